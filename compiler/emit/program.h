@@ -1,0 +1,10 @@
+/* A bound plan as C. */
+#pragma once
+
+#include "compiler/plan/plan.h"
+
+/* The whole translation unit, the same for libtcc and cc. It exports `kspec_program`. */
+const char *emit_program(struct compilation *c, const struct plan *plan);
+
+/* The `main` that a built binary links beside it. */
+const char *emit_main(struct compilation *c, const struct plan *plan, bool frozen);

@@ -1,0 +1,21 @@
+/* A whole Kafka record as expressions: what transforms rewrite and conditions read. */
+#pragma once
+
+#include "compiler/expr/expr.h"
+
+struct record {
+    const struct expr *key, *value;
+    const struct expr *topic; /* a literal when the spec spells it out */
+    const struct expr *partition, *offset, *timestamp;
+
+    /* Changes to the headers, in order: each adds one, or with no value drops all of that name. */
+    struct fields header_edits;
+
+    /* Set by a filter: the record goes on only when this is true. */
+    const struct expr *keep;
+
+    /* A tombstone, whose value is a constant null, or a change event's delete or truncate. Filters
+     * that read a field of the value let these pass. */
+    bool is_removal;
+    bool is_tombstone;
+};

@@ -1,0 +1,36 @@
+/* A place in the encoded input. Slots mirror the schema, and grow only where something looks, so
+ * a recursive schema has finitely many. */
+#pragma once
+
+#include "compiler/schema/type.h"
+
+struct slot {
+    const struct decoder *decoder;
+    const struct type *logical; /* as the schema declares it */
+    const struct type *type;    /* as it is decoded: the logical type's `stored`, if it has one */
+
+    struct slot *parent;
+    const char *name; /* of a member or branch */
+    int index;        /* among the parent's members; -1 for an undeclared one of an open type */
+    const char *path; /* for messages: "items[].price", or "$value" at the root */
+
+    KS_LIST(struct slot *) children; /* the members or branches asked for so far, in no order */
+    struct slot *key, *item;         /* of a map or array, once asked for */
+
+    /* While code is being emitted: what that code reads. */
+    const char *local; /* the struct ks_value to fill, or NULL */
+    bool wanted;       /* this or one of its children has a local */
+    bool wants_bytes;  /* a struct whose local is to span its encoding, as an array's does */
+};
+
+struct slot *slot_root(struct compilation *c, const struct decoder *decoder,
+                       const struct type *type, const char *path);
+
+/* These make the slot if need be. */
+struct slot *slot_member(struct compilation *c, struct slot *parent, int index);
+struct slot *slot_undeclared(struct compilation *c, struct slot *parent, const char *name);
+struct slot *slot_item(struct compilation *c, struct slot *collection);
+struct slot *slot_key(struct compilation *c, struct slot *map);
+
+/* The member or branch, if the emitted code reads it or anything in it. `parent` may be NULL. */
+struct slot *slot_wanted_member(const struct slot *parent, int index);

@@ -1,0 +1,21 @@
+/* The SQL subset of `when`, filters and projections: parsed once, typed for each schema. */
+#pragma once
+
+#include "compiler/expr/record.h"
+#include "compiler/spec/node.h"
+
+struct sql;
+
+/* Parses an expression; NULL after a diagnostic that points inside the scalar. */
+const struct sql *sql_parse(struct compilation *c, const struct node *scalar);
+
+/* The expression's value for a record, constants folded. */
+const struct expr *sql_value(struct compilation *c, const struct sql *sql,
+                             const struct record *record);
+
+/* The same for one that has to be a boolean. */
+const struct expr *sql_condition(struct compilation *c, const struct sql *sql,
+                                 const struct record *record);
+
+/* Does it read a field of the value? `$value IS NULL` does not. */
+bool sql_reads_value_field(const struct sql *sql);

@@ -1,0 +1,114 @@
+/* The plan: where formats and targets meet. Nothing here does I/O, so what `check` accepts in CI
+ * is what a running program compiles.
+ *
+ *   plan_shape   spec and every known schema -> steps for each schema, tables and their columns
+ *   (the caller looks up the live tables, if it wants to)
+ *   plan_bind    -> each column's SQL type, each value converted to it
+ *   emit_program -> C */
+#pragma once
+
+#include "compiler/expr/expr.h"
+#include "compiler/spec/spec.h"
+#include "runtime/dialects/catalogue.h"
+
+/* One schema of a topic's keys or values. */
+struct version {
+    const struct ks_schema *schema;
+    const char *label; /* for messages alone: "version 3 of orders-value" */
+
+    const struct type *type;
+    struct slot *input;
+    struct exprs key_slots;  /* of a key: what goes into each slot */
+    const struct step *step; /* of a value */
+};
+
+struct versions {
+    struct version *items; /* oldest first */
+    size_t count, capacity;
+};
+
+/* One topic. The caller fills in the first group; in each version, schema and label. */
+struct stream {
+    int topic;        /* its index in source.topics, or -1 */
+    const char *name; /* resolved, if known; never reaches generated code */
+    struct versions keys, values;
+
+    size_t key_slot_count;
+    const struct step *tombstone;
+    KS_LIST(struct table *) tables;
+};
+
+struct column {
+    const char *name;
+    const char *field;       /* its name before `identifiers` */
+    const char *origin;      /* the input field, if it comes from one */
+    const struct type *type; /* holds the field in every version */
+    int flags;               /* enum ks_column_flag */
+    struct span span;        /* where its SQL type was chosen, or the sink */
+
+    const char *sql_type;
+    const struct ks_live_column *live; /* NULL when it is yet to be created */
+    int wire;                          /* set by the target's `bind` */
+};
+
+struct table {
+    const char *name, *schema;   /* as in struct ks_table */
+    const struct stream *stream; /* the first that writes to it */
+    bool inserts, fixed_topic;
+    KS_LIST(struct column *) columns;
+    KS_LIST(struct write *) writes;
+
+    const struct ks_live_table *live; /* for the caller to set before plan_bind */
+};
+
+struct cell {
+    struct column *column;
+    const struct expr *value;
+};
+
+/* One kind of row, laid out as struct ks_write describes. */
+struct write {
+    enum ks_op op;
+    struct table *table;
+    const struct expr *topic;
+    KS_LIST(struct cell) cells;
+    size_t key_count;
+    int newer_by;
+    const char *at_version;
+};
+
+enum step_kind {
+    STEP_IF,     /* `then` when the condition is true, else `otherwise` */
+    STEP_WRITE,  /* a row */
+    STEP_SKIP,   /* no row, and why */
+    STEP_REFUSE, /* a bad record */
+};
+
+/* What becomes of a record. */
+struct step {
+    enum step_kind kind;
+    struct span span;
+
+    const struct expr *condition;
+    const struct step *then, *otherwise;
+    struct write *write;
+    enum ks_skip why;
+    const char *field, *cause;
+};
+
+struct plan {
+    const struct spec *spec;
+    const struct target *target;
+    KS_LIST(struct stream *) streams;
+    KS_LIST(struct table *) tables;
+
+    /* It covers only some of the spec's topics, so a field that none has proves nothing. */
+    bool partial;
+};
+
+/* The caller fills in spec, streams and partial. Each returns whether there was no error. */
+bool plan_shape(struct compilation *c, struct plan *plan);
+bool plan_bind(struct compilation *c, struct plan *plan);
+
+/* The table as generated code will describe it. */
+const struct ks_table *plan_describe(struct compilation *c, const struct table *table);

@@ -1,0 +1,35 @@
+/* What the compiler knows of a kind of sink. Adding one takes a row in target.c and touches no
+ * format. */
+#pragma once
+
+#include "compiler/plan/plan.h"
+
+struct emitter;
+
+struct target {
+    const char *name;
+    const char *sink;      /* the symbol of its struct ks_sink_kind */
+    size_t max_identifier; /* in bytes */
+
+    /* The SQL type of a column that kspec creates. */
+    const char *(*default_type)(struct compilation *c, const struct type *type);
+
+    /* An SQL type as a user wrote it, the way the catalogue will print it; NULL after a
+     * diagnostic. */
+    const char *(*canonical_type)(struct compilation *c, const char *text, struct span span);
+
+    /* Sets column->wire, from its sql_type, live column and logical type. */
+    void (*bind)(struct compilation *c, struct column *column);
+
+    /* The value as the bound column takes it; expr_error after a diagnostic that names the column,
+     * both types and the ways out. */
+    const struct expr *(*convert)(struct compilation *c, const struct table *table,
+                                  const struct column *column, const struct expr *value);
+
+    /* Emits what follows ks_row: the converted cells, in the target's wire format. */
+    void (*emit_row)(struct emitter *e, const struct write *write);
+};
+
+/* NULL when there is none. */
+const struct target *target_find(const char *name);
+struct ks_strings target_names(struct compilation *c);

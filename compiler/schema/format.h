@@ -1,0 +1,32 @@
+/* A format of keys and values. Adding one takes a row in format.c and touches no target. */
+#pragma once
+
+#include "compiler/schema/type.h"
+#include "compiler/spec/spec.h"
+
+enum schema_home {
+    SCHEMA_NONE,     /* the format is its own schema */
+    SCHEMA_OPTIONAL, /* a local file or `fields` may type it */
+    SCHEMA_REGISTRY, /* or a local file in its place */
+    SCHEMA_EMBEDDED, /* in each record */
+};
+
+struct format {
+    const char *name;
+    enum schema_home home;
+
+    /* The type of the records that a schema describes; TYPE_ERROR after a diagnostic at `where`. */
+    const struct type *(*parse)(struct compilation *c, const struct ks_schema *schema,
+                                const struct spec_part *part, struct span where);
+
+    const struct decoder *decoder; /* see compiler/emit/decoder.h */
+
+    /* Encodes plain JSON as a body of that type, without framing, for `--input` and tests.
+     * Returns NULL, or why it cannot, with *field set to the path at fault. */
+    const char *(*encode)(struct compilation *c, const struct type *type, const struct node *value,
+                          struct ks_buffer *out, const char **field);
+};
+
+/* NULL when there is none. */
+const struct format *format_find(const char *name);
+struct ks_strings format_names(struct compilation *c);

@@ -1,0 +1,34 @@
+/* A YAML or JSON document as a tree, with positions. Aliases and merge keys are resolved. */
+#pragma once
+
+#include "compiler/compilation.h"
+
+enum node_kind {
+    NODE_NULL,
+    NODE_SCALAR,
+    NODE_LIST,
+    NODE_MAP,
+};
+
+struct node {
+    enum node_kind kind;
+    struct span span;
+
+    /* A scalar, as written: numbers keep every digit. It may hold NULs. */
+    const char *text;
+    size_t size;
+    bool quoted;
+
+    KS_LIST(struct node *) items;
+    KS_LIST(struct node_pair { struct node *key, *value; }) pairs;
+};
+
+/* Each returns NULL after a diagnostic. */
+struct node *node_from_yaml(struct compilation *c, const struct source *source);
+struct node *node_from_json(struct compilation *c, struct span text);
+
+/* NULL when `map` is not a map or has no such key. */
+struct node *node_get(const struct node *map, const char *key);
+
+/* The place of bytes [start, end) of a scalar's text, through quotes, escapes and folded lines. */
+struct span node_span_within(const struct node *scalar, size_t start, size_t end);

@@ -1,0 +1,110 @@
+/* A spec, read and checked as far as it can be without schemas. Variables are unresolved. */
+#pragma once
+
+#include "compiler/spec/option.h"
+#include "runtime/abi/program.h"
+
+enum strategy {
+    STRATEGY_TOPIC,
+    STRATEGY_RECORD,
+    STRATEGY_TOPIC_RECORD
+};
+
+/* source.key or source.value */
+struct spec_part {
+    struct text format; /* in lower case, and known to format_find */
+    struct number strategy;
+    struct texts subjects;
+    struct number min_version;
+    struct text schema;
+    struct pairs fields;
+};
+
+struct spec_registry {
+    struct text url, user, password, token, ca, cert, key;
+};
+
+struct spec_source {
+    struct text brokers;
+    struct texts topics;
+    struct text topics_regex;
+    struct text group;
+    struct number start;
+    struct pairs properties;
+    struct spec_registry registry;
+    struct spec_part key, value;
+};
+
+enum identifiers {
+    IDENTIFIERS_KEEP,
+    IDENTIFIERS_LOWER,
+    IDENTIFIERS_UPPER,
+    IDENTIFIERS_SNAKE_CASE
+};
+enum keys_from {
+    KEYS_FROM_VALUE,
+    KEYS_FROM_KEY,
+    KEYS_FROM_KAFKA
+};
+enum tombstones {
+    TOMBSTONES_SKIP,
+    TOMBSTONES_DELETE,
+    TOMBSTONES_ERROR
+};
+
+struct spec_sink {
+    struct text dialect; /* in lower case, and known to target_find */
+    struct text url, user, password;
+    struct text table, schema;
+    struct number identifiers;
+    struct number mode; /* an enum ks_op */
+    struct text newer_by;
+    struct texts keys;
+    struct number keys_from;
+    struct number tombstones;
+    struct texts delete_keys;
+    struct number create, evolve;
+    struct pairs columns;
+    struct number coordinates;
+    struct number delivery;
+};
+
+struct spec_errors {
+    struct number action;
+    struct text table, topic;
+    struct number max_consecutive;
+    struct number incompatible_schema;
+};
+
+struct spec_batch {
+    struct number records, bytes, linger;
+};
+
+struct spec_runtime {
+    struct number workers;
+    struct spec_batch batch;
+};
+
+struct spec {
+    const struct source *file;
+    const struct node *root;
+
+    struct number version;
+    struct text name;
+    struct spec_source source;
+    const struct node *transforms; /* for compiler/transforms */
+    struct spec_sink sink;
+    struct spec_errors errors;
+    struct spec_runtime runtime;
+
+    const struct ks_setting *settings; /* see runtime/base/settings.h */
+};
+
+/* Reports every mistake that it can. Returns NULL when there was one. */
+const struct spec *spec_read(struct compilation *c, const struct source *file);
+
+/* The place of an option, as "sink.mode"; of its nearest section when it was left out. */
+struct span spec_span(const struct spec *spec, const char *path);
+
+/* Reports each password or token that is written out, which a binary would then hold. */
+void spec_refuse_secrets(struct compilation *c, const struct spec *spec);

@@ -1,0 +1,50 @@
+/* A transform rewrites the typed tree at compile time, once for each version of each schema.
+ * Adding one takes a file and a row in transform.c. */
+#pragma once
+
+#include "compiler/expr/record.h"
+#include "compiler/spec/option.h"
+
+/* One application of a transform. `when` is the caller's business. */
+struct rewrite {
+    struct compilation *c;
+    struct span span; /* of the transform's name */
+    struct record *record;
+    const struct expr **part; /* &record->value, or &record->key under `part: key` */
+};
+
+enum transform_flag {
+    TRANSFORM_HAS_PART = 1,      /* takes `part` */
+    TRANSFORM_ON_TOMBSTONES = 2, /* runs on them too; those with `part: key` always do */
+};
+
+struct transform_kind {
+    const char *name;
+    const char *help;
+    unsigned flags;
+    const struct option *options;
+    size_t size; /* of the struct that `options` fills */
+
+    /* Optional; runs once, after `options`, or in its place when there is no table. Checks what
+     * needs no schema, and keeps what it parses. */
+    void (*prepare)(struct compilation *c, const struct node *node, void *options);
+
+    /* Leaves the record as it is, pointer for pointer, when there is nothing to do. */
+    void (*apply)(const struct rewrite *rewrite, const void *options);
+};
+
+struct transform {
+    const struct transform_kind *kind;
+    const void *options;
+    struct span span;
+    bool on_key;
+    const struct sql *when; /* see compiler/expr/sql.h; NULL for always */
+};
+
+struct transforms {
+    struct transform *items;
+    size_t count, capacity;
+};
+
+/* Reads a spec's `transforms`, which may be NULL. */
+struct transforms transforms_read(struct compilation *c, const struct node *list);

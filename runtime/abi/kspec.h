@@ -1,0 +1,8 @@
+/* The one header that generated code includes. It needs no libc header, so libtcc can compile
+ * against it in an empty chroot. The build flattens it into a single file, and every function
+ * declared with KS_API becomes a symbol that JIT code can call. */
+#pragma once
+
+#include "runtime/abi/record.h"
+
+#include "runtime/abi/program.h"

@@ -1,0 +1,122 @@
+/* What generated code exports, all of it constant, and what it asks of the loop that runs it.
+ * Every list ends with a null pointer, or with an entry whose first member is one. */
+#pragma once
+
+#include "runtime/abi/record.h"
+
+#define KS_ABI_VERSION 1
+
+/* A schema as its source spells it. Ids differ between registries, so there is none here. */
+struct ks_schema {
+    const char *format;      /* as in a spec: "avro" */
+    const char *text;        /* empty for a format without schemas */
+    const char *fingerprint; /* of its meaning, references and message included */
+    const char *name;        /* of a reference: what the referring schema calls it */
+    const char *message;     /* Protobuf's message indexes, as "0" or "1.2" */
+    int version;             /* within its subject; 0 when unknown */
+    const struct ks_schema *const *references;
+};
+
+enum ks_column_flag {
+    KS_COLUMN_KEY = 1,      /* part of the primary key of a table that kspec creates */
+    KS_COLUMN_ALWAYS = 2,   /* every insert names it */
+    KS_COLUMN_NOT_NULL = 4, /* every insert names it, and never with NULL */
+};
+
+struct ks_column {
+    const char *name;
+    const char *type; /* as the target's catalogue prints it */
+    int wire;         /* how its values are encoded, in the dialect's own numbering */
+    int flags;
+};
+
+/* Names may hold variables and ${topic}; the loop works them out once for each topic. */
+struct ks_table {
+    const char *name;
+    const char *schema; /* null for the connection's own */
+    const struct ks_column *columns;
+    int column_count;
+    int inserts;     /* 0 when rows are only ever updated or deleted */
+    int fixed_topic; /* ${topic} is the record's own, so the name is known before any record */
+};
+
+enum ks_op {
+    KS_INSERT,
+    KS_INSERT_IGNORE,
+    KS_UPSERT,
+    KS_UPDATE,
+    KS_DELETE,
+    KS_TRUNCATE,
+};
+
+/* One kind of row. Its values are the keys, then the other columns for all but a plain insert,
+ * whose columns are in the table's order and whose key_count is 0. */
+struct ks_write {
+    enum ks_op op;
+    const struct ks_table *table;
+    const short *columns; /* indexes into the table's */
+    int column_count;
+    int key_count;
+    int newer_by; /* an index into `columns`, or -1 */
+};
+
+struct ks_key_version {
+    const struct ks_schema *schema;
+    int (*read)(struct ks_record *rec, struct ks_value *slots);
+};
+
+struct ks_value_version {
+    const struct ks_schema *schema;
+    int (*run)(struct ks_record *rec);
+};
+
+/* The code for one topic. Versions are oldest first. */
+struct ks_stream {
+    int topic; /* its index in source.topics, or -1 under topics_regex */
+    const struct ks_key_version *keys;
+    const struct ks_value_version *values;
+    int (*tombstone)(struct ks_record *rec);
+    const struct ks_table *const *tables;
+};
+
+/* An option that the runtime reads, with its variables unresolved: {"sink.url", "${DB}"}.
+ * A list repeats its path. */
+struct ks_setting {
+    const char *path;
+    const char *text;
+};
+
+struct ks_file {
+    const char *path;
+    const char *text;
+};
+
+/* The one symbol that generated code exports, under the name `kspec_program`. */
+struct ks_program {
+    int abi_version;
+    int size;
+    const char *name;
+    const struct ks_setting *settings;
+    const struct ks_stream *const *streams;
+    const struct ks_file *files; /* the spec, for compiling schemas that come later */
+};
+
+/* Decodes the key into `count` slots. A null key makes all of them null. */
+KS_API int ks_read_key(struct ks_record *rec, struct ks_value *slots, int count);
+
+/* The record's last header of that name, as bytes; KS_ABSENT without one. */
+KS_API int ks_read_header(struct ks_record *rec, struct ks_value *out, const struct ks_value *name);
+
+/* Starts a row, which runs to the next one or to the function's return. `topic` is the record's
+ * after any router. Returns 0 when the table has to be looked at first: the function then
+ * returns too, and is run again, or replaced by one compiled for that table. */
+KS_API int ks_row(struct ks_record *rec, const struct ks_write *write,
+                  const struct ks_value *topic);
+
+enum ks_skip {
+    KS_SKIP_FILTERED,
+    KS_SKIP_TOMBSTONE,
+};
+
+/* Counts a record that makes no row, and returns 1. */
+KS_API int ks_skip(struct ks_record *rec, enum ks_skip why);

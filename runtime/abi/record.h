@@ -1,0 +1,122 @@
+/* One record on its way through generated code, and the values that it is taken apart into. */
+#pragma once
+
+#define KS_API extern
+
+typedef unsigned char ks_u8;
+typedef long ks_i64;
+typedef unsigned long ks_u64;
+typedef unsigned long ks_size;
+
+/* Why a value is missing. Each has the KS_NULL bit, so `a.null | b.null` propagates them all. */
+enum ks_null {
+    KS_NULL = 1,
+    KS_ABSENT = 2 | KS_NULL,    /* a JSON member that is not there, which `has` can tell */
+    KS_UNCHANGED = 4 | KS_NULL, /* the source left it out: the stored value stays */
+};
+
+/* What a time or timestamp counts, as ticks in a second. */
+enum ks_unit {
+    KS_SECONDS = 1,
+    KS_MILLIS = 1000,
+    KS_MICROS = 1000000,
+    KS_NANOS = 1000000000,
+};
+
+/* As a date or timestamp, this and its negation are the infinities. Whatever makes either from
+ * outside data refuses those two numbers, and the one below them, unless it means infinity. */
+#define KS_INFINITY 0x7fffffffffffffffL
+
+/* A value of any type. The type is known when the code is generated, so there is no tag.
+ * When `null` is not 0 the other members are undefined.
+ *
+ *   boolean, integers     i
+ *   float32, float64      f
+ *   date                  i, days since 1970
+ *   time, timestamp       i, in the type's unit, since midnight or 1970 UTC
+ *   string, bytes         p, size; whoever writes or interprets a string checks its UTF-8
+ *   json                  p, size of one well-formed JSON value
+ *   uuid                  p, 16 bytes
+ *   decimal               p, size, scale; unscaled, big-endian two's complement
+ *   array, map            p, size of the still encoded items
+ *   union                 i, the branch
+ *   struct                null alone */
+struct ks_value {
+    union {
+        ks_i64 i;
+        double f;
+        const ks_u8 *p;
+    };
+    ks_size size;
+    int scale;
+    int null;
+};
+
+/* Growing bytes. Zeroed, it is empty and ready. */
+struct ks_buffer {
+    ks_u8 *start, *at, *end;
+};
+
+/* Bytes being read. */
+struct ks_cursor {
+    const ks_u8 *at, *end;
+};
+
+struct ks_header {
+    const char *name;
+    struct ks_value value;
+};
+
+enum ks_stage {
+    KS_STAGE_READ,
+    KS_STAGE_TRANSFORM,
+    KS_STAGE_WRITE,
+};
+
+struct ks_arena;
+
+/* Generated functions, and the helpers that they call, return 1, or 0 to refuse the record. */
+struct ks_record {
+    struct ks_buffer out;       /* the batch's rows, in the target's wire format */
+    struct ks_value key, value; /* without the schema's framing */
+    struct ks_value topic, partition, offset, timestamp;
+    int partial; /* set by an encoder that wrote a KS_UNCHANGED value into the current row */
+
+    struct ks_buffer text;    /* JSON under construction */
+    struct ks_arena *scratch; /* computed values; emptied between records */
+
+    /* The refusal. */
+    enum ks_stage stage;
+    const char *field;
+    char cause[256];
+};
+
+/* Says why the record is bad, and returns 0. */
+KS_API int ks_refuse(struct ks_record *rec, const char *format, ...)
+    __attribute__((format(printf, 2, 3), cold));
+
+/* Says where, unless an inner call already has, and returns 0. */
+KS_API int ks_blame(struct ks_record *rec, enum ks_stage stage, const char *field)
+    __attribute__((cold));
+
+/* Memory that lasts until the next record. */
+KS_API ks_u8 *ks_scratch(struct ks_record *rec, ks_size size);
+
+/* Makes room for `size` more bytes at buffer->at. Pointers into the buffer go stale. */
+KS_API void ks_buffer_grow(struct ks_buffer *buffer, ks_size size);
+
+#define KS_STEP(stage, call, field)                 \
+    do {                                            \
+        if (!(call))                                \
+            return ks_blame(rec, (stage), (field)); \
+    } while (0)
+
+/* Each makes a call that may refuse the record, and names the field at stake. */
+#define KS_READ(call, field) KS_STEP(KS_STAGE_READ, call, field)
+#define KS_COMPUTE(call, field) KS_STEP(KS_STAGE_TRANSFORM, call, field)
+#define KS_WRITE(call, field) KS_STEP(KS_STAGE_WRITE, call, field)
+
+/* Generated code follows a recursive type this many levels down; a deeper record is bad. */
+#define KS_MAX_DEPTH 1000
+
+KS_API int ks_within_depth(struct ks_record *rec, int depth);

@@ -1,0 +1,128 @@
+#include "runtime/base/arena.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+
+enum {
+    FIRST_BLOCK = 4096,
+    LARGEST_BLOCK = 1 << 20
+};
+
+struct ks_block {
+    struct ks_block *older;
+    size_t size;
+    alignas(max_align_t) char bytes[];
+};
+
+void *ks_resize(void *memory, size_t size)
+{
+    void *resized = realloc(memory, size ? size : 1);
+    if (!resized) {
+        fputs("kspec: out of memory\n", stderr);
+        abort();
+    }
+    return resized;
+}
+
+static void add_block(struct ks_arena *arena, size_t need)
+{
+    size_t size = arena->block ? 2 * arena->block->size : FIRST_BLOCK;
+    if (size > LARGEST_BLOCK)
+        size = LARGEST_BLOCK;
+    if (size < need)
+        size = need;
+
+    struct ks_block *block = ks_resize(NULL, sizeof *block + size);
+    *block = (struct ks_block){.older = arena->block, .size = size};
+    *arena = (struct ks_arena){.block = block, .at = block->bytes, .end = block->bytes + size};
+}
+
+void *ks_alloc(struct ks_arena *arena, size_t size)
+{
+    size_t rounded = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (!arena->block || rounded > (size_t)(arena->end - arena->at))
+        add_block(arena, rounded);
+
+    void *memory = arena->at;
+    arena->at += rounded;
+    return memset(memory, 0, size);
+}
+
+void *ks_copy(struct ks_arena *arena, const void *bytes, size_t size)
+{
+    void *copy = ks_alloc(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *ks_strndup(struct ks_arena *arena, const void *bytes, size_t size)
+{
+    char *copy = ks_alloc(arena, size + 1);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *ks_strdup(struct ks_arena *arena, const char *text)
+{
+    return ks_strndup(arena, text, strlen(text));
+}
+
+char *ks_vformat(struct ks_arena *arena, const char *format, va_list arguments)
+{
+    struct ks_buffer text = {0};
+    ks_vprintf(&text, format, arguments);
+    return ks_buffer_finish(&text, arena);
+}
+
+char *ks_format(struct ks_arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = ks_vformat(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+static void free_blocks(struct ks_block *block)
+{
+    while (block) {
+        struct ks_block *older = block->older;
+        free(block);
+        block = older;
+    }
+}
+
+void ks_arena_reset(struct ks_arena *arena)
+{
+    if (!arena->block)
+        return;
+    free_blocks(arena->block->older);
+    arena->block->older = NULL;
+    arena->at = arena->block->bytes;
+}
+
+void ks_arena_free(struct ks_arena *arena)
+{
+    free_blocks(arena->block);
+    *arena = (struct ks_arena){0};
+}
+
+void *ks_list_room(struct ks_arena *arena, void *items, size_t count, size_t *capacity,
+                   size_t item_size)
+{
+    if (items && count < *capacity)
+        return items;
+    *capacity = count ? 2 * count : 4;
+    void *larger = ks_alloc(arena, *capacity * item_size);
+    return items ? memcpy(larger, items, count * item_size) : larger;
+}
+
+char *ks_join(struct ks_arena *arena, const struct ks_strings *list, const char *separator)
+{
+    struct ks_buffer text = {0};
+    for (size_t i = 0; i < list->count; i++)
+        ks_printf(&text, "%s%s", i ? separator : "", list->items[i]);
+    return ks_buffer_finish(&text, arena);
+}

@@ -1,0 +1,42 @@
+/* Reads a program's settings, resolving ${NAME}, ${NAME:-default} and ${file:PATH} at each call:
+ * a command needs only the variables that it uses, and a rotated secret is seen on reconnect.
+ * Paths are the spec's own ("source.registry.url", "source.properties.client.id"), and options
+ * with a default are always present. A failure is KS_FAULT, and names the option and variable. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/abi/program.h"
+#include "runtime/base/arena.h"
+#include "runtime/base/status.h"
+
+/* The first failure sticks, so a caller reads all it needs and then checks `status` once. */
+struct ks_settings {
+    const struct ks_setting *list;
+    struct ks_arena *arena; /* for the results */
+    enum ks_status status;
+    struct ks_error *error;
+};
+
+/* NULL when the option is not set. ${topic} is left as it is. */
+const char *ks_setting_text(struct ks_settings *settings, const char *path);
+struct ks_strings ks_setting_list(struct ks_settings *settings, const char *path);
+
+/* 0 when the option is not set. */
+bool ks_setting_flag(struct ks_settings *settings, const char *path);
+int64_t ks_setting_number(struct ks_settings *settings, const char *path);
+int64_t ks_setting_millis(struct ks_settings *settings, const char *path);
+int64_t ks_setting_bytes(struct ks_settings *settings, const char *path);
+
+struct ks_properties {
+    struct ks_setting *items;
+    size_t count, capacity;
+};
+
+/* The options under `path`, each named by the rest of its own. */
+struct ks_properties ks_setting_map(struct ks_settings *settings, const char *path);
+
+/* Resolves a table's or topic's name, ${topic} included. `path` is for messages. */
+const char *ks_setting_expand(struct ks_settings *settings, const char *path, const char *text,
+                              const char *topic);

@@ -1,0 +1,61 @@
+/* A run of records, decoded: what one transaction writes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/abi/program.h"
+#include "runtime/base/arena.h"
+#include "runtime/dialects/catalogue.h"
+#include "runtime/source/source.h"
+
+/* Where one kind of row goes. It outlives every batch that points at it. */
+struct ks_target {
+    const struct ks_write *write;
+    const char *schema, *table; /* resolved; schema may be NULL */
+
+    /* The table that the rows fit. Targets in one table share the pointer. */
+    const struct ks_live_table *live;
+
+    void *prepared;         /* the sink's own, such as SQL text */
+    struct ks_arena *arena; /* for `prepared`; only the sink uses it */
+};
+
+struct ks_batch_row {
+    struct ks_target *target;
+    uint32_t start, size; /* in the batch's bytes; rows lie back to back */
+    uint32_t record;
+    bool partial; /* holds a KS_UNCHANGED value */
+};
+
+struct ks_dead_letter {
+    const struct ks_message *message; /* with the original bytes */
+    const char *stage, *error;
+};
+
+/* A compare-and-set of one partition's stored offset. */
+struct ks_advance {
+    const char *topic;
+    int32_t partition;
+    int64_t owner_epoch;
+    int64_t from, to;
+    int32_t leader_epoch; /* of the record before `to`; -1 when unknown */
+};
+
+/* The part of a batch that a sink sees. Rows are in the order of their records. */
+struct ks_batch {
+    const ks_u8 *bytes;
+    KS_LIST(struct ks_batch_row) rows;
+    KS_LIST(struct ks_advance) advances; /* empty unless the sink stores offsets */
+
+    /* For the sink's own dead-letter table; complete once `settle` has returned. */
+    KS_LIST(struct ks_dead_letter) dead_letters;
+
+    /* The target refused a record, and the sink has undone all of its rows. Returns whether to go
+     * on without it; if not, the sink rolls back and returns KS_REFUSED. */
+    bool (*refused)(struct ks_batch *batch, uint32_t record, const char *cause);
+
+    /* Called when every row is written or refused, before dead letters and the commit. Any other
+     * status than KS_OK is rolled back and returned. */
+    enum ks_status (*settle)(struct ks_batch *batch, struct ks_error *error);
+};

@@ -1,0 +1,43 @@
+/* The way into the runtime, for a built binary and for `kspec run` alike. */
+#pragma once
+
+#include "runtime/abi/program.h"
+
+struct ks_input;
+struct ks_live_table;
+struct ks_sink_kind;
+
+/* A live table, for the tables of the plan that have this name and schema. */
+struct ks_binding {
+    const char *name, *schema; /* as in struct ks_table */
+    const struct ks_live_table *live;
+};
+
+/* Asks for a stream's code again, with more known than before. */
+struct ks_request {
+    const struct ks_stream *stream; /* the versions so far; NULL for a new topics_regex match */
+    const struct ks_schema *key, *value; /* a further version of each, or NULL */
+    const struct ks_binding *bindings;
+    ks_size binding_count;
+};
+
+/* Freshly compiled code. It points at nothing of the request. */
+struct ks_unit {
+    const struct ks_stream *stream;
+    void (*release)(struct ks_unit *unit);
+};
+
+struct ks_host {
+    const struct ks_program *program;
+    const struct ks_sink_kind *sink;
+
+    /* Returns NULL, and appends the diagnostics that `kspec check` would print, when the checks
+     * fail. Safe on any thread. A frozen binary has none. */
+    struct ks_unit *(*specialise)(const struct ks_host *host, const struct ks_request *request,
+                                  struct ks_buffer *diagnostics);
+
+    struct ks_input *input; /* in place of Kafka, or NULL */
+};
+
+/* Runs the pipeline, or its `offsets` or `replay` when argv[1] says so. Returns the exit code. */
+int ks_main(const struct ks_host *host, int argc, char **argv);

@@ -1,0 +1,34 @@
+/* Finds the schema and the body of a message's key or value. One for each part and thread. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "runtime/registry/registry.h"
+#include "runtime/source/source.h"
+
+struct ks_framing;
+
+struct ks_frame {
+    struct ks_value body;
+
+    /* NULL when the part has one schema only: a format without any, or a local file. The same
+     * id gives the same address until ks_framing_forget. */
+    const struct ks_schema *schema;
+};
+
+/* Reads source.key.* or source.value.*. */
+struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_key,
+                                   struct ks_registry *registry);
+void ks_framing_close(struct ks_framing *framing);
+
+/* For a part that is not null. KS_REFUSED is a bad record: wrong framing, or an id that the
+ * registry does not know. Asks the registry once for each id. */
+enum ks_status ks_unframe(struct ks_framing *framing, const struct ks_message *message,
+                          struct ks_frame *out, struct ks_error *error);
+
+/* Does ks_unframe look at the message's headers? They cost time to parse. */
+bool ks_framing_reads_headers(const struct ks_framing *framing);
+
+/* How many schemas it remembers, and the way to bound that. */
+size_t ks_framing_count(const struct ks_framing *framing);
+void ks_framing_forget(struct ks_framing *framing);

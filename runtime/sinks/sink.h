@@ -1,0 +1,80 @@
+/* What the loop asks of a target. A sink is used by one thread at a time, and may block. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/base/status.h"
+#include "runtime/dialects/catalogue.h"
+#include "runtime/loop/batch.h"
+
+struct ks_sink; /* each kind's own */
+
+/* A row of the stored offsets. */
+struct ks_position {
+    const char *topic;
+    int32_t partition;
+    int64_t offset; /* the next to read */
+    int32_t leader_epoch;
+    int64_t owner_epoch;
+    const char *cluster_id, *topic_id; /* NULL where the broker gives none */
+};
+
+struct ks_positions {
+    struct ks_position *items;
+    size_t count, capacity;
+};
+
+/* For a sink that stores offsets with its rows. `claim` and `move` create the store. */
+struct ks_offset_ops {
+    /* Every position of the group; none when there is no store. Changes nothing. */
+    enum ks_status (*read)(struct ks_sink *sink, struct ks_arena *arena, struct ks_positions *out,
+                           struct ks_error *error);
+
+    /* Takes the partitions over: stores those not yet stored as given, raises each owner epoch,
+     * waits out or ends any earlier owner's transaction, and rewrites `positions` as stored. */
+    enum ks_status (*claim)(struct ks_sink *sink, struct ks_arena *arena,
+                            struct ks_positions *positions, struct ks_error *error);
+
+    /* Overwrites the positions, identities included, and fences their owners. */
+    enum ks_status (*move)(struct ks_sink *sink, const struct ks_positions *positions,
+                           struct ks_error *error);
+};
+
+/* For a sink with tables. */
+struct ks_table_ops {
+    /* Sets *out, to NULL when there is no such table. */
+    enum ks_status (*describe)(struct ks_sink *sink, const char *schema, const char *name,
+                               struct ks_arena *arena, const struct ks_live_table **out,
+                               struct ks_error *error);
+
+    /* Creates the table, or adds columns and drops NOT NULL, as far as is still needed once no
+     * other copy is doing the same. */
+    enum ks_status (*create)(struct ks_sink *sink, const char *schema, const char *name,
+                             const struct ks_table *plan, struct ks_error *error);
+    enum ks_status (*evolve)(struct ks_sink *sink, const char *schema, const char *name,
+                             const struct ks_table *plan, struct ks_error *error);
+};
+
+struct ks_sink_kind {
+    const char *name;
+
+    /* Does no I/O. Reads sink.* and errors.* from the settings, which outlive it. */
+    struct ks_sink *(*open)(const struct ks_setting *settings, const char *group);
+    void (*close)(struct ks_sink *sink);
+
+    /* Connects afresh. Needed first, and after KS_OUTAGE. */
+    enum ks_status (*connect)(struct ks_sink *sink, struct ks_error *error);
+
+    /* Writes rows, dead letters and offsets, all or nothing; after KS_OUTAGE, either. */
+    enum ks_status (*write)(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error);
+
+    /* Reads a row's wire bytes back as a JSON object. Needs no open sink. */
+    void (*print_row)(const struct ks_write *write, const ks_u8 *bytes, size_t size,
+                      struct ks_buffer *json);
+
+    const struct ks_offset_ops *offsets;
+    const struct ks_table_ops *tables;
+};
+
+extern const struct ks_sink_kind ks_postgres_sink;

@@ -1,0 +1,31 @@
+/* A record as it arrives, and the input that can stand in for Kafka. */
+#pragma once
+
+#include <stdint.h>
+
+#include "runtime/abi/program.h"
+#include "runtime/base/arena.h"
+#include "runtime/base/status.h"
+
+struct ks_message {
+    const char *topic;
+    int32_t partition;
+    int64_t offset;
+    struct ks_value timestamp; /* milliseconds */
+    struct ks_value key, value;
+    KS_LIST(struct ks_header) headers;
+
+    /* Set by an input that knows the schema; that part then has no framing. A schema's address
+     * stands for it, so it lives as long as the input. */
+    const struct ks_schema *key_schema, *value_schema;
+
+    /* Set by an input that could not encode the record, which is then a bad record. */
+    const char *bad_field, *bad_cause;
+};
+
+/* Records from elsewhere than Kafka, read once, in order. */
+struct ks_input {
+    /* Sets *message, allocated in `arena`, or to NULL at the end. */
+    enum ks_status (*next)(struct ks_input *input, struct ks_arena *arena,
+                           struct ks_message **message, struct ks_error *error);
+};
