@@ -1,0 +1,97 @@
+"""Fixtures. Servers start when a test first asks for them; see README.md."""
+
+import os
+
+import pytest
+
+from tests.support.kafka import Cluster, Kafka
+from tests.support.kspec import Kspec
+from tests.support.mock_cluster import MockCluster
+from tests.support.postgres import Postgres
+from tests.support.process import unique
+from tests.support.producer import Producer
+from tests.support.registry import Registry
+from tests.support.tls import Authority
+
+# The variable that a spec sees when its test uses the fixture.
+VARIABLES = {
+    "kafka": ("KAFKA_BROKERS", lambda kafka: kafka.brokers),
+    "mock_kafka": ("KAFKA_BROKERS", lambda cluster: cluster.brokers),
+    "registry": ("SCHEMA_REGISTRY_URL", lambda registry: registry.url),
+    "db": ("DATABASE_URL", lambda db: db.url),
+    "topic": ("TOPIC", str),
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--update", action="store_true", help="rewrite the cases' expected files")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def db(postgres):
+    database = postgres.create_database()
+    yield database
+    database.drop()
+
+
+@pytest.fixture(scope="session")
+def kafka():
+    """Apache Kafka, shared by all tests: use unique names, and do not stop it."""
+    if folder := os.environ.get("KSPEC_TEST_KAFKA"):
+        yield Cluster(folder)
+    else:
+        with Kafka() as broker:
+            yield broker
+
+
+@pytest.fixture
+def mock_kafka():
+    """An in-process cluster of the test's own, which it may stop and start."""
+    with MockCluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def topic(kafka):
+    """A new topic with one partition."""
+    return kafka.create_topic(unique("topic"))
+
+
+@pytest.fixture
+def registry():
+    """An empty registry. Its ids start high, so that none passes for a version number."""
+    with Registry(first_id=101) as server:
+        yield server
+
+
+@pytest.fixture
+def authority(tmp_path_factory):
+    return Authority(tmp_path_factory.mktemp("authority"))
+
+
+@pytest.fixture
+def producer(kafka, registry):
+    return Producer(kafka.brokers, registry)
+
+
+@pytest.fixture
+def kspec(request, tmp_path):
+    env = {
+        variable: value(request.getfixturevalue(fixture))
+        for fixture, (variable, value) in VARIABLES.items()
+        if fixture in request.fixturenames
+    }
+    with Kspec(tmp_path, env) as runner:
+        yield runner
+
+
+@pytest.fixture(params=["jit", "build"])
+def compile_spec(request, kspec):
+    """Turns a spec into a Program, running the test once for each way to do so."""
+    return getattr(kspec, request.param)

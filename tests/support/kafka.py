@@ -1,0 +1,210 @@
+"""Apache Kafka: one KRaft node with a PLAINTEXT and a SASL_SSL listener.
+
+`python -m tests.support.kafka` keeps one running, for the tests to share through KSPEC_TEST_KAFKA.
+"""
+
+import base64
+import fcntl
+import hashlib
+import json
+import os
+import shutil
+import signal
+import tempfile
+import uuid
+from pathlib import Path
+
+from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, KafkaError, TopicPartition
+from confluent_kafka.admin import AdminClient, NewTopic
+
+from tests.support import process
+from tests.support.process import CACHE, LOOPBACK, PATIENCE, Daemon, run_tool, unique, wait_until
+from tests.support.tls import Authority
+
+USER = "kspec"
+PASSWORD = "kafka-s3cret"
+POM = Path(__file__).with_name("pom.xml")
+COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
+JVM = ["-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+
+SETTINGS = """
+process.roles=broker,controller
+node.id=1
+controller.quorum.voters=1@{controller}
+controller.listener.names=CONTROLLER
+listeners=PLAINTEXT://{plain},SASL_SSL://{secure},CONTROLLER://{controller}
+advertised.listeners=PLAINTEXT://{plain},SASL_SSL://{secure}
+listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
+sasl.enabled.mechanisms=SCRAM-SHA-256,SCRAM-SHA-512
+listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config={scram} required;
+listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config={scram} required;
+ssl.keystore.type=PEM
+ssl.keystore.location=keystore.pem
+log.dirs=data
+log.cleaner.dedupe.buffer.size=4194304
+log.index.size.max.bytes=1048576
+message.max.bytes=33554432
+auto.create.topics.enable=false
+num.io.threads=2
+num.network.threads=1
+broker.heartbeat.interval.ms=500
+broker.session.timeout.ms=4000
+group.coordinator.append.linger.ms=0
+group.initial.rebalance.delay.ms=0
+group.min.session.timeout.ms=500
+offsets.topic.num.partitions=1
+offsets.topic.replication.factor=1
+transaction.state.log.num.partitions=1
+transaction.state.log.replication.factor=1
+transaction.state.log.min.isr=1
+"""
+
+
+def _install_java():
+    if shutil.which("java") and shutil.which("mvn"):
+        return
+    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qy"]
+    run_tool([*apt, "update"])
+    run_tool([*apt, "install", "--no-install-recommends", "openjdk-17-jre-headless", "maven"])
+
+
+def _jars():
+    """The folder of the broker's jars, fetched on first use."""
+    folder = CACHE / f"kafka-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / "kafka.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        _install_java()
+        if not folder.exists():
+            partial = folder.with_suffix(".partial")
+            run_tool(["mvn", "-B", "-q", "-f", POM, COPY_JARS, f"-DoutputDirectory={partial}"])
+            partial.rename(folder)
+    return folder
+
+
+class Cluster:
+    """What tests ask of a running broker, whose folder says where it listens."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        addresses = json.loads((self.folder / "addresses.json").read_text())
+        self.brokers = addresses["plain"]
+        self.secure_brokers = addresses["secure"]
+        self.secure_properties = {
+            "security.protocol": "SASL_SSL",
+            "sasl.mechanism": "SCRAM-SHA-512",
+            "sasl.username": USER,
+            "sasl.password": PASSWORD,
+            "ssl.ca.location": str(self.folder / "ca.pem"),
+        }
+        self._client = {"bootstrap.servers": self.brokers, "log_level": 0}
+        self.admin = AdminClient(self._client)
+
+    def create_topic(self, name=None, partitions=1, config=None):
+        """Returns the name, a unique one by default, once every partition has its leader."""
+        name = name or unique("topic")
+        request = NewTopic(name, partitions, 1, config=config or {})
+        self.admin.create_topics([request])[name].result(PATIENCE)
+
+        def has_leaders():
+            found = self.admin.list_topics(name, PATIENCE).topics[name].partitions.values()
+            return sum(partition.leader >= 0 for partition in found) == partitions
+
+        wait_until(has_leaders, f"the leaders of {name}")
+        return name
+
+    def delete_topic(self, name):
+        self.admin.delete_topics([name])[name].result(PATIENCE)
+        wait_until(
+            lambda: self.admin.list_topics(name, PATIENCE).topics[name].error,
+            f"the deletion of {name}",
+        )
+
+    def consume(self, topic):
+        """Every committed message now in the topic, by partition and offset."""
+        options = {"group.id": unique("reader"), "enable.partition.eof": True}
+        consumer = Consumer({**self._client, **options, "fetch.wait.max.ms": 10})
+        unfinished = set(consumer.list_topics(topic, PATIENCE).topics[topic].partitions)
+        consumer.assign([TopicPartition(topic, partition, 0) for partition in unfinished])
+        messages = []
+        while unfinished:
+            message = consumer.poll(PATIENCE)
+            assert message is not None, f"no answer from the broker about {topic}"
+            if message.error():
+                assert message.error().code() == KafkaError._PARTITION_EOF, message.error()
+                unfinished.discard(message.partition())
+            else:
+                messages.append(message)
+        consumer.close()
+        return sorted(messages, key=lambda message: (message.partition(), message.offset()))
+
+    def committed(self, group):
+        """The group's offsets, as {(topic, partition): offset}."""
+        request = self.admin.list_consumer_group_offsets([ConsumerGroupTopicPartitions(group)])
+        found = request[group].result(PATIENCE).topic_partitions
+        return {(each.topic, each.partition): each.offset for each in found}
+
+    def commit(self, group, offsets):
+        """Commits {(topic, partition): offset}, as some other consumer would."""
+        consumer = Consumer({**self._client, "group.id": group})
+        positions = [TopicPartition(*place, offset) for place, offset in offsets.items()]
+        consumer.commit(offsets=positions, asynchronous=False)
+        consumer.close()
+
+
+class Kafka(Cluster):
+    """A broker of the caller's own, as a context manager."""
+
+    def __init__(self, jvm=JVM):
+        self._java = ["java", *jvm, "-cp", f"{_jars()}/*"]
+        self._daemon = None
+        folder = Path(tempfile.mkdtemp(prefix="kspec-kafka-"))
+        addresses = {
+            listener: f"{LOOPBACK}:{process.free_port()}"
+            for listener in ("plain", "secure", "controller")
+        }
+        scram = "org.apache.kafka.common.security.scram.ScramLoginModule"
+        identity = Authority(folder).issue("broker")
+        (folder / "addresses.json").write_text(json.dumps(addresses))
+        (folder / "server.properties").write_text(SETTINGS.format(scram=scram, **addresses))
+        (folder / "keystore.pem").write_text(identity.key.read_text() + identity.cert.read_text())
+        super().__init__(folder)
+
+    def __enter__(self):
+        try:
+            self._format_storage()
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def _format_storage(self):
+        cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+        users = [
+            f"--add-scram=SCRAM-SHA-{bits}=[name={USER},password={PASSWORD}]" for bits in (256, 512)
+        ]
+        options = ["--config=server.properties", f"--cluster-id={cluster_id}", *users]
+        run_tool([*self._java, "kafka.tools.StorageTool", "format", *options], cwd=self.folder)
+
+    def start(self):
+        log = self.folder / "log"
+        log.write_text("")
+        self._daemon = Daemon([*self._java, "kafka.Kafka", "server.properties"], log)
+        self._daemon.wait_ready(lambda: "Kafka Server started" in log.read_text(), "Kafka")
+
+    def stop(self):
+        if self._daemon:
+            self._daemon.stop(signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    process.exit_on_sigterm()
+    with Kafka() as shared:
+        print(f"export KSPEC_TEST_KAFKA={shared.folder}", flush=True)
+        signal.pause()

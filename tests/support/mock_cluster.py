@@ -1,0 +1,69 @@
+"""librdkafka's in-process cluster, from the copy of the library that confluent-kafka loads.
+
+It starts at once and needs no Java, but keeps only about 5 MB of each partition, cannot look
+offsets up by time, and waits for a session to time out at each rebalance after the first.
+"""
+
+import ctypes
+from ctypes import c_char_p, c_int, c_size_t, c_void_p
+from pathlib import Path
+
+import confluent_kafka
+
+from tests.support.process import unique
+
+PRODUCER = 0
+BROKER_ID = 1
+SIGNATURES = {
+    "rd_kafka_conf_new": (c_void_p,),
+    "rd_kafka_conf_set": (c_int, c_void_p, c_char_p, c_char_p, c_char_p, c_size_t),
+    "rd_kafka_new": (c_void_p, c_int, c_void_p, c_char_p, c_size_t),
+    "rd_kafka_destroy": (None, c_void_p),
+    "rd_kafka_mock_cluster_new": (c_void_p, c_void_p, c_int),
+    "rd_kafka_mock_cluster_destroy": (None, c_void_p),
+    "rd_kafka_mock_cluster_bootstraps": (c_char_p, c_void_p),
+    "rd_kafka_mock_group_initial_rebalance_delay_ms": (None, c_void_p, c_int),
+    "rd_kafka_mock_topic_create": (c_int, c_void_p, c_char_p, c_int, c_int),
+    "rd_kafka_mock_broker_set_down": (c_int, c_void_p, c_int),
+    "rd_kafka_mock_broker_set_up": (c_int, c_void_p, c_int),
+}
+
+
+def _load():
+    [path] = Path(confluent_kafka.__path__[0]).with_suffix(".libs").glob("librdkafka*")
+    library = ctypes.CDLL(str(path))
+    for name, (result, *arguments) in SIGNATURES.items():
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, arguments
+    return library
+
+
+class MockCluster:
+    """One broker, as a context manager."""
+
+    def __enter__(self):
+        library = self._library = _load()
+        conf = library.rd_kafka_conf_new()
+        library.rd_kafka_conf_set(conf, b"log_level", b"3", None, 0)
+        self._owner = library.rd_kafka_new(PRODUCER, conf, None, 0)
+        self._cluster = library.rd_kafka_mock_cluster_new(self._owner, 1)
+        library.rd_kafka_mock_group_initial_rebalance_delay_ms(self._cluster, 0)
+        self.brokers = library.rd_kafka_mock_cluster_bootstraps(self._cluster).decode()
+        return self
+
+    def __exit__(self, *_):
+        self._library.rd_kafka_mock_cluster_destroy(self._cluster)
+        self._library.rd_kafka_destroy(self._owner)
+
+    def create_topic(self, name=None, partitions=1):
+        name = name or unique("topic")
+        if self._library.rd_kafka_mock_topic_create(self._cluster, name.encode(), partitions, 1):
+            raise RuntimeError(f"cannot create the topic {name}")
+        return name
+
+    def stop(self):
+        """Drops every connection and refuses new ones. The records stay."""
+        self._library.rd_kafka_mock_broker_set_down(self._cluster, BROKER_ID)
+
+    def start(self):
+        self._library.rd_kafka_mock_broker_set_up(self._cluster, BROKER_ID)

@@ -1,0 +1,68 @@
+"""The test servers behave as independent clients expect, so other tests can rely on them."""
+
+import psycopg
+import pytest
+from confluent_kafka.schema_registry import SchemaRegistryError
+from confluent_kafka.schema_registry.avro import AvroDeserializer
+from confluent_kafka.serialization import MessageField, SerializationContext
+
+from tests.support.producer import Producer, registry_client
+from tests.support.registry import Registry
+
+PLACE = {"type": "record", "name": "Place", "fields": [{"name": "city", "type": "string"}]}
+PERSON = {"type": "record", "name": "Person", "fields": [{"name": "home", "type": "Place"}]}
+
+
+def error_code(call, *arguments):
+    with pytest.raises(SchemaRegistryError) as raised:
+        call(*arguments)
+    return raised.value.error_code
+
+
+@pytest.mark.parametrize("framing", ["prefix", "header"])
+def test_confluent_reads_back_what_it_wrote(kafka, registry, topic, framing):
+    registry.register("place", PLACE)
+    producer = Producer(kafka.secure_brokers, registry, kafka.secure_properties)
+    value = {"home": {"city": "Trondheim"}}
+    serializer = producer.avro(PERSON, [("Place", "place", 1)], framing=framing)
+    producer.produce(topic, [value], serializer)
+
+    [message] = kafka.consume(topic)
+    context = SerializationContext(topic, MessageField.VALUE, message.headers())
+    assert bool(message.headers()) == (framing == "header")
+    assert AvroDeserializer(registry_client(registry))(message.value(), context) == value
+
+
+@pytest.mark.parametrize("login", [{"basic": ("ann", "s3cret")}, {"token": "s3cret"}])
+def test_registry_logins_deletes_and_error_codes(authority, login):
+    with Registry(first_id=7, authority=authority, client_certificates=True, **login) as registry:
+        assert registry.register("a/b", PLACE) == registry.register("c", PLACE) == 7
+        client = registry_client(registry)
+        assert error_code(client.get_versions, "d") == 40401
+        assert error_code(client.get_version, "a/b", 2) == 40402
+        assert error_code(client.get_schema, 8) == 40403
+
+        client.delete_subject("a/b")
+        assert client.get_subjects() == ["c"]
+        assert client.get_version("a/b", 1, deleted=True).schema_id == 7
+
+        registry.token, registry.basic = "another", None
+        assert error_code(client.get_subjects) == 401
+
+
+def test_postgres_checks_passwords_and_survives_a_crash(postgres, db):
+    with psycopg.connect(db.tls_url) as connection:
+        connection.execute("CREATE TABLE t AS SELECT '' AS empty, NULL AS absent")
+    with pytest.raises(psycopg.OperationalError, match="password authentication failed"):
+        psycopg.connect(postgres.url(password="wrong"))
+    assert db.count("t") == 1
+    postgres.crash()
+    postgres.start()
+    assert db.text("TABLE t") == [("", None)]
+
+
+def test_a_sanitiser_report_fails_a_test(kspec):
+    process = kspec.spawn(["sh", "-c", "echo 'a.c:1:2: runtime error: overflow' >&2"])
+    with pytest.raises(AssertionError, match="sanitiser report"):
+        process.wait()
+    process.check_output = lambda: None
