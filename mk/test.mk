@@ -1,0 +1,44 @@
+# The tests, the benchmarks and the demo.
+
+# One program for each source file.
+programs = $(patsubst $1/%.c,$2/%,$(wildcard $1/$3.c))
+UNIT_TESTS := $(call programs,tests/unit,build/asan/tests/unit,*_test)
+SUPPORT_PROGRAMS := $(call programs,tests/support,build/tests,*)
+BENCH_PROGRAMS := $(call programs,tests/bench,build/bench,*)
+
+$(UNIT_TESTS): build/asan/%: build/asan/obj/%.o $(call linked_with,build/asan)
+	$(link_program)
+
+$(SUPPORT_PROGRAMS): build/tests/%: build/obj/tests/support/%.o $(LIBRARY_FILES)
+	$(link_program)
+
+$(BENCH_PROGRAMS): build/bench/%: build/obj/tests/bench/%.o $(call linked_with,build)
+	$(link_program)
+
+# build/venv is a link into the cache, where each version of the requirements has its own.
+PYTHON := build/venv/bin/python
+TEST_PACKAGES += openssl postgresql python3-venv
+
+.PHONY: venv test-packages test-programs unit test bench demo
+test-packages: | packages
+	$(Q)tools/install-packages $(sort $(TEST_PACKAGES))
+
+venv: | test-packages
+	$(Q)tools/make-venv tests/requirements.txt $(CACHE) build/venv
+
+test-programs: build/kspec build/asan/kspec $(SUPPORT_PROGRAMS) venv
+
+unit: $(UNIT_TESTS:%=%.run)
+
+.PHONY: $(UNIT_TESTS:%=%.run)
+$(UNIT_TESTS:%=%.run): %.run: %
+	$(Q)$<
+
+test: unit test-programs
+	$(Q)$(PYTHON) -m pytest $(PYTEST_FLAGS)
+
+bench: build/kspec $(SUPPORT_PROGRAMS) $(BENCH_PROGRAMS) venv
+	$(Q)$(PYTHON) -m tests.bench $(BENCH_FLAGS)
+
+demo: build/kspec $(SUPPORT_PROGRAMS) venv
+	$(Q)$(PYTHON) -m tests.demo
