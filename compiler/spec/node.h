@@ -10,6 +10,10 @@ enum node_kind {
     NODE_MAP,
 };
 
+struct node_pair {
+    struct node *key, *value;
+};
+
 struct node {
     enum node_kind kind;
     struct span span;
@@ -20,7 +24,7 @@ struct node {
     bool quoted;
 
     KS_LIST(struct node *) items;
-    KS_LIST(struct node_pair { struct node *key, *value; }) pairs;
+    KS_LIST(struct node_pair) pairs;
 };
 
 /* Each returns NULL after a diagnostic. */

@@ -22,9 +22,9 @@ struct ks_request {
 };
 
 /* Freshly compiled code. It points at nothing of the request. */
-struct ks_unit {
+struct ks_compiled {
     const struct ks_stream *stream;
-    void (*release)(struct ks_unit *unit);
+    void (*release)(struct ks_compiled *compiled);
 };
 
 struct ks_host {
@@ -33,8 +33,8 @@ struct ks_host {
 
     /* Returns NULL, and appends the diagnostics that `kspec check` would print, when the checks
      * fail. Safe on any thread. A frozen binary has none. */
-    struct ks_unit *(*specialise)(const struct ks_host *host, const struct ks_request *request,
-                                  struct ks_buffer *diagnostics);
+    struct ks_compiled *(*specialise)(const struct ks_host *host, const struct ks_request *request,
+                                      struct ks_buffer *diagnostics);
 
     struct ks_input *input; /* in place of Kafka, or NULL */
 };
