@@ -1,0 +1,14 @@
+/* Any bytes as a JSON string. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "runtime/abi/record.h"
+
+/* Appends it with its quotes. A byte that is not UTF-8 becomes U+FFFD, and the result false. */
+bool ks_json_quote(struct ks_buffer *out, const void *bytes, size_t size);
+
+/* Refuses the record with the start of the text, quoted, then `why`: "abc" is not a number. */
+int ks_refuse_text(struct ks_record *rec, const void *text, size_t size, const char *why)
+    __attribute__((cold));
