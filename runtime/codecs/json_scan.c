@@ -1,0 +1,235 @@
+/* The validating scanner, and strings' escapes. */
+#include "runtime/codecs/json_scan.h"
+
+#include <ctype.h>
+
+#include "runtime/codecs/json_token.h"
+
+enum {
+    HIGH_SURROGATE = 0xd800,
+    LOW_SURROGATE = 0xdc00,
+    UNICODE_ESCAPE_SIZE = 6,
+};
+
+/* What follows a backslash, other than u. */
+static const ks_u8 short_escapes[256] = {
+    ['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
+    ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t',
+};
+
+enum ks_json_kind ks_json_kind_of(ks_u8 first)
+{
+    switch (first) {
+    case 'n':
+        return KS_JSON_NULL;
+    case 't':
+    case 'f':
+        return KS_JSON_BOOLEAN;
+    case '"':
+        return KS_JSON_STRING;
+    case '[':
+        return KS_JSON_ARRAY;
+    case '{':
+        return KS_JSON_OBJECT;
+    default:
+        return KS_JSON_NUMBER;
+    }
+}
+
+const char *ks_json_kind_name(enum ks_json_kind kind)
+{
+    static const char *const names[] = {
+        [KS_JSON_NULL] = "null",       [KS_JSON_BOOLEAN] = "a boolean",
+        [KS_JSON_NUMBER] = "a number", [KS_JSON_STRING] = "a string",
+        [KS_JSON_ARRAY] = "an array",  [KS_JSON_OBJECT] = "an object",
+    };
+    return names[kind];
+}
+
+const ks_u8 *ks_json_skip_preamble(const ks_u8 *at, const ks_u8 *end)
+{
+    if (end - at >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0)
+        at += 3;
+    return ks_json_skip_space(at, end);
+}
+
+/* The size of the character of several bytes at `at`; 0 if it is overlong, a surrogate, beyond
+ * U+10FFFF or cut short. */
+static size_t utf8_character_size(const ks_u8 *at, const ks_u8 *end)
+{
+    ks_u8 lead = at[0];
+    size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    if (lead < 0xc2 || lead > 0xf4 || (size_t)(end - at) < size)
+        return 0;
+    ks_u8 least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+    ks_u8 most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+    if (at[1] < least || at[1] > most)
+        return 0;
+    for (size_t i = 2; i < size; i++)
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+    return size;
+}
+
+/* 0 if it is malformed. */
+static size_t escape_size(const ks_u8 *at, const ks_u8 *end)
+{
+    if (short_escapes[ks_json_peek(at + 1, end)])
+        return 2;
+    if (end - at < UNICODE_ESCAPE_SIZE || at[1] != 'u')
+        return 0;
+    for (int i = 2; i < UNICODE_ESCAPE_SIZE; i++)
+        if (!isxdigit(at[i]))
+            return 0;
+    return UNICODE_ESCAPE_SIZE;
+}
+
+const ks_u8 *ks_json_string_rest(const ks_u8 *at, const ks_u8 *end, bool *has_escapes,
+                                 struct ks_json_fault *fault)
+{
+    while (at < end) {
+        if (*at >= 0x80) {
+            size_t size = utf8_character_size(at, end);
+            if (!size)
+                return ks_json_fail(fault, at, "a string is not valid UTF-8");
+            at += size;
+        } else if (*at == '"') {
+            return at + 1;
+        } else if (*at == '\\') {
+            size_t size = escape_size(at, end);
+            if (!size)
+                return ks_json_fail(fault, at, "a backslash starts no valid escape");
+            *has_escapes = true;
+            at += size;
+        } else if (*at < ' ') {
+            return ks_json_fail(fault, at, "a string holds a raw line break or control character");
+        } else {
+            at = ks_json_plain_run(at, end);
+        }
+    }
+    return ks_json_fail(fault, at, "a string has no closing quote");
+}
+
+/* The arrays and objects that are open, by the bracket that will close each. */
+struct nesting {
+    int depth;
+    ks_u8 closers[KS_MAX_DEPTH];
+};
+
+/* After a value: closes whatever ends there, and passes the comma before the next, if any. */
+KS_JSON_INLINE const ks_u8 *leave_value(struct nesting *open, const ks_u8 *at, const ks_u8 *end,
+                                        struct ks_json_fault *fault)
+{
+    for (; open->depth > 0; open->depth--, at++) {
+        ks_u8 closer = open->closers[open->depth - 1];
+        at = ks_json_skip_space(at, end);
+        if (ks_json_peek(at, end) == ',')
+            return ks_json_skip_space(at + 1, end);
+        if (ks_json_peek(at, end) != closer)
+            return ks_json_fail(fault, at,
+                                closer == '}' ? "expected ',' or '}'" : "expected ',' or ']'");
+    }
+    return at;
+}
+
+const ks_u8 *ks_json_skip(const ks_u8 *at, const ks_u8 *end, struct ks_json_fault *fault)
+{
+    struct nesting open;
+    open.depth = 0;
+    bool has_escapes;
+    const ks_u8 *name_end;
+
+    at = ks_json_skip_space(at, end);
+    do {
+        ks_u8 first = ks_json_peek(at, end);
+        if (first == '{' || first == '[') {
+            if (open.depth == KS_MAX_DEPTH)
+                return ks_json_fail(fault, at, "arrays and objects are nested too deeply");
+            ks_u8 closer = open.closers[open.depth++] = first == '{' ? '}' : ']';
+            at = ks_json_skip_space(at + 1, end);
+            if (ks_json_peek(at, end) == closer)
+                at = leave_value(&open, at, end, fault);
+        } else if ((at = ks_json_scalar_end(at, end, &has_escapes, fault))) {
+            at = leave_value(&open, at, end, fault);
+        }
+        if (at && open.depth > 0 && open.closers[open.depth - 1] == '}')
+            at = ks_json_name_end(at, end, &name_end, &has_escapes, fault);
+    } while (at && open.depth > 0);
+    return at;
+}
+
+bool ks_json_validate(const ks_u8 *text, size_t size, struct ks_json_fault *fault)
+{
+    const ks_u8 *end = text + size, *at = ks_json_skip(text, end, fault);
+    if (at && (at = ks_json_skip_space(at, end)) < end)
+        at = ks_json_fail(fault, at, "there is more after the value");
+    return at != NULL;
+}
+
+/* The number in a well-formed \uXXXX. */
+static uint32_t code_unit(const ks_u8 *escape)
+{
+    uint32_t unit = 0;
+    for (int i = 2; i < UNICODE_ESCAPE_SIZE; i++)
+        unit = unit << 4 | ((escape[i] & 0xfU) + (escape[i] > '9' ? 9 : 0));
+    return unit;
+}
+
+static bool is_surrogate(uint32_t unit, uint32_t half)
+{
+    return (unit & 0xfc00) == half;
+}
+
+/* Reads a well-formed escape, or the pair of them that makes one character. */
+static const ks_u8 *read_escape(const ks_u8 *at, const ks_u8 *end, uint32_t *character,
+                                struct ks_json_fault *fault)
+{
+    if (at[1] != 'u') {
+        *character = short_escapes[at[1]];
+        return at + 2;
+    }
+    const ks_u8 *next = at + UNICODE_ESCAPE_SIZE;
+    uint32_t unit = *character = code_unit(at);
+    if (!is_surrogate(unit, HIGH_SURROGATE) && !is_surrogate(unit, LOW_SURROGATE))
+        return next;
+    if (!is_surrogate(unit, HIGH_SURROGATE) || end - next < UNICODE_ESCAPE_SIZE ||
+        memcmp(next, "\\u", 2) != 0 || !is_surrogate(code_unit(next), LOW_SURROGATE))
+        return ks_json_fail(fault, at, "a string holds half a surrogate pair");
+    *character = 0x10000 + ((unit - HIGH_SURROGATE) << 10) + (code_unit(next) - LOW_SURROGATE);
+    return next + UNICODE_ESCAPE_SIZE;
+}
+
+static ks_u8 *put_utf8(ks_u8 *out, uint32_t character)
+{
+    static const ks_u8 leads[] = {0, 0xc0, 0xe0, 0xf0};
+    int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+    *out++ = (ks_u8)(leads[more] | character >> 6 * more);
+    while (more-- > 0)
+        *out++ = (ks_u8)(0x80 | (character >> 6 * more & 0x3f));
+    return out;
+}
+
+ks_u8 *ks_json_unescape(const ks_u8 *text, size_t size, ks_u8 *out, struct ks_json_fault *fault)
+{
+    const ks_u8 *end = text + size, *escape;
+    while ((escape = memchr(text, '\\', (size_t)(end - text)))) {
+        out = mempcpy(out, text, (size_t)(escape - text));
+        uint32_t character;
+        if (!(text = read_escape(escape, end, &character, fault)))
+            return NULL;
+        out = put_utf8(out, character);
+    }
+    return mempcpy(out, text, (size_t)(end - text));
+}
+
+bool ks_json_escapes_are_text(const ks_u8 *text, size_t size, struct ks_json_fault *fault)
+{
+    const ks_u8 *end = text + size, *escape;
+    while (text && (escape = memchr(text, '\\', (size_t)(end - text)))) {
+        uint32_t character;
+        text = read_escape(escape, end, &character, fault);
+        if (text && character == 0)
+            text = ks_json_fail(fault, escape, "a string holds a NUL character");
+    }
+    return text != NULL;
+}

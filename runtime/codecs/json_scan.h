@@ -1,0 +1,52 @@
+/* Checks JSON text against RFC 8259, UTF-8 included. Nothing here recurses, allocates or reads
+ * past `end`. A function that returns a pointer returns NULL after filling in the fault. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "runtime/abi/record.h"
+
+struct ks_json_fault {
+    const ks_u8 *at;
+    const char *why; /* a constant, such as "expected ',' or ']'" */
+};
+
+enum ks_json_kind {
+    KS_JSON_NULL,
+    KS_JSON_BOOLEAN,
+    KS_JSON_NUMBER,
+    KS_JSON_STRING,
+    KS_JSON_ARRAY,
+    KS_JSON_OBJECT,
+};
+
+/* The kind of the well-formed value that starts with this byte. */
+enum ks_json_kind ks_json_kind_of(ks_u8 first);
+
+/* For messages: "a string". */
+const char *ks_json_kind_name(enum ks_json_kind kind);
+
+static inline const ks_u8 *ks_json_skip_space(const ks_u8 *at, const ks_u8 *end)
+{
+    while (at < end && *at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r'))
+        at++;
+    return at;
+}
+
+/* Passes a byte order mark, if there is one, and white space. */
+const ks_u8 *ks_json_skip_preamble(const ks_u8 *at, const ks_u8 *end);
+
+/* The end of the value that comes next, which may nest KS_MAX_DEPTH deep. */
+const ks_u8 *ks_json_skip(const ks_u8 *at, const ks_u8 *end, struct ks_json_fault *fault);
+
+/* Is it one value, with nothing but white space around it? */
+bool ks_json_validate(const ks_u8 *text, size_t size, struct ks_json_fault *fault);
+
+/* Writes the text of a well-formed string, given without its quotes, and returns where it ends.
+ * `size` bytes at `out` are enough. Half a surrogate pair is a fault; \u0000 gives a NUL. */
+ks_u8 *ks_json_unescape(const ks_u8 *text, size_t size, ks_u8 *out, struct ks_json_fault *fault);
+
+/* Does every escape in well-formed JSON stand for a character other than NUL? The grammar also
+ * allows \u0000 and half a surrogate pair, which databases cannot store. */
+bool ks_json_escapes_are_text(const ks_u8 *text, size_t size, struct ks_json_fault *fault);

@@ -1,0 +1,152 @@
+/* JSON's tokens, inline for the loops that scan records. Each function is given a token's first
+ * byte, and returns the token's end, or NULL after filling in the fault. */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "runtime/codecs/json_scan.h"
+
+#define KS_JSON_INLINE static inline __attribute__((always_inline))
+
+static inline const ks_u8 *ks_json_fail(struct ks_json_fault *fault, const ks_u8 *at,
+                                        const char *why)
+{
+    *fault = (struct ks_json_fault){at, why};
+    return NULL;
+}
+
+/* The next byte, or 0, which no token starts with, at the end. */
+KS_JSON_INLINE ks_u8 ks_json_peek(const ks_u8 *at, const ks_u8 *end)
+{
+    return at < end ? *at : 0;
+}
+
+/* Passes the bytes that stand for themselves in a string: printable ASCII but for " and \. */
+KS_JSON_INLINE const ks_u8 *ks_json_plain_run(const ks_u8 *at, const ks_u8 *end)
+{
+#ifdef __SSE2__
+    for (; end - at >= 16; at += 16) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+        /* The comparison is signed, so it finds the bytes from 0x80 up too. */
+        __m128i stops = _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '));
+        stops = _mm_or_si128(stops, _mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')));
+        stops = _mm_or_si128(stops, _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
+        unsigned found = (unsigned)_mm_movemask_epi8(stops);
+        if (found)
+            return at + __builtin_ctz(found);
+    }
+#endif
+    /* A byte that is 0, or below a space, borrows and so sets its top bit. */
+    for (const uint64_t ones = 0x0101010101010101; end - at >= 8; at += 8) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        uint64_t quotes = word ^ ones * '"', backslashes = word ^ ones * '\\';
+        if ((word | (word - ones * ' ') | (quotes - ones) | (backslashes - ones)) & ones * 0x80)
+            break;
+    }
+    while (at < end && *at >= ' ' && *at < 0x80 && *at != '"' && *at != '\\')
+        at++;
+    return at;
+}
+
+/* The rest of a string, from the first byte that is not plain. */
+const ks_u8 *ks_json_string_rest(const ks_u8 *at, const ks_u8 *end, bool *has_escapes,
+                                 struct ks_json_fault *fault);
+
+/* Sets *has_escapes if the string has any, and otherwise leaves it alone. */
+KS_JSON_INLINE const ks_u8 *ks_json_string_end(const ks_u8 *at, const ks_u8 *end, bool *has_escapes,
+                                               struct ks_json_fault *fault)
+{
+    at = ks_json_plain_run(at + 1, end);
+    if (__builtin_expect(ks_json_peek(at, end) == '"', 1))
+        return at + 1;
+    return ks_json_string_rest(at, end, has_escapes, fault);
+}
+
+KS_JSON_INLINE bool ks_json_is_digit(ks_u8 byte)
+{
+    return (ks_u8)(byte - '0') < 10;
+}
+
+/* One digit or more. */
+KS_JSON_INLINE const ks_u8 *ks_json_digits_end(const ks_u8 *at, const ks_u8 *end,
+                                               struct ks_json_fault *fault)
+{
+    if (!ks_json_is_digit(ks_json_peek(at, end)))
+        return ks_json_fail(fault, at, "expected a digit");
+#ifdef __SSE2__
+    for (; end - at >= 16; at += 16) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+        unsigned found = (unsigned)_mm_movemask_epi8(_mm_or_si128(
+            _mm_cmplt_epi8(bytes, _mm_set1_epi8('0')), _mm_cmpgt_epi8(bytes, _mm_set1_epi8('9'))));
+        if (found)
+            return at + __builtin_ctz(found);
+    }
+#endif
+    while (ks_json_is_digit(ks_json_peek(at, end)))
+        at++;
+    return at;
+}
+
+KS_JSON_INLINE const ks_u8 *ks_json_number_end(const ks_u8 *at, const ks_u8 *end,
+                                               struct ks_json_fault *fault)
+{
+    const ks_u8 *first = at + (*at == '-');
+    at = ks_json_digits_end(first, end, fault);
+    if (at && *first == '0' && at - first > 1)
+        return ks_json_fail(fault, first, "a number has a leading zero");
+    if (at && ks_json_peek(at, end) == '.')
+        at = ks_json_digits_end(at + 1, end, fault);
+    if (at && (ks_json_peek(at, end) | 0x20) == 'e') {
+        ks_u8 sign = ks_json_peek(++at, end);
+        at = ks_json_digits_end(at + (sign == '+' || sign == '-'), end, fault);
+    }
+    return at;
+}
+
+KS_JSON_INLINE const ks_u8 *ks_json_word_end(const ks_u8 *at, const ks_u8 *end, const char *word,
+                                             struct ks_json_fault *fault)
+{
+    size_t size = strlen(word);
+    if ((size_t)(end - at) >= size && memcmp(at, word, size) == 0)
+        return at + size;
+    return ks_json_fail(fault, at, "expected a value");
+}
+
+/* Any value but an array or object. */
+KS_JSON_INLINE const ks_u8 *ks_json_scalar_end(const ks_u8 *at, const ks_u8 *end, bool *has_escapes,
+                                               struct ks_json_fault *fault)
+{
+    ks_u8 first = ks_json_peek(at, end);
+    if (first == '"')
+        return ks_json_string_end(at, end, has_escapes, fault);
+    if (first == '-' || ks_json_is_digit(first))
+        return ks_json_number_end(at, end, fault);
+    if (first == 't')
+        return ks_json_word_end(at, end, "true", fault);
+    if (first == 'f')
+        return ks_json_word_end(at, end, "false", fault);
+    return ks_json_word_end(at, end, "null", fault);
+}
+
+/* A member's name and colon, and the white space around the colon. The name, with its quotes,
+ * ends at *name_end. */
+KS_JSON_INLINE const ks_u8 *ks_json_name_end(const ks_u8 *at, const ks_u8 *end,
+                                             const ks_u8 **name_end, bool *has_escapes,
+                                             struct ks_json_fault *fault)
+{
+    if (ks_json_peek(at, end) != '"')
+        return ks_json_fail(fault, at, "expected a name in double quotes");
+    at = *name_end = ks_json_string_end(at, end, has_escapes, fault);
+    if (!at)
+        return NULL;
+    at = ks_json_skip_space(at, end);
+    if (ks_json_peek(at, end) != ':')
+        return ks_json_fail(fault, at, "expected ':'");
+    return ks_json_skip_space(at + 1, end);
+}
