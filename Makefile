@@ -5,11 +5,22 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-.PHONY: all clean FORCE
+PREFIX ?= /usr/local
+
+.PHONY: all install clean FORCE
 all: build/kspec
+
+install: build/kspec
+	install -D -s build/kspec $(DESTDIR)$(PREFIX)/bin/kspec
+	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib/kspec $(call linked_with,build)
 
 clean:
 	rm -rf build
+
+# `make clean all` means one after the other.
+ifneq ($(filter clean,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
 
 # V=1 shows the commands.
 Q := $(if $(V),,@)

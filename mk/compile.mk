@@ -27,7 +27,7 @@ build/sources: FORCE
 
 # $1 is the tree.
 define tree
-$1/obj/%.o: %.c build/settings | $(PREFIXES) packages
+$1/obj/%.o: %.c build/settings | $(BUILT_FOLDERS) packages
 	$$(call step,CC)
 	$(Q)$$(COMPILE) -c $$< -o $$@
 
@@ -46,7 +46,8 @@ linked_with = $1/lib/libkspec-compiler.a $1/lib/libkspec-runtime.a $(LIBRARY_FIL
 define link_program
 $(call step,LINK)
 $(Q)$(LINK) -Wl,--export-dynamic-symbol='ks_*' -o $@ $(filter %.o,$^) \
-    $(filter %/libkspec-compiler.a %/libkspec-runtime.a,$^) $(LIBRARY_FLAGS)
+    $(filter %/libkspec-compiler.a %/libkspec-runtime.a,$^) \
+    -Wl,--push-state,--as-needed $(STATIC:%=-Wl,%) $(LIBRARY_FLAGS) -Wl,--pop-state -lm
 endef
 
 $(eval $(call tree,build))

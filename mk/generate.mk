@@ -13,14 +13,16 @@ $(GENERATED)/kspec_main.h: runtime/loop/main.h $(ABI_HEADERS) tools/flatten-head
 	$(call step,GEN)
 	$(Q)tools/flatten-header $< $(ABI_HEADERS) >$@
 
-$(GENERATED)/link_flags: build/settings
-	$(call step,GEN)
-	$(Q)printf '%s' '$(if $(SYSTEM_LIBS),,-static )$(LIBRARY_FLAGS)' >$@
+$(GENERATED)/library_flags: build/settings
+	$(Q)mkdir -p $(@D) && printf %s '$(LIBRARY_FLAGS) -lm' >$@
 
-$(GENERATED)/embedded.c: $(addprefix $(GENERATED)/,kspec.h kspec_main.h link_flags) $(TEMPLATES) \
-    tools/embed
+$(GENERATED)/static_flag: build/settings
+	$(Q)mkdir -p $(@D) && printf %s '$(STATIC)' >$@
+
+EMBEDDED := $(addprefix $(GENERATED)/,kspec.h kspec_main.h library_flags static_flag)
+$(GENERATED)/embedded.c: $(EMBEDDED) $(TEMPLATES) tools/embed
 	$(call step,GEN)
-	$(Q){ tools/embed embedded $(filter $(GENERATED)/%,$^) && tools/embed template $(TEMPLATES); } >$@
+	$(Q){ tools/embed embedded $(EMBEDDED) && tools/embed template $(TEMPLATES); } >$@
 
 $(GENERATED)/symbols.c: $(ABI_HEADERS) tools/list-symbols
 	$(call step,GEN)

@@ -8,36 +8,37 @@ PACKAGES += build-essential libavro-dev libjansson-dev liblzma-dev libpcre2-dev 
 
 # Each has a file in tools/recipes/. Its folder in the cache is named after all that shapes it.
 RECIPES := rdkafka pq curl
-prefix_of = $(CACHE)/$1-$(shell cat tools/recipes/$1.sh /etc/os-release | sha256sum | cut -c-12)
+folder_of = $(CACHE)/$1-$(shell cat tools/recipes/$1.sh /etc/os-release | sha256sum | cut -c-12)
 
 ifdef SYSTEM_LIBS
 PACKAGES += libcurl4-openssl-dev libpq-dev librdkafka-dev
 LIBRARY_CPPFLAGS := -isystem /usr/include/postgresql
-LIBRARIES := rdkafka pq curl avro yaml jansson pcre2-8 ssl crypto
+DEBIAN_LIBRARIES := rdkafka pq curl avro yaml jansson pcre2-8 ssl crypto zstd z
 else
 PACKAGES += bison ca-certificates debian-archive-keyring flex
-PREFIXES := $(foreach recipe,$(RECIPES),$(call prefix_of,$(recipe)))
-LIBRARY_CPPFLAGS := $(PREFIXES:%=-isystem %/include)
-LIBRARIES := rdkafka pq pgcommon_shlib pgport_shlib curl avro yaml jansson pcre2-8 ssl crypto \
-    snappy stdc++ lzma zstd z
+BUILT_FOLDERS := $(foreach recipe,$(RECIPES),$(call folder_of,$(recipe)))
+LIBRARY_CPPFLAGS := $(BUILT_FOLDERS:%=-isystem %/include)
+BUILT_LIBRARIES := rdkafka pq pgcommon_shlib pgport_shlib curl
+DEBIAN_LIBRARIES := avro yaml jansson pcre2-8 ssl crypto snappy stdc++ lzma zstd z
+STATIC := -static
 endif
 
-# build/lib/ gathers what `kspec build` links, under the names that the linker looks for.
+# build/lib/ holds the archives that Debian does not. Their names there are kspec's own, so the
+# linker never takes one for the system's library, or the other way round.
 LIB := build/lib
-LIBRARY_FLAGS := -lkspec-tcc $(LIBRARIES:%=-l%) -lm
-LIBRARY_FILES := $(LIB)/libkspec-tcc.a $(if $(SYSTEM_LIBS),,$(LIBRARIES:%=$(LIB)/lib%.a))
+LIBRARY_FILES := $(patsubst %,$(LIB)/libkspec-%.a,tcc $(BUILT_LIBRARIES))
+LIBRARY_FLAGS := $(LIBRARY_FILES:$(LIB)/lib%.a=-l%) $(DEBIAN_LIBRARIES:%=-l%)
 
 # Asking dpkg takes milliseconds, so every run does: a package that was removed comes back.
 .PHONY: packages
 packages:
 	$(Q)tools/install-packages $(sort $(PACKAGES))
 
-$(PREFIXES): | packages
+$(BUILT_FOLDERS): | packages
 	$(Q)tools/build-library tools/recipes/$(firstword $(subst -, ,$(@F))).sh $@
 
-$(filter-out %tcc.a,$(LIBRARY_FILES)): build/settings | $(PREFIXES) packages
-	$(Q)mkdir -p $(@D)
-	$(Q)cp $$($(CC) $(PREFIXES:%=-B%/lib) -print-file-name=$(@F)) $@
+$(BUILT_LIBRARIES:%=$(LIB)/libkspec-%.a): $(LIB)/libkspec-%.a: build/settings | $(BUILT_FOLDERS)
+	$(Q)mkdir -p $(@D) && cp $$(find $(BUILT_FOLDERS) -name lib$*.a) $@
 
 # libtcc exports hundreds of short names, such as type_size. This copy keeps only its API global.
 $(LIB)/libkspec-tcc.a: | packages

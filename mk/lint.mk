@@ -27,7 +27,7 @@ lint-python: lint-tools
 lint-tidy: $(ANALYSED:%=tidy/%)
 
 # `make tidy/runtime/base/arena.c` analyses one file.
-$(ANALYSED:%=tidy/%): tidy/%: lint-tools $(GENERATED)/kspec.h $(GENERATED)/kspec_main.h | $(PREFIXES)
+$(ANALYSED:%=tidy/%): tidy/%: lint-tools $(GENERATED)/kspec.h $(GENERATED)/kspec_main.h | $(BUILT_FOLDERS)
 	$(Q)clang-tidy --quiet $* -- $(LANGUAGE) -I$(GENERATED) -fno-caret-diagnostics
 
 format: lint-tools

@@ -1,12 +1,19 @@
 /* What the build generates for the backends; see mk/generate.mk. */
 #pragma once
 
+#define PROGRAM_SYMBOL "kspec_program"
+
 /* runtime/abi/kspec.h and runtime/loop/main.h, each as one text. */
 extern const char embedded_kspec_h[];
 extern const char embedded_kspec_main_h[];
 
-/* The third-party libraries, separated by spaces. It starts with -static when they allow that. */
-extern const char embedded_link_flags[];
+/* The linker's flags for the third-party libraries, separated by spaces. */
+extern const char embedded_library_flags[];
+
+/* "-static", or empty in a kspec that was built against the system's shared libraries. */
+extern const char embedded_static_flag[];
+
+extern const char template_static_libc_c[];
 
 struct abi_symbol {
     const char *name;

@@ -48,7 +48,9 @@ static struct {
 __attribute__((format(printf, 3, 4))) static inline bool unit_fail(const char *file, int line,
                                                                    const char *format, ...)
 {
-    enum { MAX_SHOWN = 50 };
+    enum {
+        MAX_SHOWN = 50
+    };
     va_list arguments;
 
     if (++unit.failures > MAX_SHOWN)
