@@ -6,3 +6,4 @@
 #include "runtime/abi/record.h"
 
 #include "runtime/abi/program.h"
+#include "runtime/abi/json_write.h"

@@ -56,3 +56,6 @@ size_t ks_print_timestamp(char *out, int64_t ticks, enum ks_unit unit);
 
 /* The same time or timestamp in another unit; infinities stay. */
 const char *ks_change_unit(int64_t ticks, enum ks_unit from, enum ks_unit to, int64_t *out);
+
+/* What to say of a value that the unit is too coarse for. */
+const char *ks_finer_than(enum ks_unit unit);
