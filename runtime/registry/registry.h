@@ -1,6 +1,9 @@
 /* A client of the Schema Registry's REST API. Each call retries a few times, then gives
- * KS_OUTAGE. Schemas come whole, with references and fingerprint, in the caller's arena. */
+ * KS_OUTAGE. Schemas come whole, with references and fingerprint, in the caller's arena.
+ * Threads may share a client. */
 #pragma once
+
+#include <stdbool.h>
 
 #include "runtime/abi/program.h"
 #include "runtime/base/arena.h"
@@ -24,6 +27,12 @@ enum ks_status ks_registry_subjects(struct ks_registry *registry, struct ks_aren
 enum ks_status ks_registry_versions(struct ks_registry *registry, const char *subject,
                                     int min_version, struct ks_arena *arena, struct ks_schemas *out,
                                     struct ks_error *error);
+
+/* The schema with an id, or with a GUID, which is as the API spells it; NULL if there is none.
+ * `subject` may be NULL, and otherwise selects a context. */
+enum ks_status ks_registry_schema(struct ks_registry *registry, const char *id, bool is_guid,
+                                  const char *subject, struct ks_arena *arena,
+                                  const struct ks_schema **out, struct ks_error *error);
 
 /* SHA-256, in hex, of what the schema means. Its references have theirs already. */
 const char *ks_fingerprint(struct ks_arena *arena, const struct ks_schema *schema);

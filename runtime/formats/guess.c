@@ -1,0 +1,90 @@
+/* Guesses a format from a key's or value's bytes. The guess is only ever advice. */
+#include "runtime/formats/guess.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "runtime/base/arena.h"
+#include "runtime/codecs/utf8.h"
+
+bool ks_looks_framed(const struct ks_value *bytes)
+{
+    return (bytes->size >= 5 && bytes->p[0] == 0) || (bytes->size >= 17 && bytes->p[0] == 1);
+}
+
+static bool is_text(const struct ks_value *bytes)
+{
+    for (size_t i = 0; i < bytes->size; i++)
+        if (bytes->p[i] < ' ' && !isspace(bytes->p[i]))
+            return false;
+    return bytes->size > 0 && ks_utf8_valid(bytes->p, bytes->size);
+}
+
+static bool is_json(const struct ks_value *bytes)
+{
+    size_t i = bytes->size >= 3 && memcmp(bytes->p, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    while (i < bytes->size && isspace(bytes->p[i]))
+        i++;
+    return i < bytes->size && (bytes->p[i] == '{' || bytes->p[i] == '[') && is_text(bytes);
+}
+
+static bool holds(const struct ks_value *bytes, const char *text)
+{
+    return memmem(bytes->p, bytes->size, text, strlen(text));
+}
+
+static bool is_envelope(const struct ks_value *bytes)
+{
+    return is_json(bytes) && holds(bytes, "\"schema\"") && holds(bytes, "\"payload\"");
+}
+
+static bool is_container(const struct ks_value *bytes)
+{
+    return bytes->size >= 4 && memcmp(bytes->p, "Obj\1", 4) == 0;
+}
+
+static bool is_framed_json(const struct ks_value *bytes)
+{
+    return bytes->size > 5 && bytes->p[0] == 0 &&
+           is_json(&(struct ks_value){.p = bytes->p + 5, .size = bytes->size - 5});
+}
+
+static bool is_int32(const struct ks_value *bytes)
+{
+    return bytes->size == 4;
+}
+
+/* A small number starts as a schema id does, but no registry gives out id 0. */
+static bool is_int64(const struct ks_value *bytes)
+{
+    return bytes->size == 8 && (bytes->p[0] != 0 || memcmp(bytes->p, "\0\0\0\0", 5) == 0);
+}
+
+#define ADVICE(what, format)                                            \
+    {                                                                   \
+        "; the bytes look like " what ": set source.value to " format,  \
+            "; the bytes look like " what ": set source.key to " format \
+    }
+#define UNREADABLE "; the bytes look like an Avro container file, which only --input reads"
+
+static const struct guess {
+    bool (*fits)(const struct ks_value *bytes);
+    const char *advice[2]; /* for a value, and for a key */
+} guesses[] = {
+    {is_envelope, ADVICE("JSON with a schema and a payload", "connect_json")},
+    {is_json, ADVICE("JSON", "json")},
+    {is_text, ADVICE("text", "string")},
+    {is_container, {UNREADABLE, UNREADABLE}},
+    {is_int32, ADVICE("a 32-bit integer", "int32")},
+    {is_int64, ADVICE("a 64-bit integer", "int64")},
+    {is_framed_json, ADVICE("JSON after a schema id", "json_schema")},
+    {ks_looks_framed, ADVICE("Avro or Protobuf after a schema id", "avro or protobuf")},
+};
+
+const char *ks_guess_format(const struct ks_value *bytes, bool is_key)
+{
+    for (size_t i = 0; i < KS_COUNT(guesses); i++)
+        if (guesses[i].fits(bytes))
+            return guesses[i].advice[is_key];
+    return "";
+}

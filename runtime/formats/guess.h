@@ -1,0 +1,13 @@
+/* Tells a user who declared the wrong format which one the bytes look like. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "runtime/abi/record.h"
+
+/* The end of a message, such as "; the bytes look like JSON: set source.value to json". Empty when
+ * they look like nothing known. */
+const char *ks_guess_format(const struct ks_value *bytes, bool is_key);
+
+/* Do they start with a registry's schema id or GUID? No text and no JSON does. */
+bool ks_looks_framed(const struct ks_value *bytes);

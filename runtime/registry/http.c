@@ -1,0 +1,309 @@
+/* The registry's HTTP, through libcurl. */
+#include "runtime/registry/http.h"
+
+#include <curl/curl.h>
+#include <openssl/rand.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/base/settings.h"
+
+enum {
+    MAX_REPLY_MIB = 32,
+    CONNECT_SECONDS = 5,
+    REQUEST_SECONDS = 15,
+    ATTEMPTS = 4,
+    FIRST_PAUSE_MICROS = 100000,
+};
+
+struct address {
+    const char *url;   /* without a closing slash; it may hold a password */
+    const char *shown; /* for messages */
+};
+
+struct ks_http {
+    struct ks_arena arena;
+    struct ks_error *error;
+    KS_LIST(struct address) addresses;
+    size_t current;
+
+    CURL *curl;
+    struct curl_slist *headers;
+    struct ks_buffer body;
+    char trouble[CURL_ERROR_SIZE];
+};
+
+/* Where systems keep the authorities that they trust. A static binary runs on any of them. */
+static const char *const system_authorities[] = {
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+    "/etc/ssl/ca-bundle.pem",
+    "/etc/ssl/cert.pem",
+};
+
+enum ks_status ks_http_fail(struct ks_http *http, enum ks_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = ks_vformat(&http->arena, format, arguments);
+    va_end(arguments);
+    return ks_fail(http->error, status, "the schema registry at %s %s",
+                   http->addresses.items[http->current].shown, text);
+}
+
+/* Takes libcurl's string into the arena. */
+static char *keep(struct ks_http *http, char *text)
+{
+    char *copy = text ? ks_strdup(&http->arena, text) : NULL;
+    curl_free(text);
+    return copy;
+}
+
+static char *url_part(struct ks_http *http, CURLU *url, CURLUPart part)
+{
+    char *text = NULL;
+    curl_url_get(url, part, &text, 0);
+    return keep(http, text);
+}
+
+static char *without_closing_slash(char *text)
+{
+    for (size_t size = strlen(text); size > 0 && text[size - 1] == '/'; size--)
+        text[size - 1] = '\0';
+    return text;
+}
+
+/* An @ after the host means that a password was cut short by a /, ? or #, and that its start has
+ * been taken for the host. */
+static bool is_registry_url(struct ks_http *http, CURLU *url)
+{
+    const char *scheme = url_part(http, url, CURLUPART_SCHEME);
+    return (strcmp(scheme, "http") == 0 || strcmp(scheme, "https") == 0) &&
+           !strchr(url_part(http, url, CURLUPART_PATH), '@') &&
+           !url_part(http, url, CURLUPART_QUERY) && !url_part(http, url, CURLUPART_FRAGMENT);
+}
+
+static bool add_address(struct ks_http *http, const char *text)
+{
+    CURLU *url = curl_url();
+    bool valid = !curl_url_set(url, CURLUPART_URL, text, 0) && is_registry_url(http, url);
+    if (valid) {
+        struct address address = {.url = without_closing_slash(url_part(http, url, CURLUPART_URL))};
+        curl_url_set(url, CURLUPART_USER, NULL, 0);
+        curl_url_set(url, CURLUPART_PASSWORD, NULL, 0);
+        address.shown = without_closing_slash(url_part(http, url, CURLUPART_URL));
+        ks_push(&http->arena, &http->addresses, address);
+    }
+    curl_url_cleanup(url);
+    return valid;
+}
+
+/* Like Confluent's clients, it takes several URLs with commas between them. */
+static enum ks_status read_addresses(struct ks_http *http, const char *list)
+{
+    char *rest = ks_strdup(&http->arena, list ? list : "");
+    for (const char *url; (url = strsep(&rest, ", \r\n"));)
+        if (*url && !add_address(http, url))
+            return ks_fail(http->error, KS_FAULT,
+                           "source.registry is not a URL such as https://registry:8081; give a "
+                           "login as source.registry.user and password, or percent-encode it");
+    if (http->addresses.count == 0)
+        return ks_fail(http->error, KS_FAULT, "source.registry is not set");
+    return KS_OK;
+}
+
+/* An empty option, such as ${TOKEN:-}, is one left out. */
+static const char *option(struct ks_settings *settings, const char *path)
+{
+    const char *text = ks_setting_text(settings, path);
+    return text && *text ? text : NULL;
+}
+
+static void set_login(struct ks_http *http, struct ks_settings *settings)
+{
+    const char *user = option(settings, "source.registry.user");
+    const char *password = option(settings, "source.registry.password");
+    const char *token = option(settings, "source.registry.token");
+
+    if (token && strpbrk(token, "\r\n")) {
+        settings->status =
+            ks_fail(http->error, KS_FAULT, "source.registry.token has several lines");
+    } else if (token) {
+        curl_easy_setopt(http->curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(http->curl, CURLOPT_XOAUTH2_BEARER, token);
+    } else if (user) {
+        curl_easy_setopt(http->curl, CURLOPT_USERNAME, user);
+        curl_easy_setopt(http->curl, CURLOPT_PASSWORD, password ? password : "");
+    }
+}
+
+/* Each of the three is a PEM file's path, or its text. */
+static void set_pem(struct ks_http *http, const char *text, CURLoption as_path, CURLoption as_text)
+{
+    if (text && strstr(text, "-----BEGIN")) {
+        struct curl_blob blob = {(void *)text, strlen(text), CURL_BLOB_COPY};
+        curl_easy_setopt(http->curl, as_text, &blob);
+    } else {
+        curl_easy_setopt(http->curl, as_path, text);
+    }
+}
+
+static void set_tls(struct ks_http *http, struct ks_settings *settings)
+{
+    const char *ca = option(settings, "source.registry.ca");
+    if (!ca)
+        ca = getenv("SSL_CERT_FILE");
+    for (size_t i = 0; !ca && i < KS_COUNT(system_authorities); i++)
+        if (access(system_authorities[i], R_OK) == 0)
+            ca = system_authorities[i];
+
+    curl_easy_setopt(http->curl, CURLOPT_CAPATH, NULL);
+    set_pem(http, ca, CURLOPT_CAINFO, CURLOPT_CAINFO_BLOB);
+    set_pem(http, option(settings, "source.registry.cert"), CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB);
+    set_pem(http, option(settings, "source.registry.key"), CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB);
+}
+
+static size_t collect(const char *bytes, size_t size, size_t count, void *context)
+{
+    struct ks_buffer *body = context;
+    if (ks_buffer_size(body) + size * count > (size_t)MAX_REPLY_MIB << 20)
+        return 0;
+    ks_put(body, bytes, size * count);
+    return size * count;
+}
+
+enum ks_status ks_http_open(const struct ks_setting *settings, struct ks_http **out,
+                            struct ks_error *error)
+{
+    struct ks_http *http = *out = ks_resize(NULL, sizeof *http);
+    *http = (struct ks_http){
+        .error = error,
+        .curl = curl_easy_init(),
+        .headers = curl_slist_append(
+            NULL, "Accept: application/vnd.schemaregistry.v1+json, application/json"),
+    };
+    curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, http->headers);
+    curl_easy_setopt(http->curl, CURLOPT_USERAGENT, "kspec");
+    curl_easy_setopt(http->curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(http->curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(http->curl, CURLOPT_TIMEOUT, (long)REQUEST_SECONDS);
+    curl_easy_setopt(http->curl, CURLOPT_ERRORBUFFER, http->trouble);
+    curl_easy_setopt(http->curl, CURLOPT_WRITEFUNCTION, collect);
+    curl_easy_setopt(http->curl, CURLOPT_WRITEDATA, &http->body);
+
+    struct ks_settings reader = {.list = settings, .arena = &http->arena, .error = error};
+    const char *urls = option(&reader, "source.registry.url");
+    set_login(http, &reader);
+    set_tls(http, &reader);
+    return reader.status ? reader.status : read_addresses(http, urls);
+}
+
+void ks_http_close(struct ks_http *http)
+{
+    curl_easy_cleanup(http->curl);
+    curl_slist_free_all(http->headers);
+    ks_buffer_free(&http->body);
+    ks_arena_free(&http->arena);
+    free(http);
+}
+
+const char *ks_http_escape(struct ks_http *http, const char *text)
+{
+    return keep(http, curl_easy_escape(http->curl, text, 0));
+}
+
+static enum ks_status transfer_failed(struct ks_http *http, CURLcode code)
+{
+    const char *why = *http->trouble ? http->trouble : curl_easy_strerror(code);
+
+    switch (code) {
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return ks_http_fail(http, KS_DENIED,
+                            "is not trusted: %s; source.registry.ca names the authority to trust",
+                            why);
+    case CURLE_SSL_CLIENTCERT:
+        return ks_http_fail(http, KS_DENIED,
+                            "wants a client certificate: set source.registry.cert and key");
+    case CURLE_SSL_CACERT_BADFILE:
+        return ks_fail(http->error, KS_FAULT,
+                       "source.registry.ca is not a readable PEM file of certificates");
+    case CURLE_SSL_CERTPROBLEM:
+    case CURLE_BAD_FUNCTION_ARGUMENT:
+        /* libcurl's own message quotes the option, which may be a key that lost its armour. */
+        return ks_fail(http->error, KS_FAULT,
+                       "source.registry.cert and key are not a readable PEM certificate and its "
+                       "unencrypted key");
+    case CURLE_WRITE_ERROR:
+        return ks_http_fail(http, KS_FAULT, "sent a reply of more than %d MiB", MAX_REPLY_MIB);
+    default:
+        return ks_http_fail(http, KS_OUTAGE, "cannot be reached: %s", why);
+    }
+}
+
+/* The registry's own 404 has a code of five digits; a web server's, or one for a path, has not. */
+static bool is_not_found(long status, const json_t *body)
+{
+    return status == 404 && json_integer_value(json_object_get(body, "error_code")) / 100 == 404;
+}
+
+/* The reply's own words stay out of the message: a proxy may echo the request's headers. */
+static enum ks_status request_failed(struct ks_http *http, const char *path, long status)
+{
+    if (status == 401)
+        return ks_http_fail(http, KS_DENIED,
+                            "refused the login (HTTP 401): check source.registry.user and "
+                            "password, or token");
+    if (status == 403)
+        return ks_http_fail(http, KS_DENIED, "does not let this login read %s (HTTP 403)", path);
+    if (status == 408 || status == 429 || status >= 500)
+        return ks_http_fail(http, KS_OUTAGE, "is unavailable (HTTP %ld for %s)", status, path);
+    return ks_http_fail(http, KS_FAULT,
+                        "does not answer %s as a schema registry would (HTTP %ld): check "
+                        "source.registry",
+                        path, status);
+}
+
+static enum ks_status get_once(struct ks_http *http, const char *path, json_t **reply)
+{
+    const char *url =
+        ks_format(&http->arena, "%s%s", http->addresses.items[http->current].url, path);
+    ks_buffer_truncate(&http->body, 0);
+    curl_easy_setopt(http->curl, CURLOPT_URL, url);
+    CURLcode code = curl_easy_perform(http->curl);
+    if (code)
+        return transfer_failed(http, code);
+
+    long status = 0;
+    curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &status);
+    json_t *body = json_loadb(ks_buffer_text(&http->body), ks_buffer_size(&http->body), 0, NULL);
+    if (status == 200 && body) {
+        *reply = body;
+        return KS_OK;
+    }
+    bool not_found = is_not_found(status, body);
+    json_decref(body);
+    return not_found ? KS_OK : request_failed(http, path, status);
+}
+
+/* For between half of `micros` and all of it, so that copies of a program fall out of step. */
+static void pause_about(uint32_t micros)
+{
+    uint32_t random = 0;
+    RAND_bytes((unsigned char *)&random, sizeof random);
+    usleep(micros / 2 + random % (micros / 2));
+}
+
+enum ks_status ks_http_get(struct ks_http *http, const char *path, json_t **reply)
+{
+    *reply = NULL;
+    enum ks_status status = get_once(http, path, reply);
+    for (int retry = 0; status == KS_OUTAGE && retry < ATTEMPTS - 1; retry++) {
+        pause_about((uint32_t)FIRST_PAUSE_MICROS << retry);
+        http->current = (http->current + 1) % http->addresses.count;
+        status = get_once(http, path, reply);
+    }
+    return status;
+}

@@ -1,0 +1,28 @@
+/* GET requests to the registry that source.registry describes: login, TLS, limits and retries. */
+#pragma once
+
+#include <jansson.h>
+
+#include "runtime/abi/program.h"
+#include "runtime/base/arena.h"
+#include "runtime/base/status.h"
+
+/* One connection, for one thread. */
+struct ks_http;
+
+/* Reads the settings afresh, so that a rotated secret is seen. Contacts nothing. Whatever the
+ * result, *out is to be closed; until then its failures go to `error`. */
+enum ks_status ks_http_open(const struct ks_setting *settings, struct ks_http **out,
+                            struct ks_error *error);
+void ks_http_close(struct ks_http *http);
+
+/* The caller releases *reply, which is NULL when the registry has no such subject, version or
+ * schema. A path that it does not serve at all is a fault. */
+enum ks_status ks_http_get(struct ks_http *http, const char *path, json_t **reply);
+
+/* Text as one step of a path, or as a value in a query. It lives until ks_http_close. */
+const char *ks_http_escape(struct ks_http *http, const char *text);
+
+/* Fails with a sentence whose subject is the registry, by its address alone. */
+enum ks_status ks_http_fail(struct ks_http *http, enum ks_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
