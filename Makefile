@@ -11,8 +11,8 @@ PREFIX ?= /usr/local
 all: build/kspec
 
 install: build/kspec
-	install -D -s build/kspec $(DESTDIR)$(PREFIX)/bin/kspec
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib/kspec $(call linked_with,build)
+	install -D -s build/kspec "$(DESTDIR)$(PREFIX)/bin/kspec"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/kspec" $(call linked_with,build)
 
 clean:
 	rm -rf build
