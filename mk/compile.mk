@@ -1,15 +1,18 @@
 # Objects, archives and the kspec program, twice: in build/, and under the sanitisers in build/asan/.
 
 CFLAGS ?= -O2 -g
-WARNINGS ?= -Wall -Wextra -Werror
-SANITISE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+WARNINGS ?= -Wall -Wextra -Wformat-security -Werror
+# Ubuntu's compiler fortifies by default and Debian's does not. It changes the warnings too.
+HARDEN := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+SANITISE := -O1 -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all \
+    -fno-omit-frame-pointer
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I. $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
 
 # The checkout's path stays out of the objects, so builds are reproducible and ccache can share them.
 CCACHE := $(shell command -v ccache)
 export CCACHE_BASEDIR := $(CURDIR)
-COMPILE = $(CCACHE) $(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -ffunction-sections -fdata-sections \
-    -ffile-prefix-map=$(CURDIR)=. -MMD -MP $(FLAVOUR)
+COMPILE = $(CCACHE) $(CC) $(LANGUAGE) $(WARNINGS) $(HARDEN) $(CFLAGS) \
+    -ffunction-sections -fdata-sections -ffile-prefix-map=$(CURDIR)=. -MMD -MP $(FLAVOUR)
 LINK = $(CC) $(CFLAGS) $(FLAVOUR) $(LDFLAGS) -L$(LIB) -Wl,--gc-sections
 build/asan/%: private FLAVOUR := $(SANITISE)
 
