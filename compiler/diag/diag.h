@@ -49,10 +49,40 @@ void diag_help(struct compilation *c, struct diagnostic *diagnostic, const char 
 void diag_suggest(struct compilation *c, struct diagnostic *diagnostic, const char *name,
                   const struct ks_strings *choices);
 
+/* The choice that `name` is probably a slip for, or NULL. */
+const char *diag_closest(const char *name, const struct ks_strings *choices);
+
 size_t diag_error_count(const struct compilation *c);
+size_t diag_warning_count(const struct compilation *c);
 
 /* Counted from 1; the column in characters. */
 void span_position(struct span span, int *line, int *column);
 
 /* Appends them all in source order, as text with excerpt and caret. */
 void diag_print(const struct compilation *c, bool colour, struct ks_buffer *out);
+
+enum diag_format {
+    DIAG_AS_TEXT,
+    DIAG_AS_JSON,
+    DIAG_AS_GITHUB,
+    DIAG_AS_SARIF,
+};
+
+/* As `--format` spells them, in that order; ends with NULL. */
+extern const char *const diag_format_names[];
+
+/* One document for any number of compilations: begin, add each, end. */
+struct diag_report {
+    enum diag_format format;
+    bool colour;
+    struct ks_buffer *out;
+    size_t count; /* so far */
+};
+
+void diag_report_begin(struct diag_report *report);
+void diag_report_add(struct diag_report *report, const struct compilation *c);
+void diag_report_end(struct diag_report *report);
+
+/* All three, for one compilation. */
+void diag_print_as(const struct compilation *c, enum diag_format format, bool colour,
+                   struct ks_buffer *out);

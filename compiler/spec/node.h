@@ -17,6 +17,7 @@ struct node_pair {
 struct node {
     enum node_kind kind;
     struct span span;
+    const struct node *key; /* that it was written under, if any */
 
     /* A scalar, as written: numbers keep every digit. It may hold NULs. */
     const char *text;
@@ -36,3 +37,12 @@ struct node *node_get(const struct node *map, const char *key);
 
 /* The place of bytes [start, end) of a scalar's text, through quotes, escapes and folded lines. */
 struct span node_span_within(const struct node *scalar, size_t start, size_t end);
+
+/* Those bytes as a scalar of their own, without the spaces around them. */
+struct node *node_slice(struct compilation *c, const struct node *scalar, size_t start, size_t end);
+
+/* Where to point at a mapping or list as a whole: at its key, if it has one. */
+struct span node_label(const struct node *node);
+
+/* For messages: "a list". */
+const char *node_describe(const struct node *node);

@@ -43,24 +43,52 @@ enum option_kind {
 
 enum option_flag {
     OPTION_REQUIRED = 1,
-    OPTION_SHORTHAND = 2, /* a bare value in place of the section's mapping is this option */
-    OPTION_VARIABLES = 4, /* may hold ${NAME} */
-    OPTION_RUNTIME = 8,   /* becomes a setting of the program */
-    OPTION_SECRET = 16,   /* `build` refuses a literal */
+    OPTION_SHORTHAND = 2,  /* a bare value in place of the section's mapping is this option */
+    OPTION_VARIABLES = 4,  /* may hold ${NAME} */
+    OPTION_RUNTIME = 8,    /* becomes a setting of the program */
+    OPTION_SECRET = 16,    /* `build` refuses a literal */
+    OPTION_PER_TOPIC = 32, /* may hold ${topic} */
+    OPTION_EMPTY = 64,     /* may be "" */
+    OPTION_COMMAS = 128,   /* a bare `a,b` is a list and `a:b,c:d` a mapping, as in Connect */
+    OPTION_PATTERN = 256,  /* its ${...} belong to a transform, and are no variables */
+    OPTION_REPEATS = 512,  /* a list may hold an item twice */
+    OPTION_JOINS = 1024,   /* a text may be written as a list, whose items commas then join */
 };
 
 /* A table ends with a row that has no name. */
 struct option {
-    const char *name;
+    const char *name; /* may be written with dots for its underscores, as in Connect */
     enum option_kind kind;
     size_t offset;
     const char *help;
     unsigned flags;
     const char *fallback; /* the default, as it would be written */
+    const char *alias;    /* an older name */
     int64_t min, max;
     const char *const *choices; /* ends with NULL */
     const struct option *options;
 };
+
+/* The start of a row for the member of that name. */
+#define OPTION(type, member, option_kind, text)                                             \
+    .name = #member, .kind = OPTION_##option_kind, .offset = offsetof(struct type, member), \
+    .help = (text)
+
+#define OPTION_CHOICES(...)          \
+    .choices = (const char *const[]) \
+    {                                \
+        __VA_ARGS__, NULL            \
+    }
+
+/* NULL when the table has none of that name. */
+const struct option *option_find(const struct option *table, const char *name);
+
+/* The parser of a flag, number, duration or size; NULL for other kinds. */
+const struct ks_quantity *option_quantity(const struct option *option);
+
+/* Reads one option's value into its member of `out`. `path` names it in messages. */
+bool option_read(struct compilation *c, const struct option *option, const struct node *node,
+                 const char *path, void *out);
 
 /* Fills `out` from a mapping, reporting every mistake; a null node gives the defaults. `what`
  * names the mapping in messages. Returns whether all was well. */

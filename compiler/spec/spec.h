@@ -69,6 +69,12 @@ struct spec_sink {
     struct number delivery;
 };
 
+enum action {
+    ACTION_STOP,
+    ACTION_SKIP,
+    ACTION_DEAD_LETTER
+};
+
 struct spec_errors {
     struct number action;
     struct text table, topic;
@@ -99,6 +105,8 @@ struct spec {
 
     const struct ks_setting *settings; /* see runtime/base/settings.h */
 };
+
+extern const struct option spec_options[];
 
 /* Reports every mistake that it can. Returns NULL when there was one. */
 const struct spec *spec_read(struct compilation *c, const struct source *file);

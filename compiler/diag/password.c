@@ -1,0 +1,72 @@
+#include "compiler/diag/password.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "runtime/base/arena.h"
+
+bool password_is_named(const char *name, size_t size)
+{
+    static const char *const endings[] = {
+        "password", "passphrase", "pwd", "secret", "token", "key.pem", "oauthbearer.config",
+    };
+    for (size_t i = 0; i < KS_COUNT(endings); i++) {
+        size_t length = strlen(endings[i]);
+        if (size >= length && strncasecmp(name + size - length, endings[i], length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Like strcspn, but a ${variable} is passed over whole. */
+static size_t span_until(const char *text, const char *stops)
+{
+    size_t size = 0;
+    for (; text[size] && !strchr(stops, text[size]); size++) {
+        if (strncmp(text + size, "${", 2) == 0 && strchr(text + size, '}'))
+            size += strcspn(text + size, "}");
+    }
+    return size;
+}
+
+/* `at` is just past "://". */
+static bool in_url(const char *line, size_t at, size_t *start, size_t *end)
+{
+    size_t last = at + span_until(line + at, "/ ");
+    while (last > at && line[last] != '@')
+        last--;
+    *start = at + span_until(line + at, ":/ ") + 1;
+    *end = last;
+    return *start < *end;
+}
+
+/* `at` is at a "=" or ":". */
+static bool after_name(const char *line, size_t at, size_t *start, size_t *end)
+{
+    size_t name_end = at;
+    while (name_end && strchr(" \"'", line[name_end - 1]))
+        name_end--;
+    bool is_yaml = line[at] == ':';
+    if (!password_is_named(line, name_end) || (is_yaml && name_end == at && line[at + 1] != ' '))
+        return false;
+
+    const char *stops = "&; \"";
+    if (is_yaml)
+        stops = memchr(line, '{', at) ? ",}" : "";
+    *start = at + 1 + strspn(line + at + 1, " ");
+    if (line[*start] == '"' || line[*start] == '\'')
+        stops = line[(*start)++] == '"' ? "\"" : "'";
+    *end = *start + span_until(line + *start, stops);
+    return *start < *end;
+}
+
+bool password_find(const char *line, size_t *start, size_t *end)
+{
+    for (size_t at = *end; line[at]; at++) {
+        if (strncmp(line + at, "://", 3) == 0 && in_url(line, at + 3, start, end))
+            return true;
+        if (strchr("=:", line[at]) && after_name(line, at, start, end))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,74 @@
+#include "compiler/spec/encoding.h"
+
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/base/printable.h"
+
+static bool starts_with(const struct source *source, const char *mark)
+{
+    return source->size >= strlen(mark) && memcmp(source->text, mark, strlen(mark)) == 0;
+}
+
+size_t encoding_mark_size(const struct source *source)
+{
+    return starts_with(source, "\xef\xbb\xbf") ? 3 : 0;
+}
+
+static void put_utf8(struct ks_buffer *out, uint32_t code)
+{
+    int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    uint32_t lead = following ? 0xff80U >> following : 0;
+    ks_putc(out, (ks_u8)(lead | code >> 6 * following));
+    while (following--)
+        ks_putc(out, (ks_u8)(0x80 | (code >> 6 * following & 0x3f)));
+}
+
+static uint32_t unit_at(const struct source *source, size_t at)
+{
+    const ks_u8 *bytes = (const ks_u8 *)source->text;
+    size_t high = bytes[0] == 0xff;
+    return at + 1 < source->size ? (uint32_t)bytes[at + high] << 8 | bytes[at + !high] : 0;
+}
+
+/* What is not valid UTF-16 comes out as something that check_utf8 refuses. */
+static const struct source *from_utf16(struct compilation *c, const struct source *source)
+{
+    struct ks_buffer out = {0};
+    for (size_t at = 2; at < source->size; at += 2) {
+        uint32_t code = unit_at(source, at), next = unit_at(source, at + 2);
+        if ((code & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
+            code = 0x10000 + ((code & 0x3ff) << 10 | (next & 0x3ff));
+            at += 2;
+        }
+        put_utf8(&out, code);
+    }
+    struct source *copy = ks_new(&c->arena, struct source);
+    copy->path = source->path;
+    copy->size = ks_buffer_size(&out);
+    copy->text = ks_buffer_finish(&out, &c->arena);
+    return copy;
+}
+
+static bool check_utf8(struct compilation *c, const struct source *source)
+{
+    for (size_t at = 0, length; at < source->size; at += length) {
+        uint32_t code;
+        length = ks_character(source->text + at, source->size - at, &code);
+        if (!length || !code) {
+            diag_error(c, (struct span){source, at, at + 1}, DIAG_ENCODING,
+                       "the file is not UTF-8 text: it has the byte 0x%02x here",
+                       (ks_u8)source->text[at])
+                ->help = "save it again, with UTF-8 as the encoding";
+            return false;
+        }
+    }
+    return true;
+}
+
+const struct source *encoding_to_utf8(struct compilation *c, const struct source *source)
+{
+    if (starts_with(source, "\xff\xfe") || starts_with(source, "\xfe\xff"))
+        source = from_utf16(c, source);
+    return check_utf8(c, source) ? source : NULL;
+}

@@ -1,0 +1,111 @@
+/* Looking into a document's tree. */
+#include "compiler/spec/node.h"
+
+#include <ctype.h>
+#include <string.h>
+
+struct node *node_get(const struct node *map, const char *key)
+{
+    if (!map || map->kind != NODE_MAP)
+        return NULL;
+    size_t size = strlen(key);
+    ks_each(pair, &map->pairs)
+        if (pair->key->size == size && memcmp(pair->key->text, key, size) == 0)
+            return pair->value;
+    return NULL;
+}
+
+struct span node_label(const struct node *node)
+{
+    return node->key ? node->key->span : node->span;
+}
+
+const char *node_describe(const struct node *node)
+{
+    static const char *const names[] = {
+        [NODE_NULL] = "nothing",
+        [NODE_SCALAR] = "a single value",
+        [NODE_LIST] = "a list",
+        [NODE_MAP] = "a mapping",
+    };
+    return names[node->kind];
+}
+
+/* Walks a scalar's source and its text side by side. */
+struct alignment {
+    const char *source, *source_end;
+    const char *text;
+    char style; /* the opening quote, | or >, or 0 */
+};
+
+static bool is_blank(char byte)
+{
+    return isspace((unsigned char)byte);
+}
+
+static void step_over_escape(struct alignment *a)
+{
+    static const char sizes[] = {['x'] = 4, ['u'] = 6, ['U'] = 10};
+    unsigned char letter = (unsigned char)a->source[1];
+    bool is_surrogate = letter == 'u' && tolower((unsigned char)a->source[2]) == 'd' &&
+                        strchr("89abAB", a->source[3]);
+    int size = letter < sizeof sizes && sizes[letter] ? sizes[letter] : 2;
+    a->source += is_surrogate ? 2 * size : size;
+    if (letter == '\n' || letter == '\r')
+        return;
+    do
+        a->text++;
+    while ((*a->text & 0xc0) == 0x80);
+}
+
+static void align_to(struct alignment *a, const char *target)
+{
+    while (a->text < target && a->source < a->source_end) {
+        if (a->style == '"' && *a->source == '\\') {
+            step_over_escape(a);
+        } else if (*a->source != *a->text && is_blank(*a->source)) {
+            a->source++;
+        } else if (*a->source != *a->text && is_blank(*a->text)) {
+            a->text++;
+        } else {
+            a->source += a->style == '\'' && *a->source == '\'' ? 2 : 1;
+            a->text++;
+        }
+    }
+}
+
+struct span node_span_within(const struct node *scalar, size_t start, size_t end)
+{
+    struct span span = scalar->span;
+    if (!span.source || span.start >= span.end || !scalar->text)
+        return span;
+    const char *base = span.source->text;
+    struct alignment a = {base + span.start, base + span.end, scalar->text, 0};
+    if (scalar->quoted && strchr("\"'|>", *a.source))
+        a.style = *a.source++;
+    while ((a.style == '|' || a.style == '>') && a.source < a.source_end && *a.source != '\n')
+        a.source++;
+
+    align_to(&a, scalar->text + (start < scalar->size ? start : scalar->size));
+    while (start < scalar->size && a.source < a.source_end && is_blank(*a.source) &&
+           !is_blank(*a.text))
+        a.source++;
+    span.start = (size_t)(a.source - base);
+    align_to(&a, scalar->text + (end < scalar->size ? end : scalar->size));
+    span.end = (size_t)(a.source - base);
+    return span;
+}
+
+struct node *node_slice(struct compilation *c, const struct node *scalar, size_t start, size_t end)
+{
+    while (start < end && is_blank(scalar->text[start]))
+        start++;
+    while (start < end && is_blank(scalar->text[end - 1]))
+        end--;
+    struct node *slice = ks_new(&c->arena, struct node);
+    *slice = (struct node){.kind = NODE_SCALAR,
+                           .span = node_span_within(scalar, start, end),
+                           .text = ks_strndup(&c->arena, scalar->text + start, end - start),
+                           .size = end - start};
+    return slice;
+}

@@ -1,0 +1,214 @@
+#include "compiler/spec/spec_check.h"
+
+#include <string.h>
+
+#include "compiler/plan/target.h"
+#include "compiler/schema/format.h"
+#include "runtime/base/variable.h"
+
+#define TOPIC_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+
+enum {
+    LONGEST_TOPIC = 249
+};
+
+static void refuse(struct compilation *c, const struct spec *spec, const char *path,
+                   enum diag_code code, const char *message, const char *help)
+{
+    diag_error(c, spec_span(spec, path), code, "%s", message)->help = help;
+}
+
+static void check_topic(struct compilation *c, struct text topic)
+{
+    size_t size = strlen(topic.value);
+    if (ks_has_variables(topic.value) ||
+        (strspn(topic.value, TOPIC_CHARACTERS) == size && size <= LONGEST_TOPIC))
+        return;
+    struct diagnostic *d = diag_error(c, topic.node->span, DIAG_OPTION_VALUE,
+                                      "no topic can be named \"%s\"", topic.value);
+    diag_help(c, d, "a name has up to %d letters, digits, \".\", \"_\" and \"-\"%s", LONGEST_TOPIC,
+              strpbrk(topic.value, "*^+") ? "; a pattern goes in source.topics_regex" : "");
+}
+
+static void check_topics(struct compilation *c, const struct spec *spec)
+{
+    const struct spec_source *source = &spec->source;
+    if (source->topics.count && source->topics_regex.value)
+        refuse(c, spec, "source.topics_regex", DIAG_OPTION_CONFLICT,
+               "source has both topics and topics_regex", "keep one of the two");
+    if (!source->topics.count && !source->topics_regex.value)
+        refuse(c, spec, "source.topics", DIAG_MISSING_OPTION, "source names no topic",
+               "add `topics: [orders]`, or a pattern as topics_regex");
+    ks_each(topic, &source->topics)
+        check_topic(c, *topic);
+}
+
+static void check_property(struct compilation *c, struct text name)
+{
+    static const char owned[] = "is set by kspec itself";
+    static const char java[] = "belongs to Kafka's Java client, not to librdkafka";
+    static const char commits[] = "remove it: offsets move only when their records are settled";
+    static const struct {
+        const char *name, *why, *help;
+    } refused[] = {
+        {"bootstrap.servers", owned, "use source.brokers"},
+        {"metadata.broker.list", owned, "use source.brokers"},
+        {"group.id", owned, "use source.group"},
+        {"auto.offset.reset", owned, "use source.start"},
+        {"enable.auto.commit", owned, commits},
+        {"auto.commit.enable", owned, commits},
+        {"enable.auto.offset.store", owned, commits},
+        {"enable.partition.eof", owned, "remove it; --until-end stops at the end of the topics"},
+        {"isolation.level", owned, "remove it: only committed records are ever read"},
+        {"sasl.jaas.config", java, "use sasl.username and sasl.password"},
+        {"ssl.truststore.location", java, "use ssl.ca.location, with a PEM file"},
+        {"ssl.truststore.password", java, "use ssl.ca.location, with a PEM file"},
+        {"max.poll.records", java, "use runtime.batch.records"},
+        {"key.deserializer", java, "use source.key"},
+        {"value.deserializer", java, "use source.value"},
+        {"schema.registry.url", java, "use source.registry"},
+    };
+    for (size_t i = 0; i < KS_COUNT(refused); i++)
+        if (strcmp(name.value, refused[i].name) == 0)
+            diag_error(c, name.node->span, DIAG_KAFKA_PROPERTY, "%s %s", name.value, refused[i].why)
+                ->help = refused[i].help;
+}
+
+static void check_schema_home(struct compilation *c, const struct spec *spec,
+                              const struct spec_part *part, enum schema_home home)
+{
+    const char *format = part->format.value;
+    if (part->schema.value && home != SCHEMA_REGISTRY && home != SCHEMA_OPTIONAL)
+        diag_error(c, node_label(part->schema.node), DIAG_OPTION_CONFLICT,
+                   "the format %s takes no schema file", format)
+            ->help = "remove schema, or name the format that the file is for";
+    if (part->fields.count && home != SCHEMA_OPTIONAL)
+        diag_error(c, part->fields.items[0].name.node->span, DIAG_OPTION_CONFLICT,
+                   "the format %s takes no fields", format)
+            ->help = "fields types schemaless json; to change a type, use the cast transform";
+    if (home != SCHEMA_REGISTRY || part->schema.value)
+        return;
+    if (!spec->source.registry.url.value)
+        diag_error(c, part->format.node->span, DIAG_MISSING_OPTION,
+                   "the format %s needs a registry or a schema file", format)
+            ->help = "add `registry: ${SCHEMA_REGISTRY_URL}` to source, or name a file as `schema`";
+    if (part->strategy.value == STRATEGY_RECORD && !part->subjects.count)
+        diag_error(c, part->strategy.node->span, DIAG_MISSING_OPTION,
+                   "with the strategy record, a topic does not tell its subjects")
+            ->help = "list the records' full names, as in `subjects: [com.example.Order]`";
+}
+
+static void check_part(struct compilation *c, const struct spec *spec, const struct spec_part *part)
+{
+    const struct format *format = format_find(part->format.value);
+    if (format) {
+        check_schema_home(c, spec, part, format->home);
+    } else if (part->format.node) {
+        struct ks_strings names = format_names(c);
+        struct diagnostic *d = diag_error(c, part->format.node->span, DIAG_OPTION_VALUE,
+                                          "there is no format \"%s\"", part->format.value);
+        diag_suggest(c, d, part->format.value, &names);
+    }
+}
+
+void spec_check_source(struct compilation *c, const struct spec *spec)
+{
+    check_topics(c, spec);
+    ks_each(property, &spec->source.properties)
+        check_property(c, property->name);
+    check_part(c, spec, &spec->source.key);
+    check_part(c, spec, &spec->source.value);
+}
+
+/* Its `deletes` takes the place of sink.tombstones. */
+static bool starts_with_debezium(const struct spec *spec)
+{
+    const struct node *first = spec->transforms;
+    if (first && first->items.count)
+        first = first->items.items[0];
+    return node_get(first, "debezium") ||
+           (first && first->kind == NODE_SCALAR && strcmp(first->text, "debezium") == 0);
+}
+
+static void check_mode(struct compilation *c, const struct spec *spec)
+{
+    const struct spec_sink *sink = &spec->sink;
+    bool replaces = sink->mode.value == KS_UPSERT || sink->mode.value == KS_UPDATE;
+    if (replaces && !sink->keys.count && sink->keys_from.value == KEYS_FROM_VALUE)
+        refuse(c, spec, "sink.mode", DIAG_MISSING_OPTION,
+               "this mode needs keys, to find the row that a record replaces",
+               "add `keys: [id]`, or `keys_from: key` for the fields of the record's key");
+    if (sink->newer_by.value && !replaces)
+        refuse(c, spec, "sink.newer_by", DIAG_OPTION_CONFLICT,
+               "newer_by guards rows against being replaced, which this mode never does",
+               "set `mode: upsert` or `mode: update`, or remove newer_by");
+}
+
+static void check_tombstones(struct compilation *c, const struct spec *spec)
+{
+    const struct spec_sink *sink = &spec->sink;
+    bool deletes = sink->tombstones.value == TOMBSTONES_DELETE;
+    if (deletes && !sink->delete_keys.count && sink->keys_from.value == KEYS_FROM_KAFKA)
+        refuse(c, spec, "sink.tombstones", DIAG_OPTION_CONFLICT,
+               "a tombstone's own coordinates match no row, so it could delete nothing",
+               "add delete_keys, the columns that the record's key is matched against");
+    if (deletes && !sink->delete_keys.count && !sink->keys.count &&
+        sink->keys_from.value == KEYS_FROM_VALUE)
+        refuse(c, spec, "sink.tombstones", DIAG_MISSING_OPTION,
+               "deleting needs keys, to find the row that a tombstone means",
+               "add `keys: [id]`, `delete_keys: [id]` or `keys_from: key`");
+    if (starts_with_debezium(spec))
+        return;
+    if (!deletes && sink->delete_keys.count)
+        diag_warning(c, spec_span(spec, "sink.delete_keys"), DIAG_OPTION_UNUSED,
+                     "delete_keys has no effect, because tombstones delete nothing")
+            ->help = "add `tombstones: delete`, or remove delete_keys";
+    else if (sink->mode.value == KS_UPSERT && !sink->tombstones.node)
+        diag_warning(c, spec_span(spec, "sink.mode"), DIAG_TOMBSTONES_UNSAID,
+                     "tombstones are skipped, so a deleted key keeps its row")
+            ->help = "add `tombstones: delete`, or `tombstones: skip` if that is what you want";
+}
+
+void spec_check_sink(struct compilation *c, const struct spec *spec)
+{
+    struct text dialect = spec->sink.dialect;
+    if (!target_find(dialect.value)) {
+        struct ks_strings names = target_names(c);
+        struct diagnostic *d = diag_error(c, dialect.node->span, DIAG_OPTION_VALUE,
+                                          "there is no dialect \"%s\"", dialect.value);
+        diag_suggest(c, d, dialect.value, &names);
+    }
+    if (strncmp(spec->sink.url.value, "jdbc:", strlen("jdbc:")) == 0)
+        refuse(c, spec, "sink.url", DIAG_OPTION_VALUE, "sink.url is a JDBC URL",
+               "remove \"jdbc:\", as in postgresql://host:5432/database");
+    check_mode(c, spec);
+    check_tombstones(c, spec);
+}
+
+static void check_dead_letter_topic(struct compilation *c, const struct spec *spec)
+{
+    check_topic(c, spec->errors.topic);
+    ks_each(topic, &spec->source.topics)
+        if (strcmp(topic->value, spec->errors.topic.value) == 0)
+            refuse(c, spec, "errors.topic", DIAG_OPTION_CONFLICT,
+                   "dead letters would go to a topic that this spec reads, again and again",
+                   "give them a topic of their own");
+}
+
+void spec_check_errors(struct compilation *c, const struct spec *spec)
+{
+    const struct spec_errors *errors = &spec->errors;
+    int places = (errors->table.value != NULL) + (errors->topic.value != NULL);
+    if (errors->action.value != ACTION_DEAD_LETTER && places)
+        refuse(c, spec, errors->table.value ? "errors.table" : "errors.topic", DIAG_OPTION_CONFLICT,
+               "nothing would be written here, because errors.action is not dead_letter",
+               "set `action: dead_letter`, or remove this");
+    else if (errors->action.value == ACTION_DEAD_LETTER && !places)
+        refuse(c, spec, "errors.action", DIAG_MISSING_OPTION, "dead letters have nowhere to go",
+               "add a table or a topic, as in `errors: {action: dead_letter, table: rejected}`");
+    else if (places > 1)
+        refuse(c, spec, "errors.topic", DIAG_OPTION_CONFLICT,
+               "dead letters go to a table or to a topic, not to both", "keep one of the two");
+    else if (errors->topic.value)
+        check_dead_letter_topic(c, spec);
+}

@@ -1,0 +1,141 @@
+/* Every key of a spec: the one table behind parsing, settings and the manual. */
+#include "compiler/spec/spec.h"
+
+#define MIB (INT64_C(1) << 20)
+#define MINUTE INT64_C(60000)
+
+enum {
+    SETTING = OPTION_RUNTIME,
+    VARIABLE = OPTION_RUNTIME | OPTION_VARIABLES,
+    CREDENTIAL = VARIABLE | OPTION_EMPTY,
+};
+
+static const struct option part_options[] = {
+    {OPTION(spec_part, format, TEXT, "how it is encoded, such as avro or json"),
+     .flags = SETTING | OPTION_REQUIRED | OPTION_SHORTHAND},
+    {OPTION(spec_part, strategy, CHOICE, "how the registry's subjects are named"), .flags = SETTING,
+     .fallback = "topic", OPTION_CHOICES("topic", "record", "topic_record")},
+    {OPTION(spec_part, subjects, TEXTS, "the registry's subjects, named outright"),
+     .flags = VARIABLE | OPTION_COMMAS},
+    {OPTION(spec_part, min_version, NUMBER, "the oldest schema version that is checked"),
+     .flags = SETTING, .fallback = "1", .min = 1, .max = INT32_MAX},
+    {OPTION(spec_part, schema, TEXT, "a schema file, used in place of the registry"),
+     .flags = SETTING},
+    {OPTION(spec_part, fields, PAIRS, "the types of schemaless JSON, as in {id: int64}")},
+    {0},
+};
+
+static const struct option registry_options[] = {
+    {OPTION(spec_registry, url, TEXT, "the schema registry's address"),
+     .flags = VARIABLE | OPTION_REQUIRED | OPTION_SHORTHAND},
+    {OPTION(spec_registry, user, TEXT, "the user for basic authentication"), .flags = CREDENTIAL},
+    {OPTION(spec_registry, password, TEXT, "the password for basic authentication"),
+     .flags = CREDENTIAL | OPTION_SECRET},
+    {OPTION(spec_registry, token, TEXT, "a bearer token"), .flags = CREDENTIAL | OPTION_SECRET},
+    {OPTION(spec_registry, ca, TEXT, "a file of trusted certificates"), .flags = CREDENTIAL},
+    {OPTION(spec_registry, cert, TEXT, "the client certificate's file"), .flags = CREDENTIAL},
+    {OPTION(spec_registry, key, TEXT, "the file of that certificate's key"), .flags = CREDENTIAL},
+    {0},
+};
+
+static const struct option source_options[] = {
+    {OPTION(spec_source, brokers, TEXT, "Kafka's bootstrap servers, as host:port,host:port"),
+     .flags = VARIABLE | OPTION_REQUIRED | OPTION_JOINS},
+    {OPTION(spec_source, topics, TEXTS, "the topics to read"), .flags = VARIABLE | OPTION_COMMAS},
+    {OPTION(spec_source, topics_regex, TEXT, "a pattern for the whole names of the topics to read"),
+     .flags = VARIABLE},
+    {OPTION(spec_source, group, TEXT, "the consumer group; by default kspec-<name>"),
+     .flags = VARIABLE},
+    {OPTION(spec_source, start, CHOICE, "where a partition without an offset starts"),
+     .flags = SETTING, .fallback = "earliest", OPTION_CHOICES("earliest", "latest")},
+    {OPTION(spec_source, properties, PAIRS, "librdkafka's properties, for TLS, SASL and tuning"),
+     .flags = CREDENTIAL},
+    {OPTION(spec_source, registry, SECTION, "the schema registry"), .options = registry_options},
+    {OPTION(spec_source, key, SECTION, "the format of record keys"), .fallback = "bytes",
+     .options = part_options},
+    {OPTION(spec_source, value, SECTION, "the format of record values, such as avro or json"),
+     .flags = OPTION_REQUIRED, .options = part_options},
+    {0},
+};
+
+static const struct option sink_options[] = {
+    {OPTION(spec_sink, dialect, TEXT, "the kind of sink, such as postgres"),
+     .flags = SETTING | OPTION_REQUIRED},
+    {OPTION(spec_sink, url, TEXT, "the database, as a libpq URI or conninfo"),
+     .flags = VARIABLE | OPTION_REQUIRED},
+    {OPTION(spec_sink, user, TEXT, "the user, in place of the URL's"), .flags = CREDENTIAL},
+    {OPTION(spec_sink, password, TEXT, "the password, in place of the URL's"),
+     .flags = CREDENTIAL | OPTION_SECRET},
+    {OPTION(spec_sink, table, TEXT, "the table's name, as one identifier"),
+     .flags = VARIABLE | OPTION_PER_TOPIC, .fallback = "${topic}"},
+    {OPTION(spec_sink, schema, TEXT, "the table's schema; by default the connection's"),
+     .flags = VARIABLE | OPTION_PER_TOPIC},
+    {OPTION(spec_sink, identifiers, CHOICE, "how names are respelled for the database"),
+     .flags = SETTING, .fallback = "keep", OPTION_CHOICES("keep", "lower", "upper", "snake_case")},
+    {OPTION(spec_sink, mode, CHOICE, "how rows are written"), .flags = SETTING,
+     .fallback = "insert", OPTION_CHOICES("insert", "insert_ignore", "upsert", "update")},
+    {OPTION(spec_sink, newer_by, TEXT, "a column; a row in which it is greater is never replaced"),
+     .flags = SETTING},
+    {OPTION(spec_sink, keys, TEXTS, "the key columns"), .flags = SETTING | OPTION_COMMAS},
+    {OPTION(spec_sink, keys_from, CHOICE, "where the key columns come from"), .flags = SETTING,
+     .fallback = "value", OPTION_CHOICES("value", "key", "kafka")},
+    {OPTION(spec_sink, tombstones, CHOICE, "what a record without a value does"), .flags = SETTING,
+     .fallback = "skip", OPTION_CHOICES("skip", "delete", "error")},
+    {OPTION(spec_sink, delete_keys, TEXTS, "the columns that a tombstone's key is matched against"),
+     .flags = SETTING | OPTION_COMMAS},
+    {OPTION(spec_sink, create, FLAG, "whether a missing table is created"), .flags = SETTING,
+     .fallback = "false"},
+    {OPTION(spec_sink, evolve, FLAG, "whether columns are added and NOT NULL is dropped"),
+     .flags = SETTING, .fallback = "false"},
+    {OPTION(spec_sink, columns, PAIRS, "SQL types in place of the default ones, as in {id: uuid}")},
+    {OPTION(spec_sink, coordinates, FLAG,
+            "whether rows get topic, partition, offset and timestamp"),
+     .flags = SETTING, .fallback = "false"},
+    {OPTION(spec_sink, delivery, CHOICE, "whether offsets are stored with the rows"),
+     .flags = SETTING, .fallback = "exactly_once", OPTION_CHOICES("exactly_once", "at_least_once")},
+    {0},
+};
+
+static const struct option errors_options[] = {
+    {OPTION(spec_errors, action, CHOICE, "what a bad record does"),
+     .flags = SETTING | OPTION_SHORTHAND, .fallback = "stop",
+     OPTION_CHOICES("stop", "skip", "dead_letter")},
+    {OPTION(spec_errors, table, TEXT, "the table for dead letters"), .flags = VARIABLE},
+    {OPTION(spec_errors, topic, TEXT, "the topic for dead letters"), .flags = VARIABLE},
+    {OPTION(spec_errors, max_consecutive, NUMBER, "how many bad records in a row stop the program"),
+     .flags = SETTING, .fallback = "1000", .min = 1, .max = INT32_MAX},
+    {OPTION(spec_errors, incompatible_schema, CHOICE, "what a schema that fails the checks does"),
+     .flags = SETTING, .fallback = "stop", OPTION_CHOICES("stop", "bad_record")},
+    {0},
+};
+
+static const struct option batch_options[] = {
+    {OPTION(spec_batch, records, NUMBER, "the most records in a batch"), .flags = VARIABLE,
+     .fallback = "20000", .min = 1, .max = 10000000},
+    {OPTION(spec_batch, bytes, SIZE, "the size at which a batch is full"), .flags = VARIABLE,
+     .fallback = "16MiB", .min = 1, .max = 512 * MIB},
+    {OPTION(spec_batch, linger, DURATION, "how long a batch waits to fill"), .flags = VARIABLE,
+     .fallback = "50ms", .min = 0, .max = 60 * MINUTE},
+    {0},
+};
+
+static const struct option runtime_options[] = {
+    {OPTION(spec_runtime, workers, NUMBER, "the number of consumers, each with a connection"),
+     .flags = VARIABLE, .fallback = "1", .min = 1, .max = 256},
+    {OPTION(spec_runtime, batch, SECTION, "when a batch is written"), .options = batch_options},
+    {0},
+};
+
+const struct option spec_options[] = {
+    {OPTION(spec, version, NUMBER, "the version of the spec language"), .fallback = "1", .min = 1,
+     .max = 1},
+    {OPTION(spec, name, TEXT, "the pipeline's name; by default the file's stem")},
+    {OPTION(spec, source, SECTION, "the topics to read, and their format"),
+     .flags = OPTION_REQUIRED, .options = source_options},
+    {OPTION(spec, transforms, NODE, "what happens to each record, in order")},
+    {OPTION(spec, sink, SECTION, "where rows go"), .flags = OPTION_REQUIRED,
+     .options = sink_options},
+    {OPTION(spec, errors, SECTION, "what happens to bad records"), .options = errors_options},
+    {OPTION(spec, runtime, SECTION, "workers and batches"), .options = runtime_options},
+    {0},
+};
