@@ -56,6 +56,9 @@ struct type {
     /* Schemaless JSON: a struct or json value in which paths that no one declared can be read. */
     bool open;
 
+    /* A struct whose encoding is its JSON, with any members that no one declared. */
+    bool verbatim;
+
     /* A logical type that is decoded as another, such as a timestamp as its text. `refine` is the
      * runtime function that makes the one from the other, or from each member if that is a struct.
      * Without `refine`, it is that value, or that struct's only member, as it stands. */

@@ -7,3 +7,4 @@
 
 #include "runtime/abi/program.h"
 #include "runtime/abi/json_write.h"
+#include "runtime/abi/json_read.h"

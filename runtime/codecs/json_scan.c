@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "runtime/codecs/json_token.h"
+#include "runtime/codecs/utf8.h"
 
 enum {
     HIGH_SURROGATE = 0xd800,
@@ -53,24 +54,6 @@ const ks_u8 *ks_json_skip_preamble(const ks_u8 *at, const ks_u8 *end)
     return ks_json_skip_space(at, end);
 }
 
-/* The size of the character of several bytes at `at`; 0 if it is overlong, a surrogate, beyond
- * U+10FFFF or cut short. */
-static size_t utf8_character_size(const ks_u8 *at, const ks_u8 *end)
-{
-    ks_u8 lead = at[0];
-    size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    if (lead < 0xc2 || lead > 0xf4 || (size_t)(end - at) < size)
-        return 0;
-    ks_u8 least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-    ks_u8 most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-    if (at[1] < least || at[1] > most)
-        return 0;
-    for (size_t i = 2; i < size; i++)
-        if ((at[i] & 0xc0) != 0x80)
-            return 0;
-    return size;
-}
-
 /* 0 if it is malformed. */
 static size_t escape_size(const ks_u8 *at, const ks_u8 *end)
 {
@@ -89,7 +72,7 @@ const ks_u8 *ks_json_string_rest(const ks_u8 *at, const ks_u8 *end, bool *has_es
 {
     while (at < end) {
         if (*at >= 0x80) {
-            size_t size = utf8_character_size(at, end);
+            size_t size = ks_utf8_character(at, end);
             if (!size)
                 return ks_json_fail(fault, at, "a string is not valid UTF-8");
             at += size;
@@ -199,16 +182,6 @@ static const ks_u8 *read_escape(const ks_u8 *at, const ks_u8 *end, uint32_t *cha
     return next + UNICODE_ESCAPE_SIZE;
 }
 
-static ks_u8 *put_utf8(ks_u8 *out, uint32_t character)
-{
-    static const ks_u8 leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    *out++ = (ks_u8)(leads[more] | character >> 6 * more);
-    while (more-- > 0)
-        *out++ = (ks_u8)(0x80 | (character >> 6 * more & 0x3f));
-    return out;
-}
-
 ks_u8 *ks_json_unescape(const ks_u8 *text, size_t size, ks_u8 *out, struct ks_json_fault *fault)
 {
     const ks_u8 *end = text + size, *escape;
@@ -217,7 +190,7 @@ ks_u8 *ks_json_unescape(const ks_u8 *text, size_t size, ks_u8 *out, struct ks_js
         uint32_t character;
         if (!(text = read_escape(escape, end, &character, fault)))
             return NULL;
-        out = put_utf8(out, character);
+        out += ks_utf8_encode(character, out);
     }
     return mempcpy(out, text, (size_t)(end - text));
 }

@@ -10,7 +10,9 @@
 #include "runtime/base/map.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/formats/guess.h"
+#include "runtime/formats/json_envelope.h"
 #include "runtime/formats/varint.h"
+#include "runtime/registry/envelope.h"
 
 enum {
     MAGIC_ID = 0,
@@ -33,7 +35,7 @@ struct ks_framing {
     size_t last_size;
     const struct ks_schema *last_schema;
 
-    bool is_key, is_framed, has_indexes, is_local;
+    bool is_key, is_framed, has_indexes, is_local, is_json, has_envelope;
     const char *part, *format, *header;
     const char *context; /* a subject that names one */
     struct ks_registry *registry;
@@ -42,6 +44,7 @@ struct ks_framing {
     struct ks_map answers;  /* by id or GUID */
     struct ks_map messages; /* schemas, by id or GUID with indexes */
     struct ks_arena arena;
+    struct ks_envelopes envelopes;
 };
 
 /* A parsed prefix or header. */
@@ -79,6 +82,9 @@ struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_ke
     framing->has_indexes = strcmp(framing->format, "protobuf") == 0;
     framing->is_framed = framing->has_indexes || strcmp(framing->format, "avro") == 0 ||
                          strcmp(framing->format, "json_schema") == 0;
+    framing->has_envelope = strcmp(framing->format, "connect_json") == 0;
+    framing->is_json = framing->has_envelope || strcmp(framing->format, "json") == 0 ||
+                       strcmp(framing->format, "json_schema") == 0;
     framing->is_local = part_option(framing, settings, "schema");
     framing->context = subject && strncmp(subject, ":.", 2) == 0 ? subject : NULL;
     return framing;
@@ -90,6 +96,7 @@ void ks_framing_close(struct ks_framing *framing)
         return;
     ks_arena_free(&framing->arena);
     ks_arena_free(&framing->names);
+    ks_envelopes_free(&framing->envelopes);
     free(framing);
 }
 
@@ -100,7 +107,7 @@ bool ks_framing_reads_headers(const struct ks_framing *framing)
 
 size_t ks_framing_count(const struct ks_framing *framing)
 {
-    return framing->answers.count + framing->messages.count;
+    return framing->answers.count + framing->messages.count + framing->envelopes.schemas.count;
 }
 
 void ks_framing_forget(struct ks_framing *framing)
@@ -108,6 +115,7 @@ void ks_framing_forget(struct ks_framing *framing)
     ks_arena_free(&framing->arena);
     framing->answers = framing->messages = (struct ks_map){0};
     framing->last_size = 0;
+    ks_envelopes_free(&framing->envelopes);
 }
 
 /* A count, then that many indexes; a count of 0 stands for the first message. */
@@ -267,8 +275,8 @@ unframe_afresh(struct ks_framing *framing, const struct ks_message *message,
     return KS_OK;
 }
 
-enum ks_status ks_unframe(struct ks_framing *framing, const struct ks_message *message,
-                          struct ks_frame *out, struct ks_error *error)
+static enum ks_status find_body(struct ks_framing *framing, const struct ks_message *message,
+                                struct ks_frame *out, struct ks_error *error)
 {
     const struct ks_value *part = framing->is_key ? &message->key : &message->value;
     size_t size = framing->last_size;
@@ -282,6 +290,17 @@ enum ks_status ks_unframe(struct ks_framing *framing, const struct ks_message *m
     }
     if (framing->is_framed)
         return unframe_afresh(framing, message, part, out, error);
+    if (framing->has_envelope && !ks_json_is_null(part))
+        return ks_unwrap(&framing->envelopes, part, framing->is_key, out, error);
     *out = (struct ks_frame){.body = *part};
     return KS_OK;
+}
+
+enum ks_status ks_unframe(struct ks_framing *framing, const struct ks_message *message,
+                          struct ks_frame *out, struct ks_error *error)
+{
+    enum ks_status status = find_body(framing, message, out, error);
+    if (!status && framing->is_json && ks_json_is_null(&out->body))
+        *out = (struct ks_frame){.body.null = KS_NULL};
+    return status;
 }

@@ -9,7 +9,7 @@
 struct ks_framing;
 
 struct ks_frame {
-    struct ks_value body;
+    struct ks_value body; /* null for JSON's null, which Connect reads as no key or value */
 
     /* NULL when the part has one schema only: a format without any, or a local file. The same
      * id gives the same address until ks_framing_forget. */
