@@ -1,10 +1,8 @@
 """Fixtures. Servers start when a test first asks for them; see README.md."""
 
-import os
-
 import pytest
 
-from tests.support.kafka import Cluster, Kafka
+from tests.support.kafka import shared_kafka
 from tests.support.kspec import Kspec
 from tests.support.mock_cluster import MockCluster
 from tests.support.postgres import Postgres
@@ -43,11 +41,8 @@ def db(postgres):
 @pytest.fixture(scope="session")
 def kafka():
     """Apache Kafka, shared by all tests: use unique names, and do not stop it."""
-    if folder := os.environ.get("KSPEC_TEST_KAFKA"):
-        yield Cluster(folder)
-    else:
-        with Kafka() as broker:
-            yield broker
+    with shared_kafka() as cluster:
+        yield cluster
 
 
 @pytest.fixture

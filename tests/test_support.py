@@ -7,6 +7,7 @@ from confluent_kafka.schema_registry.avro import AvroDeserializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 
 from tests.support.producer import Producer, registry_client
+from tests.support.protobuf import protobuf_serializer
 from tests.support.registry import Registry
 
 PLACE = {"type": "record", "name": "Place", "fields": [{"name": "city", "type": "string"}]}
@@ -31,6 +32,24 @@ def test_confluent_reads_back_what_it_wrote(kafka, registry, topic, framing):
     context = SerializationContext(topic, MessageField.VALUE, message.headers())
     assert bool(message.headers()) == (framing == "header")
     assert AvroDeserializer(registry_client(registry))(message.value(), context) == value
+
+
+def test_protobuf_is_served_as_text_with_references(registry):
+    files = {
+        "place.proto": 'syntax = "proto3"; message Place { string city = 1; }',
+        "person.proto": """syntax = "proto3";
+            import "place.proto";
+            import "google/protobuf/timestamp.proto";
+            message Visit { google.protobuf.Timestamp at = 1; }
+            message Person { Place home = 1; }""",
+    }
+    serializer = protobuf_serializer(registry, files, "Person")
+    message = serializer({"home": {"city": "Ry"}}, SerializationContext("t", MessageField.VALUE))
+
+    assert message == bytes.fromhex("00 00000066  02 02  0a04 0a02") + b"Ry"
+    schema = registry_client(registry).get_schema(102)
+    assert schema.schema_str == files["person.proto"]
+    assert [reference.subject for reference in schema.references] == ["place.proto"]
 
 
 @pytest.mark.parametrize("login", [{"basic": ("ann", "s3cret")}, {"token": "s3cret"}])

@@ -4,6 +4,7 @@
 """
 
 import base64
+import contextlib
 import fcntl
 import hashlib
 import json
@@ -156,8 +157,8 @@ class Cluster:
 class Kafka(Cluster):
     """A broker of the caller's own, as a context manager."""
 
-    def __init__(self, jvm=JVM):
-        self._java = ["java", *jvm, "-cp", f"{_jars()}/*"]
+    def __init__(self):
+        self._java = ["java", *JVM, "-cp", f"{_jars()}/*"]
         self._daemon = None
         folder = Path(tempfile.mkdtemp(prefix="kspec-kafka-"))
         addresses = {
@@ -201,6 +202,12 @@ class Kafka(Cluster):
     def stop(self):
         if self._daemon:
             self._daemon.stop(signal.SIGKILL)
+
+
+def shared_kafka():
+    """A context manager for the broker that KSPEC_TEST_KAFKA names, or else for a new one."""
+    folder = os.environ.get("KSPEC_TEST_KAFKA")
+    return contextlib.nullcontext(Cluster(folder)) if folder else Kafka()
 
 
 if __name__ == "__main__":

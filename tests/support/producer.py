@@ -22,8 +22,8 @@ STRATEGIES = {
 }
 
 
-def registry_client(registry):
-    """Confluent's client, logged in to a test registry."""
+def registry_conf(registry):
+    """What Confluent's client needs to log in to a test registry."""
     conf = {"url": registry.url}
     if registry.basic:
         conf["basic.auth.user.info"] = ":".join(registry.basic)
@@ -36,7 +36,11 @@ def registry_client(registry):
         conf["ssl.ca.location"] = str(registry.authority.cert)
         conf["ssl.certificate.location"] = str(identity.cert)
         conf["ssl.key.location"] = str(identity.key)
-    return SchemaRegistryClient(conf)
+    return conf
+
+
+def registry_client(registry):
+    return SchemaRegistryClient(registry_conf(registry))
 
 
 def serializer_conf(framing="prefix", strategy="topic"):
@@ -49,6 +53,11 @@ def serializer_conf(framing="prefix", strategy="topic"):
 def _schema(schema, kind, references):
     text = schema if isinstance(schema, str) else json.dumps(schema)
     return Schema(text, kind, [SchemaReference(*each) for each in references])
+
+
+def avro_serializer(client, schema, references=(), **options):
+    parsed = _schema(schema, "AVRO", references)
+    return AvroSerializer(client, parsed, conf=serializer_conf(**options))
 
 
 def _plain(value, _context):
@@ -67,8 +76,7 @@ class Producer:
 
     def avro(self, schema, references=(), **options):
         """A serializer, for `send`. `options` are those of `serializer_conf`."""
-        parsed = _schema(schema, "AVRO", references)
-        return AvroSerializer(self.client, parsed, conf=serializer_conf(**options))
+        return avro_serializer(self.client, schema, references, **options)
 
     def json_schema(self, schema, references=(), **options):
         parsed = _schema(schema, "JSON", references)
@@ -82,11 +90,12 @@ class Producer:
         headers = list(headers.items() if isinstance(headers, dict) else headers)
         key = key_serializer(key, SerializationContext(topic, MessageField.KEY, headers))
         value = serializer(value, SerializationContext(topic, MessageField.VALUE, headers))
+        self.send_bytes(topic, value, key=key, headers=headers, **placement)
+
+    def send_bytes(self, topic, value, **options):
         while True:
             try:
-                self.kafka.produce(
-                    topic, value, key, headers=headers, on_delivery=self._delivered, **placement
-                )
+                self.kafka.produce(topic, value, on_delivery=self._delivered, **options)
                 return
             except BufferError:
                 self.kafka.poll(0.05)

@@ -1,0 +1,9 @@
+# Four different values.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  value: {format: avro, schema: value.avsc}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true
