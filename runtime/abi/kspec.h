@@ -5,6 +5,9 @@
 
 #include "runtime/abi/record.h"
 
-#include "runtime/abi/program.h"
-#include "runtime/abi/json_write.h"
+#include "runtime/abi/avro.h"
 #include "runtime/abi/json_read.h"
+#include "runtime/abi/json_write.h"
+#include "runtime/abi/logical.h"
+#include "runtime/abi/primitive.h"
+#include "runtime/abi/program.h"

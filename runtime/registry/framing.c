@@ -100,9 +100,10 @@ void ks_framing_close(struct ks_framing *framing)
     free(framing);
 }
 
-bool ks_framing_reads_headers(const struct ks_framing *framing)
+enum ks_status ks_framing_check(struct ks_framing *framing, struct ks_error *error)
 {
-    return framing->is_framed;
+    return framing->is_framed && !framing->is_local ? ks_registry_check(framing->registry, error)
+                                                    : KS_OK;
 }
 
 size_t ks_framing_count(const struct ks_framing *framing)
@@ -279,8 +280,13 @@ static enum ks_status find_body(struct ks_framing *framing, const struct ks_mess
                                 struct ks_frame *out, struct ks_error *error)
 {
     const struct ks_value *part = framing->is_key ? &message->key : &message->value;
+    const struct ks_schema *given = framing->is_key ? message->key_schema : message->value_schema;
     size_t size = framing->last_size;
 
+    if (given) {
+        *out = (struct ks_frame){.body = *part, .schema = given};
+        return KS_OK;
+    }
     if (size && part->size >= size && message->headers.count == 0 &&
         memcmp(part->p, framing->last, ID_END) == 0 &&
         part->p[size - 1] == framing->last[size - 1]) {

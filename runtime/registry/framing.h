@@ -26,8 +26,8 @@ void ks_framing_close(struct ks_framing *framing);
 enum ks_status ks_unframe(struct ks_framing *framing, const struct ks_message *message,
                           struct ks_frame *out, struct ks_error *error);
 
-/* Does ks_unframe look at the message's headers? They cost time to parse. */
-bool ks_framing_reads_headers(const struct ks_framing *framing);
+/* If this part needs the registry, makes one request: does it answer, and take the login? */
+enum ks_status ks_framing_check(struct ks_framing *framing, struct ks_error *error);
 
 /* How many schemas it remembers, and the way to bound that. */
 size_t ks_framing_count(const struct ks_framing *framing);

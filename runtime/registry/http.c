@@ -215,6 +215,13 @@ const char *ks_http_escape(struct ks_http *http, const char *text)
     return keep(http, curl_easy_escape(http->curl, text, 0));
 }
 
+long ks_http_status(struct ks_http *http)
+{
+    long status = 0;
+    curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
 static enum ks_status transfer_failed(struct ks_http *http, CURLcode code)
 {
     const char *why = *http->trouble ? http->trouble : curl_easy_strerror(code);
@@ -276,8 +283,7 @@ static enum ks_status get_once(struct ks_http *http, const char *path, json_t **
     if (code)
         return transfer_failed(http, code);
 
-    long status = 0;
-    curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &status);
+    long status = ks_http_status(http);
     json_t *body = json_loadb(ks_buffer_text(&http->body), ks_buffer_size(&http->body), 0, NULL);
     if (status == 200 && body) {
         *reply = body;

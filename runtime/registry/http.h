@@ -20,6 +20,9 @@ void ks_http_close(struct ks_http *http);
  * schema. A path that it does not serve at all is a fault. */
 enum ks_status ks_http_get(struct ks_http *http, const char *path, json_t **reply);
 
+/* The status of the last reply; 0 when none came. */
+long ks_http_status(struct ks_http *http);
+
 /* Text as one step of a path, or as a value in a query. It lives until ks_http_close. */
 const char *ks_http_escape(struct ks_http *http, const char *text);
 

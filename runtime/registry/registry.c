@@ -149,6 +149,22 @@ static enum ks_status fetch_list(struct session *s, const char *path, json_t **l
     return *list && !json_is_array(*list) ? malformed(s, path) : status;
 }
 
+/* No schema has id 0, and a login that may read only some schemas is refused that one with a 403,
+ * which proves it all the same. */
+enum ks_status ks_registry_check(struct ks_registry *registry, struct ks_error *error)
+{
+    struct ks_http *http;
+    json_t *reply = NULL;
+    enum ks_status status = ks_http_open(registry->settings, &http, error);
+    if (!status)
+        status = ks_http_get(http, "/schemas/ids/0", &reply);
+    if (status == KS_DENIED && ks_http_status(http) == 403)
+        status = KS_OK;
+    json_decref(reply);
+    ks_http_close(http);
+    return status;
+}
+
 enum ks_status ks_registry_subjects(struct ks_registry *registry, struct ks_arena *arena,
                                     struct ks_strings *out, struct ks_error *error)
 {

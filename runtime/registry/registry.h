@@ -20,6 +20,9 @@ struct ks_schemas {
 struct ks_registry *ks_registry_open(const struct ks_setting *settings);
 void ks_registry_close(struct ks_registry *registry);
 
+/* Does it answer, and take the login? */
+enum ks_status ks_registry_check(struct ks_registry *registry, struct ks_error *error);
+
 enum ks_status ks_registry_subjects(struct ks_registry *registry, struct ks_arena *arena,
                                     struct ks_strings *out, struct ks_error *error);
 

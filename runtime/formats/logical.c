@@ -1,0 +1,132 @@
+/* Logical values from their stored forms, the same for every format. */
+#include "runtime/abi/logical.h"
+
+#include "runtime/codecs/binary.h"
+#include "runtime/codecs/calendar.h"
+#include "runtime/codecs/decimal.h"
+#include "runtime/codecs/json_scan.h"
+#include "runtime/codecs/quote.h"
+
+/* The JDBC driver's numbers for infinite timestamps, which Debezium passes on in any unit, and the
+ * days that it makes of infinite dates. */
+#define DEBEZIUM_LATEST 9223372036825200000L
+#define DEBEZIUM_EARLIEST (-9223372036832400000L)
+#define DEBEZIUM_LAST_DAY (-2147472692)
+#define DEBEZIUM_FIRST_DAY (-2147472691)
+
+int ks_check_time(struct ks_record *rec, ks_i64 ticks, enum ks_unit unit)
+{
+    return (ticks >= 0 && ticks <= KS_DAY_SECONDS * unit) ||
+           ks_refuse(rec, "%ld is not a time of day, from 0 to %ld", ticks, KS_DAY_SECONDS * unit);
+}
+
+int ks_make_decimal(struct ks_record *rec, struct ks_value *bytes, ks_i64 scale)
+{
+    if (bytes->size == 0)
+        return ks_refuse(rec, "the decimal has no bytes");
+    if (scale < -KS_DECIMAL_MAX_SCALE || scale > KS_DECIMAL_MAX_SCALE)
+        return ks_refuse(rec, "the decimal's scale, %ld, is beyond %d", scale,
+                         KS_DECIMAL_MAX_SCALE);
+    bytes->scale = (int)scale;
+    return 1;
+}
+
+int ks_logical_milli_time(KS_REFINE)
+{
+    out->i = stored->i;
+    return ks_check_time(rec, out->i, KS_MILLIS);
+}
+
+int ks_logical_micro_time(KS_REFINE)
+{
+    out->i = stored->i;
+    return ks_check_time(rec, out->i, KS_MICROS);
+}
+
+int ks_logical_nano_time(KS_REFINE)
+{
+    out->i = stored->i;
+    return ks_check_time(rec, out->i, KS_NANOS);
+}
+
+int ks_logical_timestamp(KS_REFINE)
+{
+    out->i = stored->i;
+    return (out->i > -KS_INFINITY && out->i < KS_INFINITY) ||
+           ks_refuse(rec, "the timestamp %ld is out of range", out->i);
+}
+
+int ks_debezium_date(KS_REFINE)
+{
+    (void)rec;
+    out->i = stored->i == DEBEZIUM_LAST_DAY    ? KS_INFINITY
+             : stored->i == DEBEZIUM_FIRST_DAY ? -KS_INFINITY
+                                               : stored->i;
+    return 1;
+}
+
+int ks_debezium_timestamp(KS_REFINE)
+{
+    if (stored->i != DEBEZIUM_LATEST && stored->i != DEBEZIUM_EARLIEST)
+        return ks_logical_timestamp(rec, out, stored);
+    out->i = stored->i > 0 ? KS_INFINITY : -KS_INFINITY;
+    return 1;
+}
+
+static int parsed(struct ks_record *rec, const struct ks_value *text, const char *why)
+{
+    return !why || ks_refuse_text(rec, text->p, text->size, why);
+}
+
+/* Debezium ends dates and times with the zone too. */
+static size_t size_without_zone(const struct ks_value *text)
+{
+    return text->size - (text->size > 0 && text->p[text->size - 1] == 'Z');
+}
+
+int ks_logical_iso_date(KS_REFINE)
+{
+    return parsed(rec, stored, ks_parse_date(stored->p, size_without_zone(stored), &out->i));
+}
+
+int ks_logical_iso_time(KS_REFINE)
+{
+    return parsed(rec, stored,
+                  ks_parse_time(stored->p, size_without_zone(stored), KS_MICROS, &out->i));
+}
+
+int ks_logical_iso_timestamp(KS_REFINE)
+{
+    return parsed(rec, stored, ks_parse_timestamp(stored->p, stored->size, KS_MICROS, &out->i));
+}
+
+int ks_logical_uuid(KS_REFINE)
+{
+    ks_u8 *uuid = ks_scratch(rec, KS_UUID_SIZE);
+    out->p = uuid;
+    out->size = KS_UUID_SIZE;
+    return parsed(rec, stored,
+                  ks_parse_uuid(stored->p, stored->size, uuid) ? NULL : "is not a uuid");
+}
+
+int ks_logical_json(KS_REFINE)
+{
+    struct ks_json_fault fault;
+    if (!ks_json_validate(stored->p, stored->size, &fault))
+        return ks_refuse(rec, "it is not JSON: %s, at byte %td", fault.why, fault.at - stored->p);
+
+    const ks_u8 *end = stored->p + stored->size;
+    out->p = ks_json_skip_preamble(stored->p, end);
+    while (end[-1] <= ' ')
+        end--;
+    out->size = (size_t)(end - out->p);
+    return 1;
+}
+
+int ks_logical_scaled_decimal(struct ks_record *rec, struct ks_value *out,
+                              const struct ks_value *scale, const struct ks_value *unscaled)
+{
+    out->p = unscaled->p;
+    out->size = unscaled->size;
+    return ks_make_decimal(rec, out, scale->i);
+}
