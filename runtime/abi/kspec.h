@@ -10,4 +10,8 @@
 #include "runtime/abi/json_write.h"
 #include "runtime/abi/logical.h"
 #include "runtime/abi/primitive.h"
+== == == =
+#include "runtime/abi/cast.h"
+#include "runtime/abi/postgres.h"
+             >>>>>>> 34a1389(Add casts and the PostgreSQL target with its encoders)
 #include "runtime/abi/program.h"

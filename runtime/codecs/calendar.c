@@ -131,3 +131,21 @@ const char *ks_finer_than(enum ks_unit unit)
            : unit == KS_MICROS ? "has digits past microseconds, which would be lost"
                                : "has digits past nanoseconds, which would be lost";
 }
+
+int ks_refuse_date(struct ks_record *rec, int64_t days, const char *why)
+{
+    char text[KS_TIME_TEXT];
+    return ks_refuse(rec, "%.*s %s", (int)ks_print_date(text, days), text, why);
+}
+
+int ks_refuse_time(struct ks_record *rec, int64_t ticks, enum ks_unit unit, const char *why)
+{
+    char text[KS_TIME_TEXT];
+    return ks_refuse(rec, "%.*s %s", (int)ks_print_time(text, ticks, unit), text, why);
+}
+
+int ks_refuse_timestamp(struct ks_record *rec, int64_t ticks, enum ks_unit unit, const char *why)
+{
+    char text[KS_TIME_TEXT];
+    return ks_refuse(rec, "%.*s %s", (int)ks_print_timestamp(text, ticks, unit), text, why);
+}

@@ -59,3 +59,10 @@ const char *ks_change_unit(int64_t ticks, enum ks_unit from, enum ks_unit to, in
 
 /* What to say of a value that the unit is too coarse for. */
 const char *ks_finer_than(enum ks_unit unit);
+
+/* Each refuses the record with the value, then `why`. */
+__attribute__((cold)) int ks_refuse_date(struct ks_record *rec, int64_t days, const char *why);
+__attribute__((cold)) int ks_refuse_time(struct ks_record *rec, int64_t ticks, enum ks_unit unit,
+                                         const char *why);
+__attribute__((cold)) int ks_refuse_timestamp(struct ks_record *rec, int64_t ticks,
+                                              enum ks_unit unit, const char *why);

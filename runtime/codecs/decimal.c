@@ -214,6 +214,17 @@ bool ks_decimal_to_integer(const struct ks_decimal *number, int64_t *out)
     return size <= (uint64_t)INT64_MAX + number->negative;
 }
 
+const char *ks_decimal_nearest_float(const struct ks_decimal *number, int bits, double *out)
+{
+    char text[KS_DECIMAL_MAX_DIGITS + KS_NUMBER_TEXT], *at = text;
+
+    *at++ = number->negative ? '-' : '0';
+    at = mempcpy(at, number->digits, (size_t)number->count);
+    *at++ = 'e';
+    size_t size = (size_t)(at - text) + ks_print_integer(at, -number->scale);
+    return bits == 32 ? ks_parse_float32(text, size, out) : ks_parse_float64(text, size, out);
+}
+
 bool ks_decimal_rescale(struct ks_decimal *number, int scale)
 {
     if (abs(scale) > KS_DECIMAL_MAX_SCALE || has_digits_past(number, scale))

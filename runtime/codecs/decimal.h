@@ -40,6 +40,9 @@ void ks_decimal_from_integer(__int128 unscaled, int scale, struct ks_decimal *ou
 /* False when it has a fraction or is out of range. */
 bool ks_decimal_to_integer(const struct ks_decimal *number, int64_t *out);
 
+/* `bits` is 32 or 64. */
+const char *ks_decimal_nearest_float(const struct ks_decimal *number, int bits, double *out);
+
 /* False, and no change, when that would drop a digit other than 0 or pass the limits. */
 bool ks_decimal_rescale(struct ks_decimal *number, int scale);
 

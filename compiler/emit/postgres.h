@@ -1,0 +1,14 @@
+/* The two halves of the PostgreSQL target. */
+#pragma once
+
+#include "compiler/plan/target.h"
+#include "runtime/dialects/postgres/types.h"
+
+extern const struct target postgres_target;
+
+/* The type whose rules the column's values follow: its own, or its domain's. */
+struct ks_pg_type postgres_column_type(struct compilation *c, const struct column *column);
+
+const char *postgres_default_type(struct compilation *c, const struct type *type);
+const struct expr *postgres_convert(struct compilation *c, const struct table *table,
+                                    const struct column *column, const struct expr *value);

@@ -1,0 +1,214 @@
+/* Which values go into which of PostgreSQL's columns. A conversion happens unasked only where its
+ * meaning is plain; the encoders then check each value against the column's limits. */
+#include "compiler/emit/postgres.h"
+
+#include <string.h>
+
+#include "compiler/expr/cast.h"
+
+#define KIND(name) (1U << TYPE_##name)
+#define INTEGERS (KIND(INT8) | KIND(INT16) | KIND(INT32) | KIND(INT64))
+#define FLOATS (KIND(FLOAT32) | KIND(FLOAT64))
+#define NUMBERS (INTEGERS | FLOATS | KIND(DECIMAL))
+#define ANYTHING (~0U)
+
+/* What each encoder is given, and what it is made from besides JSON. */
+static const struct {
+    enum type_kind kind;
+    unsigned takes;
+} rules[] = {
+    [KS_PG_BOOLEAN] = {TYPE_BOOLEAN, KIND(BOOLEAN)},
+    [KS_PG_INT2] = {TYPE_INT16, INTEGERS | KIND(DECIMAL)},
+    [KS_PG_INT4] = {TYPE_INT32, INTEGERS | KIND(DECIMAL)},
+    [KS_PG_INT8] = {TYPE_INT64, INTEGERS | KIND(DECIMAL)},
+    [KS_PG_FLOAT4] = {TYPE_FLOAT32, NUMBERS},
+    [KS_PG_FLOAT8] = {TYPE_FLOAT64, NUMBERS},
+    [KS_PG_NUMERIC] = {TYPE_DECIMAL, NUMBERS},
+    [KS_PG_TEXT] = {TYPE_STRING, ANYTHING & ~KIND(BYTES)},
+    [KS_PG_VARCHAR] = {TYPE_STRING, ANYTHING & ~KIND(BYTES)},
+    [KS_PG_BPCHAR] = {TYPE_STRING, ANYTHING & ~KIND(BYTES)},
+    [KS_PG_BYTEA] = {TYPE_BYTES, KIND(BYTES) | KIND(UUID)},
+    [KS_PG_DATE] = {TYPE_DATE, KIND(DATE) | KIND(STRING)},
+    [KS_PG_TIME] = {TYPE_TIME, KIND(TIME) | KIND(STRING)},
+    [KS_PG_TIMESTAMP] = {TYPE_TIMESTAMP, KIND(TIMESTAMP) | KIND(DATE) | KIND(STRING)},
+    [KS_PG_TIMESTAMPTZ] = {TYPE_TIMESTAMP, KIND(TIMESTAMP) | KIND(DATE) | KIND(STRING)},
+    [KS_PG_UUID] = {TYPE_UUID, KIND(UUID) | KIND(STRING)},
+    [KS_PG_JSON] = {TYPE_JSON, ANYTHING},
+    [KS_PG_JSONB] = {TYPE_JSON, ANYTHING},
+    [KS_PG_ENUM] = {TYPE_STRING, KIND(STRING)},
+};
+
+/* Types that travel as text, and read what something besides a string prints as. */
+static const struct {
+    const char *name;
+    unsigned takes;
+} text_readers[] = {
+    {"citext", ANYTHING & ~KIND(BYTES)},
+    {"money", INTEGERS | KIND(DECIMAL)},
+    {"oid", INTEGERS},
+    {"vector", KIND(ARRAY)},
+    {"halfvec", KIND(ARRAY)},
+    {"geometry", KIND(STRUCT)}, /* as GeoJSON */
+};
+
+/* -1 for a type that becomes jsonb. */
+static int default_wire(const struct type *type)
+{
+    static const int wires[] = {
+        [TYPE_ERROR] = KS_PG_TEXT,          [TYPE_NULL] = KS_PG_TEXT,
+        [TYPE_BOOLEAN] = KS_PG_BOOLEAN,     [TYPE_INT8] = KS_PG_INT2,
+        [TYPE_INT16] = KS_PG_INT2,          [TYPE_INT32] = KS_PG_INT4,
+        [TYPE_INT64] = KS_PG_INT8,          [TYPE_FLOAT32] = KS_PG_FLOAT4,
+        [TYPE_FLOAT64] = KS_PG_FLOAT8,      [TYPE_DECIMAL] = KS_PG_NUMERIC,
+        [TYPE_STRING] = KS_PG_TEXT,         [TYPE_BYTES] = KS_PG_BYTEA,
+        [TYPE_DATE] = KS_PG_DATE,           [TYPE_TIME] = KS_PG_TIME,
+        [TYPE_TIMESTAMP] = KS_PG_TIMESTAMP, [TYPE_UUID] = KS_PG_UUID,
+    };
+    return type->kind < KS_COUNT(wires) ? wires[type->kind] : -1;
+}
+
+const char *postgres_default_type(struct compilation *c, const struct type *type)
+{
+    bool is_array = type->kind == TYPE_ARRAY;
+    int wire = default_wire(is_array ? type->item : type);
+
+    (void)c;
+    return ks_pg_wire_type(wire < 0 ? KS_PG_JSONB : is_array ? wire | KS_PG_ARRAY : wire);
+}
+
+struct ks_pg_type postgres_column_type(struct compilation *c, const struct column *column)
+{
+    struct ks_pg_type type;
+
+    ks_pg_type_parse(&c->arena, column->live ? column->live->base_type : column->sql_type, &type);
+    if (column->live && column->live->is_enum)
+        type.wire = KS_PG_ENUM | (type.wire & KS_PG_ARRAY);
+    return type;
+}
+
+static unsigned kinds_by_text(const struct column *column, const struct ks_pg_type *type)
+{
+    const char *schema_end = strrchr(type->bare, '.');
+    const char *name = schema_end ? schema_end + 1 : type->bare;
+    size_t size = strcspn(name, "[");
+
+    for (size_t i = 0; i < KS_COUNT(text_readers); i++)
+        if (strlen(text_readers[i].name) == size && !strncmp(text_readers[i].name, name, size))
+            return KIND(STRING) | text_readers[i].takes;
+
+    /* Only the catalogue can tell whether an unknown name is a domain. An interval would take any
+     * number as seconds. */
+    bool may_be_domain = !column->live && strncmp(name, "interval", size) != 0;
+    return may_be_domain ? ANYTHING & ~KIND(BYTES) : KIND(STRING);
+}
+
+static bool takes(const struct column *column, const struct ks_pg_type *type, enum type_kind kind)
+{
+    unsigned kinds = type->wire & KS_PG_BY_TEXT ? kinds_by_text(column, type)
+                                                : rules[type->wire & KS_PG_ELEMENT].takes;
+    return (kinds | KIND(ERROR) | KIND(NULL) | KIND(JSON)) >> kind & 1;
+}
+
+static const struct expr *convert_scalar(struct compilation *c, const struct column *column,
+                                         const struct ks_pg_type *type, const struct expr *value)
+{
+    const struct type *from = value->type, *to = type_of(rules[type->wire & KS_PG_ELEMENT].kind);
+
+    /* A newer version may have made bytes of a string. */
+    if (to->kind == TYPE_BYTES && from->kind == TYPE_STRING && column->type->kind == TYPE_BYTES)
+        return expr_retype(c, value, to);
+    if (!takes(column, type, from->kind))
+        return NULL;
+    if (from->kind == to->kind || (type_is_integer(from) && type_is_integer(to)))
+        return value;
+
+    /* A document stays one, even when it is a bare string; an untyped field is unquoted. */
+    if (to->kind == TYPE_STRING && from->kind == TYPE_JSON && !from->open)
+        return expr_retype(c, value, to);
+
+    /* A string is JSON text, unless other versions have put other types in its place. */
+    if (to->kind == TYPE_JSON &&
+        (column->type->kind == TYPE_JSON || column->type->kind == TYPE_UNION))
+        return expr_json(c, value);
+    return cast_try(c, value, to, column->span);
+}
+
+static const struct expr *convert_array(struct compilation *c, const struct column *column,
+                                        const struct ks_pg_type *type, const struct expr *value)
+{
+    if (value->type->kind != TYPE_ARRAY)
+        return NULL;
+
+    const struct expr *item = convert_scalar(c, column, type, expr_item(c, value));
+    return item ? expr_each(c, value, item) : NULL;
+}
+
+/* How a spec can make the value fit, or NULL. */
+static const char *conversion_hint(struct compilation *c, const struct column *column,
+                                   const struct ks_pg_type *type, const struct expr *value)
+{
+    const struct type *from = value->type, *to = type_of(rules[type->wire & KS_PG_ELEMENT].kind);
+    bool to_instant = to->kind == TYPE_TIMESTAMP || to->kind == TYPE_DATE || to->kind == TYPE_TIME;
+
+    if (type->wire & KS_PG_ARRAY)
+        return from->kind == TYPE_JSON ? "declare it as an array under source.value.fields" : NULL;
+    if (from->kind == TYPE_TIMESTAMP && type_is_number(to))
+        return ks_format(&c->arena,
+                         "store a number: `timestamp_converter: {field: %s, target_type: unix}`",
+                         column->field);
+    if ((type_is_integer(from) || from->kind == TYPE_TIMESTAMP) && to_instant)
+        return ks_format(&c->arena,
+                         "convert it: `timestamp_converter: {field: %s, target_type: %s}`",
+                         column->field, type_print(c, to));
+    if (from->kind == TYPE_BYTES && to->kind == TYPE_STRING)
+        return "read it as text: `key: string` for a key, or CAST(... AS string) or to_base64() in "
+               "`sql`";
+    if (type->wire & KS_PG_BY_TEXT)
+        return ks_format(&c->arena, "make it a string that PostgreSQL reads as %s", type->name);
+    if (cast_try(c, value, to, column->span))
+        return ks_format(
+            &c->arena,
+            "convert it: `cast: {%s: %s}`; a value that does not fit is then a bad record",
+            column->field, type_print(c, to));
+    return NULL;
+}
+
+static void report_mismatch(struct compilation *c, const struct table *table,
+                            const struct column *column, const struct ks_pg_type *type,
+                            const struct expr *value)
+{
+    const char *fitting = postgres_default_type(c, value->type);
+    const char *hint = conversion_hint(c, column, type, value);
+    struct ks_strings ways = {0};
+
+    if (hint)
+        ks_push(&c->arena, &ways, hint);
+    ks_push(&c->arena, &ways,
+            column->live
+                ? ks_format(&c->arena, "change the column's type to %s", fitting)
+                : ks_format(&c->arena, "give the column the type %s under sink.columns", fitting));
+    ks_push(&c->arena, &ways, "rename or exclude the field with `replace_field`");
+
+    struct diagnostic *error =
+        diag_error(c, column->span, DIAG_COLUMN_TYPE,
+                   "column \"%s\" of table \"%s\" is %s, but its field is %s", column->name,
+                   table->live ? table->live->name : table->name, column->sql_type,
+                   type_print(c, value->type));
+    diag_help(c, error, "%s", ks_join(&c->arena, &ways, "\nor "));
+}
+
+const struct expr *postgres_convert(struct compilation *c, const struct table *table,
+                                    const struct column *column, const struct expr *value)
+{
+    if (value->type->kind == TYPE_ERROR || value->type->kind == TYPE_NULL)
+        return value;
+
+    struct ks_pg_type type = postgres_column_type(c, column);
+    const struct expr *converted = type.wire & KS_PG_ARRAY
+                                       ? convert_array(c, column, &type, value)
+                                       : convert_scalar(c, column, &type, value);
+    if (converted)
+        return converted;
+    report_mismatch(c, table, column, &type, value);
+    return expr_error(c);
+}

@@ -1,0 +1,40 @@
+/* Writes a row into rec->out as a tuple of PostgreSQL's binary COPY. Each cell takes one call,
+ * which also writes a null, and refuses whatever the server would round, cut or misread. */
+#pragma once
+
+#include "runtime/abi/record.h"
+
+KS_API void ks_pg_row(struct ks_record *rec, int cell_count);
+
+/* For a value that is null. */
+KS_API int ks_pg_null(struct ks_record *rec, const struct ks_value *value);
+
+KS_API int ks_pg_boolean(struct ks_record *rec, const struct ks_value *value);
+KS_API int ks_pg_smallint(struct ks_record *rec, const struct ks_value *value);
+KS_API int ks_pg_integer(struct ks_record *rec, const struct ks_value *value);
+KS_API int ks_pg_bigint(struct ks_record *rec, const struct ks_value *value);
+KS_API int ks_pg_real(struct ks_record *rec, const struct ks_value *value);
+KS_API int ks_pg_double(struct ks_record *rec, const struct ks_value *value);
+
+KS_API int ks_pg_numeric(struct ks_record *rec, const struct ks_value *value);
+KS_API int ks_pg_fixed_numeric(struct ks_record *rec, const struct ks_value *value, int precision,
+                               int scale);
+
+KS_API int ks_pg_text(struct ks_record *rec, const struct ks_value *value);
+KS_API int ks_pg_varchar(struct ks_record *rec, const struct ks_value *value, int length);
+KS_API int ks_pg_bytea(struct ks_record *rec, const struct ks_value *value);
+KS_API int ks_pg_uuid(struct ks_record *rec, const struct ks_value *value);
+KS_API int ks_pg_jsonb(struct ks_record *rec, const struct ks_value *value);
+
+KS_API int ks_pg_date(struct ks_record *rec, const struct ks_value *value);
+KS_API int ks_pg_time(struct ks_record *rec, const struct ks_value *value, enum ks_unit unit);
+KS_API int ks_pg_timestamp(struct ks_record *rec, const struct ks_value *value, enum ks_unit unit);
+
+/* Writes nothing. Refuses a time or timestamp with more than `digits` after the point. */
+KS_API int ks_pg_check_fraction(struct ks_record *rec, const struct ks_value *value,
+                                enum ks_unit unit, int digits);
+
+/* The cells written between these two are an array's elements. The first returns the second's
+ * `start`. */
+KS_API ks_size ks_pg_array_begin(struct ks_record *rec, int element_oid);
+KS_API int ks_pg_array_end(struct ks_record *rec, ks_size start);
