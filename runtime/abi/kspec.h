@@ -6,12 +6,10 @@
 #include "runtime/abi/record.h"
 
 #include "runtime/abi/avro.h"
+#include "runtime/abi/cast.h"
 #include "runtime/abi/json_read.h"
 #include "runtime/abi/json_write.h"
 #include "runtime/abi/logical.h"
-#include "runtime/abi/primitive.h"
-== == == =
-#include "runtime/abi/cast.h"
 #include "runtime/abi/postgres.h"
-             >>>>>>> 34a1389(Add casts and the PostgreSQL target with its encoders)
+#include "runtime/abi/primitive.h"
 #include "runtime/abi/program.h"
