@@ -1,5 +1,5 @@
 /* A transform rewrites the typed tree at compile time, once for each version of each schema.
- * Adding one takes a file and a row in transform.c. */
+ * Adding one takes a file and a row in kinds.def. */
 #pragma once
 
 #include "compiler/expr/record.h"
@@ -45,6 +45,13 @@ struct transforms {
     struct transform *items;
     size_t count, capacity;
 };
+
+#define KIND(name) extern const struct transform_kind name##_transform;
+#include "compiler/transforms/kinds.def"
+#undef KIND
+
+/* Ends with NULL. */
+extern const struct transform_kind *const transform_kinds[];
 
 /* Reads a spec's `transforms`, which may be NULL. */
 struct transforms transforms_read(struct compilation *c, const struct node *list);

@@ -13,3 +13,4 @@
 #include "runtime/abi/postgres.h"
 #include "runtime/abi/primitive.h"
 #include "runtime/abi/program.h"
+#include "runtime/abi/transform.h"

@@ -1,0 +1,18 @@
+/* Compiles Java's date patterns into the layouts of runtime/codecs/java_time.h. */
+#pragma once
+
+#include "compiler/spec/option.h"
+
+struct date_pattern {
+    const char *layout; /* NULL after a diagnostic, or when there is no pattern */
+    struct span span;
+    unsigned char counts[128]; /* how many of each letter the field has; 0 for no such field */
+    char repeated;             /* a letter that makes two fields */
+};
+
+struct date_pattern date_pattern_compile(struct compilation *c, struct text pattern);
+
+/* Patterns such as YYYY-MM-dd are well-formed, and wrong on some days only. Printing by one gives
+ * a warning; parsing by one is an error, and false. */
+void date_pattern_check_printing(struct compilation *c, const struct date_pattern *pattern);
+bool date_pattern_check_parsing(struct compilation *c, const struct date_pattern *pattern);

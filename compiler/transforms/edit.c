@@ -1,0 +1,128 @@
+#include "compiler/transforms/edit.h"
+
+#include <string.h>
+
+#include "compiler/expr/lookup.h"
+#include "runtime/base/map.h"
+
+static const char *part_name(const struct rewrite *rewrite)
+{
+    return rewrite->part == &rewrite->record->key ? "key" : "value";
+}
+
+bool edit_has_fields(const struct rewrite *rewrite)
+{
+    struct compilation *c = rewrite->c;
+    const struct type *type = (*rewrite->part)->type;
+    if (type->kind == TYPE_ERROR || type->kind == TYPE_NULL)
+        return false;
+    if (type->kind == TYPE_STRUCT || type->open)
+        return true;
+    struct diagnostic *d = diag_error(c, rewrite->span, DIAG_NOT_A_STRUCT,
+                                      "this transform works on fields, and the %s is %s",
+                                      part_name(rewrite), type_print(c, type));
+    diag_help(c, d,
+              "check source.%s and the transforms before this; hoist_field makes a field of it",
+              part_name(rewrite));
+    *rewrite->part = expr_error(c);
+    return false;
+}
+
+bool edit_begin(struct edit *edit, const struct rewrite *rewrite)
+{
+    struct compilation *c = rewrite->c;
+    if (!edit_has_fields(rewrite))
+        return false;
+    *edit = (struct edit){rewrite, expr_members(c, *rewrite->part)};
+    if (edit->fields.count || !(*rewrite->part)->type->open)
+        return true;
+    struct diagnostic *d = diag_error(
+        c, rewrite->span, DIAG_FIELDS_UNKNOWN,
+        "this transform carries every field over, and the %s's are not known", part_name(rewrite));
+    diag_help(c, d,
+              "declare them, as in `%s: {format: json, fields: {id: int64}}`, or name a schema",
+              part_name(rewrite));
+    *rewrite->part = expr_error(c);
+    return false;
+}
+
+struct field *edit_find(struct edit *edit, struct text name)
+{
+    struct compilation *c = edit->rewrite->c;
+    const struct expr *part = *edit->rewrite->part;
+    const struct expr *value = lookup_field(c, part, name.value, name.node->span);
+    if (!value)
+        return NULL;
+    ks_each(field, &edit->fields)
+        if (strcmp(field->name, name.value) == 0)
+            return field;
+    return ks_push(&c->arena, &edit->fields, {name.value, value});
+}
+
+static bool is_unchanged(const struct edit *edit)
+{
+    struct fields before = expr_members(edit->rewrite->c, *edit->rewrite->part);
+    if (before.count != edit->fields.count)
+        return false;
+    for (size_t i = 0; i < before.count; i++)
+        if (before.items[i].value != edit->fields.items[i].value ||
+            strcmp(before.items[i].name, edit->fields.items[i].name) != 0)
+            return false;
+    return true;
+}
+
+static const char *repeated_name(struct compilation *c, const struct fields *fields)
+{
+    struct ks_map seen = {0};
+    ks_each(field, fields) {
+        if (ks_map_find(&seen, field->name))
+            return field->name;
+        ks_map_set(&seen, &c->arena, field->name, field);
+    }
+    return NULL;
+}
+
+void edit_finish(const struct edit *edit)
+{
+    const struct rewrite *rewrite = edit->rewrite;
+    struct compilation *c = rewrite->c;
+    const char *clash = repeated_name(c, &edit->fields);
+    if (clash) {
+        diag_error(c, rewrite->span, DIAG_FIELD_CLASH, "two fields would be named \"%s\"", clash)
+            ->help = "choose another name, or rename or exclude one with replace_field first";
+        *rewrite->part = expr_error(c);
+    } else if (!is_unchanged(edit)) {
+        *rewrite->part = expr_struct(c, *rewrite->part, &edit->fields);
+    }
+}
+
+const struct expr *edit_refuse(const struct rewrite *rewrite, struct span span,
+                               const struct expr *value, const char *what, const char *help)
+{
+    struct compilation *c = rewrite->c;
+    diag_error(c, span, DIAG_TRANSFORM_TYPE, "this is %s, which cannot be %s",
+               type_print(c, value->type), what)
+        ->help = help;
+    return expr_error(c);
+}
+
+static bool has_values(const struct expr *value)
+{
+    return value->type->kind != TYPE_ERROR && value->type->kind != TYPE_NULL;
+}
+
+void edit_map(const struct rewrite *rewrite, struct text name, const void *options,
+              const struct expr *(*change)(const struct rewrite *rewrite, const void *options,
+                                           const struct expr *value, struct span span))
+{
+    struct edit edit;
+    if (!name.value || !*name.value) {
+        if (has_values(*rewrite->part))
+            *rewrite->part = change(rewrite, options, *rewrite->part, rewrite->span);
+    } else if (edit_begin(&edit, rewrite)) {
+        struct field *field = edit_find(&edit, name);
+        if (field && has_values(field->value))
+            field->value = change(rewrite, options, field->value, name.node->span);
+        edit_finish(&edit);
+    }
+}

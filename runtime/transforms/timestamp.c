@@ -1,0 +1,88 @@
+/* The conversions of timestamp_converter and timestamp_router. */
+#include "runtime/abi/transform.h"
+
+#include "runtime/codecs/calendar.h"
+#include "runtime/codecs/java_time.h"
+#include "runtime/codecs/quote.h"
+
+static int refuse_infinity(struct ks_record *rec, const char *what)
+{
+    return ks_refuse(rec, "an infinite timestamp has no %s", what);
+}
+
+int ks_count_to_timestamp(struct ks_record *rec, struct ks_value *out, const struct ks_value *count)
+{
+    out->i = count->i;
+    return (count->i > -KS_INFINITY && count->i < KS_INFINITY) ||
+           ks_refuse(rec, "%ld is out of range for a timestamp", count->i);
+}
+
+int ks_day_start(struct ks_record *rec, struct ks_value *out, const struct ks_value *date)
+{
+    out->i = date->i;
+    return ks_is_infinite(date->i) || !__builtin_mul_overflow(date->i, KS_DAY_SECONDS, &out->i) ||
+           ks_refuse(rec, "day %ld is out of range for a timestamp", date->i);
+}
+
+int ks_timestamp_to_count(struct ks_record *rec, struct ks_value *out, const struct ks_value *at,
+                          enum ks_unit from, enum ks_unit to, int cuts)
+{
+    if (ks_is_infinite(at->i))
+        return refuse_infinity(rec, "Unix time");
+    if (cuts && from > to) {
+        out->i = at->i / (from / to);
+        return 1;
+    }
+    const char *why = ks_change_unit(at->i, from, to, &out->i);
+    if (!why)
+        return 1;
+    char text[KS_TIME_TEXT];
+    return ks_refuse(rec, "%.*s %s", (int)ks_print_timestamp(text, at->i, from), text, why);
+}
+
+int ks_timestamp_cut(struct ks_record *rec, struct ks_value *out, const struct ks_value *at,
+                     enum ks_unit from, enum ks_unit to)
+{
+    (void)rec;
+    out->i = ks_is_infinite(at->i) ? at->i : ks_floor_div(at->i, from / to);
+    return 1;
+}
+
+int ks_day_of(struct ks_record *rec, struct ks_value *out, const struct ks_value *at,
+              enum ks_unit unit)
+{
+    (void)rec;
+    out->i = ks_is_infinite(at->i) ? at->i : ks_floor_div(at->i, KS_DAY_SECONDS * unit);
+    return 1;
+}
+
+int ks_time_of_day(struct ks_record *rec, struct ks_value *out, const struct ks_value *at,
+                   enum ks_unit unit)
+{
+    out->i = ks_floor_mod(at->i, KS_DAY_SECONDS * unit);
+    return !ks_is_infinite(at->i) || refuse_infinity(rec, "time of day");
+}
+
+static struct ks_cursor cursor_over(const struct ks_value *text)
+{
+    return (struct ks_cursor){text->p, text->p + text->size};
+}
+
+int ks_timestamp_format(struct ks_record *rec, struct ks_value *out, const struct ks_value *at,
+                        enum ks_unit unit, const struct ks_value *layout)
+{
+    if (ks_is_infinite(at->i))
+        return refuse_infinity(rec, "date to print");
+    ks_u8 *text = ks_scratch(rec, KS_JAVA_TIME_ROOM(layout->size));
+    out->p = text;
+    out->size = ks_java_time_print((char *)text, cursor_over(layout), at->i, unit);
+    return 1;
+}
+
+int ks_timestamp_scan(struct ks_record *rec, struct ks_value *out, const struct ks_value *text,
+                      const struct ks_value *layout, enum ks_unit unit, int cuts)
+{
+    const char *why =
+        ks_java_time_parse(cursor_over(text), cursor_over(layout), unit, cuts, &out->i);
+    return !why || ks_refuse_text(rec, text->p, text->size, why);
+}
