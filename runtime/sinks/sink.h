@@ -8,6 +8,7 @@
 #include "runtime/dialects/catalogue.h"
 #include "runtime/loop/batch.h"
 
+struct ks_messages;
 struct ks_sink; /* each kind's own */
 
 /* A row of the stored offsets. */
@@ -43,6 +44,8 @@ struct ks_offset_ops {
 
 /* For a sink with tables. */
 struct ks_table_ops {
+    size_t longest_name; /* in bytes */
+
     /* Sets *out, to NULL when there is no such table. */
     enum ks_status (*describe)(struct ks_sink *sink, const char *schema, const char *name,
                                struct ks_arena *arena, const struct ks_live_table **out,
@@ -68,6 +71,12 @@ struct ks_sink_kind {
 
     /* Writes rows, dead letters and offsets, all or nothing; after KS_OUTAGE, either. */
     enum ks_status (*write)(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error);
+
+    /* The group's next `limit` dead letters in errors.table, in the order that they were refused.
+     * `after` is the last of the page before, or NULL. NULL for a sink without tables. */
+    enum ks_status (*dead_letters)(struct ks_sink *sink, struct ks_arena *arena,
+                                   const struct ks_message *after, int limit,
+                                   struct ks_messages *out, struct ks_error *error);
 
     /* Reads a row's wire bytes back as a JSON object. Needs no open sink. */
     void (*print_row)(const struct ks_write *write, const ks_u8 *bytes, size_t size,

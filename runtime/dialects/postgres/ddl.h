@@ -1,0 +1,23 @@
+/* The DDL that the sink runs and `kspec plan` prints. Each function gives one statement, without
+ * a semicolon. A NULL schema is the connection's own. */
+#pragma once
+
+#include "runtime/dialects/catalogue.h"
+
+#define KS_PG_OFFSETS_TABLE "kspec_offsets"
+
+/* What format_version holds in each row of kspec's own tables. */
+enum {
+    KS_PG_OFFSETS_FORMAT = 1,
+    KS_PG_DEAD_LETTERS_FORMAT = 1,
+};
+
+const char *ks_pg_create_table(struct ks_arena *arena, const char *schema, const char *name,
+                               const struct ks_table *plan);
+
+/* What `evolve` does to `live`; NULL when there is nothing to do. */
+const char *ks_pg_alter_table(struct ks_arena *arena, const char *schema, const char *name,
+                              const struct ks_table *plan, const struct ks_live_table *live);
+
+const char *ks_pg_create_offsets(struct ks_arena *arena, const char *schema);
+const char *ks_pg_create_dead_letters(struct ks_arena *arena, const char *schema, const char *name);

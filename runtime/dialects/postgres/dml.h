@@ -1,0 +1,44 @@
+/* The statements that write a set of rows of one kind. */
+#pragma once
+
+#include "runtime/dialects/postgres/method.h"
+#include "runtime/dialects/postgres/types.h"
+
+/* Rows of one kind. `live` has traits. */
+struct ks_pg_rows {
+    const struct ks_write *write;
+    const struct ks_live_table *live;
+    const bool *unchanged; /* for each cell; NULL for full rows */
+};
+
+/* It has a parameter for each of `cells`: in `one` a value, in `many` an array of them. */
+struct ks_pg_statement {
+    const char *one, *many;
+    KS_LIST(int) cells;
+    bool finds_missing; /* it returns a row if some key is not stored, which is a refusal */
+};
+
+struct ks_pg_dml {
+    enum ks_pg_method method;
+    KS_LIST(struct ks_pg_statement) statements; /* to be run in this order */
+    const char *copy;                           /* does the same as they do; may be NULL */
+
+    /* Writes nothing, but fails on values that their types refuse; NULL if none can. */
+    const struct ks_pg_statement *vet;
+};
+
+/* Partial rows must have keys. */
+struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows);
+
+/* Does such a parameter travel as text? An array of arrays would lose their bounds, and the
+ * others have no binary form that kspec knows. */
+static inline bool ks_pg_travels_as_text(int wire)
+{
+    return wire & (KS_PG_ARRAY | KS_PG_BY_TEXT) || wire == KS_PG_ENUM;
+}
+
+static inline const struct ks_live_column *ks_pg_live_column(const struct ks_pg_rows *rows,
+                                                             int cell)
+{
+    return ks_live_column(rows->live, ks_pg_column(rows->write, cell)->name);
+}

@@ -1,0 +1,35 @@
+/* Chooses how a kind of row is written. */
+#pragma once
+
+#include "runtime/dialects/catalogue.h"
+
+enum ks_pg_method {
+    KS_PG_COPY,
+    KS_PG_INSERT,
+    KS_PG_INSERT_NEW,    /* ON CONFLICT DO NOTHING */
+    KS_PG_INSERT_ABSENT, /* the same for keys without a unique constraint */
+    KS_PG_UPSERT,
+    KS_PG_REPLACE, /* an upsert by keys without a unique constraint */
+    KS_PG_UPDATE,
+    KS_PG_DELETE,
+    KS_PG_TRUNCATE,
+};
+
+/* `live` is NULL for a table that kspec is yet to create. */
+enum ks_pg_method ks_pg_method(const struct ks_write *write, const struct ks_live_table *live);
+
+/* The method in one line, for `kspec plan`. */
+const char *ks_pg_explain(struct ks_arena *arena, const struct ks_write *write,
+                          const struct ks_live_table *live);
+
+/* The column that a row's cell goes to. */
+static inline const struct ks_column *ks_pg_column(const struct ks_write *write, int cell)
+{
+    return &write->table->columns[write->columns[cell]];
+}
+
+/* The cell that goes to the column of that name, or -1. */
+int ks_pg_cell_of(const struct ks_write *write, const char *name);
+
+/* How many of these columns are keys of the write. */
+int ks_pg_keys_among(const struct ks_write *write, const struct ks_strings *names);
