@@ -224,13 +224,12 @@ static void add_full_rows(struct builder *b)
 static void add_partial_rows(struct builder *b)
 {
     b->dml.method = KS_PG_UPDATE;
-    if (b->write->op != KS_UPDATE) {
+    if (b->write->op == KS_UPSERT) {
         const char *tail = ks_pg_sql(b->arena, "%s LIMIT 1", where_none_stored(b, ""));
         ks_push(b->arena, &b->dml.statements, around(b, "SELECT FROM", b->write->key_count, tail))
             ->finds_missing = true;
     }
-    if (b->write->op != KS_INSERT_IGNORE)
-        add_update(b);
+    add_update(b);
 }
 
 static const struct ks_pg_statement *vet(const struct builder *b)

@@ -8,7 +8,7 @@
 struct ks_pg_rows {
     const struct ks_write *write;
     const struct ks_live_table *live;
-    const bool *unchanged; /* for each cell; NULL for full rows */
+    const bool *unchanged; /* for each cell; NULL but for an upsert's or update's partial rows */
 };
 
 /* It has a parameter for each of `cells`: in `one` a value, in `many` an array of them. */
@@ -27,7 +27,6 @@ struct ks_pg_dml {
     const struct ks_pg_statement *vet;
 };
 
-/* Partial rows must have keys. */
 struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows);
 
 /* Does such a parameter travel as text? An array of arrays would lose their bounds, and the

@@ -1,0 +1,67 @@
+#include "runtime/sinks/postgres/cells.h"
+
+#include "runtime/dialects/postgres/dml.h"
+#include "runtime/dialects/postgres/print.h"
+
+static void store32(ks_u8 *at, uint32_t number)
+{
+    number = htobe32(number);
+    memcpy(at, &number, sizeof number);
+}
+
+static void put32(struct ks_buffer *buffer, uint32_t number)
+{
+    store32(ks_buffer_room(buffer, sizeof number), number);
+    buffer->at += sizeof number;
+}
+
+void ks_pg_argument_start(struct ks_pg_argument *argument, int wire, size_t rows)
+{
+    *argument = (struct ks_pg_argument){.wire = wire, .many = rows > 1};
+    if (!argument->many)
+        return;
+    uint32_t element = ks_pg_element_oid(ks_pg_travels_as_text(wire) ? KS_PG_TEXT : wire);
+    /* Dimensions, flags, element type, length, lower bound. */
+    const uint32_t header[] = {1, 0, element, (uint32_t)rows, 1};
+    for (size_t i = 0; i < KS_COUNT(header); i++)
+        put32(&argument->bytes, header[i]);
+}
+
+void ks_pg_argument_add(struct ks_pg_argument *argument, struct ks_pg_cell cell)
+{
+    struct ks_buffer *out = &argument->bytes;
+    if (argument->many)
+        put32(out, (uint32_t)cell.size);
+    else
+        argument->null = cell.size < 0;
+    if (cell.size < 0)
+        return;
+    if (!(argument->wire & KS_PG_ARRAY)) {
+        ks_put(out, cell.bytes, (size_t)cell.size);
+        return;
+    }
+    size_t start = ks_buffer_size(out);
+    ks_pg_cell_text(argument->wire, cell.bytes, (size_t)cell.size, out);
+    if (argument->many)
+        store32(out->start + start - sizeof(uint32_t), (uint32_t)(ks_buffer_size(out) - start));
+}
+
+void ks_pg_send_arguments(struct ks_pg_link *link, struct ks_pg_command command,
+                          struct ks_pg_argument *arguments, int count)
+{
+    /* A table has at most 1600 columns. */
+    const char *values[count + 1];
+    int sizes[count + 1], formats[count + 1];
+    bool many = false;
+    for (int i = 0; i < count; i++) {
+        struct ks_pg_argument *argument = &arguments[i];
+        values[i] = argument->null ? NULL : ks_buffer_text(&argument->bytes);
+        sizes[i] = (int)ks_buffer_size(&argument->bytes);
+        formats[i] = argument->many || !ks_pg_travels_as_text(argument->wire);
+        many |= argument->many;
+    }
+    /* The right plan for arrays depends on their length. */
+    ks_pg_send(link, command, &(struct ks_pg_parameters){count, values, sizes, formats}, !many);
+    for (int i = 0; i < count; i++)
+        ks_buffer_free(&arguments[i].bytes);
+}

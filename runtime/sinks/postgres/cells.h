@@ -1,0 +1,40 @@
+/* Takes binary COPY tuples apart, and puts their cells together again as parameters. */
+#pragma once
+
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/sinks/postgres/link.h"
+
+struct ks_pg_cell {
+    const ks_u8 *bytes;
+    int32_t size; /* or KS_PG_NULL_CELL, or KS_PG_UNCHANGED_CELL */
+};
+
+static inline void ks_pg_split(const ks_u8 *row, int count, struct ks_pg_cell *cells)
+{
+    const ks_u8 *at = row + sizeof(int16_t);
+    for (int i = 0; i < count; i++) {
+        uint32_t size;
+        memcpy(&size, at, sizeof size);
+        cells[i] = (struct ks_pg_cell){at + sizeof size, (int32_t)be32toh(size)};
+        at = cells[i].bytes + (cells[i].size > 0 ? cells[i].size : 0);
+    }
+}
+
+/* One parameter: a lone value, or an array with an element for each row. */
+struct ks_pg_argument {
+    int wire;
+    bool many, null;
+    struct ks_buffer bytes;
+};
+
+/* `rows` cells must follow; more than one make an array. */
+void ks_pg_argument_start(struct ks_pg_argument *argument, int wire, size_t rows);
+void ks_pg_argument_add(struct ks_pg_argument *argument, struct ks_pg_cell cell);
+
+/* Sends the command with these arguments, and frees them. */
+void ks_pg_send_arguments(struct ks_pg_link *link, struct ks_pg_command command,
+                          struct ks_pg_argument *arguments, int count);

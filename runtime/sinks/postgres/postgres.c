@@ -1,0 +1,55 @@
+#include "runtime/sinks/postgres/postgres.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/settings.h"
+#include "runtime/dialects/postgres/print.h"
+
+static struct ks_sink *open_sink(const struct ks_setting *settings, const char *group)
+{
+    struct ks_sink *sink = ks_resize(NULL, sizeof *sink);
+    /* No record has ever been refused, so batches start out whole. */
+    *sink = (struct ks_sink){.settings = settings, .group = group, .pace.clean = UINT32_MAX};
+    return sink;
+}
+
+static void close_sink(struct ks_sink *sink)
+{
+    ks_pg_disconnect(&sink->link);
+    ks_arena_free(&sink->names);
+    free(sink);
+}
+
+static bool varies_by_topic(const char *name)
+{
+    return name && strstr(name, "${topic}");
+}
+
+static enum ks_status connect_sink(struct ks_sink *sink, struct ks_error *error)
+{
+    ks_arena_reset(&sink->names);
+    struct ks_settings reader = {.list = sink->settings, .arena = &sink->names, .error = error};
+    const char *schema = ks_setting_text(&reader, "sink.schema");
+    sink->own_schema = varies_by_topic(schema) ? NULL : schema;
+    sink->letters_table = ks_setting_text(&reader, "errors.table");
+    sink->has_offsets = sink->has_letters_table = false;
+    if (reader.status)
+        return reader.status;
+    if (varies_by_topic(sink->letters_table))
+        return ks_fail(error, KS_FAULT,
+                       "errors.table cannot hold ${topic}: one table takes the dead letters of "
+                       "every topic");
+    return ks_pg_connect(&sink->link, sink->settings, error);
+}
+
+const struct ks_sink_kind ks_postgres_sink = {
+    .name = "postgres",
+    .open = open_sink,
+    .close = close_sink,
+    .connect = connect_sink,
+    .write = ks_pg_write,
+    .print_row = ks_pg_print_row,
+    .offsets = &ks_pg_offset_ops,
+    .tables = &ks_pg_table_ops,
+};

@@ -1,0 +1,98 @@
+/* Reads what the server says about rows that it would not take: which row, which column, and
+ * whether the record is at fault or the table. */
+#include <stdlib.h>
+
+#include "runtime/sinks/postgres/errors.h"
+#include "runtime/sinks/postgres/step.h"
+
+/* The outermost line of the context, as "COPY orders, line 7" or "unnamed portal parameter $2".
+ * Its words may be translated. */
+static const char *context_of(const PGresult *failure)
+{
+    const char *context = ks_pg_field(failure, PG_DIAG_CONTEXT);
+    const char *line = strrchr(context, '\n');
+    return line ? line + 1 : context;
+}
+
+const struct ks_pg_row *ks_pg_suspect(const struct ks_pg_link *link)
+{
+    const struct ks_pg_step *step = link->failed.step;
+    if (step->count == 1)
+        return step->rows[0];
+    const char *table = step->shape->rows.live->name;
+    const char *after = link->failed.statement ? NULL : strstr(context_of(link->result), table);
+    if (!after)
+        return NULL;
+    after += strlen(table);
+    size_t line = strtoul(after + strcspn(after, "0123456789"), NULL, 10);
+    return line >= 1 && line <= step->count ? step->rows[line - 1] : NULL;
+}
+
+/* The column whose value could not be read as its type, or NULL. */
+static const char *unreadable_column(const struct ks_pg_link *link)
+{
+    const struct ks_pg_statement *statement = link->failed.statement;
+    const char *mark = strchr(context_of(link->result), '$');
+    size_t number = mark && statement ? strtoul(mark + 1, NULL, 10) : 0;
+    if (number < 1 || number > statement->cells.count)
+        return NULL;
+    return link->failed.step->shape->columns[statement->cells.items[number - 1]]->name;
+}
+
+/* The one column of the domain that refused a value, or NULL. */
+static const char *domain_column(const struct ks_pg_link *link)
+{
+    const struct ks_pg_shape *shape = link->failed.step->shape;
+    const char *domain = ks_pg_field(link->result, PG_DIAG_DATATYPE_NAME), *found = NULL;
+    for (int cell = 0; cell < shape->rows.write->column_count; cell++) {
+        if (strcmp(shape->columns[cell]->type, domain) != 0)
+            continue;
+        if (found)
+            return NULL;
+        found = shape->columns[cell]->name;
+    }
+    return found;
+}
+
+/* Would the next record meet the same fate, through no fault of its own? */
+static bool table_is_at_fault(const struct ks_pg_link *link)
+{
+    const PGresult *failure = link->result;
+    const char *column = ks_pg_field(failure, PG_DIAG_COLUMN_NAME);
+    if (ks_pg_state_is(failure, "23502")) /* NOT NULL, on a column that nothing fills */
+        return *column && link->failed.step->shape->rows.write->op != KS_DELETE &&
+               ks_pg_cell_of(link->failed.step->shape->rows.write, column) < 0;
+    if (ks_pg_state_is(failure, "23514")) /* a CHECK has a name; a missing partition has none */
+        return *ks_pg_field(failure, PG_DIAG_TABLE_NAME) &&
+               !*ks_pg_field(failure, PG_DIAG_CONSTRAINT_NAME);
+    if (ks_pg_state_is(failure, "42601") || ks_pg_state_is(failure, "XX000"))
+        return !unreadable_column(link);
+    return ks_pg_state_is(failure, "21000");
+}
+
+static const char *missing_row(struct ks_pg_link *link, const struct ks_pg_shape *shape)
+{
+    int cell = 0;
+    while (!shape->rows.unchanged[cell])
+        cell++;
+    return ks_format(&link->arena,
+                     "column \"%s\": the source left its value out as unchanged, but table \"%s\" "
+                     "has no row with this key to keep it from: take a snapshot, or give the "
+                     "source table REPLICA IDENTITY FULL",
+                     shape->columns[cell]->name, shape->rows.live->name);
+}
+
+const char *ks_pg_refusal(struct ks_pg_link *link)
+{
+    const struct ks_pg_shape *shape = link->failed.step->shape;
+    if (PQresultStatus(link->result) != PGRES_FATAL_ERROR)
+        return missing_row(link, shape);
+    if (table_is_at_fault(link)) {
+        link->status = KS_FAULT;
+        return NULL;
+    }
+    const char *why = ks_pg_explanation(&link->arena, link->result);
+    const char *column = unreadable_column(link);
+    column = column ? column : domain_column(link);
+    return column ? ks_format(&link->arena, "column \"%s\": %s", column, why) : why;
+}

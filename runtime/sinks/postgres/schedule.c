@@ -1,0 +1,197 @@
+/* A pass backwards leaves out the rows that later ones make pointless. A pass forwards gives each
+ * of the rest the lowest level that its series allows. A step is the rows of one level and shape.
+ */
+#include "runtime/sinks/postgres/schedule.h"
+
+#include <stdlib.h>
+
+#include "runtime/sinks/postgres/series.h"
+
+/* The level of a row that is left out. Vetting these thus comes first. */
+enum {
+    LEFT_OUT = -1
+};
+
+static struct ks_pg_shape *new_shape(struct ks_pg_schedule *schedule, struct ks_pg_rows rows)
+{
+    struct ks_pg_shape *shape = ks_pg_shape(schedule->arena, rows);
+    shape->number = (int)schedule->shapes.count;
+    ks_push(schedule->arena, &schedule->shapes, shape);
+    ks_each(table, &schedule->tables)
+        if (*table == rows.live)
+            return shape;
+    ks_push(schedule->arena, &schedule->tables, rows.live);
+    return shape;
+}
+
+/* A shape is a target, and for a partial row also the cells that it leaves unchanged. */
+static struct ks_pg_shape *shape_of(struct ks_pg_schedule *schedule, struct ks_map *shapes,
+                                    const struct ks_batch_row *row, const ks_u8 *bytes)
+{
+    const struct ks_target *target = row->target;
+    int count = row->partial ? target->write->column_count : 0;
+    struct ks_pg_cell cells[count + 1];
+    ks_pg_split(bytes, count, cells);
+    ks_u8 name[sizeof target + count];
+    memcpy(name, (const void *)&target, sizeof target);
+    ks_u8 *unchanged = name + sizeof target;
+    for (int cell = 0; cell < count; cell++)
+        unchanged[cell] = cells[cell].size == KS_PG_UNCHANGED_CELL;
+
+    struct ks_pg_shape *shape = ks_map_get(shapes, name, sizeof name);
+    if (shape)
+        return shape;
+    struct ks_pg_rows rows = {target->write, target->live, NULL};
+    if (count)
+        rows.unchanged = ks_copy(schedule->arena, unchanged, (size_t)count);
+    shape = new_shape(schedule, rows);
+    ks_map_put(shapes, schedule->arena, name, sizeof name, shape);
+    return shape;
+}
+
+struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_batch *batch)
+{
+    size_t count = batch->rows.count;
+    struct ks_pg_schedule schedule = {
+        .arena = arena,
+        .rows = ks_new_array(arena, struct ks_pg_row, count),
+        .order = ks_new_array(arena, struct ks_pg_row *, count),
+    };
+    struct ks_map shapes = {0};
+    struct ks_pg_shape *shape = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct ks_batch_row *row = &batch->rows.items[i];
+        const ks_u8 *bytes = batch->bytes + row->start;
+        if (!i || row->target != row[-1].target || row->partial || row[-1].partial)
+            shape = shape_of(&schedule, &shapes, row, bytes);
+        schedule.rows[i] = (struct ks_pg_row){.shape = shape, .bytes = bytes, .size = row->size};
+    }
+    ks_pg_find_series(&schedule, count);
+    return schedule;
+}
+
+static void start_pass(struct ks_pg_row *first, struct ks_pg_row *end)
+{
+    for (struct ks_pg_row *row = first; row < end; row++) {
+        if (row->series) {
+            row->series->shape = NULL;
+            row->series->turn = 0;
+            row->series->deleted = false;
+        }
+        if (row->key)
+            row->key->row = NULL;
+    }
+}
+
+/* The pass's last row with this one's key, if the two would share a statement. */
+static struct ks_pg_row *twin_of(const struct ks_pg_row *row)
+{
+    bool same_turn =
+        row->key && row->series->shape == row->shape && row->key->turn == row->series->turn;
+    return same_turn ? row->key->row : NULL;
+}
+
+static void keep(struct ks_pg_row *row, bool new_turn)
+{
+    struct ks_pg_series *series = row->series;
+    series->turn += new_turn;
+    series->shape = row->shape;
+    if (row->key)
+        *row->key = (struct ks_pg_key){row, series->turn};
+}
+
+/* This row, or its later twin, or NULL. */
+static struct ks_pg_row *pointless(struct ks_pg_row *row)
+{
+    const struct ks_pg_shape *shape = row->shape;
+    /* A partial row is refused if its key is not stored, and only its twin would be too. */
+    if (row->series->deleted && !shape->rows.unchanged)
+        return row;
+    struct ks_pg_row *twin = twin_of(row);
+    const ks_u8 *overruled = twin ? ks_pg_overruled(shape, row->bytes, twin->bytes) : NULL;
+    if (!overruled)
+        return NULL;
+    return overruled == row->bytes ? row : twin;
+}
+
+static void reduce(struct ks_pg_row *row)
+{
+    const struct ks_pg_shape *shape = row->shape;
+    struct ks_pg_row *loser = shape->reducible ? pointless(row) : NULL;
+    if (loser && ks_pg_harmless(shape, loser->bytes))
+        loser->level = LEFT_OUT;
+    if (row->level == LEFT_OUT)
+        return;
+    keep(row, row->series->shape != shape);
+    row->series->deleted =
+        shape->reducible && shape->dml.method == KS_PG_DELETE && ks_pg_keys_name_series(shape);
+}
+
+static void place(struct ks_pg_row *row)
+{
+    const struct ks_pg_shape *before = row->series->shape;
+    keep(row, (before && before != row->shape) || twin_of(row));
+    row->level = row->series->turn;
+}
+
+static int compare_series(const struct ks_pg_series *a, const struct ks_pg_series *b)
+{
+    int order = memcmp(a->name, b->name, a->size < b->size ? a->size : b->size);
+    return order ? order : (a->size > b->size) - (a->size < b->size);
+}
+
+/* Keyed rows go in about the order of their index, which then stays in the processor's cache. */
+static int compare_rows(const void *left, const void *right)
+{
+    const struct ks_pg_row *a = *(struct ks_pg_row *const *)left;
+    const struct ks_pg_row *b = *(struct ks_pg_row *const *)right;
+    if (a->level != b->level)
+        return a->level - b->level;
+    if (a->shape != b->shape)
+        return a->shape->number - b->shape->number;
+    if (a->key && a->series != b->series)
+        return compare_series(a->series, b->series);
+    return (a > b) - (a < b);
+}
+
+static size_t put_in_order(struct ks_pg_row **order, struct ks_pg_row *first, struct ks_pg_row *end)
+{
+    size_t count = 0;
+    bool sorted = true;
+    for (struct ks_pg_row *row = first; row < end; row++) {
+        if (row->level == LEFT_OUT && !row->shape->dml.vet)
+            continue;
+        order[count++] = row;
+        sorted = sorted && (count == 1 || compare_rows(&order[count - 2], &order[count - 1]) < 0);
+    }
+    if (!sorted)
+        qsort((void *)order, count, sizeof *order, compare_rows);
+    return count;
+}
+
+const struct ks_pg_steps *ks_pg_steps(struct ks_pg_schedule *schedule, size_t start, size_t end)
+{
+    struct ks_pg_row *first = schedule->rows + start, *last = schedule->rows + end;
+    start_pass(first, last);
+    for (struct ks_pg_row *row = last; row > first;) {
+        (--row)->level = 0;
+        if (row->series)
+            reduce(row);
+    }
+    start_pass(first, last);
+    for (struct ks_pg_row *row = first; row < last; row++)
+        if (row->series && row->level != LEFT_OUT)
+            place(row);
+
+    size_t count = put_in_order(schedule->order, first, last);
+    struct ks_pg_step *step = NULL;
+    schedule->steps.count = 0;
+    for (struct ks_pg_row **at = schedule->order; at < schedule->order + count; at++) {
+        const struct ks_pg_row *row = *at;
+        if (!step || step->shape != row->shape || step->rows[0]->level != row->level)
+            step = ks_push(schedule->arena, &schedule->steps,
+                           {.shape = row->shape, .rows = at, .vet = row->level == LEFT_OUT});
+        step->count++;
+    }
+    return &schedule->steps;
+}

@@ -1,0 +1,46 @@
+/* Turns rows into as few statements as can be told from writing them one by one. */
+#pragma once
+
+#include "runtime/loop/batch.h"
+#include "runtime/sinks/postgres/shape.h"
+
+/* A row of the batch. */
+struct ks_pg_row {
+    struct ks_pg_shape *shape;
+    const ks_u8 *bytes;
+    uint32_t size;
+    int level;
+
+    struct ks_pg_series *series; /* NULL when its place makes no difference */
+    struct ks_pg_key *key;       /* NULL when its key may come twice in a statement */
+};
+
+/* Rows that go to the server together, in this order. */
+struct ks_pg_step {
+    const struct ks_pg_shape *shape;
+    struct ks_pg_row **rows;
+    size_t count;
+    bool vet; /* they are overwritten later, and only have to be valid */
+};
+
+struct ks_pg_steps {
+    struct ks_pg_step *items;
+    size_t count, capacity;
+};
+
+struct ks_pg_schedule {
+    struct ks_arena *arena;
+    struct ks_pg_row *rows; /* in the batch's order */
+    KS_LIST(struct ks_pg_shape *) shapes;
+    KS_LIST(const struct ks_live_table *) tables;
+
+    /* Reused by each call of ks_pg_steps. */
+    struct ks_pg_row **order;
+    struct ks_pg_steps steps;
+};
+
+struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_batch *batch);
+
+/* The steps for the rows from `start` up to `end`. They succeed only if every row would have,
+ * and with the same result; they may fail where none would, unless there is only one. */
+const struct ks_pg_steps *ks_pg_steps(struct ks_pg_schedule *schedule, size_t start, size_t end);

@@ -1,0 +1,235 @@
+#include "runtime/sinks/postgres/shape.h"
+
+#include <math.h>
+
+#include "runtime/dialects/postgres/traits.h"
+
+/* A B-tree takes entries of about 2700 bytes. */
+enum {
+    SAFE_INDEX_ENTRY = 2000
+};
+
+static const struct ks_pg_column_traits *traits_of(const struct ks_pg_shape *shape, int cell)
+{
+    return ks_pg_column_traits(shape->rows.live, shape->columns[cell]);
+}
+
+static int wire_of(const struct ks_pg_shape *shape, int cell)
+{
+    return ks_pg_column(shape->rows.write, cell)->wire;
+}
+
+bool ks_pg_comparable(const struct ks_pg_shape *shape, int cell)
+{
+    int wire = wire_of(shape, cell);
+    return !(wire & (KS_PG_ARRAY | KS_PG_BY_TEXT)) && wire != KS_PG_JSON && wire != KS_PG_JSONB &&
+           !traits_of(shape, cell)->folds;
+}
+
+static bool keys_comparable(const struct ks_pg_shape *shape)
+{
+    for (int cell = 0; cell < shape->rows.write->key_count; cell++)
+        if (!ks_pg_comparable(shape, cell))
+            return false;
+    return true;
+}
+
+/* Can rows with different keys clash? */
+static bool has_rival_constraint(const struct ks_pg_rows *rows)
+{
+    ks_each(columns, &ks_pg_traits(rows->live)->constraints)
+        if (!rows->write->key_count ||
+            ks_pg_keys_among(rows->write, columns) < rows->write->key_count)
+            return true;
+    return false;
+}
+
+static bool draws_from_sequence(const struct ks_pg_rows *rows)
+{
+    ks_each(column, &rows->live->columns)
+        if (ks_pg_column_traits(rows->live, column)->counts &&
+            ks_pg_cell_of(rows->write, column->name) < 0)
+            return true;
+    return false;
+}
+
+/* A foreign key is checked when the statement ends, and is content if another row has the value
+ * by then. */
+static bool sets_referenced_column(const struct ks_pg_shape *shape)
+{
+    for (int cell = shape->rows.write->key_count; cell < shape->rows.write->column_count; cell++)
+        if (traits_of(shape, cell)->referenced)
+            return true;
+    return false;
+}
+
+/* The cast that vets such a value may cut it where storing it would be refused. */
+static bool has_unvettable_column(const struct ks_pg_shape *shape)
+{
+    for (int cell = 0; cell < shape->rows.write->column_count; cell++)
+        if (wire_of(shape, cell) & KS_PG_BY_TEXT && traits_of(shape, cell)->modified)
+            return true;
+    return false;
+}
+
+/* INSERT takes its rows in order, and each sees those before it. UPDATE and DELETE take theirs in
+ * the order of a join, and a subquery sees none of the statement's own. */
+static bool needs_own_statements(const struct ks_pg_shape *shape)
+{
+    const struct ks_pg_traits *table = ks_pg_traits(shape->rows.live);
+    if (table->checked_late)
+        return true;
+    switch (shape->dml.method) {
+    case KS_PG_UPSERT:
+        return sets_referenced_column(shape);
+    case KS_PG_INSERT_ABSENT:
+        return !keys_comparable(shape);
+    case KS_PG_REPLACE:
+    case KS_PG_UPDATE:
+        return table->row_triggers || has_rival_constraint(&shape->rows) || !keys_comparable(shape);
+    case KS_PG_DELETE:
+        return table->row_triggers;
+    default:
+        return false;
+    }
+}
+
+static bool may_reduce(const struct ks_pg_shape *shape)
+{
+    if (shape->dml.method == KS_PG_DELETE)
+        return keys_comparable(shape);
+    return !ks_pg_traits(shape->rows.live)->checked && !shape->counts &&
+           !has_rival_constraint(&shape->rows) && keys_comparable(shape) &&
+           !has_unvettable_column(shape);
+}
+
+struct ks_pg_shape *ks_pg_shape(struct ks_arena *arena, struct ks_pg_rows rows)
+{
+    const struct ks_write *write = rows.write;
+    struct ks_pg_shape *shape = ks_new(arena, struct ks_pg_shape);
+    shape->rows = rows;
+    shape->cells = ks_new_array(arena, struct ks_pg_cell, 2 * write->column_count);
+    shape->columns = ks_new_array(arena, const struct ks_live_column *, write->column_count);
+    for (int cell = 0; cell < write->column_count; cell++)
+        shape->columns[cell] = ks_pg_live_column(&rows, cell);
+
+    shape->dml = ks_pg_dml(arena, &rows);
+    enum ks_pg_method method = shape->dml.method;
+    bool inserts = method != KS_PG_UPDATE && method != KS_PG_DELETE && method != KS_PG_TRUNCATE;
+    shape->counts = inserts && draws_from_sequence(&rows);
+    shape->singly = needs_own_statements(shape);
+    shape->repeats = method != KS_PG_UPSERT && method != KS_PG_REPLACE && method != KS_PG_UPDATE &&
+                     method != KS_PG_INSERT_ABSENT;
+    shape->reducible = may_reduce(shape);
+    return shape;
+}
+
+/* Digit count, weight, sign, display scale, then base-10000 digits; 16 bits each. */
+static void put_numeric(struct ks_buffer *out, struct ks_pg_cell cell)
+{
+    const ks_u8 *first = cell.bytes + 8, *end = cell.bytes + cell.size;
+    int16_t weight = (int16_t)(cell.bytes[2] << 8 | cell.bytes[3]);
+    for (; first < end && !first[0] && !first[1]; first += 2)
+        weight--;
+    while (first < end && !end[-2] && !end[-1])
+        end -= 2;
+    bool special = cell.bytes[4] & 0x80; /* NaN or an infinity */
+    if (first < end || special)
+        ks_putc(out, cell.bytes[4]);
+    if (first < end)
+        ks_put(out, &weight, sizeof weight);
+    ks_put(out, first, (size_t)(end - first));
+}
+
+/* Both zeros are equal, and so are all NaNs. */
+static void put_float(struct ks_buffer *out, struct ks_pg_cell cell)
+{
+    union {
+        uint64_t bits64;
+        uint32_t bits32;
+        double wide;
+        float narrow;
+    } value;
+    memcpy(&value, cell.bytes, (size_t)cell.size);
+    double number;
+    if (cell.size == sizeof(float)) {
+        value.bits32 = be32toh(value.bits32);
+        number = value.narrow;
+    } else {
+        value.bits64 = be64toh(value.bits64);
+        number = value.wide;
+    }
+    if (isnan(number))
+        ks_putc(out, 0);
+    else if (number != 0)
+        ks_put(out, cell.bytes, (size_t)cell.size);
+}
+
+void ks_pg_put_comparable(struct ks_buffer *out, int wire, struct ks_pg_cell cell)
+{
+    size_t start = ks_buffer_size(out);
+    while (wire == KS_PG_BPCHAR && cell.size > 0 && cell.bytes[cell.size - 1] == ' ')
+        cell.size--;
+    if (cell.size > 0 && wire == KS_PG_NUMERIC)
+        put_numeric(out, cell);
+    else if (cell.size > 0 && (wire == KS_PG_FLOAT4 || wire == KS_PG_FLOAT8))
+        put_float(out, cell);
+    else if (cell.size > 0)
+        ks_put(out, cell.bytes, (size_t)cell.size);
+    /* The size comes last, so that keys sort much as their index does. */
+    int32_t size = cell.size < 0 ? cell.size : (int32_t)(ks_buffer_size(out) - start);
+    ks_put(out, &size, sizeof size);
+}
+
+bool ks_pg_harmless(const struct ks_pg_shape *shape, const ks_u8 *row)
+{
+    int count = shape->rows.write->column_count;
+    ks_pg_split(row, count, shape->cells);
+    size_t indexed = 0;
+    for (int cell = 0; cell < count; cell++) {
+        int32_t size = shape->cells[cell].size;
+        if (size == KS_PG_NULL_CELL && shape->columns[cell]->not_null)
+            return false;
+        if (size > 0 && traits_of(shape, cell)->indexed)
+            indexed += (size_t)size;
+    }
+    return indexed <= SAFE_INDEX_ENTRY;
+}
+
+static bool is_signed_integer(int wire)
+{
+    return wire == KS_PG_INT2 || wire == KS_PG_INT4 || wire == KS_PG_INT8 || wire == KS_PG_DATE ||
+           wire == KS_PG_TIME || wire == KS_PG_TIMESTAMP || wire == KS_PG_TIMESTAMPTZ;
+}
+
+/* Of big-endian integers, with NULL the least. */
+static bool is_greater(struct ks_pg_cell a, struct ks_pg_cell b)
+{
+    if (a.size < 0 || b.size < 0)
+        return a.size >= 0;
+    if (a.bytes[0] != b.bytes[0])
+        return (int8_t)a.bytes[0] > (int8_t)b.bytes[0];
+    return memcmp(a.bytes, b.bytes, (size_t)a.size) > 0;
+}
+
+const ks_u8 *ks_pg_overruled(const struct ks_pg_shape *shape, const ks_u8 *earlier,
+                             const ks_u8 *later)
+{
+    const struct ks_write *write = shape->rows.write;
+    if (write->op == KS_INSERT_IGNORE)
+        return later;
+    struct ks_pg_cell *a = shape->cells, *b = a + write->column_count;
+    ks_pg_split(earlier, write->column_count, a);
+    ks_pg_split(later, write->column_count, b);
+    /* The table keeps the first spelling of a key: 1.0 stays when 1.00 updates it. */
+    for (int cell = 0; cell < write->key_count; cell++)
+        if (a[cell].size != b[cell].size ||
+            memcmp(a[cell].bytes, b[cell].bytes, (size_t)a[cell].size) != 0)
+            return NULL;
+    int version = write->newer_by;
+    if (version < 0)
+        return earlier;
+    if (!is_signed_integer(wire_of(shape, version)) || shape->columns[version]->identity)
+        return NULL;
+    return is_greater(a[version], b[version]) ? later : earlier;
+}

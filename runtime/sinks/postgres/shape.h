@@ -1,0 +1,44 @@
+/* The rows of a batch that one statement can write, and what the catalogue lets us do with them.
+ * The rule throughout: nobody can tell the result from that of writing the records one by one. */
+#pragma once
+
+#include "runtime/base/map.h"
+#include "runtime/dialects/postgres/dml.h"
+#include "runtime/sinks/postgres/cells.h"
+
+struct ks_pg_lane;
+
+struct ks_pg_shape {
+    struct ks_pg_rows rows;
+    struct ks_pg_dml dml;
+
+    bool counts;    /* a default draws from a sequence, which records the order of the rows */
+    bool repeats;   /* a key may come twice in one statement */
+    bool singly;    /* each row needs a statement of its own */
+    bool reducible; /* a row that a later one overwrites may be left out, if it is harmless */
+
+    const struct ks_live_column **columns; /* of each cell */
+    struct ks_pg_cell *cells;              /* room to take one row apart */
+
+    /* The scheduler's. */
+    int number;
+    struct ks_pg_lane *lane;
+    int *series_cells;
+    struct ks_map keys;
+};
+
+struct ks_pg_shape *ks_pg_shape(struct ks_arena *arena, struct ks_pg_rows rows);
+
+/* Can ks_pg_put_comparable tell which of this cell's values are equal? */
+bool ks_pg_comparable(const struct ks_pg_shape *shape, int cell);
+
+/* Appends bytes that are the same for two values exactly when the server calls them equal. */
+void ks_pg_put_comparable(struct ks_buffer *out, int wire, struct ks_pg_cell cell);
+
+/* Is the server sure to accept this row of a reducible shape, if dml.vet does? */
+bool ks_pg_harmless(const struct ks_pg_shape *shape, const ks_u8 *row);
+
+/* Of two rows with equal keys, the one that leaves no trace once both are written; NULL if both
+ * leave one. */
+const ks_u8 *ks_pg_overruled(const struct ks_pg_shape *shape, const ks_u8 *earlier,
+                             const ks_u8 *later);

@@ -1,0 +1,77 @@
+#include "runtime/sinks/postgres/step.h"
+
+/* COPY takes a round trip of its own, where an INSERT joins the pipeline. */
+enum {
+    FEWEST_COPIED = 16,
+    GATHERED_BYTES = 64 * 1024
+};
+
+/* Rows that lie back to back go straight from the batch; short runs are gathered first. */
+static void copy_rows(struct ks_pg_link *link, const struct ks_pg_step *step)
+{
+    static const char header[19] = "PGCOPY\n\377\r\n"; /* then zeros: no flags, no extension */
+    static const char trailer[2] = "\377\377";
+    if (!ks_pg_copy_start(link, (struct ks_pg_command){.sql = step->shape->dml.copy, .step = step}))
+        return;
+    struct ks_buffer gathered = {0};
+    ks_put(&gathered, header, sizeof header);
+    for (size_t i = 0; i < step->count;) {
+        const ks_u8 *run = step->rows[i]->bytes;
+        size_t size = 0;
+        while (i < step->count && step->rows[i]->bytes == run + size)
+            size += step->rows[i++]->size;
+        if (ks_buffer_size(&gathered) + size < GATHERED_BYTES) {
+            ks_put(&gathered, run, size);
+            continue;
+        }
+        ks_pg_copy_data(link, gathered.start, ks_buffer_size(&gathered));
+        ks_buffer_truncate(&gathered, 0);
+        ks_pg_copy_data(link, run, size);
+    }
+    ks_put(&gathered, trailer, sizeof trailer);
+    ks_pg_copy_data(link, gathered.start, ks_buffer_size(&gathered));
+    ks_buffer_free(&gathered);
+    ks_pg_copy_end(link);
+}
+
+static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *step,
+                           const struct ks_pg_statement *statement, struct ks_pg_row **rows,
+                           size_t count)
+{
+    const struct ks_pg_shape *shape = step->shape;
+    const struct ks_write *write = shape->rows.write;
+    const int *cells = statement->cells.items;
+    int width = (int)statement->cells.count;
+    struct ks_pg_argument arguments[width + 1];
+    for (int i = 0; i < width; i++)
+        ks_pg_argument_start(&arguments[i], ks_pg_column(write, cells[i])->wire, count);
+    for (size_t row = 0; row < count; row++) {
+        ks_pg_split(rows[row]->bytes, write->column_count, shape->cells);
+        for (int i = 0; i < width; i++)
+            ks_pg_argument_add(&arguments[i], shape->cells[cells[i]]);
+    }
+    struct ks_pg_command command = {
+        .sql = count > 1 ? statement->many : statement->one,
+        .tag = statement->finds_missing ? "SELECT 0" : NULL,
+        .otherwise = KS_REFUSED,
+        .complaint = "no such row",
+        .step = step,
+        .statement = statement,
+    };
+    ks_pg_send_arguments(link, command, arguments, width);
+}
+
+void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step)
+{
+    const struct ks_pg_shape *shape = step->shape;
+    if (step->vet) {
+        send_statement(link, step, shape->dml.vet, step->rows, step->count);
+    } else if (shape->dml.copy && !shape->singly && step->count >= FEWEST_COPIED) {
+        copy_rows(link, step);
+    } else {
+        size_t stride = shape->singly ? 1 : step->count;
+        for (size_t row = 0; row < step->count && !link->status; row += stride)
+            ks_each(statement, &shape->dml.statements)
+                send_statement(link, step, statement, step->rows + row, stride);
+    }
+}

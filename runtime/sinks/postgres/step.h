@@ -1,0 +1,14 @@
+/* Sends a step's rows to the server, and makes sense of its refusal. */
+#pragma once
+
+#include "runtime/sinks/postgres/schedule.h"
+
+/* The answers may still be on their way when it returns. */
+void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step);
+
+/* After KS_REFUSED: the row that the server seems to blame, or NULL. It is only a hint. */
+const struct ks_pg_row *ks_pg_suspect(const struct ks_pg_link *link);
+
+/* After KS_REFUSED of a single record: why. NULL when the record is not to blame after all, and
+ * the link's status is then KS_FAULT. */
+const char *ks_pg_refusal(struct ks_pg_link *link);

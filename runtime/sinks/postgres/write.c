@@ -1,0 +1,139 @@
+/* One batch, one transaction: offsets first, then the rows, then the dead letters.
+ *
+ * Rows are tried a window at a time, under a savepoint. While nothing is refused the window is the
+ * whole batch. A window that fails is narrowed until one record fails by itself, so the verdict on
+ * a record never depends on its company. */
+#include "runtime/sinks/postgres/describe.h"
+#include "runtime/sinks/postgres/postgres.h"
+#include "runtime/sinks/postgres/step.h"
+
+/* A refusal wastes about its window, and each window costs about as much as 50 rows. */
+enum {
+    WINDOWS_PER_GAP = 4,
+    LONGEST_GAP = 4096
+};
+
+struct writer {
+    struct ks_pg_link *link;
+    struct ks_pg_pace *pace;
+    struct ks_batch *batch;
+    struct ks_pg_schedule schedule;
+
+    size_t done; /* rows that are written or refused */
+    size_t
+        failing; /* something fails before this row; no more than `done` if nothing is known to */
+    size_t suspect; /* the row that the server pointed at; likewise */
+    bool hinted;
+};
+
+static size_t record_start(const struct writer *w, size_t row)
+{
+    const struct ks_batch_row *rows = w->batch->rows.items;
+    while (row > w->done && row < w->batch->rows.count && rows[row - 1].record == rows[row].record)
+        row--;
+    return row;
+}
+
+static size_t record_end(const struct writer *w, size_t row)
+{
+    const struct ks_batch_row *rows = w->batch->rows.items;
+    size_t end = row + 1;
+    while (end < w->batch->rows.count && rows[end].record == rows[row].record)
+        end++;
+    return end;
+}
+
+/* Whole records, and at least one. */
+static size_t window_end(const struct writer *w)
+{
+    const struct ks_pg_pace *pace = w->pace;
+    size_t size = (pace->clean > pace->gap ? pace->clean : pace->gap) / WINDOWS_PER_GAP;
+    if (w->hinted && w->suspect >= w->done)
+        size = w->suspect - w->done;
+    else if (w->failing > w->done)
+        size = (w->failing - w->done) / 2;
+    size_t left = w->batch->rows.count - w->done;
+    size_t end = record_start(w, w->done + (size < left ? size : left));
+    return end > w->done ? end : record_end(w, w->done);
+}
+
+static void note_refusal(struct ks_pg_pace *pace)
+{
+    pace->gap = (pace->gap + (pace->clean < LONGEST_GAP ? pace->clean : LONGEST_GAP)) / 2;
+    pace->clean = 0;
+}
+
+static void refuse_record(struct writer *w, size_t end)
+{
+    const char *cause = ks_pg_refusal(w->link);
+    if (!cause || !w->batch->refused(w->batch, w->batch->rows.items[w->done].record, cause))
+        return;
+    w->link->status = KS_OK;
+    note_refusal(w->pace);
+    w->done = w->failing = end;
+    w->hinted = false;
+}
+
+static void narrow_window(struct writer *w, size_t end)
+{
+    const struct ks_pg_row *suspect = ks_pg_suspect(w->link);
+    w->hinted = suspect;
+    w->suspect = suspect ? (size_t)(suspect - w->schedule.rows) : 0;
+    w->failing = end;
+    w->link->status = KS_OK;
+}
+
+static void write_rows(struct writer *w)
+{
+    struct ks_pg_link *link = w->link;
+    ks_pg_do(link, "SAVEPOINT rows");
+    while (w->done < w->batch->rows.count && !link->status) {
+        size_t end = window_end(w);
+        ks_each(step, ks_pg_steps(&w->schedule, w->done, end))
+            ks_pg_send_step(link, step);
+        if (ks_pg_wait(link)) {
+            w->pace->clean += end - w->done;
+            w->done = end;
+            if (end < w->batch->rows.count) {
+                ks_pg_do(link, "RELEASE rows");
+                ks_pg_do(link, "SAVEPOINT rows");
+            }
+        } else if (link->status == KS_REFUSED) {
+            if (end == record_end(w, w->done))
+                refuse_record(w, end);
+            else
+                narrow_window(w, end);
+            ks_pg_do(link, "ROLLBACK TO rows");
+        }
+    }
+}
+
+enum ks_status ks_pg_write(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error)
+{
+    struct ks_pg_link *link = &sink->link;
+    ks_pg_start(link, error);
+    ks_pg_prepare_letters(sink);
+    struct writer w = {
+        .link = link,
+        .pace = &sink->pace,
+        .batch = batch,
+        .schedule = ks_pg_schedule(&link->arena, batch),
+    };
+
+    ks_pg_begin(link);
+    ks_pg_advance(sink, batch);
+    if (batch->rows.count) {
+        ks_each(table, &w.schedule.tables)
+            ks_pg_guard(link, *table);
+        /* A constraint that waited for the commit could not say which record broke it. */
+        ks_pg_do(link, "SET CONSTRAINTS ALL IMMEDIATE");
+        /* Long arrays make a statement look worth compiling, which it never is. */
+        ks_pg_do(link, "SET LOCAL jit = off");
+        write_rows(&w);
+    }
+    if (ks_pg_wait(link))
+        link->status = batch->settle(batch, error);
+    ks_pg_write_letters(sink, batch);
+    ks_pg_commit(link);
+    return ks_pg_end(link);
+}
