@@ -9,10 +9,13 @@
 struct emitter {
     struct compilation *c;
     struct function *function;     /* the one being emitted */
+    struct ks_buffer tables;       /* what rows are written to */
     struct ks_buffer declarations; /* prototypes and constants */
     struct ks_buffer definitions;  /* finished functions */
+    struct ks_buffer streams;      /* schemas, and the function for each */
     struct ks_map global_names;
     struct ks_map helpers;
+    struct ks_map constants;
     size_t key_slot_count;
 };
 
@@ -34,6 +37,7 @@ void emit_step(struct emitter *e, enum ks_stage stage, const char *field, const 
 /* Quoting: the only ways for text from a spec or schema to reach C. */
 const char *c_string(struct emitter *e, const char *text);
 const char *c_bytes(struct emitter *e, const void *bytes, size_t size);
+const char *c_comment(struct emitter *e, const char *text);
 const char *c_local(struct emitter *e, const char *hint);  /* a new name within the function */
 const char *c_global(struct emitter *e, const char *hint); /* a new name within the file */
 

@@ -38,6 +38,7 @@ struct expr {
     const char *name;
     struct ks_value literal;
     struct slot *slot;
+    const char *origin; /* of a leaf that reads the record: its path */
     const struct expr *presence;
     int index;
     bool takes_null; /* of a call: otherwise a null argument gives null without calling */
@@ -59,6 +60,9 @@ const struct expr *expr_key_slot(struct compilation *c, int index, const char *p
 
 /* The slot's logical value. */
 const struct expr *expr_input(struct compilation *c, struct slot *slot);
+
+/* The same as it is decoded, before a logical type refines it. */
+const struct expr *expr_stored(struct compilation *c, struct slot *slot);
 
 /* Calls `int function(struct ks_record *, struct ks_value *result, ...)` with a pointer to each
  * argument's value, or the number itself for an immediate. result->null is 0 on entry, and the
@@ -97,6 +101,12 @@ bool expr_is_never_true(const struct expr *value); /* known to be false or null 
 /* The input field that a value comes from, for messages; NULL for a constant. */
 const char *expr_origin(const struct expr *value);
 
+/* What the value is whenever it is not null: without retyping and guards. */
+const struct expr *expr_unguarded(const struct expr *value);
+
+/* A node with no arguments yet, for the constructors of compiler/expr. */
+struct expr *expr_new(struct compilation *c, enum expr_kind kind, const struct type *type);
+
 /* Structs. */
 struct fields {
     struct field {
@@ -130,4 +140,4 @@ const struct expr *expr_element(struct compilation *c, const struct expr *array,
                                 const struct expr *index);
 
 /* The slot whose layout the bytes of an array or map have; NULL for a constant null. */
-struct slot *expr_layout(const struct expr *collection);
+struct slot *expr_layout(struct compilation *c, const struct expr *collection);

@@ -3,6 +3,12 @@
 
 #include "compiler/expr/expr.h"
 
+/* A field of a change event that may hold a placeholder instead of its value. */
+struct unavailable {
+    const struct slot *field;
+    const struct expr *condition;
+};
+
 struct record {
     const struct expr *key, *value;
     const struct expr *topic; /* a literal when the spec spells it out */
@@ -18,4 +24,7 @@ struct record {
      * that read a field of the value let these pass. */
     bool is_removal;
     bool is_tombstone;
+    bool is_truncate;
+
+    KS_LIST(struct unavailable) unavailable;
 };

@@ -17,6 +17,8 @@ struct slot {
     KS_LIST(struct slot *) children; /* the members or branches asked for so far, in no order */
     struct slot *key, *item;         /* of a map or array, once asked for */
 
+    const struct expr *value; /* expr_input's result, so that it is one node */
+
     /* While code is being emitted: what that code reads. */
     const char *local; /* the struct ks_value to fill, or NULL */
     bool wanted;       /* this or one of its children has a local */
@@ -34,3 +36,6 @@ struct slot *slot_key(struct compilation *c, struct slot *map);
 
 /* The member or branch, if the emitted code reads it or anything in it. `parent` may be NULL. */
 struct slot *slot_wanted_member(const struct slot *parent, int index);
+
+/* The struct or union that is decoded along with this slot; none for a root, an item or a key. */
+struct slot *slot_container(const struct slot *slot);

@@ -64,6 +64,7 @@ struct table {
 struct cell {
     struct column *column;
     const struct expr *value;
+    const struct expr *unchanged; /* if set and true, the stored value stays */
 };
 
 /* One kind of row, laid out as struct ks_write describes. */
@@ -74,7 +75,7 @@ struct write {
     KS_LIST(struct cell) cells;
     size_t key_count;
     int newer_by;
-    const char *at_version;
+    const struct version *version; /* of the value; NULL for a tombstone */
 };
 
 enum step_kind {
@@ -112,3 +113,4 @@ bool plan_bind(struct compilation *c, struct plan *plan);
 
 /* The table as generated code will describe it. */
 const struct ks_table *plan_describe(struct compilation *c, const struct table *table);
+const struct ks_write *plan_describe_write(struct compilation *c, const struct write *write);

@@ -1,0 +1,132 @@
+#include "compiler/emit/descriptor.h"
+
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+
+enum { STRING_WIDTH = 72 };
+
+const char *c_long_string(struct emitter *e, const char *text, int margin)
+{
+    struct ks_buffer out = {0};
+    do {
+        size_t size = strnlen(text, STRING_WIDTH);
+        const char *line_end = memchr(text, '\n', size);
+        if (line_end)
+            size = (size_t)(line_end - text) + 1;
+        ks_printf(&out, "\n%*s%s", margin, "", c_bytes(e, text, size));
+        text += size;
+    } while (*text);
+    return ks_buffer_finish(&out, &e->c->arena);
+}
+
+static const char *column_flags(struct emitter *e, int flags)
+{
+    struct ks_strings names = {0};
+    if (flags & KS_COLUMN_KEY)
+        ks_push(&e->c->arena, &names, "KS_COLUMN_KEY");
+    if (flags & KS_COLUMN_ALWAYS)
+        ks_push(&e->c->arena, &names, "KS_COLUMN_ALWAYS");
+    if (flags & KS_COLUMN_NOT_NULL)
+        ks_push(&e->c->arena, &names, "KS_COLUMN_NOT_NULL");
+    return names.count ? ks_join(&e->c->arena, &names, " | ") : "0";
+}
+
+const char *emit_table(struct emitter *e, const struct table *table)
+{
+    bool is_new;
+    const char *name = emit_helper(e, "table", table, table->name, &is_new);
+    if (!is_new)
+        return name;
+
+    struct ks_buffer *out = &e->tables;
+    const char *columns = emit_helper(e, "columns", table, table->name, &is_new);
+    ks_printf(out, "static const struct ks_column %s[] = {\n", columns);
+    ks_each(entry, &table->columns) {
+        const struct column *column = *entry;
+        ks_printf(out, "    {%s, %s, %d, %s},\n", c_string(e, column->name),
+                  c_string(e, column->sql_type), column->wire, column_flags(e, column->flags));
+    }
+    ks_printf(out, "    {0},\n};\n\nstatic const struct ks_table %s = {\n", name);
+    ks_printf(out, "    .name = %s,\n", c_string(e, table->name));
+    if (table->schema)
+        ks_printf(out, "    .schema = %s,\n", c_string(e, table->schema));
+    ks_printf(out, "    .columns = %s,\n    .column_count = %zu,\n", columns, table->columns.count);
+    ks_printf(out, "    .inserts = %d,\n    .fixed_topic = %d,\n};\n\n", table->inserts,
+              table->fixed_topic);
+    return name;
+}
+
+const char *emit_write(struct emitter *e, const struct write *write)
+{
+    static const char *const ops[] = {
+        [KS_INSERT] = "INSERT", [KS_INSERT_IGNORE] = "INSERT_IGNORE", [KS_UPSERT] = "UPSERT",
+        [KS_UPDATE] = "UPDATE", [KS_DELETE] = "DELETE",               [KS_TRUNCATE] = "TRUNCATE",
+    };
+    struct ks_arena *arena = &e->c->arena;
+    const struct ks_write *described = plan_describe_write(e->c, write);
+    const char *table = emit_table(e, write->table);
+    struct ks_strings indexes = {0};
+    for (int i = 0; i < described->column_count; i++)
+        ks_push(arena, &indexes, ks_format(arena, "%d, ", described->columns[i]));
+    const char *columns = ks_join(arena, &indexes, "");
+
+    /* Versions that write alike share one description, so that their rows share statements. */
+    const char *key = ks_format(arena, "%s %s %s %d %d", ops[write->op], table, columns,
+                                described->key_count, described->newer_by);
+    const char *name = ks_map_find(&e->constants, key);
+    if (name)
+        return name;
+
+    name = c_global(e, ks_format(arena, "%s %s", ops[write->op], write->table->name));
+    const char *list = c_global(e, ks_format(arena, "columns of %s", name));
+    ks_map_set(&e->constants, arena, key, name);
+    ks_printf(&e->tables,
+              "static const short %s[] = {%s-1};\n"
+              "static const struct ks_write %s = {\n"
+              "    .op = KS_%s,\n    .table = &%s,\n    .columns = %s,\n"
+              "    .column_count = %d,\n    .key_count = %d,\n    .newer_by = %d,\n};\n\n",
+              list, columns, name, ops[write->op], table, list, described->column_count,
+              described->key_count, described->newer_by);
+    return name;
+}
+
+static const char *emit_references(struct emitter *e, const struct ks_schema *schema)
+{
+    struct ks_arena *arena = &e->c->arena;
+    struct ks_strings names = {0};
+    for (const struct ks_schema *const *at = schema->references; at && *at; at++)
+        ks_push(arena, &names, ks_format(arena, "&%s, ", emit_schema(e, *at)));
+    if (!names.count)
+        return NULL;
+
+    const char *list = c_global(e, "references");
+    ks_printf(&e->streams, "static const struct ks_schema *const %s[] = {%s0};\n", list,
+              ks_join(arena, &names, ""));
+    return list;
+}
+
+const char *emit_schema(struct emitter *e, const struct ks_schema *schema)
+{
+    bool is_new;
+    const char *name = emit_helper(e, "schema", schema, schema->format, &is_new);
+    if (!is_new)
+        return name;
+
+    const char *references = emit_references(e, schema);
+    struct ks_buffer *out = &e->streams;
+    ks_printf(out, "static const struct ks_schema %s = {\n", name);
+    ks_printf(out, "    .format = %s,\n", c_string(e, schema->format));
+    ks_printf(out, "    .text =%s,\n", c_long_string(e, schema->text, 8));
+    ks_printf(out, "    .fingerprint = %s,\n", c_string(e, schema->fingerprint));
+    if (schema->name)
+        ks_printf(out, "    .name = %s,\n", c_string(e, schema->name));
+    if (schema->message)
+        ks_printf(out, "    .message = %s,\n", c_string(e, schema->message));
+    if (schema->version)
+        ks_printf(out, "    .version = %d,\n", schema->version);
+    if (references)
+        ks_printf(out, "    .references = %s,\n", references);
+    ks_puts(out, "};\n\n");
+    return name;
+}

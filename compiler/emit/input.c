@@ -1,0 +1,95 @@
+/* Where emitted code and decoders meet: the slots that a body reads are declared and decoded in
+ * front of it. */
+#include "compiler/emit/decoder.h"
+#include "compiler/emit/function.h"
+
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+
+enum { DECLARATION_WIDTH = 72 };
+
+const char *emit_slot(struct emitter *e, struct slot *slot)
+{
+    if (!slot->local) {
+        bool is_item = slot->parent && slot->parent->item == slot;
+        slot->local =
+            c_local(e, is_item ? ks_format(&e->c->arena, "%s item", slot->path) : slot->path);
+    }
+    for (struct slot *outer = slot; outer; outer = slot_container(outer))
+        outer->wanted = true;
+    return slot->local;
+}
+
+static void collect_locals(struct emitter *e, const struct slot *slot, struct ks_strings *locals)
+{
+    if (!slot || !slot->wanted)
+        return;
+    if (slot->local)
+        ks_push(&e->c->arena, locals, slot->local);
+    ks_each(child, &slot->children)
+        collect_locals(e, *child, locals);
+}
+
+static void declare_locals(struct emitter *e, const struct slot *first, const struct slot *second)
+{
+    struct ks_strings locals = {0};
+    collect_locals(e, first, &locals);
+    collect_locals(e, second, &locals);
+    for (size_t i = 0; i < locals.count;) {
+        struct ks_strings line = {.items = &locals.items[i]};
+        for (size_t width = 0; i < locals.count && width < DECLARATION_WIDTH; i++, line.count++)
+            width += strlen(locals.items[i]) + strlen(", ");
+        emit_line(e, "struct ks_value %s;", ks_join(&e->c->arena, &line, ", "));
+    }
+}
+
+/* Leaves the slots free for the next function or loop. */
+static void forget_locals(struct slot *slot)
+{
+    if (!slot || !slot->wanted)
+        return;
+    slot->local = NULL;
+    slot->wanted = slot->wants_bytes = false;
+    ks_each(child, &slot->children)
+        forget_locals(*child);
+}
+
+void emit_null_slots(struct emitter *e, const struct slot *slot, const char *null)
+{
+    struct ks_strings locals = {0};
+    collect_locals(e, slot, &locals);
+    ks_each(local, &locals)
+        emit_line(e, "%s.null = %s;", *local, null);
+}
+
+void emit_read(struct emitter *e, struct slot *root, const char *bytes, const char *body)
+{
+    declare_locals(e, root, NULL);
+    root->decoder->read(e, root, bytes);
+    forget_locals(root);
+    emit_blank(e);
+    emit_lines(e, body);
+}
+
+void emit_each(struct emitter *e, const struct expr *collection,
+               void (*body)(struct emitter *e, const struct expr *key, const struct expr *item,
+                            void *context),
+               void *context)
+{
+    struct slot *layout = expr_layout(e->c, collection);
+    if (!layout)
+        return;
+    const char *bytes = emit_value(e, collection);
+    const struct expr *key =
+        collection->type->kind == TYPE_MAP ? expr_item_key(e->c, collection) : NULL;
+
+    struct aside aside = emit_aside(e);
+    body(e, key, expr_item(e->c, collection), context);
+    const char *lines = emit_aside_end(e, aside);
+
+    declare_locals(e, layout->key, layout->item);
+    layout->decoder->each(e, layout, bytes, lines);
+    forget_locals(layout->key);
+    forget_locals(layout->item);
+}

@@ -1,0 +1,174 @@
+/* The functions of each stream, and the file that holds them. */
+#include "compiler/emit/program.h"
+
+#include <string.h>
+
+#include "compiler/emit/descriptor.h"
+#include "compiler/emit/function.h"
+#include "compiler/plan/target.h"
+#include "runtime/base/buffer.h"
+
+extern const char template_program_c[], template_main_c[];
+
+static void emit_row(struct emitter *e, const struct plan *plan, const struct write *write)
+{
+    const char *topic = emit_value(e, write->topic);
+    emit_blank(e);
+    emit_line(e, "if (!ks_row(rec, &%s, &%s))\n    return 0;", emit_write(e, write), topic);
+    plan->target->emit_row(e, write);
+    emit_line(e, "return 1;");
+}
+
+/* Every step returns, so what follows a branch needs no `else`. */
+static void emit_steps(struct emitter *e, const struct plan *plan, const struct step *step)
+{
+    for (; step->kind == STEP_IF; step = step->otherwise) {
+        emit_origin(e, step->span);
+        const char *condition = emit_condition(e, step->condition);
+        bool invert = step->otherwise->kind == STEP_SKIP || step->otherwise->kind == STEP_REFUSE;
+        emit_open(e, invert ? "if (!(%s))" : "if (%s)", condition);
+        emit_steps(e, plan, invert ? step->otherwise : step->then);
+        emit_close(e);
+        if (invert) {
+            emit_steps(e, plan, step->then);
+            return;
+        }
+    }
+    if (step->kind == STEP_WRITE) {
+        emit_row(e, plan, step->write);
+    } else if (step->kind == STEP_SKIP) {
+        emit_line(e, "return ks_skip(rec, %s);",
+                  step->why == KS_SKIP_TOMBSTONE ? "KS_SKIP_TOMBSTONE" : "KS_SKIP_FILTERED");
+    } else {
+        emit_line(e, "ks_refuse(rec, \"%%s\", %s);", c_string(e, step->cause));
+        emit_line(e, "return ks_blame(rec, KS_STAGE_TRANSFORM, %s);", c_string(e, step->field));
+    }
+}
+
+static const char *function_name(struct emitter *e, const struct version *version, const char *part)
+{
+    const char *record = version->type->name ? version->type->name : version->schema->format;
+    const char *dot = strrchr(record, '.');
+    const char *hint = ks_format(&e->c->arena, "%s %s", dot ? dot + 1 : record, part);
+    if (version->schema->version)
+        hint = ks_format(&e->c->arena, "%s v%d", hint, version->schema->version);
+    return c_global(e, hint);
+}
+
+static const char *emit_key_function(struct emitter *e, const struct version *version)
+{
+    const char *name = function_name(e, version, "key");
+    emit_function(e, name, "struct ks_value *slots");
+    struct aside aside = emit_aside(e);
+    for (size_t i = 0; i < version->key_slots.count; i++)
+        emit_line(e, "slots[%zu] = %s;", i, emit_value(e, version->key_slots.items[i]));
+    emit_line(e, "return 1;");
+    emit_read(e, version->input, "rec->key", emit_aside_end(e, aside));
+    emit_function_end(e);
+    return name;
+}
+
+static const char *emit_value_function(struct emitter *e, const struct plan *plan,
+                                       const struct version *version)
+{
+    const char *name = function_name(e, version, "value");
+    emit_function(e, name, "");
+    struct aside aside = emit_aside(e);
+    emit_steps(e, plan, version->step);
+    emit_read(e, version->input, "rec->value", emit_aside_end(e, aside));
+    emit_function_end(e);
+    return name;
+}
+
+/* Emits an array of `entries` and a closing zero, and returns its name. */
+static const char *emit_list(struct emitter *e, const char *type, const char *hint,
+                             const struct ks_strings *entries, const char *zero)
+{
+    const char *name = c_global(e, hint);
+    ks_printf(&e->streams, "static const struct %s %s[] = {\n", type, name);
+    ks_each(entry, entries)
+        ks_printf(&e->streams, "    %s,\n", *entry);
+    ks_printf(&e->streams, "    %s,\n};\n\n", zero);
+    return name;
+}
+
+static const char *version_entry(struct emitter *e, const struct version *version,
+                                 const char *function)
+{
+    return ks_format(&e->c->arena, "{&%s, %s}", emit_schema(e, version->schema), function);
+}
+
+static const char *emit_stream(struct emitter *e, const struct plan *plan,
+                               const struct stream *stream)
+{
+    struct ks_arena *arena = &e->c->arena;
+    struct ks_strings keys = {0}, values = {0}, tables = {0};
+    e->key_slot_count = stream->key_slot_count;
+    ks_each(version, &stream->values)
+        ks_push(arena, &values, version_entry(e, version, emit_value_function(e, plan, version)));
+    ks_each(version, &stream->keys)
+        ks_push(arena, &keys, version_entry(e, version, emit_key_function(e, version)));
+    ks_each(table, &stream->tables)
+        ks_push(arena, &tables, ks_format(arena, "&%s", emit_table(e, *table)));
+
+    const char *tombstone = c_global(e, "tombstone");
+    emit_function(e, tombstone, "");
+    emit_steps(e, plan, stream->tombstone);
+    emit_function_end(e);
+
+    const char *key_list = emit_list(e, "ks_key_version", "key versions", &keys, "{0}");
+    const char *value_list = emit_list(e, "ks_value_version", "value versions", &values, "{0}");
+    const char *table_list = emit_list(e, "ks_table *const", "tables", &tables, "0");
+    const char *name = c_global(e, "stream");
+    ks_printf(&e->streams,
+              "static const struct ks_stream %s = {\n    .topic = %d,\n    .keys = %s,\n"
+              "    .values = %s,\n    .tombstone = %s,\n    .tables = %s,\n};\n\n",
+              name, stream->topic, key_list, value_list, tombstone, table_list);
+    return name;
+}
+
+static const char *setting_entries(struct emitter *e, const struct ks_setting *settings)
+{
+    struct ks_buffer out = {0};
+    for (; settings->path; settings++)
+        ks_printf(&out, "{%s, %s},\n", c_string(e, settings->path), c_string(e, settings->text));
+    return ks_buffer_finish(&out, &e->c->arena);
+}
+
+const char *emit_program(struct compilation *c, const struct plan *plan)
+{
+    struct ks_arena *arena = &c->arena;
+    struct emitter e = {.c = c};
+    struct ks_buffer stream_list = {0};
+    ks_each(stream, &plan->streams)
+        ks_printf(&stream_list, "&%s,\n", emit_stream(&e, plan, *stream));
+
+    const struct source *file = plan->spec->file;
+    const char *declarations = ks_buffer_finish(&e.declarations, arena);
+    const struct hole holes[] = {
+        {"tables", ks_buffer_finish(&e.tables, arena)},
+        {"functions", ks_format(arena, "%s%s%s", declarations, *declarations ? "\n" : "",
+                                ks_buffer_finish(&e.definitions, arena))},
+        {"streams", ks_buffer_finish(&e.streams, arena)},
+        {"stream_list", ks_buffer_finish(&stream_list, arena)},
+        {"settings", setting_entries(&e, plan->spec->settings)},
+        {"files", ks_format(arena, "{%s,%s},", c_string(&e, basename(file->path)),
+                            c_long_string(&e, file->text, 1))},
+        {"name", ks_format(arena, ".name = %s,", c_string(&e, plan->spec->name.value))},
+        {0},
+    };
+    return emit_template(c, template_program_c, holes);
+}
+
+const char *emit_main(struct compilation *c, const struct plan *plan, bool frozen)
+{
+    const char *sink = plan->target->sink;
+    const struct hole holes[] = {
+        {"declarations", ks_format(&c->arena, "extern const struct ks_sink_kind %s;\n%s", sink,
+                                   frozen ? "" : "extern ks_specialiser specialise_with_jit;")},
+        {"parts", ks_format(&c->arena, ".sink = &%s,\n%s", sink,
+                            frozen ? "" : ".specialise = specialise_with_jit,")},
+        {0},
+    };
+    return emit_template(c, template_main_c, holes);
+}

@@ -1,0 +1,279 @@
+/* Building scalar nodes, with the folding that keeps needless ones out of the tree. */
+#include "compiler/expr/expr.h"
+
+#include <string.h>
+
+struct expr *expr_new(struct compilation *c, enum expr_kind kind, const struct type *type)
+{
+    struct expr *node = ks_new(&c->arena, struct expr);
+    node->kind = kind;
+    node->type = type;
+    return node;
+}
+
+static struct expr *unary(struct compilation *c, enum expr_kind kind, const struct type *type,
+                          const struct expr *value)
+{
+    struct expr *node = expr_new(c, kind, type);
+    ks_push(&c->arena, &node->args, value);
+    return node;
+}
+
+const struct expr *expr_error(struct compilation *c)
+{
+    return expr_null(c, type_of(TYPE_ERROR));
+}
+
+const struct expr *expr_null(struct compilation *c, const struct type *type)
+{
+    struct expr *node = expr_new(c, EXPR_NULL, type_nullable(c, type, true));
+    node->literal.null = KS_NULL;
+    return node;
+}
+
+const struct expr *expr_literal(struct compilation *c, const struct type *type,
+                                struct ks_value value)
+{
+    struct expr *node =
+        expr_new(c, value.null ? EXPR_NULL : EXPR_LITERAL, type_nullable(c, type, value.null));
+    node->literal = value;
+    return node;
+}
+
+const struct expr *expr_boolean(struct compilation *c, bool value)
+{
+    return expr_literal(c, type_of(TYPE_BOOLEAN), (struct ks_value){.i = value});
+}
+
+const struct expr *expr_integer(struct compilation *c, int64_t value)
+{
+    return expr_literal(c, type_of(TYPE_INT64), (struct ks_value){.i = value});
+}
+
+const struct expr *expr_string(struct compilation *c, const char *text)
+{
+    struct ks_value value = {.p = (const ks_u8 *)ks_strdup(&c->arena, text), .size = strlen(text)};
+    return expr_literal(c, type_of(TYPE_STRING), value);
+}
+
+static struct expr *immediate(struct compilation *c, int64_t value)
+{
+    struct expr *node = expr_new(c, EXPR_IMMEDIATE, type_of(TYPE_INT64));
+    node->literal.i = value;
+    return node;
+}
+
+const struct expr *expr_immediate(struct compilation *c, int64_t value)
+{
+    return immediate(c, value);
+}
+
+const struct expr *expr_unit(struct compilation *c, enum ks_unit unit)
+{
+    struct expr *node = immediate(c, unit);
+    node->name = unit == KS_SECONDS  ? "KS_SECONDS"
+                 : unit == KS_MILLIS ? "KS_MILLIS"
+                 : unit == KS_MICROS ? "KS_MICROS"
+                                     : "KS_NANOS";
+    return node;
+}
+
+const struct expr *expr_metadata(struct compilation *c, const char *name, const struct type *type)
+{
+    struct expr *node = expr_new(c, EXPR_METADATA, type);
+    node->name = name;
+    node->origin = ks_format(&c->arena, "$%s", name);
+    return node;
+}
+
+const struct expr *expr_key_slot(struct compilation *c, int index, const char *path,
+                                 const struct type *type)
+{
+    struct expr *node = expr_new(c, EXPR_KEY_SLOT, type);
+    node->index = index;
+    node->origin = path;
+    return node;
+}
+
+const struct expr *expr_stored(struct compilation *c, struct slot *slot)
+{
+    struct expr *node = expr_new(c, EXPR_INPUT, slot->type);
+    node->slot = slot;
+    node->origin = slot->path;
+    return node;
+}
+
+static const struct expr *refined(struct compilation *c, const struct expr *stored,
+                                  const struct type *logical)
+{
+    struct exprs parts = {0};
+    if (stored->type->kind == TYPE_STRUCT) {
+        struct fields members = expr_members(c, stored);
+        ks_each(member, &members)
+            ks_push(&c->arena, &parts, expr_lift(c, stored, member->value));
+    }
+    if (!parts.count)
+        ks_push(&c->arena, &parts, stored);
+    if (!logical->refine)
+        return expr_retype(c, parts.items[0], logical);
+    return expr_call_list(c, (struct span){0}, logical, logical->refine, false, parts.count,
+                          parts.items);
+}
+
+const struct expr *expr_input(struct compilation *c, struct slot *slot)
+{
+    if (slot->value)
+        return slot->value;
+    if (slot->type->kind == TYPE_NULL || slot->type->kind == TYPE_ERROR)
+        slot->value = expr_null(c, slot->type);
+    else if (slot->logical->stored)
+        slot->value = refined(c, expr_stored(c, slot), slot->logical);
+    else
+        slot->value = expr_stored(c, slot);
+    return slot->value;
+}
+
+static bool is_plain_null(const struct expr *value)
+{
+    return value->kind == EXPR_NULL && value->literal.null == KS_NULL;
+}
+
+const struct expr *expr_call_list(struct compilation *c, struct span span, const struct type *type,
+                                  const char *function, bool takes_null, size_t count,
+                                  const struct expr *const *args)
+{
+    struct expr *node = expr_new(c, EXPR_CALL, type);
+    node->span = span;
+    node->name = function;
+    node->takes_null = takes_null;
+    for (size_t i = 0; i < count; i++) {
+        if (args[i]->type->kind == TYPE_ERROR)
+            return args[i];
+        if (!takes_null && is_plain_null(args[i]))
+            return expr_null(c, type);
+        if (!takes_null && args[i]->type->nullable)
+            node->type = type_nullable(c, node->type, true);
+        ks_push(&c->arena, &node->args, args[i]);
+    }
+    return node;
+}
+
+const struct expr *expr_retype(struct compilation *c, const struct expr *value,
+                               const struct type *type)
+{
+    if (value->type->kind == TYPE_ERROR)
+        return value;
+    if (value->kind == EXPR_LITERAL || value->kind == EXPR_NULL)
+        return expr_literal(c, type, value->literal);
+    return unary(c, EXPR_RETYPE, type_nullable(c, type, value->type->nullable), value);
+}
+
+const struct expr *expr_is_null(struct compilation *c, const struct expr *value)
+{
+    if (value->kind == EXPR_NULL || !value->type->nullable)
+        return expr_boolean(c, value->kind == EXPR_NULL);
+    return unary(c, EXPR_IS_NULL, type_of(TYPE_BOOLEAN), value);
+}
+
+const struct expr *expr_json(struct compilation *c, const struct expr *value)
+{
+    if (value->type->kind == TYPE_JSON || value->type->kind == TYPE_ERROR)
+        return value;
+    if (value->kind == EXPR_NULL)
+        return expr_retype(c, value, type_of(TYPE_JSON));
+
+    /* What lies within an item exists only while the loop is at it. */
+    const struct expr *bare = expr_unguarded(value);
+    if (bare->kind == EXPR_ELEMENT && !type_is_scalar(value->type)) {
+        const struct expr *array = bare->args.items[0];
+        const struct expr *texts = expr_each(c, array, expr_json(c, expr_item(c, array)));
+        return expr_lift(c, value, expr_element(c, texts, bare->args.items[1]));
+    }
+    return unary(c, EXPR_JSON, type_nullable(c, type_of(TYPE_JSON), value->type->nullable), value);
+}
+
+const struct expr *expr_unguarded(const struct expr *value)
+{
+    for (;;) {
+        const struct expr *const *args = value->args.items;
+        if (value->kind == EXPR_RETYPE)
+            value = args[0];
+        else if (value->kind == EXPR_IF && args[1]->kind == EXPR_NULL)
+            value = args[2];
+        else if (value->kind == EXPR_IF && args[2]->kind == EXPR_NULL)
+            value = args[1];
+        else
+            return value;
+    }
+}
+
+/* An array, map or union is not held in one value, so both sides have to be the same one. */
+static bool can_choose(struct compilation *c, const struct expr *a, const struct expr *b)
+{
+    if (a->kind == EXPR_NULL || b->kind == EXPR_NULL || type_is_scalar(a->type) ||
+        expr_unguarded(a) == expr_unguarded(b))
+        return true;
+    if (a->type->kind != TYPE_STRUCT || a->type->open || b->type->open ||
+        type_is_recursive(c, a->type))
+        return false;
+
+    struct fields left = expr_members(c, a), right = expr_members(c, b);
+    for (size_t i = 0; i < left.count; i++)
+        if (!can_choose(c, left.items[i].value, right.items[i].value))
+            return false;
+    return true;
+}
+
+const struct expr *expr_if(struct compilation *c, const struct expr *condition,
+                           const struct expr *then, const struct expr *otherwise)
+{
+    const struct type *a = then->type, *b = otherwise->type;
+    if (a->kind == TYPE_ERROR || b->kind == TYPE_ERROR)
+        return expr_error(c);
+    if (a->kind != TYPE_NULL && b->kind != TYPE_NULL && !type_equal(a, b))
+        return NULL;
+
+    const struct type *type = type_join(c, a, b);
+    if (a->kind == TYPE_NULL)
+        then = expr_retype(c, then, type);
+    if (b->kind == TYPE_NULL)
+        otherwise = expr_retype(c, otherwise, type);
+    if (then == otherwise || expr_is_true(condition))
+        return then;
+    if (expr_is_never_true(condition))
+        return otherwise;
+    if (!can_choose(c, then, otherwise))
+        return NULL;
+
+    struct expr *node = unary(c, EXPR_IF, type, condition);
+    ks_push(&c->arena, &node->args, then);
+    ks_push(&c->arena, &node->args, otherwise);
+    return node;
+}
+
+bool expr_is_true(const struct expr *value)
+{
+    return value->kind == EXPR_LITERAL && value->literal.i;
+}
+
+bool expr_is_never_true(const struct expr *value)
+{
+    return value->kind == EXPR_NULL || (value->kind == EXPR_LITERAL && !value->literal.i);
+}
+
+const char *expr_origin(const struct expr *value)
+{
+    if (value->origin)
+        return value->origin;
+    if (value->presence)
+        return expr_origin(value->presence);
+
+    /* A choice is named after what it yields, sooner than after its condition. */
+    size_t first = value->kind == EXPR_IF ? 1 : 0;
+    for (size_t i = 0; i < value->args.count; i++) {
+        const char *origin = expr_origin(value->args.items[(first + i) % value->args.count]);
+        if (origin)
+            return origin;
+    }
+    return NULL;
+}

@@ -1,0 +1,76 @@
+#include "compiler/expr/lookup.h"
+
+#include <string.h>
+
+struct lookup {
+    const char *name;
+    struct span span;
+    bool found;
+    const struct type *parent; /* the latest that lacked it */
+};
+
+static struct lookup *note(struct compilation *c, const char *name, struct span span)
+{
+    ks_each(entry, &c->lookups) {
+        struct lookup *lookup = *entry;
+        if (lookup->span.source == span.source && lookup->span.start == span.start &&
+            strcmp(lookup->name, name) == 0)
+            return lookup;
+    }
+    struct lookup *lookup = ks_new(&c->arena, struct lookup);
+    *lookup = (struct lookup){.name = name, .span = span};
+    return *ks_push(&c->arena, &c->lookups, lookup);
+}
+
+const struct expr *lookup_field(struct compilation *c, const struct expr *parent, const char *name,
+                                struct span span)
+{
+    /* A tombstone, or a step that is itself missing, says nothing about this name. */
+    if (parent->type->kind == TYPE_NULL)
+        return NULL;
+
+    const struct expr *field = expr_field(c, parent, name);
+    struct lookup *lookup = note(c, name, span);
+    if (field)
+        lookup->found = true;
+    else if (!lookup->parent || parent->type->kind == TYPE_STRUCT)
+        lookup->parent = parent->type;
+    return field;
+}
+
+/* Is the name a dotted path whose first step is a struct here? */
+static bool looks_nested(struct compilation *c, const struct lookup *lookup)
+{
+    const char *step = ks_strndup(&c->arena, lookup->name, strcspn(lookup->name, "."));
+    int index = type_member_index(lookup->parent, step);
+    return index >= 0 && lookup->parent->members->items[index].type->kind == TYPE_STRUCT;
+}
+
+static void report(struct compilation *c, const struct lookup *lookup)
+{
+    if (lookup->parent->kind != TYPE_STRUCT) {
+        diag_help(c,
+                  diag_error(c, lookup->span, DIAG_NOT_A_STRUCT, "%s has no field \"%s\"",
+                             type_print(c, lookup->parent), lookup->name),
+                  "only a struct has fields; check the format, and the transforms before this");
+        return;
+    }
+
+    struct diagnostic *error =
+        diag_error(c, lookup->span, DIAG_UNKNOWN_FIELD, "unknown field \"%s\"", lookup->name);
+    if (looks_nested(c, lookup)) {
+        diag_help(c, error, "this option names a top-level field: put `- flatten` before it");
+        return;
+    }
+    struct ks_strings names = {0};
+    ks_each(member, lookup->parent->members)
+        ks_push(&c->arena, &names, member->name);
+    diag_suggest(c, error, lookup->name, &names);
+}
+
+void lookup_report(struct compilation *c)
+{
+    ks_each(lookup, &c->lookups)
+        if (!(*lookup)->found)
+            report(c, *lookup);
+}

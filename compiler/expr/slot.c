@@ -1,0 +1,94 @@
+#include "compiler/expr/slot.h"
+
+#include <string.h>
+
+struct slot *slot_root(struct compilation *c, const struct decoder *decoder,
+                       const struct type *type, const char *path)
+{
+    struct slot *slot = ks_new(&c->arena, struct slot);
+    slot->decoder = decoder;
+    slot->logical = type;
+    slot->type = type->stored ? type_nullable(c, type->stored, type->nullable) : type;
+    slot->path = path;
+    return slot;
+}
+
+static struct slot *new_within(struct compilation *c, struct slot *parent, const struct type *type,
+                               const char *path)
+{
+    struct slot *slot = slot_root(c, parent->decoder, type, path);
+    slot->parent = parent;
+    return slot;
+}
+
+static const char *member_path(struct compilation *c, const struct slot *parent, const char *name)
+{
+    /* A union's branches and a logical type's parts are not fields to the user. */
+    if (parent->type->kind == TYPE_UNION || parent->logical->stored)
+        return parent->path;
+    if (!parent->parent && strcmp(parent->path, "$value") == 0)
+        return name;
+    return ks_format(&c->arena, "%s.%s", parent->path, name);
+}
+
+static struct slot *add_child(struct compilation *c, struct slot *parent, struct member member,
+                              int index)
+{
+    struct slot *slot = new_within(c, parent, member.type, member_path(c, parent, member.name));
+    slot->name = member.name;
+    slot->index = index;
+    ks_push(&c->arena, &parent->children, slot);
+    return slot;
+}
+
+static struct slot *find_member(const struct slot *parent, int index)
+{
+    /* Members are nearly always asked for in their order. */
+    if ((size_t)index < parent->children.count && parent->children.items[index]->index == index)
+        return parent->children.items[index];
+    ks_each(child, &parent->children)
+        if ((*child)->index == index)
+            return *child;
+    return NULL;
+}
+
+struct slot *slot_member(struct compilation *c, struct slot *parent, int index)
+{
+    struct slot *slot = find_member(parent, index);
+    return slot ? slot : add_child(c, parent, parent->type->members->items[index], index);
+}
+
+struct slot *slot_undeclared(struct compilation *c, struct slot *parent, const char *name)
+{
+    static const struct type anything = {.kind = TYPE_JSON, .nullable = true, .open = true};
+    ks_each(child, &parent->children)
+        if (strcmp((*child)->name, name) == 0)
+            return *child;
+    return add_child(c, parent, (struct member){name, &anything}, -1);
+}
+
+struct slot *slot_item(struct compilation *c, struct slot *collection)
+{
+    if (!collection->item)
+        collection->item = new_within(c, collection, collection->type->item,
+                                      ks_format(&c->arena, "%s[]", collection->path));
+    return collection->item;
+}
+
+struct slot *slot_key(struct compilation *c, struct slot *map)
+{
+    if (!map->key)
+        map->key = new_within(c, map, map->type->key, ks_format(&c->arena, "%s.key", map->path));
+    return map->key;
+}
+
+struct slot *slot_wanted_member(const struct slot *parent, int index)
+{
+    struct slot *slot = parent ? find_member(parent, index) : NULL;
+    return slot && slot->wanted ? slot : NULL;
+}
+
+struct slot *slot_container(const struct slot *slot)
+{
+    return slot->name ? slot->parent : NULL;
+}

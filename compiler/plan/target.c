@@ -1,0 +1,26 @@
+/* The table of targets. */
+#include "compiler/plan/target.h"
+
+#include <string.h>
+
+extern const struct target postgres_target;
+
+static const struct target *const targets[] = {
+    &postgres_target,
+};
+
+const struct target *target_find(const char *name)
+{
+    for (size_t i = 0; i < KS_COUNT(targets); i++)
+        if (strcmp(targets[i]->name, name) == 0)
+            return targets[i];
+    return NULL;
+}
+
+struct ks_strings target_names(struct compilation *c)
+{
+    struct ks_strings names = {0};
+    for (size_t i = 0; i < KS_COUNT(targets); i++)
+        ks_push(&c->arena, &names, targets[i]->name);
+    return names;
+}

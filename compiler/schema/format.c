@@ -1,0 +1,26 @@
+/* The table of formats. */
+#include "compiler/schema/format.h"
+
+#include <string.h>
+
+extern const struct format avro_format, string_format, bytes_format, int32_format, int64_format;
+
+static const struct format *const formats[] = {
+    &avro_format, &string_format, &bytes_format, &int32_format, &int64_format,
+};
+
+const struct format *format_find(const char *name)
+{
+    for (size_t i = 0; i < KS_COUNT(formats); i++)
+        if (strcmp(formats[i]->name, name) == 0)
+            return formats[i];
+    return NULL;
+}
+
+struct ks_strings format_names(struct compilation *c)
+{
+    struct ks_strings names = {0};
+    for (size_t i = 0; i < KS_COUNT(formats); i++)
+        ks_push(&c->arena, &names, formats[i]->name);
+    return names;
+}

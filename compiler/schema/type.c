@@ -1,0 +1,225 @@
+/* Building and comparing types. */
+#include "compiler/schema/type.h"
+
+#include <string.h>
+
+#include "runtime/base/map.h"
+
+const struct type *type_of(enum type_kind kind)
+{
+#define PLAIN(k) [k] = {.kind = (k)}
+    static const struct type types[] = {
+        PLAIN(TYPE_ERROR),
+        [TYPE_NULL] = {.kind = TYPE_NULL, .nullable = true},
+        PLAIN(TYPE_BOOLEAN),
+        PLAIN(TYPE_INT8),
+        PLAIN(TYPE_INT16),
+        PLAIN(TYPE_INT32),
+        PLAIN(TYPE_INT64),
+        PLAIN(TYPE_FLOAT32),
+        PLAIN(TYPE_FLOAT64),
+        [TYPE_DECIMAL] = {.kind = TYPE_DECIMAL, .any_scale = true},
+        PLAIN(TYPE_STRING),
+        PLAIN(TYPE_BYTES),
+        PLAIN(TYPE_DATE),
+        [TYPE_TIME] = {.kind = TYPE_TIME, .unit = KS_MICROS},
+        [TYPE_TIMESTAMP] = {.kind = TYPE_TIMESTAMP, .unit = KS_MICROS},
+        PLAIN(TYPE_UUID),
+        PLAIN(TYPE_JSON),
+    };
+#undef PLAIN
+    return &types[kind < KS_COUNT(types) ? kind : TYPE_ERROR];
+}
+
+struct type *type_copy(struct compilation *c, const struct type *type)
+{
+    return ks_copy(&c->arena, type, sizeof *type);
+}
+
+const struct type *type_nullable(struct compilation *c, const struct type *type, bool nullable)
+{
+    if (type->nullable == nullable || type->kind == TYPE_NULL)
+        return type;
+    struct type *twin = type_copy(c, type);
+    twin->nullable = nullable;
+    return twin;
+}
+
+const struct type *type_decimal(struct compilation *c, int precision, int scale)
+{
+    return type_copy(c,
+                     &(struct type){.kind = TYPE_DECIMAL, .precision = precision, .scale = scale});
+}
+
+const struct type *type_in_unit(struct compilation *c, enum type_kind kind, enum ks_unit unit)
+{
+    return type_copy(c, &(struct type){.kind = kind, .unit = unit});
+}
+
+const struct type *type_array(struct compilation *c, const struct type *item)
+{
+    return type_copy(c, &(struct type){.kind = TYPE_ARRAY, .item = item});
+}
+
+const struct type *type_map(struct compilation *c, const struct type *key, const struct type *item)
+{
+    return type_copy(c, &(struct type){.kind = TYPE_MAP, .key = key, .item = item});
+}
+
+struct type *type_struct(struct compilation *c, const char *name)
+{
+    struct members *members = ks_new(&c->arena, struct members);
+    return type_copy(c, &(struct type){.kind = TYPE_STRUCT, .name = name, .members = members});
+}
+
+int type_member_index(const struct type *type, const char *name)
+{
+    for (size_t i = 0; type->members && i < type->members->count; i++)
+        if (strcmp(type->members->items[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+bool type_is_integer(const struct type *type)
+{
+    return type->kind >= TYPE_INT8 && type->kind <= TYPE_INT64;
+}
+
+bool type_is_float(const struct type *type)
+{
+    return type->kind == TYPE_FLOAT32 || type->kind == TYPE_FLOAT64;
+}
+
+bool type_is_number(const struct type *type)
+{
+    return type_is_integer(type) || type_is_float(type) || type->kind == TYPE_DECIMAL;
+}
+
+bool type_is_scalar(const struct type *type)
+{
+    return type->kind <= TYPE_JSON;
+}
+
+static bool contains(struct compilation *c, const struct type *type, const struct members *wanted,
+                     struct ks_map *seen)
+{
+    while (type->item)
+        type = type->item;
+    const struct members *members = type->members;
+    if (!members)
+        return false;
+    if (ks_map_get(seen, (const void *)&members, sizeof(void *)))
+        return members == wanted;
+
+    ks_map_put(seen, &c->arena, (const void *)&members, sizeof(void *), members);
+    ks_each(member, members)
+        if (contains(c, member->type, wanted, seen))
+            return true;
+    return false;
+}
+
+bool type_is_recursive(struct compilation *c, const struct type *type)
+{
+    return type->kind == TYPE_STRUCT && contains(c, type, type->members, &(struct ks_map){0});
+}
+
+/* The pairs of structs being compared further up, which are equal unless found otherwise. */
+struct assumption {
+    const struct members *a, *b;
+    const struct assumption *outer;
+};
+
+static bool equal(const struct type *a, const struct type *b, const struct assumption *assumed);
+
+static bool members_equal(const struct members *a, const struct members *b,
+                          const struct assumption *assumed)
+{
+    if (a == b)
+        return true;
+    for (const struct assumption *pair = assumed; pair; pair = pair->outer)
+        if (pair->a == a && pair->b == b)
+            return true;
+    if (a->count != b->count)
+        return false;
+
+    struct assumption these = {a, b, assumed};
+    for (size_t i = 0; i < a->count; i++)
+        if (strcmp(a->items[i].name, b->items[i].name) != 0 ||
+            !equal(a->items[i].type, b->items[i].type, &these))
+            return false;
+    return true;
+}
+
+static bool equal(const struct type *a, const struct type *b, const struct assumption *assumed)
+{
+    if (a->kind != b->kind)
+        return false;
+    switch (a->kind) {
+    case TYPE_DECIMAL:
+        return a->precision == b->precision && a->scale == b->scale && a->any_scale == b->any_scale;
+    case TYPE_TIME:
+    case TYPE_TIMESTAMP:
+        return a->unit == b->unit;
+    case TYPE_ARRAY:
+        return equal(a->item, b->item, assumed);
+    case TYPE_MAP:
+        return equal(a->key, b->key, assumed) && equal(a->item, b->item, assumed);
+    case TYPE_STRUCT:
+    case TYPE_UNION:
+        return members_equal(a->members, b->members, assumed);
+    default:
+        return true;
+    }
+}
+
+bool type_equal(const struct type *a, const struct type *b)
+{
+    return equal(a, b, NULL);
+}
+
+/* In these joins, a's kind is not after b's. */
+static const struct type *join_numbers(struct compilation *c, const struct type *a,
+                                       const struct type *b)
+{
+    if (b->kind == TYPE_DECIMAL) {
+        bool alike = a->kind == TYPE_DECIMAL && a->scale == b->scale && !a->any_scale &&
+                     !b->any_scale && a->precision && b->precision;
+        if (!alike)
+            return type_of(TYPE_DECIMAL);
+        return type_decimal(c, a->precision > b->precision ? a->precision : b->precision, a->scale);
+    }
+    bool needs_more_digits = b->kind == TYPE_FLOAT32 && a->kind > TYPE_INT16;
+    return type_of(needs_more_digits ? TYPE_FLOAT64 : b->kind);
+}
+
+static const struct type *join_unlike(struct compilation *c, const struct type *a,
+                                      const struct type *b)
+{
+    if (type_is_number(a) && type_is_number(b))
+        return join_numbers(c, a, b);
+    if (a->kind == b->kind && (a->kind == TYPE_TIME || a->kind == TYPE_TIMESTAMP))
+        return a->unit > b->unit ? a : b;
+    if (a->kind == TYPE_DATE && b->kind == TYPE_TIMESTAMP)
+        return b;
+    if (a->kind == TYPE_STRING && b->kind == TYPE_UUID)
+        return a;
+    if (a->kind == TYPE_STRING && b->kind == TYPE_BYTES)
+        return b;
+    if (a->kind == TYPE_ARRAY && b->kind == TYPE_ARRAY) {
+        const struct type *item = type_join(c, a->item, b->item);
+        return item ? type_array(c, item) : NULL;
+    }
+    return a->kind >= TYPE_JSON || b->kind == TYPE_UNION ? type_of(TYPE_JSON) : NULL;
+}
+
+const struct type *type_join(struct compilation *c, const struct type *a, const struct type *b)
+{
+    if (a->kind > b->kind)
+        return type_join(c, b, a);
+    if (a->kind == TYPE_ERROR)
+        return a;
+
+    bool alike = a->kind == TYPE_NULL || (a->kind != TYPE_ARRAY && type_equal(a, b));
+    const struct type *joined = alike ? b : join_unlike(c, a, b);
+    return joined ? type_nullable(c, joined, a->nullable || b->nullable) : NULL;
+}

@@ -1,0 +1,15 @@
+/* The start of a built binary. What it does not name, the linker leaves out. */
+#include "kspec.h"
+#include "kspec_main.h"
+
+extern const struct ks_program kspec_program;
+/* @declarations */
+
+int main(int argc, char **argv)
+{
+    static const struct ks_host host = {
+        .program = &kspec_program,
+        /* @parts */
+    };
+    return ks_main(&host, argc, argv);
+}
