@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "runtime/base/buffer.h"
-#include "runtime/codecs/json_quote.h"
+#include "runtime/codecs/quote.h"
 
 struct writer {
     struct emitter *e;
@@ -48,7 +48,7 @@ static void write_members(struct writer *w, const struct expr *value)
     ks_each(member, &members) {
         if (member != members.items)
             ks_putc(&w->pending, ',');
-        ks_json_quote(&w->pending, (const ks_u8 *)member->name, strlen(member->name));
+        ks_json_quote(&w->pending, member->name, strlen(member->name));
         ks_putc(&w->pending, ':');
         write_value(w, member->value);
     }

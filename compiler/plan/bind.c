@@ -1,0 +1,207 @@
+/* plan_bind: gives each column its SQL type, from the live table, the spec or the default mapping,
+ * and converts each cell to it. */
+#include "compiler/plan/lowering.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/expr/cast.h"
+#include "compiler/plan/existing.h"
+
+static bool fills_columns(const struct write *write)
+{
+    return write->op != KS_DELETE && write->op != KS_TRUNCATE;
+}
+
+static const struct pair *override_of(struct compilation *c, const struct plan *plan,
+                                      const struct column *column)
+{
+    ks_each(pair, &plan->spec->sink.columns)
+        if (strcmp(column_name(c, plan, pair->name.value), column->name) == 0)
+            return pair;
+    return NULL;
+}
+
+static void check_overrides(struct compilation *c, const struct plan *plan)
+{
+    struct ks_strings names = {0};
+    struct ks_map known = {0};
+    ks_each(table, &plan->tables)
+        ks_each(column, &(*table)->columns)
+            ks_map_set(&known, &c->arena, *ks_push(&c->arena, &names, (*column)->name), *column);
+
+    ks_each(pair, &plan->spec->sink.columns)
+        if (!ks_map_find(&known, column_name(c, plan, pair->name.value)))
+            diag_suggest(c,
+                         diag_error(c, pair->name.node->span, DIAG_UNKNOWN_COLUMN,
+                                    "no record fills a column \"%s\"", pair->name.value),
+                         pair->name.value, &names);
+}
+
+static void widen(struct compilation *c, const struct plan *plan, struct column *column,
+                  const struct type *type)
+{
+    const struct type *joined = column->type ? type_join(c, column->type, type) : type;
+    if (joined) {
+        column->type = joined;
+        return;
+    }
+    /* With an SQL type chosen already, each version only has to convert to that. */
+    if (column->live || override_of(c, plan, column))
+        return;
+    diag_help(c,
+              diag_error(c, column->span, DIAG_VERSIONS_DISAGREE,
+                         "column \"%s\" would have to hold both %s and %s", column->name,
+                         type_print(c, column->type), type_print(c, type)),
+              "`cast` the field to one type, or leave older versions out with `min_version`");
+    column->type = type_of(TYPE_ERROR);
+}
+
+/* Works out each column's logical type, and whether it is always filled, and never with NULL. */
+static void survey_writes(struct compilation *c, const struct plan *plan, struct table *table)
+{
+    size_t writes = 0;
+    size_t *named = ks_new_array(&c->arena, size_t, table->columns.count);
+    ks_each(entry, &table->writes) {
+        const struct write *write = *entry;
+        if (!fills_columns(write))
+            continue;
+        writes++;
+        table->inserts |= write->op != KS_UPDATE;
+        c->at_version = write->version->label;
+        ks_each(cell, &write->cells) {
+            named[cell->column->index]++;
+            widen(c, plan, cell->column, cell->value->type);
+        }
+    }
+    c->at_version = NULL;
+
+    ks_each(entry, &table->columns) {
+        struct column *column = *entry;
+        if (!column->type || named[column->index] < writes)
+            continue;
+        bool never_null = !column->type->nullable || column->flags & KS_COLUMN_KEY;
+        column->flags |= KS_COLUMN_ALWAYS | (never_null ? KS_COLUMN_NOT_NULL : 0);
+    }
+}
+
+static const char *chosen_type(struct compilation *c, const struct plan *plan, struct column *column)
+{
+    const struct pair *pair = override_of(c, plan, column);
+    if (!pair)
+        return column->live ? column->live->type : plan->target->default_type(c, column->type);
+
+    column->span = pair->value.node->span;
+    const char *wanted = plan->target->canonical_type(c, pair->value.value, column->span);
+    if (!wanted || !column->live)
+        return wanted;
+    if (strcmp(wanted, column->live->type) != 0)
+        diag_help(c,
+                  diag_warning(c, column->span, DIAG_COLUMN_OVERRULED,
+                               "column \"%s\" exists already, as %s", column->name,
+                               column->live->type),
+                  "kspec never retypes a column: alter the table, or remove this entry");
+    return column->live->type;
+}
+
+static void bind_column(struct compilation *c, const struct plan *plan, struct column *column)
+{
+    if (!column->type && !column->live && !plan->partial) {
+        const char *option = plan->spec->sink.delete_keys.count ? "sink.delete_keys" : "sink.keys";
+        diag_help(c,
+                  diag_error(c, spec_span(plan->spec, option), DIAG_UNKNOWN_COLUMN,
+                             "deletes go by column \"%s\", which no record fills", column->name),
+                  "name columns of the row in `delete_keys`");
+        return;
+    }
+    if (!column->type)
+        column->type = type_of(TYPE_NULL);
+    column->sql_type = column->type->kind == TYPE_ERROR ? NULL : chosen_type(c, plan, column);
+    if (column->sql_type)
+        plan->target->bind(c, column);
+}
+
+/* A tombstone's key is often text, or plain bytes, where the column is a number or a uuid. */
+static const struct expr *as_delete_key(struct compilation *c, const struct cell *cell)
+{
+    const struct expr *value = cell->value;
+    const struct type *wanted = cell->column->type;
+    if (value->type->kind == TYPE_BYTES && wanted->kind != TYPE_BYTES)
+        value = expr_retype(c, value, type_of(TYPE_STRING));
+    bool differs = value->type->kind != wanted->kind && wanted->kind != TYPE_NULL;
+    const struct expr *cast = differs ? cast_try(c, value, wanted, cell->column->span) : NULL;
+    return cast ? cast : value;
+}
+
+static int by_column_order(const void *a, const void *b)
+{
+    return ((const struct cell *)a)->column->index - ((const struct cell *)b)->column->index;
+}
+
+static void bind_write(struct compilation *c, const struct plan *plan, struct write *write)
+{
+    c->at_version = write->version ? write->version->label : NULL;
+    ks_each(cell, &write->cells) {
+        if (!cell->column->sql_type)
+            continue;
+        const struct expr *value = write->op == KS_DELETE ? as_delete_key(c, cell) : cell->value;
+        cell->value = plan->target->convert(c, write->table, cell->column, value);
+        if (cell->unchanged) {
+            struct ks_value marker = {.null = KS_UNCHANGED};
+            cell->value = expr_if(c, cell->unchanged, expr_literal(c, cell->value->type, marker),
+                                  cell->value);
+        }
+    }
+    c->at_version = NULL;
+
+    if (write->op == KS_INSERT && write->cells.count) {
+        qsort(write->cells.items, write->cells.count, sizeof(struct cell), by_column_order);
+        write->key_count = 0;
+    }
+}
+
+static bool has_columns(struct compilation *c, const struct plan *plan, const struct table *table)
+{
+    struct span span = spec_span(plan->spec, "source.value");
+    if (table->columns.count > plan->target->max_columns) {
+        diag_help(c,
+                  diag_error(c, span, DIAG_NO_COLUMNS, "the row has %zu columns, and %s takes %zu",
+                             table->columns.count, plan->target->name, plan->target->max_columns),
+                  "exclude fields with `replace_field`, or keep nested ones whole");
+        return false;
+    }
+    ks_each(write, &table->writes) {
+        if (fills_columns(*write) && !(*write)->cells.count) {
+            diag_help(c, diag_error(c, span, DIAG_NO_COLUMNS, "the row has no columns"),
+                      "check the transforms, or set `coordinates: true`");
+            return false;
+        }
+    }
+    return true;
+}
+
+static void bind_table(struct compilation *c, const struct plan *plan, struct table *table)
+{
+    if (!has_columns(c, plan, table))
+        return;
+    if (table->live)
+        ks_each(column, &table->columns)
+            (*column)->live = ks_live_column(table->live, (*column)->name);
+
+    survey_writes(c, plan, table);
+    ks_each(column, &table->columns)
+        bind_column(c, plan, *column);
+    if (table->live)
+        existing_check(c, plan, table);
+    ks_each(write, &table->writes)
+        bind_write(c, plan, *write);
+}
+
+bool plan_bind(struct compilation *c, struct plan *plan)
+{
+    if (!plan->partial)
+        check_overrides(c, plan);
+    ks_each(table, &plan->tables)
+        bind_table(c, plan, *table);
+    return !diag_error_count(c);
+}

@@ -1,0 +1,33 @@
+/* The plan in the runtime's terms: what generated code exports, as values. */
+#include "compiler/plan/plan.h"
+
+const struct ks_table *plan_describe(struct compilation *c, const struct table *table)
+{
+    struct ks_column *columns = ks_new_array(&c->arena, struct ks_column, table->columns.count + 1);
+    ks_each(entry, &table->columns) {
+        const struct column *column = *entry;
+        columns[column->index] =
+            (struct ks_column){column->name, column->sql_type, column->wire, column->flags};
+    }
+    struct ks_table described = {.name = table->name,
+                                 .schema = table->schema,
+                                 .columns = columns,
+                                 .column_count = (int)table->columns.count,
+                                 .inserts = table->inserts,
+                                 .fixed_topic = table->fixed_topic};
+    return ks_copy(&c->arena, &described, sizeof described);
+}
+
+const struct ks_write *plan_describe_write(struct compilation *c, const struct write *write)
+{
+    short *columns = ks_new_array(&c->arena, short, write->cells.count);
+    for (size_t i = 0; i < write->cells.count; i++)
+        columns[i] = write->cells.items[i].column->index;
+    struct ks_write described = {.op = write->op,
+                                 .table = plan_describe(c, write->table),
+                                 .columns = columns,
+                                 .column_count = (int)write->cells.count,
+                                 .key_count = (int)write->key_count,
+                                 .newer_by = write->newer_by};
+    return ks_copy(&c->arena, &described, sizeof described);
+}

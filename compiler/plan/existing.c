@@ -1,0 +1,70 @@
+#include "compiler/plan/existing.h"
+
+struct checker {
+    struct compilation *c;
+    const struct table *table;
+    const struct ks_table *described;
+    struct span span;
+    bool evolve;
+};
+
+static void check_planned(const struct checker *k, const struct column *column)
+{
+    const struct ks_live_table *live = k->table->live;
+    if (column->live && column->live->generated)
+        diag_help(k->c,
+                  diag_error(k->c, k->span, DIAG_COLUMN_GENERATED,
+                             "column \"%s\" of table \"%s\" is generated, so it cannot be written",
+                             column->name, live->name),
+                  "leave the field out: `- replace_field: {exclude: [%s]}`", column->field);
+    if (column->live)
+        return;
+
+    const struct ks_live_column *twin = ks_column_twin(k->described, live, column->name);
+    if (k->evolve && !twin)
+        return;
+    struct diagnostic *error = diag_error(k->c, k->span, DIAG_COLUMN_MISSING,
+                                          "table \"%s\" has no column \"%s\"", live->name,
+                                          column->name);
+    if (twin)
+        diag_help(k->c, error,
+                  "it has \"%s\": set `identifiers`, or rename the field with `replace_field`",
+                  twin->name);
+    else
+        diag_help(k->c, error,
+                  "set `evolve: true`, add the column, or leave the field out: "
+                  "`- replace_field: {exclude: [%s]}`",
+                  column->field);
+}
+
+static void check_live(const struct checker *k, const struct ks_live_column *live)
+{
+    const struct column *column = ks_map_find(&k->table->column_names, live->name);
+    if (!ks_column_required(live) || (column && column->flags & KS_COLUMN_ALWAYS))
+        return;
+    if (column && k->evolve && ks_column_loosens(&k->described->columns[column->index], live))
+        return;
+    if (!column && ks_column_is_misspelt(k->described, k->table->live, live))
+        return;
+    diag_help(k->c,
+              diag_error(k->c, k->span, DIAG_COLUMN_UNFILLED,
+                         "column \"%s\" of table \"%s\" is NOT NULL without a default, and %s",
+                         live->name, k->table->live->name,
+                         column ? "some versions do not fill it" : "no record fills it"),
+              "give it a default, drop its NOT NULL%s, or fill it with `insert_field`",
+              column ? " (`evolve: true` does)" : "");
+}
+
+void existing_check(struct compilation *c, const struct plan *plan, const struct table *table)
+{
+    struct checker k = {.c = c,
+                        .table = table,
+                        .described = plan_describe(c, table),
+                        .span = spec_span(plan->spec, "sink.table"),
+                        .evolve = plan->spec->sink.evolve.value};
+    ks_each(column, &table->columns)
+        check_planned(&k, *column);
+    if (table->inserts)
+        ks_each(live, &table->live->columns)
+            check_live(&k, live);
+}

@@ -1,0 +1,43 @@
+/* What the files of plan_shape share. */
+#pragma once
+
+#include "compiler/expr/record.h"
+#include "compiler/plan/target.h"
+#include "compiler/transforms/transform.h"
+
+/* The way from one schema's record to its steps. */
+struct lowering {
+    struct compilation *c;
+    struct plan *plan;
+    struct transforms transforms;
+    bool *had_effect; /* for each transform, on any schema so far */
+
+    struct stream *stream;
+    const struct expr *key;
+    const struct version *version; /* NULL for the tombstone function */
+    int forks;
+};
+
+/* lower.c: applies the transforms. */
+const struct step *lower_value(struct lowering *l, const struct expr *value);
+const struct step *lower_tombstone(struct lowering *l);
+
+/* key.c: gives each of the stream's key versions its slots, and returns the key as they hold it. */
+const struct expr *lower_key(struct lowering *l);
+
+/* row.c: the write that a transformed record ends in. */
+const struct step *lower_row(struct lowering *l, const struct record *record);
+
+/* table.c: each makes what it does not find. */
+struct table *table_for(struct lowering *l, const struct expr *topic);
+struct column *table_column(struct lowering *l, struct table *table, const char *field);
+
+/* A field's column name: after `identifiers`, and cut as the database would. */
+const char *column_name(struct compilation *c, const struct plan *plan, const char *field);
+
+/* step.c */
+const struct step *step_if(struct compilation *c, struct span span, const struct expr *condition,
+                           const struct step *then, const struct step *otherwise);
+const struct step *step_write(struct compilation *c, struct write *write);
+const struct step *step_skip(struct compilation *c, enum ks_skip why);
+const struct step *step_refuse(struct compilation *c, const char *field, const char *cause);

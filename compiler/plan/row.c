@@ -1,0 +1,298 @@
+/* Turns a transformed record into a write: its fields become cells, with the keys first. */
+#include "compiler/plan/lowering.h"
+
+#include <string.h>
+
+#include "compiler/plan/unchanged.h"
+
+/* The name that Connect gives the column of a value that is not a struct. */
+static const char WHOLE_VALUE[] = "record_value";
+
+struct row {
+    struct lowering *l;
+    const struct spec *spec;
+    const struct record *record;
+    struct fields fields; /* in the order of a new table's columns */
+    struct fields keys;
+};
+
+static bool same_column(const struct row *row, const char *a, const char *b)
+{
+    struct compilation *c = row->l->c;
+    return strcmp(column_name(c, row->l->plan, a), column_name(c, row->l->plan, b)) == 0;
+}
+
+static struct field *find_field(const struct row *row, const struct fields *fields, const char *name)
+{
+    ks_each(field, fields)
+        if (same_column(row, field->name, name))
+            return field;
+    return NULL;
+}
+
+static struct fields lifted_members(struct compilation *c, const struct expr *value)
+{
+    struct fields fields = expr_members(c, value);
+    ks_each(field, &fields)
+        field->value = expr_lift(c, value, field->value);
+    return fields;
+}
+
+static struct fields coordinates(struct compilation *c, const struct record *record)
+{
+    struct fields fields = {0};
+    ks_push(&c->arena, &fields, {"connect_topic", record->topic});
+    ks_push(&c->arena, &fields, {"connect_partition", record->partition});
+    ks_push(&c->arena, &fields, {"connect_offset", record->offset});
+    return fields;
+}
+
+static void add_value_fields(struct row *row)
+{
+    struct compilation *c = row->l->c;
+    const struct expr *value = row->record->value;
+    if (value->type->kind == TYPE_STRUCT) {
+        struct fields members = lifted_members(c, value);
+        ks_each(member, &members)
+            ks_push(&c->arena, &row->fields, *member);
+    } else if (!value->type->open) {
+        ks_push(&c->arena, &row->fields, {WHOLE_VALUE, value});
+    } else {
+        diag_help(c,
+                  diag_error(c, spec_span(row->spec, "source.value"), DIAG_NO_COLUMNS,
+                             "schemaless JSON does not say which columns there are"),
+                  "name them, as in `value: {format: json, fields: {id: int64}}`, or give a "
+                  "`schema` file");
+    }
+}
+
+static void report_missing_key(const struct row *row, const struct text *name,
+                               const struct fields *from, const char *whose)
+{
+    struct compilation *c = row->l->c;
+    struct ks_strings names = {0};
+    ks_each(field, from)
+        if (field->value->type->kind != TYPE_NULL)
+            ks_push(&c->arena, &names, field->name);
+    diag_suggest(c,
+                 diag_error(c, name->node->span, DIAG_KEY_MISSING,
+                            "key column \"%s\" is not a field of the %s", name->value, whose),
+                 name->value, &names);
+}
+
+static void pick_keys(struct row *row, const struct texts *names, const struct fields *from,
+                      const char *whose)
+{
+    ks_each(name, names) {
+        const struct field *field = find_field(row, from, name->value);
+        if (field && field->value->type->kind != TYPE_NULL)
+            ks_push(&row->l->c->arena, &row->keys, *field);
+        else
+            report_missing_key(row, name, from, whose);
+    }
+}
+
+static void keys_from_key(struct row *row, const struct texts *names, const char *option)
+{
+    struct compilation *c = row->l->c;
+    const struct expr *key = row->record->key;
+    if (key->type->kind == TYPE_STRUCT) {
+        struct fields members = lifted_members(c, key);
+        if (names->count)
+            pick_keys(row, names, &members, "record's key");
+        else
+            row->keys = members;
+    } else if (names->count == 1) {
+        ks_push(&c->arena, &row->keys, {names->items[0].value, key});
+    } else if (key->type->kind != TYPE_ERROR) {
+        diag_help(c,
+                  diag_error(c, spec_span(row->spec, option), DIAG_KEY_MISSING,
+                             "the record's key is one %s, so it fills exactly one column",
+                             type_print(c, key->type)),
+                  "name that one in `%s`, or set `source.key` to a format with fields", option);
+    }
+}
+
+static void keys_from_coordinates(struct row *row, const struct texts *names)
+{
+    struct compilation *c = row->l->c;
+    row->keys = coordinates(c, row->record);
+    if (names->count == row->keys.count) {
+        for (size_t i = 0; i < names->count; i++)
+            row->keys.items[i].name = names->items[i].value;
+    } else if (names->count) {
+        diag_help(c,
+                  diag_error(c, spec_span(row->spec, "sink.keys"), DIAG_KEY_MISSING,
+                             "`keys_from: kafka` takes three names, or none"),
+                  "name the columns for topic, partition and offset, in that order");
+    }
+}
+
+/* A key column beats its namesake in the value. */
+static void add_keys_to_fields(struct row *row)
+{
+    ks_each(key, &row->keys) {
+        struct field *namesake = find_field(row, &row->fields, key->name);
+        if (namesake)
+            *namesake = *key;
+        else
+            ks_push(&row->l->c->arena, &row->fields, *key);
+    }
+}
+
+static void gather_row(struct row *row)
+{
+    const struct spec_sink *sink = &row->spec->sink;
+    struct compilation *c = row->l->c;
+    if (sink->coordinates.value) {
+        row->fields = coordinates(c, row->record);
+        ks_push(&c->arena, &row->fields, {"connect_timestamp", row->record->timestamp});
+    }
+    if (sink->keys_from.value == KEYS_FROM_KAFKA) {
+        keys_from_coordinates(row, &sink->keys);
+        add_keys_to_fields(row);
+    }
+    add_value_fields(row);
+    if (sink->keys_from.value == KEYS_FROM_VALUE)
+        pick_keys(row, &sink->keys, &row->fields, "value");
+    if (sink->keys_from.value == KEYS_FROM_KEY) {
+        keys_from_key(row, &sink->keys, "sink.keys");
+        add_keys_to_fields(row);
+    }
+}
+
+/* A tombstone has only its key to go by; a change event has the row as it was. */
+static void gather_delete(struct row *row)
+{
+    const struct spec_sink *sink = &row->spec->sink;
+    const char *option = sink->delete_keys.count ? "sink.delete_keys" : "sink.keys";
+    const struct texts *names = sink->delete_keys.count ? &sink->delete_keys : &sink->keys;
+    bool by_key = sink->keys_from.value == KEYS_FROM_KEY;
+    if (sink->keys_from.value == KEYS_FROM_KAFKA ? !sink->delete_keys.count
+                                                 : !by_key && !names->count) {
+        diag_help(row->l->c,
+                  diag_error(row->l->c, spec_span(row->spec, option), DIAG_KEY_MISSING,
+                             "a delete has no columns to find its row by"),
+                  "set `keys` or `delete_keys`; to keep deleted rows, use `tombstones: skip` or "
+                  "`debezium: {deletes: rewrite}`");
+    } else if (by_key || row->record->is_tombstone) {
+        keys_from_key(row, names, option);
+    } else {
+        add_value_fields(row);
+        pick_keys(row, names, &row->fields, "value");
+    }
+    row->fields = row->keys;
+}
+
+static void report_clash(const struct row *row, const char *first, const char *second)
+{
+    struct compilation *c = row->l->c;
+    const struct plan *plan = row->l->plan;
+    diag_help(c,
+              diag_error(c, spec_span(row->spec, "sink.identifiers"), DIAG_COLUMN_CLASH,
+                         "fields \"%s\" and \"%s\" would both fill column \"%s\"", first, second,
+                         column_name(c, plan, first)),
+              "rename or exclude one with `replace_field`; %s keeps %zu bytes of a name",
+              plan->target->name, plan->target->max_identifier);
+}
+
+static void add_cell(const struct row *row, struct write *write, const struct field *field)
+{
+    struct column *column = table_column(row->l, write->table, field->name);
+    if (!column->origin)
+        column->origin = expr_origin(field->value);
+    ks_push(&row->l->c->arena, &write->cells, {.column = column, .value = field->value});
+}
+
+static void add_cells(const struct row *row, struct write *write)
+{
+    struct compilation *c = row->l->c;
+    struct ks_map field_of_column = {0};
+    ks_each(field, &row->fields) {
+        const char *column = table_column(row->l, write->table, field->name)->name;
+        const char *rival = ks_map_find(&field_of_column, column);
+        if (rival)
+            report_clash(row, rival, field->name);
+        ks_map_set(&field_of_column, &c->arena, column, field->name);
+    }
+
+    ks_each(key, &row->keys) {
+        add_cell(row, write, key);
+        if (write->op != KS_DELETE)
+            write->cells.items[write->cells.count - 1].column->flags |= KS_COLUMN_KEY;
+    }
+    write->key_count = row->keys.count;
+    ks_each(field, &row->fields)
+        if (!find_field(row, &row->keys, field->name))
+            add_cell(row, write, field);
+}
+
+static int newer_by_index(const struct row *row, const struct write *write)
+{
+    const struct text *name = &row->spec->sink.newer_by;
+    if (!name->value || write->op == KS_DELETE || write->op == KS_TRUNCATE)
+        return -1;
+
+    struct compilation *c = row->l->c;
+    struct ks_strings names = {0};
+    ks_each(cell, &write->cells) {
+        if (same_column(row, cell->column->name, name->value))
+            return (int)names.count;
+        ks_push(&c->arena, &names, cell->column->name);
+    }
+    diag_suggest(c,
+                 diag_error(c, name->node->span, DIAG_UNKNOWN_COLUMN,
+                            "`newer_by` names \"%s\", which this record does not fill", name->value),
+                 name->value, &names);
+    return -1;
+}
+
+static const struct step *refuse_null_keys(const struct row *row, const struct step *step)
+{
+    struct compilation *c = row->l->c;
+    for (size_t i = row->keys.count; i-- > 0;) {
+        const struct field *key = &row->keys.items[i];
+        const char *origin = expr_origin(key->value);
+        const char *cause = ks_format(&c->arena, "key column \"%s\" is NULL",
+                                      column_name(c, row->l->plan, key->name));
+        step = step_if(c, (struct span){0}, expr_is_null(c, key->value),
+                       step_refuse(c, origin ? origin : key->name, cause), step);
+    }
+    return step;
+}
+
+static enum ks_op op_of(const struct spec *spec, const struct record *record)
+{
+    if (record->is_truncate)
+        return KS_TRUNCATE;
+    return record->is_removal ? KS_DELETE : (enum ks_op)spec->sink.mode.value;
+}
+
+const struct step *lower_row(struct lowering *l, const struct record *record)
+{
+    struct compilation *c = l->c;
+    struct row row = {.l = l, .spec = l->plan->spec, .record = record};
+    enum tombstones tombstones = (enum tombstones)row.spec->sink.tombstones.value;
+    if (record->is_tombstone && tombstones == TOMBSTONES_ERROR)
+        return step_refuse(c, "$value", "it is a tombstone, and sink.tombstones is error");
+
+    /* Until a value's schema is known there is no table to delete from. */
+    bool idle = record->is_tombstone && (tombstones == TOMBSTONES_SKIP || !l->stream->values.count);
+    if (idle || record->value->type->kind == TYPE_ERROR)
+        return step_skip(c, KS_SKIP_TOMBSTONE);
+
+    struct write *write = ks_new(&c->arena, struct write);
+    *write = (struct write){.op = op_of(row.spec, record),
+                            .table = table_for(l, record->topic),
+                            .topic = record->topic,
+                            .version = l->version};
+    if (write->op == KS_DELETE)
+        gather_delete(&row);
+    else if (write->op != KS_TRUNCATE)
+        gather_row(&row);
+    add_cells(&row, write);
+    write->newer_by = newer_by_index(&row, write);
+    ks_push(&c->arena, &write->table->writes, write);
+
+    return refuse_null_keys(&row, keep_unchanged(c, record, write, step_write(c, write)));
+}

@@ -1,0 +1,129 @@
+/* plan_shape: lowers every version of every stream, then reports what only all of them show. */
+#include "compiler/plan/lowering.h"
+
+#include <string.h>
+
+#include "compiler/expr/lookup.h"
+#include "compiler/schema/format.h"
+
+static void parse_versions(struct compilation *c, const struct spec *spec, struct versions *versions,
+                           bool is_key)
+{
+    const struct spec_part *part = is_key ? &spec->source.key : &spec->source.value;
+    const struct format *format = format_find(part->format.value);
+    struct span where = part->schema.node ? part->schema.node->span
+                                          : spec_span(spec, is_key ? "source.key" : "source.value");
+    ks_each(version, versions) {
+        c->at_version = version->label;
+        version->type = format->parse(c, version->schema, part, where);
+        version->input = slot_root(c, format->decoder, version->type, is_key ? "$key" : "$value");
+    }
+    c->at_version = NULL;
+}
+
+static void lower_stream(struct lowering *l, struct stream *stream)
+{
+    l->stream = stream;
+    l->key = lower_key(l);
+    ks_each(version, &stream->values) {
+        l->version = version;
+        l->c->at_version = version->label;
+        version->step = lower_value(l, expr_input(l->c, version->input));
+    }
+    l->version = NULL;
+    l->c->at_version = NULL;
+    stream->tombstone = lower_tombstone(l);
+}
+
+static bool fills(const struct table *table, const struct version *version,
+                  const struct column *column)
+{
+    ks_each(write, &table->writes)
+        if ((*write)->version == version)
+            ks_each(cell, &(*write)->cells)
+                if (cell->column == column && cell->value->type->kind != TYPE_NULL)
+                    return true;
+    return false;
+}
+
+static bool same_record(const struct version *a, const struct version *b)
+{
+    const char *first = a->type->name, *second = b->type->name;
+    return first && second ? strcmp(first, second) == 0 : first == second;
+}
+
+static void warn_of_dropped_columns(struct lowering *l, const struct table *table,
+                                    const struct version *older, const struct version *newer)
+{
+    ks_each(column, &table->columns) {
+        if (!fills(table, older, *column) || fills(table, newer, *column))
+            continue;
+        diag_help(l->c,
+                  diag_warning(l->c, spec_span(l->plan->spec, "source.value"), DIAG_COLUMN_DROPPED,
+                               "%s no longer fills column \"%s\"", newer->label, (*column)->name),
+                  "if the field was renamed, rename it back with `replace_field`; if the older "
+                  "versions are gone from the topic, set `min_version`");
+    }
+}
+
+static void warn_of_newer_versions(struct lowering *l, const struct stream *stream)
+{
+    const struct version *end = stream->values.items + stream->values.count;
+    ks_each(older, &stream->values) {
+        const struct version *newer = older + 1;
+        while (newer < end && !same_record(older, newer))
+            newer++;
+        if (newer < end && newer->schema->version)
+            ks_each(table, &stream->tables)
+                warn_of_dropped_columns(l, *table, older, newer);
+    }
+}
+
+static void warn_of_idle_transforms(struct lowering *l)
+{
+    for (size_t i = 0; i < l->transforms.count; i++) {
+        const struct transform *transform = &l->transforms.items[i];
+        if (!l->had_effect[i])
+            diag_help(l->c,
+                      diag_warning(l->c, transform->span, DIAG_NO_EFFECT,
+                                   "`%s` changes nothing in any version", transform->kind->name),
+                      "remove it, or check its options and its place in the list");
+    }
+}
+
+static bool knows_every_value(const struct plan *plan)
+{
+    ks_each(stream, &plan->streams)
+        if (!(*stream)->values.count)
+            return false;
+    return plan->streams.count > 0;
+}
+
+bool plan_shape(struct compilation *c, struct plan *plan)
+{
+    const struct spec *spec = plan->spec;
+    plan->target = target_find(spec->sink.dialect.value);
+    plan->partial |= !knows_every_value(plan);
+
+    struct lowering l = {.c = c, .plan = plan, .transforms = transforms_read(c, spec->transforms)};
+    ks_each(stream, &plan->streams) {
+        parse_versions(c, spec, &(*stream)->keys, true);
+        parse_versions(c, spec, &(*stream)->values, false);
+    }
+    if (diag_error_count(c))
+        return false;
+
+    l.had_effect = ks_new_array(&c->arena, bool, l.transforms.count);
+    ks_each(stream, &plan->streams)
+        lower_stream(&l, *stream);
+    if (!plan->partial)
+        lookup_report(c);
+    if (diag_error_count(c))
+        return false;
+
+    ks_each(stream, &plan->streams)
+        warn_of_newer_versions(&l, *stream);
+    if (!plan->partial)
+        warn_of_idle_transforms(&l);
+    return true;
+}

@@ -1,0 +1,159 @@
+/* The plan's tables and columns, and their names. */
+#include "compiler/plan/lowering.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/base/variable.h"
+
+/* Where snake_case starts a word: orderId, HTTPServer, utf8Text. */
+static bool starts_word(const char *start, const char *at)
+{
+    if (at == start || !isupper((unsigned char)*at))
+        return false;
+    unsigned char before = (unsigned char)at[-1], after = (unsigned char)at[1];
+    return islower(before) || isdigit(before) || (isupper(before) && islower(after));
+}
+
+static char *respell(struct compilation *c, enum identifiers style, const char *name)
+{
+    struct ks_buffer out = {0};
+    for (const char *at = name; *at; at++) {
+        int byte = (unsigned char)*at;
+        if (style == IDENTIFIERS_SNAKE_CASE && starts_word(name, at))
+            ks_putc(&out, '_');
+        if (style == IDENTIFIERS_SNAKE_CASE && strchr(" .-", byte))
+            byte = '_';
+        if (style != IDENTIFIERS_KEEP)
+            byte = style == IDENTIFIERS_UPPER ? toupper(byte) : tolower(byte);
+        ks_putc(&out, byte);
+    }
+    return ks_buffer_finish(&out, &c->arena);
+}
+
+static char *full_column_name(struct compilation *c, const struct plan *plan, const char *field)
+{
+    return respell(c, (enum identifiers)plan->spec->sink.identifiers.value, field);
+}
+
+const char *column_name(struct compilation *c, const struct plan *plan, const char *field)
+{
+    char *name = full_column_name(c, plan, field);
+    size_t size = strnlen(name, plan->target->max_identifier);
+    while ((name[size] & 0xc0) == 0x80)
+        size--;
+    name[size] = '\0';
+    return name;
+}
+
+static void check_column_name(struct lowering *l, const struct column *column)
+{
+    const struct target *target = l->plan->target;
+    bool reserved = !*column->name;
+    for (const char *const *name = target->reserved_columns; name && *name; name++)
+        reserved |= strcmp(*name, column->name) == 0;
+
+    if (reserved)
+        diag_help(l->c,
+                  diag_error(l->c, column->span, DIAG_BAD_NAME, "a %s column cannot be named \"%s\"",
+                             target->name, column->name),
+                  "rename the field with `replace_field`");
+    else if (strcmp(column->name, full_column_name(l->c, l->plan, column->field)) != 0)
+        diag_help(l->c,
+                  diag_warning(l->c, column->span, DIAG_NAME_CUT,
+                               "field \"%s\" fills column \"%s\": %s keeps %zu bytes of a name",
+                               column->field, column->name, target->name, target->max_identifier),
+                  "give it a shorter name with `replace_field`");
+}
+
+struct column *table_column(struct lowering *l, struct table *table, const char *field)
+{
+    const char *name = column_name(l->c, l->plan, field);
+    struct column *column = ks_map_find(&table->column_names, name);
+    if (column)
+        return column;
+
+    column = ks_new(&l->c->arena, struct column);
+    *column = (struct column){.name = name,
+                              .field = field,
+                              .index = (short)table->columns.count,
+                              .span = spec_span(l->plan->spec, "sink.table")};
+    check_column_name(l, column);
+    ks_map_set(&table->column_names, &l->c->arena, name, column);
+    return *ks_push(&l->c->arena, &table->columns, column);
+}
+
+static bool names_topic(const char *name)
+{
+    return name && strstr(name, "${topic}");
+}
+
+/* Fills in a ${topic} that is a constant, so that topics which share a table are seen to. */
+static const char *with_topic(struct compilation *c, const char *name, const struct expr *topic)
+{
+    if (!names_topic(name) || topic->kind != EXPR_LITERAL ||
+        memchr(topic->literal.p, '$', topic->literal.size))
+        return name;
+
+    struct ks_buffer out = {0};
+    struct ks_pieces pieces = ks_variable_split(&c->arena, name);
+    ks_each(piece, &pieces) {
+        if (piece->kind == KS_PIECE_TOPIC)
+            ks_put(&out, topic->literal.p, topic->literal.size);
+        else
+            ks_put(&out, name + piece->start, piece->end - piece->start);
+    }
+    return ks_buffer_finish(&out, &c->arena);
+}
+
+bool table_is_named(const struct table *table, const char *name, const char *schema)
+{
+    bool same_schema = schema && table->schema ? strcmp(schema, table->schema) == 0
+                                               : schema == table->schema;
+    return same_schema && strcmp(name, table->name) == 0;
+}
+
+static void check_table_name(struct lowering *l, const char *name, const char *option)
+{
+    const struct target *target = l->plan->target;
+    if (!name || ks_has_variables(name) || (*name && strlen(name) <= target->max_identifier))
+        return;
+    diag_help(l->c,
+              diag_error(l->c, spec_span(l->plan->spec, option), DIAG_BAD_NAME,
+                         "\"%s\" is not a name of 1 to %zu bytes, as %s needs", name,
+                         target->max_identifier, target->name),
+              "set `%s`, or shorten the topic with `regex_router`", option);
+}
+
+static struct table *find_or_add(struct lowering *l, const char *name, const char *schema)
+{
+    bool is_per_topic = names_topic(name) || names_topic(schema);
+    ks_each(table, &l->plan->tables)
+        if (table_is_named(*table, name, schema) && (!is_per_topic || (*table)->stream == l->stream))
+            return *table;
+
+    const char *at_version = l->c->at_version;
+    l->c->at_version = NULL;
+    check_table_name(l, name, "sink.table");
+    check_table_name(l, schema, "sink.schema");
+    l->c->at_version = at_version;
+
+    struct table *table = ks_new(&l->c->arena, struct table);
+    *table = (struct table){.name = name, .schema = schema, .stream = l->stream, .fixed_topic = true};
+    return *ks_push(&l->c->arena, &l->plan->tables, table);
+}
+
+struct table *table_for(struct lowering *l, const struct expr *topic)
+{
+    const struct spec_sink *sink = &l->plan->spec->sink;
+    struct table *table = find_or_add(l, with_topic(l->c, sink->table.value, topic),
+                                      with_topic(l->c, sink->schema.value, topic));
+    if (names_topic(table->name) || names_topic(table->schema))
+        table->fixed_topic &= topic->kind == EXPR_METADATA;
+
+    ks_each(known, &l->stream->tables)
+        if (*known == table)
+            return table;
+    return *ks_push(&l->c->arena, &l->stream->tables, table);
+}

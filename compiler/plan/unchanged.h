@@ -1,0 +1,10 @@
+/* Columns that a change event left out, because the source stores them out of line (TOAST). */
+#pragma once
+
+#include "compiler/expr/record.h"
+#include "compiler/plan/plan.h"
+
+/* Marks the cells that keep their stored value when a field of the record is unavailable. Where
+ * that would be wrong, the record is refused before `step`. */
+const struct step *keep_unchanged(struct compilation *c, const struct record *record,
+                                  struct write *write, const struct step *step);

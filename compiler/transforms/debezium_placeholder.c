@@ -1,0 +1,91 @@
+/* How Debezium spells "this value was not in the log" in each type that can be stored out of line.
+ * Arrays and maps are compared as JSON, which is alike for every format. */
+#include "compiler/transforms/debezium.h"
+
+#include <openssl/evp.h>
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/codecs/binary.h"
+#include "runtime/codecs/quote.h"
+
+static const struct expr *equals(struct compilation *c, const struct expr *value, const char *text)
+{
+    return expr_call_on_null(c, (struct span){0}, type_of(TYPE_BOOLEAN), "ks_debezium_equals", value,
+                             expr_string(c, text));
+}
+
+static const char *quoted(struct compilation *c, const char *text)
+{
+    struct ks_buffer out = {0};
+    ks_json_quote(&out, text, strlen(text));
+    return ks_buffer_finish(&out, &c->arena);
+}
+
+/* Java's UUID.nameUUIDFromBytes: MD5, marked as version 3. */
+static const char *as_uuid(struct compilation *c, const char *placeholder)
+{
+    ks_u8 bytes[EVP_MAX_MD_SIZE] = {0};
+    EVP_Digest(placeholder, strlen(placeholder), bytes, NULL, EVP_md5(), NULL);
+    bytes[6] = (bytes[6] & 0x0f) | 0x30;
+    bytes[8] = (bytes[8] & 0x3f) | 0x80;
+
+    struct ks_buffer out = {0};
+    ks_uuid_print(&out, bytes);
+    return ks_buffer_finish(&out, &c->arena);
+}
+
+static const char *as_base64(struct compilation *c, const char *placeholder)
+{
+    struct ks_buffer out = {0};
+    ks_base64_print(&out, (const ks_u8 *)placeholder, strlen(placeholder));
+    return ks_buffer_finish(&out, &c->arena);
+}
+
+static const char *as_integers(struct compilation *c, const char *placeholder)
+{
+    struct ks_strings numbers = {0};
+    for (; *placeholder; placeholder++)
+        ks_push(&c->arena, &numbers, ks_format(&c->arena, "%d", (signed char)*placeholder));
+    return ks_join(&c->arena, &numbers, ",");
+}
+
+static const char *array_items(struct compilation *c, const struct slot *item,
+                               const char *placeholder)
+{
+    if (item->logical->kind == TYPE_UUID)
+        return quoted(c, as_uuid(c, placeholder));
+    if (item->type->kind == TYPE_STRING)
+        return quoted(c, placeholder);
+    if (item->type->kind == TYPE_BYTES && item->logical->kind == TYPE_BYTES)
+        return quoted(c, as_base64(c, placeholder));
+    return type_is_integer(item->type) ? as_integers(c, placeholder) : NULL;
+}
+
+static const char *as_object(struct compilation *c, const char *placeholder)
+{
+    return ks_format(&c->arena, "{%s:%s}", quoted(c, placeholder), quoted(c, placeholder));
+}
+
+const struct expr *debezium_is_unavailable(struct compilation *c, struct slot *field,
+                                           const char *placeholder)
+{
+    const struct expr *stored = expr_stored(c, field);
+    enum type_kind kind = field->logical->kind;
+    if (kind == TYPE_STRING || kind == TYPE_BYTES)
+        return equals(c, stored, placeholder);
+    if (kind == TYPE_JSON && stored->type->kind == TYPE_STRING) /* json, or hstore as json */
+        return expr_if(c, equals(c, stored, placeholder), expr_boolean(c, true),
+                       equals(c, stored, as_object(c, placeholder)));
+    if (kind == TYPE_MAP && stored->type->kind == TYPE_MAP)
+        return equals(c, expr_json(c, stored), as_object(c, placeholder));
+    if (kind != TYPE_ARRAY || stored->type->kind != TYPE_ARRAY)
+        return NULL;
+
+    struct slot *item = slot_item(c, field);
+    const char *items = array_items(c, item, placeholder);
+    if (!items)
+        return NULL;
+    return equals(c, expr_json(c, expr_each(c, stored, expr_stored(c, item))),
+                  ks_format(&c->arena, "[%s]", items));
+}
