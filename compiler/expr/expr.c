@@ -168,6 +168,13 @@ const struct expr *expr_retype(struct compilation *c, const struct expr *value,
     return unary(c, EXPR_RETYPE, type_nullable(c, type, value->type->nullable), value);
 }
 
+const struct expr *expr_present(struct compilation *c, const struct expr *value)
+{
+    if (!value->type->nullable)
+        return value;
+    return unary(c, EXPR_RETYPE, type_nullable(c, value->type, false), value);
+}
+
 const struct expr *expr_is_null(struct compilation *c, const struct expr *value)
 {
     if (value->kind == EXPR_NULL || !value->type->nullable)

@@ -87,6 +87,10 @@ const struct expr *expr_call_list(struct compilation *c, struct span span, const
 /* Keeps the value's nullability. */
 const struct expr *expr_retype(struct compilation *c, const struct expr *value,
                                const struct type *type);
+
+/* The value where a test has shown that it is not null. */
+const struct expr *expr_present(struct compilation *c, const struct expr *value);
+
 const struct expr *expr_is_null(struct compilation *c, const struct expr *value);
 const struct expr *expr_json(struct compilation *c, const struct expr *value);
 

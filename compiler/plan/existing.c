@@ -1,5 +1,7 @@
 #include "compiler/plan/existing.h"
 
+#include <strings.h>
+
 struct checker {
     struct compilation *c;
     const struct table *table;
@@ -44,8 +46,9 @@ static void check_live(const struct checker *k, const struct ks_live_column *liv
         return;
     if (column && k->evolve && ks_column_loosens(&k->described->columns[column->index], live))
         return;
-    if (!column && ks_column_is_misspelt(k->described, k->table->live, live))
-        return;
+    ks_each(planned, &k->table->columns) /* check_planned has explained a twin */
+        if (!(*planned)->live && strcasecmp((*planned)->name, live->name) == 0)
+            return;
     diag_help(k->c,
               diag_error(k->c, k->span, DIAG_COLUMN_UNFILLED,
                          "column \"%s\" of table \"%s\" is NOT NULL without a default, and %s",

@@ -9,6 +9,7 @@
 
 #include "compiler/expr/expr.h"
 #include "compiler/spec/spec.h"
+#include "runtime/base/map.h"
 #include "runtime/dialects/catalogue.h"
 
 /* One schema of a topic's keys or values. */
@@ -48,6 +49,7 @@ struct column {
 
     const char *sql_type;
     const struct ks_live_column *live; /* NULL when it is yet to be created */
+    short index;
     int wire;                          /* set by the target's `bind` */
 };
 
@@ -56,6 +58,7 @@ struct table {
     const struct stream *stream; /* the first that writes to it */
     bool inserts, fixed_topic;
     KS_LIST(struct column *) columns;
+    struct ks_map column_names;
     KS_LIST(struct write *) writes;
 
     const struct ks_live_table *live; /* for the caller to set before plan_bind */
@@ -105,11 +108,17 @@ struct plan {
 
     /* It covers only some of the spec's topics, so a field that none has proves nothing. */
     bool partial;
+
+    /* Each stream's name counts as a constant, even when it came from a variable. That settles the
+     * table behind a router, but makes the plan one to look at, not to ship. */
+    bool names_topics;
 };
 
 /* The caller fills in spec, streams and partial. Each returns whether there was no error. */
 bool plan_shape(struct compilation *c, struct plan *plan);
 bool plan_bind(struct compilation *c, struct plan *plan);
+
+bool table_is_named(const struct table *table, const char *name, const char *schema);
 
 /* The table as generated code will describe it. */
 const struct ks_table *plan_describe(struct compilation *c, const struct table *table);

@@ -10,6 +10,8 @@ struct target {
     const char *name;
     const char *sink;      /* the symbol of its struct ks_sink_kind */
     size_t max_identifier; /* in bytes */
+    size_t max_columns;
+    const char *const *reserved_columns; /* ends with NULL */
 
     /* The SQL type of a column that kspec creates. */
     const char *(*default_type)(struct compilation *c, const struct type *type);

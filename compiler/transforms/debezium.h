@@ -26,7 +26,3 @@ struct changes debezium_changes(struct compilation *c, const struct transform *t
  * that is never stored out of line. */
 const struct expr *debezium_is_unavailable(struct compilation *c, struct slot *field,
                                            const char *placeholder);
-
-/* Compares a string's or bytes' value with a constant; false for null. */
-const struct expr *debezium_equals(struct compilation *c, const struct expr *value,
-                                   const char *text);

@@ -1,6 +1,7 @@
 #include "runtime/dialects/catalogue.h"
 
 #include <string.h>
+#include <strings.h>
 
 const struct ks_live_column *ks_live_column(const struct ks_live_table *table, const char *name)
 {
@@ -26,6 +27,15 @@ static const struct ks_column *planned_column(const struct ks_table *plan, const
     for (int i = 0; i < plan->column_count; i++)
         if (strcmp(plan->columns[i].name, name) == 0)
             return &plan->columns[i];
+    return NULL;
+}
+
+const struct ks_live_column *ks_column_twin(const struct ks_table *plan,
+                                            const struct ks_live_table *live, const char *name)
+{
+    ks_each(column, &live->columns)
+        if (strcasecmp(column->name, name) == 0 && !planned_column(plan, column->name))
+            return column;
     return NULL;
 }
 
@@ -62,11 +72,14 @@ enum ks_fit ks_table_fit(const struct ks_table *plan, const struct ks_live_table
             *why = ks_format(arena, "column \"%s\" (%s) %s", column->name, column->type, reason);
         }
     }
-    enum ks_fit if_missing = evolve ? KS_FITS_EVOLVED : KS_DIFFERS;
-    for (int i = 0; i < plan->column_count && worst < if_missing; i++) {
-        if (!ks_live_column(live, plan->columns[i].name)) {
-            worst = if_missing;
-            *why = ks_format(arena, "column \"%s\" is missing", plan->columns[i].name);
+    for (int i = 0; i < plan->column_count; i++) {
+        const char *name = plan->columns[i].name;
+        if (ks_live_column(live, name))
+            continue;
+        enum ks_fit fit = evolve && !ks_column_twin(plan, live, name) ? KS_FITS_EVOLVED : KS_DIFFERS;
+        if (fit > worst) {
+            worst = fit;
+            *why = ks_format(arena, "column \"%s\" is missing", name);
         }
     }
     return worst;

@@ -41,5 +41,10 @@ enum ks_fit ks_table_fit(const struct ks_table *plan, const struct ks_live_table
 /* Must every insert name this column? */
 bool ks_column_required(const struct ks_live_column *live);
 
+/* The live column that differs from the planned `name` in letter case alone, and that nothing else
+ * fills. Adding a second beside it would split the data in silence. */
+const struct ks_live_column *ks_column_twin(const struct ks_table *plan,
+                                            const struct ks_live_table *live, const char *name);
+
 /* Does `evolve` drop this column's NOT NULL? */
 bool ks_column_loosens(const struct ks_column *plan, const struct ks_live_column *live);

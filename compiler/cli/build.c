@@ -1,0 +1,91 @@
+/* kspec build */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "compiler/backend/backend.h"
+#include "compiler/cli/command.h"
+#include "compiler/cli/job.h"
+#include "compiler/emit/program.h"
+
+enum product { PRODUCT_BINARY, PRODUCT_C };
+
+static enum ks_status write_text(const char *path, const char *text, struct ks_error *error)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "w");
+    bool written = file && fputs(text, file) >= 0;
+    if (file && (file == stdout ? fflush(file) : fclose(file)) != 0)
+        written = false;
+    return written ? KS_OK : ks_fail(error, KS_FAULT, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static enum ks_status produce(struct job *job, const struct arguments *arguments,
+                              enum product product)
+{
+    const char *output = arguments_get(arguments, "-o");
+    if (!output)
+        output = ks_format(&job->c.arena, "./%s%s", job->plan.spec->name.value,
+                           product == PRODUCT_C ? ".c" : "");
+    if (same_file(output, job->path))
+        return ks_fail(&job->error, KS_FAULT, "%s is the spec itself: choose another -o", output);
+
+    const char *code = emit_program(&job->c, &job->plan);
+    if (product == PRODUCT_C)
+        return write_text(output, code, &job->error);
+
+    struct link_job link = {
+        .code = code,
+        .main = emit_main(&job->c, &job->plan, arguments_get(arguments, "--frozen")),
+        .output = output,
+        .dynamic = arguments_get(arguments, "--dynamic"),
+    };
+    if (!backend_link(&link, &job->error))
+        return KS_FAULT;
+    printf("Built %s\n", output);
+    return KS_OK;
+}
+
+static enum ks_exit build(struct arguments *arguments)
+{
+    int product = arguments_choice(arguments, "--emit", (const char *const[]){"binary", "c", NULL});
+    if (product < 0)
+        return KS_EXIT_USAGE;
+    const char *output = arguments_get(arguments, "-o");
+    if (product == PRODUCT_BINARY && output && strcmp(output, "-") == 0)
+        return usage_error(arguments->command, "-o - goes with --emit c");
+
+    struct job job = {.path = arguments->paths.items[0],
+                      .with_target = arguments_get(arguments, "--target"),
+                      .for_a_binary = true};
+    bool planned = job_compile(&job);
+    job_report(&job);
+    if (planned && !job_ok(&job, produce(&job, arguments, (enum product)product)))
+        job_report_failure(&job);
+    enum ks_exit code = job_exit_code(&job);
+    job_free(&job);
+    return code;
+}
+
+const struct command build_command = {
+    .name = "build",
+    .operands = "SPEC",
+    .summary = "Check a spec, and link it into a static binary",
+    .flags =
+        (const struct flag[]){
+            {"-o", "FILE", "Where to put it (default: ./<name>); - is standard output"},
+            {"--target", NULL, "Compile against the live tables"},
+            {"--frozen", NULL, "Leave the compiler out: a new schema then asks for a rebuild"},
+            {"--dynamic", NULL, "Link shared libraries"},
+            {"--emit", "c", "Write the generated C instead"},
+            {0},
+        },
+    .run = build,
+};

@@ -1,0 +1,22 @@
+/* The side of each target that only the tool needs: a built binary links just its own sink. */
+#pragma once
+
+#include "compiler/plan/plan.h"
+#include "runtime/sinks/sink.h"
+
+/* The functions give one statement each, without a semicolon. */
+struct dialect {
+    const struct ks_sink_kind *sink;
+    const char *(*create_table)(struct ks_arena *arena, const char *schema, const char *name,
+                                const struct ks_table *plan);
+    const char *(*alter_table)(struct ks_arena *arena, const char *schema, const char *name,
+                               const struct ks_table *plan, const struct ks_live_table *live);
+    const char *(*create_offsets)(struct ks_arena *arena, const char *schema);
+    const char *(*create_dead_letters)(struct ks_arena *arena, const char *schema, const char *name);
+
+    /* How such rows get written, in one line. */
+    const char *(*explain)(struct ks_arena *arena, const struct ks_write *write,
+                           const struct ks_live_table *live);
+};
+
+const struct dialect *dialect_of(const struct plan *plan);

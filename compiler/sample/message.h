@@ -1,0 +1,10 @@
+/* A Kafka record from its description as plain data: {topic, key, value, headers, timestamp}. */
+#pragma once
+
+#include "compiler/plan/plan.h"
+#include "runtime/source/source.h"
+
+/* Overwrites what the node gives, with memory from `arena`. A mistake in the description is a
+ * diagnostic; a key or value that does not fit its schema makes the message a bad record. */
+void message_from_node(struct compilation *c, const struct plan *plan, const struct node *node,
+                       struct ks_arena *arena, struct ks_message *message);
