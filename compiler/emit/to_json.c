@@ -130,7 +130,7 @@ static const char *recursive_function(struct emitter *e, const struct slot *slot
 static void write_struct(struct writer *w, const struct expr *value)
 {
     struct slot *slot = expr_unguarded(value)->slot;
-    if (slot && slot->type->open) {
+    if (slot && slot->type->verbatim) {
         flush(w);
         emit_step(w->e, KS_STAGE_WRITE, slot->path, "ks_json_text(rec, &%s)",
                   emit_bytes_of(w->e, slot));
@@ -185,7 +185,7 @@ static void write_value(struct writer *w, const struct expr *value)
 const char *emit_json(struct emitter *e, const struct expr *json)
 {
     const struct expr *value = json->args.items[0];
-    if (value->kind == EXPR_INPUT && value->type->open)
+    if (value->kind == EXPR_INPUT && value->type->verbatim)
         return emit_bytes_of(e, value->slot);
 
     const char *source = value->type->nullable ? emit_value(e, value) : NULL;

@@ -220,7 +220,7 @@ static bool can_choose(struct compilation *c, const struct expr *a, const struct
     if (a->kind == EXPR_NULL || b->kind == EXPR_NULL || type_is_scalar(a->type) ||
         expr_unguarded(a) == expr_unguarded(b))
         return true;
-    if (a->type->kind != TYPE_STRUCT || a->type->open || b->type->open ||
+    if (a->type->kind != TYPE_STRUCT || a->type->verbatim || b->type->verbatim ||
         type_is_recursive(c, a->type))
         return false;
 

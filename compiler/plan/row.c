@@ -276,8 +276,7 @@ const struct step *lower_row(struct lowering *l, const struct record *record)
     if (record->is_tombstone && tombstones == TOMBSTONES_ERROR)
         return step_refuse(c, "$value", "it is a tombstone, and sink.tombstones is error");
 
-    /* Until a value's schema is known there is no table to delete from. */
-    bool idle = record->is_tombstone && (tombstones == TOMBSTONES_SKIP || !l->stream->values.count);
+    bool idle = record->is_tombstone && tombstones == TOMBSTONES_SKIP;
     if (idle || record->value->type->kind == TYPE_ERROR)
         return step_skip(c, KS_SKIP_TOMBSTONE);
 

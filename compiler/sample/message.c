@@ -34,7 +34,6 @@ struct builder {
     struct ks_arena *arena;
     struct ks_message *message;
     struct description given;
-    struct span span;
 };
 
 static void mistake(const struct builder *b, struct span span, const char *what, const char *help)
@@ -163,9 +162,9 @@ static void read_headers(const struct builder *b, const struct node *headers)
 
 static void read_timestamp(const struct builder *b, const struct node *node)
 {
-    int64_t millis;
-    if (sample_timestamp(node, KS_MILLIS, &millis))
-        b->message->timestamp = (struct ks_value){.i = millis};
+    struct ks_value millis = {0};
+    if (!sample_scalar(b->c, type_in_unit(b->c, TYPE_TIMESTAMP, KS_MILLIS), node, &millis))
+        b->message->timestamp = millis;
     else
         mistake(b, node->span, "this is not a timestamp",
                 "write milliseconds since 1970, or \"2020-03-27T23:53:37.910Z\"");

@@ -52,6 +52,11 @@ enum tombstones {
     TOMBSTONES_ERROR
 };
 
+enum delivery {
+    DELIVERY_EXACTLY_ONCE,
+    DELIVERY_AT_LEAST_ONCE,
+};
+
 struct spec_sink {
     struct text dialect; /* in lower case, and known to target_find */
     struct text url, user, password;

@@ -15,21 +15,20 @@ struct options {
 };
 
 static const struct option option_table[] = {
-    {"deletes", OPTION_CHOICE, offsetof(struct options, deletes),
-     "What a delete does: remove the row, write it with __deleted, or nothing.",
-     .fallback = "delete", .choices = (const char *const[]){"delete", "rewrite", "drop", NULL}},
-    {"truncates", OPTION_CHOICE, offsetof(struct options, truncates), "What a truncate does.",
-     .fallback = "error", .choices = (const char *const[]){"error", "skip", "truncate", NULL}},
-    {"add_fields", OPTION_TEXTS, offsetof(struct options, add_fields),
-     .help = "Fields of the event to add to the row, such as op, table or source.ts_ms."},
-    {"placeholder", OPTION_TEXT, offsetof(struct options, placeholder),
-     "The source's unavailable.value.placeholder.", .fallback = "__debezium_unavailable_value"},
+    {OPTION(options, deletes, CHOICE, "whether a delete removes the row, marks it, or is ignored"),
+     .fallback = "delete", OPTION_CHOICES("delete", "rewrite", "drop")},
+    {OPTION(options, truncates, CHOICE, "what a truncate does"), .fallback = "error",
+     OPTION_CHOICES("error", "skip", "truncate")},
+    {OPTION(options, add_fields, TEXTS, "fields of the event to add, such as op or source.ts_ms"),
+     .flags = OPTION_COMMAS},
+    {OPTION(options, placeholder, TEXT, "the source's unavailable.value.placeholder"),
+     .fallback = "__debezium_unavailable_value"},
     {0},
 };
 
 const struct transform_kind debezium_transform = {
     .name = "debezium",
-    .help = "Unwraps a change event.",
+    .help = "unwraps a change event",
     .options = option_table,
     .size = sizeof(struct options),
 };
@@ -73,22 +72,13 @@ static void add_field(const struct event *event, struct fields *fields, const ch
         ks_push(&c->arena, fields, {ks_format(&c->arena, "__%s", new_name), value});
 }
 
-static void add_fields(const struct event *event, struct fields *fields)
-{
-    ks_each(text, &event->options->add_fields) {
-        char *rest = ks_strdup(&event->c->arena, text->value);
-        for (const char *entry; (entry = strsep(&rest, ", "));)
-            if (*entry)
-                add_field(event, fields, entry, text->node->span);
-    }
-}
-
 static struct record unwrapped(const struct event *event, const struct expr *image, bool deleted)
 {
     struct compilation *c = event->c;
     struct record record = *event->record;
     struct fields fields = expr_members(c, image);
-    add_fields(event, &fields);
+    ks_each(entry, &event->options->add_fields)
+        add_field(event, &fields, entry->value, entry->node->span);
     if (event->options->deletes.value == DELETES_REWRITE)
         ks_push(&c->arena, &fields, {"__deleted", expr_string(c, deleted ? "true" : "false")});
     record.value = expr_struct(c, expr_present(c, image), &fields);

@@ -16,8 +16,6 @@ struct changes {
     size_t count, capacity;
 };
 
-extern const struct transform_kind debezium_transform;
-
 /* None for a value that is not a change event. */
 struct changes debezium_changes(struct compilation *c, const struct transform *transform,
                                 const struct record *record);

@@ -30,15 +30,15 @@ static const char *as_uuid(struct compilation *c, const char *placeholder)
     bytes[6] = (bytes[6] & 0x0f) | 0x30;
     bytes[8] = (bytes[8] & 0x3f) | 0x80;
 
-    struct ks_buffer out = {0};
-    ks_uuid_print(&out, bytes);
-    return ks_buffer_finish(&out, &c->arena);
+    char *text = ks_alloc(&c->arena, KS_UUID_TEXT + 1);
+    ks_print_uuid(text, bytes);
+    return text;
 }
 
 static const char *as_base64(struct compilation *c, const char *placeholder)
 {
     struct ks_buffer out = {0};
-    ks_base64_print(&out, (const ks_u8 *)placeholder, strlen(placeholder));
+    ks_base64_encode(&out, placeholder, strlen(placeholder));
     return ks_buffer_finish(&out, &c->arena);
 }
 
