@@ -69,7 +69,8 @@ static const char *generate(struct compilation *c, const struct ks_program *prog
                             const struct ks_request *request)
 {
     struct source *file = ks_new(&c->arena, struct source);
-    *file = (struct source){program->files->path, program->files->text, strlen(program->files->text)};
+    *file =
+        (struct source){program->files->path, program->files->text, strlen(program->files->text)};
     struct plan plan = {.spec = spec_read(c, file), .partial = true};
     if (!plan.spec)
         return NULL;

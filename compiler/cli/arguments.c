@@ -13,7 +13,8 @@ enum ks_exit usage_error(const struct command *command, const char *format, ...)
     fputs("kspec: ", stderr);
     vfprintf(stderr, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "\nSee `kspec %s%s--help`.\n", command ? command->name : "", command ? " " : "");
+    fprintf(stderr, "\nSee `kspec %s%s--help`.\n", command ? command->name : "",
+            command ? " " : "");
     return KS_EXIT_USAGE;
 }
 

@@ -9,7 +9,10 @@
 #include "compiler/cli/job.h"
 #include "compiler/emit/program.h"
 
-enum product { PRODUCT_BINARY, PRODUCT_C };
+enum product {
+    PRODUCT_BINARY,
+    PRODUCT_C
+};
 
 static enum ks_status write_text(const char *path, const char *text, struct ks_error *error)
 {

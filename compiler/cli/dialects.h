@@ -12,7 +12,8 @@ struct dialect {
     const char *(*alter_table)(struct ks_arena *arena, const char *schema, const char *name,
                                const struct ks_table *plan, const struct ks_live_table *live);
     const char *(*create_offsets)(struct ks_arena *arena, const char *schema);
-    const char *(*create_dead_letters)(struct ks_arena *arena, const char *schema, const char *name);
+    const char *(*create_dead_letters)(struct ks_arena *arena, const char *schema,
+                                       const char *name);
 
     /* How such rows get written, in one line. */
     const char *(*explain)(struct ks_arena *arena, const struct ks_write *write,

@@ -65,7 +65,8 @@ static enum ks_status parse_line(struct input *input, size_t size, struct ks_are
     const struct node *node = node_from_json(&c, (struct span){&line, 0, size});
     if (node)
         message_from_node(&c, &input->job->plan, node, arena, message);
-    enum ks_status status = c.diagnostics.count ? explain(input, c.diagnostics.items[0], error) : KS_OK;
+    enum ks_status status =
+        c.diagnostics.count ? explain(input, c.diagnostics.items[0], error) : KS_OK;
     ks_arena_free(&c.arena);
     return status;
 }

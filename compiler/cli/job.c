@@ -9,7 +9,10 @@
 #include "compiler/transforms/transform.h"
 #include "runtime/base/buffer.h"
 
-enum { LARGEST_FILE = 16 << 20, CHUNK = 64 << 10 };
+enum {
+    LARGEST_FILE = 16 << 20,
+    CHUNK = 64 << 10
+};
 
 bool job_ok(struct job *job, enum ks_status status)
 {
@@ -49,8 +52,8 @@ static bool read_spec(struct job *job)
     struct compilation *c = &job->c;
     const struct source *file = job_read_file(job, job->path);
     if (!file)
-        return job_ok(job, ks_fail(&job->error, KS_FAULT, "cannot read %s: %s", job->path,
-                                   strerror(errno)));
+        return job_ok(
+            job, ks_fail(&job->error, KS_FAULT, "cannot read %s: %s", job->path, strerror(errno)));
 
     job->plan.spec = spec_read(c, file);
     if (job->plan.spec && job->for_a_binary)

@@ -8,10 +8,10 @@
 struct job {
     /* Set by the command. */
     const char *path;
-    bool with_target;                      /* look at the live tables */
-    bool for_a_binary;                     /* which must hold no password */
-    bool has_input;                        /* records come from a file, so Kafka is not asked */
-    const struct ks_schema *input_schema;  /* that file's own, in place of the registry */
+    bool with_target;                     /* look at the live tables */
+    bool for_a_binary;                    /* which must hold no password */
+    bool has_input;                       /* records come from a file, so Kafka is not asked */
+    const struct ks_schema *input_schema; /* that file's own, in place of the registry */
 
     struct compilation c;
     struct plan plan;

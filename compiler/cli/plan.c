@@ -8,7 +8,9 @@
 #include "runtime/base/buffer.h"
 #include "runtime/base/printable.h"
 
-enum { HEADINGS = 5 };
+enum {
+    HEADINGS = 5
+};
 
 struct line {
     const char *cells[HEADINGS];
@@ -77,8 +79,9 @@ static void print_writes(struct job *job, const struct table *table)
 {
     struct ks_map said = {0};
     ks_each(write, &table->writes) {
-        const char *how = dialect_of(&job->plan)->explain(
-            &job->c.arena, plan_describe_write(&job->c, *write), table->live);
+        const char *how =
+            dialect_of(&job->plan)
+                ->explain(&job->c.arena, plan_describe_write(&job->c, *write), table->live);
         if (!ks_map_find(&said, how))
             printf("  %s\n", how);
         ks_map_set(&said, &job->c.arena, how, how);
@@ -88,9 +91,10 @@ static void print_writes(struct job *job, const struct table *table)
 static void print_table(struct job *job, const struct table *table)
 {
     struct names names = names_of(job, table);
-    const char *state = table->live                          ? "exists"
-                        : job->plan.spec->sink.create.value ? "created at its first record if missing"
-                                                             : "has to exist";
+    const char *state = table->live ? "exists"
+                        : job->plan.spec->sink.create.value
+                            ? "created at its first record if missing"
+                            : "has to exist";
     printf("Table %s%s%s (%s)\n\n", names.schema ? printable(job, names.schema) : "",
            names.schema ? "." : "", printable(job, names.table), state);
     print_columns(job, table);

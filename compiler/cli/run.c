@@ -7,7 +7,10 @@
 #include "compiler/cli/input.h"
 #include "compiler/emit/program.h"
 
-enum compiler { COMPILER_TCC, COMPILER_CC };
+enum compiler {
+    COMPILER_TCC,
+    COMPILER_CC
+};
 
 static struct ks_compiled *specialise_with_cc(const struct ks_host *host,
                                               const struct ks_request *request,
@@ -37,7 +40,8 @@ static enum ks_exit execute(struct job *job, struct arguments *arguments, enum c
         return job_exit_code(job);
 
     const char *code = emit_program(&job->c, &job->plan);
-    struct module *module = (compiler == COMPILER_CC ? backend_native : backend_jit)(code, &job->error);
+    struct module *module =
+        (compiler == COMPILER_CC ? backend_native : backend_jit)(code, &job->error);
     if (!module) {
         job->status = KS_FAULT;
         job_report_failure(job);
@@ -77,7 +81,8 @@ const struct command run_command = {
     .summary = "Check a spec, compile it in memory and run it",
     .flags =
         (const struct flag[]){
-            {"--input", "FILE", "Read JSON Lines or an Avro container, not Kafka; - is standard input"},
+            {"--input", "FILE",
+             "Read JSON Lines or an Avro container, not Kafka; - is standard input"},
             {"--compiler", "tcc|cc", "Compile with libtcc (default) or the system's compiler"},
             {0},
         },

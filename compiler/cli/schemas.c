@@ -221,7 +221,8 @@ static bool add_listed_topics(struct job *job, bool needs_names)
     const struct texts *topics = &job->plan.spec->source.topics;
     for (size_t i = 0; i < topics->count; i++) {
         struct ks_settings settings = job_settings(job);
-        const char *name = ks_setting_expand(&settings, "source.topics", topics->items[i].value, NULL);
+        const char *name =
+            ks_setting_expand(&settings, "source.topics", topics->items[i].value, NULL);
         if (needs_names && !job_ok(job, settings.status))
             return false;
         if (!add_stream(job, (int)i, settings.status == KS_OK ? name : NULL))

@@ -9,7 +9,8 @@ static enum ks_status resolve_name(struct job *job, const struct table *table, c
     struct ks_settings settings = job_settings(job);
     const char *topic = table->stream->name;
     *name = ks_setting_expand(&settings, "sink.table", table->name, topic);
-    *schema = table->schema ? ks_setting_expand(&settings, "sink.schema", table->schema, topic) : NULL;
+    *schema =
+        table->schema ? ks_setting_expand(&settings, "sink.schema", table->schema, topic) : NULL;
     return settings.status;
 }
 

@@ -4,7 +4,9 @@
 
 #include "runtime/base/buffer.h"
 
-enum { STRING_WIDTH = 72 };
+enum {
+    STRING_WIDTH = 72
+};
 
 const char *c_long_string(struct emitter *e, const char *text, int margin)
 {
@@ -60,8 +62,9 @@ const char *emit_table(struct emitter *e, const struct table *table)
 const char *emit_write(struct emitter *e, const struct write *write)
 {
     static const char *const ops[] = {
-        [KS_INSERT] = "INSERT", [KS_INSERT_IGNORE] = "INSERT_IGNORE", [KS_UPSERT] = "UPSERT",
-        [KS_UPDATE] = "UPDATE", [KS_DELETE] = "DELETE",               [KS_TRUNCATE] = "TRUNCATE",
+        [KS_INSERT] = "INSERT", [KS_INSERT_IGNORE] = "INSERT_IGNORE",
+        [KS_UPSERT] = "UPSERT", [KS_UPDATE] = "UPDATE",
+        [KS_DELETE] = "DELETE", [KS_TRUNCATE] = "TRUNCATE",
     };
     struct ks_arena *arena = &e->c->arena;
     const struct ks_write *described = plan_describe_write(e->c, write);

@@ -7,7 +7,9 @@
 
 #include "runtime/base/buffer.h"
 
-enum { DECLARATION_WIDTH = 72 };
+enum {
+    DECLARATION_WIDTH = 72
+};
 
 const char *emit_slot(struct emitter *e, struct slot *slot)
 {

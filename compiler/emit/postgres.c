@@ -100,6 +100,9 @@ const struct target postgres_target = {
     .name = "postgres",
     .sink = "ks_postgres_sink",
     .max_identifier = 63,
+    .max_columns = 1600,
+    .reserved_columns =
+        (const char *const[]){"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid", NULL},
     .default_type = postgres_default_type,
     .canonical_type = canonical_type,
     .bind = bind,

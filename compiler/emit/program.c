@@ -162,8 +162,9 @@ const char *emit_program(struct compilation *c, const struct plan *plan)
 
 const char *emit_main(struct compilation *c, const struct plan *plan, bool frozen)
 {
-    static const char specialiser[] = "struct ks_compiled *specialise_with_jit(const struct ks_host *,\n"
-                                      "    const struct ks_request *, struct ks_buffer *);";
+    static const char specialiser[] =
+        "struct ks_compiled *specialise_with_jit(const struct ks_host *,\n"
+        "    const struct ks_request *, struct ks_buffer *);";
     const char *sink = plan->target->sink;
     const struct hole holes[] = {
         {"declarations", ks_format(&c->arena, "extern const struct ks_sink_kind %s;\n%s", sink,

@@ -6,7 +6,10 @@
 
 #include "runtime/base/buffer.h"
 
-enum { LONGEST_NAME = 40, LONGEST_COMMENT = 120 };
+enum {
+    LONGEST_NAME = 40,
+    LONGEST_COMMENT = 120
+};
 
 static bool is_printable(unsigned char byte)
 {

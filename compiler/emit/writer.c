@@ -5,7 +5,9 @@
 
 #include "runtime/base/buffer.h"
 
-enum { INDENT = 4 };
+enum {
+    INDENT = 4
+};
 
 static const char *formatted(struct emitter *e, const char *format, va_list arguments)
 {

@@ -85,7 +85,8 @@ static void survey_writes(struct compilation *c, const struct plan *plan, struct
     }
 }
 
-static const char *chosen_type(struct compilation *c, const struct plan *plan, struct column *column)
+static const char *chosen_type(struct compilation *c, const struct plan *plan,
+                               struct column *column)
 {
     const struct pair *pair = override_of(c, plan, column);
     if (!pair)

@@ -25,9 +25,9 @@ static void check_planned(const struct checker *k, const struct column *column)
     const struct ks_live_column *twin = ks_column_twin(k->described, live, column->name);
     if (k->evolve && !twin)
         return;
-    struct diagnostic *error = diag_error(k->c, k->span, DIAG_COLUMN_MISSING,
-                                          "table \"%s\" has no column \"%s\"", live->name,
-                                          column->name);
+    struct diagnostic *error =
+        diag_error(k->c, k->span, DIAG_COLUMN_MISSING, "table \"%s\" has no column \"%s\"",
+                   live->name, column->name);
     if (twin)
         diag_help(k->c, error,
                   "it has \"%s\": set `identifiers`, or rename the field with `replace_field`",

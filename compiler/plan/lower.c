@@ -6,7 +6,9 @@
 #include "compiler/transforms/debezium.h"
 #include "runtime/base/variable.h"
 
-enum { MAX_FORKS = 64 };
+enum {
+    MAX_FORKS = 64
+};
 
 static const struct step *lower_from(struct lowering *l, size_t next, struct record record);
 

@@ -50,7 +50,7 @@ struct column {
     const char *sql_type;
     const struct ks_live_column *live; /* NULL when it is yet to be created */
     short index;
-    int wire;                          /* set by the target's `bind` */
+    int wire; /* set by the target's `bind` */
 };
 
 struct table {

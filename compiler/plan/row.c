@@ -22,7 +22,8 @@ static bool same_column(const struct row *row, const char *a, const char *b)
     return strcmp(column_name(c, row->l->plan, a), column_name(c, row->l->plan, b)) == 0;
 }
 
-static struct field *find_field(const struct row *row, const struct fields *fields, const char *name)
+static struct field *find_field(const struct row *row, const struct fields *fields,
+                                const char *name)
 {
     ks_each(field, fields)
         if (same_column(row, field->name, name))
@@ -242,7 +243,8 @@ static int newer_by_index(const struct row *row, const struct write *write)
     }
     diag_suggest(c,
                  diag_error(c, name->node->span, DIAG_UNKNOWN_COLUMN,
-                            "`newer_by` names \"%s\", which this record does not fill", name->value),
+                            "`newer_by` names \"%s\", which this record does not fill",
+                            name->value),
                  name->value, &names);
     return -1;
 }

@@ -6,8 +6,8 @@
 #include "compiler/expr/lookup.h"
 #include "compiler/schema/format.h"
 
-static void parse_versions(struct compilation *c, const struct spec *spec, struct versions *versions,
-                           bool is_key)
+static void parse_versions(struct compilation *c, const struct spec *spec,
+                           struct versions *versions, bool is_key)
 {
     const struct spec_part *part = is_key ? &spec->source.key : &spec->source.value;
     const struct format *format = format_find(part->format.value);

@@ -56,8 +56,8 @@ static void check_column_name(struct lowering *l, const struct column *column)
 
     if (reserved)
         diag_help(l->c,
-                  diag_error(l->c, column->span, DIAG_BAD_NAME, "a %s column cannot be named \"%s\"",
-                             target->name, column->name),
+                  diag_error(l->c, column->span, DIAG_BAD_NAME,
+                             "a %s column cannot be named \"%s\"", target->name, column->name),
                   "rename the field with `replace_field`");
     else if (strcmp(column->name, full_column_name(l->c, l->plan, column->field)) != 0)
         diag_help(l->c,
@@ -109,8 +109,8 @@ static const char *with_topic(struct compilation *c, const char *name, const str
 
 bool table_is_named(const struct table *table, const char *name, const char *schema)
 {
-    bool same_schema = schema && table->schema ? strcmp(schema, table->schema) == 0
-                                               : schema == table->schema;
+    bool same_schema =
+        schema && table->schema ? strcmp(schema, table->schema) == 0 : schema == table->schema;
     return same_schema && strcmp(name, table->name) == 0;
 }
 
@@ -130,7 +130,8 @@ static struct table *find_or_add(struct lowering *l, const char *name, const cha
 {
     bool is_per_topic = names_topic(name) || names_topic(schema);
     ks_each(table, &l->plan->tables)
-        if (table_is_named(*table, name, schema) && (!is_per_topic || (*table)->stream == l->stream))
+        if (table_is_named(*table, name, schema) &&
+            (!is_per_topic || (*table)->stream == l->stream))
             return *table;
 
     const char *at_version = l->c->at_version;
@@ -140,7 +141,8 @@ static struct table *find_or_add(struct lowering *l, const char *name, const cha
     l->c->at_version = at_version;
 
     struct table *table = ks_new(&l->c->arena, struct table);
-    *table = (struct table){.name = name, .schema = schema, .stream = l->stream, .fixed_topic = true};
+    *table =
+        (struct table){.name = name, .schema = schema, .stream = l->stream, .fixed_topic = true};
     return *ks_push(&l->c->arena, &l->plan->tables, table);
 }
 

@@ -112,7 +112,10 @@ static struct ks_value encoded(const struct builder *b, const struct spec_part *
         bool is_key = node == b->given.key;
         bool has_path = field && *field;
         b->message->bad_cause = ks_strdup(b->arena, cause);
-        b->message->bad_field = ks_format(b->arena, "%s%s%s", is_key ? "$key" : has_path ? "" : "$value",
+        b->message->bad_field = ks_format(b->arena, "%s%s%s",
+                                          is_key     ? "$key"
+                                          : has_path ? ""
+                                                     : "$value",
                                           is_key && has_path ? "." : "", has_path ? field : "");
     }
     *schema = brings_schema ? NULL : version->schema;
@@ -138,7 +141,8 @@ static void read_parts(const struct builder *b, const struct stream *stream)
         message->key = encoded(b, &source->key, choose(&stream->keys, NULL, 0), given->key,
                                &message->key_schema);
 
-    const struct version *version = choose(&stream->values, given->record.value, given->version.value);
+    const struct version *version =
+        choose(&stream->values, given->record.value, given->version.value);
     if (given->value_hex.value)
         message->value = from_hex(b, &given->value_hex);
     else if (is_given(given->value))

@@ -7,7 +7,8 @@ extern const struct format avro_format, string_format, bytes_format, int32_forma
 extern const struct format json_format, json_schema_format, connect_json_format;
 
 static const struct format *const formats[] = {
-    &avro_format, &json_schema_format, &json_format, &connect_json_format, &string_format, &bytes_format, &int32_format, &int64_format,
+    &avro_format,   &json_schema_format, &json_format,  &connect_json_format,
+    &string_format, &bytes_format,       &int32_format, &int64_format,
 };
 
 const struct format *format_find(const char *name)

@@ -7,7 +7,7 @@
 
 const struct type *type_of(enum type_kind kind)
 {
-#define PLAIN(k) [k] = {.kind = (k)}
+#define PLAIN(k) [k] = {.kind = (k) }
     static const struct type types[] = {
         PLAIN(TYPE_ERROR),
         [TYPE_NULL] = {.kind = TYPE_NULL, .nullable = true},

@@ -8,7 +8,11 @@
 
 #include "runtime/base/buffer.h"
 
-enum { PRINTED_LEVELS = 2, MAX_LEVELS = 32, MAX_DIGITS = 1000 };
+enum {
+    PRINTED_LEVELS = 2,
+    MAX_LEVELS = 32,
+    MAX_DIGITS = 1000
+};
 
 static const char *const names[] = {
     [TYPE_ERROR] = "error",     [TYPE_NULL] = "null",       [TYPE_BOOLEAN] = "boolean",

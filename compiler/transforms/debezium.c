@@ -5,8 +5,16 @@
 #include "compiler/expr/cast.h"
 #include "compiler/expr/lookup.h"
 
-enum deletes { DELETES_DELETE, DELETES_REWRITE, DELETES_DROP };
-enum truncates { TRUNCATES_ERROR, TRUNCATES_SKIP, TRUNCATES_TRUNCATE };
+enum deletes {
+    DELETES_DELETE,
+    DELETES_REWRITE,
+    DELETES_DROP
+};
+enum truncates {
+    TRUNCATES_ERROR,
+    TRUNCATES_SKIP,
+    TRUNCATES_TRUNCATE
+};
 
 struct options {
     struct number deletes, truncates;
@@ -61,7 +69,8 @@ static void add_field(const struct event *event, struct fields *fields, const ch
     const char *new_name = entry[strlen(path)] ? entry + strlen(path) + 1 : NULL;
     char *dot = strchr(path, '.');
     const char *name = dot ? dot + 1 : path;
-    const char *home = dot ? ks_strndup(&c->arena, path, (size_t)(dot - path)) : home_of(event, name);
+    const char *home =
+        dot ? ks_strndup(&c->arena, path, (size_t)(dot - path)) : home_of(event, name);
 
     const struct expr *value = event->record->value;
     value = home ? lookup_field(c, value, home, span) : value;
@@ -154,8 +163,8 @@ static void add_truncates(struct event *event)
 
 static const struct expr *op_of(struct compilation *c, const struct expr *value, struct span span)
 {
-    bool is_envelope = value->type->kind == TYPE_STRUCT &&
-                       type_member_index(value->type, "after") >= 0;
+    bool is_envelope =
+        value->type->kind == TYPE_STRUCT && type_member_index(value->type, "after") >= 0;
     const struct expr *op = is_envelope ? expr_field(c, value, "op") : NULL;
     return op ? cast_try(c, op, type_of(TYPE_STRING), span) : NULL;
 }

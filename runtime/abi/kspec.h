@@ -7,11 +7,11 @@
 
 #include "runtime/abi/avro.h"
 #include "runtime/abi/cast.h"
-#include "runtime/abi/program.h"
 #include "runtime/abi/debezium.h"
-#include "runtime/abi/json_write.h"
 #include "runtime/abi/json_read.h"
+#include "runtime/abi/json_write.h"
 #include "runtime/abi/logical.h"
 #include "runtime/abi/postgres.h"
 #include "runtime/abi/primitive.h"
+#include "runtime/abi/program.h"
 #include "runtime/abi/transform.h"

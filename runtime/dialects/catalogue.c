@@ -76,7 +76,8 @@ enum ks_fit ks_table_fit(const struct ks_table *plan, const struct ks_live_table
         const char *name = plan->columns[i].name;
         if (ks_live_column(live, name))
             continue;
-        enum ks_fit fit = evolve && !ks_column_twin(plan, live, name) ? KS_FITS_EVOLVED : KS_DIFFERS;
+        enum ks_fit fit =
+            evolve && !ks_column_twin(plan, live, name) ? KS_FITS_EVOLVED : KS_DIFFERS;
         if (fit > worst) {
             worst = fit;
             *why = ks_format(arena, "column \"%s\" is missing", name);
