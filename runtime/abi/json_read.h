@@ -31,14 +31,20 @@ struct ks_json_place {
     int required; /* neither null nor absent */
     int precision, scale;
 
-    const char *name; /* of a member */
+    /* Of a member. */
+    const char *name;
     ks_size name_size;
+    int needs_escapes; /* in its name */
 
-    /* The members to read, by their numbers: a hash table of mask + 1 buckets, 0 where empty. */
-    const int *members;
-    unsigned mask;
-    int required_count;
+    /* Of an object: the members to read are `count` places from `first` on. */
+    int first, count, required_count;
+    const int *buckets; /* their numbers, hashed by name; 0 where empty */
+    unsigned mask;      /* one less than the number of buckets */
+    ks_u64 filter;      /* a bit for each name, which rules out most others unhashed */
 };
+
+/* The padding lets a short name be compared as one word. */
+#define KS_JSON_NAME(text) .name = text "\0\0\0\0\0\0\0", .name_size = sizeof(text) - 1
 
 /* Nothing but the spec says that a schemaless key or value is JSON, so the spec may be wrong. */
 enum ks_json_origin {

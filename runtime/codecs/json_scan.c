@@ -105,10 +105,10 @@ KS_JSON_INLINE const ks_u8 *leave_value(struct nesting *open, const ks_u8 *at, c
 {
     for (; open->depth > 0; open->depth--, at++) {
         ks_u8 closer = open->closers[open->depth - 1];
-        at = ks_json_skip_space(at, end);
-        if (ks_json_peek(at, end) == ',')
+        ks_u8 next = ks_json_next(&at, end);
+        if (next == ',')
             return ks_json_skip_space(at + 1, end);
-        if (ks_json_peek(at, end) != closer)
+        if (next != closer)
             return ks_json_fail(fault, at,
                                 closer == '}' ? "expected ',' or '}'" : "expected ',' or ']'");
     }
@@ -122,9 +122,8 @@ const ks_u8 *ks_json_skip(const ks_u8 *at, const ks_u8 *end, struct ks_json_faul
     bool has_escapes;
     const ks_u8 *name_end;
 
-    at = ks_json_skip_space(at, end);
     do {
-        ks_u8 first = ks_json_peek(at, end);
+        ks_u8 first = ks_json_next(&at, end);
         if (first == '{' || first == '[') {
             if (open.depth == KS_MAX_DEPTH)
                 return ks_json_fail(fault, at, "arrays and objects are nested too deeply");

@@ -27,10 +27,19 @@ enum ks_json_kind ks_json_kind_of(ks_u8 first);
 /* For messages: "a string". */
 const char *ks_json_kind_name(enum ks_json_kind kind);
 
+/* Moves *at past white space. Returns the byte there, or 0, which starts no token, at the end. */
+static inline ks_u8 ks_json_next(const ks_u8 **at, const ks_u8 *end)
+{
+    static const bool is_space[' ' + 1] = {[' '] = 1, ['\t'] = 1, ['\n'] = 1, ['\r'] = 1};
+    for (; __builtin_expect(*at < end, 1); ++*at)
+        if (__builtin_expect(**at > ' ', 1) || !is_space[**at])
+            return **at;
+    return 0;
+}
+
 static inline const ks_u8 *ks_json_skip_space(const ks_u8 *at, const ks_u8 *end)
 {
-    while (at < end && *at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\t' || *at == '\r'))
-        at++;
+    ks_json_next(&at, end);
     return at;
 }
 

@@ -2,6 +2,7 @@
  * byte, and returns the token's end, or NULL after filling in the fault. */
 #pragma once
 
+#include <endian.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -13,8 +14,8 @@
 
 #define KS_JSON_INLINE static inline __attribute__((always_inline))
 
-static inline const ks_u8 *ks_json_fail(struct ks_json_fault *fault, const ks_u8 *at,
-                                        const char *why)
+__attribute__((cold)) static inline const ks_u8 *ks_json_fail(struct ks_json_fault *fault,
+                                                              const ks_u8 *at, const char *why)
 {
     *fault = (struct ks_json_fault){at, why};
     return NULL;
@@ -30,24 +31,26 @@ KS_JSON_INLINE ks_u8 ks_json_peek(const ks_u8 *at, const ks_u8 *end)
 KS_JSON_INLINE const ks_u8 *ks_json_plain_run(const ks_u8 *at, const ks_u8 *end)
 {
 #ifdef __SSE2__
-    for (; end - at >= 16; at += 16) {
+    for (; __builtin_expect(end - at >= 16, 1); at += 16) {
+        /* Flipping that bit swaps the quote with the space, and leaves it next to the control
+         * characters. The comparison is signed, so the bytes from 0x80 up fail it too. */
         __m128i bytes = _mm_loadu_si128((const __m128i *)at);
-        /* The comparison is signed, so it finds the bytes from 0x80 up too. */
-        __m128i stops = _mm_cmplt_epi8(bytes, _mm_set1_epi8(' '));
-        stops = _mm_or_si128(stops, _mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')));
-        stops = _mm_or_si128(stops, _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
-        unsigned found = (unsigned)_mm_movemask_epi8(stops);
-        if (found)
-            return at + __builtin_ctz(found);
+        __m128i plain = _mm_cmpgt_epi8(_mm_xor_si128(bytes, _mm_set1_epi8(2)), _mm_set1_epi8(' '));
+        plain = _mm_andnot_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')), plain);
+        uint64_t stops = (uint16_t)_mm_movemask_epi8(plain) ^ 0xffffU;
+        if (__builtin_expect(stops != 0, 1))
+            return at + __builtin_ctzll(stops);
     }
 #endif
     /* A byte that is 0, or below a space, borrows and so sets its top bit. */
     for (const uint64_t ones = 0x0101010101010101; end - at >= 8; at += 8) {
         uint64_t word;
         memcpy(&word, at, sizeof word);
+        word = le64toh(word);
         uint64_t quotes = word ^ ones * '"', backslashes = word ^ ones * '\\';
-        if ((word | (word - ones * ' ') | (quotes - ones) | (backslashes - ones)) & ones * 0x80)
-            break;
+        uint64_t found = word | (word - ones * ' ') | (quotes - ones) | (backslashes - ones);
+        if (found & ones * 0x80)
+            return at + __builtin_ctzll(found & ones * 0x80) / 8;
     }
     while (at < end && *at >= ' ' && *at < 0x80 && *at != '"' && *at != '\\')
         at++;
@@ -63,7 +66,7 @@ KS_JSON_INLINE const ks_u8 *ks_json_string_end(const ks_u8 *at, const ks_u8 *end
                                                struct ks_json_fault *fault)
 {
     at = ks_json_plain_run(at + 1, end);
-    if (__builtin_expect(ks_json_peek(at, end) == '"', 1))
+    if (__builtin_expect(at < end && *at == '"', 1))
         return at + 1;
     return ks_json_string_rest(at, end, has_escapes, fault);
 }
@@ -134,8 +137,7 @@ KS_JSON_INLINE const ks_u8 *ks_json_scalar_end(const ks_u8 *at, const ks_u8 *end
     return ks_json_word_end(at, end, "null", fault);
 }
 
-/* A member's name and colon, and the white space around the colon. The name, with its quotes,
- * ends at *name_end. */
+/* A member's name and colon. The name, with its quotes, ends at *name_end. */
 KS_JSON_INLINE const ks_u8 *ks_json_name_end(const ks_u8 *at, const ks_u8 *end,
                                              const ks_u8 **name_end, bool *has_escapes,
                                              struct ks_json_fault *fault)
@@ -145,8 +147,5 @@ KS_JSON_INLINE const ks_u8 *ks_json_name_end(const ks_u8 *at, const ks_u8 *end,
     at = *name_end = ks_json_string_end(at, end, has_escapes, fault);
     if (!at)
         return NULL;
-    at = ks_json_skip_space(at, end);
-    if (ks_json_peek(at, end) != ':')
-        return ks_json_fail(fault, at, "expected ':'");
-    return ks_json_skip_space(at + 1, end);
+    return ks_json_next(&at, end) == ':' ? at + 1 : ks_json_fail(fault, at, "expected ':'");
 }

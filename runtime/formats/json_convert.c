@@ -212,20 +212,17 @@ static int refuse_kind(const struct token *t)
         counts_time ? "; declare it int64, and let timestamp_converter name its unit" : "");
 }
 
-int ks_json_convert(struct ks_record *rec, const struct ks_json_place *place, const ks_u8 *text,
-                    size_t size, struct ks_value *out)
+int ks_json_convert(struct ks_record *rec, const struct ks_json_place *place,
+                    struct ks_value *value)
 {
-    struct token t = {rec, place, ks_json_kind_of(*text), text, size};
-    out->null = 0;
-    if (place->as == KS_JSON_AS_JSON)
-        return as_text(&t, out);
+    struct token t = {rec, place, ks_json_kind_of(*value->p), value->p, value->size};
     if (!(spellings[place->as].kinds & 1 << t.kind))
         return refuse_kind(&t);
     if (t.kind == KS_JSON_STRING) {
-        if (!ks_json_string_text(rec, text, size, out))
+        if (!ks_json_string_text(rec, t.text, t.size, value))
             return 0;
-        t.text = out->p;
-        t.size = out->size;
+        t.text = value->p;
+        t.size = value->size;
     }
-    return spellings[place->as].convert(&t, out);
+    return spellings[place->as].convert(&t, value);
 }

@@ -6,9 +6,10 @@
 
 #include "runtime/abi/json_read.h"
 
-/* `text` is not `null`. The result may point into it, or into the record's scratch memory. */
-int ks_json_convert(struct ks_record *rec, const struct ks_json_place *place, const ks_u8 *text,
-                    size_t size, struct ks_value *out);
+/* `value` spans the text, which is not `null`, and becomes the result. That may point into the
+ * text, or into the record's scratch memory. The place is of any type but json. */
+int ks_json_convert(struct ks_record *rec, const struct ks_json_place *place,
+                    struct ks_value *value);
 
 /* The text of a string token, which has its quotes. */
 int ks_json_string_text(struct ks_record *rec, const ks_u8 *token, size_t size,

@@ -27,6 +27,7 @@ static const ks_u8 *read_member(const ks_u8 *at, const ks_u8 *end, ks_u8 before,
     const ks_u8 *value = ks_json_name_end(name, end, &name_end, &has_escapes, fault);
     if (!value || !(at = ks_json_skip(value, end, fault)))
         return NULL;
+    value = ks_json_skip_space(value, end);
 
     struct ks_value *member = is_named(name, name_end, "schema")    ? &out->schema
                               : is_named(name, name_end, "payload") ? &out->payload

@@ -1,46 +1,60 @@
 /* Hashes and compares members' names. The compiler builds the tables that the runtime searches. */
 #pragma once
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 #include "runtime/abi/record.h"
 
-/* A name's first and last bytes, which with its size tell apart all names of up to 16. */
-struct ks_json_name_ends {
+/* A name's first and last eight bytes, which with its size tell apart all names of up to 16. */
+struct ks_json_name {
+    const ks_u8 *text;
+    size_t size;
     uint64_t head, tail;
 };
 
-static inline struct ks_json_name_ends ks_json_name_ends(const ks_u8 *name, size_t size)
+static inline uint64_t ks_json_load_word(const void *bytes)
 {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return le64toh(word);
+}
+
+/* Bytes may be read up to `end`, which is quicker when it lies well past the name. */
+static inline struct ks_json_name ks_json_name(const ks_u8 *text, size_t size, const ks_u8 *end)
+{
+    struct ks_json_name name = {text, size, 0, 0};
     if (size >= 8) {
-        uint64_t head, tail;
-        memcpy(&head, name, 8);
-        memcpy(&tail, name + size - 8, 8);
-        return (struct ks_json_name_ends){head, tail};
+        name.head = ks_json_load_word(text);
+        name.tail = ks_json_load_word(text + size - 8);
+    } else if (__builtin_expect(end - text >= 8, 1)) {
+        name.head = ks_json_load_word(text) & ((UINT64_C(1) << 8 * size) - 1);
+    } else {
+        while (size--)
+            name.head = name.head << 8 | text[size];
     }
-    if (size >= 4) {
-        uint32_t head, tail;
-        memcpy(&head, name, 4);
-        memcpy(&tail, name + size - 4, 4);
-        return (struct ks_json_name_ends){head, tail};
-    }
-    if (size == 0)
-        return (struct ks_json_name_ends){0};
-    return (struct ks_json_name_ends){name[0] | (unsigned)name[size / 2] << 8, name[size - 1]};
+    return name;
 }
 
 /* The search for a name starts at this bucket, once masked, and goes on to the first empty one. */
-static inline unsigned ks_json_name_hash(const ks_u8 *name, size_t size)
+static inline unsigned ks_json_name_hash(struct ks_json_name name)
 {
-    struct ks_json_name_ends ends = ks_json_name_ends(name, size);
-    uint64_t mixed = ends.head * 31 + ends.tail + size;
+    uint64_t mixed = name.head * 3 + name.tail;
     return (unsigned)((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15 >> 40);
 }
 
-static inline bool ks_json_name_equal(const ks_u8 *a, const ks_u8 *b, size_t size)
+/* `other` has the same size, and NULs after it up to eight bytes. */
+static inline bool ks_json_name_equal(struct ks_json_name name, const char *other)
 {
-    struct ks_json_name_ends x = ks_json_name_ends(a, size), y = ks_json_name_ends(b, size);
-    return x.head == y.head && x.tail == y.tail && (size <= 16 || memcmp(a, b, size) == 0);
+    return name.head == ks_json_load_word(other) &&
+           (name.size <= 8 || name.tail == ks_json_load_word(other + name.size - 8)) &&
+           (name.size <= 16 || memcmp(name.text, other, name.size) == 0);
+}
+
+/* A name's bit in its object's filter. */
+static inline uint64_t ks_json_name_bit(const ks_u8 *text, size_t size)
+{
+    return UINT64_C(1) << (size ? text[0] + size * 5 : 0) % 64;
 }

@@ -6,7 +6,7 @@
 #include "runtime/formats/guess.h"
 #include "runtime/formats/json_convert.h"
 #include "runtime/formats/json_envelope.h"
-#include "runtime/formats/json_name.h"
+#include "runtime/formats/json_number.h"
 
 /* A function that returns NULL has either filled in the fault or refused the record. */
 struct reader {
@@ -17,8 +17,9 @@ struct reader {
     bool found_member;
 };
 
-static const ks_u8 *read_object(struct reader *r, const struct ks_json_place *object,
-                                const ks_u8 *at, const ks_u8 *end);
+__attribute__((noinline)) static const ks_u8 *read_object(struct reader *r,
+                                                          const struct ks_json_place *object,
+                                                          const ks_u8 *at, const ks_u8 *end);
 
 __attribute__((cold)) static const ks_u8 *refuse(struct reader *r,
                                                  const struct ks_json_place *place, const char *why)
@@ -29,133 +30,157 @@ __attribute__((cold)) static const ks_u8 *refuse(struct reader *r,
     return NULL;
 }
 
-KS_JSON_INLINE const ks_u8 *skip_value(struct reader *r, const ks_u8 *at, const ks_u8 *end,
-                                       bool *has_escapes)
+KS_JSON_INLINE const ks_u8 *skip_value(struct reader *r, const ks_u8 *at, const ks_u8 *end)
 {
-    ks_u8 first = ks_json_peek(at, end);
+    bool has_escapes;
+    ks_u8 first = ks_json_next(&at, end);
     return first == '{' || first == '[' ? ks_json_skip(at, end, &r->fault)
-                                        : ks_json_scalar_end(at, end, has_escapes, &r->fault);
+                                        : ks_json_scalar_end(at, end, &has_escapes, &r->fault);
 }
 
-/* A number of digits alone that surely fits; anything else takes the slow way. */
-KS_JSON_INLINE bool read_plain_integer(const ks_u8 *at, const ks_u8 *end, int bits, ks_i64 *out)
+/* Any value, as any type. */
+__attribute__((noinline)) static const ks_u8 *convert_value(struct reader *r,
+                                                            const struct ks_json_place *place,
+                                                            struct ks_value *out,
+                                                            const ks_u8 *start, const ks_u8 *end)
 {
-    bool negative = *at == '-';
-    at += negative;
-    if (end - at > 18)
-        return false;
-    ks_i64 number = 0;
-    for (; at < end; at++) {
-        if (!ks_json_is_digit(*at))
-            return false;
-        number = number * 10 + (*at - '0');
-    }
-    *out = negative ? -number : number;
-    return number >> (bits - 1) == 0;
-}
-
-KS_JSON_INLINE const ks_u8 *read_value(struct reader *r, const struct ks_json_place *place,
-                                       struct ks_value *out, const ks_u8 *start, const ks_u8 *end)
-{
-    bool has_escapes = false;
-    ks_u8 first = ks_json_peek(start, end);
-    const ks_u8 *at = first == '{' && place->members ? read_object(r, place, start, end)
-                                                     : skip_value(r, start, end, &has_escapes);
+    bool has_members = place->count && ks_json_peek(start, end) == '{';
+    const ks_u8 *at = has_members ? read_object(r, place, start, end) : skip_value(r, start, end);
     if (!at)
         return NULL;
-    size_t size = (size_t)(at - start);
-    out->null = 0;
-
-    if (place->as == KS_JSON_AS_STRING && first == '"' && !has_escapes) {
-        out->p = start + 1;
-        out->size = size - 2;
-        return at;
-    }
-    if (place->as == KS_JSON_AS_INTEGER && read_plain_integer(start, at, place->precision, &out->i))
-        return at;
-    if (first == 'n') {
+    if (*start == 'n') {
         out->null = KS_NULL;
         return place->required ? refuse(r, place, "it is null, which its schema forbids") : at;
     }
-    if (place->as == KS_JSON_AS_JSON || (place->as == KS_JSON_AS_STRUCT && first == '{')) {
-        out->p = start;
-        out->size = size;
+    out->p = start;
+    out->size = (size_t)(at - start);
+    if (has_members || place->as == KS_JSON_AS_JSON || ks_json_convert(r->rec, place, out))
         return at;
-    }
-    return ks_json_convert(r->rec, place, start, size, out) ? at : refuse(r, place, NULL);
+    return refuse(r, place, NULL);
 }
 
-/* The number of the place for that member, or 0 when nothing reads it. */
-KS_JSON_INLINE int find_member(const struct reader *r, const struct ks_json_place *object,
-                               const ks_u8 *name, size_t size)
+/* Strings without escapes and short numbers are most of what is read, and are dealt with here. */
+KS_JSON_INLINE const ks_u8 *read_value(struct reader *r, const struct ks_json_place *place,
+                                       struct ks_value *out, const ks_u8 *start, const ks_u8 *end)
 {
-    for (unsigned bucket = ks_json_name_hash(name, size);; bucket++) {
-        int number = object->members[bucket & object->mask];
+    ks_u8 first = ks_json_next(&start, end);
+    out->null = 0;
+    if (place->as == KS_JSON_AS_STRING && first == '"') {
+        bool has_escapes = false;
+        const ks_u8 *at = ks_json_string_end(start, end, &has_escapes, &r->fault);
+        if (!at)
+            return NULL;
+        size_t size = (size_t)(at - start);
+        out->p = start + 1;
+        out->size = size - 2;
+        return !has_escapes || ks_json_string_text(r->rec, start, size, out)
+                   ? at
+                   : refuse(r, place, NULL);
+    }
+    if (place->as >= KS_JSON_AS_INTEGER && place->as <= KS_JSON_AS_DECIMAL && first) {
+        struct ks_json_short_number number;
+        const ks_u8 *at = ks_json_short_number(start, end, &number);
+        if (at && ks_json_short_value(r->rec, place, number, out))
+            return at;
+    }
+    return convert_value(r, place, out, start, end);
+}
+
+/* The place of that member, or NULL when nothing reads it. Half a surrogate pair is in no name that
+ * a spec can spell. */
+__attribute__((noinline)) static const struct ks_json_place *
+find_member(const struct reader *r, const struct ks_json_place *object, const ks_u8 *text,
+            size_t size, bool has_escapes, const ks_u8 *end)
+{
+    if (has_escapes) {
+        struct ks_json_fault fault;
+        ks_u8 *plain = ks_scratch(r->rec, size);
+        if (!(end = ks_json_unescape(text, size, plain, &fault)))
+            return NULL;
+        text = plain;
+        size = (size_t)(end - plain);
+    }
+    struct ks_json_name name = ks_json_name(text, size, end);
+    for (unsigned bucket = ks_json_name_hash(name);; bucket++) {
+        int number = object->buckets[bucket & object->mask];
         const struct ks_json_place *member = &r->places[number];
-        if (!number || (member->name_size == size &&
-                        ks_json_name_equal(name, (const ks_u8 *)member->name, size)))
-            return number;
+        if (!number)
+            return NULL;
+        if (member->name_size == size && ks_json_name_equal(name, member->name))
+            return member;
     }
 }
 
-/* Half a surrogate pair is in no name that a spec can spell. */
-__attribute__((noinline)) static int find_escaped_member(const struct reader *r,
-                                                         const struct ks_json_place *object,
-                                                         const ks_u8 *escaped, size_t size)
+/* Does the text go on with just that member's name and a colon? */
+KS_JSON_INLINE bool is_next(const struct ks_json_place *member, const ks_u8 *at, const ks_u8 *end)
 {
-    struct ks_json_fault fault;
-    ks_u8 *name = ks_scratch(r->rec, size), *end = ks_json_unescape(escaped, size, name, &fault);
-    return end ? find_member(r, object, name, (size_t)(end - name)) : 0;
+    size_t size = member->name_size;
+    return (size_t)(end - at) > size + 8 && memcmp(at + 1 + size, "\":", 2) == 0 && *at == '"' &&
+           !member->needs_escapes &&
+           ks_json_name_equal(ks_json_name(at + 1, size, end), member->name);
 }
 
-KS_JSON_INLINE const ks_u8 *read_member(struct reader *r, const struct ks_json_place *object,
-                                        int *required_count, const ks_u8 *start, const ks_u8 *end)
+/* Reads a name and its colon. Sets *member to its place, or NULL. */
+KS_JSON_INLINE const ks_u8 *read_name(struct reader *r, const struct ks_json_place *object,
+                                      const struct ks_json_place **member, const ks_u8 *start,
+                                      const ks_u8 *end)
 {
     bool has_escapes = false;
     const ks_u8 *name_end, *at = ks_json_name_end(start, end, &name_end, &has_escapes, &r->fault);
     if (!at)
         return NULL;
     size_t size = (size_t)(name_end - start) - 2;
-    int number = has_escapes ? find_escaped_member(r, object, start + 1, size)
-                             : find_member(r, object, start + 1, size);
-    if (!number)
-        return skip_value(r, at, end, &has_escapes);
+    bool may_be_read = has_escapes || object->filter & ks_json_name_bit(start + 1, size);
+    *member = may_be_read ? find_member(r, object, start + 1, size, has_escapes, end) : NULL;
+    return at;
+}
 
-    const struct ks_json_place *member = &r->places[number];
-    if (r->values[number]->null != KS_ABSENT)
+KS_JSON_INLINE const ks_u8 *read_member(struct reader *r, const struct ks_json_place *member,
+                                        const ks_u8 *at, const ks_u8 *end)
+{
+    struct ks_value *value = r->values[member - r->places];
+    if (value->null != KS_ABSENT)
         return refuse(r, member, "the object has this key twice");
     r->found_member = true;
-    *required_count += member->required;
-    return read_value(r, member, r->values[number], at, end);
+    return read_value(r, member, value, at, end);
 }
 
-/* Blames the first that the schema lists, of those that the table has. */
-static const ks_u8 *refuse_missing(struct reader *r, const struct ks_json_place *object)
+__attribute__((cold)) static const ks_u8 *refuse_missing(struct reader *r,
+                                                         const struct ks_json_place *object)
 {
-    int first = 0;
-    for (unsigned bucket = 0; bucket <= object->mask; bucket++) {
-        int number = object->members[bucket];
-        if (number && r->places[number].required && r->values[number]->null)
-            first = first && first < number ? first : number;
-    }
-    return refuse(r, &r->places[first], "it is missing, which its schema forbids");
+    int number = object->first;
+    while (!r->places[number].required || !r->values[number]->null)
+        number++;
+    return refuse(r, &r->places[number], "it is missing, which its schema forbids");
 }
 
+/* Members mostly come in the order of their places, so each is first compared with the next. */
 static const ks_u8 *read_object(struct reader *r, const struct ks_json_place *object,
                                 const ks_u8 *at, const ks_u8 *end)
 {
+    const struct ks_json_place *expected = &r->places[object->first];
+    const struct ks_json_place *last = expected + object->count - 1;
     int required_count = 0;
-    at = ks_json_skip_space(at + 1, end);
-    for (bool more = ks_json_peek(at, end) != '}'; more;) {
-        if (!(at = read_member(r, object, &required_count, at, end)))
+    at++;
+    for (ks_u8 next = ks_json_next(&at, end); next != '}';) {
+        const struct ks_json_place *member = expected;
+        if (is_next(member, at, end))
+            at += member->name_size + strlen("\"\":");
+        else if (!(at = read_name(r, object, &member, at, end)))
             return NULL;
-        at = ks_json_skip_space(at, end);
-        more = ks_json_peek(at, end) == ',';
-        if (more)
+        if (member) {
+            required_count += member->required;
+            expected = member + (member != last);
+        }
+        if (!(at = member ? read_member(r, member, at, end) : skip_value(r, at, end)))
+            return NULL;
+
+        next = ks_json_next(&at, end);
+        if (next == ',')
             at = ks_json_skip_space(at + 1, end);
+        else if (next != '}')
+            return ks_json_fail(&r->fault, at, "expected ',' or '}'");
     }
-    if (ks_json_peek(at, end) != '}')
-        return ks_json_fail(&r->fault, at, "expected ',' or '}'");
     return required_count == object->required_count ? at + 1 : refuse_missing(r, object);
 }
 
@@ -187,7 +212,7 @@ __attribute__((cold)) static int explain(struct reader *r, const struct ks_value
     struct ks_json_envelope envelope;
     if (r->fault.why)
         return refuse_syntax(r, text, origin);
-    if (origin != KS_JSON_FRAMED && r->places->members && !r->found_member &&
+    if (origin != KS_JSON_FRAMED && r->places->count && !r->found_member &&
         ks_json_envelope_split(text, &envelope))
         return ks_refuse(r->rec, "it has none of the fields%s",
                          ks_guess_format(text, origin == KS_JSON_BARE_KEY));
@@ -204,7 +229,7 @@ int ks_json_read(struct ks_record *rec, const struct ks_value *text,
     at = read_table(&r, table->count, at, end);
     if (at && (at = ks_json_skip_space(at, end)) < end)
         at = ks_json_fail(&r.fault, at, "there is more after the value");
-    if (at && (r.found_member || !r.places->members))
+    if (at && (r.found_member || !r.places->count))
         return 1;
     return explain(&r, text, table->origin, at != NULL);
 }

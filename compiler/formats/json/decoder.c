@@ -97,50 +97,66 @@ static const char *emit_members(struct table *t, const struct slot *object, size
         size *= 2;
 
     size_t *buckets = ks_new_array(arena, size_t, size);
+    uint64_t filter = 0;
     int required_count = 0;
     for (size_t number = first; number < t->places.count; number++) {
         const struct slot *member = t->places.items[number].slot;
-        size_t bucket = ks_json_name_hash((const ks_u8 *)member->name, strlen(member->name));
+        const ks_u8 *text = (const ks_u8 *)member->name, *end = text + strlen(member->name);
+        size_t bucket = ks_json_name_hash(ks_json_name(text, (size_t)(end - text), end));
         while (buckets[bucket % size])
             bucket++;
         buckets[bucket % size] = number;
+        filter |= ks_json_name_bit(text, (size_t)(end - text));
         required_count += is_required(member);
     }
 
     struct ks_strings numbers = {0};
     for (size_t i = 0; i < size; i++)
         ks_push(arena, &numbers, ks_format(arena, "%zu", buckets[i]));
-    const char *name = name_for(t->e, object, "members");
+    const char *name = name_for(t->e, object, "buckets");
     emit_array(t->e, ks_format(arena, "static const int %s[]", name), &numbers);
-    return ks_format(arena, ", .members = %s, .mask = %zu, .required_count = %d", name, size - 1,
-                     required_count);
+    return ks_format(arena,
+                     ".first = %zu, .count = %zu, .required_count = %d, .buckets = %s, .mask = "
+                     "%zu, .filter = %#lx",
+                     first, t->places.count - first, required_count, name, size - 1, filter);
 }
 
 /* Numbers the wanted slots level by level, so that each object's members are neighbours. */
 static void gather(struct table *t, const struct slot *root)
 {
     struct ks_arena *arena = &t->e->c->arena;
-    ks_push(arena, &t->places, {root, ""});
+    ks_push(arena, &t->places, {root, NULL});
     for (size_t i = 0; i < t->places.count; i++) {
         const struct slot *object = t->places.items[i].slot;
         size_t first = t->places.count;
         ks_each(child, &object->children)
             if ((*child)->wanted)
-                ks_push(arena, &t->places, {*child, ""});
+                ks_push(arena, &t->places, {*child, NULL});
         if (t->places.count > first)
             t->places.items[i].members = emit_members(t, object, first);
     }
 }
 
+static bool needs_escapes(const char *name)
+{
+    for (; *name; name++)
+        if ((ks_u8)*name < ' ' || *name == '"' || *name == '\\')
+            return true;
+    return false;
+}
+
 static void emit_place(struct emitter *e, const struct place *place, bool is_member)
 {
     const struct slot *slot = place->slot;
-    const char *name = !is_member ? ""
-                                  : ks_format(&e->c->arena, ", .name = %s, .name_size = %zu",
-                                              c_string(e, slot->name), strlen(slot->name));
-    emit_line(e, "    {%s, KS_JSON_AS_%s%s%s%s},", c_string(e, slot->path),
+    const char *name = "";
+    if (is_member)
+        name = ks_format(&e->c->arena, ", KS_JSON_NAME(%s)%s", c_string(e, slot->name),
+                         needs_escapes(slot->name) ? ", .needs_escapes = 1" : "");
+    emit_line(e, "    {%s, KS_JSON_AS_%s%s%s%s,", c_string(e, slot->path),
               reading_of(e, slot->type), is_required(slot) ? ", .required = 1" : "", name,
-              place->members);
+              place->members ? "" : "}");
+    if (place->members)
+        emit_line(e, "     %s},", place->members);
 }
 
 /* The runtime fills every place, so an object that is only passed through needs a value too. */
