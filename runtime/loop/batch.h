@@ -50,6 +50,7 @@ struct ks_batch {
 
     /* For the sink's own dead-letter table; complete once `settle` has returned. */
     KS_LIST(struct ks_dead_letter) dead_letters;
+    KS_LIST(const struct ks_message *) replayed; /* letters to delete from it */
 
     /* The target refused a record, and the sink has undone all of its rows. Returns whether to go
      * on without it; if not, the sink rolls back and returns KS_REFUSED. */

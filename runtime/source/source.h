@@ -23,6 +23,21 @@ struct ks_message {
     const char *bad_field, *bad_cause;
 };
 
+struct ks_messages {
+    struct ks_message *items;
+    size_t count, capacity;
+};
+
+/* Roughly the memory that a copy takes. */
+size_t ks_message_size(const struct ks_message *message);
+
+/* Copies all but the schemas. */
+struct ks_message *ks_message_copy(struct ks_arena *arena, const struct ks_message *message);
+
+/* The last header of that name, or NULL. */
+const struct ks_header *ks_message_header(const struct ks_message *message, const void *name,
+                                          size_t size);
+
 /* Records from elsewhere than Kafka, read once, in order. */
 struct ks_input {
     /* Sets *message, allocated in `arena`, or to NULL at the end. */
