@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "runtime/base/buffer.h"
-#include "runtime/base/printable.h"
+#include "runtime/codecs/utf8.h"
 
 static bool starts_with(const struct source *source, const char *mark)
 {
@@ -13,15 +13,6 @@ static bool starts_with(const struct source *source, const char *mark)
 size_t encoding_mark_size(const struct source *source)
 {
     return starts_with(source, "\xef\xbb\xbf") ? 3 : 0;
-}
-
-static void put_utf8(struct ks_buffer *out, uint32_t code)
-{
-    int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    uint32_t lead = following ? 0xff80U >> following : 0;
-    ks_putc(out, (ks_u8)(lead | code >> 6 * following));
-    while (following--)
-        ks_putc(out, (ks_u8)(0x80 | (code >> 6 * following & 0x3f)));
 }
 
 static uint32_t unit_at(const struct source *source, size_t at)
@@ -41,7 +32,8 @@ static const struct source *from_utf16(struct compilation *c, const struct sourc
             code = 0x10000 + ((code & 0x3ff) << 10 | (next & 0x3ff));
             at += 2;
         }
-        put_utf8(&out, code);
+        ks_u8 bytes[4];
+        ks_put(&out, bytes, ks_utf8_encode(code, bytes));
     }
     struct source *copy = ks_new(&c->arena, struct source);
     copy->path = source->path;
@@ -52,18 +44,13 @@ static const struct source *from_utf16(struct compilation *c, const struct sourc
 
 static bool check_utf8(struct compilation *c, const struct source *source)
 {
-    for (size_t at = 0, length; at < source->size; at += length) {
-        uint32_t code;
-        length = ks_character(source->text + at, source->size - at, &code);
-        if (!length || !code) {
-            diag_error(c, (struct span){source, at, at + 1}, DIAG_ENCODING,
-                       "the file is not UTF-8 text: it has the byte 0x%02x here",
-                       (ks_u8)source->text[at])
-                ->help = "save it again, with UTF-8 as the encoding";
-            return false;
-        }
-    }
-    return true;
+    size_t at = strnlen(source->text, ks_utf8_prefix(source->text, source->size));
+    if (at == source->size)
+        return true;
+    diag_error(c, (struct span){source, at, at + 1}, DIAG_ENCODING,
+               "the file is not UTF-8 text: it has the byte 0x%02x here", (ks_u8)source->text[at])
+        ->help = "save it again, with UTF-8 as the encoding";
+    return false;
 }
 
 const struct source *encoding_to_utf8(struct compilation *c, const struct source *source)

@@ -4,6 +4,7 @@
 
 #include "compiler/plan/target.h"
 #include "compiler/schema/format.h"
+#include "compiler/spec/pattern.h"
 #include "runtime/base/variable.h"
 
 #define TOPIC_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
@@ -39,6 +40,8 @@ static void check_topics(struct compilation *c, const struct spec *spec)
     if (!source->topics.count && !source->topics_regex.value)
         refuse(c, spec, "source.topics", DIAG_MISSING_OPTION, "source names no topic",
                "add `topics: [orders]`, or a pattern as topics_regex");
+    if (source->topics_regex.value && !ks_has_variables(source->topics_regex.value))
+        pattern_check(c, source->topics_regex);
     ks_each(topic, &source->topics)
         check_topic(c, *topic);
 }

@@ -111,18 +111,22 @@ static bool has_values(const struct expr *value)
     return value->type->kind != TYPE_ERROR && value->type->kind != TYPE_NULL;
 }
 
+void edit_change(struct edit *edit, struct text name, const void *options, edit_function *change)
+{
+    struct field *field = edit_find(edit, name);
+    if (field && has_values(field->value))
+        field->value = change(edit->rewrite, options, field->value, name.node->span);
+}
+
 void edit_map(const struct rewrite *rewrite, struct text name, const void *options,
-              const struct expr *(*change)(const struct rewrite *rewrite, const void *options,
-                                           const struct expr *value, struct span span))
+              edit_function *change)
 {
     struct edit edit;
     if (!name.value || !*name.value) {
         if (has_values(*rewrite->part))
             *rewrite->part = change(rewrite, options, *rewrite->part, rewrite->span);
     } else if (edit_begin(&edit, rewrite)) {
-        struct field *field = edit_find(&edit, name);
-        if (field && has_values(field->value))
-            field->value = change(rewrite, options, field->value, name.node->span);
+        edit_change(&edit, name, options, change);
         edit_finish(&edit);
     }
 }

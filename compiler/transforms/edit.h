@@ -26,7 +26,13 @@ void edit_finish(const struct edit *edit);
 const struct expr *edit_refuse(const struct rewrite *rewrite, struct span span,
                                const struct expr *value, const char *what, const char *help);
 
-/* Replaces the named field, or the whole part when the name is left out or empty. */
+/* Gives a value's replacement. `span` is where the spec names the value. */
+typedef const struct expr *edit_function(const struct rewrite *rewrite, const void *options,
+                                         const struct expr *value, struct span span);
+
+/* Replaces the named field, if this version has it. */
+void edit_change(struct edit *edit, struct text name, const void *options, edit_function *change);
+
+/* A whole edit of one field, or of the part itself when the name is left out or empty. */
 void edit_map(const struct rewrite *rewrite, struct text name, const void *options,
-              const struct expr *(*change)(const struct rewrite *rewrite, const void *options,
-                                           const struct expr *value, struct span span));
+              edit_function *change);

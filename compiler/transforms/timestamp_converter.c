@@ -78,10 +78,10 @@ static const struct expr *to_timestamp(const struct rewrite *rewrite,
     if (kind == TYPE_TIME)
         return expr_retype(c, value, timestamp_in(c, value->type->unit));
     if (kind == TYPE_DATE)
-        return expr_call(c, span, timestamp_in(c, KS_SECONDS), "ks_day_start", value);
+        return cast_to(c, value, timestamp_in(c, KS_SECONDS), span);
     if (type_is_integer(value->type) || kind == TYPE_JSON)
         return expr_call(c, span, timestamp_in(c, units[converter->unix_precision.value]),
-                         "ks_count_to_timestamp", cast_to(c, value, type_of(TYPE_INT64), span));
+                         "ks_ticks_to_timestamp", cast_to(c, value, type_of(TYPE_INT64), span));
     return edit_refuse(
         rewrite, span, value, "read as a point in time",
         kind == TYPE_STRUCT

@@ -110,12 +110,34 @@ static bool has_modifier_inside(struct compilation *c, const struct transform_ki
     return false;
 }
 
+/* Many of Connect's transforms take replace.null.with.default. Here a null always stays null. */
+static const struct node *without_null_option(struct compilation *c, const struct node *options)
+{
+    static const struct option table[] = {
+        {.name = "replace_null_with_default", .kind = OPTION_FLAG, .help = "true or false"},
+        {0},
+    };
+    struct node *rest = ks_copy(&c->arena, options, sizeof *options);
+    memset(&rest->pairs, 0, sizeof rest->pairs);
+    ks_each(pair, &options->pairs) {
+        struct number replaces = {0};
+        if (!option_find(table, pair->key->text))
+            ks_push(&c->arena, &rest->pairs, *pair);
+        else if (option_read(c, table, pair->value, table->name, &replaces) && replaces.value)
+            diag_warning(c, pair->key->span, DIAG_OPTION_UNUSED,
+                         "a null is never replaced by a default")
+                ->help = "remove this; to fill in a value, use COALESCE in an sql transform";
+    }
+    return rest;
+}
+
 static bool read_options(struct compilation *c, const struct node *node,
                          struct transform *transform)
 {
     const struct transform_kind *kind = transform->kind;
     void *options = ks_alloc(&c->arena, kind->size);
     size_t errors = diag_error_count(c);
+    node = without_null_option(c, node);
     if (kind->options && (has_modifier_inside(c, kind, node) ||
                           !options_read(c, kind->options, node, kind->name, options)))
         return false;

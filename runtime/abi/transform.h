@@ -3,11 +3,6 @@
 
 #include "runtime/abi/record.h"
 
-/* A count since 1970 as a timestamp in the same unit, and a date as one in seconds. */
-KS_API int ks_count_to_timestamp(struct ks_record *rec, struct ks_value *out,
-                                 const struct ks_value *count);
-KS_API int ks_day_start(struct ks_record *rec, struct ks_value *out, const struct ks_value *date);
-
 /* Refuses what the count is too coarse for, unless `cuts`: then it rounds towards 1970. */
 KS_API int ks_timestamp_to_count(struct ks_record *rec, struct ks_value *out,
                                  const struct ks_value *at, enum ks_unit from, enum ks_unit to,
@@ -29,3 +24,27 @@ KS_API int ks_timestamp_format(struct ks_record *rec, struct ks_value *out,
 KS_API int ks_timestamp_scan(struct ks_record *rec, struct ks_value *out,
                              const struct ks_value *text, const struct ks_value *layout,
                              enum ks_unit unit, int cuts);
+
+/* `bits` is the float's width. Java writes 100.0 and 1.0E10, and a decimal as 1E-7 or 1E+3. */
+KS_API int ks_float_to_java_text(struct ks_record *rec, struct ks_value *out,
+                                 const struct ks_value *number, int bits);
+KS_API int ks_decimal_to_java_text(struct ks_record *rec, struct ks_value *out,
+                                   const struct ks_value *number);
+
+/* Gives `mask`. As no function is called on a null, a null `value` stays one. */
+KS_API int ks_mask(struct ks_record *rec, struct ks_value *out, const struct ks_value *value,
+                   const struct ks_value *mask);
+
+/* Refuses a record that has no timestamp. */
+KS_API int ks_required_timestamp(struct ks_record *rec, struct ks_value *out,
+                                 const struct ks_value *timestamp);
+
+KS_API int ks_remove_whitespace(struct ks_record *rec, struct ks_value *out,
+                                const struct ks_value *text);
+
+KS_API int ks_extend_topic(struct ks_record *rec, struct ks_value *out,
+                           const struct ks_value *start, const struct ks_value *rest);
+
+/* `replacement` is in PCRE2's syntax. */
+KS_API int ks_reroute(struct ks_record *rec, struct ks_value *out, const struct ks_value *topic,
+                      const struct ks_value *pattern, const struct ks_value *replacement);

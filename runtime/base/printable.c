@@ -4,26 +4,14 @@
 #include <string.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/codecs/utf8.h"
 
 size_t ks_character(const char *text, size_t size, uint32_t *code)
 {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     const ks_u8 *bytes = (const ks_u8 *)text;
-    *code = bytes[0];
-    if (*code < 0x80)
-        return 1;
-
-    size_t length = (size_t)__builtin_clz(~(*code << 24));
-    if (length < 2 || length > 4 || length > size)
-        return 0;
-    *code &= 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (bytes[i] & 0x3f);
-    }
-    bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code < smallest[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
+    size_t length = ks_utf8_character(bytes, bytes + size);
+    *code = length ? ks_utf8_decode(bytes, length) : *bytes;
+    return length;
 }
 
 /* Line separators and changes of direction count: they too rearrange what is shown. */

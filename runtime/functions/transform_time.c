@@ -10,20 +10,6 @@ static int refuse_infinity(struct ks_record *rec, const char *what)
     return ks_refuse(rec, "an infinite timestamp has no %s", what);
 }
 
-int ks_count_to_timestamp(struct ks_record *rec, struct ks_value *out, const struct ks_value *count)
-{
-    out->i = count->i;
-    return (count->i > -KS_INFINITY && count->i < KS_INFINITY) ||
-           ks_refuse(rec, "%ld is out of range for a timestamp", count->i);
-}
-
-int ks_day_start(struct ks_record *rec, struct ks_value *out, const struct ks_value *date)
-{
-    out->i = date->i;
-    return ks_is_infinite(date->i) || !__builtin_mul_overflow(date->i, KS_DAY_SECONDS, &out->i) ||
-           ks_refuse(rec, "day %ld is out of range for a timestamp", date->i);
-}
-
 int ks_timestamp_to_count(struct ks_record *rec, struct ks_value *out, const struct ks_value *at,
                           enum ks_unit from, enum ks_unit to, int cuts)
 {

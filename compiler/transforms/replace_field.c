@@ -1,0 +1,94 @@
+/* replace_field: drops and renames fields. Every option uses the names as they were. */
+#include <string.h>
+
+#include "compiler/transforms/edit.h"
+
+struct replacement {
+    struct texts include, exclude;
+    struct pairs renames;
+};
+
+static const struct option options[] = {
+    {OPTION(replacement, include, TEXTS, "the only fields to keep"), .flags = OPTION_COMMAS,
+     .alias = "whitelist"},
+    {OPTION(replacement, exclude, TEXTS, "the fields to drop"), .flags = OPTION_COMMAS,
+     .alias = "blacklist"},
+    {OPTION(replacement, renames, PAIRS, "a mapping of old names to new ones"),
+     .flags = OPTION_COMMAS},
+    {0},
+};
+
+static bool lists(const struct texts *names, const char *name)
+{
+    ks_each(item, names)
+        if (strcmp(item->value, name) == 0)
+            return true;
+    return false;
+}
+
+static bool keeps(const struct replacement *replacement, const char *name)
+{
+    return !lists(&replacement->exclude, name) &&
+           (!replacement->include.count || lists(&replacement->include, name));
+}
+
+static const char *new_name(const struct replacement *replacement, const char *name)
+{
+    ks_each(rename, &replacement->renames)
+        if (strcmp(rename->name.value, name) == 0)
+            return rename->value.value;
+    return name;
+}
+
+static void prepare(struct compilation *c, const struct node *node, void *given)
+{
+    const struct replacement *replacement = given;
+    if (!replacement->include.count && !replacement->exclude.count && !replacement->renames.count)
+        diag_error(c, node_label(node), DIAG_MISSING_OPTION, "replace_field names no field")->help =
+            "add include, exclude or renames";
+    ks_each(rename, &replacement->renames)
+        if (!keeps(replacement, rename->name.value))
+            diag_warning(c, rename->name.node->span, DIAG_OPTION_UNUSED,
+                         "\"%s\" is renamed, but not kept", rename->name.value)
+                ->help = "include and exclude take a field's old name";
+}
+
+/* With `include`, the other fields need not be known. */
+static bool begin(struct edit *edit, const struct rewrite *rewrite, bool includes)
+{
+    if (!includes)
+        return edit_begin(edit, rewrite);
+    *edit = (struct edit){rewrite, expr_members(rewrite->c, *rewrite->part)};
+    return edit_has_fields(rewrite);
+}
+
+static void apply(const struct rewrite *rewrite, const void *given)
+{
+    const struct replacement *replacement = given;
+    struct edit edit;
+    if (!begin(&edit, rewrite, replacement->include.count > 0))
+        return;
+    ks_each(name, &replacement->include)
+        edit_find(&edit, *name);
+    ks_each(name, &replacement->exclude)
+        edit_find(&edit, *name);
+    ks_each(rename, &replacement->renames)
+        edit_find(&edit, rename->name);
+
+    struct fields kept = {0};
+    ks_each(field, &edit.fields)
+        if (keeps(replacement, field->name))
+            ks_push(&rewrite->c->arena, &kept, {new_name(replacement, field->name), field->value});
+    edit.fields = kept;
+    edit_finish(&edit);
+}
+
+const struct transform_kind replace_field_transform = {
+    .name = "replace_field",
+    .help = "drops and renames fields",
+    .flags = TRANSFORM_HAS_PART,
+    .options = options,
+    .size = sizeof(struct replacement),
+    .prepare = prepare,
+    .apply = apply,
+};
