@@ -8,7 +8,7 @@ import contextlib
 import tempfile
 
 from tests.bench.measure import DURABLE_POSTGRES, Figure, interleave, run_measured, timed
-from tests.support import transactions
+from tests.support import binary_copy, transactions
 from tests.support.kafka import shared_kafka
 from tests.support.kspec import RELEASE, Kspec
 from tests.support.postgres import Postgres
@@ -20,7 +20,6 @@ DISTINCT_RECORDS = 10_000
 SMALL_BACKLOG, LARGE_BACKLOG = 500_000, 2_000_000
 PARTITIONS = 4
 ROUNDS = 5
-COPY_HEADER, COPY_TRAILER = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
 BARE_TABLE = """CREATE TABLE bare (
     ts timestamp, item text, cost float8, card text, id text, name text, email text, city text,
     planet text)"""
@@ -60,7 +59,7 @@ def bare_copy(db, block, repeats):
         with db.connect() as connection:
             connection.execute(BARE_TABLE)
             with connection.cursor().copy("COPY bare FROM STDIN (FORMAT binary)") as copy:
-                for part in (COPY_HEADER, *[block] * repeats, COPY_TRAILER):
+                for part in (binary_copy.HEADER, *[block] * repeats, binary_copy.TRAILER):
                     copy.write(part)
 
     empty(db, "bare")

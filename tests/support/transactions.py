@@ -6,6 +6,7 @@ import struct
 
 from confluent_kafka.serialization import MessageField, SerializationContext
 
+from tests.support import binary_copy
 from tests.support.process import ROOT
 from tests.support.producer import avro_serializer, registry_client
 
@@ -74,7 +75,4 @@ def copy_row(value):
         struct.pack("!d", value["COST"]),
         *(text and text.encode() for text in (*texts, place.get("CITY"), place.get("PLANET"))),
     ]
-    return struct.pack("!h", len(cells)) + b"".join(
-        struct.pack("!i", -1) if cell is None else struct.pack("!i", len(cell)) + cell
-        for cell in cells
-    )
+    return binary_copy.row(cells)
