@@ -16,9 +16,6 @@ struct ks_target {
 
     /* The table that the rows fit. Targets in one table share the pointer. */
     const struct ks_live_table *live;
-
-    void *prepared;         /* the sink's own, such as SQL text */
-    struct ks_arena *arena; /* for `prepared`; only the sink uses it */
 };
 
 struct ks_batch_row {

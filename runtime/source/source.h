@@ -21,6 +21,8 @@ struct ks_message {
 
     /* Set by an input that could not encode the record, which is then a bad record. */
     const char *bad_field, *bad_cause;
+
+    int64_t letter; /* its row in the dead-letter table, when it was read from one */
 };
 
 struct ks_messages {

@@ -1,0 +1,249 @@
+#include "runtime/loop/code.h"
+
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+
+static const struct ks_stream *listed_stream(const struct ks_run *run, const char *topic)
+{
+    for (const struct ks_stream *const *stream = run->host->program->streams; *stream; stream++)
+        if ((*stream)->topic >= 0 && strcmp(run->topics.names.items[(*stream)->topic], topic) == 0)
+            return *stream;
+    return NULL;
+}
+
+struct ks_code *ks_codes_find(struct ks_codes *codes, const char *topic)
+{
+    const struct ks_run *run = codes->tables->run;
+    struct ks_code *code = ks_map_find(&codes->by_topic, topic);
+    if (code || !ks_topics_match(&run->topics, topic))
+        return code;
+    code = ks_new(&codes->arena, struct ks_code);
+    code->topic = ks_strdup(&codes->arena, topic);
+    code->topic_size = strlen(topic);
+    code->stream = listed_stream(run, topic);
+    ks_map_set(&codes->by_topic, &codes->arena, topic, code);
+    ks_push(&codes->arena, &codes->all, code);
+    return code;
+}
+
+void ks_codes_forget(struct ks_codes *codes)
+{
+    ks_each(code, &codes->all)
+        if ((*code)->compiled)
+            (*code)->compiled->release((*code)->compiled);
+    ks_arena_free(&codes->arena);
+    *codes = (struct ks_codes){.tables = codes->tables};
+}
+
+static bool is_version(const struct ks_schema *known, const struct ks_schema *wanted)
+{
+    return !wanted || strcmp(known->fingerprint, wanted->fingerprint) == 0;
+}
+
+static const struct ks_key_version *find_key(const struct ks_stream *stream,
+                                             const struct ks_schema *schema)
+{
+    for (const struct ks_key_version *key = stream ? stream->keys : NULL; key && key->schema; key++)
+        if (is_version(key->schema, schema))
+            return key;
+    return NULL;
+}
+
+static const struct ks_value_version *find_value(const struct ks_stream *stream,
+                                                 const struct ks_schema *schema)
+{
+    for (const struct ks_value_version *value = stream ? stream->values : NULL;
+         value && value->schema; value++)
+        if (is_version(value->schema, schema))
+            return value;
+    return NULL;
+}
+
+const struct ks_key_version *ks_code_key(struct ks_code *code, const struct ks_schema *schema)
+{
+    if (!code->key || code->key_schema != schema) {
+        code->key = find_key(code->stream, schema);
+        code->key_schema = schema;
+    }
+    return code->key;
+}
+
+const struct ks_value_version *ks_code_value(struct ks_code *code, const struct ks_schema *schema)
+{
+    if (!code->value || code->value_schema != schema) {
+        code->value = find_value(code->stream, schema);
+        code->value_schema = schema;
+    }
+    return code->value;
+}
+
+const char *ks_code_incompatible(const struct ks_code *code, const struct ks_schema *schema,
+                                 bool is_key)
+{
+    return schema ? ks_map_find(&code->incompatible[is_key], schema->fingerprint) : NULL;
+}
+
+static void replace(struct ks_codes *codes, struct ks_code *code, const struct ks_stream *stream,
+                    struct ks_compiled *compiled)
+{
+    ks_tables_forget_targets(codes->tables);
+    if (code->compiled)
+        code->compiled->release(code->compiled);
+    code->stream = stream;
+    code->compiled = compiled;
+    code->key = NULL;
+    code->value = NULL;
+}
+
+/* Returns the diagnostics if it fails. */
+static const char *compile(struct ks_codes *codes, struct ks_code *code, struct ks_request request)
+{
+    struct ks_arena arena = {0};
+    struct ks_binding *bindings = ks_new_array(&arena, struct ks_binding, code->bindings.count);
+    ks_each(bound, &code->bindings)
+        bindings[request.binding_count++] = bound->binding;
+    request.bindings = bindings;
+    request.stream = code->stream;
+
+    const struct ks_host *host = codes->tables->run->host;
+    struct ks_buffer diagnostics = {0};
+    struct ks_compiled *compiled = host->specialise(host, &request, &diagnostics);
+    ks_arena_free(&arena);
+    if (!compiled)
+        return ks_buffer_finish(&diagnostics, &codes->arena);
+    ks_buffer_free(&diagnostics);
+    replace(codes, code, compiled->stream, compiled);
+    ks_each(bound, &code->bindings)
+        bound->compiled = true;
+    return NULL;
+}
+
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static struct ks_code_binding *bind_table(struct ks_codes *codes, struct ks_code *code,
+                                          const struct ks_table *plan,
+                                          const struct ks_live_table *live)
+{
+    struct ks_arena *arena = &codes->arena;
+    struct ks_code_binding *found = NULL;
+    ks_each(bound, &code->bindings)
+        if (same_text(bound->binding.name, plan->name) &&
+            same_text(bound->binding.schema, plan->schema))
+            found = bound;
+    if (!found)
+        found = ks_push(arena, &code->bindings,
+                        {.binding = {ks_strdup(arena, plan->name),
+                                     plan->schema ? ks_strdup(arena, plan->schema) : NULL, NULL}});
+    found->compiled &= found->binding.live == live;
+    found->binding.live = live;
+    return found;
+}
+
+enum ks_status ks_code_fit(struct ks_codes *codes, struct ks_code *code, struct ks_sink *sink,
+                          const struct ks_table *plan, const char *topic, bool needed, bool *absent,
+                          struct ks_error *error)
+{
+    struct ks_sighting table;
+    KS_TRY(ks_tables_look(codes->tables, sink, plan, topic, needed, &table, error));
+    *absent = !table.live;
+    if (*absent)
+        return KS_OK;
+    bool tried = bind_table(codes, code, plan, table.live)->compiled;
+    if (!table.difference)
+        return KS_OK;
+    if (!codes->tables->run->host->specialise)
+        return ks_fail(error, KS_FAULT,
+                       "%s; this binary is frozen, so rebuild it with `kspec build --target`",
+                       table.difference);
+    if (tried)
+        return ks_fail(error, KS_FAULT, "%s", table.difference);
+
+    ks_log(KS_DEBUG, "compiling for %s", table.difference);
+    const char *diagnostics = compile(codes, code, (struct ks_request){0});
+    if (!diagnostics)
+        return KS_OK;
+    ks_log_lines(KS_ERROR, diagnostics);
+    return ks_fail(error, KS_FAULT, "the records of topic %s do not fit table \"%s\"", code->topic,
+                   table.live->name);
+}
+
+enum ks_status ks_code_survey(struct ks_codes *codes, struct ks_code *code, struct ks_sink *sink,
+                              struct ks_error *error)
+{
+    if (code->surveyed || !code->stream || !codes->tables->ops)
+        return KS_OK;
+    for (size_t i = 0; code->stream->tables[i];) {
+        const struct ks_stream *before = code->stream;
+        bool absent;
+        if (before->tables[i]->fixed_topic)
+            KS_TRY(ks_code_fit(codes, code, sink, before->tables[i], code->topic, false, &absent, error));
+        i = code->stream == before ? i + 1 : 0;
+    }
+    code->surveyed = true;
+    return KS_OK;
+}
+
+/* Under topics_regex, the program may hold the version in the code for another topic. */
+static bool adopt(struct ks_codes *codes, struct ks_code *code, const struct ks_schema *schema,
+                  bool is_key)
+{
+    const struct ks_run *run = codes->tables->run;
+    if (!run->topics.regex || code->compiled)
+        return false;
+    for (const struct ks_stream *const *stream = run->host->program->streams; *stream; stream++) {
+        if (is_key ? find_key(*stream, schema) && find_value(*stream, code->value_schema)
+                   : find_value(*stream, schema) != NULL) {
+            replace(codes, code, *stream, NULL);
+            code->surveyed = false;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A dead letter has room for one line of the diagnostics. */
+static const char *first_error(struct ks_arena *arena, const char *diagnostics)
+{
+    const char *line = strstr(diagnostics, "error[");
+    line = line ? line : diagnostics;
+    return ks_format(arena, "its schema does not fit the spec: %.*s", (int)strcspn(line, "\n"),
+                     line);
+}
+
+enum ks_status ks_code_learn(struct ks_codes *codes, struct ks_code *code, struct ks_sink *sink,
+                             const struct ks_schema *key, const struct ks_schema *value, bool is_key, struct ks_error *error)
+{
+    const struct ks_schema *schema = is_key ? key : value;
+    const struct ks_run *run = codes->tables->run;
+    const char *part = is_key ? "key" : "value";
+    if (adopt(codes, code, schema, is_key))
+        return KS_OK;
+    if (!schema)
+        return ks_fail(error, KS_FAULT, "no %s schema is known for topic %s", part, code->topic);
+    if (!run->host->specialise)
+        return ks_fail(error, KS_FAULT,
+                       "topic %s has a %s schema that is newer than this binary, which is frozen; "
+                       "rebuild it",
+                       code->topic, part);
+
+    /* With the tables bound, a version that does not fit them fails here, and leaves the code for
+     * the other versions as it is. */
+    KS_TRY(ks_code_survey(codes, code, sink, error));
+    const char *diagnostics = compile(
+        codes, code, (struct ks_request){.key = key, .value = value});
+    if (!diagnostics) {
+        ks_log(KS_INFO, "compiled a new %s schema of topic %s", part, code->topic);
+        return KS_OK;
+    }
+    ks_log_lines(run->errors.incompatible_is_bad ? KS_WARN : KS_ERROR, diagnostics);
+    if (!run->errors.incompatible_is_bad)
+        return ks_fail(error, KS_FAULT, "a new %s schema of topic %s does not fit the spec", part,
+                       code->topic);
+    ks_map_set(&code->incompatible[is_key], &codes->arena, schema->fingerprint,
+               first_error(&codes->arena, diagnostics));
+    return KS_OK;
+}

@@ -1,0 +1,384 @@
+#include "runtime/loop/decoder.h"
+
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/codecs/utf8.h"
+#include "runtime/loop/bad_records.h"
+
+/* Past any of these everything is forgotten, and learnt again as it is needed. */
+enum {
+    MAX_SCHEMAS = 1024,
+    MAX_TOPICS = 4096,
+    MAX_TARGETS = 8192,
+};
+
+void ks_decoder_open(struct ks_decoder *decoder, const struct ks_run *run)
+{
+    struct ks_registry *registry = ks_registry_open(run->settings);
+    *decoder = (struct ks_decoder){
+        .rec.scratch = &decoder->scratch,
+        .registry = registry,
+        .keys = ks_framing_open(run->settings, true, registry),
+        .values = ks_framing_open(run->settings, false, registry),
+        .tables = {.run = run, .ops = run->options.dry_run ? NULL : run->host->sink->tables},
+        .codes.tables = &decoder->tables,
+    };
+}
+
+void ks_decoder_forget(struct ks_decoder *decoder)
+{
+    ks_codes_forget(&decoder->codes);
+    ks_tables_forget(&decoder->tables);
+    ks_framing_forget(decoder->keys);
+    ks_framing_forget(decoder->values);
+    memset(&decoder->absent, 0, sizeof decoder->absent);
+    decoder->code = NULL;
+    decoder->target = NULL;
+}
+
+void ks_decoder_close(struct ks_decoder *decoder)
+{
+    ks_decoder_forget(decoder);
+    ks_framing_close(decoder->keys);
+    ks_framing_close(decoder->values);
+    ks_registry_close(decoder->registry);
+    ks_buffer_free(&decoder->rec.text);
+    ks_buffer_free(&decoder->target_topic);
+    ks_arena_free(&decoder->scratch);
+}
+
+enum ks_status ks_decoder_start(struct ks_decoder *decoder, struct ks_sink *sink,
+                                struct ks_error *error)
+{
+    const struct ks_run *run = decoder->tables.run;
+    if (!run->host->input) {
+        KS_TRY(ks_framing_check(decoder->keys, error));
+        KS_TRY(ks_framing_check(decoder->values, error));
+    }
+    ks_each(topic, &run->topics.names)
+        KS_TRY(ks_code_survey(&decoder->codes, ks_codes_find(&decoder->codes, *topic), sink, error));
+    return KS_OK;
+}
+
+/* Each of these three ends the generated function as a refusal would, by returning 0. */
+
+static int postpone(struct ks_decoder *decoder, enum ks_need need)
+{
+    decoder->need = need;
+    return 0;
+}
+
+static int give_up(struct ks_decoder *decoder, enum ks_status status)
+{
+    decoder->failure = status;
+    return 0;
+}
+
+/* The cause may be too long for the record's own. */
+static int reject(struct ks_decoder *decoder, const char *field, const char *cause)
+{
+    ks_pending_reject(decoder->pending, decoder->entry, decoder->in_key ? KS_IN_KEY : KS_IN_VALUE,
+                      field, cause);
+    return 0;
+}
+
+static bool caches_are_full(const struct ks_decoder *decoder)
+{
+    const struct ks_tables *tables = &decoder->tables;
+    return ks_framing_count(decoder->keys) + ks_framing_count(decoder->values) > MAX_SCHEMAS ||
+           decoder->codes.all.count > MAX_TOPICS + tables->run->topics.names.count ||
+           tables->targets.count > MAX_TARGETS || tables->by_name.count > MAX_TARGETS;
+}
+
+static int unframe(struct ks_decoder *decoder, struct ks_frame *frame)
+{
+    struct ks_framing *framing = decoder->in_key ? decoder->keys : decoder->values;
+    enum ks_status status = ks_unframe(framing, decoder->entry->message, frame, decoder->error);
+    if (status == KS_REFUSED)
+        return reject(decoder, decoder->in_key ? "$key" : "$value", decoder->error->text);
+    return status == KS_OK || give_up(decoder, status);
+}
+
+/* The first code for a topic is compiled for its key too, as far as that can be read. */
+static int need_value_code(struct ks_decoder *decoder, const struct ks_schema *value,
+                           enum ks_need need)
+{
+    const struct ks_message *message = decoder->entry->message;
+    struct ks_frame key = {0};
+    if (!decoder->code->stream && !message->key.null) {
+        enum ks_status status = ks_unframe(decoder->keys, message, &key, decoder->error);
+        if (status != KS_OK && status != KS_REFUSED)
+            return give_up(decoder, status);
+    }
+    decoder->needed_key = key.schema;
+    decoder->needed_value = value;
+    return postpone(decoder, need);
+}
+
+static int lack_code(struct ks_decoder *decoder, const struct ks_schema *schema)
+{
+    const char *why = ks_code_incompatible(decoder->code, schema, decoder->in_key);
+    if (why)
+        return reject(decoder, decoder->in_key ? "$key" : "$value", why);
+    if (!decoder->in_key)
+        return need_value_code(decoder, schema, KS_NEED_VALUE_CODE);
+    decoder->needed_key = schema;
+    decoder->needed_value = NULL;
+    return postpone(decoder, KS_NEED_KEY_CODE);
+}
+
+int ks_read_key(struct ks_record *rec, struct ks_value *slots, int count)
+{
+    struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    struct ks_frame frame = {.body = decoder->entry->message->key};
+    decoder->in_key = true;
+    if (!frame.body.null && !unframe(decoder, &frame))
+        return 0;
+    if (frame.body.null) {
+        for (int i = 0; i < count; i++)
+            slots[i].null = KS_NULL;
+        decoder->in_key = false;
+        return 1;
+    }
+    const struct ks_key_version *version = ks_code_key(decoder->code, frame.schema);
+    if (!version)
+        return lack_code(decoder, frame.schema);
+    rec->key = frame.body;
+    decoder->in_key = !version->read(rec, slots);
+    return !decoder->in_key;
+}
+
+int ks_read_header(struct ks_record *rec, struct ks_value *out, const struct ks_value *name)
+{
+    const struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    const struct ks_header *header =
+        name->null ? NULL : ks_message_header(decoder->entry->message, name->p, name->size);
+    *out = header ? header->value : (struct ks_value){.null = KS_ABSENT};
+    return 1;
+}
+
+static void end_row(struct ks_decoder *decoder)
+{
+    struct ks_batch_row *row = decoder->row;
+    if (row && !row->target) {
+        ks_buffer_truncate(&decoder->rec.out, row->start);
+        decoder->pending->batch.rows.count--;
+        decoder->entry->outcome = KS_OUTCOME_TOMBSTONE;
+    } else if (row) {
+        decoder->entry->outcome = KS_OUTCOME_WRITTEN;
+        row->size = (uint32_t)ks_buffer_size(&decoder->rec.out) - row->start;
+        row->partial = decoder->rec.partial;
+    }
+    decoder->rec.partial = 0;
+}
+
+static bool has_target(const struct ks_decoder *decoder, const struct ks_write *write,
+                       const struct ks_value *topic)
+{
+    return decoder->target && decoder->target->write == write && !topic->null &&
+           topic->size == ks_buffer_size(&decoder->target_topic) &&
+           memcmp(topic->p, decoder->target_topic.start, topic->size) == 0;
+}
+
+static int find_target(struct ks_decoder *decoder, const struct ks_write *write,
+                       const struct ks_value *topic)
+{
+    if (topic->null || !topic->size || memchr(topic->p, '\0', topic->size) ||
+        !ks_utf8_valid(topic->p, topic->size)) {
+        ks_refuse(&decoder->rec, "what it was routed to is not a name");
+        return ks_blame(&decoder->rec, KS_STAGE_TRANSFORM, "$topic");
+    }
+    decoder->target_topic.at = decoder->target_topic.start;
+    ks_put(&decoder->target_topic, topic->p, topic->size);
+    enum ks_status status =
+        ks_tables_target(&decoder->tables, write, topic, &decoder->target, decoder->error);
+    if (status != KS_OK)
+        return give_up(decoder, status);
+    ks_each(absent, &decoder->absent)
+        if (*absent == write->table)
+            return 1;
+    decoder->needed_write = write;
+    return decoder->target || postpone(decoder, KS_NEED_TABLE);
+}
+
+int ks_row(struct ks_record *rec, const struct ks_write *write, const struct ks_value *topic)
+{
+    struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    if (!has_target(decoder, write, topic) && !find_target(decoder, write, topic))
+        return 0;
+    end_row(decoder);
+    struct ks_pending *pending = decoder->pending;
+    decoder->row = ks_push(&pending->lists, &pending->batch.rows,
+                           {.target = decoder->target,
+                            .start = (uint32_t)ks_buffer_size(&rec->out),
+                            .record = (uint32_t)pending->decoded});
+    return 1;
+}
+
+int ks_skip(struct ks_record *rec, enum ks_skip why)
+{
+    ((struct ks_decoder *)rec)->entry->outcome =
+        why == KS_SKIP_TOMBSTONE ? KS_OUTCOME_TOMBSTONE : KS_OUTCOME_FILTERED;
+    return 1;
+}
+
+static void begin_record(struct ks_decoder *decoder, const struct ks_message *message)
+{
+    struct ks_record *rec = &decoder->rec;
+    rec->key = message->key;
+    rec->topic = (struct ks_value){.p = (const ks_u8 *)decoder->code->topic,
+                                   .size = decoder->code->topic_size};
+    rec->partition.i = message->partition;
+    rec->offset.i = message->offset;
+    rec->timestamp = message->timestamp;
+    rec->text.at = rec->text.start;
+    rec->field = NULL;
+    rec->stage = KS_STAGE_READ;
+    ks_arena_reset(&decoder->scratch);
+}
+
+static int run_record(struct ks_decoder *decoder, const struct ks_message *message)
+{
+    if (message->bad_cause)
+        return reject(decoder, message->bad_field, message->bad_cause);
+    if (!decoder->code || strcmp(decoder->code->topic, message->topic) != 0)
+        decoder->code = ks_codes_find(&decoder->codes, message->topic);
+    struct ks_code *code = decoder->code;
+    if (!code)
+        return reject(decoder, "$topic", "the spec does not read this topic");
+
+    begin_record(decoder, message);
+    struct ks_frame frame = {.body = message->value};
+    if (!frame.body.null && !unframe(decoder, &frame))
+        return 0;
+    decoder->rec.value = frame.body;
+    if (frame.body.null)
+        return code->stream ? code->stream->tombstone(&decoder->rec)
+                            : need_value_code(decoder, NULL, KS_NEED_STREAM);
+    const struct ks_value_version *version = ks_code_value(code, frame.schema);
+    if (!version)
+        return lack_code(decoder, frame.schema);
+    return version->run(&decoder->rec);
+}
+
+static void note_refusal(struct ks_decoder *decoder)
+{
+    static const enum ks_fault_stage stages[] = {
+        [KS_STAGE_READ] = KS_IN_VALUE,
+        [KS_STAGE_TRANSFORM] = KS_IN_TRANSFORM,
+        [KS_STAGE_WRITE] = KS_IN_WRITE,
+    };
+    const struct ks_record *rec = &decoder->rec;
+    ks_pending_reject(decoder->pending, decoder->entry,
+                      decoder->in_key ? KS_IN_KEY : stages[rec->stage], rec->field, rec->cause);
+    if (decoder->row && decoder->target && decoder->target->live)
+        ks_tables_doubt(&decoder->tables, decoder->target->live);
+}
+
+static enum ks_status undo_record(struct ks_decoder *decoder)
+{
+    struct ks_pending *pending = decoder->pending;
+    bool is_bad = decoder->failure == KS_OK && !decoder->need;
+    if (is_bad && !decoder->entry->rejection)
+        note_refusal(decoder);
+    ks_pending_undo(pending, pending->decoded);
+    if (!is_bad)
+        return decoder->failure;
+    if (decoder->tables.run->errors.action == KS_ACTION_STOP)
+        return ks_bad_record_stop(decoder->entry, decoder->error);
+    pending->decoded++;
+    return KS_OK;
+}
+
+enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
+                         struct ks_error *error)
+{
+    struct ks_entry *entry = &pending->entries.items[pending->decoded];
+    entry->outcome = KS_OUTCOME_FILTERED;
+    entry->rejection = NULL;
+    decoder->need = !pending->decoded && caches_are_full(decoder) ? KS_NEED_ROOM : KS_NEED_NOTHING;
+    if (decoder->need || !entry->message) {
+        pending->decoded += !decoder->need;
+        return KS_OK;
+    }
+
+    decoder->pending = pending;
+    decoder->entry = entry;
+    decoder->row = NULL;
+    decoder->in_key = false;
+    decoder->failure = KS_OK;
+    decoder->error = error;
+    decoder->rec.out = pending->bytes;
+    int done = run_record(decoder, entry->message);
+    end_row(decoder);
+    pending->bytes = decoder->rec.out;
+    if (!decoder->need)
+        decoder->absent.count = 0;
+    if (!done)
+        return undo_record(decoder);
+    pending->decoded++;
+    return KS_OK;
+}
+
+static bool has_setting(const struct ks_run *run, const char *path)
+{
+    for (const struct ks_setting *setting = run->settings; setting->path; setting++)
+        if (strcmp(setting->path, path) == 0)
+            return true;
+    return false;
+}
+
+/* Goes by the newest value schema that is registered for the topic, if there is one. */
+static enum ks_status choose_stream(struct ks_decoder *decoder, struct ks_sink *sink,
+                                    struct ks_error *error)
+{
+    const struct ks_run *run = decoder->tables.run;
+    struct ks_arena *arena = &decoder->scratch;
+    struct ks_schemas versions = {0};
+    if (has_setting(run, "source.registry.url") && !has_setting(run, "source.value.schema"))
+        KS_TRY(ks_registry_versions(decoder->registry,
+                                    ks_format(arena, "%s-value", decoder->code->topic), 0, arena,
+                                    &versions, error));
+    const struct ks_schema *newest = versions.count ? versions.items[versions.count - 1] : NULL;
+    if (ks_code_incompatible(decoder->code, newest, false))
+        newest = NULL;
+    return ks_code_learn(&decoder->codes, decoder->code, sink, decoder->needed_key, newest, false, error);
+}
+
+/* Code that knows no value schema yet cannot create a table, but then there is nothing to delete. */
+static enum ks_status look_at_table(struct ks_decoder *decoder, struct ks_sink *sink,
+                                    struct ks_error *error)
+{
+    const struct ks_write *write = decoder->needed_write;
+    const struct ks_table *plan = write->table;
+    bool needed = plan->inserts || write->op == KS_UPDATE || !decoder->tables.run->create;
+    bool absent;
+    KS_TRY(ks_code_fit(&decoder->codes, decoder->code, sink, plan,
+                       ks_buffer_text(&decoder->target_topic), needed, &absent, error));
+    if (absent)
+        ks_push(&decoder->tables.arena, &decoder->absent, plan);
+    return KS_OK;
+}
+
+enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *sink,
+                                  struct ks_error *error)
+{
+    decoder->target = NULL;
+    switch (decoder->need) {
+    case KS_NEED_KEY_CODE:
+    case KS_NEED_VALUE_CODE:
+        return ks_code_learn(&decoder->codes, decoder->code, sink, decoder->needed_key, decoder->needed_value,
+                             decoder->need == KS_NEED_KEY_CODE, error);
+    case KS_NEED_STREAM:
+        return choose_stream(decoder, sink, error);
+    case KS_NEED_TABLE:
+        return look_at_table(decoder, sink, error);
+    case KS_NEED_ROOM:
+        ks_decoder_forget(decoder);
+        break;
+    case KS_NEED_NOTHING:
+        break;
+    }
+    return KS_OK;
+}

@@ -1,0 +1,352 @@
+/* Feeds a worker from its share of the group's partitions, and keeps their positions. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/clock.h"
+#include "runtime/loop/claim.h"
+#include "runtime/loop/feed.h"
+#include "runtime/loop/letter_topic.h"
+#include "runtime/source/consumer.h"
+
+enum {
+    COMMIT_INTERVAL = 1000,
+    /* How often a bounded run with nothing left of its own looks at the others' progress. */
+    WAITING_INTERVAL = 250,
+};
+
+struct kafka_feed {
+    struct ks_feed feed;
+    struct ks_run *run;
+    struct ks_consumer consumer;
+    struct ks_partitions partitions; /* as of the last claim */
+    char *subscription;
+
+    bool adrift; /* the consumer may not be at the written positions */
+    int64_t audited, committed, refresh_interval;
+    enum ks_status failure; /* met while attending */
+    struct ks_error failure_error;
+
+    struct ks_fetched fetched;
+    struct ks_partition *last;
+    const char *last_topic; /* librdkafka's own string for it */
+};
+
+/* With stored offsets the group's are only for monitors, so a failure loses nothing. Without, it
+ * means that records will be written again. */
+static enum ks_status commit(struct kafka_feed *self, bool wait, struct ks_error *error)
+{
+    self->committed = ks_now_millis();
+    if (self->run->options.dry_run)
+        return KS_OK;
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
+    ks_each(partition, &self->partitions) {
+        if (partition->owned && (partition->uncommitted || wait))
+            ks_partition_list(partition, self->run, list);
+        partition->uncommitted = false;
+    }
+    enum ks_status status = KS_OK;
+    if (wait)
+        status = ks_kafka_commit(&self->consumer.kafka, list, error);
+    else if (list->cnt)
+        rd_kafka_commit(self->consumer.kafka.rk, list, true);
+    rd_kafka_topic_partition_list_destroy(list);
+    return status;
+}
+
+static void commit_before_leaving(struct kafka_feed *self)
+{
+    struct ks_error error;
+    if (!rd_kafka_assignment_lost(self->consumer.kafka.rk) && commit(self, true, &error) != KS_OK)
+        ks_log(self->run->stores_offsets ? KS_DEBUG : KS_WARN, "%s", error.text);
+}
+
+static void release(struct kafka_feed *self)
+{
+    commit_before_leaving(self);
+    const rd_kafka_topic_partition_list_t *lost = self->consumer.changing;
+    for (int i = 0; i < lost->cnt; i++) {
+        struct ks_partition *partition =
+            ks_partitions_find(&self->partitions, lost->elems[i].topic, lost->elems[i].partition);
+        if (partition)
+            partition->owned = false;
+    }
+    ks_consumer_release(&self->consumer);
+    self->adrift = true;
+}
+
+static bool only_waits_for_others(const struct kafka_feed *self)
+{
+    ks_each(partition, &self->partitions)
+        if (partition->owned && partition->end && !partition->end->reached)
+            return false;
+    return true;
+}
+
+static bool audit_is_due(const struct kafka_feed *self, int64_t now)
+{
+    int64_t age = now - self->audited;
+    return age >= self->refresh_interval || self->consumer.kafka.all_down ||
+           (self->run->bounded && age >= WAITING_INTERVAL && only_waits_for_others(self));
+}
+
+static bool attend(struct ks_feed *feed, bool idle)
+{
+    struct kafka_feed *self = (struct kafka_feed *)feed;
+    if (self->failure == KS_OK)
+        self->failure = ks_consumer_attend(&self->consumer, &self->failure_error);
+    if (idle && self->consumer.rebalance == KS_REVOKING)
+        release(self);
+
+    int64_t now = ks_now_millis();
+    if (now - self->committed >= COMMIT_INTERVAL && !self->adrift)
+        commit(self, false, NULL);
+    return self->failure != KS_OK || self->adrift || self->consumer.rebalance != KS_STEADY ||
+           audit_is_due(self, now);
+}
+
+/* A dry run joins no group, and reads all the partitions that there are at its start. */
+static enum ks_status subscribe(struct kafka_feed *self, struct ks_partitions *now,
+                                struct ks_error *error)
+{
+    const char *topics = ks_join(&now->arena, &now->topics, ", ");
+    if (self->subscription && (self->run->options.dry_run || !strcmp(self->subscription, topics)))
+        return KS_OK;
+    free(self->subscription);
+    self->subscription = strdup(topics);
+    if (!now->topics.count)
+        ks_log(KS_WARN, "no topic matches source.topics_regex yet");
+    else if (self->run->reads.regex)
+        ks_log(KS_INFO, "source.topics_regex matches %s", topics);
+    if (!self->run->options.dry_run)
+        return ks_consumer_subscribe(&self->consumer, &now->topics, error);
+
+    rd_kafka_topic_partition_list_t *all = rd_kafka_topic_partition_list_new((int)now->count);
+    ks_each(partition, now)
+        ks_partition_list(partition, self->run, all);
+    ks_consumer_offer(&self->consumer, all);
+    return KS_OK;
+}
+
+static enum ks_status mark_owned(struct ks_partitions *now,
+                                 const rd_kafka_topic_partition_list_t *list,
+                                 const struct ks_run *run, struct ks_error *error)
+{
+    for (int i = 0; list && i < list->cnt; i++) {
+        const rd_kafka_topic_partition_t *item = &list->elems[i];
+        struct ks_partition *partition = ks_partitions_find(now, item->topic, item->partition);
+        if (partition)
+            partition->owned = true;
+        else if (!run->reads.regex || ks_partitions_find(now, item->topic, 0))
+            return ks_fail(error, KS_OUTAGE, "the brokers do not list topic %s, partition %d yet",
+                           item->topic, item->partition);
+    }
+    return KS_OK;
+}
+
+static enum ks_status start_reading(struct kafka_feed *self, struct ks_error *error)
+{
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
+    ks_each(partition, &self->partitions) {
+        if (!partition->owned)
+            continue;
+        const struct ks_position *position = &partition->position;
+        partition->taken = position->offset;
+        partition->uncommitted = true;
+        ks_partition_list(partition, self->run, list);
+        ks_log(KS_DEBUG, "reading topic %s, partition %d from offset %" PRId64, position->topic,
+               position->partition, position->offset);
+    }
+    if (self->consumer.rebalance == KS_ASSIGNING)
+        ks_log(KS_INFO, "reading %d of %zu partitions", list->cnt, self->partitions.count);
+    enum ks_status status = ks_consumer_start(&self->consumer, list, error);
+    rd_kafka_topic_partition_list_destroy(list);
+    return status;
+}
+
+static bool has_unrecorded_start(const struct kafka_feed *self)
+{
+    ks_each(partition, &self->partitions)
+        if (partition->owned && partition->group.offset < 0)
+            return !self->run->stores_offsets;
+    return false;
+}
+
+/* Afterwards `now` holds the partitions from before. */
+static enum ks_status take_over(struct kafka_feed *self, struct ks_sink *sink,
+                                struct ks_partitions *now, struct ks_error *error)
+{
+    self->adrift = true;
+    KS_TRY(mark_owned(now, self->consumer.assigned, self->run, error));
+    KS_TRY(mark_owned(now, self->consumer.changing, self->run, error));
+    KS_TRY(ks_claim(self->run, &self->consumer.kafka, sink, now, &self->partitions, error));
+
+    struct ks_partitions before = self->partitions;
+    self->partitions = *now;
+    *now = before;
+    self->last = NULL;
+    KS_TRY(start_reading(self, error));
+    KS_TRY(commit(self, has_unrecorded_start(self), error));
+    self->adrift = false;
+    ks_each(partition, &self->partitions)
+        if (partition->owned)
+            ks_end_approach(self->run, partition->end, partition->position.offset);
+    return KS_OK;
+}
+
+static enum ks_status review(struct kafka_feed *self, struct ks_sink *sink,
+                             struct ks_partitions *now, struct ks_error *error)
+{
+    KS_TRY(ks_partitions_read(now, self->run, &self->consumer.kafka, sink, error));
+    self->audited = ks_now_millis();
+    if (!self->adrift && self->consumer.rebalance == KS_STEADY)
+        KS_TRY(ks_audit(self->run, &self->consumer.kafka, now, &self->partitions, error));
+    if (self->run->stopping)
+        return KS_OK;
+    KS_TRY(subscribe(self, now, error));
+    if (self->adrift || self->consumer.rebalance == KS_ASSIGNING)
+        return take_over(self, sink, now, error);
+    return KS_OK;
+}
+
+static enum ks_status resume(struct ks_feed *feed, struct ks_sink *sink, struct ks_error *error)
+{
+    struct kafka_feed *self = (struct kafka_feed *)feed;
+    attend(feed, true);
+    if (self->failure != KS_OK) {
+        *error = self->failure_error;
+        return self->failure;
+    }
+    struct ks_partitions now;
+    enum ks_status status = review(self, sink, &now, error);
+    ks_partitions_free(&now);
+    return status;
+}
+
+static void rewind_feed(struct ks_feed *feed)
+{
+    ((struct kafka_feed *)feed)->adrift = true;
+}
+
+static struct ks_partition *partition_of(struct kafka_feed *self, const struct ks_message *message)
+{
+    if (!self->last || self->last_topic != message->topic ||
+        self->last->position.partition != message->partition) {
+        self->last = ks_partitions_find(&self->partitions, message->topic, message->partition);
+        self->last_topic = message->topic;
+    }
+    return self->last && self->last->owned ? self->last : NULL;
+}
+
+/* Returns false if what was fetched moves no position. */
+static bool make_entry(struct kafka_feed *self, struct ks_entry *entry)
+{
+    struct ks_fetched *fetched = &self->fetched;
+    struct ks_message *message = &fetched->message;
+    struct ks_partition *partition = partition_of(self, message);
+    if (!partition)
+        return false;
+
+    *entry = (struct ks_entry){.message = fetched->is_record ? message : NULL,
+                               .partition = partition,
+                               .next_offset = message->offset + fetched->is_record,
+                               .leader_epoch = fetched->leader_epoch};
+    int64_t end = partition->end ? partition->end->offset : 0;
+    if (self->run->bounded && entry->next_offset > end) {
+        ks_consumer_pause(&self->consumer, message->topic, message->partition);
+        *entry = (struct ks_entry){.partition = partition, .next_offset = end, .leader_epoch = -1};
+    }
+    if (entry->next_offset <= partition->taken)
+        return false;
+    partition->taken = entry->next_offset;
+
+    if (entry->message && self->run->options.command == KS_COMMAND_REPLAY &&
+        !ks_letter_unwrap(message, &self->run->topics))
+        entry->message = NULL;
+    return true;
+}
+
+static enum ks_status next(struct ks_feed *feed, struct ks_entry *entry, enum ks_supply *supply,
+                           struct ks_error *error)
+{
+    struct kafka_feed *self = (struct kafka_feed *)feed;
+    do {
+        KS_TRY(ks_consumer_next(&self->consumer, &self->fetched, error));
+        *supply = self->fetched.message.topic ? KS_SUPPLY_ENTRY : KS_SUPPLY_DRY;
+    } while (*supply == KS_SUPPLY_ENTRY && !make_entry(self, entry));
+    return KS_OK;
+}
+
+static void writing(struct ks_feed *feed, struct ks_pending *pending)
+{
+    struct ks_batch *batch = &pending->batch;
+    batch->advances.count = 0;
+    if (!((struct kafka_feed *)feed)->run->stores_offsets)
+        return;
+    ks_each_decoded(entry, pending) {
+        struct ks_partition *partition = entry->partition;
+        const struct ks_position *from = &partition->position;
+        struct ks_advance *advance = partition->advance < batch->advances.count
+                                         ? &batch->advances.items[partition->advance]
+                                         : NULL;
+        if (!advance || advance->topic != from->topic || advance->partition != from->partition) {
+            partition->advance = batch->advances.count;
+            advance = ks_push(&pending->lists, &batch->advances,
+                              {.topic = from->topic,
+                               .partition = from->partition,
+                               .owner_epoch = from->owner_epoch,
+                               .from = from->offset});
+        }
+        advance->to = entry->next_offset;
+        advance->leader_epoch = entry->leader_epoch;
+    }
+}
+
+static void written(struct ks_feed *feed, const struct ks_pending *pending)
+{
+    struct kafka_feed *self = (struct kafka_feed *)feed;
+    ks_each_decoded(entry, pending) {
+        struct ks_partition *partition = entry->partition;
+        partition->position.offset = entry->next_offset;
+        partition->position.leader_epoch = entry->leader_epoch;
+        partition->uncommitted = true;
+        ks_end_approach(self->run, partition->end, entry->next_offset);
+    }
+}
+
+static void close_feed(struct ks_feed *feed)
+{
+    struct kafka_feed *self = (struct kafka_feed *)feed;
+    if (self->consumer.joined)
+        commit_before_leaving(self);
+    ks_consumer_close(&self->consumer);
+    ks_partitions_free(&self->partitions);
+    free(self->subscription);
+    free(self);
+}
+
+static enum ks_status fix_ends(struct kafka_feed *self, struct ks_error *error)
+{
+    struct ks_partitions now;
+    enum ks_status status = ks_partitions_find_all(&now, self->run, &self->consumer.kafka, error);
+    if (status == KS_OK)
+        status = ks_ends_fix(self->run, &now, &self->consumer.kafka, error);
+    ks_partitions_free(&now);
+    return status;
+}
+
+enum ks_status ks_kafka_feed_open(struct ks_run *run, int wake, struct ks_feed **feed,
+                                  struct ks_error *error)
+{
+    static const struct ks_feed_positions positions = {attend, resume, rewind_feed, writing,
+                                                       written};
+    struct kafka_feed *self = ks_resize(NULL, sizeof *self);
+    *self = (struct kafka_feed){.feed = {next, close_feed, &positions}, .run = run};
+    *feed = &self->feed;
+    KS_TRY(ks_consumer_open(&self->consumer, run->settings, run->group, wake, error));
+    self->refresh_interval = ks_consumer_refresh_interval(&self->consumer);
+    self->audited = ks_now_millis() - self->refresh_interval;
+    if (run->bounded && !run->ends.by_partition.count)
+        return fix_ends(self, error);
+    return ks_kafka_reach(&self->consumer.kafka, error);
+}

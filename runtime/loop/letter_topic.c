@@ -1,0 +1,171 @@
+#include "runtime/loop/letter_topic.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PREFIX "__connect.errors."
+
+static const char *const connect_stages[] = {
+    [KS_IN_KEY] = "KEY_CONVERTER",
+    [KS_IN_VALUE] = "VALUE_CONVERTER",
+    [KS_IN_TRANSFORM] = "TRANSFORMATION",
+    [KS_IN_WRITE] = "TASK_PUT",
+};
+
+static void on_delivery(rd_kafka_t *rk, const rd_kafka_message_t *message, void *opaque)
+{
+    (void)rk;
+    struct ks_letter_topic *letters = opaque;
+    if (!letters->failure)
+        letters->failure = message->err;
+}
+
+static void add_callbacks(rd_kafka_conf_t *conf)
+{
+    rd_kafka_conf_set_dr_msg_cb(conf, on_delivery);
+}
+
+static enum ks_status create_topic(struct ks_kafka *kafka, const char *name, struct ks_error *error)
+{
+    /* One partition keeps the letters in order for a replay. */
+    rd_kafka_NewTopic_t *topic = rd_kafka_NewTopic_new(name, 1, -1, NULL, 0);
+    rd_kafka_queue_t *queue = rd_kafka_queue_new(kafka->rk);
+    rd_kafka_CreateTopics(kafka->rk, &topic, 1, NULL, queue);
+    rd_kafka_event_t *answer = rd_kafka_queue_poll(queue, -1);
+    rd_kafka_resp_err_t code = rd_kafka_event_error(answer);
+    if (!code) {
+        size_t count;
+        code = rd_kafka_topic_result_error(*rd_kafka_CreateTopics_result_topics(
+            rd_kafka_event_CreateTopics_result(answer), &count));
+    }
+    rd_kafka_event_destroy(answer);
+    rd_kafka_queue_destroy(queue);
+    rd_kafka_NewTopic_destroy(topic);
+    if (code && code != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS)
+        return ks_kafka_fail(kafka, code, error, "create the dead-letter topic %s", name);
+    return KS_OK;
+}
+
+enum ks_status ks_letter_topic_open(struct ks_letter_topic *letters, const struct ks_run *run,
+                                    int worker, struct ks_error *error)
+{
+    static const struct ks_setting defaults[] = {
+        /* The batch's transaction stays open while its letters are on their way. */
+        {"message.timeout.ms", "15000"},
+        /* Only the broker knows what is too large. */
+        {"message.max.bytes", "1000000000"},
+        {"partitioner", "murmur2_random"},
+        {0},
+    };
+    static const struct ks_setting fixed[] = {{"acks", "all"}, {"max.in.flight", "1"}, {0}};
+    static const struct ks_kafka_role role = {RD_KAFKA_PRODUCER, defaults, fixed, add_callbacks};
+    *letters = (struct ks_letter_topic){.run = run, .worker = worker};
+    KS_TRY(ks_kafka_open(&letters->kafka, run->settings, &role, error));
+
+    const char *name = run->errors.topic;
+    struct ks_topics topic = {.names = {.items = &name, .count = 1}};
+    struct ks_arena arena = {0};
+    struct ks_cluster cluster;
+    enum ks_status status = ks_topics_describe(&topic, &letters->kafka, &arena, &cluster, error);
+    ks_arena_free(&arena);
+    return status == KS_FAULT ? create_topic(&letters->kafka, name, error) : status;
+}
+
+static const void *bytes_of(const struct ks_value *value)
+{
+    return value->null ? NULL : value->p;
+}
+
+static size_t size_of(const struct ks_value *value)
+{
+    return value->null ? 0 : value->size;
+}
+
+static rd_kafka_headers_t *make_headers(const struct ks_letter_topic *letters,
+                                        const struct ks_entry *entry, struct ks_arena *arena)
+{
+    const struct ks_message *message = entry->message;
+    const struct ks_setting context[] = {
+        {PREFIX "topic", message->topic},
+        {PREFIX "partition", ks_format(arena, "%d", message->partition)},
+        {PREFIX "offset", ks_format(arena, "%" PRId64, message->offset)},
+        {PREFIX "connector.name", letters->run->host->program->name},
+        {PREFIX "task.id", ks_format(arena, "%d", letters->worker)},
+        {PREFIX "stage", connect_stages[entry->rejection->stage]},
+        {PREFIX "class.name", "kspec"},
+        {PREFIX "exception.class.name", "kspec.BadRecord"},
+        {PREFIX "exception.message", entry->rejection->text},
+        {PREFIX "exception.stacktrace", entry->rejection->text},
+    };
+    rd_kafka_headers_t *headers = rd_kafka_headers_new(message->headers.count + KS_COUNT(context));
+    ks_each(header, &message->headers)
+        rd_kafka_header_add(headers, header->name, -1, bytes_of(&header->value),
+                            (ssize_t)size_of(&header->value));
+    for (size_t i = 0; i < KS_COUNT(context); i++)
+        rd_kafka_header_add(headers, context[i].path, -1, context[i].text, -1);
+    return headers;
+}
+
+static rd_kafka_resp_err_t produce(struct ks_letter_topic *letters, const struct ks_entry *entry,
+                                   struct ks_arena *arena)
+{
+    const struct ks_message *message = entry->message;
+    rd_kafka_headers_t *headers = make_headers(letters, entry, arena);
+    rd_kafka_resp_err_t code;
+    while ((code = rd_kafka_producev(
+                letters->kafka.rk, RD_KAFKA_V_TOPIC(letters->run->errors.topic),
+                RD_KAFKA_V_KEY(bytes_of(&message->key), size_of(&message->key)),
+                RD_KAFKA_V_VALUE((void *)bytes_of(&message->value), size_of(&message->value)),
+                RD_KAFKA_V_TIMESTAMP(message->timestamp.null ? 0 : message->timestamp.i),
+                RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_END)) == RD_KAFKA_RESP_ERR__QUEUE_FULL)
+        rd_kafka_flush(letters->kafka.rk, -1);
+    if (code)
+        rd_kafka_headers_destroy(headers);
+    return code;
+}
+
+enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_pending *pending,
+                                    struct ks_error *error)
+{
+    rd_kafka_resp_err_t code = letters->failure = RD_KAFKA_RESP_ERR_NO_ERROR;
+    ks_each_decoded(entry, pending)
+        if (entry->rejection && !code)
+            code = produce(letters, entry, &pending->arena);
+    rd_kafka_flush(letters->kafka.rk, -1);
+    if (!code && !letters->failure)
+        return KS_OK;
+    return ks_kafka_fail(&letters->kafka, code ? code : letters->failure, error,
+                         "write a dead letter to topic %s", letters->run->errors.topic);
+}
+
+/* librdkafka ends each header's value with a NUL. */
+static const char *header_text(const struct ks_message *letter, const char *name)
+{
+    const struct ks_header *header = ks_message_header(letter, name, strlen(name));
+    return header ? bytes_of(&header->value) : NULL;
+}
+
+bool ks_letter_unwrap(struct ks_message *letter, const struct ks_topics *topics)
+{
+    const char *topic = header_text(letter, PREFIX "topic");
+    const char *partition = header_text(letter, PREFIX "partition");
+    const char *offset = header_text(letter, PREFIX "offset");
+    if (!topic || !partition || !offset) {
+        ks_log(KS_WARN,
+               "passing over topic %s, partition %d, offset %" PRId64
+               ": no " PREFIX "* headers say where it came from",
+               letter->topic, letter->partition, letter->offset);
+        return false;
+    }
+    letter->topic = topic;
+    letter->partition = (int32_t)strtol(partition, NULL, 10);
+    letter->offset = strtol(offset, NULL, 10);
+
+    size_t kept = 0;
+    ks_each(header, &letter->headers)
+        if (strncmp(header->name, PREFIX, strlen(PREFIX)) != 0)
+            letter->headers.items[kept++] = *header;
+    letter->headers.count = kept;
+    return ks_topics_match(topics, topic);
+}

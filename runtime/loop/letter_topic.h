@@ -1,0 +1,22 @@
+/* Dead letters in a Kafka topic, with the headers that Kafka Connect gives them. */
+#pragma once
+
+#include "runtime/loop/pending.h"
+
+struct ks_letter_topic {
+    struct ks_kafka kafka; /* first, for the callbacks */
+    const struct ks_run *run;
+    int worker;
+    rd_kafka_resp_err_t failure; /* the first since the last flush */
+};
+
+/* Creates errors.topic, as the brokers' defaults have it, if it does not exist. */
+enum ks_status ks_letter_topic_open(struct ks_letter_topic *letters, const struct ks_run *run,
+                                    int worker, struct ks_error *error);
+
+/* Sends the batch's bad records, and waits until the brokers have them all. */
+enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_pending *pending,
+                                    struct ks_error *error);
+
+/* Turns a letter back into its record. Returns false if that is of none of these topics. */
+bool ks_letter_unwrap(struct ks_message *letter, const struct ks_topics *topics);

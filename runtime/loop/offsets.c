@@ -1,0 +1,147 @@
+#include "runtime/loop/offsets.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/loop/partitions.h"
+#include "runtime/source/consumer.h"
+
+struct command {
+    struct ks_run *run;
+    struct ks_consumer consumer; /* never joins the group */
+    struct ks_sink *sink;
+    struct ks_partitions partitions; /* a position with an offset is where one is to move */
+};
+
+static enum ks_status look(struct command *c, struct ks_error *error)
+{
+    ks_partitions_free(&c->partitions);
+    KS_TRY(ks_partitions_read(&c->partitions, c->run, &c->consumer.kafka, c->sink, error));
+    return ks_partitions_measure(&c->partitions, &c->consumer.kafka, error);
+}
+
+static enum ks_status aim(struct ks_partition *partition, int64_t offset, struct ks_error *error)
+{
+    if (offset < partition->log_start || offset > partition->log_end)
+        return ks_fail(error, KS_FAULT,
+                       "topic %s, partition %d: offset %" PRId64
+                       " is outside the log, which runs from %" PRId64 " to %" PRId64,
+                       partition->position.topic, partition->position.partition, offset,
+                       partition->log_start, partition->log_end);
+    partition->position.offset = offset;
+    return KS_OK;
+}
+
+static enum ks_status aim_chosen(struct command *c, struct ks_error *error)
+{
+    ks_each(choice, &c->run->options.set) {
+        struct ks_partition *partition =
+            ks_partitions_find(&c->partitions, choice->topic, choice->partition);
+        if (!partition)
+            return ks_fail(error, KS_FAULT, "the pipeline reads no partition %d of a topic %s",
+                           choice->partition, choice->topic);
+        KS_TRY(aim(partition, choice->offset, error));
+    }
+    return KS_OK;
+}
+
+static enum ks_status aim_all(struct command *c, struct ks_error *error)
+{
+    const struct ks_options *options = &c->run->options;
+    const int64_t *at_time = NULL;
+    if (options->reset == KS_RESET_TIME)
+        KS_TRY(ks_partitions_at_time(&c->partitions, &c->consumer.kafka, options->reset_time,
+                                     &at_time, error));
+    for (size_t i = 0; i < c->partitions.count; i++) {
+        struct ks_partition *partition = &c->partitions.items[i];
+        int64_t offset = at_time                               ? at_time[i]
+                         : options->reset == KS_RESET_EARLIEST ? partition->log_start
+                         : options->reset == KS_RESET_LATEST   ? partition->log_end
+                                                               : partition->group.offset;
+        if (offset >= 0)
+            KS_TRY(aim(partition, offset, error));
+    }
+    return KS_OK;
+}
+
+/* The brokers refuse a commit from outside a group that has members. If the offsets are stored,
+ * those members are fenced, go on from the new ones, and commit these themselves. */
+static enum ks_status commit(struct command *c, struct ks_error *error)
+{
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
+    ks_each(partition, &c->partitions)
+        if (partition->position.offset >= 0)
+            ks_partition_list(partition, c->run, list);
+    enum ks_status status = ks_kafka_commit(&c->consumer.kafka, list, error);
+    rd_kafka_topic_partition_list_destroy(list);
+    if (status != KS_FENCED)
+        return status;
+    if (c->run->stores_offsets)
+        return KS_OK;
+    return ks_fail(error, KS_FAULT, "group %s has running members; stop them first", c->run->group);
+}
+
+static enum ks_status move(struct command *c, struct ks_error *error)
+{
+    KS_TRY(c->run->options.reset ? aim_all(c, error) : aim_chosen(c, error));
+    struct ks_positions positions = {0};
+    ks_each(partition, &c->partitions)
+        if (partition->position.offset >= 0)
+            ks_push(&c->partitions.arena, &positions, partition->position);
+    if (!positions.count)
+        return ks_fail(error, KS_FAULT, "group %s has no offsets to move to", c->run->group);
+    if (c->run->stores_offsets)
+        KS_TRY(c->run->host->sink->offsets->move(c->sink, &positions, error));
+    KS_TRY(commit(c, error));
+    return look(c, error);
+}
+
+static const char *number_or_dash(struct ks_arena *arena, int64_t number)
+{
+    return number < 0 ? "-" : ks_format(arena, "%" PRId64, number);
+}
+
+static void show(struct command *c)
+{
+    struct ks_arena *arena = &c->partitions.arena;
+    int width = (int)strlen("TOPIC");
+    ks_each(topic, &c->partitions.topics)
+        if ((int)strlen(*topic) > width)
+            width = (int)strlen(*topic);
+
+    printf("%-*s  %9s  %12s  %12s  %12s\n", width, "TOPIC", "PARTITION", "OFFSET", "END", "LAG");
+    ks_each(partition, &c->partitions) {
+        int64_t offset = partition->stored ? partition->stored->offset : partition->group.offset;
+        int64_t start = c->run->start_at_latest ? partition->log_end : partition->log_start;
+        printf("%-*s  %9d  %12s  %12" PRId64 "  %12s\n", width, partition->position.topic,
+               partition->position.partition, number_or_dash(arena, offset), partition->log_end,
+               number_or_dash(arena, partition->log_end - (offset < 0 ? start : offset)));
+        struct ks_error problem;
+        if (ks_partition_check(partition, c->run, &problem) != KS_OK)
+            ks_log(KS_WARN, "%s", problem.text);
+    }
+}
+
+static enum ks_status carry_out(struct command *c, struct ks_error *error)
+{
+    const struct ks_run *run = c->run;
+    KS_TRY(ks_consumer_open(&c->consumer, run->settings, run->group, -1, error));
+    if (run->stores_offsets)
+        KS_TRY(run->host->sink->connect(c->sink, error));
+    KS_TRY(look(c, error));
+    if (run->options.reset || run->options.set.count)
+        KS_TRY(move(c, error));
+    show(c);
+    return KS_OK;
+}
+
+enum ks_status ks_offsets_command(struct ks_run *run, struct ks_error *error)
+{
+    struct command c = {.run = run, .sink = run->host->sink->open(run->settings, run->group)};
+    enum ks_status status = carry_out(&c, error);
+    ks_partitions_free(&c.partitions);
+    ks_consumer_close(&c.consumer);
+    run->host->sink->close(c.sink);
+    return status;
+}

@@ -1,0 +1,60 @@
+/* The command line of a running pipeline: the same for a built binary and for `kspec run`. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/base/arena.h"
+#include "runtime/base/log.h"
+#include "runtime/base/status.h"
+
+#define KS_VERSION "0.1.0"
+
+enum ks_command {
+    KS_COMMAND_RUN,
+    KS_COMMAND_OFFSETS,
+    KS_COMMAND_REPLAY,
+};
+
+/* A time that was not given. Kafka has none before 1970. */
+#define KS_NO_TIME (-1)
+
+enum ks_reset {
+    KS_RESET_NONE,
+    KS_RESET_EARLIEST,
+    KS_RESET_LATEST,
+    KS_RESET_GROUP,
+    KS_RESET_TIME,
+};
+
+struct ks_offset_choice {
+    const char *topic;
+    int32_t partition;
+    int64_t offset;
+};
+
+struct ks_options {
+    enum ks_command command;
+    bool help, version;
+    enum ks_level log_level;
+    bool log_json;
+
+    const char *group;
+    bool until_end, dry_run, force;
+    int64_t from, to;
+    int64_t limit; /* INT64_MAX for none */
+
+    enum ks_reset reset;
+    int64_t reset_time;
+    KS_LIST(struct ks_offset_choice) set;
+};
+
+/* Returns false for wrong usage. */
+bool ks_options_parse(struct ks_options *options, int argc, char **argv, struct ks_arena *arena,
+                      struct ks_error *error);
+
+/* The command's flags, one on each line. */
+const char *ks_flags_help(struct ks_arena *arena, enum ks_command command);
+
+/* Is the next argument this flag's value? Not so for "--limit=5". */
+bool ks_flag_takes_value(const char *flag);

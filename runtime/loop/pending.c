@@ -1,0 +1,59 @@
+#include "runtime/loop/pending.h"
+
+#include "runtime/base/buffer.h"
+#include "runtime/base/clock.h"
+
+void ks_pending_add(struct ks_pending *pending, const struct ks_entry *entry)
+{
+    if (!pending->entries.count)
+        pending->started = ks_now_millis();
+    struct ks_entry *added = ks_push(&pending->lists, &pending->entries, *entry);
+    if (entry->message) {
+        added->message = ks_message_copy(&pending->arena, entry->message);
+        pending->message_bytes += ks_message_size(entry->message);
+        pending->records++;
+    }
+}
+
+void ks_pending_move(struct ks_pending *from, size_t first, struct ks_pending *to)
+{
+    for (size_t i = first; i < from->entries.count; i++) {
+        ks_pending_add(to, &from->entries.items[i]);
+        from->records -= from->entries.items[i].message != NULL;
+    }
+    from->entries.count = first;
+}
+
+void ks_pending_undo(struct ks_pending *pending, size_t first)
+{
+    struct ks_batch *batch = &pending->batch;
+    while (batch->rows.count && batch->rows.items[batch->rows.count - 1].record >= first)
+        ks_buffer_truncate(&pending->bytes, batch->rows.items[--batch->rows.count].start);
+    pending->decoded = first;
+}
+
+void ks_pending_reject(struct ks_pending *pending, struct ks_entry *entry,
+                       enum ks_fault_stage stage, const char *field, const char *cause)
+{
+    struct ks_rejection *rejection = ks_new(&pending->arena, struct ks_rejection);
+    rejection->stage = stage;
+    rejection->text = field && *field ? ks_format(&pending->arena, "field %s: %s", field, cause)
+                                      : ks_strdup(&pending->arena, cause);
+    entry->outcome = KS_OUTCOME_BAD;
+    entry->rejection = rejection;
+}
+
+void ks_pending_clear(struct ks_pending *pending)
+{
+    pending->entries.count = pending->batch.rows.count = 0;
+    pending->decoded = pending->records = pending->message_bytes = 0;
+    pending->bytes.at = pending->bytes.start;
+    ks_arena_reset(&pending->arena);
+}
+
+void ks_pending_free(struct ks_pending *pending)
+{
+    ks_buffer_free(&pending->bytes);
+    ks_arena_free(&pending->arena);
+    ks_arena_free(&pending->lists);
+}

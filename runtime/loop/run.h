@@ -1,0 +1,69 @@
+/* One run of a pipeline: what its workers share. All but the atomic members are fixed before the
+ * first worker starts. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "runtime/loop/ends.h"
+#include "runtime/loop/main.h"
+#include "runtime/loop/options.h"
+#include "runtime/source/topics.h"
+
+enum ks_action {
+    KS_ACTION_STOP,
+    KS_ACTION_SKIP,
+    KS_ACTION_DEAD_LETTER,
+};
+
+/* What became of a record. */
+enum ks_outcome {
+    KS_OUTCOME_WRITTEN,
+    KS_OUTCOME_FILTERED,
+    KS_OUTCOME_TOMBSTONE, /* skipped */
+    KS_OUTCOME_BAD,
+    KS_OUTCOMES,
+};
+
+struct ks_run {
+    const struct ks_host *host;
+    const struct ks_setting *settings;
+    struct ks_options options;
+    struct ks_arena arena;
+
+    struct ks_topics topics; /* the pipeline's */
+    struct ks_topics reads;  /* the same, or the dead-letter topic in a replay */
+    const char *group;
+    bool from_kafka, start_at_latest;
+    bool stores_offsets; /* in the sink, with the rows; otherwise they are the group's */
+    bool bounded;        /* by `ends` */
+    bool revisits;       /* its records may be older than the rows that they meet */
+    bool create, evolve;
+    int workers;
+
+    struct {
+        size_t records, bytes;
+        int64_t linger;
+    } batch;
+
+    struct {
+        enum ks_action action;
+        const char *table, *topic;
+        int64_t max_consecutive;
+        bool incompatible_is_bad;
+    } errors;
+
+    struct ks_ends ends;
+    _Atomic int64_t outcomes[KS_OUTCOMES]; /* committed */
+    atomic_bool stopping;
+    int stop_event; /* an eventfd, readable from then on */
+};
+
+/* Reads the settings. `host`, `options` and `arena` are already set. */
+enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error);
+void ks_run_close(struct ks_run *run);
+
+/* Asks every worker to write what it holds, and end. Safe in a signal handler. */
+void ks_run_stop(struct ks_run *run);
+
+/* Sleeps until the eventfd `wake` is signalled, the run is asked to stop, or the time is up. */
+void ks_run_sleep(struct ks_run *run, int wake, int64_t millis);

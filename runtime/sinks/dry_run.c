@@ -1,0 +1,82 @@
+#include "runtime/sinks/dry_run.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/base/try.h"
+#include "runtime/codecs/quote.h"
+
+struct ks_sink {
+    const struct ks_sink_kind *real;
+    struct ks_buffer line;
+};
+
+static const char *const op_names[] = {
+    [KS_INSERT] = "insert", [KS_INSERT_IGNORE] = "insert_ignore",
+    [KS_UPSERT] = "upsert", [KS_UPDATE] = "update",
+    [KS_DELETE] = "delete", [KS_TRUNCATE] = "truncate",
+};
+
+struct ks_sink *ks_dry_run_open(const struct ks_sink_kind *real)
+{
+    struct ks_sink *sink = ks_resize(NULL, sizeof *sink);
+    *sink = (struct ks_sink){.real = real};
+    return sink;
+}
+
+static void close_sink(struct ks_sink *sink)
+{
+    ks_buffer_free(&sink->line);
+    free(sink);
+}
+
+static enum ks_status connect_sink(struct ks_sink *sink, struct ks_error *error)
+{
+    (void)sink;
+    (void)error;
+    return KS_OK;
+}
+
+static void put_member(struct ks_buffer *line, const char *name, const char *text)
+{
+    ks_printf(line, "\"%s\":", name);
+    ks_json_quote(line, text, strlen(text));
+    ks_putc(line, ',');
+}
+
+static void print_row(struct ks_sink *sink, const struct ks_batch_row *row, const ks_u8 *bytes)
+{
+    const struct ks_target *target = row->target;
+    struct ks_buffer *line = &sink->line;
+    line->at = line->start;
+    ks_putc(line, '{');
+    put_member(line, "op", op_names[target->write->op]);
+    if (target->schema)
+        put_member(line, "schema", target->schema);
+    put_member(line, "table", target->table);
+    ks_puts(line, "\"row\":");
+    sink->real->print_row(target->write, bytes + row->start, row->size, line);
+    ks_puts(line, "}\n");
+    fwrite(line->start, 1, ks_buffer_size(line), stdout);
+}
+
+static enum ks_status write_batch(struct ks_sink *sink, struct ks_batch *batch,
+                                  struct ks_error *error)
+{
+    KS_TRY(batch->settle(batch, error));
+    ks_each(row, &batch->rows)
+        print_row(sink, row, batch->bytes);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return ks_fail(error, KS_FAULT, "cannot write to standard output: %s", strerror(errno));
+    return KS_OK;
+}
+
+const struct ks_sink_kind ks_dry_run_sink = {
+    .name = "dry run",
+    .close = close_sink,
+    .connect = connect_sink,
+    .write = write_batch,
+};

@@ -1,0 +1,9 @@
+/* Stands in for a sink, and prints what that sink would be sent: a line of JSON for each row. */
+#pragma once
+
+#include "runtime/sinks/sink.h"
+
+/* It has no `open` of its own. */
+extern const struct ks_sink_kind ks_dry_run_sink;
+
+struct ks_sink *ks_dry_run_open(const struct ks_sink_kind *real);

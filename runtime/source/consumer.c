@@ -1,0 +1,341 @@
+#include "runtime/source/consumer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/clock.h"
+#include "runtime/base/log.h"
+
+enum {
+    LEAVE_TIMEOUT = 3000
+};
+
+static const struct ks_setting defaults[] = {
+    /* A small prefetch bounds memory. It keeps up because a full queue is looked at again soon,
+     * where librdkafka's own back-off of a second would starve the writer. */
+    {"queued.min.messages", "20000"},
+    {"queued.max.messages.kbytes", "8192"},
+    {"fetch.max.bytes", "1048576"},
+    {"fetch.queue.backoff.ms", "5"},
+    {"fetch.wait.max.ms", "100"},
+    {"check.crcs", "true"},
+    /* Fencing makes a hasty rebalance harmless, so a dead copy is given up on early. */
+    {"session.timeout.ms", "10000"},
+    {"heartbeat.interval.ms", "1000"},
+    /* Range would give the first partition of every topic to one member. */
+    {"partition.assignment.strategy", "roundrobin,range"},
+    {"topic.metadata.refresh.interval.ms", "30000"},
+    {0},
+};
+
+static bool is_cooperative(struct ks_consumer *consumer)
+{
+    const char *protocol = rd_kafka_rebalance_protocol(consumer->kafka.rk);
+    return consumer->joined && protocol && strcmp(protocol, "COOPERATIVE") == 0;
+}
+
+static void drop_chunk(struct ks_consumer *consumer)
+{
+    for (size_t i = 0; i < consumer->count; i++)
+        rd_kafka_message_destroy(consumer->chunk[i]);
+    consumer->taken = consumer->count = 0;
+}
+
+static void end_rebalance(struct ks_consumer *consumer)
+{
+    rd_kafka_topic_partition_list_destroy(consumer->changing);
+    consumer->changing = NULL;
+    consumer->rebalance = KS_STEADY;
+}
+
+void ks_consumer_release(struct ks_consumer *consumer)
+{
+    drop_chunk(consumer);
+    for (int i = 0; i < consumer->changing->cnt; i++)
+        rd_kafka_topic_partition_list_del(consumer->assigned, consumer->changing->elems[i].topic,
+                                          consumer->changing->elems[i].partition);
+    if (is_cooperative(consumer))
+        rd_kafka_error_destroy(
+            rd_kafka_incremental_unassign(consumer->kafka.rk, consumer->changing));
+    else
+        rd_kafka_assign(consumer->kafka.rk, NULL);
+    end_rebalance(consumer);
+}
+
+static rd_kafka_resp_err_t take_code(rd_kafka_error_t *failure)
+{
+    rd_kafka_resp_err_t code = rd_kafka_error_code(failure);
+    rd_kafka_error_destroy(failure);
+    return code;
+}
+
+static rd_kafka_resp_err_t assign(struct ks_consumer *consumer,
+                                  const rd_kafka_topic_partition_list_t *list)
+{
+    rd_kafka_t *rk = consumer->kafka.rk;
+    for (int i = 0; i < list->cnt; i++) {
+        const rd_kafka_topic_partition_t *item = &list->elems[i];
+        rd_kafka_queue_t *queue = rd_kafka_queue_get_partition(rk, item->topic, item->partition);
+        rd_kafka_queue_forward(queue, consumer->records);
+        rd_kafka_queue_destroy(queue);
+        rd_kafka_topic_partition_list_add(consumer->assigned, item->topic, item->partition);
+    }
+    end_rebalance(consumer);
+    return is_cooperative(consumer) ? take_code(rd_kafka_incremental_assign(rk, list))
+                                    : rd_kafka_assign(rk, list);
+}
+
+/* A member that is leaving still has to answer. */
+static void decline(struct ks_consumer *consumer)
+{
+    if (consumer->rebalance == KS_REVOKING) {
+        ks_consumer_release(consumer);
+    } else if (consumer->rebalance == KS_ASSIGNING) {
+        rd_kafka_topic_partition_list_t *none = rd_kafka_topic_partition_list_new(0);
+        assign(consumer, none);
+        rd_kafka_topic_partition_list_destroy(none);
+    }
+}
+
+static void begin_rebalance(struct ks_consumer *consumer, enum ks_rebalance kind,
+                            rd_kafka_topic_partition_list_t *list)
+{
+    if (consumer->changing)
+        end_rebalance(consumer);
+    consumer->rebalance = kind;
+    consumer->changing = list;
+}
+
+void ks_consumer_offer(struct ks_consumer *consumer, rd_kafka_topic_partition_list_t *list)
+{
+    begin_rebalance(consumer, KS_ASSIGNING, list);
+}
+
+static void on_rebalance(rd_kafka_t *rk, rd_kafka_resp_err_t event,
+                         rd_kafka_topic_partition_list_t *list, void *opaque)
+{
+    (void)rk;
+    struct ks_consumer *consumer = opaque;
+    begin_rebalance(consumer,
+                    event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS ? KS_ASSIGNING : KS_REVOKING,
+                    rd_kafka_topic_partition_list_copy(list));
+    if (consumer->closing)
+        decline(consumer);
+}
+
+static void add_callbacks(rd_kafka_conf_t *conf)
+{
+    rd_kafka_conf_set_rebalance_cb(conf, on_rebalance);
+}
+
+enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_setting *settings,
+                                const char *group, int wake, struct ks_error *error)
+{
+    const struct ks_setting fixed[] = {
+        {"group.id", group},
+        {"enable.auto.commit", "false"},
+        {"enable.auto.offset.store", "false"},
+        {"enable.partition.eof", "true"},
+        {"auto.offset.reset", "error"},
+        {"isolation.level", "read_committed"},
+        {0},
+    };
+    struct ks_kafka_role role = {RD_KAFKA_CONSUMER, defaults, fixed, add_callbacks};
+    *consumer = (struct ks_consumer){0};
+    KS_TRY(ks_kafka_open(&consumer->kafka, settings, &role, error));
+
+    const uint64_t one = 1;
+    consumer->assigned = rd_kafka_topic_partition_list_new(0);
+    consumer->paused = rd_kafka_topic_partition_list_new(0);
+    consumer->records = rd_kafka_queue_new(consumer->kafka.rk);
+    consumer->group = rd_kafka_queue_get_consumer(consumer->kafka.rk);
+    rd_kafka_queue_io_event_enable(consumer->records, wake, &one, sizeof one);
+    rd_kafka_queue_io_event_enable(consumer->group, wake, &one, sizeof one);
+    return KS_OK;
+}
+
+/* Without a coordinator, rd_kafka_consumer_close would wait for a whole session. */
+static void leave(struct ks_consumer *consumer)
+{
+    rd_kafka_t *rk = consumer->kafka.rk;
+    consumer->closing = true;
+    decline(consumer);
+    if (take_code(rd_kafka_consumer_close_queue(rk, consumer->group)))
+        return;
+    int64_t deadline = ks_now_millis() + LEAVE_TIMEOUT;
+    while (!rd_kafka_consumer_closed(rk) && ks_now_millis() < deadline)
+        rd_kafka_event_destroy(rd_kafka_queue_poll(consumer->group, 5));
+}
+
+void ks_consumer_close(struct ks_consumer *consumer)
+{
+    if (!consumer->kafka.rk)
+        return;
+    drop_chunk(consumer);
+    leave(consumer);
+    rd_kafka_queue_io_event_enable(consumer->group, -1, NULL, 0);
+    rd_kafka_queue_destroy(consumer->group);
+    rd_kafka_queue_destroy(consumer->records);
+    rd_kafka_topic_partition_list_destroy(consumer->assigned);
+    rd_kafka_topic_partition_list_destroy(consumer->paused);
+    ks_arena_free(&consumer->headers);
+    ks_kafka_close(&consumer->kafka);
+}
+
+enum ks_status ks_consumer_subscribe(struct ks_consumer *consumer, const struct ks_strings *topics,
+                                     struct ks_error *error)
+{
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new((int)topics->count);
+    ks_each(topic, topics)
+        rd_kafka_topic_partition_list_add(list, *topic, RD_KAFKA_PARTITION_UA);
+    rd_kafka_t *rk = consumer->kafka.rk;
+    rd_kafka_resp_err_t code = list->cnt ? rd_kafka_subscribe(rk, list) : rd_kafka_unsubscribe(rk);
+    rd_kafka_topic_partition_list_destroy(list);
+    consumer->joined = true;
+    return code ? ks_kafka_fail(&consumer->kafka, code, error, "join the group") : KS_OK;
+}
+
+enum ks_status ks_consumer_attend(struct ks_consumer *consumer, struct ks_error *error)
+{
+    rd_kafka_poll(consumer->kafka.rk, 0);
+    rd_kafka_message_t *news;
+    while ((news = rd_kafka_consumer_poll(consumer->kafka.rk, 0))) {
+        enum ks_status status = ks_kafka_fail(&consumer->kafka, news->err, error,
+                                              "take part in the group (%s)",
+                                              rd_kafka_message_errstr(news));
+        rd_kafka_message_destroy(news);
+        if (status == KS_FAULT || status == KS_DENIED)
+            return status;
+        ks_log(KS_DEBUG, "%s", error->text); /* the client rejoins by itself */
+    }
+    return KS_OK;
+}
+
+static rd_kafka_resp_err_t seek(rd_kafka_t *rk, rd_kafka_topic_partition_list_t *list)
+{
+    if (!list->cnt)
+        return RD_KAFKA_RESP_ERR_NO_ERROR;
+    rd_kafka_resp_err_t code = take_code(rd_kafka_seek_partitions(rk, list, KS_KAFKA_TIMEOUT));
+    for (int i = 0; i < list->cnt && !code; i++)
+        code = list->elems[i].err;
+    return code;
+}
+
+enum ks_status ks_consumer_start(struct ks_consumer *consumer,
+                                 const rd_kafka_topic_partition_list_t *list,
+                                 struct ks_error *error)
+{
+    rd_kafka_topic_partition_list_t *kept = rd_kafka_topic_partition_list_new(0);
+    rd_kafka_topic_partition_list_t *added = rd_kafka_topic_partition_list_new(0);
+    for (int i = 0; i < list->cnt; i++) {
+        const rd_kafka_topic_partition_t *item = &list->elems[i];
+        bool has = rd_kafka_topic_partition_list_find(consumer->assigned, item->topic,
+                                                      item->partition) != NULL;
+        rd_kafka_topic_partition_t *copy =
+            rd_kafka_topic_partition_list_add(has ? kept : added, item->topic, item->partition);
+        copy->offset = item->offset;
+        rd_kafka_topic_partition_set_leader_epoch(copy,
+                                                  rd_kafka_topic_partition_get_leader_epoch(item));
+    }
+
+    drop_chunk(consumer);
+    if (consumer->paused->cnt) {
+        rd_kafka_resume_partitions(consumer->kafka.rk, consumer->paused);
+        rd_kafka_topic_partition_list_destroy(consumer->paused);
+        consumer->paused = rd_kafka_topic_partition_list_new(0);
+    }
+    rd_kafka_resp_err_t code = seek(consumer->kafka.rk, kept);
+    if (!code && consumer->rebalance == KS_ASSIGNING)
+        code = assign(consumer, added);
+    rd_kafka_topic_partition_list_destroy(kept);
+    rd_kafka_topic_partition_list_destroy(added);
+    return code ? ks_kafka_fail(&consumer->kafka, code, error, "start reading") : KS_OK;
+}
+
+void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t partition)
+{
+    if (rd_kafka_topic_partition_list_find(consumer->paused, topic, partition))
+        return;
+    rd_kafka_topic_partition_list_add(consumer->paused, topic, partition);
+    rd_kafka_pause_partitions(consumer->kafka.rk, consumer->paused);
+}
+
+static struct ks_value bytes_value(const void *bytes, size_t size)
+{
+    return (struct ks_value){.p = bytes, .size = size, .null = bytes ? 0 : KS_NULL};
+}
+
+static void read_record(struct ks_consumer *consumer, const rd_kafka_message_t *from,
+                        struct ks_message *to)
+{
+    int64_t timestamp = rd_kafka_message_timestamp(from, NULL);
+    to->timestamp = (struct ks_value){.i = timestamp, .null = timestamp == -1 ? KS_NULL : 0};
+    to->key = bytes_value(from->key, from->key_len);
+    to->value = bytes_value(from->payload, from->len);
+
+    rd_kafka_headers_t *headers;
+    rd_kafka_resp_err_t code = rd_kafka_message_headers(from, &headers);
+    if (code) {
+        to->bad_cause = code == RD_KAFKA_RESP_ERR__NOENT ? NULL : "its headers are malformed";
+        return;
+    }
+    ks_arena_reset(&consumer->headers);
+    const char *name;
+    const void *bytes;
+    size_t size;
+    for (size_t i = 0; !rd_kafka_header_get_all(headers, i, &name, &bytes, &size); i++)
+        ks_push(&consumer->headers, &to->headers, {name, bytes_value(bytes, size)});
+}
+
+static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka_message_t *news,
+                                    const char *topic, struct ks_error *error)
+{
+    if (news->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
+        news->err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION)
+        return ks_fail(error, KS_FAULT,
+                       "topic %s, partition %d: offset %" PRId64 " is outside the log, so records "
+                       "may have been lost (%s); choose where to go on with `kspec offsets --reset`",
+                       topic, news->partition, news->offset, rd_kafka_message_errstr(news));
+    return ks_kafka_fail(&consumer->kafka, news->err, error, "read topic %s, partition %d (%s)",
+                         topic, news->partition, rd_kafka_message_errstr(news));
+}
+
+enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_fetched *out,
+                                struct ks_error *error)
+{
+    *out = (struct ks_fetched){.leader_epoch = -1};
+    if (consumer->taken == consumer->count) {
+        drop_chunk(consumer);
+        ssize_t count =
+            rd_kafka_consume_batch_queue(consumer->records, 0, consumer->chunk, KS_CONSUMER_CHUNK);
+        if (count <= 0)
+            return KS_OK;
+        consumer->count = (size_t)count;
+    }
+
+    const rd_kafka_message_t *message = consumer->chunk[consumer->taken++];
+    const char *topic = message->rkt ? rd_kafka_topic_name(message->rkt) : "";
+    if (message->err && message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF)
+        return fetch_failure(consumer, message, topic, error);
+
+    out->message.topic = topic;
+    out->message.partition = message->partition;
+    out->message.offset = message->offset;
+    out->is_record = !message->err;
+    if (out->is_record) {
+        out->leader_epoch = rd_kafka_message_leader_epoch(message);
+        read_record(consumer, message, &out->message);
+    }
+    return KS_OK;
+}
+
+int64_t ks_consumer_refresh_interval(const struct ks_consumer *consumer)
+{
+    char text[32];
+    size_t size = sizeof text;
+    rd_kafka_conf_get(rd_kafka_conf(consumer->kafka.rk), "topic.metadata.refresh.interval.ms", text,
+                      &size);
+    int64_t interval = strtol(text, NULL, 10);
+    return interval > 0 ? interval : INT32_MAX;
+}

@@ -1,0 +1,73 @@
+/* A member of the consumer group. Nothing here waits for records, and nothing happens behind the
+ * caller's back: a rebalance is only noted, and takes effect when the caller answers it. */
+#pragma once
+
+#include "runtime/source/kafka.h"
+#include "runtime/source/source.h"
+
+enum ks_rebalance {
+    KS_STEADY,
+    KS_ASSIGNING,
+    KS_REVOKING,
+};
+
+enum {
+    KS_CONSUMER_CHUNK = 512
+};
+
+struct ks_consumer {
+    struct ks_kafka kafka; /* first, for the callbacks */
+    bool joined, closing;
+
+    enum ks_rebalance rebalance;
+    rd_kafka_topic_partition_list_t *changing; /* the partitions of that rebalance */
+    rd_kafka_topic_partition_list_t *assigned, *paused;
+
+    /* Records have a queue of their own, so the group can be attended to without taking any. */
+    rd_kafka_queue_t *records, *group;
+    rd_kafka_message_t *chunk[KS_CONSUMER_CHUNK];
+    size_t taken, count;
+    struct ks_arena headers;
+};
+
+/* A record, or the news that its partition has no more for now. Valid until the next. */
+struct ks_fetched {
+    struct ks_message message; /* with no record, just the place: offset is the next to come */
+    bool is_record;
+    int32_t leader_epoch;
+};
+
+/* `wake` is an eventfd, signalled when there is something to take or to attend to; or -1. */
+enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_setting *settings,
+                                const char *group, int wake, struct ks_error *error);
+
+/* Leaves the group. */
+void ks_consumer_close(struct ks_consumer *consumer);
+
+/* Joins the group, or changes the subscription. */
+enum ks_status ks_consumer_subscribe(struct ks_consumer *consumer, const struct ks_strings *topics,
+                                     struct ks_error *error);
+
+/* Stands in for the group: starts a rebalance that assigns these partitions. Takes the list. */
+void ks_consumer_offer(struct ks_consumer *consumer, rd_kafka_topic_partition_list_t *list);
+
+/* Keeps the membership alive, and notes a rebalance. */
+enum ks_status ks_consumer_attend(struct ks_consumer *consumer, struct ks_error *error);
+
+/* Answers KS_REVOKING. */
+void ks_consumer_release(struct ks_consumer *consumer);
+
+/* Answers KS_ASSIGNING, if that is the state, and reads every partition from its place in `list`. */
+enum ks_status ks_consumer_start(struct ks_consumer *consumer,
+                                 const rd_kafka_topic_partition_list_t *list,
+                                 struct ks_error *error);
+
+/* Stops fetching a partition until the next start. */
+void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t partition);
+
+/* Sets out->message.topic to NULL when nothing has arrived. */
+enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_fetched *out,
+                                struct ks_error *error);
+
+/* How often the topics should be looked at again, in milliseconds. */
+int64_t ks_consumer_refresh_interval(const struct ks_consumer *consumer);

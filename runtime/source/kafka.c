@@ -1,0 +1,249 @@
+#include "runtime/source/kafka.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/base/clock.h"
+#include "runtime/base/log.h"
+#include "runtime/base/settings.h"
+
+enum {
+    /* A host name may have several addresses, and the client tries one at a time. */
+    ALL_DOWN_GRACE = 1500,
+    FIRST_WAIT = 250,
+    COMMIT_TIMEOUT = 5000,
+};
+
+static const struct ks_setting common_defaults[] = {
+    {"client.id", "kspec"},
+    {"socket.nagle.disable", "true"},
+    {"socket.keepalive.enable", "true"},
+    {"reconnect.backoff.max.ms", "5000"},
+    {"allow.auto.create.topics", "false"},
+    {0},
+};
+
+/* Any other code is an outage. */
+static const struct {
+    rd_kafka_resp_err_t code;
+    enum ks_status status;
+} classes[] = {
+    {RD_KAFKA_RESP_ERR__AUTHENTICATION, KS_DENIED},
+    {RD_KAFKA_RESP_ERR_SASL_AUTHENTICATION_FAILED, KS_DENIED},
+    {RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED, KS_DENIED},
+    {RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED, KS_DENIED},
+    {RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED, KS_DENIED},
+    {RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID, KS_FENCED},
+    {RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION, KS_FENCED},
+    {RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS, KS_FENCED},
+    {RD_KAFKA_RESP_ERR__FATAL, KS_FAULT},
+    {RD_KAFKA_RESP_ERR__INVALID_ARG, KS_FAULT},
+    {RD_KAFKA_RESP_ERR_INVALID_GROUP_ID, KS_FAULT},
+    {RD_KAFKA_RESP_ERR_INVALID_SESSION_TIMEOUT, KS_FAULT},
+    {RD_KAFKA_RESP_ERR_INCONSISTENT_GROUP_PROTOCOL, KS_FAULT},
+    {RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION, KS_FAULT},
+    {RD_KAFKA_RESP_ERR_POLICY_VIOLATION, KS_FAULT},
+    {RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE, KS_FAULT},
+    {RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE, KS_FAULT},
+    {RD_KAFKA_RESP_ERR_INVALID_RECORD, KS_FAULT},
+    {RD_KAFKA_RESP_ERR_INVALID_TIMESTAMP, KS_FAULT},
+    /* librdkafka would go on past the records that it cannot read. */
+    {RD_KAFKA_RESP_ERR__BAD_MSG, KS_FAULT},
+    {RD_KAFKA_RESP_ERR__BAD_COMPRESSION, KS_FAULT},
+    {RD_KAFKA_RESP_ERR__NOT_IMPLEMENTED, KS_FAULT},
+};
+
+enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t code,
+                             struct ks_error *error, const char *doing, ...)
+{
+    enum ks_status status = KS_OUTAGE;
+    for (size_t i = 0; i < KS_COUNT(classes); i++)
+        if (classes[i].code == code)
+            status = classes[i].status;
+
+    char what[1024], fatal[512];
+    va_list arguments;
+    va_start(arguments, doing);
+    vsnprintf(what, sizeof what, doing, arguments);
+    va_end(arguments);
+    const char *why = rd_kafka_err2str(code);
+    if (rd_kafka_fatal_error(kafka->rk, fatal, sizeof fatal)) {
+        status = KS_FAULT;
+        why = fatal;
+    }
+    return ks_fail(error, status, "Kafka at %s: cannot %s: %s", kafka->brokers, what, why);
+}
+
+/* The client repeats itself for as long as a problem lasts; the loop reports each one once. */
+static void on_log(const rd_kafka_t *rk, int level, const char *facility, const char *text)
+{
+    (void)level;
+    ks_log(KS_DEBUG, "%s: %s: %s", rd_kafka_name(rk), facility, text);
+}
+
+static void on_error(rd_kafka_t *rk, int code, const char *reason, void *opaque)
+{
+    (void)rk;
+    struct ks_kafka *kafka = opaque;
+    if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
+        kafka->all_down = true;
+    } else if (!kafka->refused) {
+        kafka->refused = code == RD_KAFKA_RESP_ERR__AUTHENTICATION;
+        snprintf(kafka->problem, sizeof kafka->problem, "%s", reason);
+    }
+}
+
+static void set_property(rd_kafka_conf_t *conf, const struct ks_setting *property,
+                         struct ks_settings *settings)
+{
+    char why[512];
+    if (settings->status == KS_OK &&
+        rd_kafka_conf_set(conf, property->path, property->text, why, sizeof why))
+        settings->status =
+            ks_fail(settings->error, KS_FAULT, "source.properties.%s: %s", property->path, why);
+}
+
+static void set_properties(rd_kafka_conf_t *conf, const struct ks_setting *list,
+                           struct ks_settings *settings)
+{
+    for (; list && list->path; list++)
+        set_property(conf, list, settings);
+}
+
+static void refuse_change(const struct ks_setting *property, const struct ks_setting *fixed,
+                          struct ks_settings *settings)
+{
+    for (; fixed && fixed->path && settings->status == KS_OK; fixed++)
+        if (strcmp(fixed->path, property->path) == 0 && strcmp(fixed->text, property->text) != 0)
+            settings->status = ks_fail(settings->error, KS_FAULT,
+                                       "source.properties.%s: kspec sets this itself, to %s; "
+                                       "remove it",
+                                       fixed->path, fixed->text);
+}
+
+static void configure(struct ks_kafka *kafka, rd_kafka_conf_t *conf,
+                      const struct ks_kafka_role *role, struct ks_settings *settings)
+{
+    const char *brokers = ks_setting_text(settings, "source.brokers");
+    snprintf(kafka->brokers, sizeof kafka->brokers, "%s", brokers);
+
+    set_properties(conf, common_defaults, settings);
+    set_properties(conf, role->defaults, settings);
+    struct ks_properties properties = ks_setting_map(settings, "source.properties");
+    ks_each(property, &properties) {
+        refuse_change(property, role->fixed, settings);
+        set_property(conf, property, settings);
+    }
+    set_properties(conf, role->fixed, settings);
+    set_property(conf, &(struct ks_setting){"bootstrap.servers", brokers}, settings);
+
+    rd_kafka_conf_set_opaque(conf, kafka);
+    rd_kafka_conf_set_log_cb(conf, on_log);
+    rd_kafka_conf_set_error_cb(conf, on_error);
+    if (role->add_callbacks)
+        role->add_callbacks(conf);
+}
+
+enum ks_status ks_kafka_open(struct ks_kafka *kafka, const struct ks_setting *settings,
+                             const struct ks_kafka_role *role, struct ks_error *error)
+{
+    static const struct ks_kafka_role asker = {.type = RD_KAFKA_CONSUMER};
+    role = role ? role : &asker;
+    *kafka = (struct ks_kafka){0};
+
+    struct ks_arena arena = {0};
+    struct ks_settings reader = {.list = settings, .arena = &arena, .error = error};
+    rd_kafka_conf_t *conf = rd_kafka_conf_new();
+    configure(kafka, conf, role, &reader);
+    ks_arena_free(&arena);
+
+    char why[512];
+    if (reader.status == KS_OK && !(kafka->rk = rd_kafka_new(role->type, conf, why, sizeof why)))
+        reader.status = ks_fail(error, KS_FAULT, "source.properties: %s", why);
+    if (!kafka->rk)
+        rd_kafka_conf_destroy(conf);
+    return reader.status;
+}
+
+void ks_kafka_close(struct ks_kafka *kafka)
+{
+    if (kafka->rk)
+        rd_kafka_destroy_flags(kafka->rk, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+    kafka->rk = NULL;
+}
+
+enum ks_status ks_kafka_reach(struct ks_kafka *kafka, struct ks_error *error)
+{
+    int64_t start = ks_now_millis();
+    for (int wait = FIRST_WAIT;; wait += wait / 2) {
+        const struct rd_kafka_metadata *metadata;
+        rd_kafka_resp_err_t code = rd_kafka_metadata(kafka->rk, 0, NULL, &metadata, wait);
+        rd_kafka_poll(kafka->rk, code ? 10 : 0);
+        if (!code) {
+            rd_kafka_metadata_destroy(metadata);
+            kafka->all_down = kafka->refused = false;
+            kafka->problem[0] = '\0';
+            return KS_OK;
+        }
+        if (kafka->refused)
+            return ks_fail(error, KS_DENIED, "Kafka at %s refused the login: %s", kafka->brokers,
+                           kafka->problem);
+        if (ks_now_millis() - start > (kafka->all_down ? ALL_DOWN_GRACE : KS_KAFKA_TIMEOUT))
+            return ks_fail(error, KS_OUTAGE, "cannot reach Kafka at %s: %s", kafka->brokers,
+                           *kafka->problem ? kafka->problem : rd_kafka_err2str(code));
+    }
+}
+
+/* A request about partitions fails as a whole, or for some of them. */
+static enum ks_status check_list(const struct ks_kafka *kafka, rd_kafka_resp_err_t code,
+                                 const rd_kafka_topic_partition_list_t *list, const char *doing,
+                                 struct ks_error *error)
+{
+    for (int i = 0; list && i < list->cnt; i++) {
+        const rd_kafka_topic_partition_t *item = &list->elems[i];
+        if (item->err)
+            return ks_kafka_fail(kafka, item->err, error, "%s of topic %s, partition %d", doing,
+                                 item->topic, item->partition);
+    }
+    return code ? ks_kafka_fail(kafka, code, error, "%s", doing) : KS_OK;
+}
+
+enum ks_status ks_kafka_look_up(struct ks_kafka *kafka, rd_kafka_topic_partition_list_t *list,
+                                struct ks_error *error)
+{
+    if (!list->cnt)
+        return KS_OK;
+    rd_kafka_resp_err_t code = rd_kafka_offsets_for_times(kafka->rk, list, KS_KAFKA_TIMEOUT);
+    return check_list(kafka, code, list, "look up the offsets", error);
+}
+
+enum ks_status ks_kafka_committed(struct ks_kafka *kafka, rd_kafka_topic_partition_list_t *list,
+                                  struct ks_error *error)
+{
+    if (!list->cnt)
+        return KS_OK;
+    rd_kafka_resp_err_t code = rd_kafka_committed(kafka->rk, list, KS_KAFKA_TIMEOUT);
+    return check_list(kafka, code, list, "read the group's offsets", error);
+}
+
+/* rd_kafka_commit would wait for an absent coordinator for a whole session. */
+enum ks_status ks_kafka_commit(struct ks_kafka *kafka, const rd_kafka_topic_partition_list_t *list,
+                               struct ks_error *error)
+{
+    if (!list->cnt)
+        return KS_OK;
+    rd_kafka_queue_t *queue = rd_kafka_queue_new(kafka->rk);
+    rd_kafka_event_t *answer = NULL;
+    rd_kafka_resp_err_t code = rd_kafka_commit_queue(kafka->rk, list, queue, NULL, NULL);
+    if (!code) {
+        answer = rd_kafka_queue_poll(queue, COMMIT_TIMEOUT);
+        code = answer ? rd_kafka_event_error(answer) : RD_KAFKA_RESP_ERR__TIMED_OUT;
+    }
+    enum ks_status status =
+        check_list(kafka, code, answer ? rd_kafka_event_topic_partition_list(answer) : NULL,
+                   "commit the group's offsets", error);
+    rd_kafka_event_destroy(answer);
+    rd_kafka_queue_destroy(queue);
+    return status;
+}
