@@ -1,5 +1,6 @@
 #include "runtime/loop/writer.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
