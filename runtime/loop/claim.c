@@ -49,8 +49,9 @@ static void recall(const struct ks_run *run, struct ks_partition *partition,
     else if (held)
         take_offset(partition, &held->position);
     else if (partition->group.offset >= 0 && !previews_backfill)
-        take_offset(partition, &(struct ks_position){.offset = partition->group.offset,
-                                                     .leader_epoch = partition->group.leader_epoch});
+        take_offset(partition,
+                    &(struct ks_position){.offset = partition->group.offset,
+                                          .leader_epoch = partition->group.leader_epoch});
 }
 
 static enum ks_status choose_starts(const struct ks_run *run, struct ks_kafka *kafka,

@@ -144,8 +144,8 @@ static struct ks_code_binding *bind_table(struct ks_codes *codes, struct ks_code
 }
 
 enum ks_status ks_code_fit(struct ks_codes *codes, struct ks_code *code, struct ks_sink *sink,
-                          const struct ks_table *plan, const char *topic, bool needed, bool *absent,
-                          struct ks_error *error)
+                           const struct ks_table *plan, const char *topic, bool needed,
+                           bool *absent, struct ks_error *error)
 {
     struct ks_sighting table;
     KS_TRY(ks_tables_look(codes->tables, sink, plan, topic, needed, &table, error));
@@ -180,7 +180,8 @@ enum ks_status ks_code_survey(struct ks_codes *codes, struct ks_code *code, stru
         const struct ks_stream *before = code->stream;
         bool absent;
         if (before->tables[i]->fixed_topic)
-            KS_TRY(ks_code_fit(codes, code, sink, before->tables[i], code->topic, false, &absent, error));
+            KS_TRY(ks_code_fit(codes, code, sink, before->tables[i], code->topic, false, &absent,
+                               error));
         i = code->stream == before ? i + 1 : 0;
     }
     code->surveyed = true;
@@ -215,7 +216,8 @@ static const char *first_error(struct ks_arena *arena, const char *diagnostics)
 }
 
 enum ks_status ks_code_learn(struct ks_codes *codes, struct ks_code *code, struct ks_sink *sink,
-                             const struct ks_schema *key, const struct ks_schema *value, bool is_key, struct ks_error *error)
+                             const struct ks_schema *key, const struct ks_schema *value,
+                             bool is_key, struct ks_error *error)
 {
     const struct ks_schema *schema = is_key ? key : value;
     const struct ks_run *run = codes->tables->run;
@@ -233,8 +235,7 @@ enum ks_status ks_code_learn(struct ks_codes *codes, struct ks_code *code, struc
     /* With the tables bound, a version that does not fit them fails here, and leaves the code for
      * the other versions as it is. */
     KS_TRY(ks_code_survey(codes, code, sink, error));
-    const char *diagnostics = compile(
-        codes, code, (struct ks_request){.key = key, .value = value});
+    const char *diagnostics = compile(codes, code, (struct ks_request){.key = key, .value = value});
     if (!diagnostics) {
         ks_log(KS_INFO, "compiled a new %s schema of topic %s", part, code->topic);
         return KS_OK;

@@ -53,8 +53,10 @@ enum ks_status ks_code_survey(struct ks_codes *codes, struct ks_code *code, stru
 
 /* The same for the table of a row. It is created if it is `needed`, and may otherwise be absent. */
 enum ks_status ks_code_fit(struct ks_codes *codes, struct ks_code *code, struct ks_sink *sink,
-                           const struct ks_table *plan, const char *topic, bool needed, bool *absent, struct ks_error *error);
+                           const struct ks_table *plan, const char *topic, bool needed,
+                           bool *absent, struct ks_error *error);
 
 /* Gets code for a version that it lacks. `key` goes with the value that starts a new stream. */
 enum ks_status ks_code_learn(struct ks_codes *codes, struct ks_code *code, struct ks_sink *sink,
-                             const struct ks_schema *key, const struct ks_schema *value, bool is_key, struct ks_error *error);
+                             const struct ks_schema *key, const struct ks_schema *value,
+                             bool is_key, struct ks_error *error);

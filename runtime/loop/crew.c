@@ -65,7 +65,8 @@ static const char *tally(const struct ks_run *run, struct ks_buffer *text)
     ks_printf(text, "%" PRId64 " record%s", records, records == 1 ? "" : "s");
     for (int i = 0; i < KS_OUTCOMES; i++)
         if (!i || run->outcomes[i])
-            ks_printf(text, "%s %" PRId64 " %s", i ? "," : ":", (int64_t)run->outcomes[i], names[i]);
+            ks_printf(text, "%s %" PRId64 " %s", i ? "," : ":", (int64_t)run->outcomes[i],
+                      names[i]);
     return ks_buffer_text(text);
 }
 

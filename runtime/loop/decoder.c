@@ -57,7 +57,8 @@ enum ks_status ks_decoder_start(struct ks_decoder *decoder, struct ks_sink *sink
         KS_TRY(ks_framing_check(decoder->values, error));
     }
     ks_each(topic, &run->topics.names)
-        KS_TRY(ks_code_survey(&decoder->codes, ks_codes_find(&decoder->codes, *topic), sink, error));
+        KS_TRY(
+            ks_code_survey(&decoder->codes, ks_codes_find(&decoder->codes, *topic), sink, error));
     return KS_OK;
 }
 
@@ -343,10 +344,12 @@ static enum ks_status choose_stream(struct ks_decoder *decoder, struct ks_sink *
     const struct ks_schema *newest = versions.count ? versions.items[versions.count - 1] : NULL;
     if (ks_code_incompatible(decoder->code, newest, false))
         newest = NULL;
-    return ks_code_learn(&decoder->codes, decoder->code, sink, decoder->needed_key, newest, false, error);
+    return ks_code_learn(&decoder->codes, decoder->code, sink, decoder->needed_key, newest, false,
+                         error);
 }
 
-/* Code that knows no value schema yet cannot create a table, but then there is nothing to delete. */
+/* Code that knows no value schema yet cannot create a table, but then there is nothing to delete.
+ */
 static enum ks_status look_at_table(struct ks_decoder *decoder, struct ks_sink *sink,
                                     struct ks_error *error)
 {
@@ -368,8 +371,8 @@ enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *si
     switch (decoder->need) {
     case KS_NEED_KEY_CODE:
     case KS_NEED_VALUE_CODE:
-        return ks_code_learn(&decoder->codes, decoder->code, sink, decoder->needed_key, decoder->needed_value,
-                             decoder->need == KS_NEED_KEY_CODE, error);
+        return ks_code_learn(&decoder->codes, decoder->code, sink, decoder->needed_key,
+                             decoder->needed_value, decoder->need == KS_NEED_KEY_CODE, error);
     case KS_NEED_STREAM:
         return choose_stream(decoder, sink, error);
     case KS_NEED_TABLE:

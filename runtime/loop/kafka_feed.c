@@ -283,7 +283,8 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
     batch->advances.count = 0;
     if (!((struct kafka_feed *)feed)->run->stores_offsets)
         return;
-    ks_each_decoded(entry, pending) {
+    ks_each_decoded(entry, pending)
+    {
         struct ks_partition *partition = entry->partition;
         const struct ks_position *from = &partition->position;
         struct ks_advance *advance = partition->advance < batch->advances.count
@@ -305,7 +306,8 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
 static void written(struct ks_feed *feed, const struct ks_pending *pending)
 {
     struct kafka_feed *self = (struct kafka_feed *)feed;
-    ks_each_decoded(entry, pending) {
+    ks_each_decoded(entry, pending)
+    {
         struct ks_partition *partition = entry->partition;
         partition->position.offset = entry->next_offset;
         partition->position.leader_epoch = entry->leader_epoch;

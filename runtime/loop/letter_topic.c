@@ -129,9 +129,8 @@ enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_p
                                     struct ks_error *error)
 {
     rd_kafka_resp_err_t code = letters->failure = RD_KAFKA_RESP_ERR_NO_ERROR;
-    ks_each_decoded(entry, pending)
-        if (entry->rejection && !code)
-            code = produce(letters, entry, &pending->arena);
+    ks_each_decoded(entry, pending) if (entry->rejection && !code) code =
+        produce(letters, entry, &pending->arena);
     rd_kafka_flush(letters->kafka.rk, -1);
     if (!code && !letters->failure)
         return KS_OK;
@@ -153,8 +152,8 @@ bool ks_letter_unwrap(struct ks_message *letter, const struct ks_topics *topics)
     const char *offset = header_text(letter, PREFIX "offset");
     if (!topic || !partition || !offset) {
         ks_log(KS_WARN,
-               "passing over topic %s, partition %d, offset %" PRId64
-               ": no " PREFIX "* headers say where it came from",
+               "passing over topic %s, partition %d, offset %" PRId64 ": no " PREFIX
+               "* headers say where it came from",
                letter->topic, letter->partition, letter->offset);
         return false;
     }

@@ -35,7 +35,8 @@ static void print_help(struct ks_run *run, const char *program)
     static const char *const purposes[] = {
         [KS_COMMAND_RUN] = "[offsets | replay] [FLAG...]\n\nRuns the pipeline",
         [KS_COMMAND_OFFSETS] = "offsets [FLAG...]\n\nShows or moves the offsets of the pipeline",
-        [KS_COMMAND_REPLAY] = "replay [FLAG...]\n\nRuns the dead letters again through the pipeline",
+        [KS_COMMAND_REPLAY] =
+            "replay [FLAG...]\n\nRuns the dead letters again through the pipeline",
     };
     enum ks_command command = run->options.command;
     printf("usage: %s %s \"%s\".\n\n%s", program, purposes[command], run->host->program->name,

@@ -79,10 +79,8 @@ static enum ks_status make_target(struct ks_tables *tables, const struct ks_writ
         (!live || ks_table_fit(write->table, live, tables->run->evolve, arena, &why) != KS_FITS))
         return KS_OK;
     *out = ks_new(arena, struct ks_target);
-    **out = (struct ks_target){.write = write,
-                               .schema = name.schema,
-                               .table = name.table,
-                               .live = live};
+    **out = (struct ks_target){
+        .write = write, .schema = name.schema, .table = name.table, .live = live};
     return KS_OK;
 }
 

@@ -201,9 +201,9 @@ enum ks_status ks_consumer_attend(struct ks_consumer *consumer, struct ks_error 
     rd_kafka_poll(consumer->kafka.rk, 0);
     rd_kafka_message_t *news;
     while ((news = rd_kafka_consumer_poll(consumer->kafka.rk, 0))) {
-        enum ks_status status = ks_kafka_fail(&consumer->kafka, news->err, error,
-                                              "take part in the group (%s)",
-                                              rd_kafka_message_errstr(news));
+        enum ks_status status =
+            ks_kafka_fail(&consumer->kafka, news->err, error, "take part in the group (%s)",
+                          rd_kafka_message_errstr(news));
         rd_kafka_message_destroy(news);
         if (status == KS_FAULT || status == KS_DENIED)
             return status;
@@ -293,10 +293,11 @@ static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka
 {
     if (news->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
         news->err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION)
-        return ks_fail(error, KS_FAULT,
-                       "topic %s, partition %d: offset %" PRId64 " is outside the log, so records "
-                       "may have been lost (%s); choose where to go on with `kspec offsets --reset`",
-                       topic, news->partition, news->offset, rd_kafka_message_errstr(news));
+        return ks_fail(
+            error, KS_FAULT,
+            "topic %s, partition %d: offset %" PRId64 " is outside the log, so records "
+            "may have been lost (%s); choose where to go on with `kspec offsets --reset`",
+            topic, news->partition, news->offset, rd_kafka_message_errstr(news));
     return ks_kafka_fail(&consumer->kafka, news->err, error, "read topic %s, partition %d (%s)",
                          topic, news->partition, rd_kafka_message_errstr(news));
 }

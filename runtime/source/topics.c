@@ -96,9 +96,9 @@ static enum ks_status add_topic(const struct ks_topics *topics, const struct ks_
     const char *name = rd_kafka_TopicDescription_name(topic);
     rd_kafka_resp_err_t code = rd_kafka_error_code(rd_kafka_TopicDescription_error(topic));
     if (code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART)
-        return topics->regex ? KS_OK
-                             : ks_fail(error, KS_FAULT, "Kafka at %s has no topic %s",
-                                       kafka->brokers, name);
+        return topics->regex
+                   ? KS_OK
+                   : ks_fail(error, KS_FAULT, "Kafka at %s has no topic %s", kafka->brokers, name);
     if (code)
         return ks_kafka_fail(kafka, code, error, "describe topic %s", name);
 
