@@ -15,6 +15,7 @@ from tests.support.process import BUILD, PATIENCE, tethered, unique, wait_until
 RELEASE = BUILD / "kspec"
 SANITISED = BUILD / "asan" / "kspec"
 SANITISER_REPORT = re.compile(r"(?:ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
+CANNOT_EXECUTE = 126  # From here up, exit codes are setpriv's.
 SECRET = "s3cret"  # Part of every test server's password.
 
 
@@ -52,14 +53,14 @@ class Process:
         self._child.send_signal(number)
 
     def wait(self, expect=0, timeout=PATIENCE):
-        """Waits for the exit code `expect`; None accepts any that is not a crash."""
+        """Waits for the exit code `expect`; None accepts any that the program itself chose."""
         try:
             code = self._child.wait(timeout)
         except subprocess.TimeoutExpired:
             self.kill()
             raise AssertionError(f"still running after {timeout} s\n{self}") from None
         self.check_output()
-        accepted = code >= 0 if expect is None else code == expect
+        accepted = 0 <= code < CANNOT_EXECUTE if expect is None else code == expect
         assert accepted, f"exit code {code}, expected {expect}\n{self}"
         return self
 
