@@ -74,6 +74,15 @@ static void align_to(struct alignment *a, const char *target)
     }
 }
 
+/* Passes the line breaks and indentation that are no part of the text. */
+static void skip_folding(struct alignment *a)
+{
+    while (a->source < a->source_end &&
+           (is_blank(*a->source) ||
+            (a->style == '"' && *a->source == '\\' && strchr("\r\n", a->source[1]))))
+        a->source++;
+}
+
 struct span node_span_within(const struct node *scalar, size_t start, size_t end)
 {
     struct span span = scalar->span;
@@ -87,9 +96,8 @@ struct span node_span_within(const struct node *scalar, size_t start, size_t end
         a.source++;
 
     align_to(&a, scalar->text + (start < scalar->size ? start : scalar->size));
-    while (start < scalar->size && a.source < a.source_end && is_blank(*a.source) &&
-           !is_blank(*a.text))
-        a.source++;
+    if (start < scalar->size && !is_blank(*a.text))
+        skip_folding(&a);
     span.start = (size_t)(a.source - base);
     align_to(&a, scalar->text + (end < scalar->size ? end : scalar->size));
     span.end = (size_t)(a.source - base);

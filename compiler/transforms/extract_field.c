@@ -1,7 +1,6 @@
 /* extract_field: one field takes the place of the whole part. */
 #include <string.h>
 
-#include "compiler/expr/lookup.h"
 #include "compiler/transforms/edit.h"
 
 struct extraction {
@@ -57,16 +56,35 @@ static void prepare(struct compilation *c, const struct node *node, void *given)
         ks_push(&c->arena, &extraction->path, extraction->field);
 }
 
+/* Elsewhere a version that lacks a field is left alone. Here nothing would be left of its records,
+ * and a null in their place would delete rows. */
+static const struct expr *step_into(struct compilation *c, const struct expr *parent,
+                                    struct text step)
+{
+    const struct expr *field = expr_field(c, parent, step.value);
+    if (field)
+        return field;
+    struct diagnostic *d = diag_error(c, step.node->span, DIAG_UNKNOWN_FIELD,
+                                      "there is no field \"%s\" to extract", step.value);
+    struct ks_strings names = {0};
+    if (parent->type->kind == TYPE_STRUCT)
+        ks_each(member, parent->type->members)
+            ks_push(&c->arena, &names, member->name);
+    if (!names.count)
+        diag_help(c, d, "it is looked for in %s", type_print(c, parent->type));
+    else if (strchr(step.value, '.'))
+        diag_help(c, d, "for a path, add `field_syntax_version: v2`");
+    else
+        diag_suggest(c, d, step.value, &names);
+    return expr_error(c);
+}
+
 static void apply(const struct rewrite *rewrite, const void *given)
 {
     const struct extraction *extraction = given;
-    if (!edit_has_fields(rewrite))
-        return;
-    const struct expr *value = *rewrite->part;
-    ks_each(step, &extraction->path)
-        if (value)
-            value = lookup_field(rewrite->c, value, step->value, step->node->span);
-    *rewrite->part = value ? value : expr_null(rewrite->c, type_of(TYPE_NULL));
+    if (edit_has_fields(rewrite))
+        ks_each(step, &extraction->path)
+            *rewrite->part = step_into(rewrite->c, *rewrite->part, *step);
 }
 
 const struct transform_kind extract_field_transform = {

@@ -74,6 +74,10 @@ bool ks_quantity_parse(const struct ks_quantity *quantity, const char *text, int
     if (!text)
         return false;
 
+    /* A count has no fraction: in much of the world, 20.000 is twenty thousand. */
+    if (quantity == &ks_count && divisor > 1)
+        return false;
+
     size_t size = strcspn(text, SPACES);
     if (text[size + strspn(text + size, SPACES)])
         return false;
