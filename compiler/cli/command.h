@@ -5,6 +5,7 @@
 
 #include "runtime/base/arena.h"
 #include "runtime/base/status.h"
+#include "runtime/loop/options.h"
 
 struct flag {
     const char *name;
@@ -27,6 +28,7 @@ struct command {
     const struct flag *flags; /* ends with one that has no name */
     bool many_paths;
     bool runs; /* also takes the flags of a built binary */
+    enum ks_command runs_as;
     enum ks_exit (*run)(struct arguments *arguments);
 };
 

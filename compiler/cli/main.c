@@ -28,8 +28,11 @@ static void print_help(const struct command *command)
     for (const struct flag *flag = command->flags; flag && flag->name; flag++)
         printf("  %s %-*s %s\n", flag->name, 22 - (int)strlen(flag->name),
                flag->value ? flag->value : "", flag->help);
-    if (command->runs)
-        fputs(ks_run_flags_help, stdout);
+    if (command->runs) {
+        struct ks_arena arena = {0};
+        fputs(ks_flags_help(&arena, command->runs_as), stdout);
+        ks_arena_free(&arena);
+    }
 }
 
 static bool is_help(const char *word)

@@ -95,6 +95,7 @@ const struct command offsets_command = {
     .operands = "SPEC",
     .summary = "Show the pipeline's position and lag, or move it",
     .runs = true,
+    .runs_as = KS_COMMAND_OFFSETS,
     .run = run,
 };
 
@@ -103,5 +104,6 @@ const struct command replay_command = {
     .operands = "SPEC",
     .summary = "Run the dead letters through the spec again",
     .runs = true,
+    .runs_as = KS_COMMAND_REPLAY,
     .run = run,
 };

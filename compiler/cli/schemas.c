@@ -79,6 +79,15 @@ static bool is_record_of_topic(const char *subject, const char *topic)
     return !strchr(record, '-') && strcmp(record, "key") != 0 && strcmp(record, "value") != 0;
 }
 
+static bool is_routed_record(const struct spec *spec, const char *subject)
+{
+    ks_each(route, &spec->route_list)
+        ks_each(record, &route->record)
+            if (!strchr(subject, '-') && type_is_called(subject, record->value))
+                return true;
+    return false;
+}
+
 static bool name_subjects(const struct search *s, struct ks_strings *out)
 {
     if (s->part->subjects.count) {
@@ -94,7 +103,9 @@ static bool name_subjects(const struct search *s, struct ks_strings *out)
     if (!list_subjects(s, &all))
         return false;
     ks_each(subject, &all)
-        if (is_record_of_topic(*subject, s->stream->name))
+        if (s->part->strategy.value == STRATEGY_RECORD
+                ? is_routed_record(s->job->plan.spec, *subject)
+                : is_record_of_topic(*subject, s->stream->name))
             ks_push(&s->c->arena, out, *subject);
     return true;
 }

@@ -2,15 +2,15 @@
 #include "compiler/cli/job.h"
 
 #include "compiler/cli/dialects.h"
+#include "runtime/dialects/identifier.h"
 
 static enum ks_status resolve_name(struct job *job, const struct table *table, const char **schema,
                                    const char **name)
 {
     struct ks_settings settings = job_settings(job);
     const char *topic = table->stream->name;
-    *name = ks_setting_expand(&settings, "sink.table", table->name, topic);
-    *schema =
-        table->schema ? ks_setting_expand(&settings, "sink.schema", table->schema, topic) : NULL;
+    *name = ks_resolve_name(&settings, "sink.table", table->name, topic);
+    *schema = ks_resolve_name(&settings, "sink.schema", table->schema, topic);
     return settings.status;
 }
 

@@ -44,11 +44,11 @@ const char *emit_table(struct emitter *e, const struct table *table)
     struct ks_buffer *out = &e->tables;
     const char *columns = emit_helper(e, "columns", table, table->name, &is_new);
     ks_printf(out, "static const struct ks_column %s[] = {\n", columns);
-    ks_each(entry, &table->columns) {
-        const struct column *column = *entry;
-        ks_printf(out, "    {%s, %s, %d, %s},\n", c_string(e, column->name),
-                  c_string(e, column->sql_type), column->wire, column_flags(e, column->flags));
-    }
+    for (const struct ks_column *column = plan_describe(e->c, table)->columns; column->name;
+         column++)
+        ks_printf(out, "    {%s, %s, %d, %s, %s},\n", c_string(e, column->name),
+                  c_string(e, column->type), column->wire, column_flags(e, column->flags),
+                  c_string(e, column->base_type));
     ks_printf(out, "    {0},\n};\n\nstatic const struct ks_table %s = {\n", name);
     ks_printf(out, "    .name = %s,\n", c_string(e, table->name));
     if (table->schema)

@@ -19,6 +19,20 @@ static void emit_row(struct emitter *e, const struct plan *plan, const struct wr
     emit_line(e, "return 1;");
 }
 
+static void emit_steps(struct emitter *e, const struct plan *plan, const struct step *step);
+
+static void emit_all(struct emitter *e, const struct plan *plan, const struct steps *steps)
+{
+    ks_each(step, steps) {
+        const char *name = c_global(e, "removal");
+        emit_function(e, name, "");
+        emit_steps(e, plan, *step);
+        emit_function_end(e);
+        emit_line(e, "if (!%s(rec))\n    return 0;", name);
+    }
+    emit_line(e, "return 1;");
+}
+
 /* Every step returns, so what follows a branch needs no `else`. */
 static void emit_steps(struct emitter *e, const struct plan *plan, const struct step *step)
 {
@@ -36,6 +50,8 @@ static void emit_steps(struct emitter *e, const struct plan *plan, const struct 
     }
     if (step->kind == STEP_WRITE) {
         emit_row(e, plan, step->write);
+    } else if (step->kind == STEP_ALL) {
+        emit_all(e, plan, &step->all);
     } else if (step->kind == STEP_SKIP) {
         emit_line(e, "return ks_skip(rec, %s);",
                   step->why == KS_SKIP_TOMBSTONE ? "KS_SKIP_TOMBSTONE" : "KS_SKIP_FILTERED");

@@ -10,10 +10,12 @@
 struct writer {
     struct emitter *e;
     struct ks_buffer pending; /* punctuation and names, gathered into one call */
-    const struct slot *root;  /* within a recursive type's function: what it writes */
+    bool tagged;
+    bool recursing; /* within a recursive type's function */
 };
 
 static void write_value(struct writer *w, const struct expr *value);
+static void write_present(struct writer *w, const struct expr *value);
 
 static void flush(struct writer *w)
 {
@@ -41,6 +43,24 @@ static void write_scalar(struct writer *w, const struct expr *value)
               has_unit ? expr_unit(w->e->c, type->unit)->name : "");
 }
 
+static void write_name(struct writer *w, const char *name)
+{
+    ks_json_quote(&w->pending, name, strlen(name));
+    ks_putc(&w->pending, ':');
+}
+
+/* A value that is not null, in the union's branch of that name. */
+static void write_in_branch(struct writer *w, const char *tag, const struct expr *value)
+{
+    if (w->tagged && tag) {
+        ks_putc(&w->pending, '{');
+        write_name(w, tag);
+    }
+    write_present(w, value);
+    ks_puts(&w->pending, w->tagged && tag ? "}" : "");
+    flush(w);
+}
+
 static void write_members(struct writer *w, const struct expr *value)
 {
     struct fields members = expr_members(w->e->c, value);
@@ -48,8 +68,7 @@ static void write_members(struct writer *w, const struct expr *value)
     ks_each(member, &members) {
         if (member != members.items)
             ks_putc(&w->pending, ',');
-        ks_json_quote(&w->pending, member->name, strlen(member->name));
-        ks_putc(&w->pending, ':');
+        write_name(w, member->name);
         write_value(w, member->value);
     }
     ks_putc(&w->pending, '}');
@@ -94,8 +113,8 @@ static void write_branch(struct writer *w, struct slot *slot)
             emit_open(w->e, "if (%s.i == 0)", branch);
         else
             emit_else(w->e, "else if (%s.i == %d)", branch, i);
-        write_value(w, expr_input(w->e->c, slot_member(w->e->c, slot, i)));
-        flush(w);
+        struct slot *member = slot_member(w->e->c, slot, i);
+        write_in_branch(w, member->name, expr_input(w->e->c, member));
     }
     emit_close(w->e);
 }
@@ -106,16 +125,18 @@ static const char *emit_bytes_of(struct emitter *e, struct slot *slot)
     return emit_slot(e, slot);
 }
 
-static const char *recursive_function(struct emitter *e, const struct slot *slot)
+static const char *recursive_function(const struct writer *outer, const struct slot *slot)
 {
+    struct emitter *e = outer->e;
     const struct type *type = type_nullable(e->c, slot->type, false);
     bool is_new;
-    const char *name = emit_helper(e, "json", type->members, type->name, &is_new);
+    const char *name =
+        emit_helper(e, outer->tagged ? "tagged_json" : "json", type->members, type->name, &is_new);
     if (!is_new)
         return name;
 
     struct slot *root = slot_root(e->c, slot->decoder, type, type->name ? type->name : slot->path);
-    struct writer w = {.e = e, .root = root};
+    struct writer w = {.e = e, .tagged = outer->tagged, .recursing = true};
     emit_function(e, name, "struct ks_value bytes, int depth");
     emit_step(e, KS_STAGE_READ, root->path, "ks_within_depth(rec, depth)");
     struct aside aside = emit_aside(e);
@@ -135,10 +156,10 @@ static void write_struct(struct writer *w, const struct expr *value)
         emit_step(w->e, KS_STAGE_WRITE, slot->path, "ks_json_text(rec, &%s)",
                   emit_bytes_of(w->e, slot));
     } else if (slot && type_is_recursive(w->e->c, slot->type)) {
-        const char *function = recursive_function(w->e, slot);
+        const char *function = recursive_function(w, slot);
         flush(w);
         emit_step(w->e, KS_STAGE_WRITE, slot->path, "%s(rec, %s, %s)", function,
-                  emit_bytes_of(w->e, slot), w->root ? "depth + 1" : "1");
+                  emit_bytes_of(w->e, slot), w->recursing ? "depth + 1" : "1");
     } else {
         write_members(w, value);
     }
@@ -167,7 +188,8 @@ static void write_value(struct writer *w, const struct expr *value)
         ks_puts(&w->pending, "null");
         return;
     }
-    if (type_is_scalar(value->type) || !value->type->nullable) {
+    bool has_tag = w->tagged && value->type->tag;
+    if (!value->type->nullable || (type_is_scalar(value->type) && !has_tag)) {
         write_present(w, value);
         return;
     }
@@ -177,8 +199,7 @@ static void write_value(struct writer *w, const struct expr *value)
     ks_puts(&w->pending, "null");
     flush(w);
     emit_else(w->e, "else");
-    write_present(w, value);
-    flush(w);
+    write_in_branch(w, value->type->tag, value);
     emit_close(w->e);
 }
 
@@ -194,7 +215,7 @@ const char *emit_json(struct emitter *e, const struct expr *json)
     if (source)
         emit_open(e, "if (!%s.null)", result);
 
-    struct writer w = {.e = e};
+    struct writer w = {.e = e, .tagged = json->tagged};
     emit_line(e, "ks_json_begin(rec, &%s);", result);
     write_present(&w, value);
     flush(&w);

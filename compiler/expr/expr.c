@@ -199,6 +199,16 @@ const struct expr *expr_json(struct compilation *c, const struct expr *value)
     return unary(c, EXPR_JSON, type_nullable(c, type_of(TYPE_JSON), value->type->nullable), value);
 }
 
+const struct expr *expr_tagged_json(struct compilation *c, const struct expr *value)
+{
+    const struct expr *json = expr_json(c, value);
+    if (json->kind != EXPR_JSON)
+        return json;
+    struct expr *tagged = ks_copy(&c->arena, json, sizeof *json);
+    tagged->tagged = true;
+    return tagged;
+}
+
 const struct expr *expr_unguarded(const struct expr *value)
 {
     for (;;) {

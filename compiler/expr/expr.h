@@ -41,6 +41,7 @@ struct expr {
     const char *origin; /* of a leaf that reads the record: its path */
     const struct expr *presence;
     int index;
+    bool tagged;     /* of JSON */
     bool takes_null; /* of a call: otherwise a null argument gives null without calling */
 };
 
@@ -93,6 +94,9 @@ const struct expr *expr_present(struct compilation *c, const struct expr *value)
 
 const struct expr *expr_is_null(struct compilation *c, const struct expr *value);
 const struct expr *expr_json(struct compilation *c, const struct expr *value);
+
+/* The same with each union's value inside {"branch": value}, as Avro's own JSON has it. */
+const struct expr *expr_tagged_json(struct compilation *c, const struct expr *value);
 
 /* A null condition is false. Returns NULL unless the branches have equal types (or one is
  * TYPE_NULL) and any arrays, maps and unions in them are the same on both sides. */

@@ -1,13 +1,18 @@
 /* The plan in the runtime's terms: what generated code exports, as values. */
 #include "compiler/plan/plan.h"
 
+#include <string.h>
+
 const struct ks_table *plan_describe(struct compilation *c, const struct table *table)
 {
     struct ks_column *columns = ks_new_array(&c->arena, struct ks_column, table->columns.count + 1);
     ks_each(entry, &table->columns) {
         const struct column *column = *entry;
+        const struct ks_live_column *live = column->live;
+        bool is_domain = live && strcmp(live->type, live->base_type) != 0;
         columns[column->index] =
-            (struct ks_column){column->name, column->sql_type, column->wire, column->flags};
+            (struct ks_column){column->name, column->sql_type, column->wire, column->flags,
+                               is_domain ? live->base_type : NULL};
     }
     struct ks_table described = {.name = table->name,
                                  .schema = table->schema,

@@ -5,22 +5,53 @@
 #include "compiler/plan/target.h"
 #include "compiler/transforms/transform.h"
 
+struct extract {
+    const char *name;
+    const struct sql *sql;
+    struct span span;
+};
+
+struct route {
+    const struct spec_route *spec;
+    const char *label;
+    const struct sql *when;
+    KS_LIST(struct extract) extracts;
+    bool taken; /* by any schema so far */
+};
+
+struct routes {
+    struct route *items;
+    size_t count, capacity;
+};
+
 /* The way from one schema's record to its steps. */
 struct lowering {
     struct compilation *c;
     struct plan *plan;
+    struct routes routes;
+    struct ks_strings record_names; /* all that have come to the routes */
     struct transforms transforms;
     bool *had_effect; /* for each transform, on any schema so far */
 
     struct stream *stream;
     const struct expr *key;
     const struct version *version; /* NULL for the tombstone function */
+    const struct route *route;
+    const struct expr *decoded; /* the value before the route's `extract`, if it has one */
     int forks;
 };
 
-/* lower.c: applies the transforms. */
+/* arrival.c: takes a record as it comes, and as `debezium` unwraps it, to the routes. */
 const struct step *lower_value(struct lowering *l, const struct expr *value);
 const struct step *lower_tombstone(struct lowering *l);
+
+/* route.c and route_check.c */
+struct routes routes_read(struct compilation *c, const struct spec *spec);
+const struct step *lower_routes(struct lowering *l, struct record record);
+void routes_check(struct lowering *l);
+
+/* chain.c: applies the transforms. */
+const struct step *lower_transforms(struct lowering *l, struct record record);
 
 /* key.c: gives each of the stream's key versions its slots, and returns the key as they hold it. */
 const struct expr *lower_key(struct lowering *l);
@@ -39,5 +70,6 @@ const char *column_name(struct compilation *c, const struct plan *plan, const ch
 const struct step *step_if(struct compilation *c, struct span span, const struct expr *condition,
                            const struct step *then, const struct step *otherwise);
 const struct step *step_write(struct compilation *c, struct write *write);
+const struct step *step_all(struct compilation *c, struct steps steps);
 const struct step *step_skip(struct compilation *c, enum ks_skip why);
 const struct step *step_refuse(struct compilation *c, const char *field, const char *cause);

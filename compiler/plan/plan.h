@@ -78,14 +78,21 @@ struct write {
     KS_LIST(struct cell) cells;
     size_t key_count;
     int newer_by;
+    const struct route *route;
     const struct version *version; /* of the value; NULL for a tombstone */
 };
 
 enum step_kind {
     STEP_IF,     /* `then` when the condition is true, else `otherwise` */
     STEP_WRITE,  /* a row */
+    STEP_ALL,    /* each of several, none of which reads the value */
     STEP_SKIP,   /* no row, and why */
     STEP_REFUSE, /* a bad record */
+};
+
+struct steps {
+    const struct step **items;
+    size_t count, capacity;
 };
 
 /* What becomes of a record. */
@@ -95,6 +102,7 @@ struct step {
 
     const struct expr *condition;
     const struct step *then, *otherwise;
+    struct steps all;
     struct write *write;
     enum ks_skip why;
     const char *field, *cause;

@@ -11,6 +11,7 @@ static const char WHOLE_VALUE[] = "record_value";
 struct row {
     struct lowering *l;
     const struct spec *spec;
+    const struct spec_route *route;
     const struct record *record;
     struct fields fields; /* in the order of a new table's columns */
     struct fields keys;
@@ -56,6 +57,8 @@ static void add_value_fields(struct row *row)
         struct fields members = lifted_members(c, value);
         ks_each(member, &members)
             ks_push(&c->arena, &row->fields, *member);
+    } else if (row->spec->sink.payload.value) {
+        return;
     } else if (!value->type->open) {
         ks_push(&c->arena, &row->fields, {WHOLE_VALUE, value});
     } else {
@@ -77,7 +80,9 @@ static void report_missing_key(const struct row *row, const struct text *name,
             ks_push(&c->arena, &names, field->name);
     diag_suggest(c,
                  diag_error(c, name->node->span, DIAG_KEY_MISSING,
-                            "key column \"%s\" is not a field of the %s", name->value, whose),
+                            "key column \"%s\" is not a field of the %s%s%s", name->value, whose,
+                            row->spec->routes ? " in " : "",
+                            row->spec->routes ? row->l->route->label : ""),
                  name->value, &names);
 }
 
@@ -107,7 +112,7 @@ static void keys_from_key(struct row *row, const struct texts *names, const char
         ks_push(&c->arena, &row->keys, {names->items[0].value, key});
     } else if (key->type->kind != TYPE_ERROR) {
         diag_help(c,
-                  diag_error(c, spec_span(row->spec, option), DIAG_KEY_MISSING,
+                  diag_error(c, spec_route_span(row->spec, row->route, option), DIAG_KEY_MISSING,
                              "the record's key is one %s, so it fills exactly one column",
                              type_print(c, key->type)),
                   "name that one in `%s`, or set `source.key` to a format with fields", option);
@@ -123,7 +128,7 @@ static void keys_from_coordinates(struct row *row, const struct texts *names)
             row->keys.items[i].name = names->items[i].value;
     } else if (names->count) {
         diag_help(c,
-                  diag_error(c, spec_span(row->spec, "sink.keys"), DIAG_KEY_MISSING,
+                  diag_error(c, spec_route_span(row->spec, row->route, "keys"), DIAG_KEY_MISSING,
                              "`keys_from: kafka` takes three names, or none"),
                   "name the columns for topic, partition and offset, in that order");
     }
@@ -141,6 +146,16 @@ static void add_keys_to_fields(struct row *row)
     }
 }
 
+static void add_payload(struct row *row)
+{
+    const struct spec_sink *sink = &row->spec->sink;
+    struct compilation *c = row->l->c;
+    const struct expr *value = row->l->decoded ? row->l->decoded : row->record->value;
+    ks_push(&c->arena, &row->fields,
+            {sink->payload.value,
+             sink->payload_namespaces.value ? expr_tagged_json(c, value) : expr_json(c, value)});
+}
+
 static void gather_row(struct row *row)
 {
     const struct spec_sink *sink = &row->spec->sink;
@@ -150,30 +165,33 @@ static void gather_row(struct row *row)
         ks_push(&c->arena, &row->fields, {"connect_timestamp", row->record->timestamp});
     }
     if (sink->keys_from.value == KEYS_FROM_KAFKA) {
-        keys_from_coordinates(row, &sink->keys);
+        keys_from_coordinates(row, &row->route->keys);
         add_keys_to_fields(row);
     }
     add_value_fields(row);
     if (sink->keys_from.value == KEYS_FROM_VALUE)
-        pick_keys(row, &sink->keys, &row->fields, "value");
+        pick_keys(row, &row->route->keys, &row->fields, "value");
     if (sink->keys_from.value == KEYS_FROM_KEY) {
-        keys_from_key(row, &sink->keys, "sink.keys");
+        keys_from_key(row, &row->route->keys, "keys");
         add_keys_to_fields(row);
     }
+    if (sink->payload.value)
+        add_payload(row);
 }
 
 /* A tombstone has only its key to go by; a change event has the row as it was. */
 static void gather_delete(struct row *row)
 {
     const struct spec_sink *sink = &row->spec->sink;
-    const char *option = sink->delete_keys.count ? "sink.delete_keys" : "sink.keys";
-    const struct texts *names = sink->delete_keys.count ? &sink->delete_keys : &sink->keys;
+    const char *option = row->route->delete_keys.count ? "delete_keys" : "keys";
+    const struct texts *names =
+        row->route->delete_keys.count ? &row->route->delete_keys : &row->route->keys;
     bool by_key = sink->keys_from.value == KEYS_FROM_KEY;
-    if (sink->keys_from.value == KEYS_FROM_KAFKA ? !sink->delete_keys.count
+    if (sink->keys_from.value == KEYS_FROM_KAFKA ? !row->route->delete_keys.count
                                                  : !by_key && !names->count) {
         diag_help(row->l->c,
-                  diag_error(row->l->c, spec_span(row->spec, option), DIAG_KEY_MISSING,
-                             "a delete has no columns to find its row by"),
+                  diag_error(row->l->c, spec_route_span(row->spec, row->route, option),
+                             DIAG_KEY_MISSING, "a delete has no columns to find its row by"),
                   "set `keys` or `delete_keys`; to keep deleted rows, use `tombstones: skip` or "
                   "`debezium: {deletes: rewrite}`");
     } else if (by_key || row->record->is_tombstone) {
@@ -231,7 +249,7 @@ static void add_cells(const struct row *row, struct write *write)
 static int newer_by_index(const struct row *row, const struct write *write)
 {
     const struct text *name = &row->spec->sink.newer_by;
-    if (!name->value || write->op == KS_DELETE || write->op == KS_TRUNCATE)
+    if (!name->value || (write->op != KS_UPSERT && write->op != KS_UPDATE))
         return -1;
 
     struct compilation *c = row->l->c;
@@ -263,17 +281,17 @@ static const struct step *refuse_null_keys(const struct row *row, const struct s
     return step;
 }
 
-static enum ks_op op_of(const struct spec *spec, const struct record *record)
+static enum ks_op op_of(const struct spec_route *route, const struct record *record)
 {
     if (record->is_truncate)
         return KS_TRUNCATE;
-    return record->is_removal ? KS_DELETE : (enum ks_op)spec->sink.mode.value;
+    return record->is_removal ? KS_DELETE : (enum ks_op)route->mode.value;
 }
 
 const struct step *lower_row(struct lowering *l, const struct record *record)
 {
     struct compilation *c = l->c;
-    struct row row = {.l = l, .spec = l->plan->spec, .record = record};
+    struct row row = {.l = l, .spec = l->plan->spec, .route = l->route->spec, .record = record};
     enum tombstones tombstones = (enum tombstones)row.spec->sink.tombstones.value;
     if (record->is_tombstone && tombstones == TOMBSTONES_ERROR)
         return step_refuse(c, "$value", "it is a tombstone, and sink.tombstones is error");
@@ -283,9 +301,10 @@ const struct step *lower_row(struct lowering *l, const struct record *record)
         return step_skip(c, KS_SKIP_TOMBSTONE);
 
     struct write *write = ks_new(&c->arena, struct write);
-    *write = (struct write){.op = op_of(row.spec, record),
+    *write = (struct write){.op = op_of(row.route, record),
                             .table = table_for(l, record->topic),
                             .topic = record->topic,
+                            .route = l->route,
                             .version = l->version};
     if (write->op == KS_DELETE)
         gather_delete(&row);

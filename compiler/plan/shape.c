@@ -105,7 +105,10 @@ bool plan_shape(struct compilation *c, struct plan *plan)
     plan->target = target_find(spec->sink.dialect.value);
     plan->partial |= !knows_every_value(plan);
 
-    struct lowering l = {.c = c, .plan = plan, .transforms = transforms_read(c, spec->transforms)};
+    struct lowering l = {.c = c,
+                         .plan = plan,
+                         .routes = routes_read(c, spec),
+                         .transforms = transforms_read(c, spec->transforms)};
     ks_each(stream, &plan->streams) {
         parse_versions(c, spec, &(*stream)->keys, true);
         parse_versions(c, spec, &(*stream)->values, false);
@@ -118,6 +121,8 @@ bool plan_shape(struct compilation *c, struct plan *plan)
         lower_stream(&l, *stream);
     if (!plan->partial)
         lookup_report(c);
+    if (!diag_error_count(c))
+        routes_check(&l);
     if (diag_error_count(c))
         return false;
 

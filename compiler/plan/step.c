@@ -25,6 +25,12 @@ const struct step *step_write(struct compilation *c, struct write *write)
     return step_new(c, (struct step){.kind = STEP_WRITE, .write = write});
 }
 
+const struct step *step_all(struct compilation *c, struct steps steps)
+{
+    return steps.count == 1 ? steps.items[0]
+                            : step_new(c, (struct step){.kind = STEP_ALL, .all = steps});
+}
+
 const struct step *step_skip(struct compilation *c, enum ks_skip why)
 {
     return step_new(c, (struct step){.kind = STEP_SKIP, .why = why});

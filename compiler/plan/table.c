@@ -1,45 +1,23 @@
 /* The plan's tables and columns, and their names. */
 #include "compiler/plan/lowering.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/base/settings.h"
 #include "runtime/base/variable.h"
+#include "runtime/dialects/identifier.h"
 
-/* Where snake_case starts a word: orderId, HTTPServer, utf8Text. */
-static bool starts_word(const char *start, const char *at)
+static char *respelled(struct compilation *c, const struct plan *plan, const char *name)
 {
-    if (at == start || !isupper((unsigned char)*at))
-        return false;
-    unsigned char before = (unsigned char)at[-1], after = (unsigned char)at[1];
-    return islower(before) || isdigit(before) || (isupper(before) && islower(after));
-}
-
-static char *respell(struct compilation *c, enum identifiers style, const char *name)
-{
-    struct ks_buffer out = {0};
-    for (const char *at = name; *at; at++) {
-        int byte = (unsigned char)*at;
-        if (style == IDENTIFIERS_SNAKE_CASE && starts_word(name, at))
-            ks_putc(&out, '_');
-        if (style == IDENTIFIERS_SNAKE_CASE && strchr(" .-", byte))
-            byte = '_';
-        if (style != IDENTIFIERS_KEEP)
-            byte = style == IDENTIFIERS_UPPER ? toupper(byte) : tolower(byte);
-        ks_putc(&out, byte);
-    }
-    return ks_buffer_finish(&out, &c->arena);
-}
-
-static char *full_column_name(struct compilation *c, const struct plan *plan, const char *field)
-{
-    return respell(c, (enum identifiers)plan->spec->sink.identifiers.value, field);
+    struct ks_error unused;
+    struct ks_settings settings = {plan->spec->settings, &c->arena, KS_OK, &unused};
+    return ks_respell(&c->arena, ks_setting_text(&settings, "sink.identifiers"), name);
 }
 
 const char *column_name(struct compilation *c, const struct plan *plan, const char *field)
 {
-    char *name = full_column_name(c, plan, field);
+    char *name = respelled(c, plan, field);
     size_t size = strnlen(name, plan->target->max_identifier);
     while ((name[size] & 0xc0) == 0x80)
         size--;
@@ -59,7 +37,7 @@ static void check_column_name(struct lowering *l, const struct column *column)
                   diag_error(l->c, column->span, DIAG_BAD_NAME,
                              "a %s column cannot be named \"%s\"", target->name, column->name),
                   "rename the field with `replace_field`");
-    else if (strcmp(column->name, full_column_name(l->c, l->plan, column->field)) != 0)
+    else if (strcmp(column->name, respelled(l->c, l->plan, column->field)) != 0)
         diag_help(l->c,
                   diag_warning(l->c, column->span, DIAG_NAME_CUT,
                                "field \"%s\" fills column \"%s\": %s keeps %zu bytes of a name",
@@ -78,7 +56,7 @@ struct column *table_column(struct lowering *l, struct table *table, const char 
     *column = (struct column){.name = name,
                               .field = field,
                               .index = (short)table->columns.count,
-                              .span = spec_span(l->plan->spec, "sink.table")};
+                              .span = spec_route_span(l->plan->spec, l->route->spec, "table")};
     check_column_name(l, column);
     ks_map_set(&table->column_names, &l->c->arena, name, column);
     return *ks_push(&l->c->arena, &table->columns, column);
@@ -107,6 +85,13 @@ static const char *with_topic(struct compilation *c, const char *name, const str
     return ks_buffer_finish(&out, &c->arena);
 }
 
+/* One with variables is respelled when the program resolves it. */
+static const char *table_name(struct lowering *l, const char *written, const struct expr *topic)
+{
+    const char *name = with_topic(l->c, written, topic);
+    return name && !strchr(name, '$') ? respelled(l->c, l->plan, name) : name;
+}
+
 bool table_is_named(const struct table *table, const char *name, const char *schema)
 {
     bool same_schema =
@@ -120,8 +105,8 @@ static void check_table_name(struct lowering *l, const char *name, const char *o
     if (!name || ks_has_variables(name) || (*name && strlen(name) <= target->max_identifier))
         return;
     diag_help(l->c,
-              diag_error(l->c, spec_span(l->plan->spec, option), DIAG_BAD_NAME,
-                         "\"%s\" is not a name of 1 to %zu bytes, as %s needs", name,
+              diag_error(l->c, spec_route_span(l->plan->spec, l->route->spec, option),
+                         DIAG_BAD_NAME, "\"%s\" is not a name of 1 to %zu bytes, as %s needs", name,
                          target->max_identifier, target->name),
               "set `%s`, or shorten the topic with `regex_router`", option);
 }
@@ -136,8 +121,8 @@ static struct table *find_or_add(struct lowering *l, const char *name, const cha
 
     const char *at_version = l->c->at_version;
     l->c->at_version = NULL;
-    check_table_name(l, name, "sink.table");
-    check_table_name(l, schema, "sink.schema");
+    check_table_name(l, name, "table");
+    check_table_name(l, schema, "schema");
     l->c->at_version = at_version;
 
     struct table *table = ks_new(&l->c->arena, struct table);
@@ -148,9 +133,9 @@ static struct table *find_or_add(struct lowering *l, const char *name, const cha
 
 struct table *table_for(struct lowering *l, const struct expr *topic)
 {
-    const struct spec_sink *sink = &l->plan->spec->sink;
-    struct table *table = find_or_add(l, with_topic(l->c, sink->table.value, topic),
-                                      with_topic(l->c, sink->schema.value, topic));
+    const struct spec_route *route = l->route->spec;
+    struct table *table = find_or_add(l, table_name(l, route->table.value, topic),
+                                      table_name(l, route->schema.value, topic));
     if (names_topic(table->name) || names_topic(table->schema))
         table->fixed_topic &= topic->kind == EXPR_METADATA;
 

@@ -74,20 +74,13 @@ static const struct stream *stream_of(const struct builder *b)
     return NULL;
 }
 
-static bool is_record(const struct type *type, const char *wanted)
-{
-    const char *name = type->name ? type->name : "";
-    const char *dot = strrchr(name, '.');
-    return strcmp(name, wanted) == 0 || (dot && strcmp(dot + 1, wanted) == 0);
-}
-
 /* The latest version that is what the description asks for. */
 static const struct version *choose(const struct versions *versions, const char *record,
                                     int64_t number)
 {
     const struct version *chosen = NULL;
     ks_each(version, versions)
-        if ((!record || is_record(version->type, record)) &&
+        if ((!record || type_is_called(version->type->name, record)) &&
             (!number || version->schema->version == number))
             chosen = version;
     return chosen;

@@ -57,8 +57,12 @@ const struct avro *avro_bare(const struct avro *schema)
 
 static const struct type *union_type(struct compilation *c, const struct avro *schema)
 {
-    if (avro_bare(schema) != schema)
-        return type_nullable(c, avro_bare(schema)->type, schema->null_index >= 0);
+    const struct avro *bare = avro_bare(schema);
+    if (bare != schema) {
+        struct type *only = type_copy(c, type_nullable(c, bare->type, schema->null_index >= 0));
+        only->tag = bare->name;
+        return only;
+    }
 
     struct type *type = type_struct(c, NULL);
     type->kind = TYPE_UNION;

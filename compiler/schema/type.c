@@ -80,6 +80,14 @@ int type_member_index(const struct type *type, const char *name)
     return -1;
 }
 
+bool type_is_called(const char *name, const char *wanted)
+{
+    if (!name || strlen(name) < strlen(wanted))
+        return false;
+    const char *end = name + strlen(name) - strlen(wanted);
+    return strcmp(end, wanted) == 0 && (end == name || end[-1] == '.');
+}
+
 bool type_is_integer(const struct type *type)
 {
     return type->kind >= TYPE_INT8 && type->kind <= TYPE_INT64;

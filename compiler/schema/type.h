@@ -44,6 +44,8 @@ struct type {
     bool nullable;
     const char *name; /* a record's full name, or a logical type's such as io.debezium.data.Json */
 
+    const char *tag; /* of a type in a union with null: its branch's name in the schema */
+
     int precision; /* of a decimal; 0 when unbounded */
     int scale;
     bool any_scale;    /* each value brings its own */
@@ -84,6 +86,9 @@ struct type *type_struct(struct compilation *c, const char *name);
 
 /* -1 when there is none. */
 int type_member_index(const struct type *type, const char *name);
+
+/* Is `wanted` the full name, or its end after a dot? `name` may be NULL. */
+bool type_is_called(const char *name, const char *wanted);
 
 bool type_is_integer(const struct type *type);
 bool type_is_float(const struct type *type);

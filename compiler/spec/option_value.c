@@ -36,7 +36,7 @@ static bool check_piece(const struct reading *r, const struct ks_piece *piece, s
     struct compilation *c = r->c;
     bool is_route = piece->kind == KS_PIECE_ENVIRONMENT && strcmp(piece->text, "route") == 0;
     if (piece->kind == KS_PIECE_TEXT ||
-        (piece->kind == KS_PIECE_TOPIC && allows(r, OPTION_PER_TOPIC)))
+        ((piece->kind == KS_PIECE_TOPIC || is_route) && allows(r, OPTION_PER_TOPIC)))
         return true;
     if (!allows(r, OPTION_VARIABLES))
         diag_error(c, span, DIAG_MISPLACED_VARIABLE, "%s cannot hold a variable", r->path)->help =
@@ -47,7 +47,7 @@ static bool check_piece(const struct reading *r, const struct ks_piece *piece, s
     else if (piece->kind == KS_PIECE_TOPIC || is_route)
         diag_error(c, span, DIAG_MISPLACED_VARIABLE,
                    "%s cannot hold ${%s}, which belongs to a record", r->path, piece->text)
-            ->help = "${topic} can stand in sink.table and sink.schema";
+            ->help = "${topic} and ${route} can stand in the names of tables and schemas";
     else
         return true;
     return false;

@@ -107,6 +107,10 @@ static void fill_in(struct compilation *c, struct spec *spec)
     to_lower_case(c, &spec->source.key.format);
     to_lower_case(c, &spec->source.value.format);
     to_lower_case(c, &spec->sink.dialect);
+
+    int64_t wanted;
+    if (spec->sink.payload.value && ks_quantity_parse(&ks_flag, spec->sink.payload.value, &wanted))
+        spec->sink.payload.value = wanted ? "event" : NULL;
 }
 
 /* A section with a mistake of its own is not checked further: that would only add noise. Reading
@@ -129,6 +133,7 @@ const struct spec *spec_read(struct compilation *c, const struct source *file)
 
     bool ok = options_read(c, spec_options, spec->root, "", spec);
     fill_in(c, spec);
+    spec_read_routes(c, spec);
     if (is_sound(c, spec, "source"))
         spec_check_source(c, spec);
     if (is_sound(c, spec, "sink"))

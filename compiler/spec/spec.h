@@ -35,12 +35,6 @@ struct spec_source {
     struct spec_part key, value;
 };
 
-enum identifiers {
-    IDENTIFIERS_KEEP,
-    IDENTIFIERS_LOWER,
-    IDENTIFIERS_UPPER,
-    IDENTIFIERS_SNAKE_CASE
-};
 enum keys_from {
     KEYS_FROM_VALUE,
     KEYS_FROM_KEY,
@@ -70,8 +64,24 @@ struct spec_sink {
     struct texts delete_keys;
     struct number create, evolve;
     struct pairs columns;
+    struct text payload; /* the column's name, or NULL */
+    struct number payload_namespaces;
     struct number coordinates;
+    struct number allow_missing;
     struct number delivery;
+};
+
+/* What it leaves unsaid is the sink's, with ${route} filled in. */
+struct spec_route {
+    const struct node *node;
+    struct text name;
+    struct texts topic, record;
+    const struct node *when, *extract;
+    struct number drop;
+
+    struct text table, schema;
+    struct number mode;
+    struct texts keys, delete_keys;
 };
 
 enum action {
@@ -103,7 +113,9 @@ struct spec {
     struct number version;
     struct text name;
     struct spec_source source;
-    const struct node *transforms; /* for compiler/transforms */
+    const struct node *routes;
+    KS_LIST(struct spec_route) route_list; /* without `routes`, one that takes all */
+    const struct node *transforms;         /* for compiler/transforms */
     struct spec_sink sink;
     struct spec_errors errors;
     struct spec_runtime runtime;
@@ -111,13 +123,17 @@ struct spec {
     const struct ks_setting *settings; /* see runtime/base/settings.h */
 };
 
-extern const struct option spec_options[];
+extern const struct option route_options[], spec_options[];
 
 /* Reports every mistake that it can. Returns NULL when there was one. */
 const struct spec *spec_read(struct compilation *c, const struct source *file);
 
 /* The place of an option, as "sink.mode"; of its nearest section when it was left out. */
 struct span spec_span(const struct spec *spec, const char *path);
+
+/* The place of a route's option: its own, or the sink's that it inherits. */
+struct span spec_route_span(const struct spec *spec, const struct spec_route *route,
+                            const char *option);
 
 /* Reports each password or token that is written out, which a binary would then hold. */
 void spec_refuse_secrets(struct compilation *c, const struct spec *spec);

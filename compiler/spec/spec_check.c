@@ -77,11 +77,19 @@ static void check_property(struct compilation *c, struct text name)
                 ->help = refused[i].help;
 }
 
+static bool routes_name_records(const struct spec *spec)
+{
+    ks_each(route, &spec->route_list)
+        if (route->record.count)
+            return true;
+    return false;
+}
+
 static void check_schema_home(struct compilation *c, const struct spec *spec,
                               const struct spec_part *part, enum schema_home home)
 {
     const char *format = part->format.value;
-    if (part->schema.value && home != SCHEMA_REGISTRY && home != SCHEMA_OPTIONAL)
+    if (part->schema.value && home == SCHEMA_NONE)
         diag_error(c, node_label(part->schema.node), DIAG_OPTION_CONFLICT,
                    "the format %s takes no schema file", format)
             ->help = "remove schema, or name the format that the file is for";
@@ -89,13 +97,18 @@ static void check_schema_home(struct compilation *c, const struct spec *spec,
         diag_error(c, part->fields.items[0].name.node->span, DIAG_OPTION_CONFLICT,
                    "the format %s takes no fields", format)
             ->help = "fields types schemaless json; to change a type, use the cast transform";
+    else if (part->fields.count && part->schema.value)
+        diag_error(c, node_label(part->schema.node), DIAG_OPTION_CONFLICT,
+                   "both fields and a schema file would type this JSON")
+            ->help = "keep one of the two";
     if (home != SCHEMA_REGISTRY || part->schema.value)
         return;
     if (!spec->source.registry.url.value)
         diag_error(c, part->format.node->span, DIAG_MISSING_OPTION,
                    "the format %s needs a registry or a schema file", format)
             ->help = "add `registry: ${SCHEMA_REGISTRY_URL}` to source, or name a file as `schema`";
-    if (part->strategy.value == STRATEGY_RECORD && !part->subjects.count)
+    if (part->strategy.value == STRATEGY_RECORD && !part->subjects.count &&
+        !(part == &spec->source.value && routes_name_records(spec)))
         diag_error(c, part->strategy.node->span, DIAG_MISSING_OPTION,
                    "with the strategy record, a topic does not tell its subjects")
             ->help = "list the records' full names, as in `subjects: [com.example.Order]`";
@@ -133,43 +146,57 @@ static bool starts_with_debezium(const struct spec *spec)
            (first && first->kind == NODE_SCALAR && strcmp(first->text, "debezium") == 0);
 }
 
-static void check_mode(struct compilation *c, const struct spec *spec)
+static bool replaces(const struct spec_route *route)
 {
-    const struct spec_sink *sink = &spec->sink;
-    bool replaces = sink->mode.value == KS_UPSERT || sink->mode.value == KS_UPDATE;
-    if (replaces && !sink->keys.count && sink->keys_from.value == KEYS_FROM_VALUE)
-        refuse(c, spec, "sink.mode", DIAG_MISSING_OPTION,
-               "this mode needs keys, to find the row that a record replaces",
-               "add `keys: [id]`, or `keys_from: key` for the fields of the record's key");
-    if (sink->newer_by.value && !replaces)
-        refuse(c, spec, "sink.newer_by", DIAG_OPTION_CONFLICT,
-               "newer_by guards rows against being replaced, which this mode never does",
-               "set `mode: upsert` or `mode: update`, or remove newer_by");
+    return route->mode.value == KS_UPSERT || route->mode.value == KS_UPDATE;
 }
 
-static void check_tombstones(struct compilation *c, const struct spec *spec)
+static void check_keys(struct compilation *c, const struct spec *spec,
+                       const struct spec_route *route)
 {
     const struct spec_sink *sink = &spec->sink;
+    bool keyless = !route->keys.count && sink->keys_from.value == KEYS_FROM_VALUE;
     bool deletes = sink->tombstones.value == TOMBSTONES_DELETE;
-    if (deletes && !sink->delete_keys.count && sink->keys_from.value == KEYS_FROM_KAFKA)
+    if (replaces(route) && keyless)
+        diag_error(c, spec_route_span(spec, route, "mode"), DIAG_MISSING_OPTION,
+                   "this mode needs keys, to find the row that a record replaces")
+            ->help = "add `keys: [id]`, or `keys_from: key` for the fields of the record's key";
+    if (deletes && !route->delete_keys.count && sink->keys_from.value == KEYS_FROM_KAFKA)
         refuse(c, spec, "sink.tombstones", DIAG_OPTION_CONFLICT,
                "a tombstone's own coordinates match no row, so it could delete nothing",
                "add delete_keys, the columns that the record's key is matched against");
-    if (deletes && !sink->delete_keys.count && !sink->keys.count &&
-        sink->keys_from.value == KEYS_FROM_VALUE)
+    if (deletes && !route->delete_keys.count && keyless)
         refuse(c, spec, "sink.tombstones", DIAG_MISSING_OPTION,
                "deleting needs keys, to find the row that a tombstone means",
                "add `keys: [id]`, `delete_keys: [id]` or `keys_from: key`");
     if (starts_with_debezium(spec))
         return;
-    if (!deletes && sink->delete_keys.count)
-        diag_warning(c, spec_span(spec, "sink.delete_keys"), DIAG_OPTION_UNUSED,
+    if (!deletes && route->delete_keys.count)
+        diag_warning(c, spec_route_span(spec, route, "delete_keys"), DIAG_OPTION_UNUSED,
                      "delete_keys has no effect, because tombstones delete nothing")
             ->help = "add `tombstones: delete`, or remove delete_keys";
-    else if (sink->mode.value == KS_UPSERT && !sink->tombstones.node)
-        diag_warning(c, spec_span(spec, "sink.mode"), DIAG_TOMBSTONES_UNSAID,
+    else if (route->mode.value == KS_UPSERT && !sink->tombstones.node)
+        diag_warning(c, spec_route_span(spec, route, "mode"), DIAG_TOMBSTONES_UNSAID,
                      "tombstones are skipped, so a deleted key keeps its row")
             ->help = "add `tombstones: delete`, or `tombstones: skip` if that is what you want";
+}
+
+static void check_modes(struct compilation *c, const struct spec *spec)
+{
+    bool any_replaces = false;
+    ks_each(route, &spec->route_list) {
+        if (route->drop.value)
+            continue;
+        check_keys(c, spec, route);
+        any_replaces |= replaces(route);
+    }
+    if (spec->sink.newer_by.value && !any_replaces)
+        refuse(c, spec, "sink.newer_by", DIAG_OPTION_CONFLICT,
+               "newer_by guards rows against being replaced, which this mode never does",
+               "set `mode: upsert` or `mode: update`, or remove newer_by");
+    if (spec->sink.payload_namespaces.value && !spec->sink.payload.value)
+        refuse(c, spec, "sink.payload_namespaces", DIAG_OPTION_CONFLICT, "there is no payload",
+               "add `payload: true`, or remove payload_namespaces");
 }
 
 void spec_check_sink(struct compilation *c, const struct spec *spec)
@@ -184,8 +211,7 @@ void spec_check_sink(struct compilation *c, const struct spec *spec)
     if (strncmp(spec->sink.url.value, "jdbc:", strlen("jdbc:")) == 0)
         refuse(c, spec, "sink.url", DIAG_OPTION_VALUE, "sink.url is a JDBC URL",
                "remove \"jdbc:\", as in postgresql://host:5432/database");
-    check_mode(c, spec);
-    check_tombstones(c, spec);
+    check_modes(c, spec);
 }
 
 static void check_dead_letter_topic(struct compilation *c, const struct spec *spec)

@@ -106,7 +106,7 @@ static struct record unwrapped(const struct event *event, const struct expr *ima
 static const struct expr *op_is(const struct event *event, const char *letters)
 {
     struct compilation *c = event->c;
-    return expr_call_on_null(c, event->span, type_of(TYPE_BOOLEAN), "ks_debezium_op_is", event->op,
+    return expr_call_on_null(c, event->span, type_of(TYPE_BOOLEAN), "ks_is_letter", event->op,
                              expr_string(c, letters));
 }
 

@@ -11,8 +11,8 @@
 
 static const struct expr *equals(struct compilation *c, const struct expr *value, const char *text)
 {
-    return expr_call_on_null(c, (struct span){0}, type_of(TYPE_BOOLEAN), "ks_debezium_equals",
-                             value, expr_string(c, text));
+    return expr_call_on_null(c, (struct span){0}, type_of(TYPE_BOOLEAN), "ks_is_text", value,
+                             expr_string(c, text));
 }
 
 static const char *quoted(struct compilation *c, const char *text)

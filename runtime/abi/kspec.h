@@ -7,10 +7,10 @@
 
 #include "runtime/abi/avro.h"
 #include "runtime/abi/cast.h"
-#include "runtime/abi/debezium.h"
 #include "runtime/abi/json_read.h"
 #include "runtime/abi/json_write.h"
 #include "runtime/abi/logical.h"
+#include "runtime/abi/match.h"
 #include "runtime/abi/postgres.h"
 #include "runtime/abi/primitive.h"
 #include "runtime/abi/program.h"

@@ -28,6 +28,7 @@ struct ks_column {
     const char *type; /* as the target's catalogue prints it */
     int wire;         /* how its values are encoded, in the dialect's own numbering */
     int flags;
+    const char *base_type; /* what a domain stood for when the code was compiled; else null */
 };
 
 /* Names may hold variables and ${topic}; the loop works them out once for each topic. */

@@ -39,11 +39,17 @@ const struct ks_live_column *ks_column_twin(const struct ks_table *plan,
     return NULL;
 }
 
+static bool same_type(const struct ks_column *plan, const struct ks_live_column *live)
+{
+    return strcmp(plan->type, live->type) == 0 &&
+           strcmp(plan->base_type ? plan->base_type : plan->type, live->base_type) == 0;
+}
+
 static enum ks_fit column_fit(const struct ks_table *table, const struct ks_live_column *live,
                               bool evolve, const char **why)
 {
     const struct ks_column *plan = planned_column(table, live->name);
-    if (plan && (live->generated || strcmp(plan->type, live->type) != 0)) {
+    if (plan && (live->generated || !same_type(plan, live))) {
         *why = live->generated ? "is generated" : "has another type than the code was built for";
         return KS_DIFFERS;
     }

@@ -228,5 +228,3 @@ bool ks_options_parse(struct ks_options *options, int argc, char **argv, struct 
         ks_fail(error, KS_FAULT, "%s", problem);
     return !problem;
 }
-
-const char ks_run_flags_help[] = "\nA built binary's --help lists the flags of a run.\n";

@@ -58,5 +58,3 @@ const char *ks_flags_help(struct ks_arena *arena, enum ks_command command);
 
 /* Is the next argument this flag's value? Not so for "--limit=5". */
 bool ks_flag_takes_value(const char *flag);
-
-extern const char ks_run_flags_help[];

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/dialects/identifier.h"
 
 struct name {
     const char *schema, *table;
@@ -29,9 +30,8 @@ static enum ks_status resolve(const struct ks_tables *tables, const struct ks_ta
                               struct ks_error *error)
 {
     struct ks_settings settings = {.list = tables->run->settings, .arena = arena, .error = error};
-    const char *table = ks_setting_expand(&settings, "sink.table", plan->name, topic);
-    const char *schema =
-        plan->schema ? ks_setting_expand(&settings, "sink.schema", plan->schema, topic) : NULL;
+    const char *table = ks_resolve_name(&settings, "sink.table", plan->name, topic);
+    const char *schema = ks_resolve_name(&settings, "sink.schema", plan->schema, topic);
     *out = (struct name){
         .schema = schema,
         .table = table,

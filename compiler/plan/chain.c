@@ -3,8 +3,6 @@
 #include "compiler/plan/lowering.h"
 
 #include "compiler/expr/sql.h"
-#include "compiler/transforms/debezium.h"
-#include "runtime/base/variable.h"
 
 enum {
     MAX_FORKS = 64
@@ -40,11 +38,30 @@ static bool merge(struct compilation *c, const struct expr *condition, const str
     return true;
 }
 
+/* A transform that makes the whole value null makes a tombstone of it, as it does in Connect. */
+static const struct step *lower_rest(struct lowering *l, size_t next, struct record record)
+{
+    struct compilation *c = l->c;
+    const struct expr *value = record.value;
+    if (!value->type->nullable || value->type->kind == TYPE_ERROR || record.is_removal)
+        return lower_from(l, next, record);
+
+    struct record tombstone = record;
+    tombstone.value = expr_null(c, type_of(TYPE_NULL));
+    tombstone.is_removal = tombstone.is_tombstone = true;
+    if (value->kind == EXPR_NULL)
+        return lower_from(l, next, tombstone);
+    record.value = expr_present(c, value);
+    const struct step *present = lower_from(l, next, record);
+    return step_if(c, (struct span){0}, expr_is_null(c, value), lower_from(l, next, tombstone),
+                   present);
+}
+
 static const struct step *lower_after(struct lowering *l, size_t index, struct record record)
 {
     const struct expr *keep = record.keep;
     record.keep = NULL;
-    const struct step *rest = lower_from(l, index + 1, record);
+    const struct step *rest = lower_rest(l, index + 1, record);
     if (!keep)
         return rest;
     return step_if(l->c, l->transforms.items[index].span, keep, rest,
@@ -67,41 +84,33 @@ static const struct step *fork_plan(struct lowering *l, size_t index, const stru
     return step_if(l->c, span, condition, lower_after(l, index, after), without);
 }
 
-static const struct step *lower_change(struct lowering *l, const struct change *change)
-{
-    if (change->refusal)
-        return step_refuse(l->c, change->field, change->refusal);
-    if (change->dropped)
-        return step_skip(l->c, change->record.is_tombstone ? KS_SKIP_TOMBSTONE : KS_SKIP_FILTERED);
-    return lower_from(l, 1, change->record);
-}
-
-static const struct step *lower_changes(struct lowering *l, const struct change *change,
-                                        const struct change *end)
-{
-    const struct step *step = lower_change(l, change);
-    if (change + 1 == end)
-        return step;
-    return step_if(l->c, l->transforms.items[0].span, change->condition, step,
-                   lower_changes(l, change + 1, end));
-}
-
-static const struct step *lower_debezium(struct lowering *l, size_t index, struct record record)
+/* Its own work is done before the routes. */
+static void check_debezium(struct lowering *l, size_t index, struct record *record)
 {
     const struct transform *transform = &l->transforms.items[index];
-    if (index > 0 || transform->when) {
+    if (index == 0 && !transform->when)
+        return;
+    diag_help(l->c,
+              diag_error(l->c, transform->span, DIAG_DEBEZIUM_ORDER,
+                         "`debezium` has to be the first transform, without a `when`"),
+              "move it to the top of the list; it lets records that are no change events pass");
+    record->value = expr_error(l->c);
+}
+
+/* With `extract`, transforms see the columns alone, and the payload is the value as it came. */
+static void check_payload(struct lowering *l, const struct transform *transform,
+                          const struct record *before, const struct record *after)
+{
+    const struct members *had = before->value->type->members, *has = after->value->type->members;
+    bool excludes =
+        transform->kind == &replace_field_transform && had && has && has->count < had->count;
+    bool masks = transform->kind == &mask_field_transform && after->value != before->value;
+    if (l->decoded && l->plan->spec->sink.payload.value && (excludes || masks))
         diag_help(l->c,
-                  diag_error(l->c, transform->span, DIAG_DEBEZIUM_ORDER,
-                             "`debezium` has to be the first transform, without a `when`"),
-                  "move it to the top of the list; it lets records that are no change events pass");
-        record.value = expr_error(l->c);
-        return lower_from(l, index + 1, record);
-    }
-    struct changes changes = debezium_changes(l->c, transform, &record);
-    if (!changes.count)
-        return lower_from(l, 1, record);
-    l->had_effect[0] |= !record.is_tombstone;
-    return lower_changes(l, changes.items, changes.items + changes.count);
+                  diag_error(l->c, transform->span, DIAG_PAYLOAD_KEEPS,
+                             "the payload would keep what `%s` hides", transform->kind->name),
+                  "where a route has `extract`, the payload is the value as it came: drop "
+                  "`extract` or `payload`");
 }
 
 static bool applies_to(const struct transform *transform, const struct record *record)
@@ -118,8 +127,8 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
 
     const struct transform *transform = &l->transforms.items[next];
     if (transform->kind == &debezium_transform)
-        return lower_debezium(l, next, record);
-    if (!applies_to(transform, &record))
+        check_debezium(l, next, &record);
+    if (transform->kind == &debezium_transform || !applies_to(transform, &record))
         return lower_from(l, next + 1, record);
 
     const struct expr *condition =
@@ -137,53 +146,13 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
         return lower_from(l, next + 1, record);
 
     l->had_effect[next] = true;
+    check_payload(l, transform, &record, &after);
     if (expr_is_true(condition) || merge(c, condition, &record, &after))
         return lower_after(l, next, after);
     return fork_plan(l, next, condition, record, after);
 }
 
-/* A topic that the spec spells out is a constant; one from a variable may differ next time. */
-static const struct expr *topic_of(struct lowering *l)
+const struct step *lower_transforms(struct lowering *l, struct record record)
 {
-    int index = l->stream->topic;
-    const char *text = index < 0 ? NULL : l->plan->spec->source.topics.items[index].value;
-    if (l->plan->names_topics && l->stream->name)
-        return expr_string(l->c, l->stream->name);
-    if (text && !ks_has_variables(text))
-        return expr_string(l->c, text);
-    return expr_metadata(l->c, "topic", type_of(TYPE_STRING));
-}
-
-static struct record arriving(struct lowering *l, const struct expr *value)
-{
-    struct compilation *c = l->c;
-    const struct type *timestamp = type_in_unit(c, TYPE_TIMESTAMP, KS_MILLIS);
-    return (struct record){
-        .key = l->key,
-        .value = value,
-        .topic = topic_of(l),
-        .partition = expr_metadata(c, "partition", type_of(TYPE_INT32)),
-        .offset = expr_metadata(c, "offset", type_of(TYPE_INT64)),
-        .timestamp = expr_metadata(c, "timestamp", type_nullable(c, timestamp, true)),
-    };
-}
-
-const struct step *lower_tombstone(struct lowering *l)
-{
-    struct record record = arriving(l, expr_null(l->c, type_of(TYPE_NULL)));
-    record.is_removal = record.is_tombstone = true;
-    l->forks = 0;
     return lower_from(l, 0, record);
-}
-
-/* A body that decodes to null is a tombstone too, as it is to Connect. */
-const struct step *lower_value(struct lowering *l, const struct expr *value)
-{
-    if (value->kind == EXPR_NULL)
-        return lower_tombstone(l);
-    l->forks = 0;
-    const struct step *step = lower_from(l, 0, arriving(l, expr_present(l->c, value)));
-    if (!value->type->nullable)
-        return step;
-    return step_if(l->c, (struct span){0}, expr_is_null(l->c, value), lower_tombstone(l), step);
 }

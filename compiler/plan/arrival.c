@@ -1,0 +1,107 @@
+/* What a record may turn out to be before any route sees it: a tombstone, one branch of a union of
+ * records, or one kind of change event. */
+#include "compiler/plan/lowering.h"
+
+#include "compiler/transforms/debezium.h"
+#include "runtime/base/variable.h"
+
+static const struct step *lower_change(struct lowering *l, const struct change *change)
+{
+    if (change->refusal)
+        return step_refuse(l->c, change->field, change->refusal);
+    if (change->dropped)
+        return step_skip(l->c, change->record.is_tombstone ? KS_SKIP_TOMBSTONE : KS_SKIP_FILTERED);
+    return lower_routes(l, change->record);
+}
+
+static const struct step *lower_changes(struct lowering *l, const struct change *change,
+                                        const struct change *end)
+{
+    const struct step *step = lower_change(l, change);
+    if (change + 1 == end)
+        return step;
+    return step_if(l->c, l->transforms.items[0].span, change->condition, step,
+                   lower_changes(l, change + 1, end));
+}
+
+static const struct step *unwrap(struct lowering *l, struct record record)
+{
+    const struct transform *first = l->transforms.items;
+    if (!l->transforms.count || first->kind != &debezium_transform)
+        return lower_routes(l, record);
+
+    struct changes changes = debezium_changes(l->c, first, &record);
+    if (!changes.count)
+        return lower_routes(l, record);
+    l->had_effect[0] |= !record.is_tombstone;
+    return lower_changes(l, changes.items, changes.items + changes.count);
+}
+
+/* A topic that the spec spells out is a constant; one from a variable may differ next time. */
+static const struct expr *topic_of(struct lowering *l)
+{
+    int index = l->stream->topic;
+    const char *text = index < 0 ? NULL : l->plan->spec->source.topics.items[index].value;
+    if (l->plan->names_topics && l->stream->name)
+        return expr_string(l->c, l->stream->name);
+    if (text && !ks_has_variables(text))
+        return expr_string(l->c, text);
+    return expr_metadata(l->c, "topic", type_of(TYPE_STRING));
+}
+
+static struct record arriving(struct lowering *l, const struct expr *value)
+{
+    struct compilation *c = l->c;
+    const struct type *timestamp = type_in_unit(c, TYPE_TIMESTAMP, KS_MILLIS);
+    return (struct record){
+        .key = l->key,
+        .value = value,
+        .topic = topic_of(l),
+        .partition = expr_metadata(c, "partition", type_of(TYPE_INT32)),
+        .offset = expr_metadata(c, "offset", type_of(TYPE_INT64)),
+        .timestamp = expr_metadata(c, "timestamp", type_nullable(c, timestamp, true)),
+    };
+}
+
+const struct step *lower_tombstone(struct lowering *l)
+{
+    struct record record = arriving(l, expr_null(l->c, type_of(TYPE_NULL)));
+    record.is_removal = record.is_tombstone = true;
+    return unwrap(l, record);
+}
+
+static bool is_union_of_records(const struct expr *value)
+{
+    if (value->type->kind != TYPE_UNION || !value->slot)
+        return false;
+    ks_each(branch, value->type->members)
+        if (branch->type->kind != TYPE_STRUCT)
+            return false;
+    return true;
+}
+
+/* This is how several record types share a topic under the `topic` strategy. */
+static const struct step *lower_branches(struct lowering *l, const struct expr *value, int index)
+{
+    struct compilation *c = l->c;
+    const struct expr *branch = expr_input(c, slot_member(c, value->slot, index));
+    const struct step *step = unwrap(l, arriving(l, branch));
+    if ((size_t)index + 1 == value->type->members->count)
+        return step;
+    const struct expr *is_this = expr_call_on_null(c, (struct span){0}, type_of(TYPE_BOOLEAN),
+                                                   "ks_is_branch", value, expr_immediate(c, index));
+    return step_if(c, (struct span){0}, is_this, step, lower_branches(l, value, index + 1));
+}
+
+/* A body that decodes to null is a tombstone too, as it is to Connect. */
+const struct step *lower_value(struct lowering *l, const struct expr *value)
+{
+    if (value->kind == EXPR_NULL)
+        return lower_tombstone(l);
+    const struct step *step = is_union_of_records(value)
+                                  ? lower_branches(l, value, 0)
+                                  : unwrap(l, arriving(l, expr_present(l->c, value)));
+    if (!value->type->nullable)
+        return step;
+    return step_if(l->c, (struct span){0}, expr_is_null(l->c, value), lower_tombstone(l), step);
+}

@@ -1,0 +1,191 @@
+/* Sorts a record into the first route that takes it. What a record's name or a spelled-out topic
+ * decides costs nothing at run time. */
+#include "compiler/plan/lowering.h"
+
+#include <string.h>
+
+#include "compiler/expr/cast.h"
+#include "compiler/expr/sql.h"
+#include "runtime/base/variable.h"
+
+struct routes routes_read(struct compilation *c, const struct spec *spec)
+{
+    struct routes routes = {0};
+    ks_each(given, &spec->route_list) {
+        struct route route = {.spec = given};
+        route.label = given->name.value ? ks_format(&c->arena, "route \"%s\"", given->name.value)
+                                        : ks_format(&c->arena, "route %zu", routes.count + 1);
+        if (given->when)
+            route.when = sql_parse(c, given->when);
+        if (given->extract)
+            ks_each(pair, &given->extract->pairs)
+                ks_push(&c->arena, &route.extracts,
+                        {pair->key->text, sql_parse(c, pair->value), pair->value->span});
+        ks_push(&c->arena, &routes, route);
+    }
+    return routes;
+}
+
+static const struct expr *is_topic(struct lowering *l, const struct text *wanted,
+                                   const struct expr *topic)
+{
+    struct compilation *c = l->c;
+    int index = l->stream->topic;
+    const char *listed = index < 0 ? "" : l->plan->spec->source.topics.items[index].value;
+    if (strcmp(listed, wanted->value) == 0 || ks_has_variables(wanted->value))
+        return expr_boolean(c, strcmp(listed, wanted->value) == 0);
+    if (topic->kind == EXPR_LITERAL)
+        return expr_boolean(c, strcmp((const char *)topic->literal.p, wanted->value) == 0);
+    return expr_call_on_null(c, wanted->node->span, type_of(TYPE_BOOLEAN), "ks_is_text", topic,
+                             expr_string(c, wanted->value));
+}
+
+static const struct expr *topic_holds(struct lowering *l, const struct route *route,
+                                      const struct record *record)
+{
+    const struct expr *yes = expr_boolean(l->c, true), *holds = NULL;
+    ks_each(wanted, &route->spec->topic) {
+        const struct expr *is = is_topic(l, wanted, record->topic);
+        bool alone = !holds || expr_is_never_true(holds);
+        holds = alone ? is : expr_if(l->c, is, yes, holds);
+    }
+    return holds ? holds : yes;
+}
+
+static bool record_holds(const struct route *route, const struct type *type)
+{
+    ks_each(wanted, &route->spec->record)
+        if (type_is_called(type->name, wanted->value))
+            return true;
+    return !route->spec->record.count;
+}
+
+static const struct expr *route_holds(struct lowering *l, const struct route *route,
+                                      const struct record *record)
+{
+    const struct expr *no = expr_boolean(l->c, false);
+    const struct expr *topic = topic_holds(l, route, record);
+    if (!record_holds(route, record->value->type) || expr_is_never_true(topic))
+        return no;
+    if (!route->when)
+        return topic;
+    const struct expr *when = sql_condition(l->c, route->when, record);
+    return expr_is_never_true(when) ? no : expr_if(l->c, topic, when, no);
+}
+
+static const struct expr *extracted(struct lowering *l, const struct route *route,
+                                    const struct record *record)
+{
+    struct fields fields = {0};
+    ks_each(extract, &route->extracts) {
+        const struct expr *value = sql_value(l->c, extract->sql, record);
+        if (value->type->kind == TYPE_JSON && value->type->open)
+            value = cast_to(l->c, value, type_of(TYPE_STRING), extract->span);
+        ks_push(&l->c->arena, &fields, {extract->name, value});
+    }
+    return expr_struct(l->c, NULL, &fields);
+}
+
+static const struct step *take(struct lowering *l, struct route *route, struct record record)
+{
+    route->taken = true;
+    if (route->spec->drop.value)
+        return step_skip(l->c, KS_SKIP_FILTERED);
+
+    l->route = route;
+    l->forks = 0;
+    l->decoded = route->spec->extract ? record.value : NULL;
+    if (route->spec->extract)
+        record.value = extracted(l, route, &record);
+    return lower_transforms(l, record);
+}
+
+static void report_untaken(struct lowering *l, const struct type *type)
+{
+    const char *name = type->name;
+    struct diagnostic *error =
+        diag_error(l->c, spec_span(l->plan->spec, "routes"), DIAG_NO_ROUTE, "no route takes %s%s",
+                   name ? "the record type " : "these records", name ? name : "");
+    if (name)
+        diag_help(l->c, error, "add a route for it; to discard it, `- {record: %s, drop: true}`",
+                  name);
+    else
+        diag_help(l->c, error, "add a route for them; to discard the rest, `- {drop: true}`");
+}
+
+static const struct step *from_route(struct lowering *l, size_t index, const struct record *record,
+                                     bool may_be_taken)
+{
+    if (index == l->routes.count) {
+        if (!may_be_taken)
+            report_untaken(l, record->value->type);
+        return step_refuse(l->c, "$value", "no route takes it");
+    }
+    struct route *route = &l->routes.items[index];
+    const struct expr *holds = route_holds(l, route, record);
+    if (expr_is_never_true(holds) && holds->type->kind != TYPE_ERROR)
+        return from_route(l, index + 1, record, may_be_taken);
+
+    const struct step *taken = take(l, route, *record);
+    if (expr_is_true(holds))
+        return taken;
+    struct span span = route->spec->when ? route->spec->when->span : route->spec->node->span;
+    return step_if(l->c, span, holds, taken, from_route(l, index + 1, record, true));
+}
+
+static bool same_names(const struct texts *a, const struct texts *b)
+{
+    for (size_t i = 0; i < a->count && a->count == b->count; i++)
+        if (strcmp(a->items[i].value, b->items[i].value) != 0)
+            return false;
+    return a->count == b->count;
+}
+
+static bool deletes_alike(const struct spec_route *a, const struct spec_route *b)
+{
+    bool same_schema = !a->schema.value || strcmp(a->schema.value, b->schema.value) == 0;
+    return strcmp(a->table.value, b->table.value) == 0 && same_schema &&
+           same_names(a->delete_keys.count ? &a->delete_keys : &a->keys,
+                      b->delete_keys.count ? &b->delete_keys : &b->keys);
+}
+
+/* With no value to tell its route by, it goes to the table of each route that its topic passes. */
+static const struct step *to_every_route(struct lowering *l, const struct record *record)
+{
+    struct compilation *c = l->c;
+    bool writes = record->is_truncate || l->plan->spec->sink.tombstones.value == TOMBSTONES_DELETE;
+    struct steps steps = {0};
+    KS_LIST(const struct spec_route *) certain = {0};
+    ks_each(route, &l->routes) {
+        const struct expr *holds = topic_holds(l, route, record);
+        bool needless = route->spec->drop.value || expr_is_never_true(holds);
+        ks_each(earlier, &certain)
+            needless |= !writes || deletes_alike(*earlier, route->spec);
+        if (!needless) {
+            l->route = route;
+            l->decoded = NULL;
+            l->forks = 0;
+            ks_push(&c->arena, &steps,
+                    step_if(c, (struct span){0}, holds, lower_transforms(l, *record),
+                            step_all(c, (struct steps){0})));
+        }
+        if (!needless && expr_is_true(holds))
+            ks_push(&c->arena, &certain, route->spec);
+        if (expr_is_true(holds) && !route->when && !route->spec->record.count)
+            break; /* nothing of this topic gets further */
+    }
+    return steps.count ? step_all(c, steps) : step_skip(c, KS_SKIP_TOMBSTONE);
+}
+
+const struct step *lower_routes(struct lowering *l, struct record record)
+{
+    if (record.is_tombstone || record.is_truncate)
+        return to_every_route(l, &record);
+    const char *name = record.value->type->name;
+    ks_each(known, &l->record_names)
+        if (name && strcmp(*known, name) == 0)
+            name = NULL;
+    if (name)
+        ks_push(&l->c->arena, &l->record_names, name);
+    return from_route(l, 0, &record, false);
+}

@@ -1,0 +1,115 @@
+/* Reads `routes`, and settles where each one's rows go. */
+#include "compiler/spec/spec_check.h"
+
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/base/variable.h"
+
+static void inherit(const struct spec_sink *sink, struct spec_route *route)
+{
+    if (!route->table.node)
+        route->table = sink->table;
+    if (!route->mode.node)
+        route->mode = sink->mode;
+    if (!route->keys.count)
+        route->keys = sink->keys;
+    if (!route->delete_keys.count)
+        route->delete_keys = sink->delete_keys;
+    route->schema = sink->schema;
+}
+
+static void fill_in_name(struct compilation *c, const struct spec_route *route, struct text *text)
+{
+    if (!text->value || !strstr(text->value, "${route}"))
+        return;
+    if (!route->name.value) {
+        diag_error(c, text->node->span, DIAG_MISSING_OPTION, "${route} needs routes with names")
+            ->help = "give each route a `name`";
+        return;
+    }
+    struct ks_buffer out = {0};
+    struct ks_pieces pieces = ks_variable_split(&c->arena, text->value);
+    ks_each(piece, &pieces) {
+        if (piece->kind == KS_PIECE_ENVIRONMENT && strcmp(piece->text, "route") == 0)
+            ks_puts(&out, route->name.node->text);
+        else
+            ks_put(&out, text->value + piece->start, piece->end - piece->start);
+    }
+    text->value = ks_buffer_finish(&out, &c->arena);
+}
+
+static bool is_source_topic(const struct spec *spec, const char *text)
+{
+    ks_each(topic, &spec->source.topics)
+        if (strcmp(topic->value, text) == 0)
+            return true;
+    return false;
+}
+
+static void check_route(struct compilation *c, const struct spec *spec,
+                        const struct spec_route *route)
+{
+    ks_each(topic, &route->topic)
+        if (ks_has_variables(topic->value) && !is_source_topic(spec, topic->value))
+            diag_error(c, topic->node->span, DIAG_OPTION_VALUE, "source.topics has no %s",
+                       topic->value)
+                ->help = "a route's topic with a variable is written exactly as it is there";
+    ks_each(other, &spec->route_list)
+        if (route->name.value && other->name.value &&
+            strcmp(route->name.value, other->name.value) == 0)
+            diag_error(c, route->name.node->span, DIAG_REPEATED, "two routes are named \"%s\"",
+                       route->name.value)
+                ->help = "rename one of the two";
+    if (route->drop.value && route->extract)
+        diag_error(c, node_label(route->extract), DIAG_OPTION_CONFLICT,
+                   "a route that drops its records extracts nothing")
+            ->help = "remove `extract` or `drop`";
+    if (route->extract && route->extract->kind != NODE_MAP)
+        diag_error(c, route->extract->span, DIAG_OPTION_SHAPE,
+                   "extract takes a mapping, but has %s", node_describe(route->extract))
+            ->help = "write `extract: {column: path}`, or `extract: {}` for the payload alone";
+}
+
+static void add_route(struct compilation *c, struct spec *spec, const struct node *node)
+{
+    struct spec_route route = {.node = node};
+    if (!options_read(c, route_options, node, "a route", &route))
+        return;
+    check_route(c, spec, &route);
+    inherit(&spec->sink, &route);
+    if (!route.drop.value) {
+        fill_in_name(c, &route, &route.table);
+        fill_in_name(c, &route, &route.schema);
+    }
+    ks_push(&c->arena, &spec->route_list, route);
+}
+
+void spec_read_routes(struct compilation *c, struct spec *spec)
+{
+    if (spec->routes && spec->routes->kind == NODE_NULL)
+        spec->routes = NULL;
+    if (!spec->routes || spec->routes->kind != NODE_LIST) {
+        add_route(c, spec, spec->routes);
+        return;
+    }
+    if (!spec->routes->items.count)
+        diag_error(c, spec->routes->span, DIAG_OPTION_SHAPE, "with no route, every record is bad")
+            ->help = "add a route, or remove `routes`";
+    ks_each(item, &spec->routes->items)
+        add_route(c, spec, *item);
+}
+
+struct span spec_route_span(const struct spec *spec, const struct spec_route *route,
+                            const char *option)
+{
+    const struct node *own = node_get(route->node, option);
+    if (own)
+        return own->kind == NODE_SCALAR ? own->span : node_label(own);
+    const struct node *shared = node_get(node_get(spec->root, "sink"), option);
+    if (!shared && route->node)
+        return node_label(route->node);
+    return shared && shared->kind == NODE_SCALAR ? shared->span
+           : shared                              ? node_label(shared)
+                                                 : spec_span(spec, "sink");
+}
