@@ -200,6 +200,11 @@ static void bind_table(struct compilation *c, const struct plan *plan, struct ta
 
 bool plan_bind(struct compilation *c, struct plan *plan)
 {
+    if (plan->target->lower) {
+        if (plan->target->finish)
+            plan->target->finish(c, plan);
+        return !diag_error_count(c);
+    }
     if (!plan->partial)
         check_overrides(c, plan);
     ks_each(table, &plan->tables)

@@ -123,7 +123,7 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
 {
     struct compilation *c = l->c;
     if (next == l->transforms.count)
-        return lower_row(l, &record);
+        return (l->plan->target->lower ? l->plan->target->lower : lower_row)(l, &record);
 
     const struct transform *transform = &l->transforms.items[next];
     if (transform->kind == &debezium_transform)

@@ -111,6 +111,7 @@ struct step {
 struct plan {
     const struct spec *spec;
     const struct target *target;
+    void *prepared; /* the target's own */
     KS_LIST(struct stream *) streams;
     KS_LIST(struct table *) tables;
 

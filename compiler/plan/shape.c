@@ -109,6 +109,8 @@ bool plan_shape(struct compilation *c, struct plan *plan)
                          .plan = plan,
                          .routes = routes_read(c, spec),
                          .transforms = transforms_read(c, spec->transforms)};
+    if (plan->target->prepare)
+        plan->prepared = plan->target->prepare(c, plan);
     ks_each(stream, &plan->streams) {
         parse_versions(c, spec, &(*stream)->keys, true);
         parse_versions(c, spec, &(*stream)->values, false);

@@ -5,10 +5,23 @@
 #include "compiler/plan/plan.h"
 
 struct emitter;
+struct lowering;
+struct record;
 
 struct target {
     const char *name;
-    const char *sink;      /* the symbol of its struct ks_sink_kind */
+    const char *sink; /* the symbol of its struct ks_sink_kind */
+
+    /* Emits what follows ks_row: the write's cells, in the target's wire format. */
+    void (*emit_row)(struct emitter *e, const struct write *write);
+
+    /* A target without tables makes its own writes. `prepare` runs once, before any record, and
+     * what it returns is plan->prepared; `finish` runs in plan_bind, when all writes are known. */
+    void *(*prepare)(struct compilation *c, const struct plan *plan);
+    const struct step *(*lower)(struct lowering *l, const struct record *record);
+    void (*finish)(struct compilation *c, struct plan *plan);
+
+    /* The rest is for a target with tables. */
     size_t max_identifier; /* in bytes */
     size_t max_columns;
     const char *const *reserved_columns; /* ends with NULL */
@@ -27,9 +40,6 @@ struct target {
      * both types and the ways out. */
     const struct expr *(*convert)(struct compilation *c, const struct table *table,
                                   const struct column *column, const struct expr *value);
-
-    /* Emits what follows ks_row: the converted cells, in the target's wire format. */
-    void (*emit_row)(struct emitter *e, const struct write *write);
 };
 
 /* NULL when there is none. */

@@ -105,11 +105,12 @@ static bool read_pair(struct section *s, const struct node_pair *pair)
     return read_given(s, option, pair->value);
 }
 
-/* `node` is NULL when the whole section is left out, in which case nothing in it is required. */
+/* `node` is NULL when the whole section is left out, in which case nothing in it is required.
+ * What only some dialects require is checked once the dialect is known. */
 static bool read_left_out(struct section *s, const struct option *option, const struct node *node)
 {
     option_read(s->c, option, NULL, option->name, s->out);
-    if (!node || !(option->flags & OPTION_REQUIRED))
+    if (!node || !(option->flags & OPTION_REQUIRED) || option->dialects)
         return true;
     if (!ks_map_find(&s->misspelled, option->name)) {
         struct diagnostic *d = diag_error(s->c, node_label(node), DIAG_MISSING_OPTION,

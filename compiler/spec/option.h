@@ -64,6 +64,8 @@ struct option {
     unsigned flags;
     const char *fallback; /* the default, as it would be written */
     const char *alias;    /* an older name */
+    const char
+        *dialects; /* of a sink or route: those that take it, with spaces between; NULL: all */
     int64_t min, max;
     const char *const *choices; /* ends with NULL */
     const struct option *options;

@@ -199,16 +199,46 @@ static void check_modes(struct compilation *c, const struct spec *spec)
                "add `payload: true`, or remove payload_namespaces");
 }
 
+static void check_dialect_options(struct compilation *c, const char *dialect,
+                                  const struct option *table, const struct node *section)
+{
+    for (const struct option *option = table; option->name; option++) {
+        if (!option->dialects)
+            continue;
+        const struct node *given = node_get(section, option->name);
+        bool takes = strstr(option->dialects, dialect);
+        if (given && !takes)
+            diag_help(c,
+                      diag_error(c, node_label(given), DIAG_OPTION_CONFLICT,
+                                 "the dialect %s takes no \"%s\"", dialect, option->name),
+                      "remove it; it is for %s", option->dialects);
+        else if (!given && takes && option->flags & OPTION_REQUIRED)
+            diag_help(c,
+                      diag_error(c, node_label(section), DIAG_MISSING_OPTION, "sink needs \"%s\"",
+                                 option->name),
+                      "add \"%s\": %s", option->name, option->help);
+    }
+}
+
 void spec_check_sink(struct compilation *c, const struct spec *spec)
 {
     struct text dialect = spec->sink.dialect;
-    if (!target_find(dialect.value)) {
+    const struct target *target = target_find(dialect.value);
+    if (!target) {
         struct ks_strings names = target_names(c);
         struct diagnostic *d = diag_error(c, dialect.node->span, DIAG_OPTION_VALUE,
                                           "there is no dialect \"%s\"", dialect.value);
         diag_suggest(c, d, dialect.value, &names);
+        return;
     }
-    if (strncmp(spec->sink.url.value, "jdbc:", strlen("jdbc:")) == 0)
+    check_dialect_options(c, dialect.value, option_find(spec_options, "sink")->options,
+                          node_get(spec->root, "sink"));
+    ks_each(route, &spec->route_list)
+        check_dialect_options(c, dialect.value, route_options, route->node);
+    if (target->lower)
+        return;
+
+    if (spec->sink.url.value && strncmp(spec->sink.url.value, "jdbc:", strlen("jdbc:")) == 0)
         refuse(c, spec, "sink.url", DIAG_OPTION_VALUE, "sink.url is a JDBC URL",
                "remove \"jdbc:\", as in postgresql://host:5432/database");
     check_modes(c, spec);
