@@ -8,7 +8,6 @@
 #include "runtime/dialects/catalogue.h"
 #include "runtime/loop/batch.h"
 
-struct ks_messages;
 struct ks_sink; /* each kind's own */
 
 /* A row of the stored offsets. */

@@ -3,16 +3,9 @@
 #include "runtime/dialects/postgres/dml.h"
 #include "runtime/dialects/postgres/print.h"
 
-static void store32(ks_u8 *at, uint32_t number)
+static void put32(struct ks_buffer *buffer, int64_t number)
 {
-    number = htobe32(number);
-    memcpy(at, &number, sizeof number);
-}
-
-static void put32(struct ks_buffer *buffer, uint32_t number)
-{
-    store32(ks_buffer_room(buffer, sizeof number), number);
-    buffer->at += sizeof number;
+    buffer->at = ks_pg_put32(ks_buffer_room(buffer, KS_PG_LENGTH_SIZE), number);
 }
 
 void ks_pg_argument_start(struct ks_pg_argument *argument, int wire, size_t rows)
@@ -31,7 +24,7 @@ void ks_pg_argument_add(struct ks_pg_argument *argument, struct ks_pg_cell cell)
 {
     struct ks_buffer *out = &argument->bytes;
     if (argument->many)
-        put32(out, (uint32_t)cell.size);
+        put32(out, cell.size);
     else
         argument->null = cell.size < 0;
     if (cell.size < 0)
@@ -43,7 +36,7 @@ void ks_pg_argument_add(struct ks_pg_argument *argument, struct ks_pg_cell cell)
     size_t start = ks_buffer_size(out);
     ks_pg_cell_text(argument->wire, cell.bytes, (size_t)cell.size, out);
     if (argument->many)
-        store32(out->start + start - sizeof(uint32_t), (uint32_t)(ks_buffer_size(out) - start));
+        ks_pg_put32(out->start + start - KS_PG_LENGTH_SIZE, (int64_t)(ks_buffer_size(out) - start));
 }
 
 void ks_pg_send_arguments(struct ks_pg_link *link, struct ks_pg_command command,

@@ -1,11 +1,8 @@
 /* Takes binary COPY tuples apart, and puts their cells together again as parameters. */
 #pragma once
 
-#include <endian.h>
-#include <stdint.h>
-#include <string.h>
-
 #include "runtime/base/buffer.h"
+#include "runtime/dialects/postgres/cell.h"
 #include "runtime/sinks/postgres/link.h"
 
 struct ks_pg_cell {
@@ -13,15 +10,13 @@ struct ks_pg_cell {
     int32_t size; /* or KS_PG_NULL_CELL, or KS_PG_UNCHANGED_CELL */
 };
 
-static inline void ks_pg_split(const ks_u8 *row, int count, struct ks_pg_cell *cells)
+/* Takes the row's first `count` cells, and returns where they end. */
+static inline const ks_u8 *ks_pg_split(const ks_u8 *row, int count, struct ks_pg_cell *cells)
 {
     const ks_u8 *at = row + sizeof(int16_t);
-    for (int i = 0; i < count; i++) {
-        uint32_t size;
-        memcpy(&size, at, sizeof size);
-        cells[i] = (struct ks_pg_cell){at + sizeof size, (int32_t)be32toh(size)};
-        at = cells[i].bytes + (cells[i].size > 0 ? cells[i].size : 0);
-    }
+    for (int i = 0; i < count; i++, at = ks_pg_next_cell(at))
+        cells[i] = (struct ks_pg_cell){at + KS_PG_LENGTH_SIZE, ks_pg_get32(at)};
+    return at;
 }
 
 /* One parameter: a lone value, or an array with an element for each row. */

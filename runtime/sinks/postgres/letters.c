@@ -61,8 +61,9 @@ static void add_value(struct ks_pg_argument *argument, const struct ks_value *va
 
 static void add_number(struct ks_pg_argument *argument, int64_t number)
 {
-    uint64_t bytes = htobe64((uint64_t)number);
-    add_bytes(argument, &bytes, sizeof bytes);
+    ks_u8 bytes[sizeof number];
+    ks_pg_put64(bytes, number);
+    add_bytes(argument, bytes, sizeof bytes);
 }
 
 /* A letter must never fail to be written, so a time that does not fit becomes an infinity. */

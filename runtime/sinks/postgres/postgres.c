@@ -49,6 +49,7 @@ const struct ks_sink_kind ks_postgres_sink = {
     .close = close_sink,
     .connect = connect_sink,
     .write = ks_pg_write,
+    .dead_letters = ks_pg_read_letters,
     .print_row = ks_pg_print_row,
     .offsets = &ks_pg_offset_ops,
     .tables = &ks_pg_table_ops,

@@ -42,5 +42,11 @@ void ks_pg_advance(struct ks_sink *sink, const struct ks_batch *batch);
 void ks_pg_prepare_letters(struct ks_sink *sink);
 void ks_pg_write_letters(struct ks_sink *sink, const struct ks_batch *batch);
 
+/* replay.c */
+enum ks_status ks_pg_read_letters(struct ks_sink *sink, struct ks_arena *arena,
+                                  const struct ks_message *after, int limit,
+                                  struct ks_messages *out, struct ks_error *error);
+void ks_pg_delete_replayed(struct ks_sink *sink, const struct ks_batch *batch);
+
 /* write.c */
 enum ks_status ks_pg_write(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error);

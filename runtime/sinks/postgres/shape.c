@@ -1,7 +1,5 @@
 #include "runtime/sinks/postgres/shape.h"
 
-#include <math.h>
-
 #include "runtime/dialects/postgres/traits.h"
 
 /* A B-tree takes entries of about 2700 bytes. */
@@ -124,44 +122,32 @@ struct ks_pg_shape *ks_pg_shape(struct ks_arena *arena, struct ks_pg_rows rows)
     return shape;
 }
 
-/* Digit count, weight, sign, display scale, then base-10000 digits; 16 bits each. */
+/* Its sign, weight and digits, without the scale that it is shown at. */
 static void put_numeric(struct ks_buffer *out, struct ks_pg_cell cell)
 {
-    const ks_u8 *first = cell.bytes + 8, *end = cell.bytes + cell.size;
-    int16_t weight = (int16_t)(cell.bytes[2] << 8 | cell.bytes[3]);
-    for (; first < end && !first[0] && !first[1]; first += 2)
+    const ks_u8 *first = cell.bytes + KS_PG_NUMERIC_HEADER_SIZE, *end = cell.bytes + cell.size;
+    int16_t weight = ks_pg_get16(cell.bytes + 2), sign = ks_pg_get16(cell.bytes + 4);
+    for (; first < end && !ks_pg_get16(first); first += 2)
         weight--;
-    while (first < end && !end[-2] && !end[-1])
+    while (first < end && !ks_pg_get16(end - 2))
         end -= 2;
-    bool special = cell.bytes[4] & 0x80; /* NaN or an infinity */
-    if (first < end || special)
-        ks_putc(out, cell.bytes[4]);
-    if (first < end)
-        ks_put(out, &weight, sizeof weight);
+    if (first == end && !(sign & ~KS_PG_NUMERIC_NEGATIVE))
+        return;
+    ks_put(out, &sign, sizeof sign);
+    ks_put(out, &weight, sizeof weight);
     ks_put(out, first, (size_t)(end - first));
 }
 
 /* Both zeros are equal, and so are all NaNs. */
 static void put_float(struct ks_buffer *out, struct ks_pg_cell cell)
 {
-    union {
-        uint64_t bits64;
-        uint32_t bits32;
-        double wide;
-        float narrow;
-    } value;
-    memcpy(&value, cell.bytes, (size_t)cell.size);
-    double number;
-    if (cell.size == sizeof(float)) {
-        value.bits32 = be32toh(value.bits32);
-        number = value.narrow;
-    } else {
-        value.bits64 = be64toh(value.bits64);
-        number = value.wide;
-    }
-    if (isnan(number))
+    bool wide = cell.size == sizeof(double);
+    int64_t magnitude =
+        wide ? ks_pg_get64(cell.bytes) & INT64_MAX : ks_pg_get32(cell.bytes) & INT32_MAX;
+    int64_t infinity = wide ? 0x7ff0000000000000 : 0x7f800000;
+    if (magnitude > infinity)
         ks_putc(out, 0);
-    else if (number != 0)
+    else if (magnitude)
         ks_put(out, cell.bytes, (size_t)cell.size);
 }
 

@@ -133,6 +133,7 @@ enum ks_status ks_pg_write(struct ks_sink *sink, struct ks_batch *batch, struct 
     }
     if (ks_pg_wait(link))
         link->status = batch->settle(batch, error);
+    ks_pg_delete_replayed(sink, batch);
     ks_pg_write_letters(sink, batch);
     ks_pg_commit(link);
     return ks_pg_end(link);
