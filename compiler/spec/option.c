@@ -80,7 +80,7 @@ static void report_unknown(struct section *s, const struct node *key)
     struct diagnostic *d = diag_error(c, key->span, DIAG_UNKNOWN_OPTION, "%s has no option \"%s\"",
                                       title_of(s), key->text);
     if (home)
-        diag_help(c, d, "%s has; indent it under \"%s:\"", home->name, home->name);
+        diag_help(c, d, "it belongs under \"%s:\"", home->name);
     else if (strchr(key->text, ':'))
         diag_help(c, d, "put a space after the colon");
     else

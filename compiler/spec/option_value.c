@@ -27,7 +27,7 @@ static bool wrong_shape(const struct reading *r, const struct node *node, const 
         diag_help(r->c, d, "YAML reads %s as nothing; for the text, write \"%s\"", node->text,
                   node->text);
     else
-        diag_help(r->c, d, "%s is %s", r->option->name, r->option->help);
+        diag_help(r->c, d, "%s: %s", r->option->name, r->option->help);
     return false;
 }
 
@@ -76,7 +76,7 @@ static bool check_text(const struct reading *r, const struct node *node)
     if (strlen(node->text) != node->size || (!node->size && !allows(r, OPTION_EMPTY))) {
         struct diagnostic *d = diag_error(r->c, node->span, DIAG_OPTION_VALUE, "%s cannot %s",
                                           r->path, node->size ? "hold a NUL" : "be empty");
-        diag_help(r->c, d, "%s is %s", r->option->name, r->option->help);
+        diag_help(r->c, d, "%s: %s", r->option->name, r->option->help);
         return false;
     }
     return allows(r, OPTION_PATTERN) || check_variables(r, node, node->text, node->span);

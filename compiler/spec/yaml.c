@@ -175,7 +175,7 @@ static struct node *read_list(struct reader *r)
 struct mapping {
     struct node *node;
     struct ks_map keys;
-    const struct node *merged;        /* the value of its `<<` */
+    struct node_pair merge;           /* its `<<` */
     const struct node *cut, *cut_end; /* a value that commas have cut, and its last part */
 };
 
@@ -235,7 +235,7 @@ static void add_pair(struct reader *r, struct mapping *mapping, struct node_pair
     }
     ks_map_put(&mapping->keys, arena, pair.key->text, pair.key->size, pair.key);
     if (!pair.key->quoted && strcmp(pair.key->text, "<<") == 0)
-        mapping->merged = pair.value;
+        mapping->merge = pair;
     else
         ks_push(arena, &mapping->node->pairs, pair);
     extend(mapping->node, pair.value->span);
@@ -244,7 +244,7 @@ static void add_pair(struct reader *r, struct mapping *mapping, struct node_pair
 static void merge_from(struct reader *r, struct mapping *mapping, const struct node *other)
 {
     if (other->kind != NODE_MAP)
-        complain(r, node_label(mapping->merged), DIAG_BAD_ALIAS, "only mappings can be merged",
+        complain(r, mapping->merge.key->span, DIAG_BAD_ALIAS, "only mappings can be merged",
                  "write `<<: *name`, where &name marks a mapping");
     ks_each(pair, &other->pairs) {
         if (ks_map_get(&mapping->keys, pair->key->text, pair->key->size))
@@ -259,9 +259,9 @@ static void merge(struct reader *r, struct mapping *mapping)
 {
     struct node own = *mapping->node;
     memset(&mapping->node->pairs, 0, sizeof mapping->node->pairs);
-    if (mapping->merged->kind != NODE_LIST)
-        merge_from(r, mapping, mapping->merged);
-    ks_each(other, &mapping->merged->items)
+    if (mapping->merge.value->kind != NODE_LIST)
+        merge_from(r, mapping, mapping->merge.value);
+    ks_each(other, &mapping->merge.value->items)
         merge_from(r, mapping, *other);
     ks_each(pair, &own.pairs)
         ks_push(&r->c->arena, &mapping->node->pairs, *pair);
@@ -285,7 +285,7 @@ static struct node *read_map(struct reader *r)
     report_cut(r, &mapping);
     if (is_flow)
         extend(mapping.node, event_span(r));
-    if (mapping.merged)
+    if (mapping.merge.key)
         merge(r, &mapping);
     return mapping.node;
 }

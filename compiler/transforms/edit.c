@@ -36,9 +36,9 @@ bool edit_begin(struct edit *edit, const struct rewrite *rewrite)
     *edit = (struct edit){rewrite, expr_members(c, *rewrite->part)};
     if (edit->fields.count || !(*rewrite->part)->type->open)
         return true;
-    struct diagnostic *d = diag_error(
-        c, rewrite->span, DIAG_FIELDS_UNKNOWN,
-        "this transform carries every field over, and the %s's are not known", part_name(rewrite));
+    struct diagnostic *d =
+        diag_error(c, rewrite->span, DIAG_FIELDS_UNKNOWN,
+                   "this transform needs to know every field of the %s", part_name(rewrite));
     diag_help(c, d,
               "declare them, as in `%s: {format: json, fields: {id: int64}}`, or name a schema",
               part_name(rewrite));

@@ -1,0 +1,5 @@
+source: {brokers: "${KAFKA_BROKERS}", topics: orders, value: string}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  columns: {tags: text[], id: uuid}

@@ -1,0 +1,3 @@
+source: {brokers: "${KAFKA_BROKERS}", topics: orders, value: string}
+sink: {dialect: postgres, url: "${DATABASE_URL}"}
+errors: {table: rejected}

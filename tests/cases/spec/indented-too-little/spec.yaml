@@ -1,0 +1,4 @@
+source: {brokers: "${KAFKA_BROKERS}", topics: orders, value: string}
+sink:
+    dialect: postgres
+  url: ${DATABASE_URL}

@@ -1,0 +1,4 @@
+source:
+  topics: orders
+sink:
+  dialect: postgres

@@ -1,0 +1,4 @@
+source:
+  brokers: ${KAFKA_BROKERS}
+  value: string
+sink: {dialect: postgres, url: "${DATABASE_URL}"}

@@ -1,0 +1,1 @@
+connector.class=io.confluent.connect.jdbc.JdbcSinkConnector

@@ -1,0 +1,7 @@
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: orders
+  value: {format: avro, schema: value.avsc}
+transforms:
+  - flatten: {delimiter: _}
+sink: {dialect: postgres, url: "${DATABASE_URL}", create: true}
