@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "compiler/cli/imports.h"
 #include "compiler/cli/survey.h"
 #include "compiler/schema/format.h"
 
@@ -30,6 +31,13 @@ static void add_version(const struct search *s, const struct ks_schema *schema, 
     ks_push(&s->c->arena, s->found, {.schema = schema, .label = label});
 }
 
+static const struct ks_schema *selected(const struct search *s, const struct ks_schema *schema,
+                                        const char *subject)
+{
+    const struct format *format = format_find(schema->format);
+    return format->select ? format->select(s->c, schema, s->part, subject) : schema;
+}
+
 static void add_text(const struct search *s, const char *text)
 {
     struct ks_schema *schema = ks_new(&s->c->arena, struct ks_schema);
@@ -53,7 +61,8 @@ static void add_local_file(const struct search *s)
                              "cannot read %s: %s", path, why),
                   "name a UTF-8 file, by its path from the spec's folder");
     else
-        add_text(s, file->text);
+        add_version(s, selected(s, imports_resolve(s->job, s->part->format.value, file), NULL),
+                    NULL);
 }
 
 static struct ks_registry *registry_of(struct job *job)
@@ -153,7 +162,7 @@ static bool add_subject(const struct search *s, const char *subject)
         const struct ks_schema *schema = *entry;
         const char *label = ks_format(&s->c->arena, "version %d of %s", schema->version, subject);
         if (strcmp(schema->format, s->part->format.value) == 0)
-            add_version(s, schema, label);
+            add_version(s, selected(s, schema, subject), label);
         else
             diag_help(s->c,
                       diag_error(s->c, spec_span(s->job->plan.spec, option_path(s, "")),

@@ -4,11 +4,11 @@
 #include <string.h>
 
 extern const struct format avro_format, string_format, bytes_format, int32_format, int64_format;
-extern const struct format json_format, json_schema_format, connect_json_format;
+extern const struct format json_format, json_schema_format, connect_json_format, protobuf_format;
 
 static const struct format *const formats[] = {
-    &avro_format,   &json_schema_format, &json_format,  &connect_json_format,
-    &string_format, &bytes_format,       &int32_format, &int64_format,
+    &avro_format,   &protobuf_format, &json_schema_format, &json_format,  &connect_json_format,
+    &string_format, &bytes_format,    &int32_format,       &int64_format,
 };
 
 const struct format *format_find(const char *name)

@@ -25,6 +25,14 @@ struct format {
      * Returns NULL, or why it cannot, with *field set to the path at fault. */
     const char *(*encode)(struct compilation *c, const struct type *type, const struct node *value,
                           struct ks_buffer *out, const char **field);
+
+    /* Optional: the paths of the files that a schema's text imports. */
+    struct ks_strings (*imports)(struct compilation *c, const char *text);
+
+    /* Optional, where a schema defines several records: the one that the spec names, or else the
+     * subject, which may be NULL. */
+    const struct ks_schema *(*select)(struct compilation *c, const struct ks_schema *schema,
+                                      const struct spec_part *part, const char *subject);
 };
 
 /* NULL when there is none. */

@@ -10,6 +10,12 @@ enum strategy {
     STRATEGY_TOPIC_RECORD
 };
 
+enum nanos {
+    NANOS_ERROR,
+    NANOS_TRUNCATE,
+    NANOS_KEEP
+};
+
 /* source.key or source.value */
 struct spec_part {
     struct text format; /* in lower case, and known to format_find */
@@ -18,6 +24,8 @@ struct spec_part {
     struct number min_version;
     struct text schema;
     struct pairs fields;
+    struct text message;
+    struct number nanos;
 };
 
 struct spec_registry {

@@ -24,6 +24,10 @@ static const struct option part_options[] = {
     {OPTION(spec_part, schema, TEXT, "a schema file, used in place of the registry"),
      .flags = SETTING},
     {OPTION(spec_part, fields, PAIRS, "the types of schemaless JSON, as in {id: int64}")},
+    {OPTION(spec_part, message, TEXT, "the Protobuf message, if it is not its file's first"),
+     .flags = SETTING},
+    {OPTION(spec_part, nanos, CHOICE, "what becomes of a Protobuf Timestamp's last three digits"),
+     .fallback = "error", OPTION_CHOICES("error", "truncate", "keep")},
     {0},
 };
 

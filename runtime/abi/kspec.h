@@ -14,4 +14,5 @@
 #include "runtime/abi/postgres.h"
 #include "runtime/abi/primitive.h"
 #include "runtime/abi/program.h"
+#include "runtime/abi/protobuf.h"
 #include "runtime/abi/transform.h"

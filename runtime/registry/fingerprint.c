@@ -6,6 +6,7 @@
 
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/binary.h"
+#include "runtime/formats/proto_lexer.h"
 #include "runtime/registry/registry.h"
 
 static const char *const avro_remarks[] = {"doc", "aliases", "order", "connect.doc",
@@ -129,10 +130,22 @@ static void put_json(struct ks_buffer *out, const char *text, bool is_avro)
     json_decref(schema);
 }
 
+static void put_tokens(struct ks_buffer *out, const char *text)
+{
+    for (struct ks_proto_token token = ks_proto_token(text); token.kind != KS_PROTO_END;
+         token = ks_proto_token(token.text + token.size)) {
+        ks_put(out, token.text, token.size);
+        ks_putc(out, ' ');
+    }
+}
+
 static void put_text(struct ks_buffer *out, const struct ks_schema *schema)
 {
     const char *text = schema->text + (strncmp(schema->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    put_json(out, text, strcmp(schema->format, "avro") == 0);
+    if (strcmp(schema->format, "protobuf") == 0)
+        put_tokens(out, text);
+    else
+        put_json(out, text, strcmp(schema->format, "avro") == 0);
 }
 
 const char *ks_fingerprint(struct ks_arena *arena, const struct ks_schema *schema)

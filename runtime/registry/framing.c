@@ -35,7 +35,7 @@ struct ks_framing {
     size_t last_size;
     const struct ks_schema *last_schema;
 
-    bool is_key, is_framed, has_indexes, is_local, is_json, has_envelope;
+    bool is_key, is_framed, has_indexes, is_local, names_message, is_json, has_envelope;
     const char *part, *format, *header;
     const char *context; /* a subject that names one */
     struct ks_registry *registry;
@@ -86,6 +86,7 @@ struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_ke
     framing->is_json = framing->has_envelope || strcmp(framing->format, "json") == 0 ||
                        strcmp(framing->format, "json_schema") == 0;
     framing->is_local = part_option(framing, settings, "schema");
+    framing->names_message = part_option(framing, settings, "message");
     framing->context = subject && strncmp(subject, ":.", 2) == 0 ? subject : NULL;
     return framing;
 }
@@ -226,12 +227,13 @@ static enum ks_status resolve(struct ks_framing *framing, const struct ks_value 
     }
     if (framing->has_indexes && !read_indexes(tag, bytes->p + bytes->size))
         return ks_fail(error, KS_REFUSED, "no message indexes follow the schema id");
-    if (framing->is_local && !is_first_message(tag))
-        return ks_fail(error, KS_REFUSED,
-                       "it is not the first message of its .proto file, and source.%s.schema "
-                       "reads only that one: use the registry",
-                       framing->part);
-    *out = select_message(framing, tag, *out);
+    if (!framing->is_local)
+        *out = select_message(framing, tag, *out);
+    else if (!framing->names_message && !is_first_message(tag))
+        return ks_fail(
+            error, KS_REFUSED,
+            "it is not the first message of its .proto file: name it in source.%s.message",
+            framing->part);
     return KS_OK;
 }
 
