@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "runtime/abi/sql.h"
 #include "runtime/base/buffer.h"
 
 static const char *c_integer(struct emitter *e, int64_t number)
@@ -148,15 +149,23 @@ static const char *emit_null_test(struct emitter *e, const struct expr *node)
 }
 
 struct search {
-    const char *position, *index, *result;
+    const struct expr *index;
+    const char *position, *result;
 };
 
 static void emit_search_turn(struct emitter *e, const struct expr *key, const struct expr *item,
                              void *context)
 {
-    (void)key;
     const struct search *search = context;
-    emit_open(e, "if (%s++ == %s.i)", search->position, search->index);
+    if (key) {
+        const char *compare =
+            key->type->kind == TYPE_STRING ? "ks_compare_bytes" : "ks_compare_integers";
+        const struct expr *found = expr_call(e->c, (struct span){0}, type_of(TYPE_BOOLEAN), compare,
+                                             key, search->index, expr_immediate(e->c, KS_EQUAL));
+        emit_open(e, "if (%s)", emit_condition(e, found));
+    } else {
+        emit_open(e, "if (%s++ == %s.i)", search->position, emit_value(e, search->index));
+    }
     emit_assignment(e, search->result, item);
     emit_close(e);
 }
@@ -164,12 +173,14 @@ static void emit_search_turn(struct emitter *e, const struct expr *key, const st
 static const char *emit_element(struct emitter *e, const struct expr *node)
 {
     const char *array = emit_value(e, node->args.items[0]);
-    struct search search = {.index = emit_value(e, node->args.items[1])};
+    struct search search = {.index = node->args.items[1]};
+    const char *index = emit_value(e, search.index);
     search.result = emit_temporary(e, node, "element");
     search.position = c_local(e, "position");
     emit_line(e, "%s.null = KS_ABSENT;", search.result);
-    emit_open(e, "if (!%s.null && !%s.null)", array, search.index);
-    emit_line(e, "ks_i64 %s = 0;", search.position);
+    emit_open(e, "if (!%s.null && !%s.null)", array, index);
+    if (node->args.items[0]->type->kind == TYPE_ARRAY)
+        emit_line(e, "ks_i64 %s = 0;", search.position);
     emit_each(e, node->args.items[0], emit_search_turn, &search);
     emit_close(e);
     return search.result;

@@ -17,7 +17,7 @@ enum expr_kind {
     EXPR_RETYPE,    /* args[0], whose representation suits this type too */
     EXPR_STRUCT,    /* the members are args; null exactly when `presence` is */
     EXPR_EACH,      /* the array or map args[0], with each item replaced by args[1] */
-    EXPR_ELEMENT,   /* item args[1], an int64 counted from 0, of the array args[0]; else null */
+    EXPR_ELEMENT,   /* of the array or map args[0], the item whose index or key is args[1] */
     EXPR_CALL,      /* name(rec, &result, args...) in the runtime */
     EXPR_IF,        /* args[1] when args[0] is true, else args[2]; only that one is computed */
     EXPR_IS_NULL,   /* of args[0] */

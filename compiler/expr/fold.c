@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/abi/cast.h"
+#include "runtime/abi/sql.h"
 #include "runtime/base/buffer.h"
 
 /* One of the pointers is set, according to what follows the first argument. */
@@ -14,6 +15,9 @@ struct pure {
     int (*with_numbers)(KS_CAST, int, int);
     int (*with_unit)(KS_CAST, enum ks_unit);
     int (*with_units)(KS_CAST, enum ks_unit, enum ks_unit);
+    int (*binary)(KS_BINARY);
+    int (*binary_with_number)(KS_BINARY, int);
+    int (*ternary)(KS_TERNARY);
 };
 
 #define PURE(shape, function)          \
@@ -43,6 +47,25 @@ static const struct pure functions[] = {
     PURE(with_unit, ks_date_to_timestamp),
     PURE(with_units, ks_time_to_time),
     PURE(with_units, ks_timestamp_to_timestamp),
+    PURE(plain, ks_uuid_to_string),
+    PURE(plain, ks_not),
+    PURE(plain, ks_integer_near_float),
+    PURE(plain, ks_decimal_near_float),
+    PURE(plain, ks_text_lower),
+    PURE(plain, ks_text_upper),
+    PURE(with_number, ks_integer_sign),
+    PURE(with_number, ks_decimal_sign),
+    PURE(binary, ks_text_append),
+    PURE(binary, ks_text_starts_with),
+    PURE(binary, ks_text_ends_with),
+    PURE(binary_with_number, ks_compare_integers),
+    PURE(binary_with_number, ks_compare_floats),
+    PURE(binary_with_number, ks_compare_decimals),
+    PURE(binary_with_number, ks_compare_bytes),
+    PURE(binary_with_number, ks_integer_arithmetic),
+    PURE(binary_with_number, ks_decimal_arithmetic),
+    PURE(binary_with_number, ks_text_matches),
+    PURE(ternary, ks_text_like),
 };
 
 static const struct pure *foldable(const struct expr *call)
@@ -65,8 +88,16 @@ static int dispatch(const struct pure *function, const struct exprs *args, struc
     if (function->plain)
         return function->plain(rec, out, in);
 
-    int second = (int)args->items[1]->literal.i,
-        last = (int)args->items[args->count - 1]->literal.i;
+    const struct ks_value *next = &args->items[1]->literal;
+    const struct ks_value *final = &args->items[args->count - 1]->literal;
+    if (function->binary)
+        return function->binary(rec, out, in, next);
+    if (function->ternary)
+        return function->ternary(rec, out, in, next, final);
+
+    int second = (int)next->i, last = (int) final->i;
+    if (function->binary_with_number)
+        return function->binary_with_number(rec, out, in, next, last);
     if (function->with_number)
         return function->with_number(rec, out, in, last);
     if (function->with_unit)

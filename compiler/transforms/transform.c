@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "compiler/expr/sql.h"
+
 const struct transform_kind *const transform_kinds[] = {
 #define KIND(name) &name##_transform,
 #include "compiler/transforms/kinds.def"
@@ -13,11 +15,13 @@ const struct transform_kind *const transform_kinds[] = {
 /* What may stand beside a transform's name. */
 struct modifiers {
     struct number part;
+    const struct node *when;
 };
 
 static const struct option modifier_options[] = {
     {OPTION(modifiers, part, CHOICE, "the part of the record that is changed"),
      OPTION_CHOICES("value", "key")},
+    {OPTION(modifiers, when, NODE, "a condition, without which the transform is passed over")},
     {0},
 };
 
@@ -93,6 +97,8 @@ static bool read_modifiers(struct compilation *c, const struct node *item,
         return false;
     }
     transform->on_key = modifiers.part.value != 0;
+    if (modifiers.when && !(transform->when = sql_parse(c, modifiers.when)))
+        return false;
     return ok;
 }
 

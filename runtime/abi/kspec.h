@@ -15,4 +15,5 @@
 #include "runtime/abi/primitive.h"
 #include "runtime/abi/program.h"
 #include "runtime/abi/protobuf.h"
+#include "runtime/abi/sql.h"
 #include "runtime/abi/transform.h"

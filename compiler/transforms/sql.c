@@ -1,0 +1,93 @@
+/* keep_if, drop_if and sql: the transforms that are written in SQL. */
+#include "compiler/transforms/transform.h"
+
+#include "compiler/sql/projection.h"
+
+struct filter {
+    const struct sql *condition;
+};
+
+static void prepare_filter(struct compilation *c, const struct node *node, void *options)
+{
+    ((struct filter *)options)->condition = sql_parse(c, node);
+}
+
+static struct sql_scope scope_of(const struct rewrite *rewrite)
+{
+    return (struct sql_scope){rewrite->c, rewrite->record, *rewrite->part};
+}
+
+/* A removal has no fields to judge it by, and dropping it would leave its row behind. */
+static void filter(const struct rewrite *rewrite, const struct sql *sql, bool keep)
+{
+    struct compilation *c = rewrite->c;
+    struct record *record = rewrite->record;
+    struct sql_scope scope = scope_of(rewrite);
+
+    if (!sql ||
+        (record->is_removal && rewrite->part == &record->value && sql_reads_value_field(sql)))
+        return;
+
+    const struct expr *condition = sql_lower_condition(&scope, sql);
+    if (sql_is_error(condition))
+        return;
+    record->keep =
+        keep ? condition : expr_if(c, condition, expr_boolean(c, false), expr_boolean(c, true));
+}
+
+static void keep_if(const struct rewrite *rewrite, const void *options)
+{
+    filter(rewrite, ((const struct filter *)options)->condition, true);
+}
+
+static void drop_if(const struct rewrite *rewrite, const void *options)
+{
+    filter(rewrite, ((const struct filter *)options)->condition, false);
+}
+
+const struct transform_kind keep_if_transform = {
+    .name = "keep_if",
+    .help = "Keeps the records for which a condition is true",
+    .flags = TRANSFORM_ON_TOMBSTONES,
+    .size = sizeof(struct filter),
+    .prepare = prepare_filter,
+    .apply = keep_if,
+};
+
+const struct transform_kind drop_if_transform = {
+    .name = "drop_if",
+    .help = "Drops the records for which a condition is true",
+    .flags = TRANSFORM_ON_TOMBSTONES,
+    .size = sizeof(struct filter),
+    .prepare = prepare_filter,
+    .apply = drop_if,
+};
+
+static void prepare_select(struct compilation *c, const struct node *node, void *options)
+{
+    if (!sql_parse_select(c, node, options))
+        *(struct sql_select *)options = (struct sql_select){0};
+}
+
+static void apply_select(const struct rewrite *rewrite, const void *options)
+{
+    const struct sql_select *select = options;
+    struct sql_scope scope = scope_of(rewrite);
+
+    filter(rewrite, select->where, true);
+    if (!select->columns.count)
+        *rewrite->part = expr_error(rewrite->c);
+    else if (scope.bare->kind != EXPR_NULL)
+        *rewrite->part = sql_project(&scope, select);
+    if (select->topic)
+        rewrite->record->topic = expr_string(rewrite->c, select->topic);
+}
+
+const struct transform_kind sql_transform = {
+    .name = "sql",
+    .help = "Selects, renames and computes fields, and filters records",
+    .flags = TRANSFORM_HAS_PART | TRANSFORM_ON_TOMBSTONES,
+    .size = sizeof(struct sql_select),
+    .prepare = prepare_select,
+    .apply = apply_select,
+};

@@ -1,0 +1,86 @@
+/* Looks into JSON that no decoder has taken apart. It is well-formed, so skipping cannot fail
+ * except on depth. */
+#include "runtime/abi/sql.h"
+
+#include "runtime/abi/cast.h"
+#include "runtime/codecs/json_scan.h"
+#include "runtime/functions/result.h"
+
+/* Walks the items of an array or the members of an object. */
+struct items {
+    const ks_u8 *at, *end; /* at the bracket or comma before the next */
+    enum ks_json_kind kind;
+    struct ks_value name, value;
+};
+
+static struct items items_of(const struct ks_value *json)
+{
+    const ks_u8 *end = json->p + json->size, *at = ks_json_skip_space(json->p, end);
+    return (struct items){.at = at, .end = end, .kind = ks_json_kind_of(*at)};
+}
+
+static bool take(struct items *items, struct ks_value *out)
+{
+    const ks_u8 *start = ks_json_skip_space(items->at + 1, items->end);
+    const ks_u8 *end = ks_json_skip(start, items->end, &(struct ks_json_fault){0});
+
+    if (!end)
+        return false;
+    *out = (struct ks_value){.p = start, .size = (size_t)(end - start), .null = *start == 'n'};
+    items->at = ks_json_skip_space(end, items->end);
+    return true;
+}
+
+static bool next(struct items *items)
+{
+    if (*items->at == ']' || *items->at == '}')
+        return false;
+    return (items->kind == KS_JSON_ARRAY || take(items, &items->name)) &&
+           take(items, &items->value);
+}
+
+int ks_json_find_member(KS_BINARY)
+{
+    struct items items = items_of(a);
+
+    out->null = KS_ABSENT;
+    while (items.kind == KS_JSON_OBJECT && next(&items)) {
+        struct ks_value name = {0};
+        if (!ks_json_to_string(rec, &name, &items.name))
+            return 0;
+        if (name.size != b->size || memcmp(name.p, b->p, name.size) != 0)
+            continue;
+        if (out->null != KS_ABSENT)
+            return ks_give_parsed(rec, b, "is there twice");
+        *out = items.value;
+    }
+    return 1;
+}
+
+int ks_json_find_item(KS_BINARY)
+{
+    struct items items = items_of(a);
+
+    (void)rec;
+    out->null = KS_ABSENT;
+    for (ks_i64 i = 0; items.kind == KS_JSON_ARRAY && i <= b->i && next(&items); i++)
+        if (i == b->i)
+            *out = items.value;
+    return 1;
+}
+
+int ks_json_length(KS_UNARY)
+{
+    struct items items = items_of(a);
+    struct ks_value text = {0};
+
+    if (items.kind == KS_JSON_ARRAY || items.kind == KS_JSON_OBJECT) {
+        for (out->i = 0; next(&items); out->i++)
+            continue;
+        return 1;
+    }
+    if (!ks_text_of_json_string(rec, &text, a))
+        return 0;
+    out->null = text.null;
+    return ks_text_length(rec, out, &text);
+}
