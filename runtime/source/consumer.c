@@ -165,7 +165,7 @@ static void leave(struct ks_consumer *consumer)
         return;
     int64_t deadline = ks_now_millis() + LEAVE_TIMEOUT;
     while (!rd_kafka_consumer_closed(rk) && ks_now_millis() < deadline)
-        rd_kafka_event_destroy(rd_kafka_queue_poll(consumer->group, 5));
+        rd_kafka_queue_poll_callback(consumer->group, 5);
 }
 
 void ks_consumer_close(struct ks_consumer *consumer)
