@@ -1,4 +1,4 @@
-# A body cut after each of its first 15 bytes, then whole, then with a byte too many.
+# A body cut at every length, then whole, then with a byte too many.
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [t]
