@@ -52,10 +52,13 @@ static void read_source(struct ks_run *run, struct ks_settings *settings)
     run->from_kafka = !run->host->input;
     run->start_at_latest = is_set_to(settings, "source.start", "latest");
     run->group = run->options.group;
-    if (!run->group && run->from_kafka)
-        run->group = ks_setting_text(settings, "source.group");
-    if (!run->group)
-        run->group = ks_format(&run->arena, "kspec-%s", run->host->program->name);
+    if (run->group)
+        return;
+
+    /* An input has no offsets: its group only labels dead letters, and may be left unresolved. */
+    struct ks_error ignored;
+    struct ks_settings lenient = {.list = settings->list, .arena = &run->arena, .error = &ignored};
+    run->group = ks_setting_text(run->from_kafka ? settings : &lenient, "source.group");
 }
 
 enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)

@@ -181,6 +181,8 @@ enum ks_status ks_kafka_reach(struct ks_kafka *kafka, struct ks_error *error)
         rd_kafka_resp_err_t code = rd_kafka_metadata(kafka->rk, 0, NULL, &metadata, wait);
         rd_kafka_poll(kafka->rk, code ? 10 : 0);
         if (!code) {
+            bool from_bootstrap = metadata->orig_broker_id < 0 && metadata->broker_cnt;
+            kafka->broker = from_bootstrap ? metadata->brokers[0].id : metadata->orig_broker_id;
             rd_kafka_metadata_destroy(metadata);
             kafka->all_down = kafka->refused = false;
             kafka->problem[0] = '\0';

@@ -22,6 +22,7 @@ struct ks_kafka_role {
 struct ks_kafka {
     rd_kafka_t *rk;
     char brokers[256];
+    int32_t broker; /* one that was up when they last answered */
 
     /* What the client has reported since the brokers last answered. */
     bool all_down, refused;

@@ -116,6 +116,8 @@ static rd_kafka_event_t *ask_for_topics(struct ks_kafka *kafka, const struct ks_
     rd_kafka_AdminOptions_t *options =
         rd_kafka_AdminOptions_new(kafka->rk, RD_KAFKA_ADMIN_OP_DESCRIBETOPICS);
     rd_kafka_AdminOptions_set_request_timeout(options, KS_KAFKA_TIMEOUT, NULL, 0);
+    /* Left to itself it waits for a controller, which not every cluster names. */
+    rd_kafka_AdminOptions_set_broker(options, kafka->broker, NULL, 0);
     rd_kafka_DescribeTopics(kafka->rk, collection, options, queue);
     rd_kafka_event_t *answer = rd_kafka_queue_poll(queue, -1);
     rd_kafka_AdminOptions_destroy(options);

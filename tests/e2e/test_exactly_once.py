@@ -1,0 +1,177 @@
+"""Nothing lost and nothing twice, whatever happens to the program or the services around it."""
+
+import random
+import signal
+
+import pytest
+
+from tests.e2e.numbered import SCHEMA
+from tests.support.process import PATIENCE, unique
+from tests.support.producer import Producer
+
+SMALL_BATCHES = {"batch": {"records": 20}}
+
+
+def test_sigkill_in_mid_stream_again_and_again(spread, kspec):
+    spread.slow_down(0.005)
+    spread.send(8000)
+    program = kspec.build(spread.spec(runtime={"workers": 2, **SMALL_BATCHES}))
+    chance = random.Random(1)
+    for _ in range(5):
+        goal = spread.db.count("numbers") + chance.randrange(1, 200)
+        running = program.start()
+        running.wait_until(lambda goal=goal: spread.db.count("numbers") >= goal)
+        running.kill()
+    assert not spread.caught_up(), "the kills came too late to test anything"
+    program.run("--until-end")
+    assert spread.stored() == spread.ids
+
+
+@pytest.mark.parametrize("strategy", ["roundrobin", "cooperative-sticky"])
+def test_copies_come_and_go(spread, strategy):
+    spread.slow_down(0.01)
+    program = spread.program(
+        properties={"partition.assignment.strategy": strategy}, runtime=SMALL_BATCHES
+    )
+    first = program.start()
+    first.wait_for_log("reading 4 of 4")
+    spread.send(2000)
+    second = program.start()
+    second.wait_for_log("reading 2 of 4")
+    spread.send(400)
+    program.run("--until-end")
+    assert spread.stored() == spread.ids
+
+    first.stop()
+    spread.send(100)
+    second.wait_until(spread.caught_up)
+    second.stop()
+    assert spread.stored() == spread.ids
+
+
+def test_until_end_waits_for_the_copy_that_has_the_partition(numbered):
+    numbered.slow_down(0.1)
+    numbered.send(400)
+    program = numbered.program(runtime=SMALL_BATCHES)
+    for copy in [program.start("--until-end") for _ in range(2)]:
+        copy.wait()
+        assert numbered.stored() == numbered.ids
+
+
+def test_a_copy_frozen_in_mid_write_is_fenced(numbered):
+    numbered.slow_down(0.3)
+    program = numbered.program()
+    frozen = program.start()
+    numbered.send(50)
+    frozen.wait_until(numbered.is_writing)
+    frozen.signal(signal.SIGSTOP)
+
+    numbered.send(50)
+    program.run("--until-end")
+    assert numbered.stored() == numbered.ids
+
+    frozen.signal(signal.SIGCONT)
+    numbered.send(50)
+    frozen.wait_until(numbered.caught_up)
+    frozen.stop()
+    assert numbered.stored() == numbered.ids
+
+
+def test_offsets_pass_markers_and_aborted_records(numbered, kafka, registry):
+    writer = Producer(kafka.brokers, registry, {"transactional.id": unique("writer")})
+    writer.kafka.init_transactions(PATIENCE)
+    writer.kafka.begin_transaction()
+    committed = numbered.send(3, producer=writer)
+    writer.kafka.commit_transaction(PATIENCE)
+    writer.kafka.begin_transaction()
+    numbered.send(2, producer=writer)
+    writer.kafka.abort_transaction(PATIENCE)
+
+    running = numbered.program().start()
+    running.wait_until(lambda: numbered.stored() and numbered.offsets() == [7])
+    running.stop()
+    assert numbered.stored() == committed
+    numbered.db.execute("TRUNCATE numbers")
+    numbered.program().run("--until-end", "--group", unique("again"))
+    assert numbered.stored() == committed
+
+
+def test_a_database_crash_is_waited_out_within_the_group(spread, postgres):
+    spread.slow_down(0.02)
+    spread.send(600)
+    running = spread.program(
+        properties={"max.poll.interval.ms": 1500}, runtime=SMALL_BATCHES
+    ).start("--log-level=debug")
+    running.wait_until(spread.stored)
+    postgres.crash()
+    # Six waits take at least three seconds: twice the time that the group allows for silence.
+    running.wait_until(lambda: running.stderr.count("PostgreSQL") >= 7)
+    postgres.start()
+    running.wait_until(spread.caught_up)
+    log = running.stop().stderr
+
+    assert spread.stored() == spread.ids
+    assert log.count("warn:") == 1
+    assert log.count("reading 4 of 4") == 1
+    assert "writing again" in log
+
+
+def test_a_registry_outage_makes_no_bad_record(numbered, registry):
+    running = numbered.program(errors={"action": "skip"}).start()
+    running.wait_for_log("reading 1 of 1")
+    registry.fail(503, path="/schemas/ids")
+    numbered.send(5)
+    running.wait_for_log("503.*retrying")
+    registry.recover()
+    running.wait_until(numbered.caught_up)
+    running.stop()
+    assert numbered.stored() == numbered.ids
+
+
+def test_a_broker_outage_is_waited_out(kspec, mock_kafka, registry, db):
+    topic = mock_kafka.create_topic()
+    producer = Producer(mock_kafka.brokers, registry)
+    serializer = producer.avro(SCHEMA)
+    producer.produce(topic, [{"id": 0}], serializer)
+    spec = kspec.spec(f"""
+        source:
+          brokers: ${{KAFKA_BROKERS}}
+          registry: ${{SCHEMA_REGISTRY_URL}}
+          topics: {topic}
+          value: avro
+        sink: {{dialect: postgres, url: "${{DATABASE_URL}}", table: numbers, create: true}}
+    """)
+    running = kspec.start("run", spec)
+    running.wait_until(lambda: db.count("numbers") == 1)
+    mock_kafka.stop()
+    running.wait_for_log("Kafka.*retrying")
+    mock_kafka.start()
+    producer.produce(topic, [{"id": 1}], serializer)
+    running.wait_until(lambda: db.count("numbers") >= 2)
+
+    mock_kafka.stop()
+    running.stop()
+    assert db.query("SELECT id FROM numbers ORDER BY id") == [(0,), (1,)]
+
+
+def test_a_database_that_fell_behind_is_filled_again(numbered, db):
+    program = numbered.program()
+    numbered.send(10)
+    program.run("--until-end")
+    db.execute('DELETE FROM numbers WHERE id >= 4; UPDATE kspec_offsets SET next_offset = 4')
+    program.run("--until-end")
+    assert numbered.stored() == numbered.ids
+
+
+def test_at_least_once_keeps_its_offsets_in_the_group(spread, kafka, db):
+    program = spread.program(sink={"delivery": "at_least_once"})
+    for _ in range(2):
+        spread.send(40)
+        program.run("--until-end")
+    assert spread.stored() == spread.ids
+    assert db.value("SELECT to_regclass('kspec_offsets')") is None
+    assert sum(kafka.committed(spread.group).values()) == 80
+
+    spread.send(4)
+    spread.program().run("--until-end")
+    assert spread.stored() == spread.ids
