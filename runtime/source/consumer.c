@@ -8,7 +8,7 @@
 #include "runtime/base/log.h"
 
 enum {
-    LEAVE_TIMEOUT = 3000
+    LEAVE_TIMEOUT = 2000
 };
 
 static const struct ks_setting defaults[] = {
@@ -156,16 +156,17 @@ enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_se
 }
 
 /* Without a coordinator, rd_kafka_consumer_close would wait for a whole session. */
-static void leave(struct ks_consumer *consumer)
+static bool leave(struct ks_consumer *consumer)
 {
     rd_kafka_t *rk = consumer->kafka.rk;
     consumer->closing = true;
     decline(consumer);
     if (take_code(rd_kafka_consumer_close_queue(rk, consumer->group)))
-        return;
+        return true;
     int64_t deadline = ks_now_millis() + LEAVE_TIMEOUT;
     while (!rd_kafka_consumer_closed(rk) && ks_now_millis() < deadline)
         rd_kafka_queue_poll_callback(consumer->group, 5);
+    return rd_kafka_consumer_closed(rk);
 }
 
 void ks_consumer_close(struct ks_consumer *consumer)
@@ -173,14 +174,17 @@ void ks_consumer_close(struct ks_consumer *consumer)
     if (!consumer->kafka.rk)
         return;
     drop_chunk(consumer);
-    leave(consumer);
+    bool left = leave(consumer);
+    rd_kafka_queue_io_event_enable(consumer->records, -1, NULL, 0);
     rd_kafka_queue_io_event_enable(consumer->group, -1, NULL, 0);
     rd_kafka_queue_destroy(consumer->group);
     rd_kafka_queue_destroy(consumer->records);
     rd_kafka_topic_partition_list_destroy(consumer->assigned);
     rd_kafka_topic_partition_list_destroy(consumer->paused);
     ks_arena_free(&consumer->headers);
-    ks_kafka_close(&consumer->kafka);
+    /* So would destroying the client, which is then left to end with the process. */
+    if (left)
+        ks_kafka_close(&consumer->kafka);
 }
 
 enum ks_status ks_consumer_subscribe(struct ks_consumer *consumer, const struct ks_strings *topics,

@@ -12,7 +12,7 @@ enum {
     /* A host name may have several addresses, and the client tries one at a time. */
     ALL_DOWN_GRACE = 1500,
     FIRST_WAIT = 250,
-    COMMIT_TIMEOUT = 5000,
+    COMMIT_TIMEOUT = 3000,
 };
 
 static const struct ks_setting common_defaults[] = {

@@ -130,7 +130,7 @@ def test_a_registry_outage_makes_no_bad_record(numbered, registry):
 
 def test_a_broker_outage_is_waited_out(kspec, mock_kafka, registry, db):
     topic = mock_kafka.create_topic()
-    producer = Producer(mock_kafka.brokers, registry)
+    producer = Producer(mock_kafka.brokers, registry, {"log_level": 0})
     serializer = producer.avro(SCHEMA)
     producer.produce(topic, [{"id": 0}], serializer)
     spec = kspec.spec(f"""
@@ -139,6 +139,7 @@ def test_a_broker_outage_is_waited_out(kspec, mock_kafka, registry, db):
           registry: ${{SCHEMA_REGISTRY_URL}}
           topics: {topic}
           value: avro
+          properties: {{reconnect.backoff.max.ms: 200}}
         sink: {{dialect: postgres, url: "${{DATABASE_URL}}", table: numbers, create: true}}
     """)
     running = kspec.start("run", spec)
