@@ -172,16 +172,24 @@ static bool read_transform(struct compilation *c, const struct node *item, struc
     return read_modifiers(c, item, out) && read_options(c, entry ? entry->value : nothing, out);
 }
 
+static void add_transform(struct compilation *c, const struct node *item, struct transforms *list)
+{
+    struct transform transform;
+    if (!read_transform(c, item, &transform))
+        return;
+    ks_each(earlier, list)
+        transform.on_new_key |= transform.on_key && earlier->kind == &value_to_key_transform;
+    ks_push(&c->arena, list, transform);
+}
+
 struct transforms transforms_read(struct compilation *c, const struct node *list)
 {
     struct transforms transforms = {0};
-    struct transform transform;
     if (!list || list->kind == NODE_NULL)
         return transforms;
-    if (list->kind != NODE_LIST && read_transform(c, list, &transform))
-        ks_push(&c->arena, &transforms, transform);
+    if (list->kind != NODE_LIST)
+        add_transform(c, list, &transforms);
     ks_each(item, &list->items)
-        if (read_transform(c, *item, &transform))
-            ks_push(&c->arena, &transforms, transform);
+        add_transform(c, *item, &transforms);
     return transforms;
 }

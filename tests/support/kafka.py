@@ -70,16 +70,16 @@ def _install_java():
     run_tool([*apt, "install", "--no-install-recommends", "openjdk-17-jre-headless", "maven"])
 
 
-def _jars():
-    """The folder of the broker's jars, fetched on first use."""
-    folder = CACHE / f"kafka-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
+def jars(pom=POM):
+    """The folder of the jars that `pom` names, fetched on first use."""
+    folder = CACHE / f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:12]}"
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / "kafka.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         _install_java()
         if not folder.exists():
             partial = folder.with_suffix(".partial")
-            run_tool(["mvn", "-B", "-q", "-f", POM, COPY_JARS, f"-DoutputDirectory={partial}"])
+            run_tool(["mvn", "-B", "-q", "-f", pom, COPY_JARS, f"-DoutputDirectory={partial}"])
             partial.rename(folder)
     return folder
 
@@ -158,7 +158,7 @@ class Kafka(Cluster):
     """A broker of the caller's own, as a context manager."""
 
     def __init__(self):
-        self._java = ["java", *JVM, "-cp", f"{_jars()}/*"]
+        self._java = ["java", *JVM, "-cp", f"{jars()}/*"]
         self._daemon = None
         folder = Path(tempfile.mkdtemp(prefix="kspec-kafka-"))
         addresses = {

@@ -1,0 +1,1 @@
+"""Runs Kafka Connect's transforms and kspec's on the same records: `make conformance`."""
