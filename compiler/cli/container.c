@@ -149,6 +149,15 @@ static ssize_t replay(void *cookie, char *bytes, size_t size)
     return (ssize_t)size;
 }
 
+static bool is_known_codec(const char *codec)
+{
+    static const char *const codecs[] = {"null", "deflate", "snappy", "lzma"};
+    for (size_t i = 0; i < KS_COUNT(codecs); i++)
+        if (strcmp(codec, codecs[i]) == 0)
+            return true;
+    return false;
+}
+
 static enum ks_status start_reading(struct container *container, struct ks_error *error)
 {
     if (!read_header(container))
@@ -156,14 +165,16 @@ static enum ks_status start_reading(struct container *container, struct ks_error
                        "%s is neither JSON Lines nor an Avro container file with a whole header "
                        "of at most %d MiB",
                        container->name, MAX_HEADER_MIB);
+    if (!is_known_codec(container->codec))
+        return ks_fail(error, KS_FAULT,
+                       "%s is compressed with %.20s: use deflate, snappy, lzma or none",
+                       container->name, container->codec);
     container->schema.fingerprint = ks_fingerprint(&container->arena, &container->schema);
 
     write_header(container);
     container->replay = fopencookie(container, "r", (cookie_io_functions_t){.read = replay});
     if (avro_file_reader_fp(container->replay, container->name, 0, &container->reader))
-        return ks_fail(error, KS_FAULT,
-                       "%s cannot be read (the codecs are null, deflate, snappy and lzma): %s",
-                       container->name, avro_strerror());
+        return ks_fail(error, KS_FAULT, "%s cannot be read: %s", container->name, avro_strerror());
 
     avro_schema_t schema = avro_file_reader_get_writer_schema(container->reader);
     avro_value_iface_t *generic = avro_generic_class_from_schema(schema);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/cli/imports.h"
+#include "compiler/cli/records.h"
 #include "compiler/cli/survey.h"
 #include "compiler/schema/format.h"
 
@@ -16,6 +17,7 @@ struct search {
     const char *role; /* "key" or "value" */
     struct stream *stream;
     struct versions *found;
+    struct ks_strings *records; /* the names of those that its schemas define */
 };
 
 static const char *option_path(const struct search *s, const char *option)
@@ -31,11 +33,22 @@ static void add_version(const struct search *s, const struct ks_schema *schema, 
     ks_push(&s->c->arena, s->found, {.schema = schema, .label = label});
 }
 
-static const struct ks_schema *selected(const struct search *s, const struct ks_schema *schema,
-                                        const char *subject)
+static void add_records(const struct search *s, const struct ks_schema *schema, const char *subject,
+                        const char *label)
 {
-    const struct format *format = format_find(schema->format);
-    return format->select ? format->select(s->c, schema, s->part, subject) : schema;
+    struct ks_schemas chosen = records_choose(s->job, s->part, schema, subject, s->records);
+    ks_each(each, &chosen)
+        add_version(s, *each, label);
+}
+
+static void check_message(const struct search *s)
+{
+    const struct text *message = &s->part->message;
+    if (message->value && s->records->count && !s->found->count)
+        diag_suggest(s->c,
+                     diag_error(s->c, message->node->span, DIAG_NO_MESSAGE,
+                                "no version of the schema has a message \"%s\"", message->value),
+                     message->value, s->records);
 }
 
 static void add_text(const struct search *s, const char *text)
@@ -61,8 +74,8 @@ static void add_local_file(const struct search *s)
                              "cannot read %s: %s", path, why),
                   "name a UTF-8 file, by its path from the spec's folder");
     else
-        add_version(s, selected(s, imports_resolve(s->job, s->part->format.value, file), NULL),
-                    NULL);
+        add_records(s, imports_resolve(s->job, s->part->format.value, file), NULL, NULL);
+    check_message(s);
 }
 
 static struct ks_registry *registry_of(struct job *job)
@@ -162,7 +175,7 @@ static bool add_subject(const struct search *s, const char *subject)
         const struct ks_schema *schema = *entry;
         const char *label = ks_format(&s->c->arena, "version %d of %s", schema->version, subject);
         if (strcmp(schema->format, s->part->format.value) == 0)
-            add_version(s, selected(s, schema, subject), label);
+            add_records(s, schema, subject, label);
         else
             diag_help(s->c,
                       diag_error(s->c, spec_span(s->job->plan.spec, option_path(s, "")),
@@ -184,6 +197,7 @@ static bool add_registered(const struct search *s)
     ks_each(subject, &subjects)
         if (!add_subject(s, *subject))
             return false;
+    check_message(s);
     return true;
 }
 
@@ -214,6 +228,7 @@ static bool find_versions(struct job *job, struct stream *stream, bool is_key)
                        .part = is_key ? &source->key : &source->value,
                        .role = is_key ? "key" : "value",
                        .stream = stream,
+                       .records = ks_new(&job->c.arena, struct ks_strings),
                        .found = is_key ? &stream->keys : &stream->values};
     enum schema_home home = format_find(s.part->format.value)->home;
     if (is_remote(job, s.part))

@@ -11,6 +11,14 @@ enum schema_home {
     SCHEMA_EMBEDDED, /* in each record */
 };
 
+struct format_records {
+    struct format_record {
+        const char *name;
+        const char *message; /* as in struct ks_schema */
+    } * items;
+    size_t count, capacity;
+};
+
 struct format {
     const char *name;
     enum schema_home home;
@@ -29,10 +37,8 @@ struct format {
     /* Optional: the paths of the files that a schema's text imports. */
     struct ks_strings (*imports)(struct compilation *c, const char *text);
 
-    /* Optional, where a schema defines several records: the one that the spec names, or else the
-     * subject, which may be NULL. */
-    const struct ks_schema *(*select)(struct compilation *c, const struct ks_schema *schema,
-                                      const struct spec_part *part, const char *subject);
+    /* Optional: all the records that a schema defines; none when it is not valid. */
+    struct format_records (*records)(struct compilation *c, const struct ks_schema *schema);
 };
 
 /* NULL when there is none. */

@@ -2,9 +2,6 @@
 #include "compiler/schema/protobuf.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-#include "runtime/registry/registry.h"
 
 /* Reads each file once, however many others import it. */
 static struct proto_file read_file(struct proto_pool *pool, const struct ks_schema *schema,
@@ -60,72 +57,28 @@ static const struct type *parse(struct compilation *c, const struct ks_schema *s
     return type_of(TYPE_ERROR);
 }
 
-/* Every message's name, and beside it its indexes. */
-struct catalogue {
-    struct ks_strings names, indexes;
-};
-
 static void list_messages(struct compilation *c, const struct proto_definitions *messages,
-                          const char *prefix, struct catalogue *out)
+                          const char *prefix, struct format_records *out)
 {
     for (size_t i = 0; i < messages->count; i++) {
         const char *indexes = ks_format(&c->arena, "%s%zu", prefix, i);
-        ks_push(&c->arena, &out->names, messages->items[i]->name);
-        ks_push(&c->arena, &out->indexes, indexes);
+        ks_push(&c->arena, out, {ks_strdup(&c->arena, messages->items[i]->name), indexes});
         list_messages(c, &messages->items[i]->nested, ks_format(&c->arena, "%s.", indexes), out);
     }
 }
 
-/* Is `end` all of `text`, or what follows `separator` in it? */
-static bool ends_with(const char *text, char separator, const char *end)
+/* This and `imports` read the schema apart, since its mistakes are for `parse` to report. */
+static struct format_records records(struct compilation *c, const struct ks_schema *schema)
 {
-    size_t size = strlen(text), end_size = strlen(end);
-    return size >= end_size && strcmp(text + size - end_size, end) == 0 &&
-           (size == end_size || text[size - end_size - 1] == separator);
-}
-
-/* Of several that end with the name, the one with the shortest. */
-static const char *find_message(const struct catalogue *all, const char *name, const char *subject)
-{
-    const char *best = NULL, *indexes = NULL;
-    for (size_t i = 0; i < all->names.count; i++) {
-        const char *each = all->names.items[i];
-        bool fits = name ? ends_with(each, '.', name) : ends_with(subject, '-', each);
-        if (fits && (!best || strlen(each) < strlen(best))) {
-            best = each;
-            indexes = all->indexes.items[i];
-        }
-    }
-    return indexes;
-}
-
-static const struct ks_schema *select_message(struct compilation *c, const struct ks_schema *schema,
-                                              const struct spec_part *part, const char *subject)
-{
-    const char *name = part->message.value;
-    if (schema->message || (!name && !subject))
-        return schema;
-
-    /* Mistakes in the schema are for `parse` to report. */
     struct compilation apart = {0};
     struct proto_pool pool = {.c = &apart};
     struct proto_file file = read_schema(&pool, schema);
-    struct catalogue all = {0};
-    list_messages(&apart, &file.messages, "", &all);
+    struct format_records all = {0};
 
-    struct ks_schema *selected = ks_copy(&c->arena, schema, sizeof *schema);
-    const char *indexes = find_message(&all, name, subject);
-    if (indexes) {
-        selected->message = ks_strdup(&c->arena, indexes);
-        selected->fingerprint = ks_fingerprint(&c->arena, selected);
-    } else if (name && !pool.failed) {
-        diag_suggest(c,
-                     diag_error(c, part->message.node->span, DIAG_NO_MESSAGE,
-                                "the Protobuf schema has no message \"%s\"", name),
-                     name, &all.names);
-    }
+    if (!pool.failed)
+        list_messages(c, &file.messages, "", &all);
     ks_arena_free(&apart.arena);
-    return selected;
+    return all;
 }
 
 static struct ks_strings imports(struct compilation *c, const char *text)
@@ -148,5 +101,5 @@ const struct format protobuf_format = {
     .decoder = &protobuf_decoder,
     .encode = protobuf_encode,
     .imports = imports,
-    .select = select_message,
+    .records = records,
 };

@@ -97,15 +97,15 @@ static void check_schema_home(struct compilation *c, const struct spec *spec,
         diag_error(c, part->fields.items[0].name.node->span, DIAG_OPTION_CONFLICT,
                    "the format %s takes no fields", format)
             ->help = "fields types schemaless json; to change a type, use the cast transform";
+    else if (part->fields.count && part->schema.value)
+        diag_error(c, node_label(part->schema.node), DIAG_OPTION_CONFLICT,
+                   "both fields and a schema file would type this JSON")
+            ->help = "keep one of the two";
     const struct node *of_protobuf = part->message.node ? part->message.node : part->nanos.node;
     if (of_protobuf && strcmp(format, "protobuf") != 0)
         diag_error(c, node_label(of_protobuf), DIAG_OPTION_CONFLICT,
                    "the format %s takes neither message nor nanos", format)
             ->help = "they are for protobuf: remove it";
-    else if (part->fields.count && part->schema.value)
-        diag_error(c, node_label(part->schema.node), DIAG_OPTION_CONFLICT,
-                   "both fields and a schema file would type this JSON")
-            ->help = "keep one of the two";
     if (home != SCHEMA_REGISTRY || part->schema.value)
         return;
     if (!spec->source.registry.url.value)

@@ -2,7 +2,6 @@
 #include "runtime/formats/proto_lexer.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <string.h>
 
 static bool is_digit(char character)
@@ -66,4 +65,26 @@ struct ks_proto_token ks_proto_token(const char *at)
     if (size)
         return (struct ks_proto_token){KS_PROTO_WORD, at, size};
     return (struct ks_proto_token){*at ? KS_PROTO_SYMBOL : KS_PROTO_END, at, *at != '\0'};
+}
+
+static bool is_text(struct ks_proto_token token, const char *text)
+{
+    return token.size == strlen(text) && memcmp(token.text, text, token.size) == 0;
+}
+
+bool ks_proto_lacks_message(const char *text, const int64_t *indexes, int64_t count)
+{
+    struct ks_proto_token before = {0}, last = {0}, token = ks_proto_token(text);
+    int64_t depth = 0, found = 0, passed = 0;
+
+    for (; token.kind != KS_PROTO_END && found < count && depth >= found;
+         before = last, last = token, token = ks_proto_token(token.text + token.size)) {
+        bool opens_message = is_text(token, "{") && is_text(before, "message");
+        if (opens_message && depth == found && passed++ == indexes[found]) {
+            found++;
+            passed = 0;
+        }
+        depth += is_text(token, "{") - is_text(token, "}");
+    }
+    return found < count && found + passed > 0;
 }

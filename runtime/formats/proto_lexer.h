@@ -1,7 +1,9 @@
 /* The tokens of a .proto file, for its parser and for its fingerprint. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum ks_proto_token_kind {
     KS_PROTO_END,
@@ -20,3 +22,7 @@ struct ks_proto_token {
 
 /* The first token at or after `at`, past white space and comments. */
 struct ks_proto_token ks_proto_token(const char *at);
+
+/* Do the file's messages show that these indexes lead nowhere? One without any shows nothing: it
+ * may stand for the file that it imports. */
+bool ks_proto_lacks_message(const char *text, const int64_t *indexes, int64_t count);

@@ -24,6 +24,9 @@ void ks_decoder_open(struct ks_decoder *decoder, const struct ks_run *run)
         .tables = {.run = run, .ops = run->options.dry_run ? NULL : run->host->sink->tables},
         .codes.tables = &decoder->tables,
     };
+    const struct ks_stream *first = run->host->program->streams[0];
+    ks_framing_use_file(decoder->keys, first ? first->keys->schema : NULL);
+    ks_framing_use_file(decoder->values, first ? first->values->schema : NULL);
 }
 
 void ks_decoder_forget(struct ks_decoder *decoder)

@@ -11,6 +11,7 @@
 #include "runtime/codecs/binary.h"
 #include "runtime/formats/guess.h"
 #include "runtime/formats/json_envelope.h"
+#include "runtime/formats/proto_lexer.h"
 #include "runtime/formats/varint.h"
 #include "runtime/registry/envelope.h"
 
@@ -39,6 +40,7 @@ struct ks_framing {
     const char *part, *format, *header;
     const char *context; /* a subject that names one */
     struct ks_registry *registry;
+    const struct ks_schema *file; /* a local one, when records say which message of it they are */
     struct ks_arena names;
 
     struct ks_map answers;  /* by id or GUID */
@@ -89,6 +91,16 @@ struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_ke
     framing->names_message = part_option(framing, settings, "message");
     framing->context = subject && strncmp(subject, ":.", 2) == 0 ? subject : NULL;
     return framing;
+}
+
+void ks_framing_use_file(struct ks_framing *framing, const struct ks_schema *schema)
+{
+    if (!schema || !framing->is_local || !framing->has_indexes || framing->names_message)
+        return;
+    struct ks_schema *file = ks_copy(&framing->names, schema, sizeof *schema);
+    file->message = NULL;
+    file->fingerprint = ks_fingerprint(&framing->names, file);
+    framing->file = file;
 }
 
 void ks_framing_close(struct ks_framing *framing)
@@ -197,27 +209,34 @@ static enum ks_status refuse_schema(struct ks_framing *framing, const struct tag
     return KS_REFUSED;
 }
 
-/* The schema narrowed to the message that the indexes select. */
-static const struct ks_schema *select_message(struct ks_framing *framing, const struct tag *tag,
-                                              const struct ks_schema *file)
+/* Narrows a schema to the message that the indexes select. */
+static enum ks_status select_message(struct ks_framing *framing, const struct tag *tag,
+                                     const struct ks_schema **schema, struct ks_error *error)
 {
     if (is_first_message(tag))
-        return file;
-    struct ks_schema *schema = ks_map_get(&framing->messages, tag->p, tag->size);
-    if (!schema) {
-        schema = ks_copy(&framing->arena, file, sizeof *file);
-        schema->message = indexes_text(&framing->arena, tag);
-        schema->fingerprint = ks_fingerprint(&framing->arena, schema);
-        ks_map_put(&framing->messages, &framing->arena, tag->p, tag->size, schema);
+        return KS_OK;
+    struct ks_schema *narrowed = ks_map_get(&framing->messages, tag->p, tag->size);
+    if (!narrowed) {
+        narrowed = ks_copy(&framing->arena, *schema, sizeof **schema);
+        narrowed->message = indexes_text(&framing->arena, tag);
+        narrowed->fingerprint =
+            ks_proto_lacks_message(narrowed->text, tag->indexes, tag->index_count)
+                ? NULL
+                : ks_fingerprint(&framing->arena, narrowed);
+        ks_map_put(&framing->messages, &framing->arena, tag->p, tag->size, narrowed);
     }
-    return schema;
+    *schema = narrowed;
+    if (!narrowed->fingerprint)
+        return ks_fail(error, KS_REFUSED, "its schema has no message at index %s",
+                       narrowed->message);
+    return KS_OK;
 }
 
 /* `bytes` start with an id or GUID. Fills in the rest of the tag. */
 static enum ks_status resolve(struct ks_framing *framing, const struct ks_value *bytes,
                               struct tag *tag, const struct ks_schema **out, struct ks_error *error)
 {
-    *out = NULL;
+    *out = framing->file;
     if (!framing->is_local) {
         enum ks_status status = ask(framing, tag, out, error);
         if (status)
@@ -227,14 +246,7 @@ static enum ks_status resolve(struct ks_framing *framing, const struct ks_value 
     }
     if (framing->has_indexes && !read_indexes(tag, bytes->p + bytes->size))
         return ks_fail(error, KS_REFUSED, "no message indexes follow the schema id");
-    if (!framing->is_local)
-        *out = select_message(framing, tag, *out);
-    else if (!framing->names_message && !is_first_message(tag))
-        return ks_fail(
-            error, KS_REFUSED,
-            "it is not the first message of its .proto file: name it in source.%s.message",
-            framing->part);
-    return KS_OK;
+    return *out ? select_message(framing, tag, out, error) : KS_OK;
 }
 
 static const struct ks_value *id_header(const struct ks_framing *framing,

@@ -19,6 +19,11 @@ struct ks_frame {
 /* Reads source.key.* or source.value.*. */
 struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_key,
                                    struct ks_registry *registry);
+
+/* Gives it any one of the part's compiled schemas, or NULL. If that is a local .proto file and the
+ * spec names no message, each record's indexes then select one. */
+void ks_framing_use_file(struct ks_framing *framing, const struct ks_schema *schema);
+
 void ks_framing_close(struct ks_framing *framing);
 
 /* For a part that is not null. KS_REFUSED is a bad record: wrong framing, or an id that the

@@ -1,0 +1,9 @@
+# A type's name is misspelt.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  value: {format: avro, schema: value.avsc}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true
