@@ -53,7 +53,7 @@ def demonstrate(db, cluster, registry, binary):
     transactions.fill(Producer(cluster.brokers), topic, messages, RECORDS, PARTITIONS)
 
     heading(f"The spec, {SPEC}")
-    print(textwrap.indent(transactions.SPEC.read_text().split("tests:")[0], "  "), end="")
+    print(textwrap.indent(transactions.SPEC.read_text(), "  "), end="")
 
     heading("Compiling it")
     run([RELEASE, "plan", SPEC], env, f"kspec plan {SPEC}")
