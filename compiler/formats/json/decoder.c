@@ -63,28 +63,30 @@ static const char *reading_of(struct emitter *e, const struct type *type)
     return readings[type->kind];
 }
 
-/* Emits `head = {items};` over as many lines as that takes. */
-static void emit_array(struct emitter *e, const char *head, const struct ks_strings *items)
+/* `head = {items};` over as many lines as that takes. */
+static const char *array_text(struct ks_arena *arena, const char *head,
+                              const struct ks_strings *items)
 {
-    struct ks_arena *arena = &e->c->arena;
     const char *all = ks_join(arena, items, ", ");
-    if (strlen(head) + strlen(all) <= LIST_WIDTH) {
-        emit_line(e, "%s = {%s};", head, all);
-        return;
-    }
-    emit_line(e, "%s = {", head);
+    if (strlen(head) + strlen(all) <= LIST_WIDTH)
+        return ks_format(arena, "%s = {%s};\n", head, all);
+
+    struct ks_buffer text = {0};
+    ks_printf(&text, "%s = {\n", head);
     for (size_t i = 0; i < items->count;) {
         struct ks_strings line = {.items = &items->items[i]};
         for (size_t width = 0; i < items->count && width < LIST_WIDTH; i++, line.count++)
             width += strlen(items->items[i]) + strlen(", ");
-        emit_line(e, "    %s,", ks_join(arena, &line, ", "));
+        ks_printf(&text, "    %s,\n", ks_join(arena, &line, ", "));
     }
-    emit_line(e, "};");
+    ks_puts(&text, "};\n");
+    return ks_buffer_finish(&text, arena);
 }
 
-static const char *name_for(struct emitter *e, const struct slot *slot, const char *role)
+static const char *hint(struct emitter *e, const struct slot *slot, const char *role)
 {
-    return c_local(e, ks_format(&e->c->arena, "%s %s", slot->path, role));
+    bool is_item = slot->parent && slot->parent->item == slot;
+    return ks_format(&e->c->arena, "%s%s %s", slot->path, is_item ? " item" : "", role);
 }
 
 /* Emits the hash table of the places from `first` on, which are the members of `object`. It is
@@ -113,12 +115,14 @@ static const char *emit_members(struct table *t, const struct slot *object, size
     struct ks_strings numbers = {0};
     for (size_t i = 0; i < size; i++)
         ks_push(arena, &numbers, ks_format(arena, "%zu", buckets[i]));
-    const char *name = name_for(t->e, object, "buckets");
-    emit_array(t->e, ks_format(arena, "static const int %s[]", name), &numbers);
-    return ks_format(arena,
-                     ".first = %zu, .count = %zu, .required_count = %d, .buckets = %s, .mask = "
-                     "%zu, .filter = %#lx",
-                     first, t->places.count - first, required_count, name, size - 1, filter);
+    const char *name = c_global(t->e, hint(t->e, object, "buckets"));
+    ks_puts(&t->e->declarations,
+            array_text(arena, ks_format(arena, "static const int %s[]", name), &numbers));
+    return ks_format(
+        arena,
+        ".first = %zu, .count = %zu, .required_count = %d,\n     .buckets = %s, .mask = "
+        "%zu, .filter = %#lx",
+        first, t->places.count - first, required_count, name, size - 1, filter);
 }
 
 /* Numbers the wanted slots level by level, so that each object's members are neighbours. */
@@ -152,11 +156,11 @@ static void emit_place(struct emitter *e, const struct place *place, bool is_mem
     if (is_member)
         name = ks_format(&e->c->arena, ", KS_JSON_NAME(%s)%s", c_string(e, slot->name),
                          needs_escapes(slot->name) ? ", .needs_escapes = 1" : "");
-    emit_line(e, "    {%s, KS_JSON_AS_%s%s%s%s,", c_string(e, slot->path),
+    ks_printf(&e->declarations, "    {%s, KS_JSON_AS_%s%s%s%s,\n", c_string(e, slot->path),
               reading_of(e, slot->type), is_required(slot) ? ", .required = 1" : "", name,
               place->members ? "" : "}");
     if (place->members)
-        emit_line(e, "     %s},", place->members);
+        ks_printf(&e->declarations, "     %s},\n", place->members);
 }
 
 /* The runtime fills every place, so an object that is only passed through needs a value too. */
@@ -172,8 +176,9 @@ static const char *emit_values(const struct table *t)
         }
         ks_push(arena, &addresses, ks_format(arena, "&%s", local));
     }
-    const char *name = name_for(t->e, t->places.items[0].slot, "values");
-    emit_array(t->e, ks_format(arena, "struct ks_value *const %s[]", name), &addresses);
+    const char *name = c_local(t->e, hint(t->e, t->places.items[0].slot, "values"));
+    emit_lines(
+        t->e, array_text(arena, ks_format(arena, "struct ks_value *const %s[]", name), &addresses));
     return name;
 }
 
@@ -183,13 +188,14 @@ static const char *emit_table(struct emitter *e, const struct slot *root, const 
     struct table t = {.e = e};
     gather(&t, root);
 
-    const char *places = name_for(e, root, "places"), *table = name_for(e, root, "table");
-    emit_line(e, "static const struct ks_json_place %s[] = {", places);
+    const char *places = c_global(e, hint(e, root, "places"));
+    const char *table = c_global(e, hint(e, root, "table"));
+    ks_printf(&e->declarations, "static const struct ks_json_place %s[] = {\n", places);
     ks_each(place, &t.places)
         emit_place(e, place, place != t.places.items);
-    emit_line(e, "};");
-    emit_line(e, "static const struct ks_json_table %s = {%s, %zu, KS_JSON_%s};", table, places,
-              t.places.count, origin);
+    ks_printf(&e->declarations,
+              "};\nstatic const struct ks_json_table %s = {%s, %zu, KS_JSON_%s};\n\n", table,
+              places, t.places.count, origin);
     return ks_format(&e->c->arena, "&%s, %s", table, emit_values(&t));
 }
 
@@ -222,7 +228,7 @@ static void each(struct emitter *e, struct slot *collection, const char *bytes, 
 {
     const char *key = emit_part_table(e, collection->key);
     const char *item = emit_part_table(e, collection->item);
-    const char *cursor = name_for(e, collection, "in");
+    const char *cursor = c_local(e, hint(e, collection, "in"));
 
     emit_line(e, "struct ks_cursor %s = {%s.p, %s.p + %s.size};", cursor, bytes, bytes, bytes);
     emit_open(e, "while (ks_json_more(&%s))", cursor);
