@@ -7,4 +7,4 @@ build/obj/tests/bench/extract_simdjson.o: tests/bench/extract_simdjson.cpp tests
 	$(Q)$(CCACHE) $(CXX) -std=c++17 -O3 -march=native -DNDEBUG $(WARNINGS) -I. -c $< -o $@
 
 build/bench/extract: build/obj/tests/bench/extract_simdjson.o
-build/bench/extract: private LIBRARY_FLAGS += -lsimdjson -lstdc++
+build/bench/extract: private LIBRARY_FLAGS += -Wl,-Bdynamic -lsimdjson

@@ -30,11 +30,3 @@ def emit_c(kspec, spec):
     code = kspec.folder / f"{spec.stem}.c"
     kspec("build", spec, "--emit", "c", "-o", code)
     return code
-
-
-def copy_row(cells):
-    """A row of PostgreSQL's binary COPY, from bytes and None."""
-    return struct.pack("!h", len(cells)) + b"".join(
-        struct.pack("!i", -1) if cell is None else struct.pack("!i", len(cell)) + cell
-        for cell in cells
-    )

@@ -7,8 +7,8 @@ import json
 import struct
 import tempfile
 
-from tests.bench.contest import Contest, copy_row, emit_c
-from tests.support import transactions
+from tests.bench.contest import Contest, emit_c
+from tests.support import binary_copy, transactions
 from tests.support.kspec import RELEASE, Kspec
 
 RECORDS = 10_000
@@ -32,7 +32,7 @@ def body(value):
 def row(value):
     city = value["LOCATION"] and value["LOCATION"]["CITY"].encode()
     numbers = struct.pack("!q", value["TXN_TS"]), struct.pack("!d", value["COST"])
-    return copy_row([*numbers, value["CUST_ID"].encode(), city])
+    return binary_copy.row([*numbers, value["CUST_ID"].encode(), city])
 
 
 def run():

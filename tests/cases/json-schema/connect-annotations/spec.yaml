@@ -1,0 +1,9 @@
+# What Connect's JsonSchemaConverter registers: sizes, order and logical types.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  value: {format: json_schema, schema: value.json}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true

@@ -1,0 +1,9 @@
+# A struct that holds itself, and an array that does.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  value: {format: json_schema, schema: value.json}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true

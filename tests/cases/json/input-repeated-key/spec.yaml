@@ -1,0 +1,8 @@
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  value: {format: json, fields: {id: int32}}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true

@@ -1,0 +1,93 @@
+"""The JSON formats, from Kafka to PostgreSQL."""
+
+import json
+from datetime import datetime
+from decimal import Decimal
+
+CUSTOMER = {"title": "Customer", "type": "object", "properties": {"name": {"type": "string"}}}
+ORDER = {
+    "$schema": "http://json-schema.org/draft-07/schema#",
+    "title": "Order",
+    "type": "object",
+    "properties": {
+        "id": {"type": "integer"},
+        "total": {"type": "number"},
+        "customer": {"$ref": "customer.json"},
+    },
+    "required": ["id"],
+}
+ID = {"field": "id", "type": "int64"}
+NAME = {"field": "name", "type": "string", "optional": True}
+AT = {"field": "at", "type": "int64", "name": "org.apache.kafka.connect.data.Timestamp"}
+
+
+def spec_for(kspec, value, **source):
+    source = {"brokers": "${KAFKA_BROKERS}", "topics": "${TOPIC}", "value": value, **source}
+    sink = {"dialect": "postgres", "url": "${DATABASE_URL}", "table": "orders"}
+    sink |= {"create": True, "evolve": True}
+    return kspec.spec({"source": source, "transforms": "flatten", "sink": sink})
+
+
+def connect_schema(*fields):
+    return {"type": "struct", "name": "Order", "fields": fields}
+
+
+def test_schemaless_json_is_typed_by_fields(kspec, compile_spec, producer, topic, db):
+    producer.produce(topic, ['{"total": 100.10, "id": 9007199254740993}', '{"id": 2}'])
+    spec = spec_for(kspec, {"format": "json", "fields": {"id": "int64", "total": "decimal"}})
+    compile_spec(spec).run("--until-end")
+    rows = db.query("SELECT id, total::text FROM orders ORDER BY id")
+    assert rows == [(2, None), (9007199254740993, "100.10")]
+
+
+def test_json_schema_with_a_reference_and_a_later_version(
+    kspec, compile_spec, producer, registry, topic, db
+):
+    registry.register("customer", CUSTOMER, "JSON")
+    references = [("customer.json", "customer", 1)]
+    first = {"id": 1, "total": 2.5, "customer": {"name": "Ann"}}
+    producer.produce(topic, [first], producer.json_schema(ORDER, references))
+    program = compile_spec(spec_for(kspec, "json_schema", registry="${SCHEMA_REGISTRY_URL}"))
+    program.run("--until-end")
+
+    at = {"type": "string", "format": "date-time"}
+    later = {**ORDER, "properties": {**ORDER["properties"], "at": at}}
+    second = {"id": 2, "at": "2020-03-27T23:53:37+02:00"}
+    producer.produce(topic, [second], producer.json_schema(later, references))
+    program.run("--until-end")
+    assert db.query('SELECT id, total, "customer.name", at FROM orders ORDER BY id') == [
+        (1, Decimal("2.5"), "Ann", None),
+        (2, None, None, datetime(2020, 3, 27, 21, 53, 37)),
+    ]
+
+
+def test_connect_json_changes_its_schema_in_mid_stream(kspec, compile_spec, producer, topic, db):
+    old, new = connect_schema(ID, NAME), connect_schema(ID, NAME, AT)
+    producer.produce(topic, [{"schema": old, "payload": {"id": 1, "name": "a"}}])
+    sink = compile_spec(spec_for(kspec, "connect_json")).start()
+    sink.wait_until(lambda: db.count("orders") == 1)
+
+    envelopes = [
+        {"schema": new, "payload": {"id": 2, "name": "b", "at": 1585353217910}},
+        {"schema": old, "payload": {"id": 3}},
+        {"payload": {"id": 4, "at": 0}, "schema": new},
+    ]
+    producer.produce(topic, envelopes)
+    sink.wait_until(lambda: db.count("orders") == 4)
+    sink.stop()
+    assert db.query("SELECT id, name, at FROM orders ORDER BY id") == [
+        (1, "a", None),
+        (2, "b", datetime(2020, 3, 27, 23, 53, 37, 910000)),
+        (3, None, None),
+        (4, None, datetime(1970, 1, 1)),
+    ]
+
+
+def test_a_frozen_binary_knows_an_envelope_by_its_local_schema(kspec, producer, topic, db):
+    schema = connect_schema(ID, NAME)
+    kspec.write("order.json", json.dumps(schema, indent=2, sort_keys=True))
+    spec = spec_for(kspec, {"format": "connect_json", "schema": "order.json"})
+    program = kspec.build(spec, "--frozen", env={"KAFKA_BROKERS": None})
+    producer.produce(topic, [{"schema": schema, "payload": {"id": 1, "name": "a"}}])
+    program.run("--until-end")
+    assert db.query("TABLE orders") == [(1, "a")]
