@@ -1,0 +1,2 @@
+CREATE TABLE parent (id bigint PRIMARY KEY, parent bigint);
+CREATE TABLE child (id bigint PRIMARY KEY, parent bigint REFERENCES parent);
