@@ -1,34 +1,17 @@
 /* kspec build */
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "compiler/backend/backend.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/job.h"
+#include "compiler/cli/output.h"
 #include "compiler/emit/program.h"
 
 enum product {
     PRODUCT_BINARY,
     PRODUCT_C
 };
-
-static enum ks_status write_text(const char *path, const char *text, struct ks_error *error)
-{
-    FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "w");
-    bool written = file && fputs(text, file) >= 0;
-    if (file && (file == stdout ? fflush(file) : fclose(file)) != 0)
-        written = false;
-    return written ? KS_OK : ks_fail(error, KS_FAULT, "cannot write %s: %s", path, strerror(errno));
-}
-
-static bool same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
 
 static enum ks_status produce(struct job *job, const struct arguments *arguments,
                               enum product product)
@@ -37,12 +20,12 @@ static enum ks_status produce(struct job *job, const struct arguments *arguments
     if (!output)
         output = ks_format(&job->c.arena, "./%s%s", job->plan.spec->name.value,
                            product == PRODUCT_C ? ".c" : "");
-    if (same_file(output, job->path))
+    if (output_would_replace(output, job->path))
         return ks_fail(&job->error, KS_FAULT, "%s is the spec itself: choose another -o", output);
 
     const char *code = emit_program(&job->c, &job->plan);
     if (product == PRODUCT_C)
-        return write_text(output, code, &job->error);
+        return output_write(output, code, &job->error);
 
     struct link_job link = {
         .code = code,

@@ -32,7 +32,7 @@ struct command {
     enum ks_exit (*run)(struct arguments *arguments);
 };
 
-extern const struct command build_command, check_command, plan_command;
+extern const struct command build_command, check_command, plan_command, import_command;
 extern const struct command run_command, offsets_command, replay_command;
 
 /* Returns false after a message about wrong usage. */

@@ -1,0 +1,52 @@
+/* kspec import */
+#include "compiler/connect/import.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "compiler/cli/command.h"
+#include "compiler/cli/job.h"
+#include "compiler/cli/output.h"
+
+static const struct source *read_input(struct job *job, const char *path, const char *output)
+{
+    if (output_would_replace(output, path)) {
+        job_ok(job,
+               ks_fail(&job->error, KS_FAULT, "%s is being imported: choose another -o", path));
+        return NULL;
+    }
+    const struct source *file = job_read_file(job, path);
+    if (!file)
+        job_ok(job, ks_fail(&job->error, KS_FAULT, "cannot read %s: %s", path, strerror(errno)));
+    return file;
+}
+
+static enum ks_exit import(struct arguments *arguments)
+{
+    struct job job = {.path = arguments->paths.items[0]};
+    const char *output = arguments_get(arguments, "-o") ? arguments_get(arguments, "-o") : "-";
+    const char *worker_path = arguments_get(arguments, "--worker");
+    const struct source *connector = read_input(&job, job.path, output);
+    const struct source *worker = worker_path ? read_input(&job, worker_path, output) : NULL;
+
+    const char *spec = job.status == KS_OK ? connect_import(&job.c, connector, worker) : NULL;
+    if (spec)
+        job_ok(&job, output_write(output, spec, &job.error));
+    job_report(&job);
+    enum ks_exit code = job_exit_code(&job);
+    job_free(&job);
+    return code;
+}
+
+const struct command import_command = {
+    .name = "import",
+    .operands = "FILE",
+    .summary = "Turn the config of a Kafka Connect sink into a spec",
+    .flags =
+        (const struct flag[]){
+            {"-o", "FILE", "Where the spec goes (default: standard output)"},
+            {"--worker", "FILE", "The worker's properties, for the converters and the consumer"},
+            {0},
+        },
+    .run = import,
+};

@@ -1,0 +1,210 @@
+/* Confluent's and Debezium's JDBC sinks. */
+#include "compiler/connect/jdbc.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "compiler/connect/connection.h"
+#include "compiler/connect/tables.h"
+#include "compiler/connect/variables.h"
+
+enum key_mode {
+    KEY_NONE,
+    KEY_KAFKA,
+    KEY_RECORD_KEY,
+    KEY_RECORD_VALUE,
+    KEY_RECORD_HEADER,
+};
+
+static void set_identifiers(struct importer *im, enum letter_case letters)
+{
+    if (letters != CASE_KEEP)
+        draft_text(im->sink, "identifiers", letters == CASE_LOWER ? "lower" : "upper");
+}
+
+void jdbc_import_table(struct importer *im, enum letter_case quoted)
+{
+    enum letter_case unquoted = connection_import(im, "connection.user");
+    bool never = config_choice(im->config, "quote.sql.identifiers", CHOICES("always", "never"));
+    tables_split_at_dots(im, "table.name.format");
+    set_identifiers(im, never ? unquoted : quoted);
+}
+
+bool jdbc_import_mode(struct importer *im)
+{
+    static const char *const modes[] = {"insert", "upsert", "update", NULL};
+    int mode = config_choice(im->config, "insert.mode", modes);
+    draft_text(im->sink, "mode", modes[mode]);
+    return mode != 0;
+}
+
+bool jdbc_import_tombstones(struct importer *im, const char *otherwise)
+{
+    bool deletes = config_flag(im->config, "delete.enabled", false);
+    if (!im->unwraps)
+        draft_text(im->sink, "tombstones", deletes ? "delete" : otherwise);
+    return deletes;
+}
+
+/* Returns the key columns that come from the value. */
+static struct ks_strings import_keys(struct importer *im, const char *mode_option,
+                                     const char *fields_option)
+{
+    enum key_mode mode = (enum key_mode)config_choice(
+        im->config, mode_option,
+        CHOICES("none", "kafka", "record_key", "record_value", "record_header"));
+    if (mode == KEY_NONE) {
+        import_needless(im, im->config, CHOICES(fields_option));
+        return (struct ks_strings){0};
+    }
+    struct ks_strings keys = variables_escape_all(im, config_list(im->config, fields_option));
+    if (mode == KEY_KAFKA && !keys.count)
+        keys = config_split(im->arena, "__connect_topic,__connect_partition,__connect_offset", ",");
+    if (keys.count)
+        draft_texts(im->sink, "keys", &keys);
+    if (mode == KEY_KAFKA || mode == KEY_RECORD_KEY)
+        draft_text(im->sink, "keys_from", mode == KEY_KAFKA ? "kafka" : "key");
+
+    if (mode == KEY_RECORD_KEY)
+        import_reads_key(im);
+    if (mode == KEY_RECORD_HEADER)
+        config_refuse(im->config, mode_option, "takes the key from headers")->help =
+            "make fields of them with `sql: SELECT *, $headers.id AS id FROM t`, and list those as "
+            "keys";
+    if (mode == KEY_RECORD_VALUE && !keys.count)
+        config_refuse(im->config, mode_option, "makes every field a key, without %s", fields_option)
+            ->help = "list the fields as sink.keys";
+    return mode == KEY_RECORD_VALUE ? keys : (struct ks_strings){0};
+}
+
+/* The key columns that come from the value are kept in any case. */
+static void import_projection(struct importer *im, const char *option, const char *as,
+                              struct ks_strings keys)
+{
+    struct ks_strings fields = variables_escape_all(im, config_list(im->config, option));
+    if (!fields.count)
+        return;
+    ks_each(key, &keys)
+        ks_push(im->arena, &fields, *key);
+    draft_texts(import_step(im, "replace_field"), as, &fields);
+}
+
+static void require_utc(struct importer *im, const char *option)
+{
+    static const char *const names[] = {"UTC", "Etc/UTC", "GMT", "Etc/GMT", "Z", "DB_TIMEZONE"};
+    const char *zone = config_text(im->config, option, "UTC");
+    for (size_t i = 0; i < KS_COUNT(names); i++)
+        if (strcasecmp(zone, names[i]) == 0)
+            return;
+    config_refuse(im->config, option, "stores times in %s, and kspec stores UTC", zone)->help =
+        "give the columns a type with a time zone before you move, or convert the stored rows";
+}
+
+static void set_ddl(struct importer *im, bool create, bool evolve)
+{
+    if (create)
+        draft_true(im->sink, "create");
+    if (evolve)
+        draft_true(im->sink, "evolve");
+}
+
+void jdbc_import_rest(struct importer *im)
+{
+    bool create = config_flag(im->config, "auto.create", false);
+    set_ddl(im, create, config_flag(im->config, "auto.evolve", false));
+    require_utc(im, "db.timezone");
+    require_utc(im, "date.timezone");
+    import_needless(im, im->config,
+                    CHOICES("batch.size", "max.retries", "retry.backoff.ms", "connection.attempts",
+                            "connection.backoff.ms", "table.types", "mssql.use.merge.holdlock",
+                            "trim.sensitive.log"));
+}
+
+static void import_timestamp_fields(struct importer *im)
+{
+    static const char *const units[] = {"microseconds", "nanoseconds", NULL};
+    int unit = config_choice(im->config, "timestamp.precision.mode", units);
+    struct ks_strings fields = config_list(im->config, "timestamp.fields.list");
+    ks_each(field, &fields) {
+        struct draft *converter = import_step(im, "timestamp_converter");
+        draft_text(converter, "field", variables_escape(im, *field));
+        draft_text(converter, "target_type", "timestamp");
+        draft_text(converter, "unix_precision", units[unit]);
+    }
+}
+
+static void note_differences(struct importer *im)
+{
+    if (config_flag(im->config, "replace.null.with.default", true))
+        draft_note(im->sink,
+                   "Differs: a null stays NULL, where Connect wrote the schema's default.");
+    if (im->unwraps)
+        draft_note(im->sink, "Differs: Debezium's dates and times are dates and times here, where "
+                             "Connect wrote numbers and text. `kspec check --target` finds them.");
+    if (config_has(im->config, "date.calendar.system") &&
+        !config_choice(im->config, "date.calendar.system",
+                       CHOICES("LEGACY", "PROLEPTIC_GREGORIAN")))
+        draft_note(im->sink, "Differs: dates before 1582 are Gregorian, not Julian.");
+}
+
+void import_confluent_sink(struct importer *im)
+{
+    const char *whole_value = config_text(im->config, "string.output.value.column.name", NULL);
+    if (whole_value && strcmp(whole_value, "record_value") != 0)
+        draft_text(import_step(im, "hoist_field"), "field", variables_escape(im, whole_value));
+    im->needs_schema = true;
+    jdbc_import_table(im, CASE_KEEP);
+    jdbc_import_mode(im);
+    struct ks_strings keys = import_keys(im, "pk.mode", "pk.fields");
+    jdbc_import_tombstones(im, "error");
+    import_timestamp_fields(im);
+    import_projection(im, "fields.whitelist", "include", keys);
+    jdbc_import_rest(im);
+    note_differences(im);
+}
+
+static void import_field_list(struct importer *im, const char *option, const char *as,
+                              struct ks_strings keys)
+{
+    if (strchr(config_text(im->config, option, ""), ':'))
+        config_refuse(im->config, option, "has fields for single topics")->help =
+            "add a replace_field with `when: $topic = '...'` for each";
+    else
+        import_projection(im, option, as, keys);
+}
+
+static void require_default_naming(struct importer *im, const char *option)
+{
+    const char *name = config_text(im->config, option, ".Default");
+    if (!strstr(name, ".Default"))
+        config_refuse(im->config, option, "%s has no counterpart in kspec", name)->help =
+            "see whether sink.identifiers, regex_router or replace_field gives the same names";
+}
+
+void import_debezium_sink(struct importer *im)
+{
+    struct config config = im->config;
+    enum letter_case unquoted = connection_import(im, "connection.username");
+    enum letter_case letters =
+        config_flag(config, "quote.identifiers", false) ? CASE_KEEP : unquoted;
+    im->needs_schema = true;
+    tables_join_at_dots(im, config_either(config, "collection.name.format", "table.name.format"));
+    set_identifiers(im, letters);
+    jdbc_import_mode(im);
+    struct ks_strings keys = import_keys(im, "primary.key.mode", "primary.key.fields");
+    jdbc_import_tombstones(im, "skip");
+    import_change_events(im);
+    import_field_list(im, "field.include.list", "include", keys);
+    import_field_list(im, "field.exclude.list", "exclude", (struct ks_strings){0});
+
+    bool evolves =
+        config_choice(config, "schema.evolution", CHOICES("none", "basic", "validate-only")) == 1;
+    set_ddl(im, evolves, evolves);
+    require_utc(im, config_either(config, "use.time.zone", "database.time_zone"));
+    require_default_naming(
+        im, config_either(config, "collection.naming.strategy", "table.naming.strategy"));
+    require_default_naming(im, "column.naming.strategy");
+    import_needless(im, config,
+                    CHOICES("batch.size", "use.reduction.buffer", "connection.pool.", "flush.",
+                            "connection.provider", "connection.restart.on.errors", "hibernate."));
+}

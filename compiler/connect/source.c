@@ -1,0 +1,66 @@
+/* The options that every sink connector has: what it reads, and what a bad record does. */
+#include <string.h>
+
+#include "compiler/connect/variables.h"
+
+static void import_brokers(struct importer *im)
+{
+    const char *own = variables_option(im, im->config, "consumer.override.bootstrap.servers");
+    const char *consumers = variables_option(im, im->worker, "consumer.bootstrap.servers");
+    const char *brokers = own ? own : consumers;
+    if (!brokers)
+        brokers = variables_option(im, im->worker, "bootstrap.servers");
+    draft_text(im->source, "brokers",
+               variables_address(im, "KAFKA_BROKERS", brokers, "the worker's bootstrap.servers"));
+}
+
+static void import_group(struct importer *im, const char *name)
+{
+    const char *group = variables_option(im, im->config, "consumer.override.group.id");
+    const char *shared = variables_option(im, im->worker, "consumer.group.id");
+    if (!group)
+        group = shared;
+    struct draft *draft =
+        draft_text(im->source, "group",
+                   group ? group : ks_format(im->arena, "connect-%s", variables_escape(im, name)));
+    if (!group && !config_has(im->config, "name"))
+        draft_note(draft, "Assumed: the connector is named after its file. Under another name, "
+                          "this group has no offsets, and every record is written again.");
+    else
+        draft_note(draft, "The connector's own group, so kspec goes on from its offsets.");
+}
+
+void import_topics(struct importer *im, const char *name)
+{
+    import_brokers(im);
+    const char *pattern = variables_option(im, im->config, "topics.regex");
+    if (pattern)
+        draft_text(im->source, "topics_regex", pattern);
+
+    const char *listed = variables_option(im, im->config, "topics");
+    if (listed) {
+        struct ks_strings topics = config_split(im->arena, listed, ",");
+        draft_texts(im->source, "topics", &topics);
+        if (!strstr(listed, "${"))
+            im->topics = topics;
+    } else if (!pattern) {
+        config_required(im->config, "topics");
+    }
+    import_group(im, name);
+}
+
+void import_errors(struct importer *im)
+{
+    static const char queue[] = "errors.deadletterqueue.topic.name";
+    bool tolerates = config_choice(im->config, "errors.tolerance", CHOICES("none", "all"));
+    const char *topic = tolerates ? variables_option(im, im->config, queue) : NULL;
+    if (tolerates || im->skips_bad_data)
+        draft_note(draft_text(im->errors, "action", topic ? "dead_letter" : "skip"),
+                   "Differs: 1000 bad records in a row (max_consecutive) stop kspec, and so does a "
+                   "schema that does not fit (incompatible_schema).");
+    if (topic)
+        draft_note(draft_text(im->errors, "topic", topic),
+                   "Differs: Connect created this topic if it was missing.");
+    import_needless(im, im->config,
+                    CHOICES("errors.log.", "errors.retry.", "errors.deadletterqueue."));
+}

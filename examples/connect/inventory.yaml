@@ -1,0 +1,38 @@
+# Imported from Debezium's JDBC sink. Stop the connector before this runs.
+# Set MIRROR_PASSWORD: as in Connect's environment.
+# Set KAFKA_USER: the username in sasl.jaas.config.
+# Set KAFKA_PASSWORD: the password in sasl.jaas.config.
+name: inventory-mirror
+source:
+  brokers: ${KAFKA_BROKERS:-kafka-1.example.com:9093,kafka-2.example.com:9093}
+  topics: [erp.public.products, erp.public.stock]
+  # The connector's own group, so kspec goes on from its offsets.
+  group: connect-inventory-mirror
+  registry: ${SCHEMA_REGISTRY_URL:-https://registry.example.com}
+  key: avro
+  value: avro
+  properties:
+    security.protocol: SASL_SSL
+    sasl.mechanism: SCRAM-SHA-512
+    sasl.username: ${KAFKA_USER}
+    sasl.password: ${KAFKA_PASSWORD}
+transforms:
+  # Assumed: the topics hold change events. If they hold plain rows, remove this, or their
+  #   tombstones are ignored.
+  - debezium: {deletes: delete, truncates: skip}
+  # Debezium's sink turned a topic's dots into underscores.
+  - regex_router:
+      regex: (.*)\.(.*)\.(.*)
+      replacement: $1_$2_$3
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL:-postgresql://db.example.com/mirror}
+  user: ${DATABASE_USER:-mirror}
+  password: ${MIRROR_PASSWORD}
+  table: ${topic}
+  identifiers: lower
+  mode: upsert
+  keys_from: key
+  tombstones: delete
+  create: true
+  evolve: true

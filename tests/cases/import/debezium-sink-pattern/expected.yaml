@@ -1,0 +1,33 @@
+# Imported from Debezium's JDBC sink. Stop the connector before this runs.
+# Set KAFKA_BROKERS: the worker's bootstrap.servers.
+name: orders
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics_regex: erp\..*
+  # The connector's own group, so kspec goes on from its offsets.
+  group: connect-orders
+  value: connect_json
+transforms:
+  # Assumed: the topics hold change events. If they hold plain rows, remove this, or their
+  #   tombstones are ignored.
+  - debezium: {deletes: drop, truncates: truncate}
+  # Debezium's sink turned a topic's dots into underscores. Assumed: it has at most 3.
+  - regex_router:
+      regex: (.*)\.(.*)\.(.*)\.(.*)
+      replacement: $1_$2_$3_$4
+  - regex_router:
+      regex: (.*)\.(.*)\.(.*)
+      replacement: $1_$2_$3
+  - regex_router:
+      regex: (.*)\.(.*)
+      replacement: $1_$2
+  - replace_field: {exclude: [notes]}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL:-postgresql://db/shop}
+  schema: mirror
+  table: ${topic}
+  mode: insert
+  keys: [__connect_topic, __connect_partition, __connect_offset]
+  keys_from: kafka
+  tombstones: skip

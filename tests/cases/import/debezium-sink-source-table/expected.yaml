@@ -1,0 +1,26 @@
+# Imported from Debezium's JDBC sink. Stop the connector before this runs.
+# Set KAFKA_BROKERS: the worker's bootstrap.servers.
+name: orders
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [erp.public.a, erp.public.b]
+  # The connector's own group, so kspec goes on from its offsets.
+  group: connect-orders
+  # Assumed: the config names no value.converter. To take the worker's, import with --worker FILE.
+  value: connect_json
+transforms:
+  # Assumed: the topics hold change events. If they hold plain rows, remove this, or their
+  #   tombstones are ignored.
+  - debezium: {deletes: drop, truncates: skip}
+  # Assumed: a topic's name ends with that of its source table.
+  - regex_router:
+      regex: .*\.([^.]*)
+      replacement: $1
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL:-postgresql://db/shop}
+  table: ${topic}
+  identifiers: lower
+  mode: upsert
+  keys: [id]
+  tombstones: skip

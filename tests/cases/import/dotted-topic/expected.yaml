@@ -1,0 +1,17 @@
+# Imported from Confluent's JDBC sink. Stop the connector before this runs.
+# Set KAFKA_BROKERS: the worker's bootstrap.servers.
+name: orders
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [shop.sales.Orders]
+  # The connector's own group, so kspec goes on from its offsets.
+  group: connect-orders
+  value: connect_json
+# Differs: a null stays NULL, where Connect wrote the schema's default.
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL:-postgresql://db/shop}
+  schema: sales
+  table: Orders
+  mode: insert
+  tombstones: error

@@ -1,0 +1,19 @@
+# Imported from Confluent's JDBC sink. Stop the connector before this runs.
+# Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set SCHEMA_REGISTRY_URL: the converter's schema.registry.url.
+name: shop-orders
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [orders]
+  # The connector's own group, so kspec goes on from its offsets.
+  group: connect-shop/orders
+  registry: ${SCHEMA_REGISTRY_URL}
+  # Assumed: the config names no value.converter. To take the worker's, import with --worker FILE.
+  value: avro
+# Differs: a null stays NULL, where Connect wrote the schema's default.
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL:-postgresql://db/shop}
+  table: ${topic}
+  mode: insert
+  tombstones: error

@@ -1,0 +1,21 @@
+# Imported from Confluent's JDBC sink. Stop the connector before this runs.
+# Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set SCHEMA_REGISTRY_URL: the converter's schema.registry.url.
+name: connector
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [orders]
+  # Assumed: the connector is named after its file. Under another name, this group has no offsets,
+  #   and every record is written again.
+  group: connect-connector
+  registry: ${SCHEMA_REGISTRY_URL}
+  # Assumed: the config names no value.converter. To take the worker's, import with --worker FILE.
+  value: avro
+# Differs: a null stays NULL, where Connect wrote the schema's default.
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL:-postgresql://db/shop}
+  table: ${topic}
+  mode: insert
+  tombstones: error
+  create: true

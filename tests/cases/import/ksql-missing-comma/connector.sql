@@ -1,0 +1,4 @@
+CREATE SINK CONNECTOR orders WITH (
+  'topics' = 'orders'
+  'tasks.max' = '1'
+);

@@ -1,0 +1,21 @@
+# Imported from Confluent's JDBC sink. Stop the connector before this runs.
+# Set KAFKA_BROKERS: the worker's bootstrap.servers.
+name: orders
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [orders]
+  # The connector's own group, so kspec goes on from its offsets.
+  group: connect-orders
+  key: connect_json
+  value: connect_json
+transforms:
+  - debezium: {deletes: delete, truncates: skip}
+# Differs: a null stays NULL, where Connect wrote the schema's default.
+# Differs: Debezium's dates and times are dates and times here, where Connect wrote numbers and
+#   text. `kspec check --target` finds them.
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL:-postgresql://db/shop}
+  table: ${topic}
+  mode: upsert
+  keys_from: key

@@ -1,0 +1,81 @@
+"""`kspec import`: the configs in cases/import/ and examples/connect/ give the specs beside them.
+
+`import` itself passes what it prints through kspec's spec reader, and exits 1 if that objects.
+"""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.kspec import SECRET
+from tests.test_cases import CASES, Case
+
+EXAMPLES = Path(__file__).parent.parent / "examples" / "connect"
+CONFIGS = sorted((CASES / "import").glob("*/connector.*"))
+SAMPLES = sorted(path for path in EXAMPLES.iterdir() if path.with_suffix(".yaml").exists())
+BASE = {
+    "name": "orders",
+    "connector.class": "io.confluent.connect.jdbc.JdbcSinkConnector",
+    "topics": "orders",
+    "connection.url": "jdbc:postgresql://db/shop",
+    "value.converter": "org.apache.kafka.connect.json.JsonConverter",
+}
+
+
+@pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.parent.name)
+def test_case(config, kspec, request):
+    case = Case(config.parent, kspec, request.config.getoption("--update"))
+    worker = ["--worker", "worker.properties"] if case.read("worker.properties") else []
+    process = case.run("import", config.name, *worker)
+    assert SECRET not in process.stdout
+    case.compare_outcome(process)
+    case.compare("expected.yaml", process.stdout, default="")
+
+
+@pytest.mark.parametrize(
+    "config", [path for path in SAMPLES if path.suffix != ".yaml"], ids=lambda path: path.name
+)
+def test_example(config, kspec, request):
+    case = Case(EXAMPLES, kspec, request.config.getoption("--update"))
+    process = case.run("import", config.name, "--worker", "worker.properties", expect=0)
+    case.compare(config.with_suffix(".yaml").name, process.stdout)
+
+
+def awkward_texts():
+    pieces = [*"ab 0.:#,-?!&*|>'\"%@`~=<[]{}\\\n\t$", "\x85", "\u2028", "\ufeff", "é", "😀", ": "]
+    chance = random.Random(7)
+    mixed = ["".join(chance.choices(pieces, k=chance.randint(1, 6))) for _ in range(400)]
+    typed = ["null", "No", "~", "1e3", "0x1F", "1_000", "12:30", "2020-03-27", ".inf", "<<", "---"]
+    return [text for text in mixed + typed if text == text.strip(" \t\n") and "${" not in text]
+
+
+def test_any_text_stays_text(kspec):
+    texts = awkward_texts()
+    config = {**BASE, "transforms": ",".join(f"t{i}" for i in range(len(texts)))}
+    for i, text in enumerate(texts):
+        config[f"transforms.t{i}.type"] = "org.apache.kafka.connect.transforms.InsertField$Value"
+        config[f"transforms.t{i}.static.field"] = f"f{i}"
+        config[f"transforms.t{i}.static.value"] = text
+        config[f"errors.log.{text}"] = "named in a comment"
+    spec = yaml.safe_load(kspec("import", kspec.write("c.json", json.dumps(config))).stdout)
+    assert [step["insert_field"]["static_value"] for step in spec["transforms"]] == texts
+    assert list(spec) == ["name", "source", "transforms", "sink"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["orders.json", "inventory.properties", "page-views.sql"])
+def test_as_windows_saves_it(kspec, name, encoding):
+    saved = kspec.folder / name
+    saved.write_bytes((EXAMPLES / name).read_text().replace("\n", "\r\n").encode(encoding))
+    assert kspec("import", saved).stdout == kspec("import", EXAMPLES / name).stdout
+
+
+def test_output_file(kspec):
+    config = kspec.write("c.json", json.dumps(BASE))
+    assert kspec("import", config, "-o", "orders.yaml").stdout == ""
+    assert (kspec.folder / "orders.yaml").read_text() == kspec("import", config).stdout
+    assert "being imported" in kspec("import", config, "-o", "c.json", expect=1).stderr
+    assert json.loads(config.read_text()) == BASE
