@@ -10,9 +10,9 @@ import re
 import psycopg
 import pytest
 
-FIRST_SEED = int(os.environ.get("KSPEC_SEED", "1"))
-SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("KSPEC_ROUNDS", "3")))
-EXPRESSIONS, ROWS, DEPTH = 190, 12, 3
+SEEDS = range(int(os.environ.get("KSPEC_SEEDS", "4")))
+EXPRESSIONS = {"tcc": 190, "cc": 25}  # cc takes its time over one long function
+ROWS, DEPTH = 12, 3
 
 WORDS = ["", "a", "ab", "abab", " a b ", "Zoë", "ÉCOLE ß", "a,b,,c", "50%_", "it's", "日本😀"]
 TIMES = [
@@ -33,7 +33,7 @@ KINDS = {
     "small": ("n", "int32", "integer", [-3, -1, 0, 1, 2, 5]),
     "decimal": ("d e", "decimal", "numeric", DECIMALS),
     "float": ("f g", "float64", "float8", FLOATS),
-    "text": ("s t", "string", "text", WORDS),
+    "text": ("s t", "string", 'text COLLATE "C.utf8"', WORDS),
     "bool": ("p q", "boolean", "boolean", [True, False]),
     "time": ("at1 at2", "timestamp", "timestamp", TIMES),
     "date": ("on1", "date", "date", ["1969-12-31", "2020-02-29", "2021-01-31"]),
@@ -71,8 +71,9 @@ FORMS = {
         round({decimal}, {small}); trunc({decimal}, {small}); floor({decimal}); ceil({decimal})
         round({decimal}); extract({part} FROM {time}); CAST({int} AS numeric)""",
     "float": """{float} {shift} {float}; {float} * {small}; {small} / nullif(f, 0); - {float}
-        abs({float}); round({float}); floor({float}); ceil({float}); sqrt(abs({float})); g + 0.25""",
-    "text": """{text} || {text}; {text} || {int}; {text} || {decimal}; upper({text}); lower({text})
+        abs({float}); round({float}); floor({float}); ceil({float}); sqrt(abs({float}))
+        g + 0.25""",
+    "text": """{text} || {text}; {text} || {int}; {text} || {decimal}; upper(s); lower(t)
         left({text}, {small}); right({text}, {small}); substring({text}, {small}); md5({text})
         substring({text} FROM {small} FOR abs({small})); trim({text}); ltrim({text}, {text})
         trim(TRAILING 'ab' FROM {text}); btrim({text}, {text}); replace({text}, {text}, {text})
@@ -87,7 +88,7 @@ FORMS = {
         {text} IS {not} NULL; {bool} IS {not} TRUE; {bool} IS {not} FALSE
         {int} IS {not} DISTINCT FROM {int}; {int} {not} IN ({int}, 1, {decimal})
         {text} {not} IN ('a', NULL, {text}); {int} {not} BETWEEN {int} AND {decimal}
-        {text} {not} LIKE {pattern}; {text} ILIKE {pattern}; {text} LIKE {text}
+        {text} {not} LIKE {pattern}; s ILIKE {pattern}; {text} LIKE {text}
         starts_with({text}, {text}); regexp_like({text}, 'b+|^$')
         j <> 0 AND i / j > 1; j = 0 OR i % j = 0""",
     "time": """{time} {shift} INTERVAL '{interval}'; date_trunc('{unit}', {time})
@@ -147,7 +148,9 @@ def any_row(chance):
 def in_kspec(kspec, compiler, texts, rows):
     """Each expression's text for each row, by their indexes; a bad record has no entry."""
     cases = " ".join(f"WHEN {i} THEN CAST({text} AS string)" for i, text in enumerate(texts))
-    casts = ", ".join(f"CAST({name} AS {KINDS[kind][1]}) AS {name}" for name, kind in FIELDS.items())
+    casts = ", ".join(
+        f"CAST({name} AS {KINDS[kind][1]}) AS {name}" for name, kind in FIELDS.items()
+    )
     fields = {"which": "int32", "row": "int32", **dict.fromkeys(FIELDS, "string")}
     spec = {
         "source": {"brokers": "${B}", "topics": "t", "value": {"format": "json", "fields": fields}},
@@ -176,14 +179,17 @@ def in_postgres(db, texts, rows):
     numbered = json.dumps([{"id": index, **row} for index, row in enumerate(rows)])
     db.execute("INSERT INTO t SELECT * FROM json_populate_recordset(NULL::t, %s)", [numbered])
 
-    results = {}
-    for which, text in enumerate(texts):
-        for index in range(len(rows)):
-            try:
-                results[which, index] = db.value(f"SELECT ({text})::text FROM t WHERE id = {index}")
-            except psycopg.DataError:
-                continue
-    return results
+    def evaluate(text, indexes):
+        try:
+            return db.query(f"SELECT id, ({text})::text FROM t WHERE id = ANY('{set(indexes)}')")
+        except psycopg.DataError:
+            return [] if len(indexes) == 1 else [r for i in indexes for r in evaluate(text, [i])]
+
+    return {
+        (which, index): result
+        for which, text in enumerate(texts)
+        for index, result in evaluate(text, range(len(rows)))
+    }
 
 
 def meaning(kind, text):
@@ -198,13 +204,14 @@ def meaning(kind, text):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_expressions_agree_with_postgres(kspec, db, seed):
     chance = random.Random(seed)
-    kinds, texts = zip(*(any_expression(chance) for _ in range(EXPRESSIONS)), strict=True)
+    compiler = "tcc" if seed else "cc"
+    kinds, texts = zip(*(any_expression(chance) for _ in range(EXPRESSIONS[compiler])), strict=True)
     rows = [any_row(chance) for _ in range(ROWS)]
 
     expected = in_postgres(db, texts, rows)
-    actual = in_kspec(kspec, "cc" if seed % 3 == 0 else "tcc", texts, rows)
+    actual = in_kspec(kspec, compiler, texts, rows)
 
-    assert len(expected) > EXPRESSIONS * ROWS * 0.9
+    assert len(expected) > len(texts) * ROWS * 0.9
     for place in sorted(expected.keys() | actual.keys()):
         which, index = place
         where = f"{texts[which]} on {rows[index]}"

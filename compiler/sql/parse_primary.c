@@ -156,7 +156,10 @@ static bool parse_substring(struct lexer *in, struct sql *call)
 static bool parse_trim(struct lexer *in, struct sql *call)
 {
     struct token after = lexer_peek(in);
-    if (after.kind != TOKEN_STRING && !token_is(after, "FROM"))
+    bool has_side = token_is(in->token, "LEADING") || token_is(in->token, "TRAILING") ||
+                    token_is(in->token, "BOTH");
+    if (!token_is(after, "FROM") &&
+        !(has_side && (after.kind == TOKEN_STRING || sql_is_name(after))))
         return false;
 
     if (lexer_take(in, "LEADING"))

@@ -104,7 +104,7 @@ const struct expr *sql_lower_extract(const struct sql_call *call)
     if (part < 0)
         return expr_error(call->c);
     if (part != KS_EPOCH && (part < KS_SECOND || part > KS_MICROSECOND))
-        return whole_part(call, part);
+        return sql_cast(call->c, whole_part(call, part), type_of(TYPE_DECIMAL), call->span);
 
     const struct expr *value = instant(call, part);
     return sql_run(call, type_of(TYPE_DECIMAL), "ks_timestamp_fraction", value,

@@ -153,8 +153,8 @@ int ks_pg_check_fraction(struct ks_record *rec, const struct ks_value *value, en
 
     char time[KS_TIME_TEXT];
     size_t size = ks_print_time(time, ks_floor_mod(value->i, KS_DAY_SECONDS * unit), unit);
-    return ks_refuse(rec, "%.*s would be rounded: the column keeps %d digits after the point",
-                     (int)size, time, digits);
+    return ks_refuse(rec, "%.*s would be rounded: the column has precision %d", (int)size, time,
+                     digits);
 }
 
 ks_size ks_pg_array_begin(struct ks_record *rec, int element_oid)
