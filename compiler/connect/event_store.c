@@ -100,10 +100,8 @@ static void import_keys(struct importer *im)
 {
     if (jdbc_import_mode(im))
         import_names(im, im->sink, "keys", "upsert.keys");
-    if (jdbc_import_tombstones(im, "error")) {
+    if (jdbc_import_tombstones(im, "error"))
         import_names(im, im->sink, "delete_keys", "delete.keys");
-        import_reads_key(im);
-    }
     import_needless(im, im->config, CHOICES("upsert.keys", "delete.keys"));
 }
 

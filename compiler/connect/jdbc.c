@@ -43,6 +43,8 @@ bool jdbc_import_tombstones(struct importer *im, const char *otherwise)
     bool deletes = config_flag(im->config, "delete.enabled", false);
     if (!im->unwraps)
         draft_text(im->sink, "tombstones", deletes ? "delete" : otherwise);
+    /* A tombstone has no value for a transform to make a key of. */
+    im->reads_key = im->reads_key || (deletes && !im->unwraps);
     return deletes;
 }
 
@@ -139,8 +141,10 @@ static void note_differences(struct importer *im)
         draft_note(im->sink,
                    "Differs: a null stays NULL, where Connect wrote the schema's default.");
     if (im->unwraps)
-        draft_note(im->sink, "Differs: Debezium's dates and times are dates and times here, where "
-                             "Connect wrote numbers and text. `kspec check --target` finds them.");
+        draft_note(
+            im->sink,
+            "Differs: Debezium's dates and times keep their types, where Connect wrote numbers. "
+            "For such a column, which `kspec check --target` finds, add `cast: {field: int64}`.");
     if (config_has(im->config, "date.calendar.system") &&
         !config_choice(im->config, "date.calendar.system",
                        CHOICES("LEGACY", "PROLEPTIC_GREGORIAN")))

@@ -44,9 +44,9 @@ bool syntax_add(struct config_file *file, struct entry entry)
     return true;
 }
 
-static bool is_text(const struct node *node)
+static bool has_nul(const struct node *node)
 {
-    return node->kind == NODE_SCALAR && strlen(node->text) == node->size;
+    return strlen(node->text) != node->size;
 }
 
 static bool add_member(struct config_file *file, const struct node_pair *member)
@@ -54,7 +54,10 @@ static bool add_member(struct config_file *file, const struct node_pair *member)
     const struct node *key = member->key, *value = member->value;
     if (value->kind == NODE_NULL)
         return true;
-    if (!is_text(key) || !is_text(value))
+    if (value->kind == NODE_SCALAR && (has_nul(key) || has_nul(value)))
+        return syntax_error(file, file->text + key->span.start, "this option holds a NUL",
+                            "remove the \\u0000");
+    if (value->kind != NODE_SCALAR)
         return syntax_error(file, file->text + value->span.start, "an option's value is not text",
                             "Connect takes strings; write a list as \"a,b\"");
     struct span inside = value->span;
@@ -97,6 +100,9 @@ static bool read_json(struct config_file *file)
 static bool read_any(struct config_file *file)
 {
     const char *start = file->text + strspn(file->text, " \t\r\n");
+    if (!*start)
+        return syntax_error(file, start, "the file is empty",
+                            "GET /connectors/NAME on a worker gives a connector's config");
     if (*start == '{' || *start == '[')
         return read_json(file);
     file->is_ksql = syntax_is_ksql(file);

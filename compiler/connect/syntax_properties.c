@@ -106,6 +106,10 @@ static bool read_option(struct config_file *file, const char **at)
     if (**at == '=' || **at == ':')
         *at = skip_blanks(*at + 1);
     entry.value = read_text(file, at, LINE_ENDS, &entry.value_span);
+    if (entry.value && strcmp(entry.name, "connector.class") == 0 && strpbrk(entry.value, "\"'"))
+        return syntax_error(file, file->text + entry.value_span.start,
+                            "in properties, quotes are part of the value",
+                            "remove them, here and around the other values");
     return entry.value && syntax_add(file, entry);
 }
 

@@ -12,8 +12,8 @@ transforms:
   - debezium: {deletes: delete, truncates: skip}
   - insert_field: {static_field: __deleted, static_value: "false"}
 # Differs: a null stays NULL, where Connect wrote the schema's default.
-# Differs: Debezium's dates and times are dates and times here, where Connect wrote numbers and
-#   text. `kspec check --target` finds them.
+# Differs: Debezium's dates and times keep their types, where Connect wrote numbers. For such a
+#   column, which `kspec check --target` finds, add `cast: {field: int64}`.
 sink:
   dialect: postgres
   url: ${DATABASE_URL:-postgresql://db/shop}

@@ -14,8 +14,8 @@ transforms:
       replacement: $1
   - replace_field: {renames: {__op: cdc_op, __source_ts_ms: cdc_source_ts_ms, __origin: cdc_origin}}
 # Differs: a null stays NULL, where Connect wrote the schema's default.
-# Differs: Debezium's dates and times are dates and times here, where Connect wrote numbers and
-#   text. `kspec check --target` finds them.
+# Differs: Debezium's dates and times keep their types, where Connect wrote numbers. For such a
+#   column, which `kspec check --target` finds, add `cast: {field: int64}`.
 sink:
   dialect: postgres
   url: ${DATABASE_URL:-postgresql://db/shop}
