@@ -42,7 +42,7 @@ static struct stream *stream_of(struct compilation *c, const struct spec *spec,
 {
     struct stream *stream = ks_new(&c->arena, struct stream);
     const struct ks_stream *known = request->stream ? request->stream : program->streams[0];
-    stream->topic = request->stream ? request->stream->topic : -1;
+    stream->topic = request->stream && spec->source.topics.count ? request->stream->topic : -1;
 
     if (known && (request->stream || is_shared_by_topics(&spec->source.key)))
         for (const struct ks_key_version *key = known->keys; key->schema; key++)

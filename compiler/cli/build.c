@@ -48,9 +48,8 @@ static enum ks_exit build(struct arguments *arguments)
     if (product == PRODUCT_BINARY && output && strcmp(output, "-") == 0)
         return usage_error(arguments->command, "-o - goes with --emit c");
 
-    struct job job = {.path = arguments->paths.items[0],
-                      .with_target = arguments_get(arguments, "--target"),
-                      .for_a_binary = true};
+    struct job job = job_new(arguments, arguments->paths.items[0]);
+    job.for_a_binary = true;
     bool planned = job_compile(&job);
     job_report(&job);
     if (planned && !job_ok(&job, produce(&job, arguments, (enum product)product)))
@@ -68,6 +67,7 @@ const struct command build_command = {
         (const struct flag[]){
             {"-o", "FILE", "Where to put it (default: ./<name>); - is standard output"},
             {"--target", NULL, "Compile against the live tables"},
+            {"--offline", NULL, "Take schemas and tables from the lock, and contact nothing"},
             {"--frozen", NULL, "Leave the compiler out: a new schema then asks for a rebuild"},
             {"--dynamic", NULL, "Link shared libraries"},
             {"--emit", "c", "Write the generated C instead"},

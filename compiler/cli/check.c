@@ -1,41 +1,12 @@
 /* kspec check */
-#include <fts.h>
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "compiler/cli/command.h"
+#include "compiler/cli/files.h"
 #include "compiler/cli/job.h"
 #include "runtime/base/buffer.h"
-
-static int by_name(const FTSENT **a, const FTSENT **b)
-{
-    return strcmp((*a)->fts_name, (*b)->fts_name);
-}
-
-static bool is_spec(const FTSENT *entry)
-{
-    const char *ending = strrchr(entry->fts_name, '.');
-    bool is_yaml = ending && (strcmp(ending, ".yaml") == 0 || strcmp(ending, ".yml") == 0);
-    bool is_folder = entry->fts_info == FTS_D || entry->fts_info == FTS_DP;
-    return !is_folder && (is_yaml || entry->fts_level == 0);
-}
-
-/* The path itself or, for a folder, the YAML files below it that are not hidden. */
-static struct ks_strings specs_at(struct ks_arena *arena, const char *path)
-{
-    struct ks_strings specs = {0};
-    char *roots[] = {ks_strdup(arena, path), NULL};
-    FTS *walk = fts_open(roots, FTS_COMFOLLOW | FTS_PHYSICAL | FTS_NOCHDIR, by_name);
-    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-        if (entry->fts_level > 0 && entry->fts_name[0] == '.')
-            fts_set(walk, entry, FTS_SKIP);
-        else if (is_spec(entry))
-            ks_push(arena, &specs, ks_strdup(arena, entry->fts_path));
-    }
-    if (walk)
-        fts_close(walk);
-    return specs;
-}
 
 static void print_summary(const struct job *job)
 {
@@ -43,15 +14,15 @@ static void print_summary(const struct job *job)
     ks_each(stream, &job->plan.streams)
         versions += (*stream)->values.count;
     printf("%s: ok, %zu schema version%s%s\n", job->path, versions, versions == 1 ? "" : "s",
-           job->with_target ? ", and the live tables" : "");
+           job->with_target ? ", and the tables" : "");
 }
 
 static enum ks_exit check_spec(const struct arguments *arguments, const char *path,
-                               struct diag_report *report)
+                               struct proposals proposals, struct diag_report *report)
 {
-    struct job job = {.path = path,
-                      .with_target = arguments_get(arguments, "--target"),
-                      .plan.names_topics = true};
+    struct job job = job_new(arguments, path);
+    job.proposals = proposals;
+    job.plan.names_topics = true;
     job_compile(&job);
     enum ks_exit code = job_exit_code(&job);
     if (code == KS_EXIT_OK && arguments_get(arguments, "--deny-warnings") &&
@@ -70,31 +41,50 @@ static enum ks_exit check_spec(const struct arguments *arguments, const char *pa
     return code;
 }
 
+static bool read_proposals(struct arguments *arguments, struct proposals *proposals)
+{
+    ks_each(flag, &arguments->flags) {
+        if (strcmp(flag->name, "--schema") != 0)
+            continue;
+        const char *equals = strchr(flag->value, '=');
+        const struct source *file = equals ? file_read(&arguments->arena, equals + 1) : NULL;
+        if (!equals)
+            usage_error(arguments->command, "--schema takes SUBJECT=FILE");
+        else if (!file)
+            usage_error(arguments->command, "cannot read %s: %s", equals + 1, strerror(errno));
+        if (!file)
+            return false;
+        ks_push(
+            &arguments->arena, proposals,
+            {.subject = ks_strndup(&arguments->arena, flag->value, (size_t)(equals - flag->value)),
+             .file = file});
+    }
+    return true;
+}
+
 static enum ks_exit check(struct arguments *arguments)
 {
     int format = arguments_choice(arguments, "--format", diag_format_names);
-    if (format < 0)
+    struct proposals proposals = {0};
+    if (format < 0 || !read_proposals(arguments, &proposals))
         return KS_EXIT_USAGE;
-
-    struct ks_strings specs = {0};
-    ks_each(path, &arguments->paths) {
-        struct ks_strings found = specs_at(&arguments->arena, *path);
-        if (!found.count)
-            return usage_error(arguments->command, "there is no .yaml file in %s", *path);
-        ks_each(spec, &found)
-            ks_push(&arguments->arena, &specs, *spec);
-    }
+    struct ks_strings specs = file_find_specs(arguments);
+    if (!specs.count)
+        return KS_EXIT_USAGE;
 
     struct ks_buffer document = {0};
     struct diag_report report = {.format = (enum diag_format)format, .out = &document};
     enum ks_exit worst = KS_EXIT_OK;
     diag_report_begin(&report);
     ks_each(spec, &specs) {
-        enum ks_exit code = check_spec(arguments, *spec, &report);
+        enum ks_exit code = check_spec(arguments, *spec, proposals, &report);
         worst = code > worst ? code : worst;
     }
     diag_report_end(&report);
     fputs(ks_buffer_finish(&document, &arguments->arena), stdout);
+    ks_each(proposal, &proposals)
+        if (!proposal->read && worst == KS_EXIT_OK)
+            fprintf(stderr, "kspec: no spec reads subject \"%s\"\n", proposal->subject);
     return worst;
 }
 
@@ -105,6 +95,8 @@ const struct command check_command = {
     .flags =
         (const struct flag[]){
             {"--target", NULL, "Check the live tables too"},
+            {"--offline", NULL, "Take schemas and tables from the lock, and contact nothing"},
+            {"--schema", "SUBJECT=FILE", "Add a version that is not registered yet"},
             {"--deny-warnings", NULL, "Fail on a warning"},
             {"--format", "FORMAT", "text (default), json, github or sarif"},
             {0},

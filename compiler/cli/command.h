@@ -32,7 +32,8 @@ struct command {
     enum ks_exit (*run)(struct arguments *arguments);
 };
 
-extern const struct command build_command, check_command, plan_command, import_command;
+extern const struct command build_command, check_command, import_command, lock_command;
+extern const struct command plan_command, test_command;
 extern const struct command run_command, offsets_command, replay_command;
 
 /* Returns false after a message about wrong usage. */

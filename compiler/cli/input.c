@@ -24,12 +24,8 @@ struct input {
 
 static struct ks_message *next_message(struct input *input, struct ks_arena *arena)
 {
-    struct ks_message *message = ks_new(arena, struct ks_message);
-    const struct stream *first = input->job->plan.streams.items[0];
-    message->topic = first->name;
-    message->offset = input->records++;
-    message->key.null = message->value.null = message->timestamp.null = KS_NULL;
-    return message;
+    struct ks_message message = message_blank(&input->job->plan, input->records++);
+    return ks_copy(arena, &message, sizeof message);
 }
 
 static enum ks_status next_body(struct ks_input *base, struct ks_arena *arena,

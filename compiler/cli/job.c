@@ -6,13 +6,17 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "compiler/cli/files.h"
+#include "compiler/sample/expectation.h"
 #include "compiler/transforms/transform.h"
 #include "runtime/base/buffer.h"
 
-enum {
-    LARGEST_FILE = 16 << 20,
-    CHUNK = 64 << 10
-};
+struct job job_new(const struct arguments *arguments, const char *path)
+{
+    return (struct job){.path = path,
+                        .with_target = arguments_get(arguments, "--target"),
+                        .offline = arguments_get(arguments, "--offline")};
+}
 
 bool job_ok(struct job *job, enum ks_status status)
 {
@@ -26,31 +30,10 @@ struct ks_settings job_settings(struct job *job)
     return (struct ks_settings){job->plan.spec->settings, &job->c.arena, KS_OK, &job->error};
 }
 
-const struct source *job_read_file(struct job *job, const char *path)
-{
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return NULL;
-    struct ks_buffer bytes = {0};
-    while (!feof(file) && !ferror(file) && ks_buffer_size(&bytes) <= LARGEST_FILE) {
-        size_t size = fread(ks_buffer_room(&bytes, CHUNK), 1, CHUNK, file);
-        bytes.at += size;
-    }
-    int failure = ferror(file) ? errno : ks_buffer_size(&bytes) > LARGEST_FILE ? EFBIG : 0;
-    fclose(file);
-
-    struct source *source = ks_new(&job->c.arena, struct source);
-    source->path = path;
-    source->size = ks_buffer_size(&bytes);
-    source->text = ks_buffer_finish(&bytes, &job->c.arena);
-    errno = failure;
-    return failure ? NULL : source;
-}
-
 static bool read_spec(struct job *job)
 {
     struct compilation *c = &job->c;
-    const struct source *file = job_read_file(job, job->path);
+    const struct source *file = file_read(&c->arena, job->path);
     if (!file)
         return job_ok(
             job, ks_fail(&job->error, KS_FAULT, "cannot read %s: %s", job->path, strerror(errno)));
@@ -63,13 +46,37 @@ static bool read_spec(struct job *job)
     const struct node *root = job->plan.spec ? job->plan.spec->root : node_from_yaml(c, file);
     if (root)
         transforms_read(c, node_get(root, "transforms"));
+    if (job->plan.spec)
+        tests_read(c, job->plan.spec);
     return !diag_error_count(c);
+}
+
+const char *job_lock_path(struct job *job)
+{
+    const char *dot = strrchr(basename(job->path), '.');
+    int stem = (int)(dot ? (size_t)(dot - job->path) : strlen(job->path));
+    return ks_format(&job->c.arena, "%.*s.lock", stem, job->path);
+}
+
+/* A spec that asks for nothing needs no lock, so a missing one counts as empty. */
+static bool read_lock(struct job *job)
+{
+    const char *path = job_lock_path(job);
+    const struct source *file = file_read(&job->c.arena, path);
+    if (!file && errno != ENOENT)
+        return job_ok(job,
+                      ks_fail(&job->error, KS_FAULT, "cannot read %s: %s", path, strerror(errno)));
+    if (file && !lock_parse(&job->c, file, &job->lock))
+        return false;
+    job->with_target |= job->lock.sections[LOCK_TABLES].count > 0;
+    return true;
 }
 
 bool job_compile(struct job *job)
 {
-    return read_spec(job) && job_find_streams(job) && plan_shape(&job->c, &job->plan) &&
-           (!job->with_target || job_find_tables(job)) && plan_bind(&job->c, &job->plan);
+    return read_spec(job) && (!job->offline || read_lock(job)) && job_find_streams(job) &&
+           plan_shape(&job->c, &job->plan) && (!job->with_target || job_find_tables(job)) &&
+           plan_bind(&job->c, &job->plan);
 }
 
 bool wants_colour(void)
@@ -104,4 +111,12 @@ void job_free(struct job *job)
     if (job->registry)
         ks_registry_close(job->registry);
     ks_arena_free(&job->c.arena);
+}
+
+enum ks_exit job_finish(struct job *job, enum ks_exit worst)
+{
+    enum ks_exit code = job_exit_code(job);
+    job_report(job);
+    job_free(job);
+    return code > worst ? code : worst;
 }

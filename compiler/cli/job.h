@@ -1,9 +1,23 @@
 /* One spec on its way through the compiler: the I/O that plan_shape and plan_bind leave out. */
 #pragma once
 
+#include "compiler/cli/command.h"
+#include "compiler/lock/lock.h"
 #include "compiler/plan/plan.h"
 #include "runtime/base/settings.h"
 #include "runtime/registry/registry.h"
+
+/* A version that is not registered yet. */
+struct proposal {
+    const char *subject;
+    const struct source *file;
+    bool read; /* by any spec so far */
+};
+
+struct proposals {
+    struct proposal *items;
+    size_t count, capacity;
+};
 
 struct job {
     /* Set by the command. */
@@ -12,15 +26,22 @@ struct job {
     bool for_a_binary;                    /* which must hold no password */
     bool has_input;                       /* records come from a file, so Kafka is not asked */
     const struct ks_schema *input_schema; /* that file's own, in place of the registry */
+    bool offline;                         /* the lock answers, and nothing is contacted */
+    bool locking;
+    struct proposals proposals;
 
     struct compilation c;
     struct plan plan;
     struct ks_registry *registry;
+    struct lock lock;
 
     /* A failure that has no place in the spec. */
     enum ks_status status;
     struct ks_error error;
 };
+
+/* A job for the spec, with the flags that commands share: --target and --offline. */
+struct job job_new(const struct arguments *arguments, const char *path);
 
 /* Reads, shapes and binds. Returns whether there is a plan. */
 bool job_compile(struct job *job);
@@ -32,13 +53,16 @@ void job_report_failure(const struct job *job);
 enum ks_exit job_exit_code(const struct job *job);
 void job_free(struct job *job);
 
+/* Reports and frees, and returns the graver of its exit code and `worst`. */
+enum ks_exit job_finish(struct job *job, enum ks_exit worst);
+
 /* Notes a status that is not KS_OK, with job->error filled in already, and returns false then. */
 bool job_ok(struct job *job, enum ks_status status);
 
 struct ks_settings job_settings(struct job *job);
 
-/* A whole file, with a NUL after it; NULL, with errno set, when it cannot be read. */
-const struct source *job_read_file(struct job *job, const char *path);
+/* <stem>.lock, beside the spec. */
+const char *job_lock_path(struct job *job);
 
 /* schemas.c: a stream for each topic, with every known version of its schemas. */
 bool job_find_streams(struct job *job);

@@ -164,9 +164,8 @@ static void print_plan(struct job *job, bool sql_only)
 
 static enum ks_exit plan(struct arguments *arguments)
 {
-    struct job job = {.path = arguments->paths.items[0],
-                      .with_target = arguments_get(arguments, "--target"),
-                      .plan.names_topics = true};
+    struct job job = job_new(arguments, arguments->paths.items[0]);
+    job.plan.names_topics = true;
     bool planned = job_compile(&job);
     job_report(&job);
     if (planned)
@@ -184,6 +183,7 @@ const struct command plan_command = {
         (const struct flag[]){
             {"--sql", NULL, "Print the DDL alone"},
             {"--target", NULL, "Show the difference from the live tables"},
+            {"--offline", NULL, "Take schemas and tables from the lock, and contact nothing"},
             {0},
         },
     .run = plan,

@@ -4,9 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
+#include "compiler/cli/answers.h"
+#include "compiler/cli/files.h"
 #include "compiler/cli/imports.h"
 #include "compiler/cli/records.h"
-#include "compiler/cli/survey.h"
 #include "compiler/schema/format.h"
 
 /* The keys or the values of one topic. */
@@ -64,7 +65,7 @@ static void add_local_file(const struct search *s)
     const char *name = s->part->schema.value, *spec = s->job->path;
     int folder = *name == '/' ? 0 : (int)(basename(spec) - spec);
     const char *path = ks_format(&s->c->arena, "%.*s%s", folder, spec, name);
-    const struct source *file = job_read_file(s->job, path);
+    const struct source *file = file_read(&s->c->arena, path);
     const char *why = !file                              ? strerror(errno)
                       : strlen(file->text) != file->size ? "it is not UTF-8 text"
                                                          : NULL;
@@ -76,19 +77,6 @@ static void add_local_file(const struct search *s)
     else
         add_records(s, imports_resolve(s->job, s->part->format.value, file), NULL, NULL);
     check_message(s);
-}
-
-static struct ks_registry *registry_of(struct job *job)
-{
-    if (!job->registry)
-        job->registry = ks_registry_open(job->plan.spec->settings);
-    return job->registry;
-}
-
-static bool list_subjects(const struct search *s, struct ks_strings *out)
-{
-    return job_ok(s->job,
-                  ks_registry_subjects(registry_of(s->job), &s->c->arena, out, &s->job->error));
 }
 
 /* A record's full name has no hyphen, which tells topic "a" from topic "a-b". */
@@ -112,17 +100,18 @@ static bool is_routed_record(const struct spec *spec, const char *subject)
 
 static bool name_subjects(const struct search *s, struct ks_strings *out)
 {
-    if (s->part->subjects.count) {
-        struct ks_settings settings = job_settings(s->job);
-        *out = ks_setting_list(&settings, option_path(s, ".subjects"));
-        return job_ok(s->job, settings.status);
-    }
+    ks_each(written, &s->part->subjects)
+        if (!answer_name(s->job, written, option_path(s, ".subjects"), true,
+                         ks_push(&s->c->arena, out, NULL)))
+            return false;
+    if (out->count)
+        return true;
     if (s->part->strategy.value == STRATEGY_TOPIC) {
         ks_push(&s->c->arena, out, ks_format(&s->c->arena, "%s-%s", s->stream->name, s->role));
         return true;
     }
     struct ks_strings all = {0};
-    if (!list_subjects(s, &all))
+    if (!answer_subjects(s->job, &all))
         return false;
     ks_each(subject, &all)
         if (s->part->strategy.value == STRATEGY_RECORD
@@ -135,7 +124,7 @@ static bool name_subjects(const struct search *s, struct ks_strings *out)
 static bool report_no_schema(const struct search *s, const char *subject)
 {
     struct ks_strings all = {0};
-    if (!list_subjects(s, &all))
+    if (!answer_subjects(s->job, &all))
         return false;
     const struct spec *spec = s->job->plan.spec;
     bool by_topic = !s->part->subjects.count && s->stream->topic >= 0;
@@ -150,6 +139,8 @@ static bool report_no_schema(const struct search *s, const char *subject)
                   "lower `min_version`");
         return true;
     }
+    if (s->job->offline)
+        return answer_not_locked(s->job, span, ks_format(&s->c->arena, "subject \"%s\"", subject));
     struct diagnostic *error =
         diag_error(s->c, span, DIAG_NO_SCHEMA, "the registry has no subject \"%s\"", subject);
     if (closest)
@@ -161,15 +152,35 @@ static bool report_no_schema(const struct search *s, const char *subject)
     return true;
 }
 
+/* A proposal is taken to refer to what the latest version does. */
+static bool add_proposals(const struct search *s, const char *subject,
+                          const struct ks_schemas *registered)
+{
+    const struct ks_schema *latest =
+        registered->count ? registered->items[registered->count - 1] : NULL;
+    bool any = false;
+    ks_each(proposal, &s->job->proposals) {
+        if (strcmp(proposal->subject, subject) != 0)
+            continue;
+        struct ks_schema *schema = ks_new(&s->c->arena, struct ks_schema);
+        *schema = (struct ks_schema){.format = s->part->format.value,
+                                     .text = proposal->file->text,
+                                     .version = latest ? latest->version + 1 : 1,
+                                     .references = latest ? latest->references : NULL};
+        schema->fingerprint = ks_fingerprint(&s->c->arena, schema);
+        add_version(s, schema,
+                    ks_format(&s->c->arena, "%s, as the next version of %s", proposal->file->path,
+                              subject));
+        any = proposal->read = true;
+    }
+    return any;
+}
+
 static bool add_subject(const struct search *s, const char *subject)
 {
     struct ks_schemas schemas = {0};
-    if (!job_ok(s->job,
-                ks_registry_versions(registry_of(s->job), subject, (int)s->part->min_version.value,
-                                     &s->c->arena, &schemas, &s->job->error)))
+    if (!answer_versions(s->job, subject, (int)s->part->min_version.value, &schemas))
         return false;
-    if (!schemas.count)
-        return report_no_schema(s, subject);
 
     ks_each(entry, &schemas) {
         const struct ks_schema *schema = *entry;
@@ -184,7 +195,7 @@ static bool add_subject(const struct search *s, const char *subject)
                       "set `%s: %s`, or leave that version out with `min_version`", s->role,
                       schema->format);
     }
-    return true;
+    return add_proposals(s, subject, &schemas) || schemas.count || report_no_schema(s, subject);
 }
 
 static bool add_registered(const struct search *s)
@@ -204,7 +215,7 @@ static bool add_registered(const struct search *s)
 static bool add_sampled(const struct search *s, bool is_key)
 {
     struct ks_schemas schemas = {0};
-    if (!survey_schemas(s->job, s->stream->name, is_key, &schemas))
+    if (!answer_samples(s->job, s->stream->name, is_key, &schemas))
         return false;
     ks_each(schema, &schemas)
         add_version(s, *schema, ks_format(&s->c->arena, "a schema in topic %s", s->stream->name));
@@ -255,12 +266,9 @@ static bool add_listed_topics(struct job *job, bool needs_names)
 {
     const struct texts *topics = &job->plan.spec->source.topics;
     for (size_t i = 0; i < topics->count; i++) {
-        struct ks_settings settings = job_settings(job);
-        const char *name =
-            ks_setting_expand(&settings, "source.topics", topics->items[i].value, NULL);
-        if (needs_names && !job_ok(job, settings.status))
-            return false;
-        if (!add_stream(job, (int)i, settings.status == KS_OK ? name : NULL))
+        const char *name;
+        if (!answer_name(job, &topics->items[i], "source.topics", needs_names, &name) ||
+            !add_stream(job, (int)i, name))
             return false;
     }
     return true;
@@ -269,7 +277,7 @@ static bool add_listed_topics(struct job *job, bool needs_names)
 static bool add_matching_topics(struct job *job)
 {
     struct ks_strings names = {0};
-    if (!survey_topics(job, &names))
+    if (!answer_matches(job, &names))
         return false;
     if (!names.count)
         diag_help(&job->c,

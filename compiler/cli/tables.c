@@ -1,6 +1,7 @@
 /* --target: looks the plan's tables up in the database. */
 #include "compiler/cli/job.h"
 
+#include "compiler/cli/answers.h"
 #include "compiler/cli/dialects.h"
 #include "runtime/dialects/identifier.h"
 
@@ -20,6 +21,29 @@ bool job_table_name(struct job *job, const struct table *table, const char **sch
     return table->fixed_topic && resolve_name(job, table, schema, name) == KS_OK;
 }
 
+/* Free of variables' values, which an offline run may not have. */
+static const char *lock_key(struct job *job, const struct table *table)
+{
+    struct compilation *c = &job->c;
+    const struct expr *topic = expr_string(c, table->stream->name);
+    const char *name = table_name_for(c, &job->plan, table->name, topic);
+    const char *schema = table_name_for(c, &job->plan, table->schema, topic);
+    return schema ? ks_format(&c->arena, "%s.%s", schema, name) : name;
+}
+
+static bool ask_database(struct job *job, struct ks_sink *sink, const struct table *table)
+{
+    const char *schema, *name;
+    struct lock_entry answer = {.key = lock_key(job, table)};
+    const struct ks_table_ops *ops = dialect_of(&job->plan)->sink->tables;
+    if (!job_ok(job, resolve_name(job, table, &schema, &name)) ||
+        !job_ok(job, ops->describe(sink, schema, name, &job->c.arena, &answer.table, &job->error)))
+        return false;
+    lock_put(&job->c, &job->lock, LOCK_TABLES, answer);
+    return true;
+}
+
+/* `sink` is NULL when offline. */
 static bool find_table(struct job *job, struct ks_sink *sink, struct table *table)
 {
     struct compilation *c = &job->c;
@@ -31,14 +55,18 @@ static bool find_table(struct job *job, struct ks_sink *sink, struct table *tabl
                   "the program checks each such table before its first write");
         return true;
     }
-
-    const char *schema, *name;
-    const struct ks_table_ops *tables = dialect_of(&job->plan)->sink->tables;
-    if (!job_ok(job, resolve_name(job, table, &schema, &name)) ||
-        !job_ok(job, tables->describe(sink, schema, name, &c->arena, &table->live, &job->error)))
+    if (sink && !ask_database(job, sink, table))
         return false;
+
+    const char *key = lock_key(job, table), *schema, *name;
+    const struct lock_entry *entry = lock_find(&job->lock, LOCK_TABLES, key);
+    if (!entry)
+        return answer_not_locked(job, span, ks_format(&c->arena, "table \"%s\"", key));
+    table->live = entry->table;
     if (!table->live && !job->plan.spec->sink.create.value)
-        diag_help(c, diag_error(c, span, DIAG_TABLE_MISSING, "there is no table \"%s\"", name),
+        diag_help(c,
+                  diag_error(c, span, DIAG_TABLE_MISSING, "there is no table \"%s\"",
+                             job_table_name(job, table, &schema, &name) ? name : key),
                   "set `create: true`, or create it with what `kspec plan --sql` prints");
     return true;
 }
@@ -46,10 +74,13 @@ static bool find_table(struct job *job, struct ks_sink *sink, struct table *tabl
 bool job_find_tables(struct job *job)
 {
     const struct ks_sink_kind *kind = dialect_of(&job->plan)->sink;
-    struct ks_sink *sink = kind->open(job->plan.spec->settings, job->plan.spec->name.value);
-    bool ok = job_ok(job, kind->connect(sink, &job->error));
-    ks_each(table, &job->plan.tables)
-        ok = ok && find_table(job, sink, *table);
-    kind->close(sink);
+    const struct spec *spec = job->plan.spec;
+    struct ks_sink *sink = job->offline ? NULL : kind->open(spec->settings, spec->name.value);
+    bool ok = !sink || job_ok(job, kind->connect(sink, &job->error));
+    if (kind->tables)
+        ks_each(table, &job->plan.tables)
+            ok = ok && find_table(job, sink, *table);
+    if (sink)
+        kind->close(sink);
     return ok;
 }

@@ -127,6 +127,10 @@ struct plan {
 bool plan_shape(struct compilation *c, struct plan *plan);
 bool plan_bind(struct compilation *c, struct plan *plan);
 
+/* A table's or schema's name with a constant topic filled in. One that still has variables is
+ * respelled when the program resolves it. */
+const char *table_name_for(struct compilation *c, const struct plan *plan, const char *written,
+                           const struct expr *topic);
 bool table_is_named(const struct table *table, const char *name, const char *schema);
 
 /* The table as generated code will describe it. */

@@ -85,11 +85,11 @@ static const char *with_topic(struct compilation *c, const char *name, const str
     return ks_buffer_finish(&out, &c->arena);
 }
 
-/* One with variables is respelled when the program resolves it. */
-static const char *table_name(struct lowering *l, const char *written, const struct expr *topic)
+const char *table_name_for(struct compilation *c, const struct plan *plan, const char *written,
+                           const struct expr *topic)
 {
-    const char *name = with_topic(l->c, written, topic);
-    return name && !strchr(name, '$') ? respelled(l->c, l->plan, name) : name;
+    const char *name = with_topic(c, written, topic);
+    return name && !strchr(name, '$') ? respelled(c, plan, name) : name;
 }
 
 bool table_is_named(const struct table *table, const char *name, const char *schema)
@@ -134,8 +134,8 @@ static struct table *find_or_add(struct lowering *l, const char *name, const cha
 struct table *table_for(struct lowering *l, const struct expr *topic)
 {
     const struct spec_route *route = l->route->spec;
-    struct table *table = find_or_add(l, table_name(l, route->table.value, topic),
-                                      table_name(l, route->schema.value, topic));
+    struct table *table = find_or_add(l, table_name_for(l->c, l->plan, route->table.value, topic),
+                                      table_name_for(l->c, l->plan, route->schema.value, topic));
     if (names_topic(table->name) || names_topic(table->schema))
         table->fixed_topic &= topic->kind == EXPR_METADATA;
 

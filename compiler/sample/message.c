@@ -169,6 +169,13 @@ static void read_timestamp(const struct builder *b, const struct node *node)
                 "write milliseconds since 1970, or \"2020-03-27T23:53:37.910Z\"");
 }
 
+struct ks_message message_blank(const struct plan *plan, int64_t offset)
+{
+    struct ks_message message = {.topic = plan->streams.items[0]->name, .offset = offset};
+    message.key.null = message.value.null = message.timestamp.null = KS_NULL;
+    return message;
+}
+
 void message_from_node(struct compilation *c, const struct plan *plan, const struct node *node,
                        struct ks_arena *arena, struct ks_message *message)
 {

@@ -127,6 +127,7 @@ struct spec {
     struct spec_sink sink;
     struct spec_errors errors;
     struct spec_runtime runtime;
+    const struct node *tests;
 
     const struct ks_setting *settings; /* see runtime/base/settings.h */
 };

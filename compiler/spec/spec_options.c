@@ -169,5 +169,6 @@ const struct option spec_options[] = {
      .options = sink_options},
     {OPTION(spec, errors, SECTION, "what happens to bad records"), .options = errors_options},
     {OPTION(spec, runtime, SECTION, "workers and batches"), .options = runtime_options},
+    {OPTION(spec, tests, NODE, "records, and the writes that `kspec test` expects of them")},
     {0},
 };

@@ -47,28 +47,29 @@ static void put_member(struct ks_buffer *line, const char *name, const char *tex
     ks_putc(line, ',');
 }
 
-static void print_row(struct ks_sink *sink, const struct ks_batch_row *row, const ks_u8 *bytes)
+void ks_dry_run_describe(const struct ks_sink_kind *real, const struct ks_batch *batch,
+                         const struct ks_batch_row *row, struct ks_buffer *line)
 {
     const struct ks_target *target = row->target;
-    struct ks_buffer *line = &sink->line;
-    line->at = line->start;
     ks_putc(line, '{');
     put_member(line, "op", op_names[target->write->op]);
     if (target->schema)
         put_member(line, "schema", target->schema);
     put_member(line, "table", target->table);
     ks_puts(line, "\"row\":");
-    sink->real->print_row(target->write, bytes + row->start, row->size, line);
-    ks_puts(line, "}\n");
-    fwrite(line->start, 1, ks_buffer_size(line), stdout);
+    real->print_row(target->write, batch->bytes + row->start, row->size, line);
+    ks_putc(line, '}');
 }
 
 static enum ks_status write_batch(struct ks_sink *sink, struct ks_batch *batch,
                                   struct ks_error *error)
 {
     KS_TRY(batch->settle(batch, error));
-    ks_each(row, &batch->rows)
-        print_row(sink, row, batch->bytes);
+    ks_each(row, &batch->rows) {
+        ks_buffer_truncate(&sink->line, 0);
+        ks_dry_run_describe(sink->real, batch, row, &sink->line);
+        puts(ks_buffer_text(&sink->line));
+    }
     if (fflush(stdout) != 0 || ferror(stdout))
         return ks_fail(error, KS_FAULT, "cannot write to standard output: %s", strerror(errno));
     return KS_OK;

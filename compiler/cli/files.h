@@ -1,0 +1,12 @@
+/* Finds and reads the tool's input files. */
+#pragma once
+
+#include "compiler/cli/command.h"
+#include "compiler/diag/diag.h"
+
+/* A whole file, with a NUL after it; NULL, with errno set, when it cannot be read. */
+const struct source *file_read(struct ks_arena *arena, const char *path);
+
+/* Each path that was given or, for a folder, the YAML files below it that are not hidden. None,
+ * after a message about wrong usage, when a folder has none. */
+struct ks_strings file_find_specs(struct arguments *arguments);
