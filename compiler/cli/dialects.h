@@ -4,11 +4,11 @@
 #include "compiler/plan/plan.h"
 #include "runtime/sinks/sink.h"
 
-/* The functions give one statement each, without a semicolon. */
+/* Statements have no semicolon. */
 struct dialect {
     const struct ks_sink_kind *sink;
-    const char *(*create_table)(struct ks_arena *arena, const char *schema, const char *name,
-                                const struct ks_table *plan);
+    struct ks_strings (*create_table)(struct ks_arena *arena, const char *schema, const char *name,
+                                      const struct ks_table *plan);
     const char *(*alter_table)(struct ks_arena *arena, const char *schema, const char *name,
                                const struct ks_table *plan, const struct ks_live_table *live);
     const char *(*create_offsets)(struct ks_arena *arena, const char *schema);

@@ -1,10 +1,9 @@
 /* Reads a local schema's imports, each once; a cycle is cut where it closes. */
 #include "compiler/cli/imports.h"
 
-#include "compiler/cli/files.h"
-
 #include <string.h>
 
+#include "compiler/cli/files.h"
 #include "compiler/schema/format.h"
 #include "runtime/base/map.h"
 #include "runtime/registry/registry.h"
@@ -27,7 +26,7 @@ static const struct source *find_file(const struct search *s, const char *name)
         if (size > 0 && s->origin[size - 1] != '/')
             continue;
         const struct source *file = file_read(
-            s->job, ks_format(&s->job->c.arena, "%.*s%s", (int)size, s->origin, name));
+            &s->job->c.arena, ks_format(&s->job->c.arena, "%.*s%s", (int)size, s->origin, name));
         if (file)
             return file;
     }

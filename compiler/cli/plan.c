@@ -115,11 +115,13 @@ static void print_table_ddl(struct job *job, const struct table *table)
     struct ks_arena *arena = &job->c.arena;
     struct names names = names_of(job, table);
     const struct ks_table *described = plan_describe(&job->c, table);
-    if (!table->live)
-        print_statement(dialect->create_table(arena, names.schema, names.table, described));
-    else if (job->plan.spec->sink.evolve.value)
+    if (!table->live) {
+        struct ks_strings ddl = dialect->create_table(arena, names.schema, names.table, described);
+        print_statement(ks_join(arena, &ddl, ";\n"));
+    } else if (job->plan.spec->sink.evolve.value) {
         print_statement(
             dialect->alter_table(arena, names.schema, names.table, described, table->live));
+    }
 }
 
 static const char *resolved(struct job *job, const char *path, const char *text)

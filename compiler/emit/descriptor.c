@@ -34,6 +34,33 @@ static const char *column_flags(struct emitter *e, int flags)
     return names.count ? ks_join(&e->c->arena, &names, " | ") : "0";
 }
 
+static const char *index_list(struct emitter *e, const short *indexes)
+{
+    struct ks_buffer out = {0};
+    for (; *indexes >= 0; indexes++)
+        ks_printf(&out, "%d, ", *indexes);
+    ks_puts(&out, "-1");
+    return ks_buffer_finish(&out, &e->c->arena);
+}
+
+static const char *emit_indexes(struct emitter *e, const char *hint, const short *indexes)
+{
+    const char *name = c_global(e, hint);
+    ks_printf(&e->tables, "static const short %s[] = {%s};\n", name, index_list(e, indexes));
+    return name;
+}
+
+static const char *emit_indexing(struct emitter *e, const struct ks_indexing *indexing)
+{
+    const char *distribute = emit_indexes(e, "distribute by", indexing->distribute);
+    const char *cluster = emit_indexes(e, "cluster by", indexing->cluster);
+    const char *zonemap = emit_indexes(e, "zonemap by", indexing->zonemap);
+    const char *name = c_global(e, "indexing");
+    ks_printf(&e->tables, "static const struct ks_indexing %s = {%s, %s, %s, %d};\n\n", name,
+              distribute, cluster, zonemap, indexing->partitions);
+    return name;
+}
+
 const char *emit_table(struct emitter *e, const struct table *table)
 {
     bool is_new;
@@ -42,10 +69,11 @@ const char *emit_table(struct emitter *e, const struct table *table)
         return name;
 
     struct ks_buffer *out = &e->tables;
+    const struct ks_table *described = plan_describe(e->c, table);
+    const char *indexing = described->indexing ? emit_indexing(e, described->indexing) : NULL;
     const char *columns = emit_helper(e, "columns", table, table->name, &is_new);
     ks_printf(out, "static const struct ks_column %s[] = {\n", columns);
-    for (const struct ks_column *column = plan_describe(e->c, table)->columns; column->name;
-         column++)
+    for (const struct ks_column *column = described->columns; column->name; column++)
         ks_printf(out, "    {%s, %s, %d, %s, %s},\n", c_string(e, column->name),
                   c_string(e, column->type), column->wire, column_flags(e, column->flags),
                   c_string(e, column->base_type));
@@ -54,6 +82,8 @@ const char *emit_table(struct emitter *e, const struct table *table)
     if (table->schema)
         ks_printf(out, "    .schema = %s,\n", c_string(e, table->schema));
     ks_printf(out, "    .columns = %s,\n    .column_count = %zu,\n", columns, table->columns.count);
+    if (indexing)
+        ks_printf(out, "    .indexing = &%s,\n", indexing);
     ks_printf(out, "    .inserts = %d,\n    .fixed_topic = %d,\n};\n\n", table->inserts,
               table->fixed_topic);
     return name;
@@ -69,10 +99,7 @@ const char *emit_write(struct emitter *e, const struct write *write)
     struct ks_arena *arena = &e->c->arena;
     const struct ks_write *described = plan_describe_write(e->c, write);
     const char *table = emit_table(e, write->table);
-    struct ks_strings indexes = {0};
-    for (int i = 0; i < described->column_count; i++)
-        ks_push(arena, &indexes, ks_format(arena, "%d, ", described->columns[i]));
-    const char *columns = ks_join(arena, &indexes, "");
+    const char *columns = index_list(e, described->columns);
 
     /* Versions that write alike share one description, so that their rows share statements. */
     const char *key = ks_format(arena, "%s %s %s %d %d", ops[write->op], table, columns,
@@ -82,15 +109,14 @@ const char *emit_write(struct emitter *e, const struct write *write)
         return name;
 
     name = c_global(e, ks_format(arena, "%s %s", ops[write->op], write->table->name));
-    const char *list = c_global(e, ks_format(arena, "columns of %s", name));
+    const char *list = emit_indexes(e, ks_format(arena, "columns of %s", name), described->columns);
     ks_map_set(&e->constants, arena, key, name);
     ks_printf(&e->tables,
-              "static const short %s[] = {%s-1};\n"
               "static const struct ks_write %s = {\n"
               "    .op = KS_%s,\n    .table = &%s,\n    .columns = %s,\n"
               "    .column_count = %d,\n    .key_count = %d,\n    .newer_by = %d,\n};\n\n",
-              list, columns, name, ops[write->op], table, list, described->column_count,
-              described->key_count, described->newer_by);
+              name, ops[write->op], table, list, described->column_count, described->key_count,
+              described->newer_by);
     return name;
 }
 

@@ -106,6 +106,7 @@ const struct target postgres_target = {
     .default_type = postgres_default_type,
     .canonical_type = canonical_type,
     .bind = bind,
+    .check_indexing = postgres_check_indexing,
     .convert = postgres_convert,
     .emit_row = emit_row,
 };

@@ -12,3 +12,4 @@ struct ks_pg_type postgres_column_type(struct compilation *c, const struct colum
 const char *postgres_default_type(struct compilation *c, const struct type *type);
 const struct expr *postgres_convert(struct compilation *c, const struct table *table,
                                     const struct column *column, const struct expr *value);
+void postgres_check_indexing(struct compilation *c, const struct indexing *indexing);

@@ -4,7 +4,9 @@
 #include "compiler/plan/indexing.h"
 #include "runtime/dialects/postgres/indexing.h"
 
-enum { MAX_INDEX_COLUMNS = 32 };
+enum {
+    MAX_INDEX_COLUMNS = 32
+};
 
 void postgres_check_indexing(struct compilation *c, const struct indexing *indexing)
 {

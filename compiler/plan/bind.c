@@ -7,6 +7,7 @@
 
 #include "compiler/expr/cast.h"
 #include "compiler/plan/existing.h"
+#include "compiler/plan/indexing.h"
 
 static bool fills_columns(const struct write *write)
 {
@@ -57,32 +58,49 @@ static void widen(struct compilation *c, const struct plan *plan, struct column 
     column->type = type_of(TYPE_ERROR);
 }
 
-/* Works out each column's logical type, and whether it is always filled, and never with NULL. */
+/* How many of a table's writes do something with one column. */
+struct uses {
+    size_t named, never_null, as_key;
+};
+
+static void count_uses(struct compilation *c, const struct plan *plan, const struct write *write,
+                       struct uses *uses)
+{
+    c->at_version = write->version->label;
+    for (size_t i = 0; i < write->cells.count; i++) {
+        const struct cell *cell = &write->cells.items[i];
+        struct uses *use = &uses[cell->column->index];
+        use->named++;
+        use->as_key += i < write->key_count;
+        use->never_null += i < write->key_count || !cell->value->type->nullable;
+        widen(c, plan, cell->column, cell->value->type);
+    }
+    c->at_version = NULL;
+}
+
+/* Works out each column's logical type and flags. Keys make a primary key only where all writes
+ * agree on them, and not with `indexing`, whose point is to do without a B-tree. */
 static void survey_writes(struct compilation *c, const struct plan *plan, struct table *table)
 {
     size_t writes = 0;
-    size_t *named = ks_new_array(&c->arena, size_t, table->columns.count);
-    ks_each(entry, &table->writes) {
-        const struct write *write = *entry;
-        if (!fills_columns(write))
+    struct uses *uses = ks_new_array(&c->arena, struct uses, table->columns.count);
+    ks_each(write, &table->writes) {
+        if (!fills_columns(*write))
             continue;
         writes++;
-        table->inserts |= write->op != KS_UPDATE;
-        c->at_version = write->version->label;
-        ks_each(cell, &write->cells) {
-            named[cell->column->index]++;
-            widen(c, plan, cell->column, cell->value->type);
-        }
+        table->inserts |= (*write)->op != KS_UPDATE;
+        count_uses(c, plan, *write, uses);
     }
-    c->at_version = NULL;
 
-    ks_each(entry, &table->columns) {
-        struct column *column = *entry;
-        if (!column->type || named[column->index] < writes)
-            continue;
-        bool never_null = !column->type->nullable || column->flags & KS_COLUMN_KEY;
-        column->flags |= KS_COLUMN_ALWAYS | (never_null ? KS_COLUMN_NOT_NULL : 0);
-    }
+    const struct spec_indexing *indexing = &plan->spec->sink.indexing;
+    bool has_primary_key =
+        !indexing->distribute.count && !indexing->cluster.count && !indexing->zonemap.count;
+    for (size_t i = 0; i < table->columns.count; i++)
+        has_primary_key &= !uses[i].as_key || uses[i].as_key == writes;
+    for (size_t i = 0; i < table->columns.count && writes; i++)
+        table->columns.items[i]->flags = (uses[i].named == writes ? KS_COLUMN_ALWAYS : 0) |
+                                         (uses[i].never_null == writes ? KS_COLUMN_NOT_NULL : 0) |
+                                         (uses[i].as_key && has_primary_key ? KS_COLUMN_KEY : 0);
 }
 
 static const char *chosen_type(struct compilation *c, const struct plan *plan,
@@ -192,6 +210,7 @@ static void bind_table(struct compilation *c, const struct plan *plan, struct ta
     survey_writes(c, plan, table);
     ks_each(column, &table->columns)
         bind_column(c, plan, *column);
+    indexing_bind(c, plan, table);
     if (table->live)
         existing_check(c, plan, table);
     ks_each(write, &table->writes)

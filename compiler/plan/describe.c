@@ -3,6 +3,26 @@
 
 #include <string.h>
 
+static const short *indexes_of(struct compilation *c, const struct indexed_columns *columns)
+{
+    short *indexes = ks_new_array(&c->arena, short, columns->count + 1);
+    for (size_t i = 0; i < columns->count; i++)
+        indexes[i] = columns->items[i].column->index;
+    indexes[columns->count] = -1;
+    return indexes;
+}
+
+static const struct ks_indexing *describe_indexing(struct compilation *c,
+                                                   const struct indexing *indexing)
+{
+    if (!indexing)
+        return NULL;
+    struct ks_indexing described = {indexes_of(c, &indexing->distribute),
+                                    indexes_of(c, &indexing->cluster),
+                                    indexes_of(c, &indexing->zonemap), indexing->partitions};
+    return ks_copy(&c->arena, &described, sizeof described);
+}
+
 const struct ks_table *plan_describe(struct compilation *c, const struct table *table)
 {
     struct ks_column *columns = ks_new_array(&c->arena, struct ks_column, table->columns.count + 1);
@@ -18,6 +38,7 @@ const struct ks_table *plan_describe(struct compilation *c, const struct table *
                                  .schema = table->schema,
                                  .columns = columns,
                                  .column_count = (int)table->columns.count,
+                                 .indexing = describe_indexing(c, table->indexing),
                                  .inserts = table->inserts,
                                  .fixed_topic = table->fixed_topic};
     return ks_copy(&c->arena, &described, sizeof described);
@@ -25,7 +46,8 @@ const struct ks_table *plan_describe(struct compilation *c, const struct table *
 
 const struct ks_write *plan_describe_write(struct compilation *c, const struct write *write)
 {
-    short *columns = ks_new_array(&c->arena, short, write->cells.count);
+    short *columns = ks_new_array(&c->arena, short, write->cells.count + 1);
+    columns[write->cells.count] = -1;
     for (size_t i = 0; i < write->cells.count; i++)
         columns[i] = write->cells.items[i].column->index;
     struct ks_write described = {.op = write->op,

@@ -53,12 +53,26 @@ struct column {
     int wire; /* set by the target's `bind` */
 };
 
+struct indexed_columns {
+    struct indexed_column {
+        const struct column *column;
+        struct span span;
+    } * items;
+    size_t count, capacity;
+};
+
+struct indexing {
+    struct indexed_columns distribute, cluster, zonemap;
+    int partitions;
+};
+
 struct table {
     const char *name, *schema;   /* as in struct ks_table */
     const struct stream *stream; /* the first that writes to it */
     bool inserts, fixed_topic;
     KS_LIST(struct column *) columns;
     struct ks_map column_names;
+    const struct indexing *indexing; /* or NULL */
     KS_LIST(struct write *) writes;
 
     const struct ks_live_table *live; /* for the caller to set before plan_bind */

@@ -235,11 +235,8 @@ static void add_cells(const struct row *row, struct write *write)
         ks_map_set(&field_of_column, &c->arena, column, field->name);
     }
 
-    ks_each(key, &row->keys) {
+    ks_each(key, &row->keys)
         add_cell(row, write, key);
-        if (write->op != KS_DELETE)
-            write->cells.items[write->cells.count - 1].column->flags |= KS_COLUMN_KEY;
-    }
     write->key_count = row->keys.count;
     ks_each(field, &row->fields)
         if (!find_field(row, &row->keys, field->name))

@@ -36,6 +36,9 @@ struct target {
     /* Sets column->wire, from its sql_type, live column and logical type. */
     void (*bind)(struct compilation *c, struct column *column);
 
+    /* Reports what the database cannot distribute, cluster or zone-map by. */
+    void (*check_indexing)(struct compilation *c, const struct indexing *indexing);
+
     /* The value as the bound column takes it; expr_error after a diagnostic that names the column,
      * both types and the ways out. */
     const struct expr *(*convert)(struct compilation *c, const struct table *table,

@@ -59,6 +59,11 @@ enum delivery {
     DELIVERY_AT_LEAST_ONCE,
 };
 
+struct spec_indexing {
+    struct texts distribute, cluster, zonemap;
+    struct number partitions;
+};
+
 struct spec_sink {
     struct text dialect; /* in lower case, and known to target_find */
     struct text url, user, password;
@@ -76,6 +81,7 @@ struct spec_sink {
     struct number payload_namespaces;
     struct number coordinates;
     struct number allow_missing;
+    struct spec_indexing indexing;
     struct number delivery;
 };
 

@@ -64,6 +64,18 @@ static const struct option source_options[] = {
     {0},
 };
 
+static const struct option indexing_options[] = {
+    {OPTION(spec_indexing, distribute, TEXTS, "the columns whose hash chooses a row's partition"),
+     .flags = OPTION_COMMAS},
+    {OPTION(spec_indexing, partitions, NUMBER, "the number of hash partitions"), .fallback = "10",
+     .min = 1, .max = 1024},
+    {OPTION(spec_indexing, cluster, TEXTS, "the columns that queries compare for equality"),
+     .flags = OPTION_COMMAS},
+    {OPTION(spec_indexing, zonemap, TEXTS, "the columns that grow with time, for range queries"),
+     .flags = OPTION_COMMAS},
+    {0},
+};
+
 static const struct option sink_options[] = {
     {OPTION(spec_sink, dialect, TEXT, "the kind of sink, such as postgres"),
      .flags = SETTING | OPTION_REQUIRED},
@@ -101,6 +113,8 @@ static const struct option sink_options[] = {
      SQL, .fallback = "false"},
     {OPTION(spec_sink, allow_missing, FLAG, "whether a route may leave out another's column"), SQL,
      .fallback = "false"},
+    {OPTION(spec_sink, indexing, SECTION, "how a new table is partitioned and indexed"), SQL,
+     .options = indexing_options},
     {OPTION(spec_sink, coordinates, FLAG,
             "whether rows get topic, partition, offset and timestamp"),
      SQL, .flags = SETTING, .fallback = "false"},

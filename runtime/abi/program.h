@@ -31,13 +31,20 @@ struct ks_column {
     const char *base_type; /* what a domain stood for when the code was compiled; else null */
 };
 
+/* Each list holds indexes into the table's columns, and ends with -1. */
+struct ks_indexing {
+    const short *distribute, *cluster, *zonemap;
+    int partitions;
+};
+
 /* Names may hold variables and ${topic}; the loop works them out once for each topic. */
 struct ks_table {
     const char *name;
     const char *schema; /* null for the connection's own */
     const struct ks_column *columns;
     int column_count;
-    int inserts;     /* 0 when rows are only ever updated or deleted */
+    const struct ks_indexing *indexing; /* or null */
+    int inserts;                        /* 0 when rows are only ever updated or deleted */
     int fixed_topic; /* ${topic} is the record's own, so the name is known before any record */
 };
 

@@ -1,9 +1,10 @@
 #include "runtime/dialects/postgres/ddl.h"
 
+#include "runtime/dialects/postgres/indexing.h"
 #include "runtime/dialects/postgres/sql.h"
 
-const char *ks_pg_create_table(struct ks_arena *arena, const char *schema, const char *name,
-                               const struct ks_table *plan)
+struct ks_strings ks_pg_create_table(struct ks_arena *arena, const char *schema, const char *name,
+                                     const struct ks_table *plan)
 {
     struct ks_strings lines = {0}, keys = {0};
     for (int i = 0; i < plan->column_count; i++) {
@@ -17,8 +18,13 @@ const char *ks_pg_create_table(struct ks_arena *arena, const char *schema, const
     }
     if (keys.count)
         ks_push(arena, &lines, ks_pg_sql(arena, "PRIMARY KEY (%s)", ks_join(arena, &keys, ", ")));
-    return ks_pg_sql(arena, "CREATE TABLE %T (\n    %s\n)", schema, name,
-                     ks_join(arena, &lines, ",\n    "));
+
+    struct ks_strings statements = {0};
+    ks_push(arena, &statements,
+            ks_pg_sql(arena, "CREATE TABLE %T (\n    %s\n)%s", schema, name,
+                      ks_join(arena, &lines, ",\n    "), ks_pg_partitioning(arena, plan)));
+    ks_pg_add_indexing(arena, schema, name, plan, &statements);
+    return statements;
 }
 
 const char *ks_pg_alter_table(struct ks_arena *arena, const char *schema, const char *name,

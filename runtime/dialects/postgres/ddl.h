@@ -1,5 +1,5 @@
-/* The DDL that the sink runs and `kspec plan` prints. Each function gives one statement, without
- * a semicolon. A NULL schema is the connection's own. */
+/* The DDL that the sink runs and `kspec plan` prints. Statements have no
+ * semicolon. A NULL schema is the connection's own. */
 #pragma once
 
 #include "runtime/dialects/catalogue.h"
@@ -12,8 +12,8 @@ enum {
     KS_PG_DEAD_LETTERS_FORMAT = 1,
 };
 
-const char *ks_pg_create_table(struct ks_arena *arena, const char *schema, const char *name,
-                               const struct ks_table *plan);
+struct ks_strings ks_pg_create_table(struct ks_arena *arena, const char *schema, const char *name,
+                                     const struct ks_table *plan);
 
 /* What `evolve` does to `live`; NULL when there is nothing to do. */
 const char *ks_pg_alter_table(struct ks_arena *arena, const char *schema, const char *name,

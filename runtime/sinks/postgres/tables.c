@@ -58,8 +58,11 @@ static enum ks_status create(struct ks_sink *sink, const char *schema, const cha
     struct ks_pg_link *link = &sink->link;
     ks_pg_start(link, error);
     check_columns(link, plan);
+    struct ks_strings ddl = ks_pg_create_table(&link->arena, schema, name, plan);
     bool there = take_turn(link, schema, name);
-    apply(link, there ? NULL : ks_pg_create_table(&link->arena, schema, name, plan), name);
+    for (size_t i = 0; !there && i + 1 < ddl.count; i++)
+        ks_pg_do(link, "%s", ddl.items[i]);
+    apply(link, there ? NULL : ddl.items[ddl.count - 1], name);
     return ks_pg_end(link);
 }
 

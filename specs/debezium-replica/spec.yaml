@@ -1,0 +1,47 @@
+# A copy of a PostgreSQL table, from Debezium's change events.
+name: debezium-replica
+source:
+  brokers: ${KAFKA_BROKERS}
+  registry: ${SCHEMA_REGISTRY_URL}
+  topics: [shop.public.products]
+  key: avro
+  value: avro
+transforms:
+  - debezium: {truncates: truncate, add_fields: [lsn]}
+  - regex_router: {regex: 'shop\.public\.(.*)', replacement: $1}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  mode: upsert
+  keys_from: key
+  newer_by: __lsn
+  columns: {updated_at: timestamptz}
+  create: true
+  evolve: true
+errors: {action: dead_letter, table: products_rejected}
+tests:
+  - name: an insert keeps every type
+    given:
+      - key: {id: 1}
+        value:
+          op: c
+          source: {table: products, lsn: 100}
+          after:
+            id: 1
+            name: Kettle
+            description: Boils.
+            price: 19.90
+            tags: [kitchen]
+            updated_at: "2020-03-27T23:53:37.910123+02:00"
+    expect:
+      - op: upsert
+        table: products
+        row: {id: 1, price: 19.90, tags: [kitchen], updated_at: "2020-03-27T21:53:37.910123Z", __lsn: 100}
+  - name: a delete removes the row, once
+    given:
+      - {key: {id: 1}, value: {op: d, source: {table: products}, before: {id: 1, name: "", description: ""}}}
+      - {key: {id: 1}, value: null}
+    expect: [{op: delete, row: {id: 1}}]
+  - name: a truncate is followed
+    given: [{value: {op: t, source: {table: products}}}]
+    expect: [{op: truncate, table: products}]
