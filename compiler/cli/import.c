@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/cli/command.h"
+#include "compiler/cli/files.h"
 #include "compiler/cli/job.h"
 #include "compiler/cli/output.h"
 
@@ -15,7 +16,7 @@ static const struct source *read_input(struct job *job, const char *path, const 
                ks_fail(&job->error, KS_FAULT, "%s is being imported: choose another -o", path));
         return NULL;
     }
-    const struct source *file = job_read_file(job, path);
+    const struct source *file = file_read(&job->c.arena, path);
     if (!file)
         job_ok(job, ks_fail(&job->error, KS_FAULT, "cannot read %s: %s", path, strerror(errno)));
     return file;
@@ -32,10 +33,7 @@ static enum ks_exit import(struct arguments *arguments)
     const char *spec = job.status == KS_OK ? connect_import(&job.c, connector, worker) : NULL;
     if (spec)
         job_ok(&job, output_write(output, spec, &job.error));
-    job_report(&job);
-    enum ks_exit code = job_exit_code(&job);
-    job_free(&job);
-    return code;
+    return job_finish(&job, KS_EXIT_OK);
 }
 
 const struct command import_command = {

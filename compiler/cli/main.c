@@ -6,7 +6,8 @@
 #include "runtime/loop/options.h"
 
 static const struct command *const commands[] = {
-&build_command, &run_command, &check_command, &plan_command, &lock_command, &test_command, &import_command, &offsets_command, &replay_command,
+    &build_command, &run_command,    &check_command,   &plan_command,   &lock_command,
+    &test_command,  &import_command, &offsets_command, &replay_command,
 };
 
 static void print_overview(FILE *out)

@@ -168,7 +168,7 @@ static bool add_proposals(const struct search *s, const char *subject,
                                      .version = latest ? latest->version + 1 : 1,
                                      .references = latest ? latest->references : NULL};
         schema->fingerprint = ks_fingerprint(&s->c->arena, schema);
-        add_version(s, schema,
+        add_records(s, schema, subject,
                     ks_format(&s->c->arena, "%s, as the next version of %s", proposal->file->path,
                               subject));
         any = proposal->read = true;

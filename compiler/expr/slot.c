@@ -26,7 +26,7 @@ static const char *member_path(struct compilation *c, const struct slot *parent,
     /* A union's branches and a logical type's parts are not fields to the user. */
     if (parent->type->kind == TYPE_UNION || parent->logical->stored)
         return parent->path;
-    if (!parent->parent && strcmp(parent->path, "$value") == 0)
+    if (strcmp(parent->path, "$value") == 0)
         return name;
     return ks_format(&c->arena, "%s.%s", parent->path, name);
 }

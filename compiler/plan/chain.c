@@ -72,14 +72,14 @@ static const struct step *fork_plan(struct lowering *l, size_t index, const stru
                                     struct record before, struct record after)
 {
     struct span span = l->transforms.items[index].span;
-    if (++l->forks > MAX_FORKS) {
+    if (++l->forks == MAX_FORKS)
         diag_help(l->c,
                   diag_error(l->c, span, DIAG_TOO_MANY_FORKS,
                              "with this `when`, a record can take more than %d shapes", MAX_FORKS),
                   "each `when` that adds, drops or retypes a field doubles them; compute the "
                   "column with CASE in an `sql` transform, or split the spec");
+    if (l->forks >= MAX_FORKS)
         return step_skip(l->c, KS_SKIP_FILTERED);
-    }
     const struct step *without = lower_from(l, index + 1, before);
     return step_if(l->c, span, condition, lower_after(l, index, after), without);
 }

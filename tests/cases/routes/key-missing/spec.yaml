@@ -1,0 +1,16 @@
+# Every route has the keys.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  value: {format: avro, schema: value.avsc}
+routes:
+  - {name: placed, record: Placed, extract: {id: order.id, who: order.customer}}
+  - {name: paid, record: shop.Paid, extract: {who: payer}}
+  - {record: Ping, drop: true}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  mode: upsert
+  keys: [id]
+  tombstones: skip
+  allow_missing: true

@@ -1,0 +1,15 @@
+# payload_namespaces names the branch of each union that is not null.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  key: string
+  value: {format: avro, schema: value.avsc}
+routes:
+  - {name: placed, record: Placed, extract: {id: order.id, who: order.customer}}
+  - {name: paid, record: shop.Paid, extract: {id: order_id, who: payer}}
+  - {record: Ping, drop: true}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  payload: body
+  payload_namespaces: true

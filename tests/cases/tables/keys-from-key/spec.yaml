@@ -1,0 +1,16 @@
+# A key column beats its namesake in the value, and a NULL key is a bad record.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  key: {format: avro, schema: key.avsc}
+  value: {format: avro, schema: value.avsc}
+errors: skip
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  table: MyRows
+  identifiers: snake_case
+  mode: upsert
+  keys_from: key
+  tombstones: delete
+  create: true
