@@ -38,17 +38,23 @@ static const struct {
     [KS_PG_ENUM] = {TYPE_STRING, KIND(STRING)},
 };
 
-/* Types that travel as text, and read what something besides a string prints as. */
-static const struct {
+/* What is known of types that travel as text. */
+static const struct text_reader {
     const char *name;
-    unsigned takes;
+    unsigned takes;    /* besides strings */
+    int limit;         /* unless the column's modifier gives one */
+    const char *check; /* of the text against that limit */
 } text_readers[] = {
-    {"citext", ANYTHING & ~KIND(BYTES)},
-    {"money", INTEGERS | KIND(DECIMAL)},
-    {"oid", INTEGERS},
-    {"vector", KIND(ARRAY)},
-    {"halfvec", KIND(ARRAY)},
-    {"geometry", KIND(STRUCT)}, /* as GeoJSON */
+    {"interval", 0, 6, "ks_pg_within_places"},
+    {"time with time zone", 0, 6, "ks_pg_within_places"},
+    {"money", INTEGERS | KIND(DECIMAL), 2, "ks_pg_within_places"},
+    {"name", 0, 63, "ks_pg_within_size"},
+    {"\"char\"", 0, 1, "ks_pg_within_size"},
+    {"citext", ANYTHING & ~KIND(BYTES), 0, NULL},
+    {"oid", INTEGERS, 0, NULL},
+    {"vector", KIND(ARRAY), 0, NULL},
+    {"halfvec", KIND(ARRAY), 0, NULL},
+    {"geometry", KIND(STRUCT), 0, NULL}, /* as GeoJSON */
 };
 
 /* -1 for a type that becomes jsonb. */
@@ -86,20 +92,23 @@ struct ks_pg_type postgres_column_type(struct compilation *c, const struct colum
     return type;
 }
 
-static unsigned kinds_by_text(const struct column *column, const struct ks_pg_type *type)
+static const struct text_reader *text_reader_of(const struct ks_pg_type *type)
 {
     const char *schema_end = strrchr(type->bare, '.');
     const char *name = schema_end ? schema_end + 1 : type->bare;
     size_t size = strcspn(name, "[");
 
-    for (size_t i = 0; i < KS_COUNT(text_readers); i++)
+    for (size_t i = 0; type->wire & KS_PG_BY_TEXT && i < KS_COUNT(text_readers); i++)
         if (strlen(text_readers[i].name) == size && !strncmp(text_readers[i].name, name, size))
-            return KIND(STRING) | text_readers[i].takes;
+            return &text_readers[i];
+    return NULL;
+}
 
-    /* Only the catalogue can tell whether an unknown name is a domain. An interval would take any
-     * number as seconds. */
-    bool may_be_domain = !column->live && strncmp(name, "interval", size) != 0;
-    return may_be_domain ? ANYTHING & ~KIND(BYTES) : KIND(STRING);
+/* Only the catalogue can tell whether an unknown name is a domain. */
+static unsigned kinds_by_text(const struct column *column, const struct ks_pg_type *type)
+{
+    const struct text_reader *reader = text_reader_of(type);
+    return KIND(STRING) | (reader ? reader->takes : column->live ? 0 : ANYTHING & ~KIND(BYTES));
 }
 
 static bool takes(const struct column *column, const struct ks_pg_type *type, enum type_kind kind)
@@ -109,8 +118,8 @@ static bool takes(const struct column *column, const struct ks_pg_type *type, en
     return (kinds | KIND(ERROR) | KIND(NULL) | KIND(JSON)) >> kind & 1;
 }
 
-static const struct expr *convert_scalar(struct compilation *c, const struct column *column,
-                                         const struct ks_pg_type *type, const struct expr *value)
+static const struct expr *represent(struct compilation *c, const struct column *column,
+                                    const struct ks_pg_type *type, const struct expr *value)
 {
     const struct type *from = value->type, *to = type_of(rules[type->wire & KS_PG_ELEMENT].kind);
 
@@ -131,6 +140,18 @@ static const struct expr *convert_scalar(struct compilation *c, const struct col
         (column->type->kind == TYPE_JSON || column->type->kind == TYPE_UNION))
         return expr_json(c, value);
     return cast_try(c, value, to, column->span);
+}
+
+static const struct expr *convert_scalar(struct compilation *c, const struct column *column,
+                                         const struct ks_pg_type *type, const struct expr *value)
+{
+    const struct text_reader *reader = text_reader_of(type);
+
+    value = represent(c, column, type, value);
+    if (!value || !reader || !reader->check)
+        return value;
+    return expr_call(c, column->span, type_of(TYPE_STRING), reader->check, value,
+                     expr_immediate(c, type->precision >= 0 ? type->precision : reader->limit));
 }
 
 static const struct expr *convert_array(struct compilation *c, const struct column *column,

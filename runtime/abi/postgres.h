@@ -34,6 +34,13 @@ KS_API int ks_pg_timestamp(struct ks_record *rec, const struct ks_value *value, 
 KS_API int ks_pg_check_fraction(struct ks_record *rec, const struct ks_value *value,
                                 enum ks_unit unit, int digits);
 
+/* Each passes on the text of a value that the server parses, unless the server would cut it: for
+ * having more bytes, or more digits after the point of its seconds or its amount. */
+KS_API int ks_pg_within_size(struct ks_record *rec, struct ks_value *out,
+                             const struct ks_value *text, int size);
+KS_API int ks_pg_within_places(struct ks_record *rec, struct ks_value *out,
+                               const struct ks_value *text, int places);
+
 /* The cells written between these two are an array's elements. The first returns the second's
  * `start`. */
 KS_API ks_size ks_pg_array_begin(struct ks_record *rec, int element_oid);

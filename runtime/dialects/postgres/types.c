@@ -262,8 +262,12 @@ static const char *describe(struct ks_arena *arena, struct spelling *spelling,
             return describe_known(arena, &known_types[i], modifiers, out);
     if (is_among(arena, serials, name))
         return "a serial is a default, not a type: write smallint, integer or bigint";
-    if (spelling->words.count > 1 && !is_among(arena, intervals, name))
+
+    bool is_interval = is_among(arena, intervals, name);
+    if (spelling->words.count > 1 && !is_interval)
         return malformed;
+    if (is_interval && modifiers->count && !read_number(modifiers->items[0], 0, 6, &out->precision))
+        return "its modifier is out of range";
 
     out->bare = spelling->words.items[0];
     out->name =
