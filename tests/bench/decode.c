@@ -26,15 +26,18 @@ static bool put_leaf(struct ks_buffer *out, avro_value_t *leaf, avro_type_t type
 
     switch (type) {
     case AVRO_STRING:
-        avro_value_get_string(leaf, &text, &size);
+        if (avro_value_get_string(leaf, &text, &size) != 0)
+            return false;
         put_cell(out, text, (int32_t)size - 1);
         return ks_utf8_valid(text, size - 1) && strlen(text) == size - 1;
     case AVRO_INT64:
-        avro_value_get_long(leaf, &number.integer);
+        if (avro_value_get_long(leaf, &number.integer) != 0)
+            return false;
         number.integer = (number.integer - MILLIS_FROM_1970_TO_2000) * 1000;
         break;
     case AVRO_DOUBLE:
-        avro_value_get_double(leaf, &number.real);
+        if (avro_value_get_double(leaf, &number.real) != 0)
+            return false;
         break;
     default:
         put_cell(out, "", -1);
@@ -48,11 +51,13 @@ static bool put_leaf(struct ks_buffer *out, avro_value_t *leaf, avro_type_t type
 static bool put_fields(struct ks_buffer *out, avro_value_t *record)
 {
     size_t count;
-    avro_value_get_size(record, &count);
+    if (avro_value_get_size(record, &count) != 0)
+        return false;
     for (size_t i = 0; i < count; i++) {
         avro_value_t field, branch;
-        avro_value_get_by_index(record, i, &field, NULL);
-        avro_value_get_current_branch(&field, &branch);
+        if (avro_value_get_by_index(record, i, &field, NULL) != 0 ||
+            avro_value_get_current_branch(&field, &branch) != 0)
+            return false;
         avro_type_t type = avro_value_get_type(&branch);
         if (!(type == AVRO_RECORD ? put_fields(out, &branch) : put_leaf(out, &branch, type)))
             return false;

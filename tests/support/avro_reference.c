@@ -64,13 +64,13 @@ static void print_union(avro_value_t *value)
 
 static void print_value(avro_value_t *value)
 {
-    int small;
-    int64_t large;
-    float single;
-    double real;
-    const char *text;
-    const void *bytes;
-    size_t size;
+    int small = 0;
+    int64_t large = 0;
+    float single = 0;
+    double real = 0;
+    const char *text = "";
+    const void *bytes = "";
+    size_t size = 0;
 
     switch (avro_value_get_type(value)) {
     case AVRO_BOOLEAN:
