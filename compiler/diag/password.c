@@ -47,7 +47,9 @@ static bool after_name(const char *line, size_t at, size_t *start, size_t *end)
     while (name_end && strchr(" \"'", line[name_end - 1]))
         name_end--;
     bool is_yaml = line[at] == ':';
-    if (!password_is_named(line, name_end) || (is_yaml && name_end == at && line[at + 1] != ' '))
+    bool is_default_or_port = is_yaml && name_end == at && line[at + 1] != ' ' &&
+                              (line[at + 1] == '-' || memmem(line, at, "://", 3));
+    if (!password_is_named(line, name_end) || is_default_or_port)
         return false;
 
     const char *stops = "&; \"";

@@ -74,7 +74,7 @@ void diag_suggest(struct compilation *c, struct diagnostic *diagnostic, const ch
     if (closest)
         diag_help(c, diagnostic, "did you mean \"%s\"?", closest);
     else if (listed.count == 1)
-        diag_help(c, diagnostic, "the only choice is %s", listed.items[0]);
+        diag_help(c, diagnostic, "the only choice is %s", ks_join(&c->arena, &listed, ""));
     else if (listed.count < choices->count)
         diag_help(c, diagnostic, "the choices are %s and %zu more",
                   ks_join(&c->arena, &listed, ", "), choices->count - listed.count);

@@ -76,12 +76,14 @@ static void report_unknown(struct section *s, const struct node *key)
     struct compilation *c = s->c;
     struct ks_strings names = names_of(c, s->table);
     const char *meant = diag_closest(key->text, &names);
+    size_t before_colon = strcspn(key->text, ":"); /* what follows may be a password */
     const struct option *home = section_with(s->table, key->text);
-    struct diagnostic *d = diag_error(c, key->span, DIAG_UNKNOWN_OPTION, "%s has no option \"%s\"",
-                                      title_of(s), key->text);
+    struct diagnostic *d =
+        diag_error(c, key->span, DIAG_UNKNOWN_OPTION, "%s has no option \"%.*s%s\"", title_of(s),
+                   (int)before_colon, key->text, key->text[before_colon] ? ":..." : "");
     if (home)
         diag_help(c, d, "it belongs under \"%s:\"", home->name);
-    else if (strchr(key->text, ':'))
+    else if (key->text[before_colon])
         diag_help(c, d, "put a space after the colon");
     else
         diag_suggest(c, d, key->text, &names);

@@ -62,7 +62,34 @@ static void check_section(struct compilation *c, const struct option *table, con
     }
 }
 
+/* Several words after "token:" are prose. */
+static void check_comment(struct compilation *c, struct span comment)
+{
+    const char *text =
+        ks_strndup(&c->arena, comment.source->text + comment.start, comment.end - comment.start);
+    for (size_t start, end = 0; password_find(text, &start, &end);) {
+        const char *value = ks_strndup(&c->arena, text + start, end - start);
+        if (!strchr(value, ' ') && holds_secret(c, value, true))
+            diag_error(c, (struct span){comment.source, comment.start + start, comment.start + end},
+                       DIAG_LITERAL_SECRET, "a comment spells out a secret")
+                ->help = "remove it: the binary holds the spec's whole text";
+    }
+}
+
+static void check_comments(struct compilation *c, const struct source *file)
+{
+    for (size_t at = 0; at < file->size; at++) {
+        if (file->text[at] != '#' || (at && !strchr(" \t\r\n", file->text[at - 1])))
+            continue;
+        struct span comment = {file, at, at};
+        while (at < file->size && !strchr("\r\n", file->text[at]))
+            comment.end = ++at;
+        check_comment(c, comment);
+    }
+}
+
 void spec_refuse_secrets(struct compilation *c, const struct spec *spec)
 {
     check_section(c, spec_options, (const char *)spec);
+    check_comments(c, spec->file);
 }

@@ -10,7 +10,7 @@ struct date_pattern {
     char repeated;             /* a letter that makes two fields */
 };
 
-struct date_pattern date_pattern_compile(struct compilation *c, struct text pattern);
+struct date_pattern date_pattern_compile(struct compilation *c, struct text text);
 
 /* Patterns such as YYYY-MM-dd are well-formed, and wrong on some days only. Printing by one gives
  * a warning; parsing by one is an error, and false. */

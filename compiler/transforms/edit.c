@@ -53,9 +53,9 @@ struct field *edit_find(struct edit *edit, struct text name)
     const struct expr *value = lookup_field(c, part, name.value, name.node->span);
     if (!value)
         return NULL;
-    ks_each(field, &edit->fields)
-        if (strcmp(field->name, name.value) == 0)
-            return field;
+    for (size_t i = 0; i < edit->fields.count; i++)
+        if (strcmp(edit->fields.items[i].name, name.value) == 0)
+            return &edit->fields.items[i];
     return ks_push(&c->arena, &edit->fields, {name.value, value});
 }
 
@@ -71,12 +71,12 @@ static bool is_unchanged(const struct edit *edit)
     return true;
 }
 
-static const char *repeated_name(struct compilation *c, const struct fields *fields)
+static const struct field *first_repeat(struct compilation *c, const struct fields *fields)
 {
     struct ks_map seen = {0};
     ks_each(field, fields) {
         if (ks_map_find(&seen, field->name))
-            return field->name;
+            return field;
         ks_map_set(&seen, &c->arena, field->name, field);
     }
     return NULL;
@@ -86,9 +86,10 @@ void edit_finish(const struct edit *edit)
 {
     const struct rewrite *rewrite = edit->rewrite;
     struct compilation *c = rewrite->c;
-    const char *clash = repeated_name(c, &edit->fields);
+    const struct field *clash = first_repeat(c, &edit->fields);
     if (clash) {
-        diag_error(c, rewrite->span, DIAG_FIELD_CLASH, "two fields would be named \"%s\"", clash)
+        diag_error(c, rewrite->span, DIAG_FIELD_CLASH, "two fields would be named \"%s\"",
+                   clash->name)
             ->help = "choose another name, or rename or exclude one with replace_field first";
         *rewrite->part = expr_error(c);
     } else if (!is_unchanged(edit)) {

@@ -60,8 +60,9 @@ static void apply(const struct rewrite *rewrite, const void *given)
         if (piece->kind != KS_PIECE_TOPIC)
             text =
                 is_timestamp(piece) ? timestamp_text(rewrite, router) : expr_string(c, piece->text);
-        topic =
-            topic ? expr_call(c, rewrite->span, text->type, "ks_extend_topic", topic, text) : text;
+        topic = topic ? expr_call(c, rewrite->span, type_of(TYPE_STRING), "ks_extend_topic", topic,
+                                  text)
+                      : text;
     }
     rewrite->record->topic = topic;
 }

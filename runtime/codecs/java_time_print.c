@@ -104,7 +104,7 @@ static size_t print_field(char *out, const struct moment *m, int letter, int cou
 {
     const char *word = word_of(m, letter, count);
     if (word) {
-        size_t size = strchr("MLE", letter) && count < 4 ? 3 : strlen(word);
+        size_t size = strnlen(word, strchr("MLE", letter) && count < 4 ? 3 : KS_TIME_TEXT);
         memcpy(out, word, size);
         return size;
     }

@@ -37,7 +37,8 @@ public final class Reference {
 
     @SuppressWarnings("unchecked")
     private static <T> T create(String prefix, JsonNode part) throws ReflectiveOperationException {
-        Object made = Class.forName(prefix + part.get("type").asText()).getConstructor().newInstance();
+        Class<?> type = Class.forName(prefix + part.get("type").asText());
+        Object made = type.getConstructor().newInstance();
         Map<String, String> config = new HashMap<>();
         part.get("config").properties().forEach(e -> config.put(e.getKey(), e.getValue().asText()));
         ((Configurable) made).configure(config);
@@ -91,7 +92,8 @@ public final class Reference {
                 .put("value", write(record.valueSchema(), record.value()));
         ObjectNode headers = out.putObject("headers");
         for (Header h : record.headers()) {
-            headers.put(h.key(), text(HEADERS.fromConnectHeader("", h.key(), h.schema(), h.value())));
+            byte[] bytes = HEADERS.fromConnectHeader("", h.key(), h.schema(), h.value());
+            headers.put(h.key(), text(bytes));
         }
         return out;
     }
@@ -109,7 +111,7 @@ public final class Reference {
     }
 
     public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
-        BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        var in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line = in.readLine(); line != null; line = in.readLine()) {
             System.out.write(JSON.writeValueAsBytes(answer(JSON.readTree(line))));
             System.out.println();

@@ -61,7 +61,7 @@ def mask(row, of, value, connect, kspec):
     return Difference(row, step("MaskField$Value", fields="x"), given(of, value), connect, kspec)
 
 
-def ahead(row, chain, connect, kspec):
+def tombstone(row, chain, connect, kspec):
     return Difference(row, chain, Record(None), connect, kspec)
 
 
@@ -102,15 +102,21 @@ DIFFERENCES = [
     cast(ZERO, FLOAT64, -0.0, "string", x("0.0"), x("-0.0")),
     Difference(UNKNOWN, step("MaskField$Value", fields="y"), given(INT32, 1), x(1), FAILS),
     Difference(UNKNOWN, step("ReplaceField$Value", exclude="y"), given(INT32, 1), x(1), FAILS),
-    ahead(GONE, step("MaskField$Value", fields="x"), FAILS, TOMBSTONE),
-    ahead(GONE, step("ValueToKey", fields="x"), FAILS, TOMBSTONE),
-    ahead(
+    tombstone(GONE, step("MaskField$Value", fields="x"), FAILS, TOMBSTONE),
+    tombstone(GONE, step("ValueToKey", fields="x"), FAILS, TOMBSTONE),
+    tombstone(
         GONE,
         step("HeaderFrom$Value", fields="x", headers="first", operation="copy"),
         FAILS,
         TOMBSTONE,
     ),
-    ahead(GONE, step("HoistField$Value", field="x"), x(None), TOMBSTONE),
+    Difference(
+        GONE,
+        step("HoistField$Value", field="x"),
+        Record(envelope(optional(STRING), None)),
+        x(None),
+        TOMBSTONE,
+    ),
     cast(LOSS, INT64, 300, "int8", x(44)),
     cast(LOSS, FLOAT64, 1.9, "int32", x(1)),
     cast(LOSS, FLOAT64, 1e20, "int64", x(2**63 - 1)),

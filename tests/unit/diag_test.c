@@ -60,6 +60,7 @@ TEST(excerpts_hide_passwords)
     CHECK_HAS(excerpt("url: host=db password='a b' user=ann", "url"), "password='***' user=ann\n");
     CHECK_HAS(excerpt("r: {token: abc, url: x}", "url"), "{token: ***, url: x}\n");
     CHECK_HAS(excerpt("  sasl.password: a, b", "sasl"), "sasl.password: ****\n");
+    CHECK_HAS(excerpt("password:abc", "pass"), "password:***\n");
     CHECK_HAS(excerpt("password: ${PW:-abc}", "pass"), "${PW:-***}\n");
     CHECK_HAS(excerpt("url: pg://${U:-ann}:${PW}@db:5432", "url"),
               "pg://${U:-ann}:${PW}@db:5432\n");

@@ -166,11 +166,14 @@ TEST(literal_secrets_are_found)
     CHECK(source_is_refused("registry: {url: h, token: x}"));
     CHECK(source_is_refused("properties: {sasl.password: x}"));
     CHECK(source_is_refused("properties: {ssl.key.pem: x}"));
+    CHECK(is_refused(SOURCE SINK "# url: postgres://u:x@h/d\r\n"));
+    CHECK(is_refused(SOURCE SINK "name: a # password: x"));
 
     CHECK(
         !sink_is_refused("url: 'postgres://u@h:5432/d?application_name=a@b', password: '${A:-}'"));
     CHECK(!sink_is_refused("url: 'postgres://${U:-u}:${file:/run/pw}@h:5432/d'"));
     CHECK(!sink_is_refused("url: 'host=h password=${A} user=u passfile=/x'"));
+    CHECK(!is_refused(SOURCE SINK "# password: ${A}\n# The token: ask your admin.\n"));
     CHECK(!source_is_refused("properties: {sasl.username: u, sasl.password: '${A}'}"));
 }
 
