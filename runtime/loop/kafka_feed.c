@@ -27,7 +27,6 @@ struct kafka_feed {
     enum ks_status failure; /* met while attending */
     struct ks_error failure_error;
 
-    struct ks_fetched fetched;
     struct ks_partition *last;
     const char *last_topic; /* librdkafka's own string for it */
 };
@@ -241,7 +240,7 @@ static struct ks_partition *partition_of(struct kafka_feed *self, const struct k
 /* Returns false if what was fetched moves no position. */
 static bool make_entry(struct kafka_feed *self, struct ks_entry *entry)
 {
-    struct ks_fetched *fetched = &self->fetched;
+    struct ks_fetched *fetched = &self->consumer.fetched;
     struct ks_message *message = &fetched->message;
     struct ks_partition *partition = partition_of(self, message);
     if (!partition)
@@ -271,8 +270,8 @@ static enum ks_status next(struct ks_feed *feed, struct ks_entry *entry, enum ks
 {
     struct kafka_feed *self = (struct kafka_feed *)feed;
     do {
-        KS_TRY(ks_consumer_next(&self->consumer, &self->fetched, error));
-        *supply = self->fetched.message.topic ? KS_SUPPLY_ENTRY : KS_SUPPLY_DRY;
+        KS_TRY(ks_consumer_next(&self->consumer, error));
+        *supply = self->consumer.fetched.message.topic ? KS_SUPPLY_ENTRY : KS_SUPPLY_DRY;
     } while (*supply == KS_SUPPLY_ENTRY && !make_entry(self, entry));
     return KS_OK;
 }

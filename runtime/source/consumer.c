@@ -265,31 +265,30 @@ void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t 
     rd_kafka_pause_partitions(consumer->kafka.rk, consumer->paused);
 }
 
-static struct ks_value bytes_value(const void *bytes, size_t size)
+static void set_bytes(struct ks_value *value, const void *bytes, size_t size)
 {
-    return (struct ks_value){.p = bytes, .size = size, .null = bytes ? 0 : KS_NULL};
+    value->p = bytes;
+    value->size = size;
+    value->null = bytes ? 0 : KS_NULL;
 }
 
 static void read_record(struct ks_consumer *consumer, const rd_kafka_message_t *from,
                         struct ks_message *to)
 {
-    int64_t timestamp = rd_kafka_message_timestamp(from, NULL);
-    to->timestamp = (struct ks_value){.i = timestamp, .null = timestamp == -1 ? KS_NULL : 0};
-    to->key = bytes_value(from->key, from->key_len);
-    to->value = bytes_value(from->payload, from->len);
+    to->timestamp.i = rd_kafka_message_timestamp(from, NULL);
+    to->timestamp.null = to->timestamp.i == -1 ? KS_NULL : 0;
+    set_bytes(&to->key, from->key, from->key_len);
+    set_bytes(&to->value, from->payload, from->len);
+    to->headers.count = 0;
 
     rd_kafka_headers_t *headers;
     rd_kafka_resp_err_t code = rd_kafka_message_headers(from, &headers);
-    if (code) {
-        to->bad_cause = code == RD_KAFKA_RESP_ERR__NOENT ? NULL : "its headers are malformed";
-        return;
-    }
-    ks_arena_reset(&consumer->headers);
+    to->bad_cause = code && code != RD_KAFKA_RESP_ERR__NOENT ? "its headers are malformed" : NULL;
     const char *name;
     const void *bytes;
     size_t size;
-    for (size_t i = 0; !rd_kafka_header_get_all(headers, i, &name, &bytes, &size); i++)
-        ks_push(&consumer->headers, &to->headers, {name, bytes_value(bytes, size)});
+    for (size_t i = 0; !code && !rd_kafka_header_get_all(headers, i, &name, &bytes, &size); i++)
+        set_bytes(&ks_push(&consumer->headers, &to->headers, {.name = name})->value, bytes, size);
 }
 
 static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka_message_t *news,
@@ -306,10 +305,10 @@ static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka
                          topic, news->partition, rd_kafka_message_errstr(news));
 }
 
-enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_fetched *out,
-                                struct ks_error *error)
+enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *error)
 {
-    *out = (struct ks_fetched){.leader_epoch = -1};
+    struct ks_fetched *out = &consumer->fetched;
+    out->message.topic = NULL;
     if (consumer->taken == consumer->count) {
         drop_chunk(consumer);
         ssize_t count =
@@ -328,10 +327,9 @@ enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_fetched 
     out->message.partition = message->partition;
     out->message.offset = message->offset;
     out->is_record = !message->err;
-    if (out->is_record) {
-        out->leader_epoch = rd_kafka_message_leader_epoch(message);
+    out->leader_epoch = out->is_record ? rd_kafka_message_leader_epoch(message) : -1;
+    if (out->is_record)
         read_record(consumer, message, &out->message);
-    }
     return KS_OK;
 }
 

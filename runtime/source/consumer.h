@@ -15,6 +15,13 @@ enum {
     KS_CONSUMER_CHUNK = 512
 };
 
+/* A record, or the news that its partition has no more for now. */
+struct ks_fetched {
+    struct ks_message message; /* with no record, just the place: offset is the next to come */
+    bool is_record;
+    int32_t leader_epoch;
+};
+
 struct ks_consumer {
     struct ks_kafka kafka; /* first, for the callbacks */
     bool joined, closing;
@@ -27,14 +34,8 @@ struct ks_consumer {
     rd_kafka_queue_t *records, *group;
     rd_kafka_message_t *chunk[KS_CONSUMER_CHUNK];
     size_t taken, count;
+    struct ks_fetched fetched;
     struct ks_arena headers;
-};
-
-/* A record, or the news that its partition has no more for now. Valid until the next. */
-struct ks_fetched {
-    struct ks_message message; /* with no record, just the place: offset is the next to come */
-    bool is_record;
-    int32_t leader_epoch;
 };
 
 /* `wake` is an eventfd, signalled when there is something to take or to attend to; or -1. */
@@ -66,9 +67,8 @@ enum ks_status ks_consumer_start(struct ks_consumer *consumer,
 /* Stops fetching a partition until the next start. */
 void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t partition);
 
-/* Sets out->message.topic to NULL when nothing has arrived. */
-enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_fetched *out,
-                                struct ks_error *error);
+/* Replaces `fetched`, whose topic is NULL when nothing has arrived. */
+enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *error);
 
 /* How often the topics should be looked at again, in milliseconds. */
 int64_t ks_consumer_refresh_interval(const struct ks_consumer *consumer);

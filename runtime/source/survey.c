@@ -66,11 +66,11 @@ static enum ks_status read_range(struct sample *s, struct ks_error *error)
 {
     ks_consumer_offer(&s->consumer, rd_kafka_topic_partition_list_copy(s->starts));
     KS_TRY(ks_consumer_start(&s->consumer, s->starts, error));
+    const struct ks_fetched *fetched = &s->consumer.fetched;
+    const struct ks_message *message = &fetched->message;
     int64_t heard = ks_now_millis();
     while (!is_complete(s)) {
-        struct ks_fetched fetched;
-        const struct ks_message *message = &fetched.message;
-        KS_TRY(ks_consumer_next(&s->consumer, &fetched, error));
+        KS_TRY(ks_consumer_next(&s->consumer, error));
         if (!message->topic) {
             if (ks_now_millis() - heard > KS_KAFKA_TIMEOUT)
                 return ks_kafka_fail(&s->consumer.kafka, RD_KAFKA_RESP_ERR__TIMED_OUT, error,
@@ -79,8 +79,8 @@ static enum ks_status read_range(struct sample *s, struct ks_error *error)
             continue;
         }
         heard = ks_now_millis();
-        s->starts->elems[message->partition].offset = message->offset + fetched.is_record;
-        if (fetched.is_record && message->offset < s->ends->elems[message->partition].offset)
+        s->starts->elems[message->partition].offset = message->offset + fetched->is_record;
+        if (fetched->is_record && message->offset < s->ends->elems[message->partition].offset)
             ks_push(s->arena, s->out, *ks_message_copy(s->arena, message));
     }
     return KS_OK;
