@@ -242,6 +242,14 @@ static void begin_record(struct ks_decoder *decoder, const struct ks_message *me
     ks_arena_reset(&decoder->scratch);
 }
 
+/* Code that was compiled before any key had shown its embedded schema takes every key for null,
+ * and so would never ask for one. Reading the key calls for new code. */
+static int learn_first_key(struct ks_decoder *decoder)
+{
+    const struct ks_stream *stream = decoder->code->stream;
+    return !stream || stream->keys->schema || ks_read_key(&decoder->rec, NULL, 0);
+}
+
 static int run_record(struct ks_decoder *decoder, const struct ks_message *message)
 {
     if (message->bad_cause)
@@ -253,6 +261,8 @@ static int run_record(struct ks_decoder *decoder, const struct ks_message *messa
         return reject(decoder, "$topic", "the spec does not read this topic");
 
     begin_record(decoder, message);
+    if (!learn_first_key(decoder))
+        return 0;
     struct ks_frame frame = {.body = message->value};
     if (!frame.body.null && !unframe(decoder, &frame))
         return 0;
