@@ -14,3 +14,12 @@ sink:
   url: ${DATABASE_URL}
   table: ${topic}-01
   create: true
+tests:
+  - name: the location is flattened and the time becomes a timestamp
+    given: [{value: {TXN_TS: 1585353217910, ITEM: Stout, LOCATION: {CITY: Leeds, PLANET: Earth}}}]
+    expect:
+      - op: insert
+        row: {TXN_TS: "2020-03-27T23:53:37.91", ITEM: Stout, LOCATION.CITY: Leeds}
+  - name: without a location, its columns are NULL
+    given: [{value: {ITEM: Stout}}]
+    expect: [{row: {TXN_TS: null, LOCATION.CITY: null, LOCATION.PLANET: null}}]

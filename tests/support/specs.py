@@ -1,4 +1,4 @@
-"""The pipelines in specs/, and their schemas: <subject>.avsc, or <subject>.v<N>.avsc for several."""
+"""The pipelines in specs/, and their schemas: <subject>.avsc, or <subject>.v<N>.avsc."""
 
 import re
 from pathlib import Path
@@ -24,3 +24,8 @@ def register(registry, name):
     for path in sorted((SPECS / name).iterdir()):
         if found := SCHEMA_FILE.fullmatch(path.name):
             registry.register(found["subject"], path.read_text(), KINDS[found["kind"]])
+
+
+def on_topic(name, written, topic):
+    """The spec's text, reading `topic` in place of the one that it names."""
+    return spec(name).read_text().replace(f"[{written}]", f"[{topic}]")
