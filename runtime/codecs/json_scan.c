@@ -115,7 +115,8 @@ KS_JSON_INLINE const ks_u8 *leave_value(struct nesting *open, const ks_u8 *at, c
     return at;
 }
 
-const ks_u8 *ks_json_skip(const ks_u8 *at, const ks_u8 *end, struct ks_json_fault *fault)
+const ks_u8 *ks_json_skip_within(const ks_u8 *at, const ks_u8 *end, int depth,
+                                 struct ks_json_fault *fault)
 {
     struct nesting open;
     open.depth = 0;
@@ -125,7 +126,7 @@ const ks_u8 *ks_json_skip(const ks_u8 *at, const ks_u8 *end, struct ks_json_faul
     do {
         ks_u8 first = ks_json_next(&at, end);
         if (first == '{' || first == '[') {
-            if (open.depth == KS_MAX_DEPTH)
+            if (depth + open.depth >= KS_MAX_DEPTH)
                 return ks_json_fail(fault, at, "arrays and objects are nested too deeply");
             ks_u8 closer = open.closers[open.depth++] = first == '{' ? '}' : ']';
             at = ks_json_skip_space(at + 1, end);

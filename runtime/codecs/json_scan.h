@@ -46,8 +46,16 @@ static inline const ks_u8 *ks_json_skip_space(const ks_u8 *at, const ks_u8 *end)
 /* Passes a byte order mark, if there is one, and white space. */
 const ks_u8 *ks_json_skip_preamble(const ks_u8 *at, const ks_u8 *end);
 
-/* The end of the value that comes next, which may nest KS_MAX_DEPTH deep. */
-const ks_u8 *ks_json_skip(const ks_u8 *at, const ks_u8 *end, struct ks_json_fault *fault);
+/* The end of the value that comes next, which is `depth` levels down already. With its own levels
+ * that may make KS_MAX_DEPTH. */
+const ks_u8 *ks_json_skip_within(const ks_u8 *at, const ks_u8 *end, int depth,
+                                 struct ks_json_fault *fault);
+
+static inline const ks_u8 *ks_json_skip(const ks_u8 *at, const ks_u8 *end,
+                                        struct ks_json_fault *fault)
+{
+    return ks_json_skip_within(at, end, 0, fault);
+}
 
 /* Is it one value, with nothing but white space around it? */
 bool ks_json_validate(const ks_u8 *text, size_t size, struct ks_json_fault *fault);

@@ -14,6 +14,7 @@ struct reader {
     const struct ks_json_place *places;
     struct ks_value *const *values;
     struct ks_json_fault fault;
+    int depth;
     bool found_member;
 };
 
@@ -34,7 +35,7 @@ KS_JSON_INLINE const ks_u8 *skip_value(struct reader *r, const ks_u8 *at, const 
 {
     bool has_escapes;
     ks_u8 first = ks_json_next(&at, end);
-    return first == '{' || first == '[' ? ks_json_skip(at, end, &r->fault)
+    return first == '{' || first == '[' ? ks_json_skip_within(at, end, r->depth, &r->fault)
                                         : ks_json_scalar_end(at, end, &has_escapes, &r->fault);
 }
 
@@ -59,7 +60,7 @@ __attribute__((noinline)) static const ks_u8 *convert_value(struct reader *r,
     return refuse(r, place, NULL);
 }
 
-/* Strings without escapes and short numbers are most of what is read, and are dealt with here. */
+/* Strings and short numbers are most of what is read, and are dealt with here. */
 KS_JSON_INLINE const ks_u8 *read_value(struct reader *r, const struct ks_json_place *place,
                                        struct ks_value *out, const ks_u8 *start, const ks_u8 *end)
 {
@@ -161,6 +162,7 @@ static const ks_u8 *read_object(struct reader *r, const struct ks_json_place *ob
     const struct ks_json_place *expected = &r->places[object->first];
     const struct ks_json_place *last = expected + object->count - 1;
     int required_count = 0;
+    r->depth++;
     at++;
     for (ks_u8 next = ks_json_next(&at, end); next != '}';) {
         const struct ks_json_place *member = expected;
@@ -181,6 +183,7 @@ static const ks_u8 *read_object(struct reader *r, const struct ks_json_place *ob
         else if (next != '}')
             return ks_json_fail(&r->fault, at, "expected ',' or '}'");
     }
+    r->depth--;
     return required_count == object->required_count ? at + 1 : refuse_missing(r, object);
 }
 

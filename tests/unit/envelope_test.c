@@ -2,6 +2,12 @@
 #include "runtime/registry/envelope.h"
 #include "tests/unit/unit.h"
 
+/* In a block of its exact size, so that the sanitiser sees any read past the end. */
+static ks_u8 *exact_copy(const void *bytes, size_t size)
+{
+    return memcpy(malloc(size), bytes, size);
+}
+
 /* Returns the schema, or NULL for a refusal. */
 static const struct ks_schema *unwrap(struct ks_envelopes *envelopes, const char *text,
                                       const char *payload)
@@ -9,7 +15,7 @@ static const struct ks_schema *unwrap(struct ks_envelopes *envelopes, const char
     struct ks_error error;
     struct ks_frame frame;
     size_t size = strlen(text);
-    ks_u8 *exact = memcpy(malloc(size), text, size);
+    ks_u8 *exact = exact_copy(text, size);
     enum ks_status status =
         ks_unwrap(envelopes, &(struct ks_value){.p = exact, .size = size}, false, &frame, &error);
     if (status == KS_OK && CHECK_INT(frame.body.size, strlen(payload)))
