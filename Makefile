@@ -5,14 +5,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-PREFIX ?= /usr/local
-
-.PHONY: all install clean FORCE
+.PHONY: all clean FORCE
 all: build/kspec
-
-install: build/kspec
-	install -D -s build/kspec "$(DESTDIR)$(PREFIX)/bin/kspec"
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/kspec" $(call linked_with,build)
 
 clean:
 	rm -rf build

@@ -70,10 +70,14 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv)
         if (!taken)
             return false;
     }
-    if (arguments->paths.count == 1 || (arguments->paths.count && command->many_paths))
+    size_t wanted = *command->operands ? 1 : 0;
+    if (arguments->paths.count == wanted || (arguments->paths.count && command->many_paths))
         return true;
-    usage_error(command, "%s takes %s", command->name,
-                command->many_paths ? "specs, or folders of them" : "one spec");
+    usage_error(command, "%s takes %s%s", command->name,
+                !wanted               ? "no operand"
+                : command->many_paths ? ""
+                                      : "one ",
+                command->operands);
     return false;
 }
 

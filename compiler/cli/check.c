@@ -98,7 +98,7 @@ const struct command check_command = {
             {"--offline", NULL, "Take schemas and tables from the lock, and contact nothing"},
             {"--schema", "SUBJECT=FILE", "Add a version that is not registered yet"},
             {"--deny-warnings", NULL, "Fail on a warning"},
-            {"--format", "FORMAT", "text (default), json, github or sarif"},
+            {"--format", "text|json|github|sarif", "How diagnostics are printed; text by default"},
             {0},
         },
     .many_paths = true,

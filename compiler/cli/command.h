@@ -23,7 +23,7 @@ struct arguments {
 
 struct command {
     const char *name;
-    const char *operands;
+    const char *operands; /* "" for none */
     const char *summary;
     const struct flag *flags; /* ends with one that has no name */
     bool many_paths;
@@ -35,6 +35,14 @@ struct command {
 extern const struct command build_command, check_command, import_command, lock_command;
 extern const struct command plan_command, test_command;
 extern const struct command run_command, offsets_command, replay_command;
+extern const struct command schema_command, manual_command, completion_command;
+
+/* Both end with NULL. */
+extern const struct command *const commands[];
+extern const char *const exit_code_meanings[];
+
+/* Its own, and those that it has from a built binary. */
+struct ks_flags command_flags(struct ks_arena *arena, const struct command *command);
 
 /* Returns false after a message about wrong usage. */
 bool arguments_parse(struct arguments *arguments, int argc, char **argv);

@@ -5,35 +5,28 @@
 #include "compiler/cli/command.h"
 #include "runtime/loop/options.h"
 
-static const struct command *const commands[] = {
-    &build_command, &run_command,    &check_command,   &plan_command,   &lock_command,
-    &test_command,  &import_command, &offsets_command, &replay_command,
-};
-
 static void print_overview(FILE *out)
 {
     fputs("kspec compiles a YAML spec into a Kafka sink.\n\nUsage: kspec COMMAND SPEC [FLAGS]\n\n",
           out);
-    for (size_t i = 0; i < KS_COUNT(commands); i++)
-        fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("\n`kspec COMMAND --help` lists its flags; `kspec --version` prints the version.\n"
-          "Exit codes: 0 fine; 1 the spec, a record or a table is at fault; 2 wrong usage;\n"
-          "3 a service could not be reached or refused the login.\n",
+    for (const struct command *const *command = commands; *command; command++)
+        fprintf(out, "  %-12s%s\n", (*command)->name, (*command)->summary);
+    fputs("\n`kspec COMMAND --help` lists its flags; `kspec --version` prints the version.\n\n"
+          "Exit codes:\n",
           out);
+    for (int code = 0; exit_code_meanings[code]; code++)
+        fprintf(out, "  %d  %s\n", code, exit_code_meanings[code]);
 }
 
 static void print_help(const struct command *command)
 {
-    printf("Usage: kspec %s %s [FLAGS]\n\n%s.\n\n", command->name, command->operands,
-           command->summary);
-    for (const struct flag *flag = command->flags; flag && flag->name; flag++)
-        printf("  %s %-*s %s\n", flag->name, 22 - (int)strlen(flag->name),
-               flag->value ? flag->value : "", flag->help);
-    if (command->runs) {
-        struct ks_arena arena = {0};
-        fputs(ks_flags_help(&arena, command->runs_as), stdout);
-        ks_arena_free(&arena);
-    }
+    struct ks_arena arena = {0};
+    struct ks_flags flags = command_flags(&arena, command);
+    printf("Usage: kspec %s%s%s%s\n\n%s.\n%s", command->name, *command->operands ? " " : "",
+           command->operands, flags.count ? " [FLAGS]" : "", command->summary,
+           flags.count ? "\n" : "");
+    fputs(ks_flags_help(&arena, &flags), stdout);
+    ks_arena_free(&arena);
 }
 
 static bool is_help(const char *word)
@@ -70,7 +63,7 @@ int main(int argc, char **argv)
         puts("kspec " KS_VERSION);
         return KS_EXIT_OK;
     }
-    for (size_t i = 0; i < KS_COUNT(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         if (strcmp(argv[1], commands[i]->name) == 0)
             return (int)dispatch(commands[i], argc - 2, argv + 2);
     return (int)usage_error(NULL, "there is no command \"%s\"", argv[1]);

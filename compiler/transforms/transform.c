@@ -18,7 +18,7 @@ struct modifiers {
     const struct node *when;
 };
 
-static const struct option modifier_options[] = {
+const struct option transform_modifiers[] = {
     {OPTION(modifiers, part, CHOICE, "the part of the record that is changed"),
      OPTION_CHOICES("value", "key")},
     {OPTION(modifiers, when, NODE, "a condition, without which the transform is passed over")},
@@ -58,7 +58,7 @@ static const struct node_pair *naming_entry(const struct node *item)
     ks_each(pair, &item->pairs) {
         if (kind_named(pair->key->text))
             return pair;
-        if (!meant && !option_find(modifier_options, pair->key->text))
+        if (!meant && !option_find(transform_modifiers, pair->key->text))
             meant = pair;
     }
     return meant;
@@ -82,7 +82,7 @@ static bool read_modifiers(struct compilation *c, const struct node *item,
     struct modifiers modifiers = {0};
     bool ok = true;
     ks_each(pair, &item->pairs) {
-        const struct option *option = option_find(modifier_options, pair->key->text);
+        const struct option *option = option_find(transform_modifiers, pair->key->text);
         if (option) {
             ok &= option_read(c, option, pair->value, option->name, &modifiers);
         } else if (strcmp(pair->key->text, kind->name) != 0) {
@@ -106,7 +106,7 @@ static bool has_modifier_inside(struct compilation *c, const struct transform_ki
                                 const struct node *options)
 {
     ks_each(pair, &options->pairs) {
-        if (option_find(modifier_options, pair->key->text)) {
+        if (option_find(transform_modifiers, pair->key->text)) {
             struct diagnostic *d = diag_error(c, pair->key->span, DIAG_TRANSFORM_SHAPE,
                                               "%s is no option of %s", pair->key->text, kind->name);
             diag_help(c, d, "put it on a line of its own, indented as far as \"%s\"", kind->name);

@@ -51,6 +51,9 @@ struct transforms {
 #include "compiler/transforms/kinds.def"
 #undef KIND
 
+/* What may stand beside the name of a transform. */
+extern const struct option transform_modifiers[];
+
 /* Ends with NULL. */
 extern const struct transform_kind *const transform_kinds[];
 

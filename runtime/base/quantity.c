@@ -7,12 +7,6 @@
 
 #define SPACES " \t\r\n"
 
-/* Of two with the same factor, the first is the one that is printed. */
-struct ks_quantity_unit {
-    const char *name;
-    int64_t factor;
-};
-
 static const struct ks_quantity_unit flag_units[] = {
     {"true", 1}, {"false", 0}, {"yes", 1}, {"no", 0}, {"on", 1}, {"off", 0}, {0},
 };

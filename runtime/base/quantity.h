@@ -6,6 +6,12 @@
 
 #include "runtime/base/arena.h"
 
+/* Of two with the same factor, the first is the one that is printed. */
+struct ks_quantity_unit {
+    const char *name;
+    int64_t factor;
+};
+
 struct ks_quantity {
     const char *expected; /* for messages: "a duration with its unit, such as 250ms or 5s" */
     bool has_number;      /* otherwise the unit's name is all there is */

@@ -39,8 +39,10 @@ static void print_help(struct ks_run *run, const char *program)
             "replay [FLAG...]\n\nRuns the dead letters again through the pipeline",
     };
     enum ks_command command = run->options.command;
+    struct ks_flags flags = {0};
+    ks_flags_list(&run->arena, command, &flags);
     printf("usage: %s %s \"%s\".\n\n%s", program, purposes[command], run->host->program->name,
-           ks_flags_help(&run->arena, command));
+           ks_flags_help(&run->arena, &flags));
 }
 
 static bool parse_usage(struct ks_run *run, int argc, char **argv, struct ks_error *error)

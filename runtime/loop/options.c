@@ -135,7 +135,8 @@ static const struct flag {
      "move one partition; may be repeated"},
     {"--log-level", "LEVEL", ALL, read_level, FIELD(log_level),
      "debug, info (default), warn or error"},
-    {"--log-format", "FORMAT", ALL, read_format, FIELD(log_json), "text (default) or json"},
+    {"--log-format", "text|json", ALL, read_format, FIELD(log_json),
+     "how the log is written; text by default"},
     {"--version", NULL, ALL, read_switch, FIELD(version), "print the version"},
     {"--help", NULL, ALL, read_switch, FIELD(help), "print this help"},
 };
@@ -157,14 +158,20 @@ bool ks_flag_takes_value(const char *flag)
     return found && found->value;
 }
 
-const char *ks_flags_help(struct ks_arena *arena, enum ks_command command)
+void ks_flags_list(struct ks_arena *arena, enum ks_command command, struct ks_flags *list)
 {
-    struct ks_buffer help = {0};
     for (const struct flag *flag = flags; flag < flags + KS_COUNT(flags); flag++)
         if (flag->commands & 1 << command)
-            ks_printf(&help, "  %-20s  %s\n",
-                      ks_format(arena, "%s %s", flag->name, flag->value ? flag->value : ""),
-                      flag->help);
+            ks_push(arena, list, {flag->name, flag->value, flag->help});
+}
+
+const char *ks_flags_help(struct ks_arena *arena, const struct ks_flags *list)
+{
+    struct ks_buffer help = {0};
+    ks_each(flag, list)
+        ks_printf(&help, "  %-22s  %s\n",
+                  ks_format(arena, "%s %s", flag->name, flag->value ? flag->value : ""),
+                  flag->help);
     return ks_buffer_finish(&help, arena);
 }
 

@@ -53,8 +53,20 @@ struct ks_options {
 bool ks_options_parse(struct ks_options *options, int argc, char **argv, struct ks_arena *arena,
                       struct ks_error *error);
 
-/* The command's flags, one on each line. */
-const char *ks_flags_help(struct ks_arena *arena, enum ks_command command);
+struct ks_flags {
+    struct ks_flag_usage {
+        const char *name;
+        const char *value; /* what its value is called; NULL for a switch */
+        const char *help;
+    } * items;
+    size_t count, capacity;
+};
+
+/* Appends the command's flags. */
+void ks_flags_list(struct ks_arena *arena, enum ks_command command, struct ks_flags *list);
+
+/* One on each line. */
+const char *ks_flags_help(struct ks_arena *arena, const struct ks_flags *list);
 
 /* Is the next argument this flag's value? Not so for "--limit=5". */
 bool ks_flag_takes_value(const char *flag);

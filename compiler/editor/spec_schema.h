@@ -1,0 +1,7 @@
+/* The spec language as a JSON Schema, for editors. It is made from the option tables, and knows
+ * what they know: names, shapes and ranges, but nothing that takes a schema or a table. */
+#pragma once
+
+#include "compiler/compilation.h"
+
+const char *spec_schema_print(struct compilation *c);
