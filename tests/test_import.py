@@ -79,3 +79,41 @@ def test_output_file(kspec):
     assert (kspec.folder / "orders.yaml").read_text() == kspec("import", config).stdout
     assert "being imported" in kspec("import", config, "-o", "c.json", expect=1).stderr
     assert json.loads(config.read_text()) == BASE
+
+
+def rows(kspec, spec, *records):
+    lines = "".join(json.dumps(record) + "\n" for record in records)
+    printed = kspec("run", spec, "--input", "-", "--dry-run", stdin=lines).stdout
+    return [json.loads(line) for line in printed.splitlines()]
+
+
+def test_imported_event_store_runs(kspec):
+    captured = {"capture": {"amount": None, "payment": 7, "payer": {"id": 12}}}
+    refunded = {"kind": "refund", "payment": "8", "to": "ann"}
+    records = [{"value": captured}, {"value": refunded}, {"key": 7, "value": None}]
+    first, second, third = rows(kspec, EXAMPLES / "payments.yaml", *records)
+    assert first["row"].items() >= {"payment_id": 7, "payer": "12", "event": captured}.items()
+    assert second["row"].items() >= {"payment_id": 8, "payer": "ann", "event": refunded}.items()
+    assert third == {"op": "delete", "table": "payments", "row": {"payment_id": 7}}
+
+
+def test_imported_debezium_sink_runs(kspec, registry):
+    def record(name, **fields):
+        fields = [{"name": field, "type": type_} for field, type_ in fields.items()]
+        return {"type": "record", "name": name, "fields": fields}
+
+    row = record("Value", ID="int", Name="string")
+    envelope = record("Envelope", before=["null", row], after=["null", "Value"], op="string")
+    for table in ("products", "stock"):
+        registry.register(f"erp.public.{table}-key", record("Key", ID="int"))
+        registry.register(f"erp.public.{table}-value", envelope)
+
+    tea, topic = {"ID": 1, "Name": "tea"}, "erp.public.stock"
+    created, deleted = {"after": tea, "op": "c"}, {"before": tea, "op": "d"}
+    records = [
+        {"topic": topic, "key": {"ID": 1}, "value": each} for each in (created, deleted, None)
+    ]
+    assert rows(kspec, EXAMPLES / "inventory.yaml", *records) == [
+        {"op": "upsert", "table": "erp_public_stock", "row": {"id": 1, "name": "tea"}},
+        {"op": "delete", "table": "erp_public_stock", "row": {"id": 1}},
+    ]

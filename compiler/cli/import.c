@@ -9,16 +9,16 @@
 #include "compiler/cli/job.h"
 #include "compiler/cli/output.h"
 
-static const struct source *read_input(struct job *job, const char *path, const char *output)
+static const struct source *read_input(struct job *job, const char *input, const char *output)
 {
-    if (output_would_replace(output, path)) {
+    if (output_would_replace(output, input)) {
         job_ok(job,
-               ks_fail(&job->error, KS_FAULT, "%s is being imported: choose another -o", path));
+               ks_fail(&job->error, KS_FAULT, "%s is being imported: choose another -o", input));
         return NULL;
     }
-    const struct source *file = file_read(&job->c.arena, path);
+    const struct source *file = file_read(&job->c.arena, input);
     if (!file)
-        job_ok(job, ks_fail(&job->error, KS_FAULT, "cannot read %s: %s", path, strerror(errno)));
+        job_ok(job, ks_fail(&job->error, KS_FAULT, "cannot read %s: %s", input, strerror(errno)));
     return file;
 }
 

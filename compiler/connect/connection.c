@@ -193,7 +193,7 @@ static const char *oracle_url(struct url *url, char *rest)
     char *login = cut(rest, ":");
     if (!login || !strchr(login, '@'))
         return NULL;
-    char *target = take_login(url, login, "/");
+    char *target = *login == '@' ? login + 1 : take_login(url, login, "/");
     take_parameters(url, cut(target, "?"), "&", NULL);
     if (strchr(target, ';'))
         return NULL;

@@ -9,13 +9,20 @@ struct converter {
     bool is_registered, has_fields;
 };
 
+enum {
+    AVRO,
+    JSON,
+    STRING,
+    BYTES,
+};
+
 static const struct converter converters[] = {
-    {"AvroConverter", "avro", true, true},
+    [AVRO] = {"AvroConverter", "avro", true, true},
+    [JSON] = {"JsonConverter", "connect_json", false, true},
+    [STRING] = {"StringConverter", .format = "string"},
+    [BYTES] = {"ByteArrayConverter", .format = "bytes"},
     {"ProtobufConverter", "protobuf", true, true},
     {"JsonSchemaConverter", "json_schema", true, true},
-    {"JsonConverter", "connect_json", false, true},
-    {"StringConverter", .format = "string"},
-    {"ByteArrayConverter", .format = "bytes"},
     {"IntegerConverter", .format = "int32"},
     {"LongConverter", .format = "int64"},
 };
@@ -49,13 +56,13 @@ static const struct converter *likely_converter(const struct importer *im, const
 {
     const struct draft *keys = draft_find(im->sink, "keys");
     if (config_has(part->options, "schema.registry.url"))
-        return converter_named("AvroConverter");
+        return &converters[AVRO];
     if (config_has(part->options, "schemas.enable"))
-        return converter_named("JsonConverter");
+        return &converters[JSON];
     if (!value)
-        return converter_named(im->unwraps ? "JsonConverter" : "AvroConverter");
+        return &converters[im->unwraps ? JSON : AVRO];
     bool has_fields = im->unwraps || (im->needs_schema && (!keys || keys->children.count > 1));
-    return has_fields ? value->converter : converter_named("StringConverter");
+    return has_fields ? value->converter : &converters[STRING];
 }
 
 static const struct converter *find_converter(struct importer *im, struct part *part,
@@ -63,8 +70,7 @@ static const struct converter *find_converter(struct importer *im, struct part *
 {
     const char *name = config_text(part->owner, part->option, NULL);
     if (!value && im->value_format)
-        return strcmp(im->value_format, "avro") == 0 ? converter_named("AvroConverter")
-                                                     : &schemaless;
+        return strcmp(im->value_format, "avro") == 0 ? &converters[AVRO] : &schemaless;
     part->is_assumed = !name;
     const struct converter *converter =
         name ? converter_named(name) : likely_converter(im, part, value);
@@ -72,9 +78,9 @@ static const struct converter *find_converter(struct importer *im, struct part *
         config_refuse(part->owner, part->option, "%s reads a format that kspec does not", name)
             ->help = "kspec reads Avro, Protobuf and JSON Schema in Confluent's framing, JSON, "
                      "strings, bytes and integers";
-        return converter_named("ByteArrayConverter");
+        return &converters[BYTES];
     }
-    bool is_json = strcmp(converter->format, "connect_json") == 0;
+    bool is_json = converter == &converters[JSON];
     return is_json && !config_flag(part->options, "schemas.enable", true) ? &schemaless : converter;
 }
 

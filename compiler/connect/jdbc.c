@@ -151,12 +151,22 @@ static void note_differences(struct importer *im)
         draft_note(im->sink, "Differs: dates before 1582 are Gregorian, not Julian.");
 }
 
+/* A value that is one string goes into a column of its own name. */
+static void import_whole_value(struct importer *im)
+{
+    static const char option[] = "string.output.value.column.name";
+    struct config owner = config_has(im->config, "value.converter") ? im->config : im->worker;
+    if (!strstr(config_text(owner, "value.converter", ""), "StringConverter"))
+        import_needless(im, im->config, CHOICES(option));
+    else if (config_has(im->config, option))
+        draft_text(import_step(im, "hoist_field"), "field",
+                   variables_escape(im, config_text(im->config, option, "")));
+}
+
 void import_confluent_sink(struct importer *im)
 {
-    const char *whole_value = config_text(im->config, "string.output.value.column.name", NULL);
-    if (whole_value && strcmp(whole_value, "record_value") != 0)
-        draft_text(import_step(im, "hoist_field"), "field", variables_escape(im, whole_value));
     im->needs_schema = true;
+    import_whole_value(im);
     jdbc_import_table(im, CASE_KEEP);
     jdbc_import_mode(im);
     struct ks_strings keys = import_keys(im, "pk.mode", "pk.fields");
