@@ -285,6 +285,14 @@ static enum ks_op op_of(const struct spec_route *route, const struct record *rec
     return record->is_removal ? KS_DELETE : (enum ks_op)route->mode.value;
 }
 
+/* Until a key has shown its embedded schema, the code meets only null keys. */
+static bool awaits_first_key(const struct row *row)
+{
+    bool needs_key = row->record->is_tombstone || row->spec->sink.keys_from.value == KEYS_FROM_KEY;
+    return needs_key && !row->record->is_truncate && !row->l->stream->keys.count &&
+           row->record->key->type->kind == TYPE_NULL;
+}
+
 const struct step *lower_row(struct lowering *l, const struct record *record)
 {
     struct compilation *c = l->c;
@@ -296,6 +304,8 @@ const struct step *lower_row(struct lowering *l, const struct record *record)
     bool idle = record->is_tombstone && tombstones == TOMBSTONES_SKIP;
     if (idle || record->value->type->kind == TYPE_ERROR)
         return step_skip(c, KS_SKIP_TOMBSTONE);
+    if (awaits_first_key(&row))
+        return step_refuse(c, "$key", "it is null, and the row's key columns come from it");
 
     struct write *write = ks_new(&c->arena, struct write);
     *write = (struct write){.op = op_of(row.route, record),

@@ -91,3 +91,22 @@ def test_a_frozen_binary_knows_an_envelope_by_its_local_schema(kspec, producer, 
     producer.produce(topic, [{"schema": schema, "payload": {"id": 1, "name": "a"}}])
     program.run("--until-end")
     assert db.query("TABLE orders") == [(1, "a")]
+
+
+def test_connect_json_keys_are_learnt_after_an_empty_start(
+    kspec, compile_spec, producer, topic, db
+):
+    source = {"brokers": "${KAFKA_BROKERS}", "topics": "${TOPIC}"}
+    source |= {"key": "connect_json", "value": "connect_json"}
+    sink = {"dialect": "postgres", "url": "${DATABASE_URL}", "table": "orders", "create": True}
+    sink |= {"mode": "upsert", "keys_from": "key", "tombstones": "delete"}
+    running = compile_spec(kspec.spec({"source": source, "sink": sink})).start()
+    running.wait_for_log("reading 1 of 1 partitions")
+
+    for number, payload in [(1, {"name": "a"}), (2, {"name": "b"}), (1, None), (3, {"name": "c"})]:
+        key = {"schema": connect_schema(ID), "payload": {"id": number}}
+        producer.send(topic, {"schema": connect_schema(NAME), "payload": payload}, key=key)
+    producer.flush()
+    running.wait_until(lambda: db.count("orders") and db.query("SELECT FROM orders WHERE id = 3"))
+    running.stop()
+    assert db.query("SELECT id, name FROM orders ORDER BY id") == [(2, "b"), (3, "c")]
