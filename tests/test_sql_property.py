@@ -90,6 +90,8 @@ FORMS = {
         {text} {not} IN ('a', NULL, {text}); {int} {not} BETWEEN {int} AND {decimal}
         {text} {not} LIKE {pattern}; s ILIKE {pattern}; {text} LIKE {text}
         starts_with({text}, {text}); regexp_like({text}, 'b+|^$')
+        {int} {not} IN (9, -1, 7, 300, 0, -13, 7, 4294967296, 256)
+        {text} IN ('ab', '', 'z', 'Zoë', 'aba', 'it''s', 'b', '日本', ',')
         j <> 0 AND i / j > 1; j = 0 OR i % j = 0""",
     "time": """{time} {shift} INTERVAL '{interval}'; date_trunc('{unit}', {time})
         {date} + INTERVAL '{interval}'""",

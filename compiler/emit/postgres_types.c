@@ -169,15 +169,15 @@ static const char *conversion_hint(struct compilation *c, const struct column *c
                                    const struct ks_pg_type *type, const struct expr *value)
 {
     const struct type *from = value->type, *to = type_of(rules[type->wire & KS_PG_ELEMENT].kind);
-    bool to_instant = to->kind == TYPE_TIMESTAMP || to->kind == TYPE_DATE || to->kind == TYPE_TIME;
 
     if (type->wire & KS_PG_ARRAY)
         return from->kind == TYPE_JSON ? "declare it as an array under source.value.fields" : NULL;
-    if (from->kind == TYPE_TIMESTAMP && type_is_number(to))
-        return ks_format(&c->arena,
-                         "store a number: `timestamp_converter: {field: %s, target_type: unix}`",
-                         column->field);
-    if ((type_is_integer(from) || from->kind == TYPE_TIMESTAMP) && to_instant)
+    if (type_is_temporal(from) && type_is_number(to))
+        return ks_format(
+            &c->arena, "store a number: `cast: {%s: int64}` counts in the schema's unit%s",
+            column->field,
+            from->kind == TYPE_TIMESTAMP ? ", timestamp_converter to unix in milliseconds" : "");
+    if ((type_is_integer(from) || from->kind == TYPE_TIMESTAMP) && type_is_temporal(to))
         return ks_format(&c->arena,
                          "convert it: `timestamp_converter: {field: %s, target_type: %s}`",
                          column->field, type_print(c, to));

@@ -250,17 +250,12 @@ const struct expr *cast_try(struct compilation *c, const struct expr *value, con
     return expr_retype(c, value, cast.to);
 }
 
-static bool is_temporal(const struct type *type)
-{
-    return type->kind == TYPE_DATE || type->kind == TYPE_TIME || type->kind == TYPE_TIMESTAMP;
-}
-
 static const char *remedy(const struct type *from, const struct type *to)
 {
-    if (type_is_number(from) && is_temporal(to))
+    if (type_is_number(from) && type_is_temporal(to))
         return "a number does not say its unit: use the timestamp_converter transform, or "
                "from_epoch_millis() and its kin";
-    if (is_temporal(from) && type_is_number(to))
+    if (type_is_temporal(from) && type_is_number(to))
         return "say which unit to count in: use the timestamp_converter transform with "
                "`target_type: unix`, or epoch_millis() and its kin";
     if (from->kind == TYPE_JSON)

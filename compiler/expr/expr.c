@@ -153,6 +153,8 @@ const struct expr *expr_call_list(struct compilation *c, struct span span, const
             return expr_null(c, type);
         if (!takes_null && args[i]->type->nullable)
             node->type = type_nullable(c, node->type, true);
+        if (!node->first_read)
+            node->first_read = expr_origin(args[i]);
         ks_push(&c->arena, &node->args, args[i]);
     }
     return node;
@@ -282,6 +284,8 @@ const char *expr_origin(const struct expr *value)
 {
     if (value->origin)
         return value->origin;
+    if (value->kind == EXPR_CALL)
+        return value->first_read;
     if (value->presence)
         return expr_origin(value->presence);
 

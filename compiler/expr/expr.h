@@ -38,7 +38,8 @@ struct expr {
     const char *name;
     struct ks_value literal;
     struct slot *slot;
-    const char *origin; /* of a leaf that reads the record: its path */
+    const char *origin;     /* of a leaf that reads the record: its path */
+    const char *first_read; /* of a call: the origin of its first argument that has one */
     const struct expr *presence;
     int index;
     bool tagged;     /* of JSON */

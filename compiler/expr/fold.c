@@ -56,6 +56,7 @@ static const struct pure functions[] = {
     PURE(with_number, ks_integer_sign),
     PURE(with_number, ks_decimal_sign),
     PURE(binary, ks_text_append),
+    PURE(binary, ks_text_is_among),
     PURE(binary, ks_text_starts_with),
     PURE(binary, ks_text_ends_with),
     PURE(binary_with_number, ks_compare_integers),

@@ -103,6 +103,11 @@ bool type_is_number(const struct type *type)
     return type_is_integer(type) || type_is_float(type) || type->kind == TYPE_DECIMAL;
 }
 
+bool type_is_temporal(const struct type *type)
+{
+    return type->kind == TYPE_DATE || type->kind == TYPE_TIME || type->kind == TYPE_TIMESTAMP;
+}
+
 bool type_is_scalar(const struct type *type)
 {
     return type->kind <= TYPE_JSON;

@@ -93,6 +93,7 @@ bool type_is_called(const char *name, const char *wanted);
 bool type_is_integer(const struct type *type);
 bool type_is_float(const struct type *type);
 bool type_is_number(const struct type *type);
+bool type_is_temporal(const struct type *type);
 bool type_is_scalar(const struct type *type);
 bool type_is_recursive(struct compilation *c, const struct type *type);
 

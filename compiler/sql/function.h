@@ -69,6 +69,9 @@ const struct expr *sql_lower_coalesce(const struct sql_call *call);
 const struct expr *sql_lower_nullif(const struct sql_call *call);
 const struct expr *sql_lower_extreme(const struct sql_call *call);
 
+/* set.c: the call of IN as a search, or NULL when its arguments do not allow one. */
+const struct expr *sql_search_set(const struct sql_call *call);
+
 /* path.c */
 const struct expr *sql_lower_has(const struct sql_call *call);
 

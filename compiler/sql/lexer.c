@@ -7,6 +7,10 @@
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/numeral.h"
 
+enum {
+    MAX_SIZE = 128 << 10
+};
+
 static const char spaces[] = " \t\r\n";
 
 static bool is_word_byte(char byte)
@@ -102,6 +106,9 @@ struct lexer lexer_start(struct compilation *c, const struct node *scalar)
                    "expected SQL, found %s", node_describe(scalar));
     else if (strlen(scalar->text) < scalar->size)
         lexer_fail(&in, scalar->span, "remove it", "SQL cannot hold a NUL");
+    else if (scalar->size > MAX_SIZE)
+        lexer_fail(&in, node_label(scalar), "split it into several transforms",
+                   "SQL can be at most %d KiB long", MAX_SIZE >> 10);
     else
         in.token = scan(&in, in.token);
     return in;

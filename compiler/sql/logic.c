@@ -179,6 +179,15 @@ static const struct expr *equals_any(const struct sql_call *call, const struct e
 
 const struct expr *sql_lower_in(const struct sql_call *call)
 {
+    const struct expr *search = sql_search_set(call);
+
+    if (search)
+        return search;
+    if (call->count - 1 > SQL_MAX_HEIGHT)
+        return sql_mistake(call->c, call->span,
+                           "a longer list has to be all strings or all integers, like the value "
+                           "before it; CAST that",
+                           "this list has more than %d items", SQL_MAX_HEIGHT);
     return equals_any(call, call->args + 1, call->count - 1);
 }
 

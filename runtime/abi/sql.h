@@ -29,6 +29,11 @@ KS_API int ks_compare_bytes(KS_BINARY, int orders);
 KS_API int ks_compare_uuids(KS_BINARY, int orders);
 KS_API int ks_compare_json(KS_BINARY, int orders);
 
+/* Is `a` in the set `b`? That is a count, the offset of each item and of the end, all 32-bit and
+ * little-endian, then the items in the order of ks_compare_bytes. An integer is 8 such bytes. */
+KS_API int ks_text_is_among(KS_BINARY);
+KS_API int ks_integer_is_among(KS_BINARY);
+
 /* `symbol` is one of + - * / %. */
 KS_API int ks_integer_arithmetic(KS_BINARY, int symbol);
 KS_API int ks_float_arithmetic(KS_BINARY, int symbol);

@@ -1,12 +1,14 @@
 /* Logic and comparisons. */
 #include "runtime/abi/sql.h"
 
+#include <endian.h>
 #include <math.h>
 
 #include "runtime/abi/cast.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/codecs/decimal.h"
 #include "runtime/codecs/json_scan.h"
+#include "runtime/functions/order.h"
 #include "runtime/functions/result.h"
 
 int ks_not(KS_UNARY)
@@ -73,17 +75,47 @@ int ks_compare_decimals(KS_BINARY, int orders)
 
 int ks_compare_bytes(KS_BINARY, int orders)
 {
-    size_t shared = a->size < b->size ? a->size : b->size;
-    int difference = shared ? memcmp(a->p, b->p, shared) : 0;
-
     (void)rec;
-    return give_order(out, difference ? difference : DIFFERENCE(a->size, b->size), orders);
+    return give_order(out, ks_bytes_order(a, b), orders);
 }
 
 int ks_compare_uuids(KS_BINARY, int orders)
 {
     (void)rec;
     return give_order(out, memcmp(a->p, b->p, KS_UUID_SIZE), orders);
+}
+
+static size_t set_word(const struct ks_value *set, size_t index)
+{
+    uint32_t word;
+    memcpy(&word, set->p + index * sizeof word, sizeof word);
+    return le32toh(word);
+}
+
+int ks_text_is_among(KS_BINARY)
+{
+    size_t low = 0, high = set_word(b, 0);
+
+    (void)rec;
+    while (low < high) {
+        size_t middle = (low + high) / 2, start = set_word(b, middle + 1);
+        struct ks_value item = {.p = b->p + start, .size = set_word(b, middle + 2) - start};
+        int difference = ks_bytes_order(a, &item);
+        if (!difference)
+            break;
+        if (difference < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return ks_give_integer(out, low < high);
+}
+
+int ks_integer_is_among(KS_BINARY)
+{
+    uint64_t bytes = htole64((uint64_t)a->i);
+    return ks_text_is_among(rec, out,
+                            &(struct ks_value){.p = (ks_u8 *)&bytes, .size = sizeof bytes}, b);
 }
 
 static enum ks_json_kind kind_of(const struct ks_value *json)
