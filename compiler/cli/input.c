@@ -1,9 +1,11 @@
 #include "compiler/cli/input.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "compiler/cli/container.h"
 #include "compiler/sample/message.h"
@@ -85,6 +87,12 @@ static enum ks_status next_line(struct ks_input *base, struct ks_arena *arena,
     return KS_OK;
 }
 
+static bool may_wait(struct ks_input *base)
+{
+    struct pollfd file = {.fd = fileno(((struct input *)base)->file), .events = POLLIN};
+    return poll(&file, 1, 0) == 0;
+}
+
 struct ks_input *input_open(struct job *job, const char *path)
 {
     bool is_stdin = strcmp(path, "-") == 0;
@@ -98,6 +106,9 @@ struct ks_input *input_open(struct job *job, const char *path)
     *input = (struct input){
         .base.next = next_line, .job = job, .name = is_stdin ? "<stdin>" : path, .file = file};
     job->has_input = true;
+    struct stat kind;
+    if (fstat(fileno(file), &kind) == 0 && !S_ISREG(kind.st_mode))
+        input->base.may_wait = may_wait;
     if (container_is_next(file) &&
         job_ok(job, container_open(file, input->name, &input->container, &job->error))) {
         input->base.next = next_body;

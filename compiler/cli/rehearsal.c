@@ -125,8 +125,8 @@ bool rehearse(struct job *job, const struct module *module, struct ks_message *m
     struct ks_properties settings = settings_for(job, message);
     size_t size = settings.count * sizeof *settings.items;
     struct ks_sink *sink = ks_alloc(arena, sizeof *sink + size);
-    *sink =
-        (struct ks_sink){{next_message}, message, dialect_of(&job->plan)->sink, arena, outcomes};
+    *sink = (struct ks_sink){
+        {.next = next_message}, message, dialect_of(&job->plan)->sink, arena, outcomes};
     memcpy(sink->settings, settings.items, size);
 
     struct ks_program program = *module->program;

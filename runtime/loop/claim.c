@@ -62,11 +62,12 @@ static enum ks_status choose_starts(const struct ks_run *run, struct ks_kafka *k
     if (run->options.from != KS_NO_TIME)
         KS_TRY(ks_partitions_at_time(now, kafka, run->options.from, &at_time, error));
 
-    bool latest = run->start_at_latest && !run->revisits;
     for (size_t i = 0; i < now->count; i++) {
         struct ks_partition *partition = &now->items[i];
         if (partition->position.offset >= 0)
             continue;
+        /* All that a partition added during the run holds is later than the run's start. */
+        bool latest = run->start_at_latest && !run->revisits && partition->end;
         partition->position.offset = at_time  ? at_time[i]
                                      : latest ? partition->log_end
                                               : partition->log_start;

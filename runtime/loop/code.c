@@ -19,6 +19,7 @@ struct ks_code *ks_codes_find(struct ks_codes *codes, const char *topic)
     if (code || !ks_topics_match(&run->topics, topic))
         return code;
     code = ks_new(&codes->arena, struct ks_code);
+    code->owner = codes;
     code->topic = ks_strdup(&codes->arena, topic);
     code->topic_size = strlen(topic);
     code->stream = listed_stream(run, topic);
@@ -78,10 +79,19 @@ const struct ks_value_version *ks_code_value(struct ks_code *code, const struct 
     return code->value;
 }
 
+static void doubt_tables(const struct ks_code *code)
+{
+    ks_each(bound, &code->bindings)
+        ks_tables_doubt(code->owner->tables, bound->binding.live);
+}
+
 const char *ks_code_incompatible(const struct ks_code *code, const struct ks_schema *schema,
                                  bool is_key)
 {
-    return schema ? ks_map_find(&code->incompatible[is_key], schema->fingerprint) : NULL;
+    const char *why = schema ? ks_map_find(&code->incompatible[is_key], schema->fingerprint) : NULL;
+    if (why)
+        doubt_tables(code);
+    return why;
 }
 
 static void replace(struct ks_codes *codes, struct ks_code *code, const struct ks_stream *stream,
@@ -233,7 +243,9 @@ enum ks_status ks_code_learn(struct ks_codes *codes, struct ks_code *code, struc
                        code->topic, part);
 
     /* With the tables bound, a version that does not fit them fails here, and leaves the code for
-     * the other versions as it is. */
+     * the other versions as it is. Someone may just have altered them to make room for it. */
+    doubt_tables(code);
+    KS_TRY(ks_tables_verify(code->owner->tables, sink, error));
     KS_TRY(ks_code_survey(codes, code, sink, error));
     const char *diagnostics = compile(codes, code, (struct ks_request){.key = key, .value = value});
     if (!diagnostics) {

@@ -5,6 +5,7 @@
 #include "runtime/loop/tables.h"
 
 struct ks_code {
+    struct ks_codes *owner;
     const char *topic;
     size_t topic_size;
     const struct ks_stream *stream; /* under topics_regex, NULL until a record shows which */
@@ -41,7 +42,8 @@ void ks_codes_forget(struct ks_codes *codes);
 const struct ks_key_version *ks_code_key(struct ks_code *code, const struct ks_schema *schema);
 const struct ks_value_version *ks_code_value(struct ks_code *code, const struct ks_schema *schema);
 
-/* Why the schema cannot be compiled, if that has been found and makes its records bad. */
+/* Why the schema cannot be compiled, if that has been found and makes its records bad. The
+ * tables are then doubted. */
 const char *ks_code_incompatible(const struct ks_code *code, const struct ks_schema *schema,
                                  bool is_key);
 

@@ -6,7 +6,8 @@
 
 enum ks_supply {
     KS_SUPPLY_ENTRY,
-    KS_SUPPLY_DRY, /* for now */
+    KS_SUPPLY_DRY,  /* for now */
+    KS_SUPPLY_SLOW, /* none this time, and the next call may block */
     KS_SUPPLY_END,
 };
 

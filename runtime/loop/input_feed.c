@@ -7,12 +7,19 @@ struct input_feed {
     struct ks_feed feed;
     struct ks_input *input;
     struct ks_arena arena;
+    bool warned; /* that the next record may be slow */
 };
 
 static enum ks_status next(struct ks_feed *feed, struct ks_entry *entry, enum ks_supply *supply,
                            struct ks_error *error)
 {
     struct input_feed *self = (struct input_feed *)feed;
+    self->warned = !self->warned && self->input->may_wait && self->input->may_wait(self->input);
+    if (self->warned) {
+        *supply = KS_SUPPLY_SLOW;
+        return KS_OK;
+    }
+
     struct ks_message *message = NULL;
     ks_arena_reset(&self->arena);
     KS_TRY(self->input->next(self->input, &self->arena, &message, error));

@@ -260,7 +260,7 @@ static bool make_entry(struct kafka_feed *self, struct ks_entry *entry)
     partition->taken = entry->next_offset;
 
     if (entry->message && self->run->options.command == KS_COMMAND_REPLAY &&
-        !ks_letter_unwrap(message, &self->run->topics))
+        !ks_letter_unwrap(message, self->run))
         entry->message = NULL;
     return true;
 }
@@ -347,7 +347,7 @@ enum ks_status ks_kafka_feed_open(struct ks_run *run, int wake, struct ks_feed *
     KS_TRY(ks_consumer_open(&self->consumer, run->settings, run->group, wake, error));
     self->refresh_interval = ks_consumer_refresh_interval(&self->consumer);
     self->audited = ks_now_millis() - self->refresh_interval;
-    if (run->bounded && !run->ends.by_partition.count)
+    if (!run->ends.fixed)
         return fix_ends(self, error);
     return ks_kafka_reach(&self->consumer.kafka, error);
 }

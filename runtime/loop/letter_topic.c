@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define PREFIX "__connect.errors."
+#define TOOL "kspec"
 
 static const char *const connect_stages[] = {
     [KS_IN_KEY] = "KEY_CONVERTER",
@@ -93,7 +94,7 @@ static rd_kafka_headers_t *make_headers(const struct ks_letter_topic *letters,
         {PREFIX "connector.name", letters->run->host->program->name},
         {PREFIX "task.id", ks_format(arena, "%d", letters->worker)},
         {PREFIX "stage", connect_stages[entry->rejection->stage]},
-        {PREFIX "class.name", "kspec"},
+        {PREFIX "class.name", TOOL},
         {PREFIX "exception.class.name", "kspec.BadRecord"},
         {PREFIX "exception.message", entry->rejection->text},
         {PREFIX "exception.stacktrace", entry->rejection->text},
@@ -145,8 +146,18 @@ static const char *header_text(const struct ks_message *letter, const char *name
     return header ? bytes_of(&header->value) : NULL;
 }
 
-bool ks_letter_unwrap(struct ks_message *letter, const struct ks_topics *topics)
+/* Letters that Connect left behind go by their topic alone. */
+static bool has_other_sender(const struct ks_message *letter, const struct ks_run *run)
 {
+    const char *tool = header_text(letter, PREFIX "class.name");
+    const char *name = header_text(letter, PREFIX "connector.name");
+    return tool && name && strcmp(tool, TOOL) == 0 && strcmp(name, run->host->program->name) != 0;
+}
+
+bool ks_letter_unwrap(struct ks_message *letter, const struct ks_run *run)
+{
+    if (has_other_sender(letter, run))
+        return false;
     const char *topic = header_text(letter, PREFIX "topic");
     const char *partition = header_text(letter, PREFIX "partition");
     const char *offset = header_text(letter, PREFIX "offset");
@@ -166,5 +177,5 @@ bool ks_letter_unwrap(struct ks_message *letter, const struct ks_topics *topics)
         if (strncmp(header->name, PREFIX, strlen(PREFIX)) != 0)
             letter->headers.items[kept++] = *header;
     letter->headers.count = kept;
-    return ks_topics_match(topics, topic);
+    return ks_topics_match(&run->topics, topic);
 }

@@ -18,5 +18,5 @@ enum ks_status ks_letter_topic_open(struct ks_letter_topic *letters, const struc
 enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_pending *pending,
                                     struct ks_error *error);
 
-/* Turns a letter back into its record. Returns false if that is of none of these topics. */
-bool ks_letter_unwrap(struct ks_message *letter, const struct ks_topics *topics);
+/* Turns a letter back into its record. Returns false if it is another pipeline's. */
+bool ks_letter_unwrap(struct ks_message *letter, const struct ks_run *run);

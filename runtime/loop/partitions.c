@@ -249,16 +249,20 @@ enum ks_status ks_ends_fix(struct ks_run *run, struct ks_partitions *partitions,
                            struct ks_kafka *kafka, struct ks_error *error)
 {
     const int64_t *at_time = NULL;
-    KS_TRY(ks_partitions_measure(partitions, kafka, error));
+    if (run->bounded)
+        KS_TRY(ks_partitions_measure(partitions, kafka, error));
     if (run->options.to != KS_NO_TIME)
         KS_TRY(ks_partitions_at_time(partitions, kafka, run->options.to, &at_time, error));
     for (size_t i = 0; i < partitions->count; i++) {
         struct ks_end *end = ks_new(&run->arena, struct ks_end);
-        end->offset = at_time ? at_time[i] : partitions->items[i].log_end;
+        end->offset = at_time        ? at_time[i]
+                      : run->bounded ? partitions->items[i].log_end
+                                     : INT64_MAX;
         map_put(&run->ends.by_partition, &run->arena, &partitions->items[i].position, end);
     }
     run->ends.remaining = partitions->count;
-    if (!partitions->count)
+    run->ends.fixed = true;
+    if (run->bounded && !partitions->count)
         ks_run_stop(run);
     return KS_OK;
 }

@@ -16,11 +16,11 @@ struct ks_partition {
         bool tagged; /* a copy of a stored offset, by kspec */
     } group;
     int64_t log_start, log_end; /* set by ks_partitions_measure */
+    struct ks_end *end;         /* NULL if it was added during the run */
 
     /* For the worker that reads it. */
     bool owned, uncommitted;
-    int64_t taken; /* into batches; position.offset is written */
-    struct ks_end *end;
+    int64_t taken;  /* into batches; position.offset is written */
     size_t advance; /* its place among the advances of the batch being written */
 };
 

@@ -137,6 +137,9 @@ enum ks_status ks_tables_look(struct ks_tables *tables, struct ks_sink *sink,
     struct name name;
     KS_TRY(resolve(tables, plan, topic, arena, &name, error));
     *out = (struct ks_sighting){.live = ks_map_find(&tables->by_name, name.key)};
+    if (out->live)
+        ks_tables_doubt(tables, out->live);
+    KS_TRY(ks_tables_verify(tables, sink, error));
     if (!out->live)
         KS_TRY(describe(tables, sink, &name, &out->live, error));
     if (!out->live && needed)
@@ -172,10 +175,12 @@ static bool same_columns(const struct ks_live_table *a, const struct ks_live_tab
 {
     ks_each(column, &a->columns) {
         const struct ks_live_column *other = ks_live_column(b, column->name);
-        if (!other || strcmp(column->type, other->type) != 0 || column->not_null != other->not_null)
+        if (!other || strcmp(column->type, other->type) != 0 ||
+            ks_column_required(column) != ks_column_required(other) ||
+            column->not_null != other->not_null)
             return false;
     }
-    return true;
+    return a->columns.count == b->columns.count;
 }
 
 enum ks_status ks_tables_verify(struct ks_tables *tables, struct ks_sink *sink,

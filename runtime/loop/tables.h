@@ -35,8 +35,8 @@ enum ks_status ks_tables_look(struct ks_tables *tables, struct ks_sink *sink,
                               const struct ks_table *plan, const char *topic, bool needed,
                               struct ks_sighting *out, struct ks_error *error);
 
-/* A value did not fit this table. That may be because the table has changed, which a sink notices
- * only when it is given rows for it. */
+/* Something does not fit this table. That may be because the table has changed, which a sink
+ * notices only when it is given rows for it. */
 void ks_tables_doubt(struct ks_tables *tables, const struct ks_live_table *live);
 
 /* KS_STALE if a doubted table has changed. */

@@ -197,6 +197,8 @@ static enum ks_status step(struct ks_worker *w, struct ks_error *error)
 
     enum ks_supply supply;
     KS_TRY(fill(w, &supply, error));
+    if (supply == KS_SUPPLY_SLOW)
+        return flush(w, error);
     bool waiting = supply != KS_SUPPLY_ENTRY || is_full(w);
     if (!w->writer.busy) {
         KS_TRY(land(w, error));

@@ -26,6 +26,7 @@ static const struct ks_setting defaults[] = {
     /* Range would give the first partition of every topic to one member. */
     {"partition.assignment.strategy", "roundrobin,range"},
     {"topic.metadata.refresh.interval.ms", "30000"},
+    {"debug", "metadata"}, /* for ks_kafka_recreations */
     {0},
 };
 
@@ -142,7 +143,7 @@ enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_se
         {0},
     };
     struct ks_kafka_role role = {RD_KAFKA_CONSUMER, defaults, fixed, add_callbacks};
-    *consumer = (struct ks_consumer){0};
+    *consumer = (struct ks_consumer){.recreations = ks_kafka_recreations()};
     KS_TRY(ks_kafka_open(&consumer->kafka, settings, &role, error));
 
     const uint64_t one = 1;
@@ -313,9 +314,13 @@ enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *e
         drop_chunk(consumer);
         ssize_t count =
             rd_kafka_consume_batch_queue(consumer->records, 0, consumer->chunk, KS_CONSUMER_CHUNK);
-        if (count <= 0)
+        consumer->count = count > 0 ? (size_t)count : 0;
+        if (consumer->recreations != ks_kafka_recreations()) {
+            consumer->recreations = ks_kafka_recreations();
+            return ks_fail(error, KS_FENCED, "a topic has been replaced by another of its name");
+        }
+        if (!consumer->count)
             return KS_OK;
-        consumer->count = (size_t)count;
     }
 
     const rd_kafka_message_t *message = consumer->chunk[consumer->taken++];

@@ -34,6 +34,7 @@ struct ks_consumer {
     rd_kafka_queue_t *records, *group;
     rd_kafka_message_t *chunk[KS_CONSUMER_CHUNK];
     size_t taken, count;
+    unsigned recreations; /* as last reported */
     struct ks_fetched fetched;
     struct ks_arena headers;
 };

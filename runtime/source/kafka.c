@@ -1,6 +1,7 @@
 #include "runtime/source/kafka.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -75,10 +76,20 @@ enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t c
     return ks_fail(error, status, "Kafka at %s: cannot %s: %s", kafka->brokers, what, why);
 }
 
+static atomic_uint recreations;
+
+unsigned ks_kafka_recreations(void)
+{
+    return recreations;
+}
+
 /* The client repeats itself for as long as a problem lasts; the loop reports each one once. */
 static void on_log(const rd_kafka_t *rk, int level, const char *facility, const char *text)
 {
     (void)level;
+    /* Its log is the only place where it tells. An id of all A is one that it had not learnt. */
+    if (strstr(text, " changed id from ") && !strstr(text, " from AAAAAAAAAAAAAAAAAAAAAA "))
+        recreations++;
     ks_log(KS_DEBUG, "%s: %s: %s", rd_kafka_name(rk), facility, text);
 }
 
@@ -176,6 +187,7 @@ void ks_kafka_close(struct ks_kafka *kafka)
 enum ks_status ks_kafka_reach(struct ks_kafka *kafka, struct ks_error *error)
 {
     int64_t start = ks_now_millis();
+    kafka->refused = false; /* a restarting broker may refuse a login that is good */
     for (int wait = FIRST_WAIT;; wait += wait / 2) {
         const struct rd_kafka_metadata *metadata;
         rd_kafka_resp_err_t code = rd_kafka_metadata(kafka->rk, 0, NULL, &metadata, wait);
@@ -184,7 +196,7 @@ enum ks_status ks_kafka_reach(struct ks_kafka *kafka, struct ks_error *error)
             bool from_bootstrap = metadata->orig_broker_id < 0 && metadata->broker_cnt;
             kafka->broker = from_bootstrap ? metadata->brokers[0].id : metadata->orig_broker_id;
             rd_kafka_metadata_destroy(metadata);
-            kafka->all_down = kafka->refused = false;
+            kafka->all_down = false;
             kafka->problem[0] = '\0';
             return KS_OK;
         }

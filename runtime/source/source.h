@@ -1,6 +1,7 @@
 /* A record as it arrives, and the input that can stand in for Kafka. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "runtime/abi/program.h"
@@ -45,4 +46,7 @@ struct ks_input {
     /* Sets *message, allocated in `arena`, or to NULL at the end. */
     enum ks_status (*next)(struct ks_input *input, struct ks_arena *arena,
                            struct ks_message **message, struct ks_error *error);
+
+    /* Might `next` have to wait, as for a slow pipe? May be NULL. */
+    bool (*may_wait)(struct ks_input *input);
 };

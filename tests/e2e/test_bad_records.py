@@ -80,6 +80,8 @@ def test_dead_letters_in_a_topic_have_connects_headers_and_are_replayed_once(num
     ]
 
     db.execute(MEND)
+    other = numbered.spec(errors={"action": "dead_letter", "topic": letters})
+    assert "0 records" in numbered.kspec("replay", other, "--group", unique("other")).stderr
     for _ in range(2):
         assert f"{numbered.topic}, partition 0, offset 4" in program.run("replay").stderr
         assert numbered.stored() == numbered.ids

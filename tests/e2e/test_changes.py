@@ -1,5 +1,7 @@
 """Schemas, tables and topics that change while a pipeline runs."""
 
+import signal
+
 import pytest
 from confluent_kafka.admin import NewPartitions
 
@@ -42,6 +44,22 @@ def test_an_incompatible_version_stops_it_as_check_would(numbered, kspec):
 
     numbered.program(sink={"evolve": True}).run("--until-end")
     assert numbered.stored() == numbered.ids
+
+
+@pytest.mark.parametrize("rejected", [0, 1])
+def test_a_column_added_by_hand_makes_room_for_a_new_version(numbered, db, rejected):
+    running = numbered.program(errors={"action": "skip", "incompatible_schema": "bad_record"})
+    running = running.start()
+    numbered.send(1)
+    running.wait_until(numbered.caught_up)
+    if rejected:
+        send_wider(numbered)
+        running.wait_for_log("skipped a bad record")
+    db.execute("ALTER TABLE numbers ADD size integer")
+    [last] = send_wider(numbered)
+    running.wait_until(lambda: db.count("numbers") == 2)
+    running.stop()
+    assert db.query("SELECT id, size FROM numbers ORDER BY id") == [(0, None), (last, 5)]
 
 
 def test_an_incompatible_version_can_be_a_bad_record_instead(numbered, kspec, db):
@@ -96,18 +114,32 @@ def test_a_column_is_retyped_underneath(numbered, db, before, after):
     assert numbered.stored() == [0, 100_000]
 
 
-def test_added_partitions_are_read(numbered, kafka):
-    running = numbered.program(properties=WATCHFUL).start()
+def test_an_added_partition_is_read_from_its_beginning(numbered, kafka):
+    running = numbered.program(source={"start": "latest"}, properties=WATCHFUL).start()
     running.wait_for_log("reading 1 of 1")
-    kafka.admin.create_partitions([NewPartitions(numbered.topic, 2)])[numbered.topic].result(
-        PATIENCE
-    )
-    running.wait_for_log("reading 2 of 2")
+    running.signal(signal.SIGSTOP)
+    topic, client = numbered.topic, numbered.producer.kafka
+    kafka.admin.create_partitions([NewPartitions(topic, 2)])[topic].result(PATIENCE)
+    running.wait_until(lambda: len(client.list_topics(topic, PATIENCE).topics[topic].partitions) == 2)
     numbered.partitions = 2
     numbered.send(4)
+    running.signal(signal.SIGCONT)
     running.wait_until(numbered.caught_up)
     running.stop()
     assert numbered.offsets() == [2, 2]
+
+
+def test_a_topic_recreated_underneath_stops_it(numbered, kafka, registry):
+    running = numbered.program().start()
+    numbered.send(2)
+    running.wait_until(numbered.caught_up)
+    running.signal(signal.SIGSTOP)
+    kafka.delete_topic(numbered.topic)
+    kafka.create_topic(numbered.topic)
+    numbered.send(5, producer=Producer(kafka.brokers, registry))
+    running.signal(signal.SIGCONT)
+    assert "created again" in running.wait(expect=1).stderr
+    assert numbered.stored() == [0, 1]
 
 
 def test_topics_regex_takes_new_topics_with_their_own_schemas(numbered, compile_spec, kafka, db):

@@ -164,6 +164,17 @@ def test_a_database_that_fell_behind_is_filled_again(numbered, db):
     assert numbered.stored() == numbered.ids
 
 
+def test_at_least_once_loses_nothing_to_a_kill(numbered):
+    numbered.slow_down(0.02)
+    numbered.send(600)
+    program = numbered.program(sink={"delivery": "at_least_once"}, runtime=SMALL_BATCHES)
+    running = program.start()
+    running.wait_until(numbered.stored)
+    running.kill()
+    program.run("--until-end")
+    assert set(numbered.stored()) == set(numbered.ids)
+
+
 def test_at_least_once_keeps_its_offsets_in_the_group(spread, kafka, db):
     program = spread.program(sink={"delivery": "at_least_once"})
     for _ in range(2):

@@ -83,6 +83,21 @@ def test_a_terminal_shows_progress(numbered, kspec):
         os.close(theirs)
 
 
+def test_rows_from_a_slow_pipe_are_not_held_back(kspec):
+    spec = kspec.spec("""
+        source: {brokers: "${BROKERS}", topics: words, value: string}
+        transforms: [hoist_field: {field: word}]
+        sink: {dialect: postgres, url: "${DATABASE_URL}"}
+    """)
+    command = tethered([kspec.tool, "run", spec, "--input", "-", "--dry-run"])
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        for word in ("one", "two"):
+            os.write(child.stdin.fileno(), b'{"topic": "words", "value": "%s"}\n' % word.encode())
+            assert select.select([child.stdout], [], [], PATIENCE)[0]
+            assert json.loads(child.stdout.readline())["row"] == {"word": word}
+    assert child.returncode == 0
+
+
 def test_a_json_log_is_nothing_but_json(numbered):
     numbered.send(2)
     log = numbered.program().run("--until-end", "--log-format", "json").stderr
