@@ -1,6 +1,9 @@
-"""`make demo`: builds specs/enriched-transactions and streams records through it."""
+"""`make demo`: builds specs/enriched-transactions and streams records through it.
 
-import contextlib
+`python -m tests.demo N` streams N of them.
+"""
+
+import math
 import os
 import subprocess
 import sys
@@ -17,9 +20,9 @@ from tests.support.process import ROOT, exit_on_sigterm, tethered
 from tests.support.producer import Producer
 from tests.support.registry import Registry
 
-RECORDS = 500_000
+DEFAULT_RECORDS = 500_000
 DISTINCT_RECORDS = 10_000
-PARTITIONS = 20  # The in-process cluster keeps 5 MB of each, and these hold about 3.
+RECORDS_A_PARTITION = 25_000  # About 3 MB, where the in-process cluster keeps 5.
 SPEC = transactions.SPEC.relative_to(ROOT)
 SAMPLE = f"""SELECT DISTINCT "TXN_TS", "ITEM", "COST", "NAME", "LOCATION.CITY"
 FROM "{transactions.TABLE}" ORDER BY 1 LIMIT 5"""
@@ -40,20 +43,21 @@ def run(command, env, shown=None):
     return time.perf_counter() - started
 
 
-def demonstrate(db, cluster, registry, binary):
+def demonstrate(db, cluster, registry, binary, records):
     env = {
         "KAFKA_BROKERS": cluster.brokers,
         "SCHEMA_REGISTRY_URL": registry.url,
         "DATABASE_URL": db.url,
     }
 
-    heading(f"Producing {RECORDS:,} Avro records to {transactions.TOPIC}")
-    topic = cluster.create_topic(transactions.TOPIC, PARTITIONS)
+    heading(f"Producing {records:,} Avro records to {transactions.TOPIC}")
+    partitions = math.ceil(records / RECORDS_A_PARTITION)
+    topic = cluster.create_topic(transactions.TOPIC, partitions)
     messages = transactions.serialise(transactions.sample(DISTINCT_RECORDS), registry)
-    transactions.fill(Producer(cluster.brokers), topic, messages, RECORDS, PARTITIONS)
+    transactions.fill(Producer(cluster.brokers), topic, messages, records, partitions)
 
     heading(f"The spec, {SPEC}")
-    print(textwrap.indent(transactions.SPEC.read_text(), "  "), end="")
+    print(textwrap.indent(transactions.SPEC.read_text().split("\ntests:")[0], "  "))
 
     heading("Compiling it")
     run([RELEASE, "plan", SPEC], env, f"kspec plan {SPEC}")
@@ -66,25 +70,27 @@ def demonstrate(db, cluster, registry, binary):
 
     heading(f'The table, "{transactions.TABLE}"')
     run([program("psql"), "--no-psqlrc", "--pset=pager=off", "-c", SAMPLE, db.url], {})
-    if (rows := db.count(transactions.TABLE)) != RECORDS:
-        sys.exit(f"demo: the table has {rows:,} rows, not {RECORDS:,}")
+    if (rows := db.count(transactions.TABLE)) != records:
+        sys.exit(f"demo: the table has {rows:,} rows, not {records:,}")
     print(f"{rows:,} rows in {seconds:.2f} s, start-up included: {rows / seconds:,.0f} a second.")
 
 
-def main():
+def main(records=DEFAULT_RECORDS):
     exit_on_sigterm()
     heading("Starting a throwaway PostgreSQL, Kafka cluster and schema registry")
     with (
-        contextlib.suppress(KeyboardInterrupt),
         tempfile.TemporaryDirectory(prefix="kspec-demo-") as folder,
         Postgres() as postgres,
         MockCluster() as cluster,
         Registry() as registry,
     ):
         db = postgres.create_database()
-        demonstrate(db, cluster, registry, Path(folder) / transactions.FOLDER.name)
+        demonstrate(db, cluster, registry, Path(folder) / transactions.FOLDER.name, records)
     print("The servers are stopped and their files removed.")
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main(*map(int, sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit("demo: interrupted")
