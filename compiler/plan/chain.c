@@ -115,7 +115,8 @@ static void check_payload(struct lowering *l, const struct transform *transform,
 
 static bool applies_to(const struct transform *transform, const struct record *record)
 {
-    return !(record->is_tombstone || record->is_truncate) || transform->on_key ||
+    return !(record->is_tombstone || record->is_truncate) ||
+           (transform->on_key && !transform->on_new_key) ||
            transform->kind->flags & TRANSFORM_ON_TOMBSTONES;
 }
 
@@ -139,8 +140,9 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
     /* A full list is copied by the next push, so the two outcomes cannot share its growth. */
     record.header_edits.capacity = record.header_edits.count;
     struct record after = record;
-    struct rewrite rewrite = {c, transform->span, &after,
-                              transform->on_key ? &after.key : &after.value};
+    struct rewrite rewrite = {
+        c, transform->span, &after, transform->on_key ? &after.key : &after.value,
+        !transform->on_key && l->plan->spec->sink.payload.value && !l->decoded};
     transform->kind->apply(&rewrite, transform->options);
     if (same_record(&record, &after))
         return lower_from(l, next + 1, record);

@@ -6,6 +6,7 @@
 struct edit {
     const struct rewrite *rewrite;
     struct fields fields; /* to change, reorder or replace at will */
+    bool selects;         /* the spec lists what to keep, so the rest is meant to go */
 };
 
 /* Does the part have fields to name? If it is no struct, this reports it and spoils the part. */

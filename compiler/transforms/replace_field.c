@@ -58,7 +58,7 @@ static bool begin(struct edit *edit, const struct rewrite *rewrite, bool include
 {
     if (!includes)
         return edit_begin(edit, rewrite);
-    *edit = (struct edit){rewrite, expr_members(rewrite->c, *rewrite->part)};
+    *edit = (struct edit){rewrite, expr_members(rewrite->c, *rewrite->part), .selects = true};
     return edit_has_fields(rewrite);
 }
 
@@ -81,10 +81,6 @@ static void apply(const struct rewrite *rewrite, const void *given)
             ks_push(&rewrite->c->arena, &kept, {new_name(replacement, field->name), field->value});
     edit.fields = kept;
     edit_finish(&edit);
-
-    /* JSON may hold more than its schema declares, and `include` has to drop that too. */
-    if (replacement->include.count && (*rewrite->part)->type->verbatim)
-        *rewrite->part = expr_struct(rewrite->c, *rewrite->part, &kept);
 }
 
 const struct transform_kind replace_field_transform = {

@@ -1,0 +1,7 @@
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: orders
+  value: {format: json, fields: {id: int64}}
+transforms:
+  - cast: {id: string}
+sink: {dialect: postgres, url: "${DATABASE_URL}", create: true, payload: true}
