@@ -3,6 +3,7 @@
  * Each version of a schema has one function, which decodes the fields that the pipeline reads and
  * writes the target's wire bytes. KS_READ, KS_COMPUTE and KS_WRITE refuse the record, naming the
  * field, when their call fails. */
+/* @options */
 #include "kspec.h"
 
 /* @tables */

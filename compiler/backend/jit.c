@@ -66,6 +66,14 @@ static void add_message(void *error, const char *message)
     ks_fail(error, KS_FAULT, "%s\n%s", ((struct ks_error *)error)->text, message);
 }
 
+/* libtcc calls a symbol through a jump table, and an address directly. */
+static void define_addresses(struct ks_buffer *source)
+{
+    for (const struct abi_symbol *symbol = abi_symbols; symbol->name; symbol++)
+        ks_printf(source, "#define %1$s (*(__typeof__(%1$s) *)%2$p)\n", symbol->name,
+                  (const void *)symbol->address);
+}
+
 /* libtcc includes only from files, so the header goes in front and its #include is cut out. */
 static const char *with_header(struct ks_buffer *source, const char *code)
 {
@@ -74,7 +82,9 @@ static const char *with_header(struct ks_buffer *source, const char *code)
 
     while (found && found != code && found[-1] != '\n')
         found = strstr(found + 1, include);
-    ks_printf(source, "%s#line 1 \"program.c\"\n", embedded_kspec_h);
+    ks_puts(source, embedded_kspec_h);
+    define_addresses(source);
+    ks_puts(source, "#line 1 \"program.c\"\n");
     if (found) {
         ks_put(source, code, (size_t)(found - code));
         code = found + strlen(include);

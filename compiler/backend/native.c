@@ -42,7 +42,7 @@ static struct module *compile_and_load(struct cc *cc)
 
     cc_add_flags(cc, "-shared -fPIC -fno-plt -Wl,-Bsymbolic");
 #ifdef __SANITIZE_ADDRESS__
-    cc_add_flags(cc, "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all");
+    cc_add_flags(cc, "-O1 -DKS_NO_INLINE -fsanitize=address,undefined -fno-sanitize-recover=all");
 #endif
     return cc_run(cc, path) ? load(path, cc->error) : NULL;
 }

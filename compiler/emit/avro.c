@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/emit/decoder.h"
+#include "runtime/abi/avro.h"
 #include "runtime/base/buffer.h"
 
 /* Where the code being emitted reads from. */
@@ -20,7 +21,7 @@ struct place {
     const struct avro *schema;
     const struct slot *slot;
     const char *path;
-    const char *null; /* an enum ks_avro_null */
+    enum ks_avro_null null;
 };
 
 static void read_value(const struct reader *r, const struct avro *schema, const struct slot *slot,
@@ -38,11 +39,34 @@ static const char *target(const struct reader *r, const struct slot *slot)
     return local_of(slot) ? slot->local : r->unread;
 }
 
+static bool has_fast_forms(const char *helper)
+{
+    static const char *const helpers[] = {"long", "double", "bytes", "start"};
+    for (size_t i = 0; i < KS_COUNT(helpers); i++)
+        if (strcmp(helper, helpers[i]) == 0)
+            return true;
+    return false;
+}
+
 /* `more` is the rest of the arguments, each after a comma. */
 static void call(const struct reader *r, struct place place, const char *helper, const char *more)
 {
-    emit_step(r->e, KS_STAGE_READ, place.path, "ks_avro_%s(rec, %s, %s, &%s%s)", helper, r->in,
-              place.null, target(r, place.slot), more);
+    const char *into = target(r, place.slot);
+    const char *fast = NULL;
+    if (has_fast_forms(helper) && place.null != KS_NULL_SECOND)
+        fast =
+            format(r, "ks_avro_%s_%s", place.null == KS_NOT_NULL ? "required" : "optional", helper);
+
+    if (fast && strcmp(helper, "bytes") == 0)
+        emit_step_in_series(r->e, KS_STAGE_READ, place.path, fast, r->in, into);
+    else if (fast)
+        emit_step(r->e, KS_STAGE_READ, place.path, "%s(%s, &%s)", fast, r->in, into);
+    else
+        emit_step(r->e, KS_STAGE_READ, place.path, "ks_avro_%s(%s, &%s, %s%s)", helper, r->in, into,
+                  place.null == KS_NOT_NULL     ? "KS_NOT_NULL"
+                  : place.null == KS_NULL_FIRST ? "KS_NULL_FIRST"
+                                                : "KS_NULL_SECOND",
+                  more);
 }
 
 static const char *symbol_table(const struct reader *r, const struct avro *schema)
@@ -175,7 +199,7 @@ static void read_items(const struct reader *r, struct place collection, const st
     const char *left = c_local(e, "left");
 
     emit_open(e, "for (ks_i64 %s = 0;; %s--)", left, left);
-    emit_step(e, KS_STAGE_READ, collection.path, "%s || ks_avro_block%s(rec, %s, &%s)", left,
+    emit_step(e, KS_STAGE_READ, collection.path, "%s || ks_avro_block%s(%s, &%s)", left,
               item->is_empty && (!key || key->is_empty) ? "_of_empty" : "", r->in, left);
     emit_line(e, "if (!%s)", left);
     emit_line(e, "    break;");
@@ -199,7 +223,7 @@ static void read_compound(const struct reader *r, struct place place)
     struct emitter *e = r->e;
     const char *local = local_of(place.slot);
     bool is_record = place.schema->kind == AVRO_KIND_RECORD;
-    bool is_nullable = strcmp(place.null, "KS_NOT_NULL") != 0;
+    bool is_nullable = place.null != KS_NOT_NULL;
     bool keeps_bytes = local && (!is_record || place.slot->wants_bytes);
 
     if (is_nullable || keeps_bytes)
@@ -237,7 +261,7 @@ static void read_place(const struct reader *r, struct place place)
 static void read_index(const struct reader *r, const struct avro *schema, const char *into,
                        const char *path)
 {
-    emit_step(r->e, KS_STAGE_READ, path, "ks_avro_branch(rec, %s, &%s, %zu, %d)", r->in, into,
+    emit_step(r->e, KS_STAGE_READ, path, "ks_avro_branch(%s, &%s, %zu, %d)", r->in, into,
               schema->branches.count, schema->null_index);
 }
 
@@ -265,14 +289,14 @@ static void read_union(const struct reader *r, const struct avro *schema, const 
 static void read_value(const struct reader *r, const struct avro *schema, const struct slot *slot,
                        const char *path)
 {
-    struct place place = {avro_bare(schema), slot, path, "KS_NOT_NULL"};
+    struct place place = {avro_bare(schema), slot, path, KS_NOT_NULL};
 
     if (place.schema->kind == AVRO_KIND_UNION) {
         read_union(r, schema, slot, path);
         return;
     }
     if (schema->null_index >= 0)
-        place.null = schema->null_index == 0 ? "KS_NULL_FIRST" : "KS_NULL_SECOND";
+        place.null = schema->null_index == 0 ? KS_NULL_FIRST : KS_NULL_SECOND;
     else if (place.schema != schema)
         read_index(r, schema, r->unread, path);
     read_place(r, place);
@@ -284,7 +308,7 @@ static struct reader open_reader(struct emitter *e, const char *name, const char
     r.in = format(&r, "&%s", name);
     r.unread = format(&r, "%s.unread", name);
     emit_line(e, "struct ks_avro %s;", name);
-    emit_line(e, "ks_avro_open(%s, &%s);", r.in, bytes);
+    emit_line(e, "ks_avro_open(%s, rec, %s);", name, bytes);
     return r;
 }
 
@@ -299,7 +323,7 @@ static void read_root(struct emitter *e, struct slot *root, const char *bytes)
         return;
     }
     read_value(&r, schema, root, root->path);
-    emit_step(e, KS_STAGE_READ, root->path, "ks_avro_close(rec, &in)");
+    emit_step(e, KS_STAGE_READ, root->path, "ks_avro_close(in)");
 }
 
 static void each_item(struct emitter *e, struct slot *collection, const char *bytes,

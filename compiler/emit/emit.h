@@ -34,6 +34,11 @@ void emit_lines(struct emitter *e, const char *lines);
 void emit_step(struct emitter *e, enum ks_stage stage, const char *field, const char *call, ...)
     __attribute__((format(printf, 4, 5)));
 
+/* The step helper(context, &value), of a helper that also has the form helper_each, which takes
+ * several values: steps that follow each other become one call of that. */
+void emit_step_in_series(struct emitter *e, enum ks_stage stage, const char *field,
+                         const char *helper, const char *context, const char *value);
+
 /* Quoting: the only ways for text from a spec or schema to reach C. */
 const char *c_string(struct emitter *e, const char *text);
 const char *c_bytes(struct emitter *e, const void *bytes, size_t size);

@@ -9,6 +9,13 @@ struct computed {
     int block; /* the depth of the block that declares it */
 };
 
+/* The last steps of emit_step_in_series, and where in the function's text they are. */
+struct series {
+    const char *call, *lines;
+    size_t start;
+    struct ks_strings values, fields;
+};
+
 struct function {
     struct function *outer; /* the one that this interrupted */
     struct ks_buffer text;
@@ -16,6 +23,7 @@ struct function {
     int block;
     struct ks_map names;
     KS_LIST(struct computed) computed;
+    struct series series;
     int spec_line; /* the last that a comment showed */
 };
 

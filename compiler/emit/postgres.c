@@ -1,6 +1,8 @@
 /* The PostgreSQL target: one call of an encoder for each cell. */
 #include "compiler/emit/postgres.h"
 
+#include <string.h>
+
 #include "compiler/emit/emit.h"
 
 static const char *canonical_type(struct compilation *c, const char *text, struct span span)
@@ -53,6 +55,8 @@ static void emit_scalar(struct emitter *e, const struct destination *to, const s
         emit_write(e, to, "ks_pg_fixed_numeric(rec, &%s, %d, %d)", name, precision, to->type.scale);
     } else if ((wire == KS_PG_VARCHAR || wire == KS_PG_BPCHAR) && precision >= 0) {
         emit_write(e, to, "ks_pg_varchar(rec, &%s, %d)", name, precision);
+    } else if (strcmp(encoders[wire], "text") == 0) {
+        emit_step_in_series(e, KS_STAGE_WRITE, to->field, "ks_pg_text", "rec", name);
     } else {
         emit_write(e, to, "ks_pg_%s(rec, &%s)", encoders[wire], name);
     }

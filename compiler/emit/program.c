@@ -151,6 +151,11 @@ static const char *setting_entries(struct emitter *e, const struct ks_setting *s
     return ks_buffer_finish(&out, &e->c->arena);
 }
 
+/* The size of the functions' text up to which cc inlines helpers, in a second or two. */
+enum {
+    MOST_INLINED = 8192
+};
+
 const char *emit_program(struct compilation *c, const struct plan *plan)
 {
     struct ks_arena *arena = &c->arena;
@@ -161,7 +166,9 @@ const char *emit_program(struct compilation *c, const struct plan *plan)
 
     const struct source *file = plan->spec->file;
     const char *declarations = ks_buffer_finish(&e.declarations, arena);
+    bool is_large = ks_buffer_size(&e.definitions) > MOST_INLINED;
     const struct hole holes[] = {
+        {"options", is_large ? "#define KS_NO_INLINE /* it would take too long to compile */" : ""},
         {"tables", ks_buffer_finish(&e.tables, arena)},
         {"functions", ks_format(arena, "%s%s%s", declarations, *declarations ? "\n" : "",
                                 ks_buffer_finish(&e.definitions, arena))},

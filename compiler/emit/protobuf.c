@@ -104,7 +104,7 @@ static void set_absent(struct emitter *e, const struct reading *r)
     if (field->presence == PROTO_REPEATED)
         emit_line(e, "KS_DEFAULT_BYTES(%s, \"\", 0);", r->local);
     else if (value->null || field->message)
-        emit_line(e, "%s.null = KS_NULL;", r->local);
+        emit_line(e, "%s.null = KS_ABSENT;", r->local);
     else if (kind == TYPE_STRING || kind == TYPE_BYTES || kind == TYPE_DECIMAL)
         emit_line(e, "KS_DEFAULT_BYTES(%s, %s, %zu);", r->local, c_bytes(e, value->p, value->size),
                   value->size);
@@ -125,7 +125,7 @@ static void take_value(struct emitter *e, const struct reading *r, const char *i
 static void forget_unless_chosen(struct emitter *e, const struct reading *r)
 {
     emit_line(e, "if (%s != %d)", r->choice, r->field->number);
-    emit_line(e, "    %s.null = KS_NULL;", r->local);
+    emit_line(e, "    %s.null = KS_ABSENT;", r->local);
 }
 
 /* A field has a case if it is read, or if it displaces one that is. */
@@ -178,7 +178,7 @@ static void finish_field(struct emitter *e, const struct reading *r)
     read_message(e, r->slot, r->local);
     emit_else(e, "else");
     ks_each(child, &r->slot->children)
-        emit_null_slots(e, *child, "KS_NULL");
+        emit_null_slots(e, *child, "KS_ABSENT");
     emit_close(e);
 }
 

@@ -52,8 +52,11 @@ KS_API int ks_timestamp_to_date(KS_CAST, enum ks_unit unit);
 KS_API int ks_timestamp_to_timestamp(KS_CAST, enum ks_unit from, enum ks_unit to);
 
 /* A count of ticks since 1970, and back: each refuses the infinities. */
-KS_API int ks_ticks_to_timestamp(KS_CAST);
+#define ks_ticks_to_timestamp(rec, out, in) \
+    ((((out)->i = (in)->i) > -KS_INFINITY && (in)->i < KS_INFINITY) || ks_refuse_ticks(rec, in))
 KS_API int ks_timestamp_to_ticks(KS_CAST);
+KS_API int ks_refuse_ticks(struct ks_record *rec, const struct ks_value *ticks)
+    __attribute__((cold));
 
 /* A JSON value's text, to be parsed as a string is. JSON's null gives null. The first unquotes a
  * string and takes anything else as it stands; the others refuse all but their own kind. */

@@ -5,15 +5,15 @@
 
 #include "runtime/abi/record.h"
 
-#include "runtime/abi/avro.h"
+#include "runtime/abi/avro_fast.h"
 #include "runtime/abi/cast.h"
 #include "runtime/abi/json_read.h"
 #include "runtime/abi/json_write.h"
 #include "runtime/abi/logical.h"
 #include "runtime/abi/match.h"
-#include "runtime/abi/postgres.h"
+#include "runtime/abi/postgres_fast.h"
 #include "runtime/abi/primitive.h"
 #include "runtime/abi/program.h"
-#include "runtime/abi/protobuf.h"
+#include "runtime/abi/protobuf_fast.h"
 #include "runtime/abi/sql.h"
 #include "runtime/abi/transform.h"

@@ -21,6 +21,7 @@ KS_API int ks_pg_fixed_numeric(struct ks_record *rec, const struct ks_value *val
                                int scale);
 
 KS_API int ks_pg_text(struct ks_record *rec, const struct ks_value *value);
+KS_API int ks_pg_text_each(struct ks_record *rec, KS_VALUES(const struct ks_value));
 KS_API int ks_pg_varchar(struct ks_record *rec, const struct ks_value *value, int length);
 KS_API int ks_pg_bytea(struct ks_record *rec, const struct ks_value *value);
 KS_API int ks_pg_uuid(struct ks_record *rec, const struct ks_value *value);
@@ -45,3 +46,9 @@ KS_API int ks_pg_within_places(struct ks_record *rec, struct ks_value *out,
  * `start`. */
 KS_API ks_size ks_pg_array_begin(struct ks_record *rec, int element_oid);
 KS_API int ks_pg_array_end(struct ks_record *rec, ks_size start);
+
+/* What the helpers of postgres_fast.h fall back on. */
+void ks_pg_any_row(struct ks_record *rec, int cell_count);
+int ks_pg_any_word(struct ks_record *rec, const struct ks_value *value);
+int ks_pg_any_timestamp(struct ks_record *rec, const struct ks_value *value, enum ks_unit unit);
+int ks_pg_any_text(struct ks_record *rec, const struct ks_value *value);

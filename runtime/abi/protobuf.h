@@ -42,6 +42,7 @@ KS_API void ks_proto_open(struct ks_proto *in, const struct ks_value *bytes);
  * Both return 0 at the end, and at a fault, which ks_proto_close then reports. */
 KS_API int ks_proto_next(struct ks_proto *in);
 KS_API int ks_proto_next_item(struct ks_proto *in, int number, enum ks_wire wire);
+int ks_proto_next_any(struct ks_proto *in);
 KS_API int ks_proto_close(struct ks_record *rec, const struct ks_proto *in);
 
 /* Each takes the current field, as the type that the schema gives it. */

@@ -82,6 +82,9 @@ struct ks_record {
     struct ks_value topic, partition, offset, timestamp;
     int partial; /* set by an encoder that wrote a KS_UNCHANGED value into the current row */
 
+    /* Set at the start of a row: from this many of the value's first bytes, 32 can be read. */
+    ks_size roomy;
+
     struct ks_buffer text;    /* JSON under construction */
     struct ks_arena *scratch; /* computed values; emptied between records */
 
@@ -115,6 +118,22 @@ KS_API void ks_buffer_grow(struct ks_buffer *buffer, ks_size size);
 #define KS_READ(call, field) KS_STEP(KS_STAGE_READ, call, field)
 #define KS_COMPUTE(call, field) KS_STEP(KS_STAGE_TRANSFORM, call, field)
 #define KS_WRITE(call, field) KS_STEP(KS_STAGE_WRITE, call, field)
+
+/* A helper's form NAME_each takes two or more values, then null pointers. It returns 0, or the
+ * position of the one that it refused, counted from 1. */
+#define KS_SERIES 6
+#define KS_VALUES(type) type *a, type *b, type *c, type *d, type *e, type *f
+
+#define KS_STEPS(stage, call, ...)                             \
+    do {                                                       \
+        static const char *const fields_[] = {0, __VA_ARGS__}; \
+        int refused_ = (call);                                 \
+        if (refused_)                                          \
+            return ks_blame(rec, (stage), fields_[refused_]);  \
+    } while (0)
+
+#define KS_READ_EACH(call, ...) KS_STEPS(KS_STAGE_READ, call, __VA_ARGS__)
+#define KS_WRITE_EACH(call, ...) KS_STEPS(KS_STAGE_WRITE, call, __VA_ARGS__)
 
 /* Generated code follows a recursive type this many levels down; a deeper record is bad. */
 #define KS_MAX_DEPTH 1000

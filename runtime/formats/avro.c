@@ -1,5 +1,4 @@
-/* Avro's values. The common case of each is straight-line code without a call or a stack frame;
- * all else leaves through a tail call. */
+/* Avro's values, in all their cases. */
 #include "runtime/abi/avro.h"
 
 #include <endian.h>
@@ -17,6 +16,11 @@
 enum {
     MAX_EMPTY_ITEMS = 100000
 };
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 COLD static int cut_short(struct ks_record *rec)
 {
@@ -39,8 +43,9 @@ COLD static int bad_length(struct ks_record *rec, int64_t length, int64_t left)
 {
     if (length < 0)
         return ks_refuse(rec, "its length, %" PRId64 ", is negative", length);
-    return ks_refuse(rec, "its length is %" PRId64 " bytes, and the Avro data ends after %" PRId64,
-                     length, left);
+    return ks_refuse(
+        rec, "its length is %" PRId64 ", and the Avro data has only %" PRId64 " more byte%s",
+        length, left, plural(left));
 }
 
 /* Returns the byte after the number, or NULL. */
@@ -52,21 +57,21 @@ INLINE const ks_u8 *read_long(const ks_u8 *at, const ks_u8 *end, int64_t *out)
     return at;
 }
 
-COLD static int bad_branch(struct ks_record *rec, const struct ks_avro *in)
+COLD static int bad_branch(const struct ks_avro *in)
 {
     int64_t index;
     if (!read_long(in->at, in->end, &index))
-        return bad_number(rec, in->at, in->end);
+        return bad_number(in->rec, in->at, in->end);
     if (index == 0 || index == 1)
-        return ks_refuse(rec, "its union index takes more than one byte");
-    return bad_index(rec, "union", index, 2);
+        return ks_refuse(in->rec, "its union index takes more than one byte");
+    return bad_index(in->rec, "union", index, 2);
 }
 
 /* Reads the branch of a union with null, when it is not the value's. */
 INLINE int read_null(KS_AVRO_VALUE)
 {
     if (unlikely(in->at == in->end || *in->at != (null ^ KS_NULL_FIRST)))
-        return bad_branch(rec, in);
+        return bad_branch(in);
     in->at++;
     out->null = KS_NULL;
     return 1;
@@ -77,7 +82,7 @@ INLINE int read_null(KS_AVRO_VALUE)
     const ks_u8 *at = in->at;                         \
     if (null != KS_NOT_NULL) {                        \
         if (unlikely(at == in->end || *at++ != null)) \
-            return read_null(rec, in, null, out);     \
+            return read_null(in, out, null);          \
     }                                                 \
     out->null = 0
 
@@ -86,31 +91,24 @@ INLINE int read_null(KS_AVRO_VALUE)
     int64_t number;                                         \
     const ks_u8 *after = read_long(at, in->end, &(number)); \
     if (unlikely(!after))                                   \
-        return bad_number(rec, at, in->end);                \
+        return bad_number(in->rec, at, in->end);            \
     at = after
 
-void ks_avro_open(struct ks_avro *in, const struct ks_value *bytes)
+int ks_avro_left_over(const struct ks_avro *in)
 {
-    in->at = bytes->p;
-    in->end = bytes->p + bytes->size;
-    in->empty_items = 0;
-}
-
-int ks_avro_close(struct ks_record *rec, const struct ks_avro *in)
-{
-    if (unlikely(in->at != in->end))
-        return ks_refuse(rec, "%td bytes are left over: this schema did not write the Avro data",
-                         in->end - in->at);
-    return 1;
+    ptrdiff_t left = in->end - in->at;
+    return ks_refuse(
+        in->rec, "the Avro data goes on for %td byte%s after the record: another schema wrote it",
+        left, plural(left));
 }
 
 int ks_avro_boolean(KS_AVRO_VALUE)
 {
     ENTER_VALUE();
     if (unlikely(at == in->end))
-        return cut_short(rec);
+        return cut_short(in->rec);
     if (unlikely(*at > 1))
-        return ks_refuse(rec, "the byte %d is not a boolean", *at);
+        return ks_refuse(in->rec, "the byte %d is not a boolean", *at);
     out->i = *at;
     in->at = at + 1;
     return 1;
@@ -121,7 +119,7 @@ INLINE int read_integer(KS_AVRO_VALUE, int bits)
     ENTER_VALUE();
     READ_LONG(number);
     if (unlikely(bits < 64 && ks_zigzag(number) >> bits))
-        return ks_refuse(rec, "%" PRId64 " does not fit in the schema's %d bits", number, bits);
+        return ks_refuse(in->rec, "%" PRId64 " does not fit in the schema's %d bits", number, bits);
     out->i = number;
     in->at = at;
     return 1;
@@ -129,17 +127,17 @@ INLINE int read_integer(KS_AVRO_VALUE, int bits)
 
 int ks_avro_int(KS_AVRO_VALUE)
 {
-    return read_integer(rec, in, null, out, 32);
+    return read_integer(in, out, null, 32);
 }
 
 int ks_avro_small_int(KS_AVRO_VALUE, int bits)
 {
-    return read_integer(rec, in, null, out, bits);
+    return read_integer(in, out, null, bits);
 }
 
 int ks_avro_long(KS_AVRO_VALUE)
 {
-    return read_integer(rec, in, null, out, 64);
+    return read_integer(in, out, null, 64);
 }
 
 int ks_avro_time(KS_AVRO_VALUE, enum ks_unit unit)
@@ -148,7 +146,7 @@ int ks_avro_time(KS_AVRO_VALUE, enum ks_unit unit)
     READ_LONG(ticks);
     out->i = ticks;
     in->at = at;
-    return ks_check_time(rec, ticks, unit);
+    return ks_check_time(in->rec, ticks, unit);
 }
 
 int ks_avro_timestamp(KS_AVRO_VALUE)
@@ -158,7 +156,7 @@ int ks_avro_timestamp(KS_AVRO_VALUE)
     out->i = ticks;
     in->at = at;
     if (unlikely(ticks == KS_INFINITY || ticks <= -KS_INFINITY))
-        return ks_logical_timestamp(rec, out, out);
+        return ks_logical_timestamp(in->rec, out, out);
     return 1;
 }
 
@@ -167,7 +165,7 @@ int ks_avro_float(KS_AVRO_VALUE)
     float number;
     ENTER_VALUE();
     if (unlikely((size_t)(in->end - at) < sizeof number))
-        return cut_short(rec);
+        return cut_short(in->rec);
     memcpy(&number, at, sizeof number);
     out->f = number;
     in->at = at + sizeof number;
@@ -178,7 +176,7 @@ int ks_avro_double(KS_AVRO_VALUE)
 {
     ENTER_VALUE();
     if (unlikely((size_t)(in->end - at) < sizeof out->f))
-        return cut_short(rec);
+        return cut_short(in->rec);
     memcpy(&out->f, at, sizeof out->f);
     in->at = at + sizeof out->f;
     return 1;
@@ -192,41 +190,32 @@ INLINE int take(struct ks_avro *in, const ks_u8 *at, size_t size, struct ks_valu
     return 1;
 }
 
-__attribute__((noinline)) static int read_long_bytes(struct ks_record *rec, struct ks_avro *in,
-                                                     const ks_u8 *at, struct ks_value *out)
-{
-    READ_LONG(size);
-    if (unlikely((uint64_t)size > (uint64_t)(in->end - at)))
-        return bad_length(rec, size, in->end - at);
-    return take(in, at, (size_t)size, out);
-}
-
 int ks_avro_bytes(KS_AVRO_VALUE)
 {
     ENTER_VALUE();
-    /* A length below 64 is one even byte. */
-    if (unlikely(at == in->end || *at & 0x81 || *at / 2 >= in->end - at))
-        return read_long_bytes(rec, in, at, out);
-    return take(in, at + 1, *at / 2, out);
+    READ_LONG(size);
+    if (unlikely((uint64_t)size > (uint64_t)(in->end - at)))
+        return bad_length(in->rec, size, in->end - at);
+    return take(in, at, (size_t)size, out);
 }
 
 int ks_avro_fixed(KS_AVRO_VALUE, ks_size size)
 {
     ENTER_VALUE();
     if (unlikely(size > (size_t)(in->end - at)))
-        return cut_short(rec);
+        return cut_short(in->rec);
     return take(in, at, size, out);
 }
 
 int ks_avro_decimal(KS_AVRO_VALUE, int scale)
 {
-    return ks_avro_bytes(rec, in, null, out) && (out->null || ks_make_decimal(rec, out, scale));
+    return ks_avro_bytes(in, out, null) && (out->null || ks_make_decimal(in->rec, out, scale));
 }
 
 int ks_avro_fixed_decimal(KS_AVRO_VALUE, ks_size size, int scale)
 {
-    return ks_avro_fixed(rec, in, null, out, size) &&
-           (out->null || ks_make_decimal(rec, out, scale));
+    return ks_avro_fixed(in, out, null, size) &&
+           (out->null || ks_make_decimal(in->rec, out, scale));
 }
 
 int ks_avro_enum(KS_AVRO_VALUE, const struct ks_symbol *symbols, int count)
@@ -234,7 +223,7 @@ int ks_avro_enum(KS_AVRO_VALUE, const struct ks_symbol *symbols, int count)
     ENTER_VALUE();
     READ_LONG(index);
     if (unlikely(index < 0 || index >= count))
-        return bad_index(rec, "enum", index, count);
+        return bad_index(in->rec, "enum", index, count);
     out->p = (const ks_u8 *)symbols[index].name;
     out->size = symbols[index].size;
     in->at = at;
@@ -253,13 +242,12 @@ void ks_avro_end(const struct ks_avro *in, struct ks_value *out)
     out->size = (size_t)(in->at - out->p);
 }
 
-int ks_avro_branch(struct ks_record *rec, struct ks_avro *in, struct ks_value *out, int count,
-                   int null_index)
+int ks_avro_branch(struct ks_avro *in, struct ks_value *out, int count, int null_index)
 {
     const ks_u8 *at = in->at;
     READ_LONG(index);
     if (unlikely(index < 0 || index >= count))
-        return bad_index(rec, "union", index, count);
+        return bad_index(in->rec, "union", index, count);
     out->null = index == null_index ? KS_NULL : 0;
     out->i = out->null ? -1 : index - (null_index >= 0 && index > null_index);
     in->at = at;
@@ -268,42 +256,44 @@ int ks_avro_branch(struct ks_record *rec, struct ks_avro *in, struct ks_value *o
 
 /* A negative count is followed by the block's size. The items are read one by one all the same, so
  * that a record is judged alike whether or not its array is used. */
-static int read_sized_block(struct ks_record *rec, struct ks_avro *in)
+static int read_sized_block(struct ks_avro *in)
 {
     const ks_u8 *at = in->at;
     READ_LONG(size);
     in->at = at;
-    return (uint64_t)size <= (uint64_t)(in->end - at) || bad_length(rec, size, in->end - at);
+    return (uint64_t)size <= (uint64_t)(in->end - at) || bad_length(in->rec, size, in->end - at);
 }
 
-INLINE int read_count(struct ks_record *rec, struct ks_avro *in, uint64_t *count)
+INLINE int read_count(struct ks_avro *in, uint64_t *count)
 {
     const ks_u8 *at = in->at;
     READ_LONG(number);
     in->at = at;
     *count = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    return number >= 0 || read_sized_block(rec, in);
+    return number >= 0 || read_sized_block(in);
 }
 
-int ks_avro_block(struct ks_record *rec, struct ks_avro *in, ks_i64 *count)
+int ks_avro_block(struct ks_avro *in, ks_i64 *count)
 {
     uint64_t items = 0;
-    if (!read_count(rec, in, &items))
+    if (!read_count(in, &items))
         return 0;
     if (unlikely(items > (uint64_t)(in->end - in->at)))
-        return ks_refuse(rec, "it claims %" PRIu64 " items, and the Avro data ends after %td bytes",
-                         items, in->end - in->at);
+        return ks_refuse(in->rec,
+                         "its count of items is %" PRIu64
+                         ", and the Avro data has only %td more byte%s",
+                         items, in->end - in->at, plural(in->end - in->at));
     *count = (ks_i64)items;
     return 1;
 }
 
-int ks_avro_block_of_empty(struct ks_record *rec, struct ks_avro *in, ks_i64 *count)
+int ks_avro_block_of_empty(struct ks_avro *in, ks_i64 *count)
 {
     uint64_t items = 0;
-    if (!read_count(rec, in, &items))
+    if (!read_count(in, &items))
         return 0;
     if (items > (uint64_t)(MAX_EMPTY_ITEMS - in->empty_items))
-        return ks_refuse(rec, "the record has more than %d items that take no bytes",
+        return ks_refuse(in->rec, "the record has more than %d items that take no bytes",
                          MAX_EMPTY_ITEMS);
     *count = (ks_i64)items;
     in->empty_items += *count;
@@ -330,8 +320,7 @@ int ks_avro_big_decimal(struct ks_record *rec, struct ks_value *out, const struc
 {
     struct ks_avro in;
     struct ks_value unscaled, scale;
-    ks_avro_open(&in, bytes);
-    return ks_avro_bytes(rec, &in, KS_NOT_NULL, &unscaled) &&
-           ks_avro_int(rec, &in, KS_NOT_NULL, &scale) && ks_avro_close(rec, &in) &&
-           ks_logical_scaled_decimal(rec, out, &scale, &unscaled);
+    ks_avro_open(in, rec, *bytes);
+    return ks_avro_bytes(&in, &unscaled, KS_NOT_NULL) && ks_avro_int(&in, &scale, KS_NOT_NULL) &&
+           ks_avro_close(in) && ks_logical_scaled_decimal(rec, out, &scale, &unscaled);
 }

@@ -1,6 +1,6 @@
 /* Protobuf's fields and scalars. Where Google's library would wrap a number, or pass over a field
  * with the wrong wire type, this refuses the record: the schema cannot be the one that wrote it. */
-#include "runtime/abi/protobuf.h"
+#include "runtime/abi/protobuf_fast.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -106,9 +106,9 @@ void ks_proto_open(struct ks_proto *in, const struct ks_value *bytes)
     in->joins = bytes->scale;
 }
 
-int ks_proto_next(struct ks_proto *in)
+int ks_proto_next_any(struct ks_proto *in)
 {
-    if (in->at == in->end || !read_field(in))
+    if (!read_field(in))
         return 0;
     return unlikely(in->wire == KS_WIRE_GROUP || in->wire == KS_WIRE_GROUP_END) ? read_group(in)
                                                                                 : 1;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <stdint.h>
-#include <string.h>
 
+#include "runtime/abi/fast.h"
 #include "runtime/base/buffer.h"
 
 enum {
@@ -20,19 +20,9 @@ __attribute__((always_inline)) static inline const ks_u8 *ks_varint(const ks_u8 
         return at + 1;
     }
 
-    /* Up to eight bytes at once, so that no branch depends on how many there are. */
-    if (end - at >= 8) {
-        memcpy(&number, at, sizeof number);
-        uint64_t stops = ~number & 0x8080808080808080;
-        if (stops) {
-            number &= (stops ^ (stops - 1)) & 0x7f7f7f7f7f7f7f7f;
-            number = (number & 0x007f007f007f007f) | (number & 0x7f007f007f007f00) >> 1;
-            number = (number & 0x00003fff00003fff) | (number & 0x3fff00003fff0000) >> 2;
-            *out = (number & 0x000000000fffffff) | (number & 0x0fffffff00000000) >> 4;
-            return at + __builtin_ctzll(stops) / 8 + 1;
-        }
-        number = 0;
-    }
+    const ks_u8 *after = end - at >= 8 ? ks_short_varint(at, out) : NULL;
+    if (after)
+        return after;
     for (int shift = 0; at < end && shift < 64; shift += 7) {
         uint64_t byte = *at++;
         number |= (byte & 0x7f) << shift;

@@ -68,11 +68,9 @@ int ks_timestamp_to_timestamp(KS_CAST, enum ks_unit from, enum ks_unit to)
     return !why || ks_refuse_timestamp(rec, in->i, from, why);
 }
 
-int ks_ticks_to_timestamp(KS_CAST)
+int ks_refuse_ticks(struct ks_record *rec, const struct ks_value *ticks)
 {
-    if (in->i <= -KS_INFINITY || in->i == KS_INFINITY)
-        return ks_refuse(rec, "%ld is out of range for a timestamp", in->i);
-    return ks_give_integer(out, in->i);
+    return ks_refuse(rec, "%ld is out of range for a timestamp", ticks->i);
 }
 
 int ks_timestamp_to_ticks(KS_CAST)

@@ -27,7 +27,7 @@ static inline int put_cell(struct ks_record *rec, int size, uint64_t bits)
     return 1;
 }
 
-void ks_pg_row(struct ks_record *rec, int cell_count)
+void ks_pg_any_row(struct ks_record *rec, int cell_count)
 {
     rec->out.at = ks_pg_put16(ks_buffer_room(&rec->out, 2), cell_count);
 }
@@ -67,7 +67,7 @@ int ks_pg_integer(struct ks_record *rec, const struct ks_value *value)
     return put_cell(rec, 4, (uint64_t)value->i);
 }
 
-int ks_pg_bigint(struct ks_record *rec, const struct ks_value *value)
+int ks_pg_any_word(struct ks_record *rec, const struct ks_value *value)
 {
     return value->null ? ks_pg_null(rec, value) : put_cell(rec, 8, (uint64_t)value->i);
 }
@@ -81,11 +81,6 @@ int ks_pg_real(struct ks_record *rec, const struct ks_value *value)
     uint32_t bits;
     memcpy(&bits, &number, sizeof bits);
     return put_cell(rec, 4, bits);
-}
-
-int ks_pg_double(struct ks_record *rec, const struct ks_value *value)
-{
-    return ks_pg_bigint(rec, value); /* `i` holds the bits of `f` */
 }
 
 int ks_pg_uuid(struct ks_record *rec, const struct ks_value *value)
@@ -121,7 +116,7 @@ int ks_pg_time(struct ks_record *rec, const struct ks_value *value, enum ks_unit
     return why ? ks_refuse_time(rec, value->i, unit, why) : put_cell(rec, 8, (uint64_t)micros);
 }
 
-int ks_pg_timestamp(struct ks_record *rec, const struct ks_value *value, enum ks_unit unit)
+int ks_pg_any_timestamp(struct ks_record *rec, const struct ks_value *value, enum ks_unit unit)
 {
     if (value->null)
         return ks_pg_null(rec, value);

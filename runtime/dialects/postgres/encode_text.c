@@ -1,10 +1,7 @@
 /* The cells that are a value's own bytes: text, bytea and jsonb. */
 #include "runtime/abi/postgres.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
+#include "runtime/abi/fast.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/json_token.h"
 #include "runtime/codecs/numeral.h"
@@ -12,47 +9,32 @@
 #include "runtime/codecs/utf8.h"
 #include "runtime/dialects/postgres/cell.h"
 
-/* Each of these copies a block, and returns 0 when all its bytes are 1 to 127. */
-static inline uint64_t copy_word(ks_u8 *to, const ks_u8 *from, size_t size)
-{
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    uint64_t word = ones;
+enum {
+    VECTOR = sizeof(ks_vector),
+    ALL_PLAIN = 0xffff
+};
 
-    memcpy(&word, from, size);
-    memcpy(to, &word, size);
-    return (word | (word - ones)) & ones * 0x80;
-}
-
-static inline uint64_t copy_16(ks_u8 *to, const ks_u8 *from)
+static inline bool copy_byte(ks_u8 *to, const ks_u8 *from, size_t offset)
 {
-#ifdef __SSE2__
-    __m128i bytes = _mm_loadu_si128((const __m128i *)from);
-    _mm_storeu_si128((__m128i *)to, bytes);
-    return (uint64_t)_mm_movemask_epi8(_mm_cmplt_epi8(bytes, _mm_set1_epi8(1)));
-#else
-    return copy_word(to, from, 8) | copy_word(to + 8, from + 8, 8);
-#endif
+    to[offset] = from[offset];
+    return (signed char)to[offset] > 0;
 }
 
 /* Copies the text, and says whether it is all ASCII without a NUL. Blocks overlap rather than
  * reach past either end. */
 static inline bool copy_ascii(ks_u8 *to, const ks_u8 *from, size_t size)
 {
-    if (size > 16) {
-        uint64_t odd = copy_16(to + size - 16, from + size - 16);
-        for (size_t done = 0; done < size - 16; done += 16)
-            odd |= copy_16(to + done, from + done);
-        return !odd;
+    if (size > VECTOR) {
+        uint64_t plain = ks_copy_plain(to + size - VECTOR, from + size - VECTOR);
+        for (size_t done = 0; done < size - VECTOR; done += VECTOR)
+            plain &= ks_copy_plain(to + done, from + done);
+        return plain == ALL_PLAIN;
     }
-    if (size >= 4) {
-        /* Four blocks cover any size from 4 to 16, with no branch to mispredict. */
-        size_t last = size - 4, step = size >> 3 << 2;
-        return !(copy_word(to, from, 4) | copy_word(to + step, from + step, 4) |
-                 copy_word(to + last - step, from + last - step, 4) |
-                 copy_word(to + last, from + last, 4));
-    }
-    return !size || !(copy_word(to, from, 1) | copy_word(to + size / 2, from + size / 2, 1) |
-                      copy_word(to + size - 1, from + size - 1, 1));
+    if (size >= 4)
+        return !ks_copy_quarters(to, from, size);
+    return !size ||
+           copy_byte(to, from, 0) + copy_byte(to, from, size / 2) + copy_byte(to, from, size - 1) ==
+               3;
 }
 
 static int check_size(struct ks_record *rec, size_t size)
@@ -88,20 +70,38 @@ static __attribute__((noinline)) int put_text_slowly(struct ks_record *rec,
     return ks_pg_bytea(rec, value) && (!value->size || check_text(rec, value));
 }
 
-/* All but the usual case leaves through a tail call, so this needs no stack frame. */
-int ks_pg_text(struct ks_record *rec, const struct ks_value *value)
+/* Looks only at the bytes that are not plain. Two vectors can be read from anywhere in the copy. */
+static __attribute__((noinline)) int check_copy(struct ks_record *rec, const struct ks_value *value)
 {
-    if (value->null)
+    const ks_u8 *end = rec->out.at, *at = end - value->size;
+    while (at < end) {
+        uint64_t plain = ks_plain_bytes(*(const ks_vector *)at) |
+                         ks_plain_bytes(*(const ks_vector *)(at + VECTOR)) << VECTOR;
+        at += __builtin_ctzl(~plain);
+        for (size_t size; at < end && (signed char)*at <= 0; at += size)
+            if (!*at || !(size = ks_utf8_character(at, end)))
+                return check_text(rec, value);
+    }
+    return 1;
+}
+
+/* All but the usual case leaves through a tail call, so this needs no stack frame. */
+int ks_pg_any_text(struct ks_record *rec, const struct ks_value *value)
+{
+    if (!KS_LIKELY(!value->null))
         return ks_pg_null(rec, value);
 
     const ks_u8 *text = value->p;
     size_t size = value->size;
     ks_u8 *at = rec->out.at;
-    if (size > KS_PG_MAX_CELL || (size_t)(rec->out.end - at) <= KS_PG_LENGTH_SIZE + size)
+    if (!KS_LIKELY(size <= KS_PG_MAX_CELL &&
+                   (size_t)(rec->out.end - at) > KS_PG_LENGTH_SIZE + size + 2UL * VECTOR))
         return put_text_slowly(rec, value);
 
     rec->out.at = at + KS_PG_LENGTH_SIZE + size;
-    return copy_ascii(ks_pg_put32(at, (int64_t)size), text, size) ? 1 : check_text(rec, value);
+    return KS_LIKELY(copy_ascii(ks_pg_put32(at, (int64_t)size), text, size))
+               ? 1
+               : check_copy(rec, value);
 }
 
 int ks_pg_varchar(struct ks_record *rec, const struct ks_value *value, int length)

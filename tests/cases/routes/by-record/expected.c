@@ -46,7 +46,7 @@ static int avro_value(struct ks_record *rec)
 {
     struct ks_value value, order_id, order_customer, order_id_2, payer, via, via_2, via_3;
     struct ks_avro in;
-    ks_avro_open(&in, &rec->value);
+    ks_avro_open(in, rec, rec->value);
     order_id.null = KS_NULL;
     order_customer.null = KS_NULL;
     order_id_2.null = KS_NULL;
@@ -54,25 +54,25 @@ static int avro_value(struct ks_record *rec)
     via.null = KS_NULL;
     via_2.null = KS_NULL;
     via_3.null = KS_NULL;
-    KS_READ(ks_avro_branch(rec, &in, &value, 3, -1), "$value");
+    KS_READ(ks_avro_branch(&in, &value, 3, -1), "$value");
     if (value.i == 0) {
-        KS_READ(ks_avro_long(rec, &in, KS_NOT_NULL, &order_id), "order.id");
-        KS_READ(ks_avro_bytes(rec, &in, KS_NULL_FIRST, &order_customer), "order.customer");
+        KS_READ(ks_avro_required_long(&in, &order_id), "order.id");
+        KS_READ(ks_avro_optional_bytes(&in, &order_customer), "order.customer");
     } else if (value.i == 1) {
-        KS_READ(ks_avro_long(rec, &in, KS_NOT_NULL, &order_id_2), "order_id");
-        KS_READ(ks_avro_bytes(rec, &in, KS_NOT_NULL, &payer), "payer");
+        KS_READ(ks_avro_required_long(&in, &order_id_2), "order_id");
+        KS_READ(ks_avro_required_bytes(&in, &payer), "payer");
         via_2.null = KS_NULL;
         via_3.null = KS_NULL;
-        KS_READ(ks_avro_branch(rec, &in, &via, 3, 0), "via");
+        KS_READ(ks_avro_branch(&in, &via, 3, 0), "via");
         if (via.i == 0) {
-            KS_READ(ks_avro_bytes(rec, &in, KS_NOT_NULL, &via_2), "via");
+            KS_READ(ks_avro_required_bytes(&in, &via_2), "via");
         } else if (via.i == 1) {
-            KS_READ(ks_avro_long(rec, &in, KS_NOT_NULL, &via_3), "via");
+            KS_READ(ks_avro_required_long(&in, &via_3), "via");
         }
     } else if (value.i == 2) {
-        KS_READ(ks_avro_int(rec, &in, KS_NOT_NULL, &in.unread), "n");
+        KS_READ(ks_avro_int(&in, &in.unread, KS_NOT_NULL), "n");
     }
-    KS_READ(ks_avro_close(rec, &in), "$value");
+    KS_READ(ks_avro_close(in), "$value");
 
     struct ks_value value_is_branch;
     value_is_branch.null = 0;
