@@ -89,6 +89,16 @@ def test_a_sequence_numbers_the_rows_in_record_order(kspec, db):
     assert db.query("SELECT id, arrival FROM t ORDER BY id") == [(1, 2), (2, 4), (3, 1)]
 
 
+@pytest.mark.parametrize(("more", "statements"), [("n serial UNIQUE", 1), ("UNIQUE (note)", 50)])
+def test_plan_says_when_updates_go_a_row_at_a_time(kspec, db, more, statements):
+    db.execute(f"CREATE TABLE t (id bigint PRIMARY KEY, note text, {more})")
+    spec = write_spec(kspec, FIELDS, sink={"mode": "update", "keys": ["id"]}, runtime=ONE_BATCH)
+    assert ("a row at a time" in kspec("plan", spec, "--target").stdout) == (statements > 1)
+    log = StatementLog(db)
+    feed(kspec, spec, values({"id": key, "note": None} for key in range(50)))
+    assert log.count() == statements
+
+
 def test_an_overwritten_value_that_is_too_big_for_its_index_is_still_refused(kspec, db):
     db.execute("CREATE TABLE t (id bigint PRIMARY KEY, note text); CREATE INDEX ON t (note)")
     upsert(kspec, [row(1, random.Random(1).randbytes(4000).hex()), row(1, "short")])

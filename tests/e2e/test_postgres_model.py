@@ -78,6 +78,10 @@ SCENARIOS = {
             CREATE TABLE apart ({KEYED})""",
         topics=("t", "child", "apart"),
     ),
+    "parent at rest": Scenario(f"""
+        CREATE TABLE parent AS SELECT generate_series(1, 8) AS id; CREATE UNIQUE INDEX ON parent (id);
+        CREATE TABLE t ({KEYED}, FOREIGN KEY (n) REFERENCES parent (id))
+    """),
     "referenced email": Scenario(
         f"""CREATE TABLE t ({KEYED}, UNIQUE (email));
             CREATE TABLE child ({KEYED}, FOREIGN KEY (email) REFERENCES t (email))""",

@@ -2,7 +2,6 @@
 #include "runtime/dialects/postgres/dml.h"
 
 #include "runtime/dialects/postgres/sql.h"
-#include "runtime/dialects/postgres/traits.h"
 
 struct builder {
     struct ks_arena *arena;
@@ -17,11 +16,6 @@ static const char *name_of(const struct builder *b, int cell)
     return ks_pg_column(b->write, cell)->name;
 }
 
-static const struct ks_pg_column_traits *traits_of(const struct builder *b, int cell)
-{
-    return ks_pg_column_traits(b->rows->live, ks_pg_live_column(b->rows, cell));
-}
-
 static bool has_value(const struct builder *b, int cell)
 {
     return cell >= 0 && !(b->rows->unchanged && b->rows->unchanged[cell]);
@@ -30,7 +24,7 @@ static bool has_value(const struct builder *b, int cell)
 /* Values are cast to base types, and assignment does the rest: it refuses what a cast would cut. */
 static const char *parameter(const struct builder *b, int cell, int number, bool many)
 {
-    const char *type = traits_of(b, cell)->bare;
+    const char *type = ks_pg_cell_traits(b->rows, cell)->bare;
     const char *format = "$%d::%s AS c%d";
     if (many && ks_pg_travels_as_text(ks_pg_column(b->write, cell)->wire))
         format = "unnest($%d::text[])::%s AS c%d";
@@ -73,7 +67,7 @@ static const char *column_list(const struct builder *b, int cell_count)
 /* A column, ready to be compared: a domain over an enum has no operators of its own. */
 static const char *stored(const struct builder *b, const char *alias, int cell)
 {
-    const struct ks_pg_column_traits *traits = traits_of(b, cell);
+    const struct ks_pg_column_traits *traits = ks_pg_cell_traits(b->rows, cell);
     return ks_pg_sql(b->arena, traits->domain ? "%s.%I::%s" : "%s.%I", alias, name_of(b, cell),
                      traits->bare);
 }
@@ -181,8 +175,8 @@ static void add_replace(struct builder *b)
 /* TRUNCATE refuses any table that a foreign key refers to, even from an empty one. */
 static void add_truncate(struct builder *b)
 {
-    bool linked = ks_pg_traits(b->rows->live)->linked;
-    const char *sql = ks_pg_sql(b->arena, linked ? "DELETE FROM %s" : "TRUNCATE %s", b->table);
+    bool referenced = ks_pg_traits(b->rows->live)->referenced;
+    const char *sql = ks_pg_sql(b->arena, referenced ? "DELETE FROM %s" : "TRUNCATE %s", b->table);
     ks_push(b->arena, &b->dml.statements, {.one = sql, .many = sql});
 }
 
@@ -237,7 +231,7 @@ static const struct ks_pg_statement *vet(const struct builder *b)
     struct ks_strings counts = {0};
     for (int cell = 0; cell < b->write->column_count; cell++) {
         int wire = ks_pg_column(b->write, cell)->wire, element = wire & KS_PG_ELEMENT;
-        bool fallible = traits_of(b, cell)->domain || wire & KS_PG_BY_TEXT ||
+        bool fallible = ks_pg_cell_traits(b->rows, cell)->domain || wire & KS_PG_BY_TEXT ||
                         element == KS_PG_ENUM || element == KS_PG_JSON || element == KS_PG_JSONB;
         if (fallible && has_value(b, cell))
             ks_push(b->arena, &counts,

@@ -4,13 +4,6 @@
 #include "runtime/dialects/postgres/method.h"
 #include "runtime/dialects/postgres/types.h"
 
-/* Rows of one kind. `live` has traits. */
-struct ks_pg_rows {
-    const struct ks_write *write;
-    const struct ks_live_table *live;
-    const bool *unchanged; /* for each cell; NULL but for an upsert's or update's partial rows */
-};
-
 /* It has a parameter for each of `cells`: in `one` a value, in `many` an array of them. */
 struct ks_pg_statement {
     const char *one, *many;
@@ -34,10 +27,4 @@ struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows
 static inline bool ks_pg_travels_as_text(int wire)
 {
     return wire & (KS_PG_ARRAY | KS_PG_BY_TEXT) || wire == KS_PG_ENUM;
-}
-
-static inline const struct ks_live_column *ks_pg_live_column(const struct ks_pg_rows *rows,
-                                                             int cell)
-{
-    return ks_live_column(rows->live, ks_pg_column(rows->write, cell)->name);
 }

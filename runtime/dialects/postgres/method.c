@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "runtime/dialects/postgres/liberties.h"
 #include "runtime/dialects/postgres/sql.h"
-#include "runtime/dialects/postgres/traits.h"
 #include "runtime/dialects/postgres/types.h"
 
 int ks_pg_cell_of(const struct ks_write *write, const char *name)
@@ -74,6 +74,18 @@ enum ks_pg_method ks_pg_method(const struct ks_write *write, const struct ks_liv
     }
 }
 
+/* Known only for a table that was read from the database, and needs no evolving. */
+static const char *why_singly(const struct ks_write *write, const struct ks_live_table *live,
+                              enum ks_pg_method method)
+{
+    if (!live || !live->detail)
+        return NULL;
+    for (int cell = 0; cell < write->column_count; cell++)
+        if (!ks_live_column(live, ks_pg_column(write, cell)->name))
+            return NULL;
+    return ks_pg_liberties(&(struct ks_pg_rows){write, live, NULL}, method).singly;
+}
+
 const char *ks_pg_explain(struct ks_arena *arena, const struct ks_write *write,
                           const struct ks_live_table *live)
 {
@@ -92,9 +104,11 @@ const char *ks_pg_explain(struct ks_arena *arena, const struct ks_write *write,
     for (int cell = 0; cell < write->key_count; cell++)
         ks_push(arena, &keys, ks_pg_sql(arena, "%I", ks_pg_column(write, cell)->name));
     const char *by = keys.count ? ks_format(arena, " (%s)", ks_join(arena, &keys, ", ")) : "";
-    const char *line = ks_pg_sql(arena, formats[ks_pg_method(write, live)], by);
-    if (write->newer_by < 0)
-        return line;
-    return ks_pg_sql(arena, "%s, unless the stored %I is greater", line,
-                     ks_pg_column(write, write->newer_by)->name);
+    enum ks_pg_method method = ks_pg_method(write, live);
+    const char *line = ks_pg_sql(arena, formats[method], by);
+    if (write->newer_by >= 0)
+        line = ks_pg_sql(arena, "%s, unless the stored %I is greater", line,
+                         ks_pg_column(write, write->newer_by)->name);
+    const char *singly = why_singly(write, live, method);
+    return singly ? ks_format(arena, "%s; but a row at a time, since %s", line, singly) : line;
 }

@@ -1,7 +1,14 @@
 /* Chooses how a kind of row is written. */
 #pragma once
 
-#include "runtime/dialects/catalogue.h"
+#include "runtime/dialects/postgres/traits.h"
+
+/* Rows of one kind. `live` has traits. */
+struct ks_pg_rows {
+    const struct ks_write *write;
+    const struct ks_live_table *live;
+    const bool *unchanged; /* for each cell; NULL but for an upsert's or update's partial rows */
+};
 
 enum ks_pg_method {
     KS_PG_COPY,
@@ -26,6 +33,18 @@ const char *ks_pg_explain(struct ks_arena *arena, const struct ks_write *write,
 static inline const struct ks_column *ks_pg_column(const struct ks_write *write, int cell)
 {
     return &write->table->columns[write->columns[cell]];
+}
+
+static inline const struct ks_live_column *ks_pg_live_column(const struct ks_pg_rows *rows,
+                                                             int cell)
+{
+    return ks_live_column(rows->live, ks_pg_column(rows->write, cell)->name);
+}
+
+static inline const struct ks_pg_column_traits *ks_pg_cell_traits(const struct ks_pg_rows *rows,
+                                                                  int cell)
+{
+    return ks_pg_column_traits(rows->live, ks_pg_live_column(rows, cell));
 }
 
 /* The cell that goes to the column of that name, or -1. */

@@ -25,8 +25,9 @@ struct ks_pg_traits {
     bool watched;      /* triggers, rules, policies or relatives may reach any other table */
     bool row_triggers; /* these see the order of a statement's rows */
     bool rewritten;    /* has rules or row security, which COPY does not honour */
-    bool linked;       /* at either end of a foreign key */
-    bool checked;      /* a CHECK, an expression or the database's encoding may refuse a row */
+    bool refers;       /* has a foreign key */
+    bool referenced;   /* by one */
+    bool checked;      /* a constraint, an expression or the database's encoding may refuse a row */
     bool checked_late; /* at a statement's end, when a later row may have mended an earlier one */
 
     /* Every unique or exclusion constraint, as columns in which two rows must be equal to clash. */

@@ -41,8 +41,10 @@ static const char signature[] =
     "))), 'hex')";
 
 static const char traits_query[] =
-    "SELECT c.unlogged, c.rewritten, c.rewritten OR c.related OR t.any, t.for_rows, k.linked,"
-    "       k.checks OR i.computes OR current_setting('server_encoding') <> 'UTF8', k.late"
+    "SELECT c.unlogged, c.rewritten, c.rewritten OR c.related OR t.any, t.for_rows,"
+    "       k.refers, k.referenced,"
+    "       k.checks OR k.refers OR i.computes OR current_setting('server_encoding') <> 'UTF8',"
+    "       k.late"
     " FROM subject,"
     " LATERAL (SELECT min(relname::text) FILTER (WHERE relpersistence <> 'p') AS unlogged,"
     "                 bool_or(relhasrules OR row_security_active(oid)) AS rewritten,"
@@ -51,7 +53,9 @@ static const char traits_query[] =
     "          FROM pg_class WHERE oid = ANY (tree)) AS c,"
     " LATERAL (SELECT count(*) > 0 AS any, bool_or(tgtype & 1 = 1) AS for_rows"
     "          FROM pg_trigger WHERE tgrelid = ANY (tree) AND NOT tgisinternal) AS t,"
-    " LATERAL (SELECT bool_or(contype = 'f') AS linked, bool_or(contype = 'c') AS checks,"
+    " LATERAL (SELECT bool_or(contype = 'f' AND conrelid = ANY (tree)) AS refers,"
+    "                 bool_or(confrelid = ANY (tree)) AS referenced,"
+    "                 bool_or(contype = 'c') AS checks,"
     "                 bool_or(contype = 't' OR contype <> 'f' AND condeferrable"
     "                         OR conrelid = ANY (tree) AND confrelid = ANY (tree)) AS late"
     "          FROM pg_constraint WHERE conrelid = ANY (tree) OR confrelid = ANY (tree)) AS k,"
@@ -165,7 +169,8 @@ static void read_traits(struct reader *r)
     r->traits->rewritten = ks_pg_next_flag(&fields);
     r->traits->watched = ks_pg_next_flag(&fields);
     r->traits->row_triggers = ks_pg_next_flag(&fields);
-    r->traits->linked = ks_pg_next_flag(&fields);
+    r->traits->refers = ks_pg_next_flag(&fields);
+    r->traits->referenced = ks_pg_next_flag(&fields);
     r->traits->checked = ks_pg_next_flag(&fields);
     r->traits->checked_late = ks_pg_next_flag(&fields);
     if (unlogged)

@@ -12,6 +12,7 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/status.h"
 
+struct ks_pg_row;
 struct ks_pg_step;
 struct ks_pg_statement;
 
@@ -27,6 +28,7 @@ struct ks_pg_command {
     /* Set when it carries records, which alone can be refused. A COPY has no statement. */
     const struct ks_pg_step *step;
     const struct ks_pg_statement *statement;
+    const struct ks_pg_row *row; /* when it carries just one */
 };
 
 struct ks_pg_parameters {

@@ -16,11 +16,11 @@ static const char *context_of(const PGresult *failure)
 
 const struct ks_pg_row *ks_pg_suspect(const struct ks_pg_link *link)
 {
+    if (link->failed.statement)
+        return link->failed.row;
     const struct ks_pg_step *step = link->failed.step;
-    if (step->count == 1)
-        return step->rows[0];
     const char *table = step->shape->rows.live->name;
-    const char *after = link->failed.statement ? NULL : strstr(context_of(link->result), table);
+    const char *after = strstr(context_of(link->result), table);
     if (!after)
         return NULL;
     after += strlen(table);

@@ -49,6 +49,12 @@ static struct ks_pg_shape *shape_of(struct ks_pg_schedule *schedule, struct ks_m
     return shape;
 }
 
+/* As a batch of plain inserts is. It then needs no pass at all, and keeps the batch's order. */
+static bool is_one_statement(const struct ks_pg_schedule *schedule)
+{
+    return schedule->shapes.count == 1 && schedule->shapes.items[0]->liberties.repeats;
+}
+
 struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_batch *batch)
 {
     size_t count = batch->rows.count;
@@ -65,8 +71,10 @@ struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_bat
         if (!i || row->target != row[-1].target || row->partial || row[-1].partial)
             shape = shape_of(&schedule, &shapes, row, bytes);
         schedule.rows[i] = (struct ks_pg_row){.shape = shape, .bytes = bytes, .size = row->size};
+        schedule.order[i] = &schedule.rows[i];
     }
-    ks_pg_find_series(&schedule, count);
+    if (!is_one_statement(&schedule))
+        ks_pg_find_series(&schedule, count);
     return schedule;
 }
 
@@ -117,14 +125,14 @@ static struct ks_pg_row *pointless(struct ks_pg_row *row)
 static void reduce(struct ks_pg_row *row)
 {
     const struct ks_pg_shape *shape = row->shape;
-    struct ks_pg_row *loser = shape->reducible ? pointless(row) : NULL;
+    struct ks_pg_row *loser = shape->liberties.reducible ? pointless(row) : NULL;
     if (loser && ks_pg_harmless(shape, loser->bytes))
         loser->level = LEFT_OUT;
     if (row->level == LEFT_OUT)
         return;
     keep(row, row->series->shape != shape);
-    row->series->deleted =
-        shape->reducible && shape->dml.method == KS_PG_DELETE && ks_pg_keys_name_series(shape);
+    row->series->deleted = shape->liberties.reducible && shape->dml.method == KS_PG_DELETE &&
+                           ks_pg_keys_name_series(shape);
 }
 
 static void place(struct ks_pg_row *row)
@@ -169,9 +177,8 @@ static size_t put_in_order(struct ks_pg_row **order, struct ks_pg_row *first, st
     return count;
 }
 
-const struct ks_pg_steps *ks_pg_steps(struct ks_pg_schedule *schedule, size_t start, size_t end)
+static void assign_levels(struct ks_pg_row *first, struct ks_pg_row *last)
 {
-    struct ks_pg_row *first = schedule->rows + start, *last = schedule->rows + end;
     start_pass(first, last);
     for (struct ks_pg_row *row = last; row > first;) {
         (--row)->level = 0;
@@ -182,10 +189,20 @@ const struct ks_pg_steps *ks_pg_steps(struct ks_pg_schedule *schedule, size_t st
     for (struct ks_pg_row *row = first; row < last; row++)
         if (row->series && row->level != LEFT_OUT)
             place(row);
+}
 
+const struct ks_pg_steps *ks_pg_steps(struct ks_pg_schedule *schedule, size_t start, size_t end)
+{
+    struct ks_pg_row *first = schedule->rows + start, *last = schedule->rows + end;
+    schedule->steps.count = 0;
+    if (is_one_statement(schedule)) {
+        ks_push(schedule->arena, &schedule->steps,
+                {.shape = first->shape, .rows = schedule->order + start, .count = end - start});
+        return &schedule->steps;
+    }
+    assign_levels(first, last);
     size_t count = put_in_order(schedule->order, first, last);
     struct ks_pg_step *step = NULL;
-    schedule->steps.count = 0;
     for (struct ks_pg_row **at = schedule->order; at < schedule->order + count; at++) {
         const struct ks_pg_row *row = *at;
         if (!step || step->shape != row->shape || step->rows[0]->level != row->level)

@@ -6,8 +6,6 @@
  * column the whole lane is one series, and keeps its order. */
 #include "runtime/sinks/postgres/series.h"
 
-#include "runtime/dialects/postgres/traits.h"
-
 struct ks_pg_lane {
     bool shared;  /* among tables: nothing in it is moved or left out */
     bool bounded; /* false until some key or constraint relates two rows */
@@ -36,7 +34,7 @@ static struct ks_strings comparable_columns(struct ks_arena *arena, const struct
 {
     struct ks_strings names = {0};
     for (int cell = 0; cell < cell_count; cell++)
-        if (ks_pg_comparable(shape, cell))
+        if (ks_pg_comparable(&shape->rows, cell))
             ks_push(arena, &names, shape->columns[cell]->name);
     return names;
 }
@@ -46,7 +44,7 @@ static void join_lane(struct ks_arena *arena, struct ks_pg_lane *lane, struct ks
     const struct ks_write *write = shape->rows.write;
     shape->lane = lane;
     lane->shape_count++;
-    if (lane->shared || shape->counts || write->op == KS_TRUNCATE)
+    if (lane->shared || shape->liberties.counts || write->op == KS_TRUNCATE)
         narrow(arena, lane, &(struct ks_strings){0});
     if (write->key_count) {
         struct ks_strings keys = comparable_columns(arena, shape, write->key_count);
@@ -54,20 +52,22 @@ static void join_lane(struct ks_arena *arena, struct ks_pg_lane *lane, struct ks
     }
     ks_each(constraint, &ks_pg_traits(shape->rows.live)->constraints)
         narrow(arena, lane, constraint);
-    shape->reducible &= !lane->shared;
+    shape->liberties.reducible &= !lane->shared;
 }
 
 static void assign_lanes(struct ks_pg_schedule *schedule)
 {
     struct ks_arena *arena = schedule->arena;
-    bool watched = false;
-    ks_each(table, &schedule->tables)
+    bool watched = false, parents = false;
+    ks_each(table, &schedule->tables) {
         watched |= ks_pg_traits(*table)->watched;
+        parents |= ks_pg_traits(*table)->referenced;
+    }
 
     struct ks_map lanes = {0};
     ks_each(shape, &schedule->shapes) {
         const struct ks_pg_traits *table = ks_pg_traits((*shape)->rows.live);
-        bool shared = watched || table->linked;
+        bool shared = watched || table->referenced || (table->refers && parents);
         int64_t id = shared ? 0 : table->oid;
         struct ks_pg_lane *lane = ks_map_get(&lanes, &id, sizeof id);
         if (!lane) {
@@ -149,11 +149,11 @@ void ks_pg_find_series(struct ks_pg_schedule *schedule, size_t row_count)
     for (struct ks_pg_row *row = schedule->rows; row < schedule->rows + row_count; row++) {
         struct ks_pg_shape *shape = row->shape;
         /* One statement for a whole lane keeps its order anyway. */
-        if (!shape->lane->bounded || (shape->lane->shape_count == 1 && shape->repeats))
+        if (!shape->lane->bounded || (shape->lane->shape_count == 1 && shape->liberties.repeats))
             continue;
         ks_pg_split(row->bytes, shape->rows.write->column_count, shape->cells);
         row->series = series_of(schedule->arena, shape, &text);
-        if (!shape->repeats)
+        if (!shape->liberties.repeats)
             row->key = ks_pg_keys_name_series(shape) ? &row->series->only_key
                                                      : key_of(schedule->arena, shape, &text);
     }

@@ -1,104 +1,13 @@
 #include "runtime/sinks/postgres/shape.h"
 
-#include "runtime/dialects/postgres/traits.h"
-
 /* A B-tree takes entries of about 2700 bytes. */
 enum {
     SAFE_INDEX_ENTRY = 2000
 };
 
-static const struct ks_pg_column_traits *traits_of(const struct ks_pg_shape *shape, int cell)
-{
-    return ks_pg_column_traits(shape->rows.live, shape->columns[cell]);
-}
-
 static int wire_of(const struct ks_pg_shape *shape, int cell)
 {
     return ks_pg_column(shape->rows.write, cell)->wire;
-}
-
-bool ks_pg_comparable(const struct ks_pg_shape *shape, int cell)
-{
-    int wire = wire_of(shape, cell);
-    return !(wire & (KS_PG_ARRAY | KS_PG_BY_TEXT)) && wire != KS_PG_JSON && wire != KS_PG_JSONB &&
-           !traits_of(shape, cell)->folds;
-}
-
-static bool keys_comparable(const struct ks_pg_shape *shape)
-{
-    for (int cell = 0; cell < shape->rows.write->key_count; cell++)
-        if (!ks_pg_comparable(shape, cell))
-            return false;
-    return true;
-}
-
-/* Can rows with different keys clash? */
-static bool has_rival_constraint(const struct ks_pg_rows *rows)
-{
-    ks_each(columns, &ks_pg_traits(rows->live)->constraints)
-        if (!rows->write->key_count ||
-            ks_pg_keys_among(rows->write, columns) < rows->write->key_count)
-            return true;
-    return false;
-}
-
-static bool draws_from_sequence(const struct ks_pg_rows *rows)
-{
-    ks_each(column, &rows->live->columns)
-        if (ks_pg_column_traits(rows->live, column)->counts &&
-            ks_pg_cell_of(rows->write, column->name) < 0)
-            return true;
-    return false;
-}
-
-/* A foreign key is checked when the statement ends, and is content if another row has the value
- * by then. */
-static bool sets_referenced_column(const struct ks_pg_shape *shape)
-{
-    for (int cell = shape->rows.write->key_count; cell < shape->rows.write->column_count; cell++)
-        if (traits_of(shape, cell)->referenced)
-            return true;
-    return false;
-}
-
-/* The cast that vets such a value may cut it where storing it would be refused. */
-static bool has_unvettable_column(const struct ks_pg_shape *shape)
-{
-    for (int cell = 0; cell < shape->rows.write->column_count; cell++)
-        if (wire_of(shape, cell) & KS_PG_BY_TEXT && traits_of(shape, cell)->modified)
-            return true;
-    return false;
-}
-
-/* INSERT takes its rows in order, and each sees those before it. UPDATE and DELETE take theirs in
- * the order of a join, and a subquery sees none of the statement's own. */
-static bool needs_own_statements(const struct ks_pg_shape *shape)
-{
-    const struct ks_pg_traits *table = ks_pg_traits(shape->rows.live);
-    if (table->checked_late)
-        return true;
-    switch (shape->dml.method) {
-    case KS_PG_UPSERT:
-        return sets_referenced_column(shape);
-    case KS_PG_INSERT_ABSENT:
-        return !keys_comparable(shape);
-    case KS_PG_REPLACE:
-    case KS_PG_UPDATE:
-        return table->row_triggers || has_rival_constraint(&shape->rows) || !keys_comparable(shape);
-    case KS_PG_DELETE:
-        return table->row_triggers;
-    default:
-        return false;
-    }
-}
-
-static bool may_reduce(const struct ks_pg_shape *shape)
-{
-    if (shape->dml.method == KS_PG_DELETE)
-        return keys_comparable(shape);
-    return !ks_pg_traits(shape->rows.live)->checked && !shape->counts &&
-           !has_rival_constraint(&shape->rows) && keys_comparable(shape) &&
-           !has_unvettable_column(shape);
 }
 
 struct ks_pg_shape *ks_pg_shape(struct ks_arena *arena, struct ks_pg_rows rows)
@@ -110,15 +19,8 @@ struct ks_pg_shape *ks_pg_shape(struct ks_arena *arena, struct ks_pg_rows rows)
     shape->columns = ks_new_array(arena, const struct ks_live_column *, write->column_count);
     for (int cell = 0; cell < write->column_count; cell++)
         shape->columns[cell] = ks_pg_live_column(&rows, cell);
-
     shape->dml = ks_pg_dml(arena, &rows);
-    enum ks_pg_method method = shape->dml.method;
-    bool inserts = method != KS_PG_UPDATE && method != KS_PG_DELETE && method != KS_PG_TRUNCATE;
-    shape->counts = inserts && draws_from_sequence(&rows);
-    shape->singly = needs_own_statements(shape);
-    shape->repeats = method != KS_PG_UPSERT && method != KS_PG_REPLACE && method != KS_PG_UPDATE &&
-                     method != KS_PG_INSERT_ABSENT;
-    shape->reducible = may_reduce(shape);
+    shape->liberties = ks_pg_liberties(&rows, shape->dml.method);
     return shape;
 }
 
@@ -176,7 +78,7 @@ bool ks_pg_harmless(const struct ks_pg_shape *shape, const ks_u8 *row)
         int32_t size = shape->cells[cell].size;
         if (size == KS_PG_NULL_CELL && shape->columns[cell]->not_null)
             return false;
-        if (size > 0 && traits_of(shape, cell)->indexed)
+        if (size > 0 && ks_pg_column_traits(shape->rows.live, shape->columns[cell])->indexed)
             indexed += (size_t)size;
     }
     return indexed <= SAFE_INDEX_ENTRY;

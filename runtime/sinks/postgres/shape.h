@@ -1,9 +1,9 @@
-/* The rows of a batch that one statement can write, and what the catalogue lets us do with them.
- * The rule throughout: nobody can tell the result from that of writing the records one by one. */
+/* The rows of a batch that one statement can write, and how two of them compare. */
 #pragma once
 
 #include "runtime/base/map.h"
 #include "runtime/dialects/postgres/dml.h"
+#include "runtime/dialects/postgres/liberties.h"
 #include "runtime/sinks/postgres/cells.h"
 
 struct ks_pg_lane;
@@ -11,11 +11,7 @@ struct ks_pg_lane;
 struct ks_pg_shape {
     struct ks_pg_rows rows;
     struct ks_pg_dml dml;
-
-    bool counts;    /* a default draws from a sequence, which records the order of the rows */
-    bool repeats;   /* a key may come twice in one statement */
-    bool singly;    /* each row needs a statement of its own */
-    bool reducible; /* a row that a later one overwrites may be left out, if it is harmless */
+    struct ks_pg_liberties liberties;
 
     const struct ks_live_column **columns; /* of each cell */
     struct ks_pg_cell *cells;              /* room to take one row apart */
@@ -29,10 +25,8 @@ struct ks_pg_shape {
 
 struct ks_pg_shape *ks_pg_shape(struct ks_arena *arena, struct ks_pg_rows rows);
 
-/* Can ks_pg_put_comparable tell which of this cell's values are equal? */
-bool ks_pg_comparable(const struct ks_pg_shape *shape, int cell);
-
-/* Appends bytes that are the same for two values exactly when the server calls them equal. */
+/* Of a comparable cell: appends bytes that are the same for two values exactly when the server
+ * calls them equal. */
 void ks_pg_put_comparable(struct ks_buffer *out, int wire, struct ks_pg_cell cell);
 
 /* Is the server sure to accept this row of a reducible shape, if dml.vet does? */

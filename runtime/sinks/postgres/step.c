@@ -57,6 +57,7 @@ static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *ste
         .complaint = "no such row",
         .step = step,
         .statement = statement,
+        .row = count == 1 ? rows[0] : NULL,
     };
     ks_pg_send_arguments(link, command, arguments, width);
 }
@@ -66,10 +67,10 @@ void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step)
     const struct ks_pg_shape *shape = step->shape;
     if (step->vet) {
         send_statement(link, step, shape->dml.vet, step->rows, step->count);
-    } else if (shape->dml.copy && !shape->singly && step->count >= FEWEST_COPIED) {
+    } else if (shape->dml.copy && !shape->liberties.singly && step->count >= FEWEST_COPIED) {
         copy_rows(link, step);
     } else {
-        size_t stride = shape->singly ? 1 : step->count;
+        size_t stride = shape->liberties.singly ? 1 : step->count;
         for (size_t row = 0; row < step->count && !link->status; row += stride)
             ks_each(statement, &shape->dml.statements)
                 send_statement(link, step, statement, step->rows + row, stride);

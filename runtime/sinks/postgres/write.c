@@ -19,11 +19,10 @@ struct writer {
     struct ks_batch *batch;
     struct ks_pg_schedule schedule;
 
-    size_t done; /* rows that are written or refused */
-    size_t
-        failing; /* something fails before this row; no more than `done` if nothing is known to */
-    size_t suspect; /* the row that the server pointed at; likewise */
-    bool hinted;
+    size_t done;    /* rows that are written or refused */
+    size_t failing; /* the end of the last window that failed */
+    bool hinted;    /* the server pointed at one of its rows, */
+    size_t suspect; /* this one */
 };
 
 static size_t record_start(const struct writer *w, size_t row)
@@ -57,7 +56,7 @@ static size_t window_end(const struct writer *w)
     return end > w->done ? end : record_end(w, w->done);
 }
 
-static void note_refusal(struct ks_pg_pace *pace)
+static void note_failure(struct ks_pg_pace *pace)
 {
     pace->gap = (pace->gap + (pace->clean < LONGEST_GAP ? pace->clean : LONGEST_GAP)) / 2;
     pace->clean = 0;
@@ -69,7 +68,7 @@ static void refuse_record(struct writer *w, size_t end)
     if (!cause || !w->batch->refused(w->batch, w->batch->rows.items[w->done].record, cause))
         return;
     w->link->status = KS_OK;
-    note_refusal(w->pace);
+    note_failure(w->pace);
     w->done = w->failing = end;
     w->hinted = false;
 }
@@ -83,6 +82,19 @@ static void narrow_window(struct writer *w, size_t end)
     w->link->status = KS_OK;
 }
 
+static void accept_window(struct writer *w, size_t end)
+{
+    w->pace->clean += end - w->done;
+    w->done = end;
+    /* Rows that failed together have all passed apart, and the next may be no different. */
+    if (end == w->failing)
+        note_failure(w->pace);
+    if (end < w->batch->rows.count) {
+        ks_pg_do(w->link, "RELEASE rows");
+        ks_pg_do(w->link, "SAVEPOINT rows");
+    }
+}
+
 static void write_rows(struct writer *w)
 {
     struct ks_pg_link *link = w->link;
@@ -92,12 +104,7 @@ static void write_rows(struct writer *w)
         ks_each(step, ks_pg_steps(&w->schedule, w->done, end))
             ks_pg_send_step(link, step);
         if (ks_pg_wait(link)) {
-            w->pace->clean += end - w->done;
-            w->done = end;
-            if (end < w->batch->rows.count) {
-                ks_pg_do(link, "RELEASE rows");
-                ks_pg_do(link, "SAVEPOINT rows");
-            }
+            accept_window(w, end);
         } else if (link->status == KS_REFUSED) {
             if (end == record_end(w, w->done))
                 refuse_record(w, end);
