@@ -209,6 +209,8 @@ enum ks_status ks_consumer_attend(struct ks_consumer *consumer, struct ks_error 
         enum ks_status status =
             ks_kafka_fail(&consumer->kafka, news->err, error, "take part in the group (%s)",
                           rd_kafka_message_errstr(news));
+        if (!news->err)
+            status = ks_fail(error, KS_FAULT, "librdkafka put a record in the wrong queue");
         rd_kafka_message_destroy(news);
         if (status == KS_FAULT || status == KS_DENIED)
             return status;

@@ -82,7 +82,7 @@ class Numbered:
 
     def offsets(self):
         """The stored offsets, by partition."""
-        query = 'SELECT next_offset FROM kspec_offsets WHERE group_id = %s ORDER BY partition'
+        query = "SELECT next_offset FROM kspec_offsets WHERE group_id = %s ORDER BY partition"
         return [offset for (offset,) in self.db.query(query, [self.group])]
 
     def slow_down(self, seconds):

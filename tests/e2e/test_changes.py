@@ -120,7 +120,9 @@ def test_an_added_partition_is_read_from_its_beginning(numbered, kafka):
     running.signal(signal.SIGSTOP)
     topic, client = numbered.topic, numbered.producer.kafka
     kafka.admin.create_partitions([NewPartitions(topic, 2)])[topic].result(PATIENCE)
-    running.wait_until(lambda: len(client.list_topics(topic, PATIENCE).topics[topic].partitions) == 2)
+    running.wait_until(
+        lambda: len(client.list_topics(topic, PATIENCE).topics[topic].partitions) == 2
+    )
     numbered.partitions = 2
     numbered.send(4)
     running.signal(signal.SIGCONT)

@@ -159,7 +159,7 @@ def test_a_database_that_fell_behind_is_filled_again(numbered, db):
     program = numbered.program()
     numbered.send(10)
     program.run("--until-end")
-    db.execute('DELETE FROM numbers WHERE id >= 4; UPDATE kspec_offsets SET next_offset = 4')
+    db.execute("DELETE FROM numbers WHERE id >= 4; UPDATE kspec_offsets SET next_offset = 4")
     program.run("--until-end")
     assert numbered.stored() == numbered.ids
 

@@ -87,7 +87,7 @@ def test_an_offset_outside_the_log_stops_it(numbered, kafka, db):
     deletion.result(PATIENCE)
     assert "offset 2 is outside the log" in program.run(expect=1).stderr
 
-    db.execute('UPDATE kspec_offsets SET next_offset = 99')
+    db.execute("UPDATE kspec_offsets SET next_offset = 99")
     for flags in ([], ["--until-end"]):
         assert "offset 99 is outside the log" in program.run(*flags, expect=1).stderr
     assert numbered.stored() == [0, 1]

@@ -7,6 +7,7 @@ import re
 import select
 import signal
 import subprocess
+from datetime import date, timedelta
 
 import pytest
 
@@ -96,6 +97,20 @@ def test_rows_from_a_slow_pipe_are_not_held_back(kspec):
             assert select.select([child.stdout], [], [], PATIENCE)[0]
             assert json.loads(child.stdout.readline())["row"] == {"word": word}
     assert child.returncode == 0
+
+
+def test_more_tables_than_the_caches_hold(kspec):
+    spec = kspec.spec("""
+        source: {brokers: "${BROKERS}", topics: days, value: int64}
+        transforms: [hoist_field: {field: day}, timestamp_router]
+        sink: {dialect: postgres, url: "${DATABASE_URL}"}
+        runtime: {batch: {records: 500}}
+    """)
+    days = [*range(10_000), 0]
+    lines = (json.dumps({"topic": "days", "value": n, "timestamp": n * 86_400_000}) for n in days)
+    output = kspec("run", spec, "--input", "-", "--dry-run", stdin="\n".join(lines)).stdout
+    rows = [(line["table"], line["row"]["day"]) for line in map(json.loads, output.splitlines())]
+    assert rows == [(f"days-{date(1970, 1, 1) + timedelta(n):%Y%m%d}", n) for n in days]
 
 
 def test_a_json_log_is_nothing_but_json(numbered):
