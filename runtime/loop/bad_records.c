@@ -112,7 +112,9 @@ void ks_bad_records_committed(struct ks_bad_records *bad, const struct ks_pendin
     int64_t outcomes[KS_OUTCOMES] = {0};
     ks_each_decoded(entry, pending)
     {
-        outcomes[entry->outcome] += entry->message != NULL;
+        if (!entry->message)
+            continue;
+        outcomes[entry->outcome]++;
         if (entry->rejection)
             ks_log(KS_WARN, "%s at " PLACE ": %s", verdict(bad->run), PLACE_OF(entry->message),
                    entry->rejection->text);
