@@ -345,6 +345,36 @@ static const struct avro *parse_schema(struct parser *p, const json_t *json, str
     return refer(p, name, scope);
 }
 
+/* 0 when none starts here, or it does not end. */
+static size_t comment_size(const char *at)
+{
+    const char *close = strncmp(at, "/*", 2) == 0 ? strstr(at + 2, "*/") : NULL;
+    if (close)
+        return (size_t)(close + 2 - at);
+    return strncmp(at, "//", 2) == 0 ? strcspn(at, "\n") : 0;
+}
+
+/* Java's parser takes comments, so schema files have them. Lines and columns stay as they are. */
+static const char *without_comments(struct parser *p, const char *text)
+{
+    char *copy = ks_strdup(&p->c->arena, text);
+    bool in_string = false;
+
+    for (char *at = copy; *at; at++) {
+        if (*at == '"') {
+            in_string = !in_string;
+        } else if (in_string) {
+            at += at[0] == '\\' && at[1];
+        } else if (*at == '/') {
+            for (size_t i = comment_size(at); i-- > 0;)
+                at[i] = at[i] == '\n' ? '\n' : ' ';
+            if (*at == '/')
+                break;
+        }
+    }
+    return copy;
+}
+
 static const struct avro *parse_text(struct parser *p, const char *text)
 {
     struct scope top = {.space = ""};
@@ -354,11 +384,11 @@ static const struct avro *parse_text(struct parser *p, const char *text)
 
     json_error_t error;
     text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_t *json =
-        json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
+    json_t *json = json_loads(without_comments(p, text),
+                              JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
     if (!json)
-        return invalid(p, top, "an Avro schema is JSON in UTF-8, without comments",
-                       "line %d, column %d: %s", error.line, error.column, error.text);
+        return invalid(p, top, "an Avro schema is JSON, in UTF-8", "line %d, column %d: %s",
+                       error.line, error.column, error.text);
     const struct avro *schema = parse_schema(p, json, top);
     json_decref(json);
     return schema;

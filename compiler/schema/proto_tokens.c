@@ -102,7 +102,7 @@ bool tokens_within(struct tokens *t, const char *close)
 void tokens_skip_statement(struct tokens *t)
 {
     for (int depth = 0; !tokens_ended(t) && t->next.kind != KS_PROTO_UNCLOSED;) {
-        depth += tokens_at(t, "{") - tokens_at(t, "}");
+        depth += tokens_at(t, "{") + tokens_at(t, "[") - tokens_at(t, "}") - tokens_at(t, "]");
         if (depth < 0)
             break;
         bool is_last = depth == 0 && (tokens_at(t, ";") || tokens_at(t, "}"));

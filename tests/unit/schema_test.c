@@ -34,6 +34,7 @@ struct row {
 #define FIXED(size) "'type': 'fixed', 'name': 'F', 'size': " #size
 
 static const struct row avro_types[] = {
+    {"/* 'a\n */ {'doc': 'http://b \\' /*', // c\n 'type': 'int'} // d", "int32"},
     {"\xef\xbb\xbf'long'\r\n", "int64"},
     {"['null', {'type': 'int', 'connect.type': 'int16'}]", "int16"},
     {"{'type': 'enum', 'name': 'E', 'symbols': ['A']}", "string"},
@@ -64,6 +65,7 @@ static const struct row avro_types[] = {
 
 static const struct row avro_mistakes[] = {
     {"", "line 1"},
+    {"/*\n*/ 'int' /* ", "line 2"},
     {"{'type': 'int',\n}", "line 2, column 1"},
     {"{'type': 'int', 'type': 'long'}", "duplicate"},
     {FIELD("'strnig'"), "in a.R.f, \"strnig\" is not a type defined before it"},
@@ -92,7 +94,8 @@ static const struct row proto_types[] = {
     {"message A { optional B b = 1; optional .p.B c = 2; message B { optional int32 e = 1; } } "
      "package p; message B { optional bool d = 1; }",
      "struct<b struct<e int32>, c struct<d boolean>>"},
-    {"message A { repeated group Line = 1 { required string sku = 2; } extensions 5 to max; }",
+    {"message A { repeated group Line = 1 { required string sku = 2; } extensions 5 to max [a = "
+     "{}]; }",
      "struct<line array<struct<sku string>>>"},
     {PROTO3 "message A { map<int32, E> m = 1; enum E { option allow_alias = true; X = 0; Y = -1 "
             "[deprecated = true]; reserved 5; } }",
