@@ -7,18 +7,18 @@ PACKAGES += build-essential libavro-dev libjansson-dev liblzma-dev libpcre2-dev 
     libssl-dev libtcc-dev libyaml-dev libzstd-dev zlib1g-dev
 
 # Each has a file in tools/recipes/. Its folder in the cache is named after all that shapes it.
-RECIPES := rdkafka pq curl
+RECIPES := rdkafka pq curl hiredis
 folder_of = $(CACHE)/$1-$(shell cat tools/recipes/$1.sh /etc/os-release | sha256sum | cut -c-12)
 
 ifdef SYSTEM_LIBS
-PACKAGES += libcurl4-openssl-dev libpq-dev librdkafka-dev
+PACKAGES += libcurl4-openssl-dev libhiredis-dev libpq-dev librdkafka-dev
 LIBRARY_CPPFLAGS := -isystem /usr/include/postgresql
-DEBIAN_LIBRARIES := rdkafka pq curl avro yaml jansson pcre2-8 ssl crypto zstd z
+DEBIAN_LIBRARIES := rdkafka pq curl hiredis_ssl hiredis avro yaml jansson pcre2-8 ssl crypto zstd z
 else
 PACKAGES += bison ca-certificates debian-archive-keyring flex
 BUILT_FOLDERS := $(foreach recipe,$(RECIPES),$(call folder_of,$(recipe)))
 LIBRARY_CPPFLAGS := $(BUILT_FOLDERS:%=-isystem %/include)
-BUILT_LIBRARIES := rdkafka pq pgcommon_shlib pgport_shlib curl
+BUILT_LIBRARIES := rdkafka pq pgcommon_shlib pgport_shlib curl hiredis_ssl hiredis
 DEBIAN_LIBRARIES := avro yaml jansson pcre2-8 ssl crypto snappy stdc++ lzma zstd z
 STATIC := -static
 endif

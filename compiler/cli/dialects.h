@@ -18,6 +18,9 @@ struct dialect {
     /* How such rows get written, in one line. */
     const char *(*explain)(struct ks_arena *arena, const struct ks_write *write,
                            const struct ks_live_table *live);
+
+    /* For a target without tables, in place of all those: the text of `kspec plan`. */
+    void (*describe)(struct compilation *c, const struct plan *plan, struct ks_buffer *out);
 };
 
 const struct dialect *dialect_of(const struct plan *plan);

@@ -152,6 +152,14 @@ static void print_own_ddl(struct job *job)
 
 static void print_plan(struct job *job, bool sql_only)
 {
+    const struct dialect *dialect = dialect_of(&job->plan);
+    if (dialect->describe) {
+        struct ks_buffer text = {0};
+        if (!sql_only)
+            dialect->describe(&job->c, &job->plan, &text);
+        fputs(ks_buffer_finish(&text, &job->c.arena), stdout);
+        return;
+    }
     if (!sql_only) {
         ks_each(table, &job->plan.tables)
             print_table(job, *table);

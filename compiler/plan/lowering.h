@@ -50,6 +50,10 @@ struct routes routes_read(struct compilation *c, const struct spec *spec);
 const struct step *lower_routes(struct lowering *l, struct record record);
 void routes_check(struct lowering *l);
 
+/* Is the record's topic this one? One with variables is spelled as in source.topics. */
+const struct expr *lower_topic_is(struct lowering *l, const struct text *wanted,
+                                  const struct expr *topic);
+
 /* chain.c: applies the transforms. */
 const struct step *lower_transforms(struct lowering *l, struct record record);
 
@@ -58,6 +62,13 @@ const struct expr *lower_key(struct lowering *l);
 
 /* row.c: the write that a transformed record ends in. */
 const struct step *lower_row(struct lowering *l, const struct record *record);
+
+/* The step for a record that is not written: a tombstone that is skipped or refused, or one that
+ * has met an error. NULL for any other. */
+const struct step *lower_unwritten(struct lowering *l, const struct record *record);
+
+/* A write without cells, to the route's table. */
+struct write *write_new(struct lowering *l, enum ks_op op, const struct expr *topic);
 
 /* table.c: each makes what it does not find. */
 struct table *table_for(struct lowering *l, const struct expr *topic);

@@ -26,16 +26,23 @@ struct routes routes_read(struct compilation *c, const struct spec *spec)
     return routes;
 }
 
-static const struct expr *is_topic(struct lowering *l, const struct text *wanted,
-                                   const struct expr *topic)
+const struct expr *lower_topic_is(struct lowering *l, const struct text *wanted,
+                                  const struct expr *topic)
 {
     struct compilation *c = l->c;
-    int index = l->stream->topic;
-    const char *listed = index < 0 ? "" : l->plan->spec->source.topics.items[index].value;
-    if (strcmp(listed, wanted->value) == 0 || ks_has_variables(wanted->value))
-        return expr_boolean(c, strcmp(listed, wanted->value) == 0);
-    if (topic->kind == EXPR_LITERAL)
-        return expr_boolean(c, strcmp((const char *)topic->literal.p, wanted->value) == 0);
+    const char *literal = topic->kind == EXPR_LITERAL
+                              ? ks_strndup(&c->arena, topic->literal.p, topic->literal.size)
+                              : NULL;
+    if (ks_has_variables(wanted->value)) {
+        const struct stream *stream = l->stream;
+        bool is_own = topic->kind == EXPR_METADATA ||
+                      (literal && stream->name && strcmp(literal, stream->name) == 0);
+        const struct text *listed = l->plan->spec->source.topics.items;
+        return expr_boolean(c, is_own && stream->topic >= 0 &&
+                                   strcmp(listed[stream->topic].value, wanted->value) == 0);
+    }
+    if (literal)
+        return expr_boolean(c, strcmp(literal, wanted->value) == 0);
     return expr_call_on_null(c, wanted->node->span, type_of(TYPE_BOOLEAN), "ks_is_text", topic,
                              expr_string(c, wanted->value));
 }
@@ -45,7 +52,7 @@ static const struct expr *topic_holds(struct lowering *l, const struct route *ro
 {
     const struct expr *yes = expr_boolean(l->c, true), *holds = NULL;
     ks_each(wanted, &route->spec->topic) {
-        const struct expr *is = is_topic(l, wanted, record->topic);
+        const struct expr *is = lower_topic_is(l, wanted, record->topic);
         bool alone = !holds || expr_is_never_true(holds);
         holds = alone ? is : expr_if(l->c, is, yes, holds);
     }

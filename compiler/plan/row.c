@@ -293,33 +293,46 @@ static bool awaits_first_key(const struct row *row)
            row->record->key->type->kind == TYPE_NULL;
 }
 
+const struct step *lower_unwritten(struct lowering *l, const struct record *record)
+{
+    enum tombstones tombstones = (enum tombstones)l->plan->spec->sink.tombstones.value;
+    if (record->is_tombstone && tombstones == TOMBSTONES_ERROR)
+        return step_refuse(l->c, "$value", "it is a tombstone, and sink.tombstones is error");
+    bool idle = record->is_tombstone && tombstones == TOMBSTONES_SKIP;
+    return idle || record->value->type->kind == TYPE_ERROR ? step_skip(l->c, KS_SKIP_TOMBSTONE)
+                                                           : NULL;
+}
+
+struct write *write_new(struct lowering *l, enum ks_op op, const struct expr *topic)
+{
+    struct write *write = ks_new(&l->c->arena, struct write);
+    *write = (struct write){.op = op,
+                            .table = table_for(l, topic),
+                            .topic = topic,
+                            .newer_by = -1,
+                            .route = l->route,
+                            .version = l->version};
+    return *ks_push(&l->c->arena, &write->table->writes, write);
+}
+
 const struct step *lower_row(struct lowering *l, const struct record *record)
 {
     struct compilation *c = l->c;
     struct row row = {.l = l, .spec = l->plan->spec, .route = l->route->spec, .record = record};
-    enum tombstones tombstones = (enum tombstones)row.spec->sink.tombstones.value;
-    if (record->is_tombstone && tombstones == TOMBSTONES_ERROR)
-        return step_refuse(c, "$value", "it is a tombstone, and sink.tombstones is error");
-
-    bool idle = record->is_tombstone && tombstones == TOMBSTONES_SKIP;
-    if (idle || record->value->type->kind == TYPE_ERROR)
-        return step_skip(c, KS_SKIP_TOMBSTONE);
+    const struct step *unwritten = lower_unwritten(l, record);
+    if (unwritten)
+        return unwritten;
     if (awaits_first_key(&row))
         return step_refuse(c, "$key", "it is null, and the row's key columns come from it");
 
-    struct write *write = ks_new(&c->arena, struct write);
-    *write = (struct write){.op = op_of(row.route, record),
-                            .table = table_for(l, record->topic),
-                            .topic = record->topic,
-                            .route = l->route,
-                            .version = l->version};
+    struct write *write = write_new(l, op_of(row.route, record), record->topic);
     if (write->op == KS_DELETE)
         gather_delete(&row);
     else if (write->op != KS_TRUNCATE)
         gather_row(&row);
     add_cells(&row, write);
     write->newer_by = newer_by_index(&row, write);
-    ks_push(&c->arena, &write->table->writes, write);
 
-    return refuse_null_keys(&row, keep_unchanged(c, record, write, step_write(c, write)));
+    bool replaces = write->op == KS_UPSERT || write->op == KS_UPDATE;
+    return refuse_null_keys(&row, keep_unchanged(c, record, write, replaces, step_write(c, write)));
 }

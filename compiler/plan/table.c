@@ -102,7 +102,8 @@ bool table_is_named(const struct table *table, const char *name, const char *sch
 static void check_table_name(struct lowering *l, const char *name, const char *option)
 {
     const struct target *target = l->plan->target;
-    if (!name || ks_has_variables(name) || (*name && strlen(name) <= target->max_identifier))
+    if (!name || target->lower || ks_has_variables(name) ||
+        (*name && strlen(name) <= target->max_identifier))
         return;
     diag_help(l->c,
               diag_error(l->c, spec_route_span(l->plan->spec, l->route->spec, option),

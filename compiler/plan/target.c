@@ -4,9 +4,11 @@
 #include <string.h>
 
 extern const struct target postgres_target;
+extern const struct target tile38_target;
 
 static const struct target *const targets[] = {
     &postgres_target,
+    &tile38_target,
 };
 
 const struct target *target_find(const char *name)

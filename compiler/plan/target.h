@@ -20,6 +20,7 @@ struct target {
     void *(*prepare)(struct compilation *c, const struct plan *plan);
     const struct step *(*lower)(struct lowering *l, const struct record *record);
     void (*finish)(struct compilation *c, struct plan *plan);
+    enum tombstones tombstones; /* where the spec does not say */
 
     /* The rest is for a target with tables. */
     size_t max_identifier; /* in bytes */

@@ -56,9 +56,9 @@ static const char *refusal(struct compilation *c, const struct cell *cell, bool 
 }
 
 const struct step *keep_unchanged(struct compilation *c, const struct record *record,
-                                  struct write *write, const struct step *step)
+                                  struct write *write, bool has_stored_value,
+                                  const struct step *step)
 {
-    bool has_stored_value = write->op == KS_UPSERT || write->op == KS_UPDATE;
     for (size_t i = write->key_count; i < write->cells.count && record->unavailable.count; i++) {
         struct cell *cell = &write->cells.items[i];
         struct reading reading = {.c = c, .record = record};

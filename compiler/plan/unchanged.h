@@ -7,4 +7,5 @@
 /* Marks the cells that keep their stored value when a field of the record is unavailable. Where
  * that would be wrong, the record is refused before `step`. */
 const struct step *keep_unchanged(struct compilation *c, const struct record *record,
-                                  struct write *write, const struct step *step);
+                                  struct write *write, bool has_stored_value,
+                                  const struct step *step);

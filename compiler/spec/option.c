@@ -23,6 +23,17 @@ const struct option *option_find(const struct option *table, const char *name)
     return NULL;
 }
 
+bool option_is_for(const struct option *option, const char *dialect)
+{
+    for (const char *word = option->dialects; *word; word += *word == ' ') {
+        size_t size = strcspn(word, " ");
+        if (size == strlen(dialect) && strncmp(word, dialect, size) == 0)
+            return true;
+        word += size;
+    }
+    return false;
+}
+
 static const struct option *shorthand_of(const struct option *table)
 {
     for (const struct option *option = table; option->name; option++)

@@ -85,6 +85,9 @@ struct option {
 /* NULL when the table has none of that name. */
 const struct option *option_find(const struct option *table, const char *name);
 
+/* Does that dialect take an option that names its `dialects`? */
+bool option_is_for(const struct option *option, const char *dialect);
+
 /* The parser of a flag, number, duration or size; NULL for other kinds. */
 const struct ks_quantity *option_quantity(const struct option *option);
 

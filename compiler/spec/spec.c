@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "compiler/plan/target.h"
 #include "compiler/spec/spec_check.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/settings.h"
@@ -58,13 +59,15 @@ static void add_option(struct compilation *c, struct ks_properties *settings, co
 }
 
 static void add_section(struct compilation *c, struct ks_properties *settings, const char *prefix,
-                        const struct option *table, const char *section)
+                        const struct option *table, const char *section, const char *dialect)
 {
     for (const struct option *option = table; option->name; option++) {
+        if (option->dialects && !option_is_for(option, dialect))
+            continue;
         const char *path = ks_format(&c->arena, "%s%s", prefix, option->name);
         if (option->kind == OPTION_SECTION)
             add_section(c, settings, ks_format(&c->arena, "%s.", path), option->options,
-                        section + option->offset);
+                        section + option->offset, dialect);
         else if (option->flags & OPTION_RUNTIME)
             add_option(c, settings, path, option, section + option->offset);
     }
@@ -73,7 +76,7 @@ static void add_section(struct compilation *c, struct ks_properties *settings, c
 static const struct ks_setting *settings_of(struct compilation *c, const struct spec *spec)
 {
     struct ks_properties settings = {0};
-    add_section(c, &settings, "", spec_options, (const char *)spec);
+    add_section(c, &settings, "", spec_options, (const char *)spec, spec->sink.dialect.value);
     ks_push(&c->arena, &settings, {0});
     return settings.items;
 }
@@ -107,6 +110,10 @@ static void fill_in(struct compilation *c, struct spec *spec)
     to_lower_case(c, &spec->source.key.format);
     to_lower_case(c, &spec->source.value.format);
     to_lower_case(c, &spec->sink.dialect);
+    const struct target *target =
+        spec->sink.dialect.value ? target_find(spec->sink.dialect.value) : NULL;
+    if (target && !spec->sink.tombstones.node)
+        spec->sink.tombstones.value = target->tombstones;
 
     int64_t wanted;
     if (spec->sink.payload.value && ks_quantity_parse(&ks_flag, spec->sink.payload.value, &wanted))

@@ -64,6 +64,10 @@ struct spec_indexing {
     struct number partitions;
 };
 
+struct spec_tls {
+    struct text ca, cert, key;
+};
+
 struct spec_sink {
     struct text dialect; /* in lower case, and known to target_find */
     struct text url, user, password;
@@ -83,6 +87,10 @@ struct spec_sink {
     struct number allow_missing;
     struct spec_indexing indexing;
     struct number delivery;
+
+    const struct node *commands;
+    struct spec_tls tls;
+    struct number connect_timeout, flush_timeout, keep_alive, no_delay;
 };
 
 /* What it leaves unsaid is the sink's, with ${route} filled in. */

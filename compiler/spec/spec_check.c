@@ -211,7 +211,7 @@ static void check_dialect_options(struct compilation *c, const char *dialect,
         if (!option->dialects)
             continue;
         const struct node *given = node_get(section, option->name);
-        bool takes = strstr(option->dialects, dialect);
+        bool takes = option_is_for(option, dialect);
         if (given && !takes)
             diag_help(c,
                       diag_error(c, node_label(given), DIAG_OPTION_CONFLICT,
@@ -240,6 +240,9 @@ void spec_check_sink(struct compilation *c, const struct spec *spec)
                           node_get(spec->root, "sink"));
     ks_each(route, &spec->route_list)
         check_dialect_options(c, dialect.value, route_options, route->node);
+    if (target->lower && spec->errors.table.value)
+        refuse(c, spec, "errors.table", DIAG_OPTION_CONFLICT, "this sink has no tables",
+               "send dead letters to a topic: `errors: {action: dead_letter, topic: rejected}`");
     if (target->lower)
         return;
 

@@ -5,6 +5,8 @@
 #define MINUTE INT64_C(60000)
 
 #define SQL .dialects = "postgres oracle netezza"
+#define TILE38 .dialects = "tile38"
+#define SERVERS .dialects = "postgres oracle netezza tile38"
 
 enum {
     SETTING = OPTION_RUNTIME,
@@ -76,13 +78,20 @@ static const struct option indexing_options[] = {
     {0},
 };
 
+static const struct option tls_options[] = {
+    {OPTION(spec_tls, ca, TEXT, "a file of trusted certificates"), .flags = CREDENTIAL},
+    {OPTION(spec_tls, cert, TEXT, "the client certificate's file"), .flags = CREDENTIAL},
+    {OPTION(spec_tls, key, TEXT, "the file of that certificate's key"), .flags = CREDENTIAL},
+    {0},
+};
+
 static const struct option sink_options[] = {
     {OPTION(spec_sink, dialect, TEXT, "the kind of sink, such as postgres"),
      .flags = SETTING | OPTION_REQUIRED},
-    {OPTION(spec_sink, url, TEXT, "the database, as a libpq URI or conninfo"), SQL,
-     .flags = VARIABLE | OPTION_REQUIRED},
+    {OPTION(spec_sink, url, TEXT, "the server: a libpq URI or conninfo, or tile38://host:port"),
+     SERVERS, .flags = VARIABLE | OPTION_REQUIRED},
     {OPTION(spec_sink, user, TEXT, "the user, in place of the URL's"), SQL, .flags = CREDENTIAL},
-    {OPTION(spec_sink, password, TEXT, "the password, in place of the URL's"), SQL,
+    {OPTION(spec_sink, password, TEXT, "the password, in place of the URL's"), SERVERS,
      .flags = CREDENTIAL | OPTION_SECRET},
     {OPTION(spec_sink, table, TEXT, "the table's name, as one identifier"), SQL,
      .flags = VARIABLE | OPTION_PER_TOPIC, .fallback = "${topic}"},
@@ -120,6 +129,19 @@ static const struct option sink_options[] = {
      SQL, .flags = SETTING, .fallback = "false"},
     {OPTION(spec_sink, delivery, CHOICE, "whether offsets are stored with the rows"), SQL,
      .flags = SETTING, .fallback = "exactly_once", OPTION_CHOICES("exactly_once", "at_least_once")},
+
+    {OPTION(spec_sink, commands, NODE, "a SET template for each topic"), TILE38,
+     .flags = OPTION_REQUIRED},
+    {OPTION(spec_sink, tls, SECTION, "the certificates for a tile38s:// URL"), TILE38,
+     .options = tls_options},
+    {OPTION(spec_sink, connect_timeout, DURATION, "how long connecting may take"), TILE38,
+     .flags = VARIABLE, .fallback = "10s", .min = 1, .max = 60 * MINUTE},
+    {OPTION(spec_sink, flush_timeout, DURATION, "how long a reply may take"), TILE38,
+     .flags = VARIABLE, .fallback = "30s", .min = 1, .max = 60 * MINUTE},
+    {OPTION(spec_sink, keep_alive, FLAG, "whether TCP probes an idle connection"), TILE38,
+     .flags = SETTING, .fallback = "true"},
+    {OPTION(spec_sink, no_delay, FLAG, "whether TCP sends small writes at once"), TILE38,
+     .flags = SETTING, .fallback = "true"},
     {0},
 };
 

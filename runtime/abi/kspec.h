@@ -16,4 +16,5 @@
 #include "runtime/abi/program.h"
 #include "runtime/abi/protobuf_fast.h"
 #include "runtime/abi/sql.h"
+#include "runtime/abi/tile38.h"
 #include "runtime/abi/transform.h"

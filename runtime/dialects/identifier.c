@@ -17,7 +17,7 @@ static bool starts_word(const char *start, const char *at)
 
 char *ks_respell(struct ks_arena *arena, const char *style, const char *name)
 {
-    if (strcmp(style, "keep") == 0)
+    if (!style || strcmp(style, "keep") == 0)
         return ks_strdup(arena, name);
 
     bool upper = strcmp(style, "upper") == 0, snake = strcmp(style, "snake_case") == 0;
@@ -38,6 +38,6 @@ const char *ks_resolve_name(struct ks_settings *settings, const char *path, cons
         return NULL;
     const char *resolved = ks_setting_expand(settings, path, name, topic);
     const char *style = ks_setting_text(settings, "sink.identifiers");
-    return settings->status == KS_OK && style ? ks_respell(settings->arena, style, resolved)
+    return settings->status == KS_OK ? ks_respell(settings->arena, style, resolved)
                                               : resolved;
 }

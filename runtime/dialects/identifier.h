@@ -3,7 +3,7 @@
 
 #include "runtime/base/settings.h"
 
-/* `style` is the option's word: keep, lower, upper or snake_case. Only ASCII changes, and
+/* `style` is the option's word: keep (or NULL), lower, upper or snake_case. Only ASCII changes, and
  * respelling twice changes nothing more. */
 char *ks_respell(struct ks_arena *arena, const char *style, const char *name);
 

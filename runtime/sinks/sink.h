@@ -86,3 +86,4 @@ struct ks_sink_kind {
 };
 
 extern const struct ks_sink_kind ks_postgres_sink;
+extern const struct ks_sink_kind ks_tile38_sink;

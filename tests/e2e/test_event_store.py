@@ -75,7 +75,9 @@ def test_avro(kspec, compile_spec, producer, topic, store):
         '"payment": {"note": "é", "order": 1, "payer": "c1", "amount": 100.10}}'
     )
     store.execute("VACUUM ANALYZE order_events")
-    assert_indexed(store, "order_events", "order_id = 5::bigint", "brin (order_id int8_bloom_ops)", 1)
+    assert_indexed(
+        store, "order_events", "order_id = 5::bigint", "brin (order_id int8_bloom_ops)", 1
+    )
     assert_indexed(store, "order_events", "customer = 'c5'", "bloom (customer, kind)", 10)
     assert_indexed(store, "order_events", "at > '2020-03-27 00:30'", "brin (at)", 10)
 

@@ -1,0 +1,54 @@
+#include "runtime/dialects/tile38/resp.h"
+
+#include <stdlib.h>
+
+#include "runtime/abi/tile38.h"
+#include "runtime/base/buffer.h"
+#include "runtime/codecs/number.h"
+#include "runtime/codecs/quote.h"
+#include "runtime/codecs/utf8.h"
+
+static void put_header(struct ks_buffer *out, char mark, size_t count)
+{
+    char *text = (char *)ks_buffer_room(out, KS_NUMBER_TEXT);
+    *text = mark;
+    out->at += 1 + ks_print_integer(text + 1, (int64_t)count);
+    ks_put(out, "\r\n", 2);
+}
+
+void ks_resp_command(struct ks_record *rec, int count)
+{
+    put_header(&rec->out, '*', (size_t)count);
+}
+
+int ks_resp_argument(struct ks_record *rec, const struct ks_value *text)
+{
+    if (text->null)
+        return ks_refuse(rec, "it is NULL, and the command needs it");
+    put_header(&rec->out, '$', text->size);
+    ks_put(&rec->out, text->p, text->size);
+    ks_put(&rec->out, "\r\n", 2);
+    return ks_utf8_check(rec, text);
+}
+
+static size_t take_header(const ks_u8 **at)
+{
+    char *end;
+    size_t count = strtoul((const char *)*at + 1, &end, 10);
+    *at = (const ks_u8 *)end + 2;
+    return count;
+}
+
+void ks_resp_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t size,
+                       struct ks_buffer *json)
+{
+    (void)write;
+    (void)size;
+    ks_puts(json, "{\"command\":[");
+    for (size_t left = take_header(&bytes); left > 0; left--) {
+        size_t length = take_header(&bytes);
+        ks_json_quote(json, bytes, length);
+        ks_puts(json, left > 1 ? "," : "]}");
+        bytes += length + 2;
+    }
+}
