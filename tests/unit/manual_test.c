@@ -32,11 +32,12 @@ static bool quotes(const char *text, const char *word)
 
 static bool describes(const char *text, const struct option *option, bool with_default)
 {
-    bool all = quotes(text, option->name);
+    bool all = quotes(text, option->name) || strstr(text, ks_format(&arena, "`%s: ", option->name));
     if (with_default && option->fallback)
         all &= quotes(text, option->fallback);
     for (const char *const *choice = option->choices; choice && *choice; choice++)
-        all &= quotes(text, *choice);
+        all &= quotes(text, *choice) ||
+               quotes(text, ks_format(&arena, "%s: %s", option->name, *choice));
     return all;
 }
 
