@@ -58,6 +58,12 @@ def test_hot_keys_deletes_and_tables_interleave_in_few_statements(kspec, db, not
     assert db.query("SELECT id, 't' FROM t UNION ALL SELECT id, 'u' FROM u ORDER BY 1, 2") == kept
 
 
+def test_a_long_upsert_loses_no_row_between_its_parts(kspec, db):
+    db.execute("CREATE TABLE t (id bigint PRIMARY KEY, note text)")
+    upsert(kspec, [row(key, str(key)) for key in range(-1000, 1001)])
+    assert db.query("TABLE t ORDER BY id") == [(key, str(key)) for key in range(-1000, 1001)]
+
+
 def test_a_check_keeps_every_write_but_not_their_order_among_keys(kspec, db):
     db.execute("CREATE TABLE t (id bigint PRIMARY KEY, note text CHECK (note <> 'bad'))")
     log = StatementLog(db)

@@ -79,7 +79,7 @@ SCENARIOS = {
         topics=("t", "child", "apart"),
     ),
     "parent at rest": Scenario(f"""
-        CREATE TABLE parent AS SELECT generate_series(1, 8) AS id; CREATE UNIQUE INDEX ON parent (id);
+        CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent SELECT generate_series(1, 8);
         CREATE TABLE t ({KEYED}, FOREIGN KEY (n) REFERENCES parent (id))
     """),
     "referenced email": Scenario(

@@ -142,12 +142,6 @@ static void place(struct ks_pg_row *row)
     row->level = row->series->turn;
 }
 
-static int compare_series(const struct ks_pg_series *a, const struct ks_pg_series *b)
-{
-    int order = memcmp(a->name, b->name, a->size < b->size ? a->size : b->size);
-    return order ? order : (a->size > b->size) - (a->size < b->size);
-}
-
 /* Keyed rows go in about the order of their index, which then stays in the processor's cache. */
 static int compare_rows(const void *left, const void *right)
 {
@@ -158,7 +152,7 @@ static int compare_rows(const void *left, const void *right)
     if (a->shape != b->shape)
         return a->shape->number - b->shape->number;
     if (a->key && a->series != b->series)
-        return compare_series(a->series, b->series);
+        return a->series < b->series ? -1 : 1;
     return (a > b) - (a < b);
 }
 

@@ -6,12 +6,21 @@
  * column the whole lane is one series, and keeps its order. */
 #include "runtime/sinks/postgres/series.h"
 
+#include <stdlib.h>
+
 struct ks_pg_lane {
     bool shared;  /* among tables: nothing in it is moved or left out */
     bool bounded; /* false until some key or constraint relates two rows */
     struct ks_strings columns;
     int shape_count;
-    struct ks_map series;
+    size_t number;
+};
+
+/* A row, named by its values in the columns of its lane. */
+struct named_row {
+    uint64_t prefix;     /* the name's first bytes, which decide most comparisons */
+    uint32_t start, end; /* of the name, among all names */
+    struct ks_pg_row *row;
 };
 
 /* Leaves the lane with those of its columns that are among `names`. */
@@ -73,6 +82,7 @@ static void assign_lanes(struct ks_pg_schedule *schedule)
         if (!lane) {
             lane = ks_new(arena, struct ks_pg_lane);
             lane->shared = shared;
+            lane->number = lanes.count;
             ks_map_put(&lanes, arena, &id, sizeof id, lane);
         }
         join_lane(arena, lane, *shape);
@@ -104,27 +114,37 @@ static void put_cell(struct ks_buffer *text, const struct ks_pg_shape *shape, in
     ks_pg_put_comparable(text, ks_pg_column(shape->rows.write, cell)->wire, shape->cells[cell]);
 }
 
-static struct ks_pg_series *series_of(struct ks_arena *arena, const struct ks_pg_shape *shape,
-                                      struct ks_buffer *text)
+/* The lane's number ends the name, so that rows of different lanes never have the same. */
+static struct named_row name_row(struct ks_buffer *names, struct ks_pg_row *row)
 {
-    struct ks_pg_lane *lane = shape->lane;
-    ks_buffer_truncate(text, 0);
-    for (size_t i = 0; i < lane->columns.count; i++)
-        put_cell(text, shape, shape->series_cells[i]);
-    size_t size = ks_buffer_size(text);
-    struct ks_pg_series *series = ks_map_get(&lane->series, ks_buffer_text(text), size);
-    if (!series) {
-        series = ks_alloc(arena, sizeof *series + size);
-        series->size = size;
-        memcpy(series->name, text->start, size);
-        ks_map_put(&lane->series, arena, text->start, size, series);
-    }
-    return series;
+    const struct ks_pg_shape *shape = row->shape;
+    size_t start = ks_buffer_size(names);
+    ks_pg_split(row->bytes, shape->rows.write->column_count, shape->cells);
+    for (size_t i = 0; i < shape->lane->columns.count; i++)
+        put_cell(names, shape, shape->series_cells[i]);
+    ks_put(names, &shape->lane->number, sizeof shape->lane->number);
+    return (struct named_row){(uint64_t)ks_pg_get64(names->start + start), (uint32_t)start,
+                              (uint32_t)ks_buffer_size(names), row};
 }
 
-static struct ks_pg_key *key_of(struct ks_arena *arena, struct ks_pg_shape *shape,
+static int compare_names(const void *left, const void *right, void *names)
+{
+    const struct named_row *a = left, *b = right;
+    if (a->prefix != b->prefix)
+        return a->prefix < b->prefix ? -1 : 1;
+    uint32_t a_size = a->end - a->start, b_size = b->end - b->start;
+    int order = memcmp((const ks_u8 *)names + a->start, (const ks_u8 *)names + b->start,
+                       a_size < b_size ? a_size : b_size);
+    return order ? order : (a_size > b_size) - (a_size < b_size);
+}
+
+static struct ks_pg_key *key_of(struct ks_arena *arena, const struct ks_pg_row *row,
                                 struct ks_buffer *text)
 {
+    struct ks_pg_shape *shape = row->shape;
+    if (ks_pg_keys_name_series(shape))
+        return &row->series->only_key;
+    ks_pg_split(row->bytes, shape->rows.write->key_count, shape->cells);
     ks_buffer_truncate(text, 0);
     for (int cell = 0; cell < shape->rows.write->key_count; cell++)
         put_cell(text, shape, cell);
@@ -141,21 +161,33 @@ bool ks_pg_keys_name_series(const struct ks_pg_shape *shape)
     return shape->lane->columns.count == (size_t)shape->rows.write->key_count;
 }
 
+/* One statement for a whole lane keeps its order anyway. */
+static bool place_matters(const struct ks_pg_shape *shape)
+{
+    return shape->lane->bounded && !(shape->lane->shape_count == 1 && shape->liberties.repeats);
+}
+
 void ks_pg_find_series(struct ks_pg_schedule *schedule, size_t row_count)
 {
     assign_lanes(schedule);
     find_series_cells(schedule);
-    struct ks_buffer text = {0};
-    for (struct ks_pg_row *row = schedule->rows; row < schedule->rows + row_count; row++) {
-        struct ks_pg_shape *shape = row->shape;
-        /* One statement for a whole lane keeps its order anyway. */
-        if (!shape->lane->bounded || (shape->lane->shape_count == 1 && shape->liberties.repeats))
-            continue;
-        ks_pg_split(row->bytes, shape->rows.write->column_count, shape->cells);
-        row->series = series_of(schedule->arena, shape, &text);
-        if (!shape->liberties.repeats)
-            row->key = ks_pg_keys_name_series(shape) ? &row->series->only_key
-                                                     : key_of(schedule->arena, shape, &text);
+
+    struct ks_buffer names = {0}, key = {0};
+    struct named_row *named = ks_new_array(schedule->arena, struct named_row, row_count);
+    size_t count = 0;
+    for (struct ks_pg_row *row = schedule->rows; row < schedule->rows + row_count; row++)
+        if (place_matters(row->shape))
+            named[count++] = name_row(&names, row);
+    qsort_r(named, count, sizeof *named, compare_names, names.start);
+
+    struct ks_pg_series *series = ks_new_array(schedule->arena, struct ks_pg_series, count);
+    for (size_t i = 0; i < count; i++) {
+        struct ks_pg_row *row = named[i].row;
+        series += i && compare_names(&named[i - 1], &named[i], names.start);
+        row->series = series;
+        if (!row->shape->liberties.repeats)
+            row->key = key_of(schedule->arena, row, &key);
     }
-    ks_buffer_free(&text);
+    ks_buffer_free(&names);
+    ks_buffer_free(&key);
 }

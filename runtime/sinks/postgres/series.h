@@ -15,11 +15,9 @@ struct ks_pg_series {
     bool deleted;                    /* that row deletes the whole series */
 
     struct ks_pg_key only_key; /* for shapes whose keys are the series' columns */
-    size_t size;
-    ks_u8 name[]; /* those columns' values */
 };
 
-/* Sets each row's series and key. */
+/* Sets each row's series and key. The series lie in one array, in the order of their values. */
 void ks_pg_find_series(struct ks_pg_schedule *schedule, size_t row_count);
 
 /* Are the shape's keys all that its series goes by? */

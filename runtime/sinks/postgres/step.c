@@ -1,9 +1,9 @@
 #include "runtime/sinks/postgres/step.h"
 
-/* COPY takes a round trip of its own, where an INSERT joins the pipeline. */
 enum {
-    FEWEST_COPIED = 16,
-    GATHERED_BYTES = 64 * 1024
+    FEWEST_COPIED = 16, /* COPY takes a round trip of its own, where an INSERT joins the pipeline */
+    MOST_INSERTED = 1000,
+    GATHERED_BYTES = 64 * 1024,
 };
 
 /* Rows that lie back to back go straight from the batch; short runs are gathered first. */
@@ -62,6 +62,17 @@ static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *ste
     ks_pg_send_arguments(link, command, arguments, width);
 }
 
+/* An INSERT goes in parts, so that the server works on one while the next is put together. A join
+ * does not: without an index, each part would scan the table. */
+static size_t rows_per_statement(const struct ks_pg_step *step)
+{
+    enum ks_pg_method method = step->shape->dml.method;
+    if (step->shape->liberties.singly)
+        return 1;
+    bool inserts = method == KS_PG_INSERT || method == KS_PG_INSERT_NEW || method == KS_PG_UPSERT;
+    return inserts ? MOST_INSERTED : step->count;
+}
+
 void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step)
 {
     const struct ks_pg_shape *shape = step->shape;
@@ -70,9 +81,11 @@ void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step)
     } else if (shape->dml.copy && !shape->liberties.singly && step->count >= FEWEST_COPIED) {
         copy_rows(link, step);
     } else {
-        size_t stride = shape->liberties.singly ? 1 : step->count;
-        for (size_t row = 0; row < step->count && !link->status; row += stride)
+        size_t most = rows_per_statement(step);
+        for (size_t done = 0; done < step->count && !link->status; done += most) {
+            size_t count = step->count - done < most ? step->count - done : most;
             ks_each(statement, &shape->dml.statements)
-                send_statement(link, step, statement, step->rows + row, stride);
+                send_statement(link, step, statement, step->rows + done, count);
+        }
     }
 }

@@ -24,17 +24,15 @@ static const struct ks_live_table *take_turn(struct ks_pg_link *link, const char
     return ks_pg_describe(link, schema, name, &link->arena);
 }
 
-/* Ends the turn. `ddl` may be NULL. */
-static void apply(struct ks_pg_link *link, const char *ddl, const char *name)
+/* `ddl` may be NULL. */
+static void run_ddl(struct ks_pg_link *link, const char *ddl, const char *name)
 {
-    if (ddl && !link->status) {
-        ks_pg_do(link, "%s", ddl);
-        if (!ks_pg_wait(link) && link->status == KS_FAULT)
-            ks_fail(link->error, KS_FAULT,
-                    "%s, in the DDL for table \"%s\", which `kspec plan --sql` prints",
-                    link->error->text, name);
-    }
-    ks_pg_commit(link);
+    if (!ddl || link->status)
+        return;
+    if (!ks_pg_query(link, "%s", ddl) && link->status == KS_FAULT)
+        ks_fail(link->error, KS_FAULT,
+                "%s, in the DDL for table \"%s\", which `kspec plan --sql` prints",
+                link->error->text, name);
 }
 
 static void check_columns(struct ks_pg_link *link, const struct ks_table *plan)
@@ -59,10 +57,10 @@ static enum ks_status create(struct ks_sink *sink, const char *schema, const cha
     ks_pg_start(link, error);
     check_columns(link, plan);
     struct ks_strings ddl = ks_pg_create_table(&link->arena, schema, name, plan);
-    bool there = take_turn(link, schema, name);
-    for (size_t i = 0; !there && i + 1 < ddl.count; i++)
-        ks_pg_do(link, "%s", ddl.items[i]);
-    apply(link, there ? NULL : ddl.items[ddl.count - 1], name);
+    if (!take_turn(link, schema, name))
+        ks_each(statement, &ddl)
+            run_ddl(link, *statement, name);
+    ks_pg_commit(link);
     return ks_pg_end(link);
 }
 
@@ -73,8 +71,9 @@ static enum ks_status evolve(struct ks_sink *sink, const char *schema, const cha
     ks_pg_start(link, error);
     check_columns(link, plan);
     const struct ks_live_table *live = take_turn(link, schema, name);
-    apply(link, live ? ks_pg_alter_table(&link->arena, live->schema, name, plan, live) : NULL,
-          name);
+    if (live)
+        run_ddl(link, ks_pg_alter_table(&link->arena, live->schema, name, plan, live), name);
+    ks_pg_commit(link);
     return ks_pg_end(link);
 }
 
@@ -92,7 +91,9 @@ bool ks_pg_own_table(struct ks_sink *sink, const char *name, const char *ddl)
     const struct ks_live_table *live = ks_pg_describe(link, sink->own_schema, name, &link->arena);
     if (!live && ddl) {
         live = take_turn(link, sink->own_schema, name);
-        apply(link, live ? NULL : ddl, name);
+        if (!live)
+            run_ddl(link, ddl, name);
+        ks_pg_commit(link);
     }
     if (live && !ks_live_column(live, "format_version"))
         ks_pg_fail(link, KS_FAULT,
