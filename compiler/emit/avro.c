@@ -117,7 +117,8 @@ static void read_bytes(const struct reader *r, struct place place, const struct 
 static void read_scalar(const struct reader *r, struct place place)
 {
     /* A value that nothing reads has to be well-formed Avro, but need not be a good date. */
-    const struct type *type = local_of(place.slot) ? place.slot->type : type_of(TYPE_NULL);
+    const struct type *type =
+        place.slot && place.slot->local ? place.slot->type : type_of(TYPE_NULL);
 
     switch (place.schema->kind) {
     case AVRO_KIND_INT:

@@ -117,7 +117,7 @@ static void take_value(struct emitter *e, const struct reading *r, const char *i
 {
     const struct proto_field *field = r->field;
     emit_step(e, KS_STAGE_READ, r->slot->path, "ks_proto_%s(rec, &%s, &%s%s)",
-              field->message ? "message" : field->scalar->name, in, r->local,
+              field->scalar ? field->scalar->name : "message", in, r->local,
               field->enumeration ? symbol_table(e, field->enumeration) : "");
 }
 
@@ -241,7 +241,7 @@ static void read_entry(struct emitter *e, const struct slot *map, const char *in
 static void read_item(struct emitter *e, const struct slot *item, const char *in)
 {
     struct reading reading = {item->type->wire, item, local_for(e, item), NULL};
-    if (reading.field->message)
+    if (!reading.field->scalar)
         emit_line(e, "%s.null = KS_NULL;", reading.local);
     take_value(e, &reading, in);
     if (reads_a_member(item))

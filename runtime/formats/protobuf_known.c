@@ -167,12 +167,12 @@ static int write_value(struct ks_record *rec, const struct ks_value *bytes, int 
         int (*read)(KS_PROTO_FIELD);
         int (*write)(struct ks_record *rec, const struct ks_value *value);
     } kinds[] = {
-        [NULL_VALUE] = {ks_proto_int32, ks_json_null},
-        [NUMBER_VALUE] = {ks_proto_double, ks_json_float64},
-        [STRING_VALUE] = {ks_proto_string, ks_json_string},
-        [BOOL_VALUE] = {ks_proto_bool, ks_json_boolean},
-        [STRUCT_VALUE] = {ks_proto_message, NULL},
-        [LIST_VALUE] = {ks_proto_message, NULL},
+        [NULL_VALUE - 1] = {ks_proto_int32, ks_json_null},
+        [NUMBER_VALUE - 1] = {ks_proto_double, ks_json_float64},
+        [STRING_VALUE - 1] = {ks_proto_string, ks_json_string},
+        [BOOL_VALUE - 1] = {ks_proto_bool, ks_json_boolean},
+        [STRUCT_VALUE - 1] = {ks_proto_message, NULL},
+        [LIST_VALUE - 1] = {ks_proto_message, NULL},
     };
     struct ks_value value = {.null = KS_NULL};
     struct ks_proto in;
@@ -184,12 +184,12 @@ static int write_value(struct ks_record *rec, const struct ks_value *bytes, int 
         if (in.number != kind)
             value.null = KS_NULL;
         kind = in.number;
-        if (!kinds[kind].read(rec, &in, &value))
+        if (!kinds[kind - 1].read(rec, &in, &value))
             return 0;
     }
     return ks_proto_close(rec, &in) &&
-           (kinds[kind].write ? kinds[kind].write(rec, &value)
-                              : write_items(rec, &value, kind == STRUCT_VALUE, depth));
+           (kinds[kind - 1].write ? kinds[kind - 1].write(rec, &value)
+                                  : write_items(rec, &value, kind == STRUCT_VALUE, depth));
 }
 
 /* This may run while other JSON is being written, so it writes apart, and keeps a copy. */
