@@ -27,7 +27,7 @@ def random_file(chance, syntax, field_count):
         if kind < 0.12:
             return f"map<{chance.choice(KEYS)}, {type_}> {name} = {next(numbers)};"
         if kind < 0.24:
-            members = (f"{any_type()} {name}_{index} = {next(numbers)};" for index in range(3))
+            members = (f"{any_type()} {name}_{letter} = {next(numbers)};" for letter in "abc")
             return f"oneof {name} {{ {' '.join(members)} }}"
         label = chance.choice(["repeated", "optional", "optional" if syntax == "proto2" else ""])
         if syntax == "proto2" and kind < 0.34:
