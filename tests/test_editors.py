@@ -28,6 +28,8 @@ BROKEN = [
     ("sink.mode", "merge"),
     ("sink.create", "maybe"),
     ("sink.tabel", "t"),
+    ("sink.commands", {"t": "SET a b STRING c"}),
+    ("sink", {"dialect": "tile38", "url": "${URL}", "commands": {"t": {"expire": "5s"}}}),
     ("errors", "ignore"),
     ("runtime", {"workers": 0}),
     ("runtime", {"batch": {"linger": 50}}),

@@ -117,3 +117,12 @@ def test_imported_debezium_sink_runs(kspec, registry):
         {"op": "upsert", "table": "erp_public_stock", "row": {"id": 1, "name": "tea"}},
         {"op": "delete", "table": "erp_public_stock", "row": {"id": 1}},
     ]
+
+
+def test_imported_tile38_sink_runs(kspec):
+    bus = {"topic": "buses", "value": {"id": "b 1", "line": 4, "at": {"lat": 1.5, "lon": 2}}}
+    stop = {"topic": "stops", "value": {"name": "Old Mill", "lat": 3, "lon": 4}}
+    assert [each["row"]["command"] for each in rows(kspec, EXAMPLES / "buses.yaml", bus, stop)] == [
+        ["SET", "buses", "b 1", "FIELD", "line", "4", "EX", "30", "POINT", "1.5", "2"],
+        ["SET", "stops", "OldMill", "POINT", "3", "4"],
+    ]

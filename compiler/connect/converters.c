@@ -230,6 +230,20 @@ static void import_part(struct importer *im, const struct part *part, bool needs
                   "name them, as in `%s: {format: json, fields: {id: int64}}`", part->name);
 }
 
+/* kspec's transforms have to know the fields of schemaless JSON. Those that the sink reads will do,
+ * unless a transform made them. */
+static void declare_fields(struct importer *im)
+{
+    struct draft *value = draft_map(im->source, "value");
+    draft_text(value, "format", schemaless.format);
+    if (im->renames_fields)
+        config_refuse(im->config, "transforms", "reshape JSON that has no schema")->help =
+            "declare the fields that they read, as in `value: {format: json, fields: {id: int64}}`";
+    else
+        ks_each(path, &im->paths)
+            draft_text(draft_map(value, "fields"), *path, "json");
+}
+
 static void finish_part(struct importer *im, const struct part *part)
 {
     if (!part->converter->is_registered)
@@ -260,6 +274,8 @@ void import_converters(struct importer *im)
     else
         import_needless(im, im->config, CHOICES("key.converter."));
     import_part(im, &value, im->needs_schema);
+    if (value.converter == &schemaless && im->edits_value && im->paths.count)
+        declare_fields(im);
     finish_part(im, &key);
     finish_part(im, &value);
 }

@@ -28,11 +28,15 @@ struct importer {
     /* The topics as the routers so far have renamed them. Empty when only a record can tell. */
     struct ks_strings topics;
 
+    /* The fields of the value that the sink reads, when it names them one by one. */
+    struct ks_strings paths;
+
     const char *value_format; /* avro or json, when the connector brings its own converter */
     bool always_deletes;      /* the sink has no delete.enabled */
     bool reads_key;           /* the record's own is needed */
     bool replaces_key;        /* some transform so far does */
     bool edits_value;         /* some transform so far does */
+    bool renames_fields;      /* likewise; or it adds or drops some */
     bool unwraps;             /* the spec starts with `debezium` */
     bool needs_schema;        /* the sink makes a column of each field */
     bool skips_bad_data;      /* by an option of the connector's own */

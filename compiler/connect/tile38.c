@@ -17,10 +17,20 @@ static void import_server(struct importer *im)
         draft_text(im->sink, "password", variables_secret(im, password, "TILE38_PASSWORD"));
 }
 
+static void collect_paths(struct importer *im, const char *set)
+{
+    struct ks_strings words = config_split(im->arena, set, " ,");
+    ks_each(word, &words)
+        if (config_after(*word, "event."))
+            ks_push(im->arena, &im->paths, config_after(*word, "event."));
+}
+
 static void import_command(struct importer *im, struct config topics, const char *topic)
 {
     struct draft *command = draft_map(draft_map(im->sink, "commands"), variables_escape(im, topic));
-    draft_text(command, "set", variables_escape(im, config_required(topics, topic)));
+    const char *set = variables_escape(im, config_required(topics, topic));
+    draft_text(command, "set", set);
+    collect_paths(im, set);
     long seconds = config_count(config_within(topics, topic), "expire", -1);
     if (seconds >= 0)
         draft_text(command, "expire", ks_format(im->arena, "%lds", seconds));

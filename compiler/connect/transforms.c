@@ -25,9 +25,10 @@ struct smt_option {
 };
 
 enum smt_flag {
-    HAS_PART = 1,  /* its class ends with $Key or $Value */
-    SETS_KEY = 2,  /* so the record's own is not needed */
-    NO_FIELDS = 4, /* it reads neither key nor value */
+    HAS_PART = 1,    /* its class ends with $Key or $Value */
+    SETS_KEY = 2,    /* so the record's own is not needed */
+    NO_FIELDS = 4,   /* it reads neither key nor value */
+    KEEPS_NAMES = 8, /* the fields are the same ones afterwards */
 };
 
 /* One transform of the config, on its way into the spec. */
@@ -127,7 +128,7 @@ static void finish_remove_whitespace(struct step *step)
 }
 
 static const struct smt smts[] = {
-    {APACHE "Cast", "cast", HAS_PART, .finish = finish_cast,
+    {APACHE "Cast", "cast", HAS_PART | KEEPS_NAMES, .finish = finish_cast,
      .difference = "a value that does not fit is a bad record; Connect wrapped or cut it"},
     {APACHE "ExtractField", "extract_field", HAS_PART,
      .options = OPTIONS({"field", .shape = TEXT}, {"field.syntax.version", .shape = WORD})},
@@ -138,15 +139,16 @@ static const struct smt smts[] = {
      .options = OPTIONS({"topic.field", .shape = FIELD}, {"partition.field", .shape = FIELD},
                         {"offset.field", .shape = FIELD}, {"timestamp.field", .shape = FIELD},
                         {"static.field", .shape = FIELD}, {"static.value", .shape = EXACT})},
-    {APACHE "MaskField", "mask_field", HAS_PART,
+    {APACHE "MaskField", "mask_field", HAS_PART | KEEPS_NAMES,
      .options = OPTIONS({"fields", .shape = LIST}, {"replacement", .shape = TEXT})},
     {APACHE "ReplaceField", "replace_field", HAS_PART,
      .options = OPTIONS({"include", LIST, .old_name = "whitelist"},
                         {"exclude", LIST, .old_name = "blacklist"}, {"renames", .shape = PAIRS})},
-    {APACHE "ValueToKey", "value_to_key", SETS_KEY, .options = OPTIONS({"fields", .shape = LIST})},
+    {APACHE "ValueToKey", "value_to_key", SETS_KEY | KEEPS_NAMES,
+     .options = OPTIONS({"fields", .shape = LIST})},
     {APACHE "SetSchemaMetadata", "set_schema_metadata", HAS_PART,
      .options = OPTIONS({"schema.name", .shape = TEXT}, {"schema.version", .shape = NUMBER})},
-    {APACHE "TimestampConverter", "timestamp_converter", HAS_PART,
+    {APACHE "TimestampConverter", "timestamp_converter", HAS_PART | KEEPS_NAMES,
      .options = OPTIONS({"field", .shape = TEXT}, {"target.type", .shape = WORD},
                         {"format", .shape = TEXT}, {"unix.precision", .shape = WORD}),
      .finish = finish_timestamp_converter},
@@ -166,8 +168,8 @@ static const struct smt smts[] = {
     {APACHE "Filter", "drop_if", NO_FIELDS, .finish = finish_filter},
     {"io.confluent.connect.transforms.TombstoneHandler", "drop_if", NO_FIELDS,
      .finish = finish_tombstone_handler},
-    {"guru.bonacci.kafka.connect.tile38.transforms.RemoveWhiteSpaces", "remove_whitespace", 0,
-     .options = OPTIONS({"field", .shape = TEXT}), .finish = finish_remove_whitespace},
+    {"guru.bonacci.kafka.connect.tile38.transforms.RemoveWhiteSpaces", "remove_whitespace",
+     KEEPS_NAMES, .options = OPTIONS({"field", .shape = TEXT}), .finish = finish_remove_whitespace},
 };
 
 static const char *snake_case(struct importer *im, const char *name)
@@ -246,6 +248,8 @@ static void note_what_it_reads(struct importer *im, const struct smt *smt, bool 
         import_reads_key(im);
     else if (!(smt->flags & NO_FIELDS))
         im->edits_value = true;
+    if (!on_key && !(smt->flags & (NO_FIELDS | KEEPS_NAMES)))
+        im->renames_fields = true;
     if (smt->flags & SETS_KEY && !is_conditional)
         im->replaces_key = true;
 }

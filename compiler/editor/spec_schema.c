@@ -9,6 +9,7 @@
 #include "compiler/sample/expectation.h"
 #include "compiler/schema/format.h"
 #include "compiler/spec/spec.h"
+#include "compiler/targets/tile38/template.h"
 #include "compiler/transforms/transform.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/quantity.h"
@@ -175,6 +176,9 @@ static const struct {
 
 static json_t *node(struct compilation *c, const struct option *option)
 {
+    if (strcmp(option->name, "commands") == 0)
+        return json_pack("{s:s, s:o}", "type", "object", "additionalProperties",
+                         section(c, template_options, false));
     for (size_t i = 0; i < KS_COUNT(lists); i++) {
         if (strcmp(option->name, lists[i].option) != 0)
             continue;

@@ -1,0 +1,22 @@
+# Imported from the Tile38 sink. Stop the connector before this runs.
+# NOT TRANSLATED: transforms reshape JSON that has no schema.
+# Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set TILE38_PASSWORD: tile38.password.
+name: buses
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [buses]
+  # The connector's own group, so kspec goes on from its offsets.
+  group: connect-buses
+  # Assumed: the config names no key.converter. To take the worker's, import with --worker FILE.
+  key: string
+  value: {format: json}
+transforms:
+  - flatten: {delimiter: _}
+sink:
+  dialect: tile38
+  url: ${TILE38_URL:-tile38://localhost:9851}
+  password: ${TILE38_PASSWORD}
+  # Differs: a value with spaces stays one argument, and `expire` applies to the id that was set,
+  #   not to the record's key.
+  commands: {buses: {set: SET buses event.id POINT event.at_lat event.at_lon}}
