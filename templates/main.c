@@ -4,12 +4,14 @@
 
 extern const struct ks_program kspec_program;
 /* @declarations */
+/* @handler */
 
 int main(int argc, char **argv)
 {
     static const struct ks_host host = {
         .program = &kspec_program,
         /* @parts */
+        /* @handler_part */
     };
     return ks_main(&host, argc, argv);
 }

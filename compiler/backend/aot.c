@@ -13,6 +13,7 @@
 
 #include "compiler/backend/cc.h"
 #include "compiler/backend/embedded.h"
+#include "compiler/backend/handler.h"
 
 /* Where the archives are, seen from PREFIX/bin/kspec, build/kspec and build/asan/kspec. */
 static const char *const ARCHIVE_FOLDERS[] = {"../lib/kspec", "lib", "../lib"};
@@ -54,6 +55,9 @@ static bool add_inputs(struct cc *cc, const struct link_job *job)
         if (!cc_add_source(cc, "static_libc.c", template_static_libc_c))
             return false;
     }
+    if (job->handler && !(handler_add_includes(cc, job->handler) &&
+                          cc_add_source(cc, "handler.c", job->handler->code)))
+        return false;
     return cc_add_header(cc, "kspec_main.h", embedded_kspec_main_h) &&
            cc_add_source(cc, "main.c", job->main) && add_archives(cc);
 }

@@ -21,6 +21,7 @@ struct module *backend_native(const char *code, struct ks_error *error);
 struct link_job {
     const char *code;
     const char *main; /* from templates/main.c; includes "kspec.h" and "kspec_main.h" */
+    const struct handler_source *handler; /* or NULL */
     const char *output;
     bool dynamic;
 };

@@ -3,14 +3,17 @@
 #include <string.h>
 
 #include "compiler/backend/backend.h"
+#include "compiler/backend/handler.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/job.h"
 #include "compiler/cli/output.h"
 #include "compiler/emit/program.h"
+#include "compiler/targets/handler/handler.h"
 
 enum product {
     PRODUCT_BINARY,
-    PRODUCT_C
+    PRODUCT_C,
+    PRODUCT_HEADER,
 };
 
 static enum ks_status produce(struct job *job, const struct arguments *arguments,
@@ -19,9 +22,19 @@ static enum ks_status produce(struct job *job, const struct arguments *arguments
     const char *output = arguments_get(arguments, "-o");
     if (!output)
         output = ks_format(&job->c.arena, "./%s%s", job->plan.spec->name.value,
-                           product == PRODUCT_C ? ".c" : "");
+                           (const char *[]){"", ".c", ".h"}[product]);
     if (output_would_replace(output, job->path))
         return ks_fail(&job->error, KS_FAULT, "%s is the spec itself: choose another -o", output);
+
+    const char *handler = job->plan.spec->sink.handler.value;
+    if (product == PRODUCT_HEADER && !handler)
+        return ks_fail(&job->error, KS_FAULT,
+                       "a header is for a handler: set `sink: {dialect: c, handler: FILE}`");
+    if (product == PRODUCT_HEADER)
+        return output_write(output, handler_header(&job->c, &job->plan), &job->error);
+    if (handler && output_would_replace(output, job->handler->path))
+        return ks_fail(&job->error, KS_FAULT, "%s is the handler itself: choose another -o",
+                       output);
 
     const char *code = emit_program(&job->c, &job->plan);
     if (product == PRODUCT_C)
@@ -29,7 +42,9 @@ static enum ks_status produce(struct job *job, const struct arguments *arguments
 
     struct link_job link = {
         .code = code,
-        .main = emit_main(&job->c, &job->plan, arguments_get(arguments, "--frozen")),
+        .main = emit_main(&job->c, &job->plan, arguments_get(arguments, "--frozen"),
+                          handler ? handler_shape(&job->plan) : NULL),
+        .handler = job->handler,
         .output = output,
         .dynamic = arguments_get(arguments, "--dynamic"),
     };
@@ -41,15 +56,17 @@ static enum ks_status produce(struct job *job, const struct arguments *arguments
 
 static enum ks_exit build(struct arguments *arguments)
 {
-    int product = arguments_choice(arguments, "--emit", (const char *const[]){"binary", "c", NULL});
+    int product =
+        arguments_choice(arguments, "--emit", (const char *const[]){"binary", "c", "header", NULL});
     if (product < 0)
         return KS_EXIT_USAGE;
     const char *output = arguments_get(arguments, "-o");
     if (product == PRODUCT_BINARY && output && strcmp(output, "-") == 0)
-        return usage_error(arguments->command, "-o - goes with --emit c");
+        return usage_error(arguments->command, "-o - goes with --emit");
 
     struct job job = job_new(arguments, arguments->paths.items[0]);
     job.for_a_binary = true;
+    job.before_handler = product == PRODUCT_HEADER;
     bool planned = job_compile(&job);
     job_report(&job);
     if (planned && !job_ok(&job, produce(&job, arguments, (enum product)product)))
@@ -70,7 +87,7 @@ const struct command build_command = {
             {"--offline", NULL, "Take schemas and tables from the lock, and contact nothing"},
             {"--frozen", NULL, "Leave the compiler out: a new schema then asks for a rebuild"},
             {"--dynamic", NULL, "Link shared libraries"},
-            {"--emit", "c", "Write the generated C instead"},
+            {"--emit", "c|header", "Write the generated C instead, or a C handler's header"},
             {0},
         },
     .run = build,

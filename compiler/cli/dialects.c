@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/plan/target.h"
+#include "compiler/targets/handler/handler.h"
 #include "compiler/targets/tile38/describe.h"
 #include "runtime/dialects/postgres/ddl.h"
 #include "runtime/dialects/postgres/method.h"
@@ -11,6 +12,7 @@ static const struct dialect dialects[] = {
     {&ks_postgres_sink, ks_pg_create_table, ks_pg_alter_table, ks_pg_create_offsets,
      ks_pg_create_dead_letters, ks_pg_explain, NULL},
     {&ks_tile38_sink, .describe = tile38_describe},
+    {&ks_handler_sink, .describe = handler_describe},
 };
 
 const struct dialect *dialect_of(const struct plan *plan)

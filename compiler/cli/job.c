@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "compiler/cli/files.h"
+#include "compiler/cli/handler_file.h"
 #include "compiler/sample/expectation.h"
 #include "compiler/transforms/transform.h"
 #include "runtime/base/buffer.h"
@@ -72,11 +73,19 @@ static bool read_lock(struct job *job)
     return true;
 }
 
+static bool read_handler(struct job *job)
+{
+    if (!job->plan.spec->sink.handler.value || job->before_handler)
+        return true;
+    job->handler = handler_file_read(job);
+    return job->handler;
+}
+
 bool job_compile(struct job *job)
 {
     return read_spec(job) && (!job->offline || read_lock(job)) && job_find_streams(job) &&
            plan_shape(&job->c, &job->plan) && (!job->with_target || job_find_tables(job)) &&
-           plan_bind(&job->c, &job->plan);
+           plan_bind(&job->c, &job->plan) && read_handler(job);
 }
 
 bool wants_colour(void)

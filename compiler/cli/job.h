@@ -28,12 +28,14 @@ struct job {
     const struct ks_schema *input_schema; /* that file's own, in place of the registry */
     bool offline;                         /* the lock answers, and nothing is contacted */
     bool locking;
+    bool before_handler; /* which may not be written yet */
     struct proposals proposals;
 
     struct compilation c;
     struct plan plan;
     struct ks_registry *registry;
     struct lock lock;
+    const struct handler_source *handler;
 
     /* A failure that has no place in the spec. */
     enum ks_status status;

@@ -137,7 +137,7 @@ bool rehearse(struct job *job, const struct module *module, struct ks_message *m
                                 .close = close_sink,
                                 .connect = ks_dry_run_sink.connect,
                                 .write = note_batch};
-    struct ks_host host = {&program, &kind, specialise_with_jit, &sink->input};
+    struct ks_host host = {&program, &kind, specialise_with_jit, &sink->input, NULL};
     char *argv[] = {"kspec", "--log-level", "error", NULL};
     return ks_main(&host, (int)KS_COUNT(argv) - 1, argv) == KS_EXIT_OK;
 }

@@ -1,11 +1,13 @@
 /* kspec run, offsets and replay: each compiles in memory, then does what a built binary does. */
 #include <stdio.h>
 
+#include "compiler/backend/handler.h"
 #include "compiler/backend/specialise.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/dialects.h"
 #include "compiler/cli/input.h"
 #include "compiler/emit/program.h"
+#include "compiler/targets/handler/handler.h"
 
 enum compiler {
     COMPILER_TCC,
@@ -39,23 +41,29 @@ static enum ks_exit execute(struct job *job, struct arguments *arguments, enum c
     if (!planned)
         return job_exit_code(job);
 
-    const char *code = emit_program(&job->c, &job->plan);
-    struct module *module =
-        (compiler == COMPILER_CC ? backend_native : backend_jit)(code, &job->error);
-    if (!module) {
-        job->status = KS_FAULT;
-        job_report_failure(job);
-        return KS_EXIT_FAULT;
+    struct loaded_handler handler = {0};
+    struct module *module = NULL;
+    if (!job->handler ||
+        handler_load(job->handler, compiler == COMPILER_TCC, &handler, &job->error))
+        module = (compiler == COMPILER_CC ? backend_native : backend_jit)(
+            emit_program(&job->c, &job->plan), &job->error);
+
+    enum ks_exit code = KS_EXIT_FAULT;
+    if (job_ok(job, module ? KS_OK : KS_FAULT)) {
+        handler.functions.shape = job->handler ? handler_shape(&job->plan) : NULL;
+        struct ks_host host = {
+            .program = module->program,
+            .sink = dialect_of(&job->plan)->sink,
+            .specialise = compiler == COMPILER_CC ? specialise_with_cc : specialise_with_jit,
+            .input = input,
+            .handler = &handler.functions,
+        };
+        code = enter_runtime(&host, arguments);
+        module->unload(module);
     }
-    struct ks_host host = {
-        .program = module->program,
-        .sink = dialect_of(&job->plan)->sink,
-        .specialise = compiler == COMPILER_CC ? specialise_with_cc : specialise_with_jit,
-        .input = input,
-    };
-    enum ks_exit exit_code = enter_runtime(&host, arguments);
-    module->unload(module);
-    return exit_code;
+    job_report_failure(job);
+    handler_unload(&handler);
+    return code;
 }
 
 static enum ks_exit run(struct arguments *arguments)

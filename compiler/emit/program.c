@@ -183,7 +183,19 @@ const char *emit_program(struct compilation *c, const struct plan *plan)
     return emit_template(c, template_program_c, holes);
 }
 
-const char *emit_main(struct compilation *c, const struct plan *plan, bool frozen)
+static const char *handler_definition(struct compilation *c, const char *shape)
+{
+    return ks_format(
+        &c->arena,
+        "int kspec_open(void *), kspec_write(void *, const void *), kspec_flush(void *);\n"
+        "void kspec_close(void *);\n"
+        "static const struct ks_handler handler = {\n"
+        "    kspec_open, kspec_write, kspec_flush, kspec_close,%s};",
+        c_long_string(&(struct emitter){.c = c}, shape, 4));
+}
+
+const char *emit_main(struct compilation *c, const struct plan *plan, bool frozen,
+                      const char *handler_shape)
 {
     static const char specialiser[] =
         "struct ks_compiled *specialise_with_jit(const struct ks_host *,\n"
@@ -194,6 +206,8 @@ const char *emit_main(struct compilation *c, const struct plan *plan, bool froze
                                    frozen ? "" : specialiser)},
         {"parts", ks_format(&c->arena, ".sink = &%s,\n%s", sink,
                             frozen ? "" : ".specialise = specialise_with_jit,")},
+        {"handler", handler_shape ? handler_definition(c, handler_shape) : ""},
+        {"handler_part", handler_shape ? ".handler = &handler," : ""},
         {0},
     };
     return emit_template(c, template_main_c, holes);

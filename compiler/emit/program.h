@@ -6,5 +6,6 @@
 /* The whole translation unit, the same for libtcc and cc. It exports `kspec_program`. */
 const char *emit_program(struct compilation *c, const struct plan *plan);
 
-/* The `main` that a built binary links beside it. */
-const char *emit_main(struct compilation *c, const struct plan *plan, bool frozen);
+/* The `main` that a built binary links beside it. `handler_shape` is for the C sink alone. */
+const char *emit_main(struct compilation *c, const struct plan *plan, bool frozen,
+                      const char *handler_shape);

@@ -5,10 +5,12 @@
 
 extern const struct target postgres_target;
 extern const struct target tile38_target;
+extern const struct target handler_target;
 
 static const struct target *const targets[] = {
     &postgres_target,
     &tile38_target,
+    &handler_target,
 };
 
 const struct target *target_find(const char *name)

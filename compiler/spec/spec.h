@@ -88,6 +88,8 @@ struct spec_sink {
     struct spec_indexing indexing;
     struct number delivery;
 
+    struct text handler;
+
     const struct node *commands;
     struct spec_tls tls;
     struct number connect_timeout, flush_timeout, keep_alive, no_delay;

@@ -130,6 +130,9 @@ static const struct option sink_options[] = {
     {OPTION(spec_sink, delivery, CHOICE, "whether offsets are stored with the rows"), SQL,
      .flags = SETTING, .fallback = "exactly_once", OPTION_CHOICES("exactly_once", "at_least_once")},
 
+    {OPTION(spec_sink, handler, TEXT, "the C file whose functions receive each record"),
+     .dialects = "c", .flags = OPTION_REQUIRED},
+
     {OPTION(spec_sink, commands, NODE, "a SET template for each topic"), TILE38,
      .flags = OPTION_REQUIRED},
     {OPTION(spec_sink, tls, SECTION, "the certificates for a tile38s:// URL"), TILE38,

@@ -27,6 +27,16 @@ struct ks_compiled {
     void (*release)(struct ks_compiled *compiled);
 };
 
+/* A user's C functions, as templates/handler.h declares them, and the struct they were built for.
+ */
+struct ks_handler {
+    int (*open)(void *sink);
+    int (*write)(void *sink, const void *record);
+    int (*flush)(void *sink);
+    void (*close)(void *sink);
+    const char *shape;
+};
+
 struct ks_host {
     const struct ks_program *program;
     const struct ks_sink_kind *sink;
@@ -37,6 +47,7 @@ struct ks_host {
                                       struct ks_buffer *diagnostics);
 
     struct ks_input *input; /* in place of Kafka, or NULL */
+    const struct ks_handler *handler;
 };
 
 /* Runs the pipeline, or its `offsets` or `replay` when argv[1] says so. Returns the exit code. */

@@ -8,6 +8,7 @@
 #include "runtime/dialects/catalogue.h"
 #include "runtime/loop/batch.h"
 
+struct ks_handler;
 struct ks_sink; /* each kind's own */
 
 /* A row of the stored offsets. */
@@ -65,6 +66,9 @@ struct ks_sink_kind {
     struct ks_sink *(*open)(const struct ks_setting *settings, const char *group);
     void (*close)(struct ks_sink *sink);
 
+    /* For the C sink: called after `open`, with the user's functions. */
+    void (*adopt)(struct ks_sink *sink, const struct ks_handler *handler);
+
     /* Connects afresh. Needed first, and after KS_OUTAGE. */
     enum ks_status (*connect)(struct ks_sink *sink, struct ks_error *error);
 
@@ -87,3 +91,4 @@ struct ks_sink_kind {
 
 extern const struct ks_sink_kind ks_postgres_sink;
 extern const struct ks_sink_kind ks_tile38_sink;
+extern const struct ks_sink_kind ks_handler_sink;
