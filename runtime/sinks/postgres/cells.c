@@ -40,21 +40,18 @@ void ks_pg_argument_add(struct ks_pg_argument *argument, struct ks_pg_cell cell)
 }
 
 void ks_pg_send_arguments(struct ks_pg_link *link, struct ks_pg_command command,
-                          struct ks_pg_argument *arguments, int count)
+                          struct ks_pg_argument *arguments, int count, bool reuse)
 {
     /* A table has at most 1600 columns. */
     const char *values[count + 1];
     int sizes[count + 1], formats[count + 1];
-    bool many = false;
     for (int i = 0; i < count; i++) {
         struct ks_pg_argument *argument = &arguments[i];
         values[i] = argument->null ? NULL : ks_buffer_text(&argument->bytes);
         sizes[i] = (int)ks_buffer_size(&argument->bytes);
         formats[i] = argument->many || !ks_pg_travels_as_text(argument->wire);
-        many |= argument->many;
     }
-    /* The right plan for arrays depends on their length. */
-    ks_pg_send(link, command, &(struct ks_pg_parameters){count, values, sizes, formats}, !many);
+    ks_pg_send(link, command, &(struct ks_pg_parameters){count, values, sizes, formats}, reuse);
     for (int i = 0; i < count; i++)
         ks_buffer_free(&arguments[i].bytes);
 }

@@ -158,5 +158,5 @@ void ks_pg_write_letters(struct ks_sink *sink, const struct ks_batch *batch)
         .otherwise = KS_FAULT,
         .complaint = "errors.table did not keep every dead letter: look at its triggers and rules",
     };
-    ks_pg_send_arguments(&sink->link, command, arguments, FIELD_COUNT);
+    ks_pg_send_arguments(&sink->link, command, arguments, FIELD_COUNT, false);
 }

@@ -34,6 +34,13 @@ static void copy_rows(struct ks_pg_link *link, const struct ks_pg_step *step)
     ks_pg_copy_end(link);
 }
 
+static bool joins(const struct ks_pg_shape *shape)
+{
+    enum ks_pg_method method = shape->dml.method;
+    return method != KS_PG_COPY && method != KS_PG_INSERT && method != KS_PG_INSERT_NEW &&
+           method != KS_PG_UPSERT;
+}
+
 static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *step,
                            const struct ks_pg_statement *statement, struct ks_pg_row **rows,
                            size_t count)
@@ -59,18 +66,17 @@ static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *ste
         .statement = statement,
         .row = count == 1 ? rows[0] : NULL,
     };
-    ks_pg_send_arguments(link, command, arguments, width);
+    /* The right plan for a join depends on how many rows there are. */
+    ks_pg_send_arguments(link, command, arguments, width, count == 1 || !joins(shape));
 }
 
 /* An INSERT goes in parts, so that the server works on one while the next is put together. A join
  * does not: without an index, each part would scan the table. */
 static size_t rows_per_statement(const struct ks_pg_step *step)
 {
-    enum ks_pg_method method = step->shape->dml.method;
     if (step->shape->liberties.singly)
         return 1;
-    bool inserts = method == KS_PG_INSERT || method == KS_PG_INSERT_NEW || method == KS_PG_UPSERT;
-    return inserts ? MOST_INSERTED : step->count;
+    return joins(step->shape) ? step->count : MOST_INSERTED;
 }
 
 void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step)
