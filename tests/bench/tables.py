@@ -20,7 +20,7 @@ from tests.support.process import BUILD, run_tool, unique
 from tests.support.producer import Producer
 from tests.support.registry import Registry
 
-KEYS, RECORDS = 100_000, 300_000
+KEYS, RECORDS = 100_000, 500_000
 BATCH = 20_000
 ROUNDS = 3
 COLUMNS = {
