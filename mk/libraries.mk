@@ -4,7 +4,7 @@
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kspec
 
 PACKAGES += build-essential libavro-dev libjansson-dev liblzma-dev libpcre2-dev libsnappy-dev \
-    libssl-dev libtcc-dev libyaml-dev libzstd-dev tcc zlib1g-dev
+    libssl-dev libtcc-dev libyaml-dev libzstd-dev tcc unixodbc-dev zlib1g-dev
 
 # Each has a file in tools/recipes/. Its folder in the cache is named after all that shapes it.
 RECIPES := rdkafka pq curl hiredis

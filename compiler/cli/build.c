@@ -8,6 +8,7 @@
 #include "compiler/cli/job.h"
 #include "compiler/cli/output.h"
 #include "compiler/emit/program.h"
+#include "compiler/plan/target.h"
 #include "compiler/targets/handler/handler.h"
 
 enum product {
@@ -46,7 +47,7 @@ static enum ks_status produce(struct job *job, const struct arguments *arguments
                           handler ? handler_shape(&job->plan) : NULL),
         .handler = job->handler,
         .output = output,
-        .dynamic = arguments_get(arguments, "--dynamic"),
+        .dynamic = arguments_get(arguments, "--dynamic") || job->plan.target->dynamic,
     };
     if (!backend_link(&link, &job->error))
         return KS_FAULT;

@@ -21,6 +21,8 @@ struct dialect {
 
     /* For a target without tables, in place of all those: the text of `kspec plan`. */
     void (*describe)(struct compilation *c, const struct plan *plan, struct ks_buffer *out);
+
+    const char *zonemap_note; /* where indexing.zonemap takes no DDL */
 };
 
 const struct dialect *dialect_of(const struct plan *plan);

@@ -86,6 +86,9 @@ static void print_writes(struct job *job, const struct table *table)
             printf("  %s\n", how);
         ks_map_set(&said, &job->c.arena, how, how);
     }
+    const char *note = dialect_of(&job->plan)->zonemap_note;
+    if (note && table->indexing && table->indexing->zonemap.count)
+        printf("  %s\n", note);
 }
 
 static void print_table(struct job *job, const struct table *table)

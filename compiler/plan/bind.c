@@ -107,6 +107,7 @@ static const char *chosen_type(struct compilation *c, const struct plan *plan,
                                struct column *column)
 {
     const struct pair *pair = override_of(c, plan, column);
+    column->defaulted = !pair && !column->live;
     if (!pair)
         return column->live ? column->live->type : plan->target->default_type(c, column->type);
 
@@ -210,6 +211,8 @@ static void bind_table(struct compilation *c, const struct plan *plan, struct ta
     survey_writes(c, plan, table);
     ks_each(column, &table->columns)
         bind_column(c, plan, *column);
+    if (plan->target->fit_table)
+        plan->target->fit_table(c, plan, table);
     indexing_bind(c, plan, table);
     if (table->live)
         existing_check(c, plan, table);

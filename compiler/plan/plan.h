@@ -48,6 +48,7 @@ struct column {
     struct span span;        /* where its SQL type was chosen, or the sink */
 
     const char *sql_type;
+    bool defaulted;                    /* neither the spec nor a live table chose it */
     const struct ks_live_column *live; /* NULL when it is yet to be created */
     short index;
     int wire; /* set by the target's `bind` */

@@ -11,6 +11,7 @@ struct record;
 struct target {
     const char *name;
     const char *sink; /* the symbol of its struct ks_sink_kind */
+    bool dynamic;     /* its sink loads shared libraries, so a binary cannot be static */
 
     /* Emits what follows ks_row: the write's cells, in the target's wire format. */
     void (*emit_row)(struct emitter *e, const struct write *write);
@@ -36,6 +37,10 @@ struct target {
 
     /* Sets column->wire, from its sql_type, live column and logical type. */
     void (*bind)(struct compilation *c, struct column *column);
+
+    /* May be NULL. Runs when all columns are bound: reports what the table as a whole breaks, and
+     * may first narrow default types so that it does not. */
+    void (*fit_table)(struct compilation *c, const struct plan *plan, struct table *table);
 
     /* Reports what the database cannot distribute, cluster or zone-map by. */
     void (*check_indexing)(struct compilation *c, const struct indexing *indexing);

@@ -85,6 +85,7 @@ struct spec_sink {
     struct number payload_namespaces;
     struct number coordinates;
     struct number allow_missing;
+    struct number empty_as_null;
     struct spec_indexing indexing;
     struct number delivery;
 

@@ -88,7 +88,7 @@ static const struct option tls_options[] = {
 static const struct option sink_options[] = {
     {OPTION(spec_sink, dialect, TEXT, "the kind of sink, such as postgres"),
      .flags = SETTING | OPTION_REQUIRED},
-    {OPTION(spec_sink, url, TEXT, "the server: a libpq URI or conninfo, or tile38://host:port"),
+    {OPTION(spec_sink, url, TEXT, "the server: a libpq URI, an ODBC string, or tile38://host:port"),
      SERVERS, .flags = VARIABLE | OPTION_REQUIRED},
     {OPTION(spec_sink, user, TEXT, "the user, in place of the URL's"), SQL, .flags = CREDENTIAL},
     {OPTION(spec_sink, password, TEXT, "the password, in place of the URL's"), SERVERS,
@@ -122,6 +122,8 @@ static const struct option sink_options[] = {
      SQL, .fallback = "false"},
     {OPTION(spec_sink, allow_missing, FLAG, "whether a route may leave out another's column"), SQL,
      .fallback = "false"},
+    {OPTION(spec_sink, empty_as_null, FLAG, "whether empty text and bytes may become NULL"),
+     .dialects = "oracle", .fallback = "false"},
     {OPTION(spec_sink, indexing, SECTION, "how a new table is partitioned and indexed"), SQL,
      .options = indexing_options},
     {OPTION(spec_sink, coordinates, FLAG,

@@ -12,6 +12,7 @@
 #include "runtime/abi/json_write.h"
 #include "runtime/abi/logical.h"
 #include "runtime/abi/match.h"
+#include "runtime/abi/odbc.h"
 #include "runtime/abi/postgres_fast.h"
 #include "runtime/abi/primitive.h"
 #include "runtime/abi/program.h"

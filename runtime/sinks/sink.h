@@ -90,5 +90,6 @@ struct ks_sink_kind {
 };
 
 extern const struct ks_sink_kind ks_postgres_sink;
+extern const struct ks_sink_kind ks_oracle_sink, ks_netezza_sink;
 extern const struct ks_sink_kind ks_tile38_sink;
 extern const struct ks_sink_kind ks_handler_sink;

@@ -1,0 +1,249 @@
+#include "runtime/dialects/odbc/dml.h"
+
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+
+/* Text and parameters are appended in step, so each marker meets its cell. */
+struct builder {
+    struct ks_arena *arena;
+    const struct ks_odbc_rows *rows;
+    const struct ks_write *write;
+    struct ks_buffer sql;
+    struct ks_odbc_statement statement;
+    struct ks_odbc_dml dml;
+};
+
+static const char *name_of(const struct builder *b, int cell)
+{
+    return ks_odbc_column(b->write, cell)->name;
+}
+
+static bool has_value(const struct builder *b, int cell)
+{
+    return cell >= 0 &&
+           !(b->rows->partial && b->rows->partial[cell].size == KS_ODBC_UNCHANGED_CELL);
+}
+
+static bool sets_anything(const struct builder *b)
+{
+    for (int cell = b->write->key_count; cell < b->write->column_count; cell++)
+        if (has_value(b, cell))
+            return true;
+    return false;
+}
+
+static void put_marker(struct builder *b, int cell)
+{
+    const struct ks_odbc_dialect *dialect = b->rows->dialect;
+    struct ks_odbc_type type;
+    ks_odbc_type_parse(b->arena, &dialect->types, ks_odbc_column(b->write, cell)->type, &type);
+    ks_puts(&b->sql, dialect->marker(b->arena, &type));
+    ks_push(b->arena, &b->statement.parameters, {cell, type.base});
+}
+
+static void put_names(struct builder *b)
+{
+    for (int cell = 0; cell < b->write->column_count; cell++)
+        ks_pg_put(&b->sql, "%s%I", cell ? ", " : " (", name_of(b, cell));
+    ks_putc(&b->sql, ')');
+}
+
+static void put_markers(struct builder *b)
+{
+    for (int cell = 0; cell < b->write->column_count; cell++) {
+        ks_puts(&b->sql, cell ? ", " : "");
+        put_marker(b, cell);
+    }
+}
+
+static void put_values(struct builder *b)
+{
+    put_names(b);
+    ks_puts(&b->sql, " VALUES (");
+    put_markers(b);
+    ks_putc(&b->sql, ')');
+}
+
+static void put_same_key(struct builder *b, const char *alias)
+{
+    for (int cell = 0; cell < b->write->key_count; cell++) {
+        ks_pg_put(&b->sql, "%s%s%I = ", cell ? " AND " : "", alias, name_of(b, cell));
+        put_marker(b, cell);
+    }
+}
+
+static void put_assignments(struct builder *b)
+{
+    const char *before = " SET ";
+    for (int cell = b->write->key_count; cell < b->write->column_count; cell++) {
+        if (!has_value(b, cell))
+            continue;
+        ks_pg_put(&b->sql, "%s%I = ", before, name_of(b, cell));
+        put_marker(b, cell);
+        before = ", ";
+    }
+}
+
+/* The rows with the same key that are no newer. NULL is oldest. */
+static void put_where_replaced(struct builder *b)
+{
+    int version = b->write->newer_by;
+    ks_puts(&b->sql, " WHERE ");
+    put_same_key(b, "");
+    if (!has_value(b, version))
+        return;
+    ks_pg_put(&b->sql, " AND (%I IS NULL OR %I <= ", name_of(b, version), name_of(b, version));
+    put_marker(b, version);
+    ks_putc(&b->sql, ')');
+}
+
+static void put_key_query(struct builder *b)
+{
+    ks_printf(&b->sql, "SELECT 1 FROM %s WHERE ", b->rows->table);
+    put_same_key(b, "");
+}
+
+static void end_statement(struct builder *b)
+{
+    b->statement.sql = ks_buffer_finish(&b->sql, b->arena);
+    ks_push(b->arena, &b->dml, b->statement);
+    b->statement = (struct ks_odbc_statement){0};
+}
+
+static void add_insert(struct builder *b)
+{
+    ks_printf(&b->sql, "INSERT INTO %s", b->rows->table);
+    put_values(b);
+    end_statement(b);
+}
+
+static void add_update(struct builder *b)
+{
+    if (!sets_anything(b))
+        return;
+    ks_printf(&b->sql, "UPDATE %s", b->rows->table);
+    put_assignments(b);
+    put_where_replaced(b);
+    end_statement(b);
+}
+
+/* Without keys, of every row: TRUNCATE would commit on Oracle. */
+static void add_delete(struct builder *b)
+{
+    ks_printf(&b->sql, "DELETE FROM %s", b->rows->table);
+    if (b->write->op != KS_TRUNCATE)
+        put_where_replaced(b);
+    end_statement(b);
+}
+
+/* Markers stand where their columns do, since Oracle takes no long value in a select list. */
+static void add_merge(struct builder *b, bool updates)
+{
+    ks_printf(&b->sql, "MERGE INTO %s t USING %s ON (", b->rows->table, b->rows->dialect->dual);
+    put_same_key(b, "t.");
+    ks_putc(&b->sql, ')');
+    if (updates) {
+        ks_puts(&b->sql, " WHEN MATCHED THEN UPDATE");
+        put_assignments(b);
+    }
+    ks_puts(&b->sql, " WHEN NOT MATCHED THEN INSERT");
+    put_values(b);
+    end_statement(b);
+}
+
+static void add_insert_absent(struct builder *b)
+{
+    if (b->rows->dialect->dual) {
+        add_merge(b, false);
+        return;
+    }
+    ks_printf(&b->sql, "INSERT INTO %s", b->rows->table);
+    put_names(b);
+    ks_puts(&b->sql, " SELECT ");
+    put_markers(b);
+    ks_puts(&b->sql, " WHERE NOT EXISTS (");
+    put_key_query(b);
+    ks_putc(&b->sql, ')');
+    end_statement(b);
+}
+
+static bool keys_are(const struct builder *b, const struct ks_strings *names)
+{
+    int found = 0;
+    ks_each(name, names)
+        for (int cell = 0; cell < b->write->key_count; cell++)
+            found += strcmp(*name, name_of(b, cell)) == 0;
+    return found == b->write->key_count && (size_t)found == names->count;
+}
+
+static bool keys_are_unique(const struct builder *b)
+{
+    if (b->rows->live) {
+        ks_each(unique, &b->rows->live->unique_keys)
+            if (keys_are(b, unique))
+                return true;
+        return false;
+    }
+    const struct ks_table *table = b->write->table;
+    struct ks_strings primary = {0};
+    for (int i = 0; i < table->column_count; i++)
+        if (table->columns[i].flags & KS_COLUMN_KEY)
+            ks_push(b->arena, &primary, table->columns[i].name);
+    return keys_are(b, &primary);
+}
+
+static void add_upsert(struct builder *b)
+{
+    bool versioned = b->write->newer_by >= 0;
+    if (!keys_are_unique(b)) {
+        add_delete(b);
+        (versioned ? add_insert_absent : add_insert)(b);
+    } else if (b->rows->dialect->dual && !versioned) {
+        add_merge(b, sets_anything(b));
+    } else {
+        add_update(b);
+        add_insert_absent(b);
+    }
+}
+
+/* A partial row cannot be inserted: nobody knows the values that it leaves out. */
+static void add_partial_upsert(struct builder *b)
+{
+    put_key_query(b);
+    b->statement.must_find = true;
+    end_statement(b);
+    add_update(b);
+}
+
+struct ks_odbc_dml ks_odbc_dml(struct ks_arena *arena, const struct ks_odbc_rows *rows)
+{
+    static void (*const adders[])(struct builder *) = {
+        [KS_INSERT] = add_insert, [KS_INSERT_IGNORE] = add_insert_absent,
+        [KS_UPSERT] = add_upsert, [KS_UPDATE] = add_update,
+        [KS_DELETE] = add_delete, [KS_TRUNCATE] = add_delete,
+    };
+    struct builder b = {.arena = arena, .rows = rows, .write = rows->write};
+    if (rows->partial && b.write->op == KS_UPSERT)
+        add_partial_upsert(&b);
+    else
+        adders[b.write->op](&b);
+    return b.dml;
+}
+
+const char *ks_odbc_explain(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,
+                            const struct ks_write *write, const struct ks_live_table *live)
+{
+    struct ks_odbc_rows rows = {
+        .dialect = dialect,
+        .table = live ? ks_pg_sql(arena, "%T", live->schema, live->name)
+                      : ks_pg_sql(arena, "%T", write->table->schema, write->table->name),
+        .write = write,
+        .live = live,
+    };
+    struct ks_odbc_dml dml = ks_odbc_dml(arena, &rows);
+    struct ks_strings lines = {0};
+    ks_each(statement, &dml)
+        ks_push(arena, &lines, statement->sql);
+    return lines.count ? ks_join(arena, &lines, "\n  then ") : "nothing to update but the keys";
+}

@@ -1,0 +1,63 @@
+#include "runtime/sinks/odbc/odbc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/settings.h"
+
+static struct ks_sink *open_sink(const struct ks_odbc_dialect *dialect,
+                                 const struct ks_setting *settings, const char *group)
+{
+    struct ks_sink *sink = ks_resize(NULL, sizeof *sink);
+    *sink = (struct ks_sink){
+        .dialect = dialect, .settings = settings, .group = group, .link.dialect = *dialect};
+    return sink;
+}
+
+static struct ks_sink *open_oracle(const struct ks_setting *settings, const char *group)
+{
+    return open_sink(&ks_oracle_dialect, settings, group);
+}
+
+static struct ks_sink *open_netezza(const struct ks_setting *settings, const char *group)
+{
+    return open_sink(&ks_netezza_dialect, settings, group);
+}
+
+static void close_sink(struct ks_sink *sink)
+{
+    ks_odbc_disconnect(&sink->link);
+    ks_arena_free(&sink->link.arena);
+    ks_arena_free(&sink->names);
+    free(sink);
+}
+
+static bool varies_by_topic(const char *name)
+{
+    return name && strstr(name, "${topic}");
+}
+
+static enum ks_status connect_sink(struct ks_sink *sink, struct ks_error *error)
+{
+    ks_arena_reset(&sink->names);
+    struct ks_settings reader = {.list = sink->settings, .arena = &sink->names, .error = error};
+    const char *schema = ks_setting_text(&reader, "sink.schema");
+    sink->own_schema = varies_by_topic(schema) ? NULL : schema;
+    sink->letters_table = ks_setting_text(&reader, "errors.table");
+    sink->has_offsets = sink->has_letters_table = false;
+    if (reader.status)
+        return reader.status;
+    if (varies_by_topic(sink->letters_table))
+        return ks_fail(error, KS_FAULT,
+                       "errors.table cannot hold ${topic}: one table takes the dead letters of "
+                       "every topic");
+    return ks_odbc_connect(&sink->link, sink->dialect, sink->settings, error);
+}
+
+#define SHARED_PARTS                                                      \
+    .close = close_sink, .connect = connect_sink, .write = ks_odbc_write, \
+    .dead_letters = ks_odbc_read_letters, .print_row = ks_odbc_print_row, \
+    .offsets = &ks_odbc_offset_ops, .tables = &ks_odbc_table_ops
+
+const struct ks_sink_kind ks_oracle_sink = {.name = "oracle", .open = open_oracle, SHARED_PARTS};
+const struct ks_sink_kind ks_netezza_sink = {.name = "netezza", .open = open_netezza, SHARED_PARTS};

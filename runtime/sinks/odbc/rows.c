@@ -1,0 +1,137 @@
+#include "runtime/sinks/odbc/rows.h"
+
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+
+/* Rows that go into the same parameter arrays. */
+struct run {
+    struct ks_arena arena;
+    const struct ks_odbc_dml *dml;
+    KS_LIST(struct ks_odbc_cell *) rows;
+    struct ks_map keys;
+};
+
+static struct ks_odbc_cell *cells_of(const struct ks_odbc_sender *sender,
+                                     const struct ks_batch_row *row, struct ks_arena *arena)
+{
+    int count = row->target->write->column_count;
+    struct ks_odbc_cell *cells = ks_new_array(arena, struct ks_odbc_cell, count);
+    const ks_u8 *at = sender->batch->bytes + row->start;
+    for (int i = 0; i < count; i++)
+        cells[i] = ks_odbc_next_cell(&at);
+    return cells;
+}
+
+static struct ks_odbc_dml statements(const struct ks_odbc_sender *sender,
+                                     const struct ks_target *target,
+                                     const struct ks_odbc_cell *partial, struct ks_arena *arena)
+{
+    struct ks_odbc_rows rows = {
+        .dialect = &sender->link->dialect,
+        .table = ks_pg_sql(arena, "%T", target->live->schema, target->live->name),
+        .write = target->write,
+        .live = target->live,
+        .partial = partial,
+    };
+    return ks_odbc_dml(arena, &rows);
+}
+
+/* Routes and schema versions that write alike get the same pointer, and so share a run. */
+static const struct ks_odbc_dml *shared_statements(struct ks_odbc_sender *sender,
+                                                   const struct ks_target *target)
+{
+    struct ks_arena *arena = &sender->link->arena;
+    uintptr_t address = (uintptr_t)target;
+    const struct ks_odbc_dml *shared = ks_map_get(&sender->by_target, &address, sizeof address);
+    if (shared)
+        return shared;
+
+    struct ks_odbc_dml dml = statements(sender, target, NULL, arena);
+    struct ks_buffer buffer = {0};
+    ks_each(statement, &dml) {
+        ks_puts(&buffer, statement->sql);
+        ks_each(parameter, &statement->parameters)
+            ks_printf(&buffer, " %d", parameter->cell);
+    }
+    const char *text = ks_buffer_finish(&buffer, arena);
+    shared = ks_map_find(&sender->by_text, text);
+    if (!shared)
+        shared = ks_copy(arena, &dml, sizeof dml);
+    ks_map_set(&sender->by_text, arena, text, shared);
+    ks_map_put(&sender->by_target, arena, &address, sizeof address, shared);
+    return shared;
+}
+
+/* Keys that the database takes for equal hash alike: it may ignore blanks at the end of text, and
+ * the sign of a zero. A collision only ends a run early. */
+static uint64_t hash_key(const struct ks_write *write, const struct ks_odbc_cell *cells)
+{
+    uint64_t hash = 0;
+    for (int i = 0; i < write->key_count; i++) {
+        size_t size = cells[i].size > 0 ? (size_t)cells[i].size : 0;
+        while (size && cells[i].bytes[size - 1] == ' ')
+            size--;
+        size_t sign = size == 2 && memcmp(cells[i].bytes, "-0", 2) == 0;
+        hash = hash * 31 + ks_hash(cells[i].bytes + sign, size - sign);
+    }
+    return hash;
+}
+
+static void flush(struct ks_odbc_link *link, struct run *run)
+{
+    if (run->rows.count)
+        ks_each(statement, run->dml)
+            ks_odbc_execute(link, statement, run->rows.items, run->rows.count);
+    run->rows.count = 0;
+    run->keys = (struct ks_map){0};
+}
+
+static void add(struct ks_odbc_sender *sender, struct run *run, const struct ks_target *target,
+                struct ks_odbc_cell *cells)
+{
+    const struct ks_odbc_dml *dml = shared_statements(sender, target);
+    bool needs_distinct_keys = dml->count > 1;
+    uint64_t key = needs_distinct_keys ? hash_key(target->write, cells) : 0;
+    if (dml != run->dml || (needs_distinct_keys && ks_map_get(&run->keys, &key, sizeof key)))
+        flush(sender->link, run);
+    if (needs_distinct_keys)
+        ks_map_put(&run->keys, &run->arena, &key, sizeof key, cells);
+    run->dml = dml;
+    ks_push(&run->arena, &run->rows, cells);
+}
+
+static void send_partial(struct ks_odbc_sender *sender, const struct ks_target *target,
+                         struct ks_odbc_cell *cells, struct ks_arena *arena)
+{
+    int missing = 0;
+    while (cells[missing].size != KS_ODBC_UNCHANGED_CELL)
+        missing++;
+    struct ks_odbc_dml dml = statements(sender, target, cells, arena);
+    ks_each(statement, &dml) {
+        ks_odbc_execute(sender->link, statement, &cells, 1);
+        if (statement->must_find && !ks_odbc_fetch(sender->link))
+            ks_odbc_fail(sender->link, KS_REFUSED,
+                         "column \"%s\": the source left its value out as unchanged, but table "
+                         "\"%s\" has no row with this key to keep it from: take a snapshot, or "
+                         "give the source table REPLICA IDENTITY FULL",
+                         ks_odbc_column(target->write, missing)->name, target->table);
+    }
+}
+
+void ks_odbc_send(struct ks_odbc_sender *sender, size_t start, size_t end)
+{
+    struct run run = {0};
+    for (size_t i = start; i < end && !sender->link->status; i++) {
+        const struct ks_batch_row *row = &sender->batch->rows.items[i];
+        struct ks_odbc_cell *cells = cells_of(sender, row, &run.arena);
+        if (row->partial) {
+            flush(sender->link, &run);
+            send_partial(sender, row->target, cells, &run.arena);
+        } else {
+            add(sender, &run, row->target, cells);
+        }
+    }
+    flush(sender->link, &run);
+    ks_arena_free(&run.arena);
+}

@@ -1,0 +1,15 @@
+/* Sends a batch's rows in their order, as many at a time as share their statements. */
+#pragma once
+
+#include "runtime/base/map.h"
+#include "runtime/loop/batch.h"
+#include "runtime/sinks/odbc/link.h"
+
+struct ks_odbc_sender {
+    struct ks_odbc_link *link;
+    const struct ks_batch *batch;
+    struct ks_map by_target, by_text; /* statements, in the link's arena */
+};
+
+/* Rows from `start` to before `end`. */
+void ks_odbc_send(struct ks_odbc_sender *sender, size_t start, size_t end);

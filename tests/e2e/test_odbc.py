@@ -1,0 +1,281 @@
+"""The ODBC sink, with the code of each dialect. docs/oracle-and-netezza.md says against what."""
+
+import json
+import random
+import subprocess
+from datetime import datetime
+from decimal import Decimal
+
+import pytest
+
+from tests.e2e.numbered import HASTY
+from tests.support.odbc import STAND_IN, OdbcDatabase, postgres_string, real_string
+from tests.support.postgres import PASSWORD
+
+FIELDS = {"id": "int64", "part": "int32", "version": "int32", "note": "string"}
+NOTE_REQUIRED = 'CREATE TABLE {table} ("id" NUMERIC(19), "note" VARCHAR(20) NOT NULL)'
+ID_AND_NOTE = {"id": "int64", "note": "string"}
+
+
+@pytest.fixture(params=["oracle", "netezza"])
+def odbc(request, kspec):
+    string = real_string(request.param)
+    string = string or f"{postgres_string(request.getfixturevalue('db'))};{STAND_IN}"
+    database = OdbcDatabase(request.param, string)
+    kspec.env.update(database.env)
+    yield database
+    database.close()
+
+
+def spec(kspec, odbc, fields=FIELDS, topic="t", sink=(), **sections):
+    source = {
+        "brokers": "${KAFKA_BROKERS}",
+        "topics": [topic],
+        "group": odbc.group,
+        "properties": HASTY,
+        "key": "string",
+        "value": {"format": "json", "fields": fields},
+    }
+    sink = {
+        "dialect": odbc.dialect,
+        "url": "${ODBC_URL}",
+        "table": odbc.names["table"],
+        "create": True,
+        **dict(sink),
+    }
+    return kspec.spec({"source": source, "sink": sink, **sections})
+
+
+def dead_letters(odbc):
+    return {"action": "dead_letter", "table": odbc.names["letters"]}
+
+
+def feed(kspec, path, values, expect=0):
+    """A value that is no dict is the key of a tombstone."""
+    records = [
+        {"value": value} if isinstance(value, dict) else {"key": str(value), "value": None}
+        for value in values
+    ]
+    lines = "".join(json.dumps(record) + "\n" for record in records)
+    return kspec("run", path, "--input", "-", stdin=lines, expect=expect)
+
+
+def test_every_type_arrives_unchanged(kspec, odbc):
+    fields = {
+        "big": "int64",
+        "amount": "decimal(38,10)",
+        "ratio": "float64",
+        "flag": "boolean",
+        "it's ? {x}": "string",
+        "raw": "bytes",
+        "at": "timestamp",
+    }
+    fields = {f"`{name}`": type_ for name, type_ in fields.items()}
+    amount, text = "-1234567890123456789012345678.0123456789", "é€😀 '; -- \\"
+    value = {"big": -(2**63), "amount": amount, "ratio": 0.1 + 0.2, "flag": True}
+    value |= {"it's ? {x}": text, "raw": "AP8A", "at": "9999-12-31T23:59:59.999999"}
+    feed(kspec, spec(kspec, odbc, fields), [value, {"big": 1}])
+    at = datetime.fromisoformat(value["at"])
+    full, empty = odbc.query('SELECT * FROM {table} ORDER BY "big"')
+    assert full[:3] + full[4:] == (-(2**63), Decimal(amount), 0.1 + 0.2, text, b"\0\xff\0", at)
+    assert int(full[3]) == 1
+    assert empty == (1, None, None, None, None, None, None)
+
+
+def one_by_one(mode, versioned, first, records):
+    table = {(row["id"], row["part"]): (row["version"], row["note"]) for row in first}
+    for record in records:
+        if not isinstance(record, dict):
+            table = {key: row for key, row in table.items() if key[0] != record}
+            continue
+        key, row = (record["id"], record["part"]), (record["version"], record["note"])
+        if key not in table:
+            if mode != "update":
+                table[key] = row
+        elif mode != "insert_ignore":
+            stored = table[key][0]
+            if not versioned or stored is None or (row[0] is not None and stored <= row[0]):
+                table[key] = row
+    return sorted(key + row for key, row in table.items())
+
+
+@pytest.mark.parametrize(
+    ("mode", "more"),
+    [
+        ("insert_ignore", {}),
+        ("upsert", {}),
+        ("upsert", {"newer_by": "version"}),
+        ("upsert", {"indexing": {"distribute": ["id"]}}),
+        ("upsert", {"indexing": {"distribute": ["id"]}, "newer_by": "version"}),
+        ("update", {"newer_by": "version"}),
+    ],
+    ids=["ignore", "upsert", "newer", "replace", "replace-newer", "update"],
+)
+def test_a_batch_equals_its_records_one_by_one(kspec, odbc, mode, more):
+    chance = random.Random(5)
+    keys = [{"id": number, "part": part} for number in range(8) for part in range(3)]
+    first = [{**key, "version": 1, "note": "first"} for key in keys[::2]]
+    records = [
+        {**chance.choice(keys), "version": chance.choice([None, *range(6)]), "note": f"n{number}"}
+        if chance.random() < 0.97
+        else chance.randrange(8)
+        for number in range(150)
+    ]
+    sink = {"keys": ["id", "part"], "tombstones": "delete", "delete_keys": ["id"], **more}
+    feed(kspec, spec(kspec, odbc, sink={**sink, "mode": "upsert"}), first)
+    feed(kspec, spec(kspec, odbc, sink={**sink, "mode": mode}), records)
+    assert sorted(odbc.rows(*FIELDS)) == one_by_one(mode, "newer_by" in more, first, records) != []
+
+
+def test_debezium_truncates_and_keeps_unchanged_values(kspec, odbc):
+    row = "struct<id int64, name string, note string>"
+    fields = {"op": "string", "before": row, "after": row, "source": "struct<table string>"}
+    path = spec(
+        kspec,
+        odbc,
+        fields,
+        sink={"mode": "upsert", "keys": ["id"]},
+        transforms=[{"debezium": {"truncates": "truncate"}}],
+        errors=dead_letters(odbc),
+    )
+    unchanged = "__debezium_unavailable_value"
+    events = [
+        {"op": "c", "after": {"id": 9, "name": "gone", "note": "x"}},
+        {"op": "t"},
+        {"op": "c", "after": {"id": 1, "name": "old", "note": "long"}},
+        {"op": "u", "after": {"id": 1, "name": "new", "note": unchanged}},
+        {"op": "u", "after": {"id": 2, "name": "lost", "note": unchanged}},
+    ]
+    feed(kspec, path, events)
+    assert odbc.rows("id", "name", "note") == [(1, "new", "long")]
+    [(offset, error)] = odbc.rows("OFFSET", "ERROR", table="{letters}")
+    assert offset == 4
+    assert "REPLICA IDENTITY FULL" in error
+
+
+def test_evolving_and_checking_against_the_catalogue(kspec, odbc):
+    feed(kspec, spec(kspec, odbc, {"id": "int64"}), [{"id": 1}])
+    lacking = kspec("check", spec(kspec, odbc, ID_AND_NOTE), "--target", expect=1)
+    assert 'has no column "note"' in lacking.stderr
+    mistyped = kspec("check", spec(kspec, odbc, {"id": "date"}), "--target", expect=1)
+    assert "but its field is date" in mistyped.stderr
+    feed(kspec, spec(kspec, odbc, ID_AND_NOTE, sink={"evolve": True}), [{"id": 2, "note": "b"}])
+    assert odbc.rows("id", "note") == [(1, None), (2, "b")]
+
+
+def test_a_live_column_is_never_overrun(kspec, odbc):
+    odbc.execute(NOTE_REQUIRED)
+    failed = feed(kspec, spec(kspec, odbc, ID_AND_NOTE), [{"note": "x" + " " * 20}], expect=1)
+    assert "the column takes 20" in failed.stderr
+
+
+def test_bad_rows_are_found_kept_and_replayed(kspec, odbc, producer, topic):
+    odbc.execute(NOTE_REQUIRED)
+    bad, long = [0, 1, 700, 1001, 1199], "x" * 40_000
+    headers = [("trace", b"\0\xff"), ("none", None), ("empty", b"")]
+    for number in range(1200):
+        value = {"id": number, "padding": long} if number in bad else {"id": number, "note": "ok"}
+        producer.send(topic, json.dumps(value).encode(), key=b"", headers=headers)
+    producer.flush()
+
+    stopped = kspec("run", spec(kspec, odbc, ID_AND_NOTE, topic), "--until-end", expect=1)
+    assert "offset 0:" in stopped.stderr
+    assert odbc.count() == 0
+
+    options = {"fields": ID_AND_NOTE, "topic": topic, "errors": dead_letters(odbc)}
+    kspec("run", spec(kspec, odbc, **options), "--until-end")
+    assert odbc.rows("id") == [(number,) for number in range(1200) if number not in bad]
+    assert sorted(set(odbc.rows("OFFSET", table="{letters}"))) == [(number,) for number in bad]
+
+    odbc.execute("DELETE FROM {table}")
+    options["fields"] = {**ID_AND_NOTE, "padding": "string"}
+    facts = "length(padding) || ' ' || length($key) || ' ' || to_base64($headers.trace)"
+    mended = [{"sql": f"SELECT id, {facts} AS note FROM t"}]
+    kspec("replay", spec(kspec, odbc, transforms=mended, **options))
+    assert odbc.rows("id", "note") == [(number, "40000 0 AP8=") for number in bad]
+    assert odbc.rows("ID", table="{letters}") == []
+
+
+def send_numbers(producer, topic, numbers, partitions=1):
+    for number in numbers:
+        producer.send(topic, json.dumps({"id": number}).encode(), partition=number % partitions)
+    producer.flush()
+
+
+def test_sigkill_again_and_again(kspec, odbc, kafka, producer):
+    topic, total = kafka.create_topic(partitions=2), 6000
+    send_numbers(producer, topic, range(total), partitions=2)
+    program = kspec.build(spec(kspec, odbc, topic=topic, runtime={"batch": {"records": 10}}))
+    for _ in range(2):
+        goal = odbc.count() + 50
+        running = program.start()
+        running.wait_until(lambda goal=goal: odbc.count() >= goal)
+        running.kill()
+    assert odbc.count() < total, "the kills came too late to test anything"
+    program.run("--until-end")
+    assert odbc.rows("id") == [(number,) for number in range(total)]
+
+
+def test_an_owner_that_was_passed_over_is_fenced(kspec, odbc, producer, topic):
+    send_numbers(producer, topic, range(5))
+    path = spec(kspec, odbc, topic=topic)
+    running = kspec.start("run", path)
+    running.wait_until(lambda: odbc.count() == 5)
+    mine = 'WHERE "GROUP_ID" = ?'
+    odbc.execute(
+        f'UPDATE "KSPEC_OFFSETS" SET "OWNER_EPOCH" = 7, "NEXT_OFFSET" = 8 {mine}', odbc.group
+    )
+    send_numbers(producer, topic, range(5, 10))
+    running.wait_until(lambda: odbc.count() > 5)
+    running.stop()
+    assert odbc.rows("id") == [(number,) for number in (0, 1, 2, 3, 4, 8, 9)]
+
+    odbc.execute(f'UPDATE "KSPEC_OFFSETS" SET "FORMAT_VERSION" = 2 {mine}', odbc.group)
+    assert "in format 2" in kspec("run", path, "--until-end", expect=1).stderr
+
+
+@pytest.fixture
+def stand_in(kspec, db):
+    """For what can only be done to a server of the test's own."""
+    database = OdbcDatabase("oracle", f"{postgres_string(db)};{STAND_IN}")
+    kspec.env.update(database.env)
+    return database
+
+
+def test_a_lost_connection_and_a_retyped_column(kspec, stand_in, db, producer, topic):
+    table = stand_in.names["table"]
+    db.execute(f'CREATE TABLE "{table}" (id numeric(19))')
+    running = kspec.start("run", spec(kspec, stand_in, {"id": "int64"}, topic, errors="skip"))
+    send_numbers(producer, topic, range(5))
+    running.wait_until(lambda: db.count(table) == 5)
+    db.execute("""SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                  WHERE datname = current_database() AND usename = user
+                    AND pid <> pg_backend_pid()""")
+    send_numbers(producer, topic, range(5, 10))
+    running.wait_until(lambda: db.count(table) == 10)
+
+    db.execute(f'ALTER TABLE "{table}" ALTER id TYPE numeric(19,-1)')
+    send_numbers(producer, topic, [11, 20])
+    running.wait_until(lambda: db.count(table) > 10)
+    assert "skipped a bad record" in running.stop().stderr
+    assert db.count(table) == 11
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "words"),
+    [
+        (STAND_IN, "", 1, "leads to PostgreSQL"),
+        (PASSWORD, "wrong-s3cret", 3, "authentication failed"),
+        ("PostgreSQL Unicode", "Missing", 1, "Missing"),
+        ("Driver=", "Pilot=", 1, "not an ODBC connection string"),
+    ],
+)
+def test_a_wrong_connection_string(kspec, stand_in, old, new, code, words):
+    kspec.env["ODBC_URL"] = kspec.env["ODBC_URL"].replace(old, new)
+    assert words in feed(kspec, spec(kspec, stand_in), [{"id": 1}], expect=code).stderr
+
+
+def test_kspec_itself_needs_no_odbc(kspec):
+    listing = subprocess.run(["readelf", "-d", kspec.tool], capture_output=True, check=True)
+    assert b"libc.so" in listing.stdout
+    assert b"odbc" not in listing.stdout
