@@ -98,9 +98,15 @@ void ks_arena_reset(struct ks_arena *arena)
 {
     if (!arena->block)
         return;
-    free_blocks(arena->block->older);
-    arena->block->older = NULL;
-    arena->at = arena->block->bytes;
+    if (!arena->block->older) {
+        arena->at = arena->block->bytes;
+        return;
+    }
+    size_t total = 0;
+    for (const struct ks_block *block = arena->block; block; block = block->older)
+        total += block->size;
+    ks_arena_free(arena);
+    add_block(arena, total);
 }
 
 void ks_arena_free(struct ks_arena *arena)

@@ -24,7 +24,8 @@ char *ks_format(struct ks_arena *arena, const char *format, ...)
 char *ks_vformat(struct ks_arena *arena, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
-/* Forgets everything, but keeps the newest block for the next use. */
+/* Forgets everything, but keeps as much room, so that the same use again asks nothing of the
+ * system. */
 void ks_arena_reset(struct ks_arena *arena);
 void ks_arena_free(struct ks_arena *arena);
 

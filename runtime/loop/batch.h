@@ -45,6 +45,10 @@ struct ks_batch {
     KS_LIST(struct ks_batch_row) rows;
     KS_LIST(struct ks_advance) advances; /* empty unless the sink stores offsets */
 
+    /* Another batch is certain to come next. A sink that stores offsets need not wait for its disk
+     * then: a crash loses rows and offsets together, and the last of a series makes all durable. */
+    bool followed;
+
     /* For the sink's own dead-letter table; complete once `settle` has returned. */
     KS_LIST(struct ks_dead_letter) dead_letters;
     KS_LIST(const struct ks_message *) replayed; /* letters to delete from it */

@@ -40,12 +40,13 @@ static bool attend(struct ks_worker *w, bool idle)
     return w->feed->positions && w->feed->positions->attend(w->feed, idle);
 }
 
-static void submit(struct ks_worker *w)
+static void submit(struct ks_worker *w, bool followed)
 {
     struct ks_pending *pending = w->flying;
     if (w->feed->positions)
         w->feed->positions->writing(w->feed, pending);
     pending->batch.bytes = pending->bytes.start;
+    pending->batch.followed = followed;
     w->in_flight = true;
     ks_writer_submit(&w->writer, &pending->batch);
 }
@@ -74,7 +75,7 @@ static enum ks_status land(struct ks_worker *w, struct ks_error *error)
     while ((status = await_writer(w, error)) == KS_REFUSED) {
         culprit = &pending->entries.items[w->bad_records.refused];
         ks_pending_undo(pending, w->bad_records.refused);
-        submit(w);
+        submit(w, false);
     }
     KS_TRY(status);
 
@@ -103,7 +104,7 @@ static enum ks_status launch(struct ks_worker *w, struct ks_error *error)
     if (w->filling->decoded) {
         swap_batches(w);
         ks_pending_move(w->flying, w->flying->decoded, w->filling);
-        submit(w);
+        submit(w, w->filling->entries.count > 0);
     }
     return KS_OK;
 }
@@ -183,6 +184,15 @@ static enum ks_status fill(struct ks_worker *w, enum ks_supply *supply, struct k
     return KS_OK;
 }
 
+/* One entry more shows whether a full batch is the last of its backlog. */
+static enum ks_status look_ahead_and_launch(struct ks_worker *w, struct ks_error *error)
+{
+    enum ks_supply supply;
+    bool worth_knowing = w->run->stores_offsets && is_full(w) && !has_undecoded(w);
+    enum ks_status status = worth_knowing ? take(w, &supply, error) : KS_OK;
+    return status == KS_OK ? launch(w, error) : flush_and_fail(w, status, error);
+}
+
 /* An idle writer gets a batch as soon as no more records are at hand, so batches are small and
  * prompt under light load, and grow by themselves while the writer is busy. */
 static enum ks_status step(struct ks_worker *w, struct ks_error *error)
@@ -204,7 +214,7 @@ static enum ks_status step(struct ks_worker *w, struct ks_error *error)
         KS_TRY(land(w, error));
         if (w->filling->decoded &&
             (waiting || ks_now_millis() - w->filling->started >= w->run->batch.linger))
-            return launch(w, error);
+            return look_ahead_and_launch(w, error);
     }
     if (waiting && !w->ended && !w->run->stopping)
         ks_run_sleep(w->run, w->writer.wake, TICK);

@@ -132,6 +132,8 @@ enum ks_status ks_pg_write(struct ks_sink *sink, struct ks_batch *batch, struct 
 
     ks_pg_begin(link);
     ks_pg_advance(sink, batch);
+    if (batch->followed && batch->advances.count)
+        ks_pg_do(link, "SET LOCAL synchronous_commit = off");
     if (batch->rows.count) {
         ks_each(table, &w.schedule.tables)
             ks_pg_guard(link, *table);
