@@ -34,6 +34,9 @@ unit: $(UNIT_TESTS:%=%.run)
 $(UNIT_TESTS:%=%.run): %.run: %
 	$(Q)$<
 
+# The tests wait for servers much of the time, so a third process keeps two cores busy.
+PYTEST_FLAGS ?= -n 3
+
 test: unit test-programs
 	$(Q)$(PYTHON) -m pytest $(PYTEST_FLAGS)
 

@@ -49,7 +49,8 @@ static enum ks_exit execute(struct job *job, struct arguments *arguments, enum c
             emit_program(&job->c, &job->plan), &job->error);
 
     enum ks_exit code = KS_EXIT_FAULT;
-    if (job_ok(job, module ? KS_OK : KS_FAULT)) {
+    job->status = module ? KS_OK : KS_FAULT;
+    if (module) {
         handler.functions.shape = job->handler ? handler_shape(&job->plan) : NULL;
         struct ks_host host = {
             .program = module->program,

@@ -40,8 +40,10 @@ static void run_tests(struct job *job, struct tally *tally)
         return;
     }
     struct module *module = backend_jit(emit_program(&job->c, &job->plan), &job->error);
-    if (!job_ok(job, module ? KS_OK : KS_FAULT))
+    if (!module) {
+        job->status = KS_FAULT;
         return;
+    }
     ks_each(test, &tests) {
         bool passed = run_test(job, module, test);
         printf("%s: %s ... %s\n", job->path, test->name, passed ? "ok" : "FAILED");

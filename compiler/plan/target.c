@@ -9,11 +9,7 @@ extern const struct target tile38_target;
 extern const struct target handler_target;
 
 static const struct target *const targets[] = {
-    &postgres_target,
-    &oracle_target,
-    &netezza_target,
-    &tile38_target,
-    &handler_target,
+    &postgres_target, &oracle_target, &netezza_target, &tile38_target, &handler_target,
 };
 
 const struct target *target_find(const char *name)

@@ -35,7 +35,7 @@ static void print(struct ks_buffer *out, const struct type *type, int level)
     ks_putc(out, '<');
     if (type->item) {
         print(out, type->item, level);
-    } else {
+    } else if (type->members) {
         ks_each(member, type->members) {
             if (member != type->members->items)
                 ks_puts(out, ", ");

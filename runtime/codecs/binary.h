@@ -6,7 +6,10 @@
 
 #include "runtime/abi/record.h"
 
-enum { KS_UUID_SIZE = 16, KS_UUID_TEXT = 36 };
+enum {
+    KS_UUID_SIZE = 16,
+    KS_UUID_TEXT = 36
+};
 
 /* 32 hexadecimal digits in either case, with all four hyphens or none, perhaps in braces. */
 bool ks_parse_uuid(const void *text, size_t size, ks_u8 out[KS_UUID_SIZE]);

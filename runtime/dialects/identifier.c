@@ -38,6 +38,5 @@ const char *ks_resolve_name(struct ks_settings *settings, const char *path, cons
         return NULL;
     const char *resolved = ks_setting_expand(settings, path, name, topic);
     const char *style = ks_setting_text(settings, "sink.identifiers");
-    return settings->status == KS_OK ? ks_respell(settings->arena, style, resolved)
-                                              : resolved;
+    return settings->status == KS_OK ? ks_respell(settings->arena, style, resolved) : resolved;
 }

@@ -58,9 +58,17 @@ TEST(floats_print_plainly)
         double number;
         const char *text;
     } cases[] = {
-        {0.1, "0.1"},        {100, "100"},       {-0.0, "-0"},        {1e21, "1e+21"},
-        {1e-6, "0.000001"},  {1.5e-7, "1.5e-7"}, {5e-324, "5e-324"},  {1e23, "1e+23"},
-        {NAN, "NaN"},        {-INFINITY, "-Infinity"}, {1e20, "100000000000000000000"},
+        {0.1, "0.1"},
+        {100, "100"},
+        {-0.0, "-0"},
+        {1e21, "1e+21"},
+        {1e-6, "0.000001"},
+        {1.5e-7, "1.5e-7"},
+        {5e-324, "5e-324"},
+        {1e23, "1e+23"},
+        {NAN, "NaN"},
+        {-INFINITY, "-Infinity"},
+        {1e20, "100000000000000000000"},
         {0x1p-44, "5.684341886080802e-14"},
     };
 
@@ -74,7 +82,8 @@ static void check_shortest(double number, bool single)
     struct ks_decimal ours, theirs;
     char text[KS_NUMBER_TEXT];
     double parsed;
-    size_t size = single ? ks_print_float32(printed, (float)number) : ks_print_float64(printed, number);
+    size_t size =
+        single ? ks_print_float32(printed, (float)number) : ks_print_float64(printed, number);
 
     CHECK(!(single ? ks_parse_float32 : ks_parse_float64)(ended(size), size, &parsed));
     CHECK(parsed == number && (single ? strtof(printed, NULL) : strtod(printed, NULL)) == number);
@@ -178,7 +187,8 @@ TEST(the_calendar_agrees_with_libc)
         struct tm expected;
 
         gmtime_r(&seconds, &expected);
-        CHECK(date.year == expected.tm_year + 1900 && date.month == expected.tm_mon + 1 && date.day == expected.tm_mday);
+        CHECK(date.year == expected.tm_year + 1900 && date.month == expected.tm_mon + 1 &&
+              date.day == expected.tm_mday);
         CHECK_INT(ks_days_from_civil(date), days);
     }
 }
@@ -190,7 +200,9 @@ TEST(timestamps_read_back_as_printed)
     for (int round = 0; round < 50000; round++) {
         enum ks_unit unit = units[unit_below(KS_COUNT(units))];
         int64_t ticks = (int64_t)unit_random() >> unit_below(40), back;
-        CHECK_STR(ks_parse_timestamp(printed, ks_print_timestamp(printed, ticks, unit), unit, &back), NULL);
+        CHECK_STR(
+            ks_parse_timestamp(printed, ks_print_timestamp(printed, ticks, unit), unit, &back),
+            NULL);
         CHECK_INT(back, ticks);
     }
 }
@@ -236,13 +248,14 @@ TEST(uuids_need_their_hyphens_in_place)
 TEST(base64_is_strict)
 {
     static const char *const cases[][2] = {
-        {"", ""},       {"Zg==", "f"},  {"Zg", "f"},    {"Zm8=", "fo"},  {"Zm9vYg", "foob"},
-        {"Z", NULL},    {"Zg=", NULL},  {"Z=g=", NULL}, {"Zm9v=", NULL}, {"Zm 9v", NULL},
+        {"", ""},    {"Zg==", "f"}, {"Zg", "f"},    {"Zm8=", "fo"},  {"Zm9vYg", "foob"},
+        {"Z", NULL}, {"Zg=", NULL}, {"Z=g=", NULL}, {"Zm9v=", NULL}, {"Zm 9v", NULL},
     };
 
     for (size_t i = 0; i < KS_COUNT(cases); i++) {
         struct ks_buffer bytes = {0};
-        CHECK_STR(ks_base64_decode(&bytes, TEXT(cases[i][0])) ? ks_buffer_text(&bytes) : NULL, cases[i][1]);
+        CHECK_STR(ks_base64_decode(&bytes, TEXT(cases[i][0])) ? ks_buffer_text(&bytes) : NULL,
+                  cases[i][1]);
         ks_buffer_free(&bytes);
     }
 }

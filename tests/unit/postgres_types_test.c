@@ -35,7 +35,7 @@ TEST(names_are_spelled_as_the_catalogue_does)
 TEST(nothing_but_a_type_is_accepted)
 {
     static const char *const cases[] = {
-        "",       "text not null", "text, b text", "int) --",    "\"open",       "text(5)",
+        "",       "text not null", "text, b text", "int) --",    "\"open",      "text(5)",
         "serial", "varchar(0)",    "time(7)",      "int[] text", "vector('a')", "a.b.c",
     };
     struct ks_arena arena = {0};

@@ -61,7 +61,7 @@ static void unpack(struct unpacker *u, const struct ks_shape *shape, char *place
 
 static void unpack_number(struct unpacker *u, const struct ks_shape *shape, void *place)
 {
-    struct ks_value value;
+    struct ks_value value = {0};
     take(u, &value.i, sizeof value.i);
     if (shape->kind == KS_SHAPE_FLOAT32)
         *(float *)place = (float)value.f;

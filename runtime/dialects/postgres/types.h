@@ -37,7 +37,10 @@ enum ks_pg_wire {
 };
 
 /* Lengths that stand for a cell without bytes. The server knows only the first. */
-enum { KS_PG_NULL_CELL = -1, KS_PG_UNCHANGED_CELL = -2 };
+enum {
+    KS_PG_NULL_CELL = -1,
+    KS_PG_UNCHANGED_CELL = -2
+};
 
 /* PostgreSQL counts from 2000. */
 #define KS_PG_EPOCH_DAYS 10957L
