@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compiler/cli/access.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/files.h"
 #include "compiler/cli/job.h"
@@ -23,7 +24,8 @@ static enum ks_exit check_spec(const struct arguments *arguments, const char *pa
     struct job job = job_new(arguments, path);
     job.proposals = proposals;
     job.plan.names_topics = true;
-    job_compile(&job);
+    if (job_compile(&job) && job.with_target)
+        access_check(&job);
     enum ks_exit code = job_exit_code(&job);
     if (code == KS_EXIT_OK && arguments_get(arguments, "--deny-warnings") &&
         diag_warning_count(&job.c))
@@ -94,7 +96,7 @@ const struct command check_command = {
     .summary = "Check specs against every version of their schemas",
     .flags =
         (const struct flag[]){
-            {"--target", NULL, "Check the live tables too"},
+            {"--target", NULL, "Check the live tables and the role's privileges too"},
             {"--offline", NULL, "Take schemas and tables from the lock, and contact nothing"},
             {"--schema", "SUBJECT=FILE", "Add a version that is not registered yet"},
             {"--deny-warnings", NULL, "Fail on a warning"},

@@ -2,23 +2,27 @@
 
 #include <string.h>
 
+#include "compiler/cli/access.h"
 #include "compiler/cli/odbc_dialects.h"
 #include "compiler/plan/target.h"
 #include "compiler/targets/handler/handler.h"
 #include "compiler/targets/tile38/describe.h"
 #include "runtime/dialects/postgres/ddl.h"
 #include "runtime/dialects/postgres/method.h"
+#include "runtime/sinks/postgres/link.h"
+#include "runtime/sinks/tile38/link.h"
 
 ODBC_DIALECT_FUNCTIONS(oracle)
 ODBC_DIALECT_FUNCTIONS(netezza)
 
 static const struct dialect dialects[] = {
     {&ks_postgres_sink, ks_pg_create_table, ks_pg_alter_table, ks_pg_create_offsets,
-     ks_pg_create_dead_letters, .explain = ks_pg_explain},
+     ks_pg_create_dead_letters, .explain = ks_pg_explain, .url_mistake = ks_pg_url_mistake,
+     .access = &postgres_access},
     {ODBC_DIALECT(oracle)},
     {ODBC_DIALECT(netezza),
      .zonemap_note = "Netezza keeps zone maps by itself: `zonemap` takes no DDL"},
-    {&ks_tile38_sink, .describe = tile38_describe},
+    {&ks_tile38_sink, .describe = tile38_describe, .url_mistake = ks_tile38_url_mistake},
     {&ks_handler_sink, .describe = handler_describe},
 };
 

@@ -4,6 +4,8 @@
 #include "compiler/plan/plan.h"
 #include "runtime/sinks/sink.h"
 
+struct access;
+
 /* Statements have no semicolon. */
 struct dialect {
     const struct ks_sink_kind *sink;
@@ -23,6 +25,10 @@ struct dialect {
     void (*describe)(struct compilation *c, const struct plan *plan, struct ks_buffer *out);
 
     const char *zonemap_note; /* where indexing.zonemap takes no DDL */
+
+    /* Optional: what is wrong with sink.url, as the rest of a sentence, or NULL; and privileges. */
+    const char *(*url_mistake)(const char *url);
+    const struct access *access;
 };
 
 const struct dialect *dialect_of(const struct plan *plan);

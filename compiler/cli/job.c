@@ -8,6 +8,7 @@
 
 #include "compiler/cli/files.h"
 #include "compiler/cli/handler_file.h"
+#include "compiler/cli/vet.h"
 #include "compiler/sample/expectation.h"
 #include "compiler/transforms/transform.h"
 #include "runtime/base/buffer.h"
@@ -31,6 +32,13 @@ struct ks_settings job_settings(struct job *job)
     return (struct ks_settings){job->plan.spec->settings, &job->c.arena, KS_OK, &job->error};
 }
 
+const char *job_resolved(struct job *job, const char *path, const char *written)
+{
+    struct ks_settings settings = job_settings(job);
+    const char *value = ks_setting_text(&settings, path);
+    return settings.status == KS_OK ? value : written;
+}
+
 static bool read_spec(struct job *job)
 {
     struct compilation *c = &job->c;
@@ -40,6 +48,8 @@ static bool read_spec(struct job *job)
             job, ks_fail(&job->error, KS_FAULT, "cannot read %s: %s", job->path, strerror(errno)));
 
     job->plan.spec = spec_read(c, file);
+    if (job->plan.spec)
+        vet_settings(c, job->plan.spec);
     if (job->plan.spec && job->for_a_binary)
         spec_refuse_secrets(c, job->plan.spec);
 

@@ -63,6 +63,9 @@ bool job_ok(struct job *job, enum ks_status status);
 
 struct ks_settings job_settings(struct job *job);
 
+/* An option's value here and now; `written` when a variable is not set. */
+const char *job_resolved(struct job *job, const char *path, const char *written);
+
 /* <stem>.lock, beside the spec. */
 const char *job_lock_path(struct job *job);
 
@@ -74,6 +77,9 @@ bool job_find_streams(struct job *job);
 bool job_table_name(struct job *job, const struct table *table, const char **schema,
                     const char **name);
 bool job_find_tables(struct job *job);
+
+/* Its name in the lock: free of variables' values, which an offline run may not have. */
+const char *job_table_key(struct job *job, const struct table *table);
 
 /* Is standard error a terminal that wants colour? */
 bool wants_colour(void);

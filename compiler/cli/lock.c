@@ -46,8 +46,10 @@ static enum ks_status settle(struct job *job, bool only_check)
 {
     struct compilation scratch = {0};
     struct lock old = old_lock(job, &scratch);
-    if (!job->with_target) /* only --target can tell whether they have changed */
+    if (!job->with_target) { /* only --target can tell whether they have changed */
         job->lock.sections[LOCK_TABLES] = old.sections[LOCK_TABLES];
+        job->lock.sections[LOCK_LACKS] = old.sections[LOCK_LACKS];
+    }
 
     struct ks_strings changes = {0};
     list_changes(&job->c, &old, &job->lock, &changes);
@@ -84,7 +86,7 @@ const struct command lock_command = {
     .summary = "Write <stem>.lock: the topics and schemas that --offline needs",
     .flags =
         (const struct flag[]){
-            {"--target", NULL, "Lock the live tables too"},
+            {"--target", NULL, "Lock the live tables and privileges too"},
             {"--check", NULL, "Write nothing, and fail when the lock is stale"},
             {0},
         },

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compiler/cli/access.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/dialects.h"
 #include "compiler/cli/job.h"
@@ -127,13 +128,6 @@ static void print_table_ddl(struct job *job, const struct table *table)
     }
 }
 
-static const char *resolved(struct job *job, const char *path, const char *text)
-{
-    struct ks_settings settings = job_settings(job);
-    const char *value = ks_setting_text(&settings, path);
-    return settings.status == KS_OK ? value : text;
-}
-
 static bool stores_offsets(const struct spec *spec)
 {
     return spec->sink.delivery.value == DELIVERY_EXACTLY_ONCE;
@@ -143,14 +137,14 @@ static void print_own_ddl(struct job *job)
 {
     const struct dialect *dialect = dialect_of(&job->plan);
     const struct spec *spec = job->plan.spec;
-    const char *schema = resolved(job, "sink.schema", spec->sink.schema.value);
+    const char *schema = job_resolved(job, "sink.schema", spec->sink.schema.value);
     if (schema && strstr(schema, "${topic}"))
         schema = NULL;
     if (stores_offsets(spec))
         print_statement(dialect->create_offsets(&job->c.arena, schema));
     if (spec->errors.table.value)
         print_statement(dialect->create_dead_letters(
-            &job->c.arena, schema, resolved(job, "errors.table", spec->errors.table.value)));
+            &job->c.arena, schema, job_resolved(job, "errors.table", spec->errors.table.value)));
 }
 
 static void print_plan(struct job *job, bool sql_only)
@@ -169,6 +163,7 @@ static void print_plan(struct job *job, bool sql_only)
         puts(stores_offsets(job->plan.spec)
                  ? "Exactly once: offsets are stored in the same transaction as the rows.\n"
                  : "At least once: offsets are committed to the group after the rows.\n");
+        access_print(job);
     }
     ks_each(table, &job->plan.tables)
         print_table_ddl(job, *table);

@@ -1,6 +1,7 @@
 /* --target: looks the plan's tables up in the database. */
 #include "compiler/cli/job.h"
 
+#include "compiler/cli/access.h"
 #include "compiler/cli/answers.h"
 #include "compiler/cli/dialects.h"
 #include "runtime/dialects/identifier.h"
@@ -21,8 +22,7 @@ bool job_table_name(struct job *job, const struct table *table, const char **sch
     return table->fixed_topic && resolve_name(job, table, schema, name) == KS_OK;
 }
 
-/* Free of variables' values, which an offline run may not have. */
-static const char *lock_key(struct job *job, const struct table *table)
+const char *job_table_key(struct job *job, const struct table *table)
 {
     struct compilation *c = &job->c;
     const struct expr *topic = expr_string(c, table->stream->name);
@@ -34,7 +34,7 @@ static const char *lock_key(struct job *job, const struct table *table)
 static bool ask_database(struct job *job, struct ks_sink *sink, const struct table *table)
 {
     const char *schema, *name;
-    struct lock_entry answer = {.key = lock_key(job, table)};
+    struct lock_entry answer = {.key = job_table_key(job, table)};
     const struct ks_table_ops *ops = dialect_of(&job->plan)->sink->tables;
     if (!job_ok(job, resolve_name(job, table, &schema, &name)) ||
         !job_ok(job, ops->describe(sink, schema, name, &job->c.arena, &answer.table, &job->error)))
@@ -58,7 +58,7 @@ static bool find_table(struct job *job, struct ks_sink *sink, struct table *tabl
     if (sink && !ask_database(job, sink, table))
         return false;
 
-    const char *key = lock_key(job, table), *schema, *name;
+    const char *key = job_table_key(job, table), *schema, *name;
     const struct lock_entry *entry = lock_find(&job->lock, LOCK_TABLES, key);
     if (!entry)
         return answer_not_locked(job, span, ks_format(&c->arena, "table \"%s\"", key));
@@ -82,7 +82,9 @@ bool job_find_tables(struct job *job)
     if (kind->tables)
         ks_each(table, &job->plan.tables)
             ok = ok && find_table(job, sink, *table);
-    if (sink)
+    if (sink) {
+        ok = ok && access_ask(job, sink);
         kind->close(sink);
+    }
     return ok;
 }

@@ -4,7 +4,7 @@
 
 const char *const lock_section_names[LOCK_SECTIONS] = {
     [LOCK_NAMES] = "names",     [LOCK_MATCHES] = "matches", [LOCK_SUBJECTS] = "subjects",
-    [LOCK_SAMPLES] = "samples", [LOCK_TABLES] = "tables",
+    [LOCK_SAMPLES] = "samples", [LOCK_TABLES] = "tables",   [LOCK_LACKS] = "role_lacks",
 };
 
 const struct lock_entry *lock_find(const struct lock *lock, enum lock_section section,

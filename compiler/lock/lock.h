@@ -8,12 +8,25 @@
 
 #define LOCK_FORMAT 1
 
+/* Something that the sink's role may not do. The words are the dialect's. */
+struct lack {
+    const char *need;
+    const char *column; /* if it concerns just one */
+    const char *grant;  /* what would supply it, if anything */
+};
+
+struct lacks {
+    struct lack *items;
+    size_t count, capacity;
+};
+
 /* Each section uses one of an entry's answers. */
 struct lock_entry {
     const char *key;
     struct ks_strings names;
     struct ks_schemas schemas;
     const struct ks_live_table *table; /* NULL for one that does not exist */
+    struct lacks lacks;
 };
 
 enum lock_section {
@@ -22,6 +35,7 @@ enum lock_section {
     LOCK_SUBJECTS, /* a subject: its versions */
     LOCK_SAMPLES,  /* <topic>-key or <topic>-value: the schemas that its records embed */
     LOCK_TABLES,   /* a table as the spec names it: its description */
+    LOCK_LACKS,    /* such a table: the privileges that the role lacks */
     LOCK_SECTIONS,
 };
 

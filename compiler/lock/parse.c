@@ -58,6 +58,17 @@ static const struct option table_options[] = {
     {0},
 };
 
+struct locked_lack {
+    struct text need, column, grant;
+};
+
+static const struct option lack_options[] = {
+    {OPTION(locked_lack, need, TEXT, "what is lacking"), .flags = NAME},
+    {OPTION(locked_lack, column, TEXT, "its column"), .flags = OPTION_PATTERN},
+    {OPTION(locked_lack, grant, TEXT, "what supplies it"), .flags = OPTION_PATTERN},
+    {0},
+};
+
 static bool expect(struct compilation *c, const struct node *node, enum node_kind kind)
 {
     if (node->kind != kind)
@@ -149,6 +160,20 @@ static const struct ks_live_table *read_table(struct compilation *c, const struc
     return table;
 }
 
+static struct lacks read_lacks(struct compilation *c, const struct node *list)
+{
+    struct lacks lacks = {0};
+    if (!expect(c, list, NODE_LIST))
+        return lacks;
+    ks_each(item, &list->items) {
+        struct locked_lack given = {0};
+        if (expect(c, *item, NODE_MAP) &&
+            options_read(c, lack_options, *item, "a privilege", &given))
+            ks_push(&c->arena, &lacks, {given.need.value, given.column.value, given.grant.value});
+    }
+    return lacks;
+}
+
 static void read_section(struct compilation *c, struct lock *lock, enum lock_section section,
                          const struct node *map)
 {
@@ -158,6 +183,8 @@ static void read_section(struct compilation *c, struct lock *lock, enum lock_sec
         struct lock_entry entry = {.key = pair->key->text};
         if (section == LOCK_TABLES)
             entry.table = read_table(c, pair->value);
+        else if (section == LOCK_LACKS)
+            entry.lacks = read_lacks(c, pair->value);
         else if (section == LOCK_NAMES || section == LOCK_MATCHES)
             entry.names = read_strings(c, pair->value);
         else

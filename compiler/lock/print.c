@@ -92,10 +92,21 @@ static json_t *table_json(const struct ks_live_table *table)
                      "columns", columns, "unique_keys", unique_keys);
 }
 
+static json_t *lacks_json(const struct lacks *lacks)
+{
+    json_t *array = json_array();
+    ks_each(lack, lacks)
+        json_array_append_new(array, json_pack("{s:s, s:s*, s:s*}", "need", lack->need, "column",
+                                               lack->column, "grant", lack->grant));
+    return array;
+}
+
 static json_t *entry_json(enum lock_section section, const struct lock_entry *entry)
 {
     if (section == LOCK_TABLES)
         return table_json(entry->table);
+    if (section == LOCK_LACKS)
+        return lacks_json(&entry->lacks);
     if (section == LOCK_NAMES || section == LOCK_MATCHES)
         return strings_json(&entry->names);
     json_t *schemas = json_array();

@@ -135,8 +135,14 @@ static void check_part(struct compilation *c, const struct spec *spec, const str
 void spec_check_source(struct compilation *c, const struct spec *spec)
 {
     check_topics(c, spec);
-    ks_each(property, &spec->source.properties)
+    ks_each(property, &spec->source.properties) {
         check_property(c, property->name);
+        if (strcmp(property->name.value, "group.instance.id") == 0 &&
+            spec->runtime.workers.value > 1)
+            diag_error(c, property->name.node->span, DIAG_OPTION_CONFLICT,
+                       "several workers with one group.instance.id would fence each other")
+                ->help = "remove it, or run several copies with `workers: 1` and an id each";
+    }
     check_part(c, spec, &spec->source.key);
     check_part(c, spec, &spec->source.value);
 }
@@ -225,6 +231,15 @@ static void check_dialect_options(struct compilation *c, const char *dialect,
     }
 }
 
+static void check_dead_letter_table(struct compilation *c, struct text table, size_t longest)
+{
+    if (table.value && !ks_has_variables(table.value) && strlen(table.value) > longest)
+        diag_help(c,
+                  diag_error(c, table.node->span, DIAG_BAD_NAME,
+                             "errors.table has a name of %zu bytes", strlen(table.value)),
+                  "shorten it: the database keeps only %zu", longest);
+}
+
 void spec_check_sink(struct compilation *c, const struct spec *spec)
 {
     struct text dialect = spec->sink.dialect;
@@ -249,6 +264,7 @@ void spec_check_sink(struct compilation *c, const struct spec *spec)
     if (spec->sink.url.value && strncmp(spec->sink.url.value, "jdbc:", strlen("jdbc:")) == 0)
         refuse(c, spec, "sink.url", DIAG_OPTION_VALUE, "sink.url is a JDBC URL",
                "remove \"jdbc:\", as in postgresql://host:5432/database");
+    check_dead_letter_table(c, spec->errors.table, target->max_identifier);
     check_modes(c, spec);
 }
 

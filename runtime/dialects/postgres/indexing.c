@@ -21,6 +21,11 @@ const char *ks_pg_brin_family(int wire)
     return (size_t)wire < KS_COUNT(families) ? families[wire] : NULL;
 }
 
+bool ks_pg_bloom_takes(int wire)
+{
+    return wire == KS_PG_INT4 || wire == KS_PG_TEXT || wire == KS_PG_VARCHAR;
+}
+
 const char *ks_pg_partitioning(struct ks_arena *arena, const struct ks_table *plan)
 {
     struct ks_strings names = {0};
@@ -53,8 +58,7 @@ static void add_clustering(struct ks_arena *arena, const char *table, const stru
     struct ks_strings by_row = {0}, by_range = {0};
     for (const short *index = plan->indexing->cluster; *index >= 0; index++) {
         const struct ks_column *column = &plan->columns[*index];
-        if (column->wire == KS_PG_INT4 || column->wire == KS_PG_TEXT ||
-            column->wire == KS_PG_VARCHAR)
+        if (ks_pg_bloom_takes(column->wire))
             ks_push(arena, &by_row, ks_pg_sql(arena, "%I", column->name));
         else
             ks_push(

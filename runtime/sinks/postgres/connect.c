@@ -29,6 +29,8 @@ static bool has_unescaped_password(const char *url)
 /* Says what is wrong without quoting it, as libpq's own message would. */
 static const char *check_url(const char *url, bool *several_hosts)
 {
+    if (!url || !*url)
+        return "is empty";
     if (starts_with(url, "jdbc:"))
         return "is a JDBC URL: write postgresql://HOST:PORT/DATABASE";
     if (has_unescaped_password(url))
@@ -42,6 +44,12 @@ static const char *check_url(const char *url, bool *several_hosts)
             *several_hosts = true;
     PQconninfoFree(options);
     return NULL;
+}
+
+const char *ks_pg_url_mistake(const char *url)
+{
+    bool several_hosts;
+    return check_url(url, &several_hosts);
 }
 
 static void ignore_notice(void *context, const char *message)
@@ -137,7 +145,7 @@ enum ks_status ks_pg_connect(struct ks_pg_link *link, const struct ks_setting *s
         return reader.status;
 
     bool several_hosts = false;
-    const char *mistake = url && *url ? check_url(url, &several_hosts) : "is empty";
+    const char *mistake = check_url(url, &several_hosts);
     if (mistake)
         return ks_fail(error, KS_FAULT, "sink.url %s", mistake);
     log_in(link, url, user, password, several_hosts);

@@ -53,6 +53,9 @@ struct ks_pg_link {
     struct ks_pg_command failed; /* what that failure answered */
 };
 
+/* What is wrong with a URL, as the rest of a sentence, or NULL. Contacts nothing. */
+const char *ks_pg_url_mistake(const char *url);
+
 enum ks_status ks_pg_connect(struct ks_pg_link *link, const struct ks_setting *settings,
                              struct ks_error *error);
 void ks_pg_disconnect(struct ks_pg_link *link);

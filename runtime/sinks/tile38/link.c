@@ -47,6 +47,16 @@ static bool parse_address(struct ks_arena *arena, const char *text, struct addre
     return out->tls || strcmp(scheme, "tile38") == 0;
 }
 
+const char *ks_tile38_url_mistake(const char *url)
+{
+    struct ks_arena arena = {0};
+    bool valid = parse_address(&arena, url, &(struct address){0});
+    ks_arena_free(&arena);
+    return valid ? NULL
+                 : "is not tile38://HOST:PORT, or tile38s://HOST:PORT for TLS; a password goes in "
+                   "sink.password";
+}
+
 static struct timeval timeout(struct ks_settings *settings, const char *path)
 {
     int64_t millis = ks_setting_millis(settings, path);
@@ -123,9 +133,7 @@ static enum ks_status open_link(struct ks_tile38_link *link, struct ks_settings 
 
     struct address address;
     if (!parse_address(settings->arena, url, &address))
-        return ks_fail(error, KS_FAULT,
-                       "sink.url is not tile38://HOST:PORT, or tile38s://HOST:PORT for TLS; a "
-                       "password goes in sink.password");
+        return ks_fail(error, KS_FAULT, "sink.url %s", ks_tile38_url_mistake(url));
     snprintf(link->name, sizeof link->name, "Tile38 at %s:%d", address.host, address.port);
 
     redisOptions options = {.connect_timeout = &connect, .command_timeout = &flush};

@@ -12,6 +12,9 @@ struct ks_tile38_link {
     char name[320]; /* for messages */
 };
 
+/* What is wrong with a URL, as the rest of a sentence, or NULL. Contacts nothing. */
+const char *ks_tile38_url_mistake(const char *url);
+
 /* Connects afresh, and logs in. */
 enum ks_status ks_tile38_connect(struct ks_tile38_link *link, const struct ks_setting *settings,
                                  struct ks_error *error);

@@ -1,0 +1,8 @@
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: orders
+  value: {format: json, fields: {id: int64}}
+sink: {dialect: postgres, url: "${DATABASE_URL}", create: true}
+errors:
+  action: dead_letter
+  table: rejected_rejected_rejected_rejected_rejected_rejected_rejected_rejected_
