@@ -147,6 +147,8 @@ const struct spec *spec_read(struct compilation *c, const struct source *file)
         spec_check_sink(c, spec);
     if (is_sound(c, spec, "errors"))
         spec_check_errors(c, spec);
+    if (is_sound(c, spec, "runtime"))
+        spec_check_runtime(c, spec);
     if (!ok || diag_error_count(c) > errors)
         return NULL;
     spec->settings = settings_of(c, spec);

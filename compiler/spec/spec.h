@@ -129,6 +129,7 @@ struct spec_batch {
 struct spec_runtime {
     struct number workers;
     struct spec_batch batch;
+    struct text metrics;
 };
 
 struct spec {

@@ -5,6 +5,7 @@
 #include "compiler/plan/target.h"
 #include "compiler/schema/format.h"
 #include "compiler/spec/pattern.h"
+#include "runtime/base/address.h"
 #include "runtime/base/variable.h"
 
 #define TOPIC_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
@@ -276,6 +277,15 @@ static void check_dead_letter_topic(struct compilation *c, const struct spec *sp
             refuse(c, spec, "errors.topic", DIAG_OPTION_CONFLICT,
                    "dead letters would go to a topic that this spec reads, again and again",
                    "give them a topic of their own");
+}
+
+void spec_check_runtime(struct compilation *c, const struct spec *spec)
+{
+    const char *metrics = spec->runtime.metrics.value;
+    struct ks_address address;
+    if (metrics && !ks_has_variables(metrics) && !ks_address_parse(metrics, &address))
+        refuse(c, spec, "runtime.metrics", DIAG_OPTION_VALUE, "runtime.metrics is not an address",
+               KS_ADDRESS_HELP);
 }
 
 void spec_check_errors(struct compilation *c, const struct spec *spec)

@@ -195,6 +195,8 @@ static const struct option runtime_options[] = {
     {OPTION(spec_runtime, workers, NUMBER, "the number of consumers, each with a connection"),
      .flags = VARIABLE, .fallback = "1", .min = 1, .max = 256},
     {OPTION(spec_runtime, batch, SECTION, "when a batch is written"), .options = batch_options},
+    {OPTION(spec_runtime, metrics, TEXT, "the host:port of /metrics, /healthz and /readyz"),
+     .flags = VARIABLE},
     {0},
 };
 
@@ -209,7 +211,7 @@ const struct option spec_options[] = {
     {OPTION(spec, sink, SECTION, "where rows go"), .flags = OPTION_REQUIRED,
      .options = sink_options},
     {OPTION(spec, errors, SECTION, "what happens to bad records"), .options = errors_options},
-    {OPTION(spec, runtime, SECTION, "workers and batches"), .options = runtime_options},
+    {OPTION(spec, runtime, SECTION, "workers, batches and metrics"), .options = runtime_options},
     {OPTION(spec, tests, NODE, "records, and the writes that `kspec test` expects of them")},
     {0},
 };

@@ -7,6 +7,8 @@ sink:
   dialect: postgres
   url: ${DATABASE_URL}
   create: true
+runtime:
+  metrics: ${METRICS_ADDRESS:-127.0.0.1:9464}
 tests:
   - name: an order becomes a row
     given: [{value: {id: 7, total: 12.50}}]

@@ -120,6 +120,9 @@ static const char *compile(struct ks_codes *codes, struct ks_code *code, struct 
     struct ks_buffer diagnostics = {0};
     struct ks_compiled *compiled = host->specialise(host, &request, &diagnostics);
     ks_arena_free(&arena);
+    struct ks_metrics *metrics = codes->tables->run->metrics;
+    metrics->compilations += compiled != NULL;
+    metrics->failed_compilations += compiled == NULL;
     if (!compiled)
         return ks_buffer_finish(&diagnostics, &codes->arena);
     ks_buffer_free(&diagnostics);

@@ -8,9 +8,11 @@
 #include "runtime/base/clock.h"
 #include "runtime/loop/worker.h"
 #include "runtime/loop/writer.h"
+#include "runtime/metrics/lag.h"
 
 enum {
-    PROGRESS_INTERVAL = 500
+    PROGRESS_INTERVAL = 500,
+    LAG_INTERVAL = 1000,
 };
 
 struct crew {
@@ -74,9 +76,13 @@ static void watch(struct crew *crew)
 {
     struct ks_run *run = crew->run;
     struct ks_buffer text = {0};
-    int64_t start = ks_now_millis(), shown_at = start, shown = 0;
+    int64_t start = ks_now_millis(), shown_at = start, shown = 0, measured_at = start;
     while (crew->working) {
         ks_run_sleep(run, crew->wake, PROGRESS_INTERVAL);
+        if (run->metrics->lag && !run->stopping && ks_now_millis() - measured_at >= LAG_INTERVAL) {
+            ks_lag_measure(run->metrics->lag);
+            measured_at = ks_now_millis();
+        }
         int64_t now = ks_now_millis(), records = count_records(run);
         if (now - shown_at < PROGRESS_INTERVAL)
             continue;
@@ -92,6 +98,7 @@ static void watch(struct crew *crew)
 
 enum ks_status ks_crew_run(struct ks_run *run, struct ks_error *error)
 {
+    KS_TRY(ks_metrics_serve(run, error));
     struct member *members = ks_new_array(&run->arena, struct member, run->workers);
     for (int i = 0; i < run->workers; i++) {
         enum ks_status status = ks_worker_open(run, i, &members[i].worker, error);
@@ -110,6 +117,7 @@ enum ks_status ks_crew_run(struct ks_run *run, struct ks_error *error)
         members[i].crew = &crew;
         ks_thread_start(&members[i].thread, "kspec-worker", work, &members[i]);
     }
+    run->metrics->started = true;
     watch(&crew);
     for (int i = 0; i < run->workers; i++)
         pthread_join(members[i].thread, NULL);

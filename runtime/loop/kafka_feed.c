@@ -7,6 +7,7 @@
 #include "runtime/loop/claim.h"
 #include "runtime/loop/feed.h"
 #include "runtime/loop/letter_topic.h"
+#include "runtime/metrics/lag.h"
 #include "runtime/source/consumer.h"
 
 enum {
@@ -60,6 +61,18 @@ static void commit_before_leaving(struct kafka_feed *self)
         ks_log(self->run->stores_offsets ? KS_DEBUG : KS_WARN, "%s", error.text);
 }
 
+static void show_positions(const struct kafka_feed *self)
+{
+    struct ks_lag *lag = self->run->metrics->lag;
+    if (!lag)
+        return;
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
+    ks_each(partition, &self->partitions)
+        if (partition->owned)
+            ks_partition_list(partition, self->run, list);
+    ks_lag_note(lag, self, list);
+}
+
 static void release(struct kafka_feed *self)
 {
     commit_before_leaving(self);
@@ -70,6 +83,7 @@ static void release(struct kafka_feed *self)
         if (partition)
             partition->owned = false;
     }
+    show_positions(self);
     ks_consumer_release(&self->consumer);
     self->adrift = true;
 }
@@ -184,6 +198,7 @@ static enum ks_status take_over(struct kafka_feed *self, struct ks_sink *sink,
     self->partitions = *now;
     *now = before;
     self->last = NULL;
+    show_positions(self);
     KS_TRY(start_reading(self, error));
     KS_TRY(commit(self, has_unrecorded_start(self), error));
     self->adrift = false;
@@ -313,6 +328,7 @@ static void written(struct ks_feed *feed, const struct ks_pending *pending)
         partition->uncommitted = true;
         ks_end_approach(self->run, partition->end, entry->next_offset);
     }
+    show_positions(self);
 }
 
 static void close_feed(struct ks_feed *feed)

@@ -11,8 +11,8 @@ enum {
     LONGEST_WAIT = 5000,
     /* A copy that the group has given up on should hear so before it claims anything back. */
     FENCED_WAIT = 2000,
-    /* An idle pipeline has no success to show that a series has ended. */
-    SERIES_GAP = 60 * 1000,
+    /* Long enough for the records of a failed batch to have been fetched again. */
+    CALM = 2000,
     REMINDER = 5 * 60 * 1000,
 };
 
@@ -35,11 +35,16 @@ static void report(struct ks_retry *retry, enum ks_status status, const struct k
 int64_t ks_retry_failed(struct ks_retry *retry, enum ks_status status, const struct ks_error *error)
 {
     int64_t now = ks_now_millis();
-    if (!retry->failures || now - retry->last > SERIES_GAP)
-        *retry = (struct ks_retry){.since = now};
+    if (!retry->failures)
+        retry->since = now;
     report(retry, status, error, now);
     retry->status = status;
-    retry->last = now;
+    retry->idle_since = 0;
+    ks_metrics_count_failure(retry->metrics, status);
+    if (status == KS_OUTAGE && !retry->in_outage) {
+        retry->in_outage = true;
+        retry->metrics->in_outage++;
+    }
     if (!retry->failures++ && status == KS_STALE)
         return 0;
 
@@ -54,8 +59,20 @@ int64_t ks_retry_failed(struct ks_retry *retry, enum ks_status status, const str
 
 void ks_retry_succeeded(struct ks_retry *retry)
 {
-    if (retry->failures && retry->status == KS_OUTAGE)
+    if (retry->in_outage) {
         ks_log(KS_INFO, "writing again after %" PRId64 " s",
                (ks_now_millis() - retry->since) / 1000);
-    retry->failures = 0;
+        retry->metrics->in_outage--;
+    }
+    *retry = (struct ks_retry){.metrics = retry->metrics};
+}
+
+void ks_retry_idle(struct ks_retry *retry)
+{
+    if (!retry->failures)
+        return;
+    if (!retry->idle_since)
+        retry->idle_since = ks_now_millis();
+    else if (ks_now_millis() - retry->idle_since >= CALM)
+        ks_retry_succeeded(retry);
 }

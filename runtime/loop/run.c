@@ -65,6 +65,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
 {
     const struct ks_options *options = &run->options;
     run->settings = run->host->program->settings;
+    run->metrics = ks_new(&run->arena, struct ks_metrics);
     run->stop_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
     struct ks_settings settings = {.list = run->settings, .arena = &run->arena, .error = error};
@@ -93,6 +94,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
 
 void ks_run_close(struct ks_run *run)
 {
+    ks_metrics_close(run->metrics);
     ks_topics_close(&run->topics);
     close(run->stop_event);
 }

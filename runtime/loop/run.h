@@ -7,6 +7,7 @@
 #include "runtime/loop/ends.h"
 #include "runtime/loop/main.h"
 #include "runtime/loop/options.h"
+#include "runtime/metrics/metrics.h"
 #include "runtime/source/topics.h"
 
 enum ks_action {
@@ -54,6 +55,7 @@ struct ks_run {
 
     struct ks_ends ends;
     _Atomic int64_t outcomes[KS_OUTCOMES]; /* committed */
+    struct ks_metrics *metrics;
     atomic_bool stopping;
     int stop_event; /* an eventfd, readable from then on */
 };

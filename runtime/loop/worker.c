@@ -63,6 +63,14 @@ static enum ks_status await_writer(struct ks_worker *w, struct ks_error *error)
     return w->writer.status;
 }
 
+static void measure(const struct ks_worker *w, const struct ks_pending *pending)
+{
+    struct ks_metrics *metrics = w->run->metrics;
+    metrics->bytes += (int64_t)ks_buffer_size(&pending->bytes);
+    ks_histogram_add(&metrics->batch_time, ks_now_millis() - pending->started);
+    ks_histogram_add(&metrics->commit_time, w->writer.millis);
+}
+
 /* Waits until the flying batch is written. If a record in it stops the program, only what came
  * before that record is. */
 static enum ks_status land(struct ks_worker *w, struct ks_error *error)
@@ -81,6 +89,7 @@ static enum ks_status land(struct ks_worker *w, struct ks_error *error)
 
     if (w->feed->positions)
         w->feed->positions->written(w->feed, pending);
+    measure(w, pending);
     ks_bad_records_committed(&w->bad_records, pending);
     ks_retry_succeeded(&w->retry);
     if (culprit)
@@ -215,6 +224,8 @@ static enum ks_status step(struct ks_worker *w, struct ks_error *error)
         if (w->filling->decoded &&
             (waiting || ks_now_millis() - w->filling->started >= w->run->batch.linger))
             return look_ahead_and_launch(w, error);
+        if (!w->filling->entries.count)
+            ks_retry_idle(&w->retry);
     }
     if (waiting && !w->ended && !w->run->stopping)
         ks_run_sleep(w->run, w->writer.wake, TICK);
@@ -292,6 +303,7 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
         .writer = {.kind = dry ? &ks_dry_run_sink : kind,
                    .sink = dry ? ks_dry_run_open(kind) : kind->open(run->settings, run->group),
                    .wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)},
+        .retry.metrics = run->metrics,
         .filling = &w->batches[0],
         .flying = &w->batches[1],
         .remaining = run->options.limit,

@@ -7,6 +7,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/log.h"
 
 void ks_thread_start(pthread_t *thread, const char *name, void *(*body)(void *), void *argument)
@@ -29,7 +30,9 @@ static void *write_batches(void *argument)
 {
     struct ks_writer *writer = argument;
     while (TEMP_FAILURE_RETRY(sem_wait(&writer->work)) == 0 && writer->batch) {
+        int64_t start = ks_now_millis();
         writer->status = writer->kind->write(writer->sink, writer->batch, &writer->error);
+        writer->millis = ks_now_millis() - start;
         writer->busy = false;
         eventfd_write(writer->wake, 1);
     }

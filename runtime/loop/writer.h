@@ -20,6 +20,7 @@ struct ks_writer {
     atomic_bool busy;
     enum ks_status status;
     struct ks_error error;
+    int64_t millis; /* that it took */
 };
 
 /* The first three members are set. */

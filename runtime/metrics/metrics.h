@@ -1,0 +1,43 @@
+/* What a run counts, and the pages that show it: /metrics, /healthz and /readyz. Any thread may
+ * count, and does so for a batch at a time, never for a record. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/base/status.h"
+
+struct ks_run;
+
+enum {
+    KS_BUCKETS = 13
+};
+
+/* Of durations. A bucket counts those that no earlier one does. */
+struct ks_histogram {
+    _Atomic int64_t buckets[KS_BUCKETS], millis;
+};
+
+struct ks_metrics {
+    _Atomic int64_t bytes; /* of the committed batches, as encoded for the sink */
+    _Atomic int64_t outages, fencings, table_changes;
+    _Atomic int64_t compilations, failed_compilations;
+    struct ks_histogram batch_time, commit_time;
+
+    atomic_bool started;
+    atomic_int in_outage; /* workers */
+
+    /* NULL unless the pages are being served. */
+    struct ks_server *server;
+    struct ks_lag *lag;
+};
+
+void ks_histogram_add(struct ks_histogram *histogram, int64_t millis);
+
+/* Counts a failure that is going to be retried. */
+void ks_metrics_count_failure(struct ks_metrics *metrics, enum ks_status status);
+
+/* Serves the pages, if runtime.metrics asks for that. Close them even after a failure. */
+enum ks_status ks_metrics_serve(struct ks_run *run, struct ks_error *error);
+void ks_metrics_close(struct ks_metrics *metrics);
