@@ -24,8 +24,11 @@ static enum ks_exit check_spec(const struct arguments *arguments, const char *pa
     struct job job = job_new(arguments, path);
     job.proposals = proposals;
     job.plan.names_topics = true;
-    if (job_compile(&job) && job.with_target)
+    bool has_plan = job_compile(&job);
+    if (has_plan && job.with_target)
         access_check(&job);
+    if (has_plan)
+        job_check_subjects(&job);
     enum ks_exit code = job_exit_code(&job);
     if (code == KS_EXIT_OK && arguments_get(arguments, "--deny-warnings") &&
         diag_warning_count(&job.c))

@@ -6,6 +6,7 @@
 #include "compiler/cli/odbc_dialects.h"
 #include "compiler/plan/target.h"
 #include "compiler/targets/handler/handler.h"
+#include "compiler/targets/kafka/describe.h"
 #include "compiler/targets/tile38/describe.h"
 #include "runtime/dialects/postgres/ddl.h"
 #include "runtime/dialects/postgres/method.h"
@@ -24,6 +25,7 @@ static const struct dialect dialects[] = {
      .zonemap_note = "Netezza keeps zone maps by itself: `zonemap` takes no DDL"},
     {&ks_tile38_sink, .describe = tile38_describe, .url_mistake = ks_tile38_url_mistake},
     {&ks_handler_sink, .describe = handler_describe},
+    {&ks_kafka_sink, .describe = kafka_describe},
 };
 
 const struct dialect *dialect_of(const struct plan *plan)

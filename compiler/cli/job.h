@@ -81,5 +81,8 @@ bool job_find_tables(struct job *job);
 /* Its name in the lock: free of variables' values, which an offline run may not have. */
 const char *job_table_key(struct job *job, const struct table *table);
 
+/* subjects.c: reports each derived schema that the sink's registry would not take. */
+void job_check_subjects(struct job *job);
+
 /* Is standard error a terminal that wants colour? */
 bool wants_colour(void);

@@ -3,13 +3,15 @@
 
 #include <string.h>
 
+extern const struct target kafka_target;
 extern const struct target postgres_target;
 extern const struct target oracle_target, netezza_target;
 extern const struct target tile38_target;
 extern const struct target handler_target;
 
 static const struct target *const targets[] = {
-    &postgres_target, &oracle_target, &netezza_target, &tile38_target, &handler_target,
+    &postgres_target, &oracle_target,  &netezza_target,
+    &tile38_target,   &handler_target, &kafka_target,
 };
 
 const struct target *target_find(const char *name)

@@ -39,6 +39,7 @@ struct avro {
     struct ks_strings symbols;
     size_t size; /* of a fixed */
 
+    bool is_local;  /* a timestamp without a zone */
     bool is_empty;  /* its values take no bytes */
     bool is_shared; /* the schema refers to it by name */
     bool is_open;   /* a record whose fields are still being read */

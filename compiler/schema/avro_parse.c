@@ -81,6 +81,8 @@ static struct avro *new_schema(struct parser *p, enum avro_kind kind)
 static const struct avro *primitive(struct parser *p, enum avro_kind kind, const json_t *attributes)
 {
     struct avro *schema = new_schema(p, kind);
+    const char *logical = json_string_value(json_object_get(attributes, "logicalType"));
+    schema->is_local = logical && strncmp(logical, "local-", strlen("local-")) == 0;
     schema->is_empty = kind == AVRO_KIND_NULL;
     schema->type = avro_type(p->c, schema, attributes);
     return schema;

@@ -59,6 +59,13 @@ enum delivery {
     DELIVERY_AT_LEAST_ONCE,
 };
 
+enum encoding {
+    ENCODING_AVRO,
+    ENCODING_JSON,
+    ENCODING_STRING,
+    ENCODING_BYTES,
+};
+
 struct spec_indexing {
     struct texts distribute, cluster, zonemap;
     struct number partitions;
@@ -94,6 +101,12 @@ struct spec_sink {
     const struct node *commands;
     struct spec_tls tls;
     struct number connect_timeout, flush_timeout, keep_alive, no_delay;
+
+    struct text topic, brokers, record;
+    struct pairs properties;
+    struct spec_registry registry;
+    struct number key, value; /* each an enum encoding */
+    struct number registers;
 };
 
 /* What it leaves unsaid is the sink's, with ${route} filled in. */

@@ -241,6 +241,48 @@ static void check_dead_letter_table(struct compilation *c, struct text table, si
                   "shorten it: the database keeps only %zu", longest);
 }
 
+static void check_producer_properties(struct compilation *c, const struct spec_sink *sink)
+{
+    static const struct {
+        const char *name, *help;
+    } owned[] = {
+        {"bootstrap.servers", "use sink.brokers"},
+        {"metadata.broker.list", "use sink.brokers"},
+        {"transactional.id", "remove it: each worker has its own, which starts with source.group"},
+    };
+    ks_each(property, &sink->properties)
+        for (size_t i = 0; i < KS_COUNT(owned); i++)
+            if (strcmp(property->name.value, owned[i].name) == 0)
+                diag_error(c, property->name.node->span, DIAG_KAFKA_PROPERTY,
+                           "%s is set by kspec itself", owned[i].name)
+                    ->help = owned[i].help;
+}
+
+static void check_kafka_sink(struct compilation *c, const struct spec *spec)
+{
+    const struct spec_sink *sink = &spec->sink;
+    const struct format *key = format_find(spec->source.key.format.value);
+    bool writes_avro = (sink->value.node && sink->value.value == ENCODING_AVRO) ||
+                       (sink->key.node && sink->key.value == ENCODING_AVRO);
+    if (sink->topic.node)
+        check_topic(c, sink->topic);
+    check_producer_properties(c, sink);
+    if (writes_avro && !sink->registry.url.value && !spec->source.registry.url.value)
+        refuse(c, spec, "sink", DIAG_MISSING_OPTION, "writing avro needs a registry",
+               "add `registry: ${SCHEMA_REGISTRY_URL}` to sink");
+    if (sink->record.value && sink->value.value != ENCODING_AVRO)
+        refuse(c, spec, "sink.record", DIAG_OPTION_CONFLICT, "only an Avro value has a name",
+               "set `value: avro`, or remove record");
+    if (sink->registry.url.value && !sink->key.node && key && key->home == SCHEMA_REGISTRY)
+        refuse(c, spec, "sink.registry", DIAG_MISSING_OPTION,
+               "a key's schema id would mean nothing in another registry",
+               "set `key: avro` or `key: json`; or `key: bytes` to keep the key as it is");
+    if (sink->brokers.value && sink->delivery.value == DELIVERY_EXACTLY_ONCE)
+        refuse(c, spec, "sink.brokers", DIAG_OPTION_CONFLICT,
+               "a transaction cannot span two clusters, so this cannot be exactly once",
+               "add `delivery: at_least_once`; for the source's own cluster, remove brokers");
+}
+
 void spec_check_sink(struct compilation *c, const struct spec *spec)
 {
     struct text dialect = spec->sink.dialect;
@@ -259,6 +301,8 @@ void spec_check_sink(struct compilation *c, const struct spec *spec)
     if (target->lower && spec->errors.table.value)
         refuse(c, spec, "errors.table", DIAG_OPTION_CONFLICT, "this sink has no tables",
                "send dead letters to a topic: `errors: {action: dead_letter, topic: rejected}`");
+    if (strcmp(dialect.value, "kafka") == 0)
+        check_kafka_sink(c, spec);
     if (target->lower)
         return;
 

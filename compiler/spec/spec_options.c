@@ -6,6 +6,8 @@
 
 #define SQL .dialects = "postgres oracle netezza"
 #define TILE38 .dialects = "tile38"
+#define KAFKA .dialects = "kafka"
+#define ENCODINGS OPTION_CHOICES("avro", "json", "string", "bytes")
 #define SERVERS .dialects = "postgres oracle netezza tile38"
 
 enum {
@@ -129,8 +131,9 @@ static const struct option sink_options[] = {
     {OPTION(spec_sink, coordinates, FLAG,
             "whether rows get topic, partition, offset and timestamp"),
      SQL, .flags = SETTING, .fallback = "false"},
-    {OPTION(spec_sink, delivery, CHOICE, "whether offsets are stored with the rows"), SQL,
-     .flags = SETTING, .fallback = "exactly_once", OPTION_CHOICES("exactly_once", "at_least_once")},
+    {OPTION(spec_sink, delivery, CHOICE, "whether offsets are stored with the rows"),
+     .dialects = "postgres oracle netezza kafka", .flags = SETTING, .fallback = "exactly_once",
+     OPTION_CHOICES("exactly_once", "at_least_once")},
 
     {OPTION(spec_sink, handler, TEXT, "the C file whose functions receive each record"),
      .dialects = "c", .flags = OPTION_REQUIRED},
@@ -147,6 +150,27 @@ static const struct option sink_options[] = {
      .flags = SETTING, .fallback = "true"},
     {OPTION(spec_sink, no_delay, FLAG, "whether TCP sends small writes at once"), TILE38,
      .flags = SETTING, .fallback = "true"},
+
+    {OPTION(spec_sink, topic, TEXT, "the topic to write"), KAFKA,
+     .flags = VARIABLE | OPTION_PER_TOPIC, .fallback = "${topic}"},
+    {OPTION(spec_sink, value, CHOICE, "how values are written"), KAFKA, .flags = OPTION_REQUIRED,
+     ENCODINGS},
+    {OPTION(spec_sink, key, CHOICE, "how keys are written; by default their bytes are kept"), KAFKA,
+     ENCODINGS},
+    {OPTION(spec_sink, record, TEXT, "the Avro value's full name; by default the input's"), KAFKA},
+    {.name = "register",
+     .kind = OPTION_FLAG,
+     .offset = offsetof(struct spec_sink, registers),
+     .help = "whether a derived schema is registered, or has to be there",
+     KAFKA,
+     .flags = SETTING,
+     .fallback = "true"},
+    {OPTION(spec_sink, brokers, TEXT, "the bootstrap servers; by default the source's"), KAFKA,
+     .flags = VARIABLE | OPTION_JOINS},
+    {OPTION(spec_sink, properties, PAIRS, "librdkafka's properties for the producer"), KAFKA,
+     .flags = CREDENTIAL},
+    {OPTION(spec_sink, registry, SECTION, "the schema registry; by default the source's"), KAFKA,
+     .options = registry_options},
     {0},
 };
 

@@ -9,7 +9,7 @@
 static void inherit(const struct spec_sink *sink, struct spec_route *route)
 {
     if (!route->table.node)
-        route->table = sink->table;
+        route->table = sink->topic.node ? sink->topic : sink->table;
     if (!route->mode.node)
         route->mode = sink->mode;
     if (!route->keys.count)

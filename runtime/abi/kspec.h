@@ -10,6 +10,7 @@
 #include "runtime/abi/handler.h"
 #include "runtime/abi/json_read.h"
 #include "runtime/abi/json_write.h"
+#include "runtime/abi/kafka.h"
 #include "runtime/abi/logical.h"
 #include "runtime/abi/match.h"
 #include "runtime/abi/odbc.h"

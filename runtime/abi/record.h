@@ -74,6 +74,7 @@ enum ks_stage {
 };
 
 struct ks_arena;
+struct ks_message;
 
 /* Generated functions, and the helpers that they call, return 1, or 0 to refuse the record. */
 struct ks_record {
@@ -84,6 +85,8 @@ struct ks_record {
 
     /* Set at the start of a row: from this many of the value's first bytes, 32 can be read. */
     ks_size roomy;
+
+    const struct ks_message *message; /* as it came, for helpers that pass parts of it on */
 
     struct ks_buffer text;    /* JSON under construction */
     struct ks_arena *scratch; /* computed values; emptied between records */

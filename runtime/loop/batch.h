@@ -41,9 +41,9 @@ struct ks_advance {
 
 /* The part of a batch that a sink sees. Rows are in the order of their records. */
 struct ks_batch {
-    const ks_u8 *bytes;
+    ks_u8 *bytes;
     KS_LIST(struct ks_batch_row) rows;
-    KS_LIST(struct ks_advance) advances; /* empty unless the sink stores offsets */
+    KS_LIST(struct ks_advance) advances; /* empty unless the sink stores or commits offsets */
 
     /* Another batch is certain to come next. A sink that stores offsets need not wait for its disk
      * then: a crash loses rows and offsets together, and the last of a series makes all durable. */

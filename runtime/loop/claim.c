@@ -44,9 +44,10 @@ static void recall(const struct ks_run *run, struct ks_partition *partition,
                    const struct ks_partition *held)
 {
     bool previews_backfill = run->options.dry_run && run->options.from != KS_NO_TIME;
+    bool sink_knows_better = run->sink_commits && partition->group.offset >= 0;
     if (partition->stored)
         take_offset(partition, partition->stored);
-    else if (held)
+    else if (held && !sink_knows_better)
         take_offset(partition, &held->position);
     else if (partition->group.offset >= 0 && !previews_backfill)
         take_offset(partition,

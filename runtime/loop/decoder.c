@@ -230,6 +230,7 @@ int ks_skip(struct ks_record *rec, enum ks_skip why)
 static void begin_record(struct ks_decoder *decoder, const struct ks_message *message)
 {
     struct ks_record *rec = &decoder->rec;
+    rec->message = message;
     rec->key = message->key;
     rec->topic = (struct ks_value){.p = (const ks_u8 *)decoder->code->topic,
                                    .size = decoder->code->topic_size};

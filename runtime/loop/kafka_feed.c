@@ -23,7 +23,8 @@ struct kafka_feed {
     struct ks_partitions partitions; /* as of the last claim */
     char *subscription;
 
-    bool adrift; /* the consumer may not be at the written positions */
+    bool starting; /* the positions have just been claimed */
+    bool adrift;   /* the consumer may not be at the written positions */
     int64_t audited, committed, refresh_interval;
     enum ks_status failure; /* met while attending */
     struct ks_error failure_error;
@@ -41,7 +42,10 @@ static enum ks_status commit(struct kafka_feed *self, bool wait, struct ks_error
         return KS_OK;
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
     ks_each(partition, &self->partitions) {
-        if (partition->owned && (partition->uncommitted || wait))
+        /* A commit beside the sink's could undo one of those, so it only records a start. */
+        bool is_due = self->run->sink_commits ? self->starting && partition->group.offset < 0
+                                              : partition->uncommitted || wait;
+        if (partition->owned && is_due)
             ks_partition_list(partition, self->run, list);
         partition->uncommitted = false;
     }
@@ -185,6 +189,19 @@ static bool has_unrecorded_start(const struct kafka_feed *self)
     return false;
 }
 
+/* The membership is taken while the partitions are surely its own, and used until the next claim.
+ * So the group refuses the transactions of a worker that has lost them since. */
+static enum ks_status join_sink(struct kafka_feed *self, struct ks_sink *sink,
+                                const struct ks_partitions *now, struct ks_error *error)
+{
+    const struct ks_position *first = NULL;
+    ks_each(partition, now)
+        if (partition->owned && !first)
+            first = &partition->position;
+    return self->run->host->sink->join(
+        sink, first, rd_kafka_consumer_group_metadata(self->consumer.kafka.rk), error);
+}
+
 /* Afterwards `now` holds the partitions from before. */
 static enum ks_status take_over(struct kafka_feed *self, struct ks_sink *sink,
                                 struct ks_partitions *now, struct ks_error *error)
@@ -193,6 +210,8 @@ static enum ks_status take_over(struct kafka_feed *self, struct ks_sink *sink,
     KS_TRY(mark_owned(now, self->consumer.assigned, self->run, error));
     KS_TRY(mark_owned(now, self->consumer.changing, self->run, error));
     KS_TRY(ks_claim(self->run, &self->consumer.kafka, sink, now, &self->partitions, error));
+    if (self->run->sink_commits)
+        KS_TRY(join_sink(self, sink, now, error));
 
     struct ks_partitions before = self->partitions;
     self->partitions = *now;
@@ -200,7 +219,10 @@ static enum ks_status take_over(struct kafka_feed *self, struct ks_sink *sink,
     self->last = NULL;
     show_positions(self);
     KS_TRY(start_reading(self, error));
-    KS_TRY(commit(self, has_unrecorded_start(self), error));
+    self->starting = true;
+    enum ks_status status = commit(self, has_unrecorded_start(self), error);
+    self->starting = false;
+    KS_TRY(status);
     self->adrift = false;
     ks_each(partition, &self->partitions)
         if (partition->owned)
@@ -295,7 +317,8 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
 {
     struct ks_batch *batch = &pending->batch;
     batch->advances.count = 0;
-    if (!((struct kafka_feed *)feed)->run->stores_offsets)
+    const struct ks_run *run = ((struct kafka_feed *)feed)->run;
+    if (!run->stores_offsets && !run->sink_commits)
         return;
     ks_each_decoded(entry, pending)
     {

@@ -60,7 +60,8 @@ enum ks_status ks_letter_topic_open(struct ks_letter_topic *letters, const struc
         {0},
     };
     static const struct ks_setting fixed[] = {{"acks", "all"}, {"max.in.flight", "1"}, {0}};
-    static const struct ks_kafka_role role = {RD_KAFKA_PRODUCER, defaults, fixed, add_callbacks};
+    static const struct ks_kafka_role role = {RD_KAFKA_PRODUCER, defaults, fixed, add_callbacks,
+                                              false};
     *letters = (struct ks_letter_topic){.run = run, .worker = worker};
     KS_TRY(ks_kafka_open(&letters->kafka, run->settings, &role, error));
 

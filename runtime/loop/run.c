@@ -87,6 +87,8 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     run->bounded = run->revisits || options->until_end;
     run->stores_offsets =
         run->from_kafka && exactly_once && run->host->sink->offsets && !options->dry_run;
+    run->sink_commits =
+        run->from_kafka && exactly_once && run->host->sink->join && !options->dry_run;
     if (!run->from_kafka || replay || options->dry_run || options->limit != INT64_MAX)
         run->workers = 1;
     return KS_OK;

@@ -36,6 +36,7 @@ struct ks_run {
     const char *group;
     bool from_kafka, start_at_latest;
     bool stores_offsets; /* in the sink, with the rows; otherwise they are the group's */
+    bool sink_commits;   /* the group's offsets, in the transaction of its rows */
     bool bounded;        /* by `ends` */
     bool revisits;       /* its records may be older than the rows that they meet */
     bool create, evolve;

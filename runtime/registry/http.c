@@ -27,8 +27,10 @@ struct address {
 struct ks_http {
     struct ks_arena arena;
     struct ks_error *error;
+    const char *section; /* the option that describes it */
     KS_LIST(struct address) addresses;
     size_t current;
+    bool is_posting;
 
     CURL *curl;
     struct curl_slist *headers;
@@ -108,29 +110,31 @@ static enum ks_status read_addresses(struct ks_http *http, const char *list)
     for (const char *url; (url = strsep(&rest, ", \r\n"));)
         if (*url && !add_address(http, url))
             return ks_fail(http->error, KS_FAULT,
-                           "source.registry is not a URL such as https://registry:8081; give a "
-                           "login as source.registry.user and password, or percent-encode it");
+                           "%s is not a URL such as https://registry:8081; give a "
+                           "login as %s.user and password, or percent-encode it",
+                           http->section, http->section);
     if (http->addresses.count == 0)
-        return ks_fail(http->error, KS_FAULT, "source.registry is not set");
+        return ks_fail(http->error, KS_FAULT, "%s is not set", http->section);
     return KS_OK;
 }
 
 /* An empty option, such as ${TOKEN:-}, is one left out. */
-static const char *option(struct ks_settings *settings, const char *path)
+static const char *option(struct ks_http *http, struct ks_settings *settings, const char *name)
 {
+    const char *path = ks_format(&http->arena, "%s.%s", http->section, name);
     const char *text = ks_setting_text(settings, path);
     return text && *text ? text : NULL;
 }
 
 static void set_login(struct ks_http *http, struct ks_settings *settings)
 {
-    const char *user = option(settings, "source.registry.user");
-    const char *password = option(settings, "source.registry.password");
-    const char *token = option(settings, "source.registry.token");
+    const char *user = option(http, settings, "user");
+    const char *password = option(http, settings, "password");
+    const char *token = option(http, settings, "token");
 
     if (token && strpbrk(token, "\r\n")) {
         settings->status =
-            ks_fail(http->error, KS_FAULT, "source.registry.token has several lines");
+            ks_fail(http->error, KS_FAULT, "%s.token has several lines", http->section);
     } else if (token) {
         curl_easy_setopt(http->curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
         curl_easy_setopt(http->curl, CURLOPT_XOAUTH2_BEARER, token);
@@ -153,7 +157,7 @@ static void set_pem(struct ks_http *http, const char *text, CURLoption as_path, 
 
 static void set_tls(struct ks_http *http, struct ks_settings *settings)
 {
-    const char *ca = option(settings, "source.registry.ca");
+    const char *ca = option(http, settings, "ca");
     if (!ca)
         ca = getenv("SSL_CERT_FILE");
     for (size_t i = 0; !ca && i < KS_COUNT(system_authorities); i++)
@@ -162,8 +166,8 @@ static void set_tls(struct ks_http *http, struct ks_settings *settings)
 
     curl_easy_setopt(http->curl, CURLOPT_CAPATH, NULL);
     set_pem(http, ca, CURLOPT_CAINFO, CURLOPT_CAINFO_BLOB);
-    set_pem(http, option(settings, "source.registry.cert"), CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB);
-    set_pem(http, option(settings, "source.registry.key"), CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB);
+    set_pem(http, option(http, settings, "cert"), CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB);
+    set_pem(http, option(http, settings, "key"), CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB);
 }
 
 static size_t collect(const char *bytes, size_t size, size_t count, void *context)
@@ -178,9 +182,16 @@ static size_t collect(const char *bytes, size_t size, size_t count, void *contex
 enum ks_status ks_http_open(const struct ks_setting *settings, struct ks_http **out,
                             struct ks_error *error)
 {
+    return ks_http_open_as("source.registry", settings, out, error);
+}
+
+enum ks_status ks_http_open_as(const char *section, const struct ks_setting *settings,
+                               struct ks_http **out, struct ks_error *error)
+{
     struct ks_http *http = *out = ks_resize(NULL, sizeof *http);
     *http = (struct ks_http){
         .error = error,
+        .section = section,
         .curl = curl_easy_init(),
         .headers = curl_slist_append(
             NULL, "Accept: application/vnd.schemaregistry.v1+json, application/json"),
@@ -195,7 +206,7 @@ enum ks_status ks_http_open(const struct ks_setting *settings, struct ks_http **
     curl_easy_setopt(http->curl, CURLOPT_WRITEDATA, &http->body);
 
     struct ks_settings reader = {.list = settings, .arena = &http->arena, .error = error};
-    const char *urls = option(&reader, "source.registry.url");
+    const char *urls = option(http, &reader, "url");
     set_login(http, &reader);
     set_tls(http, &reader);
     return reader.status ? reader.status : read_addresses(http, urls);
@@ -229,20 +240,21 @@ static enum ks_status transfer_failed(struct ks_http *http, CURLcode code)
     switch (code) {
     case CURLE_PEER_FAILED_VERIFICATION:
         return ks_http_fail(http, KS_DENIED,
-                            "is not trusted: %s; source.registry.ca names the authority to trust",
-                            why);
+                            "is not trusted: %s; %s.ca names the authority to trust", why,
+                            http->section);
     case CURLE_SSL_CLIENTCERT:
-        return ks_http_fail(http, KS_DENIED,
-                            "wants a client certificate: set source.registry.cert and key");
+        return ks_http_fail(http, KS_DENIED, "wants a client certificate: set %s.cert and key",
+                            http->section);
     case CURLE_SSL_CACERT_BADFILE:
-        return ks_fail(http->error, KS_FAULT,
-                       "source.registry.ca is not a readable PEM file of certificates");
+        return ks_fail(http->error, KS_FAULT, "%s.ca is not a readable PEM file of certificates",
+                       http->section);
     case CURLE_SSL_CERTPROBLEM:
     case CURLE_BAD_FUNCTION_ARGUMENT:
         /* libcurl's own message quotes the option, which may be a key that lost its armour. */
         return ks_fail(http->error, KS_FAULT,
-                       "source.registry.cert and key are not a readable PEM certificate and its "
-                       "unencrypted key");
+                       "%s.cert and key are not a readable PEM certificate and its "
+                       "unencrypted key",
+                       http->section);
     case CURLE_WRITE_ERROR:
         return ks_http_fail(http, KS_FAULT, "sent a reply of more than %d MiB", MAX_REPLY_MIB);
     default:
@@ -261,16 +273,16 @@ static enum ks_status request_failed(struct ks_http *http, const char *path, lon
 {
     if (status == 401)
         return ks_http_fail(http, KS_DENIED,
-                            "refused the login (HTTP 401): check source.registry.user and "
-                            "password, or token");
+                            "refused the login (HTTP 401): check %s.user and password, or token",
+                            http->section);
     if (status == 403)
-        return ks_http_fail(http, KS_DENIED, "does not let this login read %s (HTTP 403)", path);
+        return ks_http_fail(http, KS_DENIED, "does not let this login %s %s (HTTP 403)",
+                            http->is_posting ? "post to" : "read", path);
     if (status == 408 || status == 429 || status >= 500)
         return ks_http_fail(http, KS_OUTAGE, "is unavailable (HTTP %ld for %s)", status, path);
     return ks_http_fail(http, KS_FAULT,
-                        "does not answer %s as a schema registry would (HTTP %ld): check "
-                        "source.registry",
-                        path, status);
+                        "does not answer %s as a schema registry would (HTTP %ld): check %s", path,
+                        status, http->section);
 }
 
 static enum ks_status get_once(struct ks_http *http, const char *path, json_t **reply)
@@ -312,4 +324,16 @@ enum ks_status ks_http_get(struct ks_http *http, const char *path, json_t **repl
         status = get_once(http, path, reply);
     }
     return status;
+}
+
+enum ks_status ks_http_post(struct ks_http *http, const char *path, const json_t *request,
+                            json_t **reply)
+{
+    if (!http->is_posting)
+        curl_slist_append(http->headers, "Content-Type: application/vnd.schemaregistry.v1+json");
+    http->is_posting = true;
+    char *text = json_dumps(request, JSON_COMPACT);
+    curl_easy_setopt(http->curl, CURLOPT_COPYPOSTFIELDS, text);
+    free(text);
+    return ks_http_get(http, path, reply);
 }

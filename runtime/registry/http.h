@@ -1,4 +1,4 @@
-/* GET requests to the registry that source.registry describes: login, TLS, limits and retries. */
+/* Requests to the registry that source.registry describes: login, TLS, limits and retries. */
 #pragma once
 
 #include <jansson.h>
@@ -14,11 +14,19 @@ struct ks_http;
  * result, *out is to be closed; until then its failures go to `error`. */
 enum ks_status ks_http_open(const struct ks_setting *settings, struct ks_http **out,
                             struct ks_error *error);
+
+/* The same for the registry that another option describes. */
+enum ks_status ks_http_open_as(const char *section, const struct ks_setting *settings,
+                               struct ks_http **out, struct ks_error *error);
 void ks_http_close(struct ks_http *http);
 
 /* The caller releases *reply, which is NULL when the registry has no such subject, version or
  * schema. A path that it does not serve at all is a fault. */
 enum ks_status ks_http_get(struct ks_http *http, const char *path, json_t **reply);
+
+/* The same with a body, for a request that is safe to repeat. No GET can follow it. */
+enum ks_status ks_http_post(struct ks_http *http, const char *path, const json_t *request,
+                            json_t **reply);
 
 /* The status of the last reply; 0 when none came. */
 long ks_http_status(struct ks_http *http);

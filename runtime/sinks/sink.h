@@ -10,6 +10,7 @@
 
 struct ks_handler;
 struct ks_sink; /* each kind's own */
+struct rd_kafka_consumer_group_metadata_s;
 
 /* A row of the stored offsets. */
 struct ks_position {
@@ -85,10 +86,17 @@ struct ks_sink_kind {
     void (*print_row)(const struct ks_write *write, const ks_u8 *bytes, size_t size,
                       struct ks_buffer *json);
 
+    /* For a sink whose transactions commit the group's offsets: called whenever the worker takes
+     * partitions over, with the first of them or NULL. The sink has to destroy `member`. */
+    enum ks_status (*join)(struct ks_sink *sink, const struct ks_position *first,
+                           struct rd_kafka_consumer_group_metadata_s *member,
+                           struct ks_error *error);
+
     const struct ks_offset_ops *offsets;
     const struct ks_table_ops *tables;
 };
 
+extern const struct ks_sink_kind ks_kafka_sink;
 extern const struct ks_sink_kind ks_postgres_sink;
 extern const struct ks_sink_kind ks_oracle_sink, ks_netezza_sink;
 extern const struct ks_sink_kind ks_tile38_sink;

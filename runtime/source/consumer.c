@@ -142,7 +142,7 @@ enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_se
         {"isolation.level", "read_committed"},
         {0},
     };
-    struct ks_kafka_role role = {RD_KAFKA_CONSUMER, defaults, fixed, add_callbacks};
+    struct ks_kafka_role role = {RD_KAFKA_CONSUMER, defaults, fixed, add_callbacks, false};
     *consumer = (struct ks_consumer){.recreations = ks_kafka_recreations()};
     KS_TRY(ks_kafka_open(&consumer->kafka, settings, &role, error));
 

@@ -105,49 +105,59 @@ static void on_error(rd_kafka_t *rk, int code, const char *reason, void *opaque)
     }
 }
 
-static void set_property(rd_kafka_conf_t *conf, const struct ks_setting *property,
-                         struct ks_settings *settings)
+/* `option` is where the spec gives such properties. */
+static void set_property(rd_kafka_conf_t *conf, const char *option,
+                         const struct ks_setting *property, struct ks_settings *settings)
 {
     char why[512];
     if (settings->status == KS_OK &&
         rd_kafka_conf_set(conf, property->path, property->text, why, sizeof why))
         settings->status =
-            ks_fail(settings->error, KS_FAULT, "source.properties.%s: %s", property->path, why);
+            ks_fail(settings->error, KS_FAULT, "%s.%s: %s", option, property->path, why);
 }
 
 static void set_properties(rd_kafka_conf_t *conf, const struct ks_setting *list,
                            struct ks_settings *settings)
 {
     for (; list && list->path; list++)
-        set_property(conf, list, settings);
+        set_property(conf, "properties", list, settings);
 }
 
-static void refuse_change(const struct ks_setting *property, const struct ks_setting *fixed,
-                          struct ks_settings *settings)
+static void refuse_change(const char *option, const struct ks_setting *property,
+                          const struct ks_setting *fixed, struct ks_settings *settings)
 {
     for (; fixed && fixed->path && settings->status == KS_OK; fixed++)
         if (strcmp(fixed->path, property->path) == 0 && strcmp(fixed->text, property->text) != 0)
             settings->status = ks_fail(settings->error, KS_FAULT,
-                                       "source.properties.%s: kspec sets this itself, to %s; "
-                                       "remove it",
+                                       "%s.%s: kspec sets this itself, to %s; remove it", option,
                                        fixed->path, fixed->text);
+}
+
+static void set_given(rd_kafka_conf_t *conf, const char *option, const struct ks_kafka_role *role,
+                      struct ks_settings *settings)
+{
+    struct ks_properties properties = ks_setting_map(settings, option);
+    ks_each(property, &properties) {
+        refuse_change(option, property, role->fixed, settings);
+        set_property(conf, option, property, settings);
+    }
 }
 
 static void configure(struct ks_kafka *kafka, rd_kafka_conf_t *conf,
                       const struct ks_kafka_role *role, struct ks_settings *settings)
 {
-    const char *brokers = ks_setting_text(settings, "source.brokers");
+    const char *own = role->is_sink ? ks_setting_text(settings, "sink.brokers") : NULL;
+    const char *brokers = own ? own : ks_setting_text(settings, "source.brokers");
     snprintf(kafka->brokers, sizeof kafka->brokers, "%s", brokers);
 
     set_properties(conf, common_defaults, settings);
     set_properties(conf, role->defaults, settings);
-    struct ks_properties properties = ks_setting_map(settings, "source.properties");
-    ks_each(property, &properties) {
-        refuse_change(property, role->fixed, settings);
-        set_property(conf, property, settings);
-    }
+    if (!own)
+        set_given(conf, "source.properties", role, settings);
+    if (role->is_sink)
+        set_given(conf, "sink.properties", role, settings);
     set_properties(conf, role->fixed, settings);
-    set_property(conf, &(struct ks_setting){"bootstrap.servers", brokers}, settings);
+    set_properties(conf, (struct ks_setting[]){{"bootstrap.servers", brokers}, {0}}, settings);
 
     rd_kafka_conf_set_opaque(conf, kafka);
     rd_kafka_conf_set_log_cb(conf, on_log);
@@ -171,7 +181,8 @@ enum ks_status ks_kafka_open(struct ks_kafka *kafka, const struct ks_setting *se
 
     char why[512];
     if (reader.status == KS_OK && !(kafka->rk = rd_kafka_new(role->type, conf, why, sizeof why)))
-        reader.status = ks_fail(error, KS_FAULT, "source.properties: %s", why);
+        reader.status =
+            ks_fail(error, KS_FAULT, "%s.properties: %s", role->is_sink ? "sink" : "source", why);
     if (!kafka->rk)
         rd_kafka_conf_destroy(conf);
     return reader.status;

@@ -16,6 +16,9 @@ struct ks_kafka_role {
     const struct ks_setting *defaults; /* source.properties may change these */
     const struct ks_setting *fixed;    /* but not these, on which the guarantees rest */
     void (*add_callbacks)(rd_kafka_conf_t *conf);
+
+    /* sink.properties are added to the source's; with sink.brokers, they stand alone. */
+    bool is_sink;
 };
 
 /* Callbacks receive this as their opaque pointer, so it must not move. */

@@ -97,6 +97,12 @@ def lookup_version(store, request, subject):
     return store.describe(store.lookup(subject, request.body, request.flag("deleted")))
 
 
+@route("POST", "/compatibility/subjects/*/versions")
+def check_compatibility(store, request, subject):
+    messages = store.objections(subject, request.body)
+    return {"is_compatible": not messages, "messages": messages}
+
+
 @route("DELETE", "/subjects/*")
 def delete_subject(store, request, subject):
     return store.delete(subject, permanent=request.flag("permanent"))

@@ -5,6 +5,9 @@ import json
 import uuid
 from dataclasses import dataclass
 
+import avro.compatibility
+import avro.schema
+
 
 class RegistryError(Exception):
     def __init__(self, code, message):
@@ -22,12 +25,16 @@ class Version:
 
 
 class SchemaStore:
-    """A schema has one id, whichever subjects hold it. Compatibility is not checked."""
+    """A schema has one id, whichever subjects hold it.
+
+    The Avro subjects in `backward` have that compatibility level, and all others have none.
+    """
 
     def __init__(self, first_id):
         self._next_id = first_id
         self._schemas = {}
         self._versions = []
+        self.backward = set()
 
     def _normalise(self, request):
         kind = request.get("schemaType") or "AVRO"
@@ -48,6 +55,16 @@ class SchemaStore:
     def _id_of(self, schema):
         return next((id_ for id_, known in self._schemas.items() if known == schema), None)
 
+    def objections(self, subject, request):
+        """Why the schema could not read the subject's latest version, in Apache Avro's words."""
+        earlier = [version for version in self.all_versions() if version.subject == subject]
+        if subject not in self.backward or not earlier:
+            return []
+        texts = request["schema"], self.schema(earlier[-1].id)["schema"]
+        checker = avro.compatibility.ReaderWriterCompatibilityChecker()
+        result = checker.get_compatibility(*map(avro.schema.parse, texts))
+        return [f"{kind.value}: {sorted(result.messages)}" for kind in result.incompatibilities]
+
     def register(self, subject, request):
         schema = self._normalise(request)
         for reference in schema.get("references", ()):
@@ -62,6 +79,8 @@ class SchemaStore:
         for version in earlier:
             if version.id == id_ and not version.deleted:
                 return version
+        if self.objections(subject, request):
+            raise RegistryError(409, "Schema being registered is incompatible")
         self._versions.append(Version(subject, earlier[-1].number + 1 if earlier else 1, id_))
         return self._versions[-1]
 

@@ -1,0 +1,167 @@
+#include "runtime/sinks/kafka/producer.h"
+
+#include <stdio.h>
+
+enum {
+    ABORT_TIMEOUT = 3000,
+    QUEUE_WAIT = 10,
+};
+
+static const struct ks_setting defaults[] = {
+    {"partitioner", "murmur2_random"}, /* Java's */
+    /* A transaction that a crash leaves open holds its readers up for this long at most. */
+    {"transaction.timeout.ms", "30000"},
+    {"retry.backoff.ms", "10"},
+    {0},
+};
+
+static void on_delivery(rd_kafka_t *rk, const rd_kafka_message_t *message, void *opaque)
+{
+    (void)rk;
+    struct ks_producer *producer = opaque;
+    /* Messages are purged because of another's failure. */
+    if (message->err &&
+        (!producer->failure || producer->failure == RD_KAFKA_RESP_ERR__PURGE_QUEUE)) {
+        producer->failure = message->err;
+        snprintf(producer->failed_topic, sizeof producer->failed_topic, "%s",
+                 rd_kafka_topic_name(message->rkt));
+    }
+}
+
+static void add_callbacks(rd_kafka_conf_t *conf)
+{
+    rd_kafka_conf_set_dr_msg_cb(conf, on_delivery);
+}
+
+/* A fenced producer is finished, but the program is not: it asks the group where it stands. */
+static enum ks_status fail(struct ks_producer *producer, rd_kafka_resp_err_t code,
+                           const char *doing, const char *subject, struct ks_error *error)
+{
+    enum ks_status status = ks_kafka_fail(&producer->kafka, code, error, "%s%s", doing, subject);
+    rd_kafka_resp_err_t fatal = rd_kafka_fatal_error(producer->kafka.rk, NULL, 0);
+    switch (fatal ? fatal : code) {
+    case RD_KAFKA_RESP_ERR__FENCED:
+    case RD_KAFKA_RESP_ERR_PRODUCER_FENCED:
+    case RD_KAFKA_RESP_ERR_INVALID_PRODUCER_EPOCH:
+    case RD_KAFKA_RESP_ERR_INVALID_TXN_STATE:
+        return KS_FENCED;
+    case RD_KAFKA_RESP_ERR_TRANSACTIONAL_ID_AUTHORIZATION_FAILED:
+        return KS_DENIED;
+    default:
+        return status;
+    }
+}
+
+static enum ks_status outcome(struct ks_producer *producer, rd_kafka_error_t *failure,
+                              const char *doing, struct ks_error *error)
+{
+    rd_kafka_resp_err_t code = rd_kafka_error_code(failure);
+    rd_kafka_error_destroy(failure);
+    return code ? fail(producer, code, doing, "", error) : KS_OK;
+}
+
+enum ks_status ks_producer_open(struct ks_producer *producer, const struct ks_setting *settings,
+                                const char *transactional_id, struct ks_error *error)
+{
+    const struct ks_setting fixed[] = {
+        {"acks", "all"},
+        {"enable.idempotence", "true"},
+        {transactional_id ? "transactional.id" : NULL, transactional_id},
+        {0},
+    };
+    struct ks_kafka_role role = {RD_KAFKA_PRODUCER, defaults, fixed, add_callbacks, true};
+    *producer = (struct ks_producer){0};
+    KS_TRY(ks_kafka_open(&producer->kafka, settings, &role, error));
+    KS_TRY(ks_kafka_reach(&producer->kafka, error));
+    if (transactional_id)
+        KS_TRY(outcome(producer, rd_kafka_init_transactions(producer->kafka.rk, KS_KAFKA_TIMEOUT),
+                       "prepare for transactions", error));
+    producer->is_transactional = transactional_id;
+    return KS_OK;
+}
+
+void ks_producer_close(struct ks_producer *producer)
+{
+    rd_kafka_t *rk = producer->kafka.rk;
+    if (producer->is_transactional)
+        rd_kafka_error_destroy(rd_kafka_abort_transaction(rk, ABORT_TIMEOUT));
+    if (rk) {
+        rd_kafka_purge(rk, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
+        rd_kafka_poll(rk, 0);
+    }
+    ks_kafka_close(&producer->kafka);
+    producer->is_transactional = false;
+}
+
+enum ks_status ks_producer_begin(struct ks_producer *producer, struct ks_error *error)
+{
+    if (!producer->is_transactional)
+        return KS_OK;
+    return outcome(producer, rd_kafka_begin_transaction(producer->kafka.rk), "begin a transaction",
+                   error);
+}
+
+static rd_kafka_headers_t *headers_of(struct ks_kafka_row *row)
+{
+    rd_kafka_headers_t *headers = NULL;
+    for (struct ks_header header; ks_kafka_next_header(row, &header);) {
+        if (!headers)
+            headers = rd_kafka_headers_new(1);
+        rd_kafka_header_add(headers, header.name, -1, header.value.p, (ssize_t)header.value.size);
+    }
+    return headers;
+}
+
+enum ks_status ks_producer_send(struct ks_producer *producer, rd_kafka_topic_t *topic,
+                                struct ks_kafka_row *row, struct ks_error *error)
+{
+    rd_kafka_t *rk = producer->kafka.rk;
+    rd_kafka_headers_t *headers = headers_of(row);
+    rd_kafka_resp_err_t code;
+    while ((code = rd_kafka_producev(
+                rk, RD_KAFKA_V_RKT(topic), RD_KAFKA_V_KEY(row->key.p, row->key.size),
+                RD_KAFKA_V_VALUE((void *)row->value.p, row->value.size),
+                RD_KAFKA_V_TIMESTAMP(row->timestamp < 0 ? 0 : row->timestamp),
+                RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_END)) == RD_KAFKA_RESP_ERR__QUEUE_FULL)
+        rd_kafka_poll(rk, QUEUE_WAIT);
+    if (!code)
+        return KS_OK;
+    if (headers)
+        rd_kafka_headers_destroy(headers);
+    if (code == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE)
+        return ks_fail(error, KS_REFUSED,
+                       "the message for topic %s is larger than message.max.bytes, which "
+                       "sink.properties can raise",
+                       rd_kafka_topic_name(topic));
+    KS_TRY(ks_producer_flush(producer, error)); /* an earlier failure would be the cause */
+    return fail(producer, code, "write to topic ", rd_kafka_topic_name(topic), error);
+}
+
+enum ks_status ks_producer_flush(struct ks_producer *producer, struct ks_error *error)
+{
+    rd_kafka_flush(producer->kafka.rk, -1);
+    if (!producer->failure)
+        return KS_OK;
+    return fail(producer, producer->failure, "write to topic ", producer->failed_topic, error);
+}
+
+enum ks_status ks_producer_commit(struct ks_producer *producer, const struct ks_batch *batch,
+                                  const rd_kafka_consumer_group_metadata_t *member,
+                                  struct ks_error *error)
+{
+    if (!producer->is_transactional)
+        return KS_OK;
+    rd_kafka_t *rk = producer->kafka.rk;
+    rd_kafka_topic_partition_list_t *offsets = rd_kafka_topic_partition_list_new(0);
+    ks_each(advance, &batch->advances) {
+        rd_kafka_topic_partition_t *item =
+            rd_kafka_topic_partition_list_add(offsets, advance->topic, advance->partition);
+        item->offset = advance->to;
+        rd_kafka_topic_partition_set_leader_epoch(item, advance->leader_epoch);
+    }
+    rd_kafka_error_t *failure =
+        rd_kafka_send_offsets_to_transaction(rk, offsets, member, KS_KAFKA_TIMEOUT);
+    rd_kafka_topic_partition_list_destroy(offsets);
+    KS_TRY(outcome(producer, failure, "add the offsets to the transaction", error));
+    return outcome(producer, rd_kafka_commit_transaction(rk, -1), "commit the transaction", error);
+}

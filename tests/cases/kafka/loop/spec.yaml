@@ -1,0 +1,6 @@
+source:
+  brokers: ${KAFKA_BROKERS}
+  registry: ${SCHEMA_REGISTRY_URL}
+  topics: [in]
+  value: json
+sink: {dialect: kafka, value: json}
