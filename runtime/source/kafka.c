@@ -22,6 +22,8 @@ static const struct ks_setting common_defaults[] = {
     {"socket.keepalive.enable", "true"},
     {"reconnect.backoff.max.ms", "5000"},
     {"allow.auto.create.topics", "false"},
+    /* With it, closing a client can miss a wake-up and take a second. */
+    {"enable.metrics.push", "false"},
     {0},
 };
 
