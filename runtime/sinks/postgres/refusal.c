@@ -28,6 +28,18 @@ const struct ks_pg_row *ks_pg_suspect(const struct ks_pg_link *link)
     return line >= 1 && line <= step->count ? step->rows[line - 1] : NULL;
 }
 
+bool ks_pg_suspect_is_certain(struct ks_pg_link *link)
+{
+    const struct ks_live_table *live = link->failed.step->shape->rows.live;
+    if (link->failed.statement || ks_pg_traits(live)->row_triggers ||
+        !(ks_pg_state_is(link->result, "23514") || ks_pg_state_is(link->result, "23502")))
+        return false;
+    const char *start = ks_format(&link->arena, "COPY %s, line ", live->name);
+    const char *context = context_of(link->result);
+    return strncmp(context, start, strlen(start)) == 0 &&
+           strstr(context, live->name) == context + strlen("COPY ");
+}
+
 /* The column whose value could not be read as its type, or NULL. */
 static const char *unreadable_column(const struct ks_pg_link *link)
 {

@@ -9,6 +9,10 @@ void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step);
 /* After KS_REFUSED: the row that the server seems to blame, or NULL. It is only a hint. */
 const struct ks_pg_row *ks_pg_suspect(const struct ks_pg_link *link);
 
-/* After KS_REFUSED of a single record: why. NULL when the record is not to blame after all, and
- * the link's status is then KS_FAULT. */
+/* Is that row certain to fail alone as well? So it is when a COPY names its line for a CHECK or a
+ * NOT NULL, which look at nothing but the row. */
+bool ks_pg_suspect_is_certain(struct ks_pg_link *link);
+
+/* After KS_REFUSED of a single record, or of a certain suspect: why. NULL when the record is not to
+ * blame after all, and the link's status is then KS_FAULT. */
 const char *ks_pg_refusal(struct ks_pg_link *link);

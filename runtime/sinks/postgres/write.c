@@ -21,10 +21,11 @@ struct writer {
     struct ks_batch *batch;
     struct ks_pg_schedule schedule;
 
-    size_t done;    /* rows that are written or refused */
-    size_t failing; /* the end of the last window that failed */
-    bool hinted;    /* the server pointed at one of its rows, */
-    size_t suspect; /* this one */
+    size_t done;         /* rows that are written or refused */
+    size_t failing;      /* the end of the last window that failed */
+    bool hinted;         /* the server pointed at one of its rows, */
+    size_t suspect;      /* this one */
+    const char *verdict; /* on the suspect, when it need not be tried alone */
 };
 
 static size_t record_start(const struct writer *w, size_t row)
@@ -65,15 +66,16 @@ static void note_failure(struct ks_pg_pace *pace)
     pace->clean = 0;
 }
 
-static void refuse_record(struct writer *w, size_t end)
+/* The link's status is a failure on entry, and stays one unless the record may be left out. */
+static void refuse_record(struct writer *w, size_t end, const char *cause)
 {
-    const char *cause = ks_pg_refusal(w->link);
     if (!cause || !w->batch->refused(w->batch, w->batch->rows.items[w->done].record, cause))
         return;
     w->link->status = KS_OK;
     note_failure(w->pace);
     w->done = w->failing = end;
     w->hinted = false;
+    w->verdict = NULL;
 }
 
 static void narrow_window(struct writer *w, size_t end)
@@ -82,7 +84,9 @@ static void narrow_window(struct writer *w, size_t end)
     w->hinted = suspect;
     w->suspect = suspect ? (size_t)(suspect - w->schedule.rows) : 0;
     w->failing = end;
-    w->link->status = KS_OK;
+    w->verdict = suspect && ks_pg_suspect_is_certain(w->link) ? ks_pg_refusal(w->link) : NULL;
+    if (w->link->status == KS_REFUSED)
+        w->link->status = KS_OK;
 }
 
 static void accept_window(struct writer *w, size_t end)
@@ -103,6 +107,11 @@ static void write_rows(struct writer *w)
     struct ks_pg_link *link = w->link;
     ks_pg_do(link, "SAVEPOINT rows");
     while (w->done < w->batch->rows.count && !link->status) {
+        if (w->verdict && record_start(w, w->suspect) == w->done) {
+            link->status = KS_REFUSED;
+            refuse_record(w, record_end(w, w->done), w->verdict);
+            continue;
+        }
         size_t end = window_end(w);
         ks_each(step, ks_pg_steps(&w->schedule, w->done, end))
             ks_pg_send_step(link, step);
@@ -110,7 +119,7 @@ static void write_rows(struct writer *w)
             accept_window(w, end);
         } else if (link->status == KS_REFUSED) {
             if (end == record_end(w, w->done))
-                refuse_record(w, end);
+                refuse_record(w, end, ks_pg_refusal(link));
             else
                 narrow_window(w, end);
             ks_pg_do(link, "ROLLBACK TO rows");
