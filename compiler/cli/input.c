@@ -46,13 +46,26 @@ static enum ks_status next_body(struct ks_input *base, struct ks_arena *arena,
     return status;
 }
 
+/* What is wrong with a line may be that the file is not JSON Lines at all. */
+static const char *remedy(const char *line, const struct diagnostic *mistake)
+{
+    if (mistake->code != DIAG_JSON_SYNTAX)
+        return mistake->help;
+    if (strstr(line, "\r{"))
+        return "the lines end with a bare CR: save the file with LF or CRLF";
+    if (line[strspn(line, " \t")] == '[')
+        return "write one record on each line, not an array: `jq -c '.[]'` converts it";
+    return "each line holds one whole JSON object, with no comment or trailing comma";
+}
+
 static enum ks_status explain(const struct input *input, const struct diagnostic *mistake,
                               struct ks_error *error)
 {
     int line, column;
     span_position(mistake->span, &line, &column);
+    const char *help = remedy(input->line, mistake);
     return ks_fail(error, KS_FAULT, "%s:%ld:%d: %s%s%s", input->name, input->line_number, column,
-                   mistake->message, mistake->help ? "; " : "", mistake->help ? mistake->help : "");
+                   mistake->message, help ? "; " : "", help ? help : "");
 }
 
 static enum ks_status parse_line(struct input *input, size_t size, struct ks_arena *arena,

@@ -6,6 +6,7 @@
 #include "runtime/base/buffer.h"
 
 #define USE_SPACES "indent with spaces; YAML does not allow tabs there"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define LINE_UP "line it up with the other entries of its mapping or list"
 
 /* The first row applies whose `problem` is part of libyaml's, and whose `at`, if it has one, holds
@@ -16,6 +17,8 @@ static const struct slip {
 } slips[] = {
     {"tab character", NULL, "a tab is used for indentation", USE_SPACES},
     {"cannot start any token", "\t", "a tab is used for indentation", USE_SPACES},
+    {"cannot start any token", "`", "a backtick cannot start a value",
+     "remove any Markdown fence (```) around the spec, or put the value in quotes"},
     {"cannot start any token", NULL, "a value without quotes cannot start with this character",
      "put the whole value in quotes"},
     {"mapping values are not allowed", NULL, "a key cannot start here",
@@ -98,9 +101,29 @@ static bool follows_on_its_line(const struct node *last, struct span place)
     return at == place.start && at > 0 && place.source->text[at - 1] != '\n';
 }
 
+/* Text copied from a web page has these where YAML needs a space. libyaml takes one for part of a
+ * word, and stumbles on that line or the next. */
+static bool report_no_break_space(struct compilation *c, struct span place)
+{
+    const char *text = place.source->text;
+    size_t at = place.start + strcspn(text + place.start, "\n");
+    for (int lines = 0; at > 1 && lines < 2; at--) {
+        lines += text[at - 1] == '\n';
+        if (memcmp(text + at - 2, NO_BREAK_SPACE, 2) == 0 && (at == 2 || strchr(":- \n", text[at - 3]))) {
+            diag_error(c, (struct span){place.source, at - 2, at}, DIAG_YAML_SYNTAX,
+                       "this is a no-break space (U+00A0), which YAML does not take for a space")
+                ->help = "replace each with an ordinary space";
+            return true;
+        }
+    }
+    return false;
+}
+
 void yaml_report_problem(struct compilation *c, const char *problem, struct span place,
                          const struct node *last)
 {
+    if (report_no_break_space(c, place))
+        return;
     char here = place.start < place.source->size ? place.source->text[place.start] : '\n';
     if (last && last->size && strstr(problem, "did not find expected") &&
         follows_on_its_line(last, place)) {
