@@ -51,7 +51,7 @@ def test_broken_specs_get_a_place_and_a_remedy():
     for path in TESTS.glob("cases/**/expected.stderr"):
         _, *diagnostics = DIAGNOSTIC.split(path.read_text(errors="replace"))
         for diagnostic in diagnostics:
-            assert re.match(r"\S+:\d+:\d+: ", diagnostic), f"{path}: no place"
+            assert re.match(r".+:\d+:\d+: (error|warning)", diagnostic), f"{path}: no place"
             assert "\nhelp: " in diagnostic, f"{path}: no help"
         if any(re.match(r"spec\.yaml:\d+:\d+: error", each) for each in diagnostics):
             broken.add(path.with_name("spec.yaml").read_bytes())
@@ -94,3 +94,11 @@ def test_a_damaged_lock(kspec, lock, expected):
     kspec.write("orders.lock", lock)
     spec = kspec.spec(SPEC % "avro", "orders")
     assert expected in kspec("check", "--offline", spec, expect=1).stderr
+
+
+@pytest.mark.parametrize("login", ["me:a@hunter2", "me:a/hunter2", "me:hunter2/a", "me:%hunter2"])
+def test_a_malformed_url_is_shown_without_its_password(kspec, login):
+    text = (SPEC % "string").replace("${DATABASE_URL}", f"postgresql://{login}@127.0.0.1/shop")
+    stderr = kspec("check", kspec.spec(text), expect=1).stderr
+    assert "sink.url cannot be used" in stderr
+    assert "hunter2" not in stderr

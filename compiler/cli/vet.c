@@ -94,6 +94,7 @@ static void vet_sink(struct compilation *c, const struct spec_sink *sink)
 void vet_settings(struct compilation *c, const struct spec *spec)
 {
     vet_properties(c, &spec->source.properties);
+    vet_properties(c, &spec->sink.properties);
     if (is_literal(spec->source.registry.url))
         vet_registry(c, spec->source.registry.url);
     if (is_literal(spec->sink.url))

@@ -29,15 +29,16 @@ static size_t span_until(const char *text, const char *stops)
     return size;
 }
 
-/* `at` is just past "://". */
+/* `at` is just past "://". An @ in the path ends a password that has a bare slash. */
 static bool in_url(const char *line, size_t at, size_t *start, size_t *end)
 {
     size_t last = at + span_until(line + at, "/ ");
+    last += span_until(line + last, "?, \"'");
     while (last > at && line[last] != '@')
         last--;
     *start = at + span_until(line + at, ":/ ") + 1;
     *end = last;
-    return *start < *end;
+    return *start < *end && line[*start - 1] == ':';
 }
 
 /* `at` is at a "=" or ":". */

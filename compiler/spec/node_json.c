@@ -20,8 +20,8 @@ static struct span span_between(const struct reader *r, const ks_u8 *start, cons
 static struct node *report(struct reader *r, const struct ks_json_fault *fault)
 {
     struct span span = span_between(r, fault->at, fault->at + (fault->at < r->end));
-    diag_error(r->c, span, DIAG_JSON_SYNTAX, "this is not valid JSON: %s", fault->why)
-->help = "JSON has double quotes, commas only between items, and no comments";
+    diag_error(r->c, span, DIAG_JSON_SYNTAX, "this is not valid JSON: %s", fault->why)->help =
+        "JSON has double quotes, commas only between items, and no comments";
     return NULL;
 }
 

@@ -106,10 +106,13 @@ static bool follows_on_its_line(const struct node *last, struct span place)
 static bool report_no_break_space(struct compilation *c, struct span place)
 {
     const char *text = place.source->text;
-    size_t at = place.start + strcspn(text + place.start, "\n");
+    size_t at = place.start;
+    while (at < place.source->size && text[at] != '\n')
+        at++;
     for (int lines = 0; at > 1 && lines < 2; at--) {
         lines += text[at - 1] == '\n';
-        if (memcmp(text + at - 2, NO_BREAK_SPACE, 2) == 0 && (at == 2 || strchr(":- \n", text[at - 3]))) {
+        if (memcmp(text + at - 2, NO_BREAK_SPACE, 2) == 0 &&
+            (at == 2 || strchr(":- \n", text[at - 3]))) {
             diag_error(c, (struct span){place.source, at - 2, at}, DIAG_YAML_SYNTAX,
                        "this is a no-break space (U+00A0), which YAML does not take for a space")
                 ->help = "replace each with an ordinary space";

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"([^\n]*)\n\n```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 YAML = re.compile(r"^```yaml\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -120,6 +119,8 @@ def schema_for(block):
     """Fields that differ only in case would clash in some examples, so each gets its own."""
     if "debezium" in block:
         return CHANGE
+    if "pizzas" in block:
+        return struct("Pizza", name="string", calories="int", vegetarian="boolean")
     email = {"name": "EMAIL" if "EMAIL" in block else "email", "type": "string"}
     return EVERYTHING | {"fields": [*EVERYTHING["fields"], email]}
 

@@ -72,7 +72,8 @@ static const struct type *parse_type(struct parser *p, const json_t *schema, con
 
 static const struct type *refuse(struct parser *p, const char *path, const char *why)
 {
-    diag_error(p->c, p->where, DIAG_BAD_SCHEMA, "in the Connect schema, %s %s", path, why)->help = "copy the member \"schema\" of a record that Connect wrote";
+    diag_error(p->c, p->where, DIAG_BAD_SCHEMA, "in the Connect schema, %s %s", path, why)->help =
+        "copy the member \"schema\" of a record that Connect wrote";
     return NULL;
 }
 

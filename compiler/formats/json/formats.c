@@ -15,7 +15,8 @@ json_t *json_load_schema(struct compilation *c, const struct ks_schema *schema, 
         json_loads(start, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
     if (!root)
         diag_error(c, where, DIAG_BAD_SCHEMA, "the schema is not JSON: %s, at line %d, column %d",
-                   error.text, error.line, error.column)->help = "correct it there, or name the format that it is written for";
+                   error.text, error.line, error.column)
+            ->help = "correct it there, or name the format that it is written for";
     return root;
 }
 

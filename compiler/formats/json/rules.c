@@ -12,7 +12,8 @@ enum {
 
 static void refuse(struct rules_reader *r, const char *why)
 {
-    diag_error(r->references.c, r->references.where, DIAG_BAD_SCHEMA, "the JSON Schema %s", why)->help = "correct the schema, or leave that version out with `min_version`";
+    diag_error(r->references.c, r->references.where, DIAG_BAD_SCHEMA, "the JSON Schema %s", why)
+        ->help = "correct the schema, or leave that version out with `min_version`";
     r->failed = true;
 }
 

@@ -254,7 +254,8 @@ static const struct type *apply_title(struct typer *t, const struct rules *rules
     if (decimal)
         return decimal;
     diag_error(t->c, t->reader.references.where, DIAG_BAD_SCHEMA,
-               "the JSON Schema has a Decimal whose scale or precision is not a number in range")->help = "give it a scale and precision as whole numbers";
+               "the JSON Schema has a Decimal whose scale or precision is not a number in range")
+        ->help = "give it a scale and precision as whole numbers";
     t->reader.failed = true;
     return type;
 }
@@ -281,7 +282,8 @@ const struct type *json_type_of_schema(struct compilation *c, const struct ks_sc
         rules_add(&t.reader, &rules, root);
         type = type_of_rules(&t, &rules);
     } else if (root) {
-        diag_error(c, where, DIAG_BAD_SCHEMA, "the JSON Schema is not an object")->help = "write it as {\"type\": \"object\", \"properties\": {...}}";
+        diag_error(c, where, DIAG_BAD_SCHEMA, "the JSON Schema is not an object")->help =
+            "write it as {\"type\": \"object\", \"properties\": {...}}";
     }
     references_free(&t.reader.references);
     return type && !t.reader.failed ? type_nullable(c, type, false) : type_of(TYPE_ERROR);
