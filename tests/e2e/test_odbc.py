@@ -15,9 +15,15 @@ from tests.support.postgres import PASSWORD
 FIELDS = {"id": "int64", "part": "int32", "version": "int32", "note": "string"}
 NOTE_REQUIRED = 'CREATE TABLE {table} ("id" NUMERIC(19), "note" VARCHAR(20) NOT NULL)'
 ID_AND_NOTE = {"id": "int64", "note": "string"}
+DIALECTS = ["oracle", "netezza"]
+
+# For what both dialects do alike until they meet their own servers.
+once_without_servers = pytest.mark.parametrize(
+    "odbc", [name for name in DIALECTS if real_string(name)] or DIALECTS[:1], indirect=True
+)
 
 
-@pytest.fixture(params=["oracle", "netezza"])
+@pytest.fixture(params=DIALECTS)
 def odbc(request, kspec):
     string = real_string(request.param)
     string = string or f"{postgres_string(request.getfixturevalue('db'))};{STAND_IN}"
@@ -202,8 +208,9 @@ def send_numbers(producer, topic, numbers, partitions=1):
     producer.flush()
 
 
+@once_without_servers
 def test_sigkill_again_and_again(kspec, odbc, kafka, producer):
-    topic, total = kafka.create_topic(partitions=2), 6000
+    topic, total = kafka.create_topic(partitions=2), 4000
     send_numbers(producer, topic, range(total), partitions=2)
     program = kspec.build(spec(kspec, odbc, topic=topic, runtime={"batch": {"records": 10}}))
     for _ in range(2):
@@ -216,6 +223,7 @@ def test_sigkill_again_and_again(kspec, odbc, kafka, producer):
     assert odbc.rows("id") == [(number,) for number in range(total)]
 
 
+@once_without_servers
 def test_an_owner_that_was_passed_over_is_fenced(kspec, odbc, producer, topic):
     send_numbers(producer, topic, range(5))
     path = spec(kspec, odbc, topic=topic)

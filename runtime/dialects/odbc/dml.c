@@ -9,6 +9,7 @@ struct builder {
     struct ks_arena *arena;
     const struct ks_odbc_rows *rows;
     const struct ks_write *write;
+    KS_LIST(int) order; /* of the cells in a list of columns */
     struct ks_buffer sql;
     struct ks_odbc_statement statement;
     struct ks_odbc_dml dml;
@@ -33,27 +34,42 @@ static bool sets_anything(const struct builder *b)
     return false;
 }
 
+static struct ks_odbc_type type_of(const struct builder *b, int cell)
+{
+    struct ks_odbc_type type;
+    ks_odbc_type_parse(b->arena, &b->rows->dialect->types, ks_odbc_column(b->write, cell)->type,
+                       &type);
+    return type;
+}
+
+/* LOBs come last: Oracle takes no long text after one (ORA-24816). */
+static void order_cells(struct builder *b)
+{
+    for (int large = 0; large <= 1; large++)
+        for (int cell = 0; cell < b->write->column_count; cell++)
+            if (!!(type_of(b, cell).base->traits & KS_ODBC_LARGE) == large)
+                ks_push(b->arena, &b->order, cell);
+}
+
 static void put_marker(struct builder *b, int cell)
 {
-    const struct ks_odbc_dialect *dialect = b->rows->dialect;
-    struct ks_odbc_type type;
-    ks_odbc_type_parse(b->arena, &dialect->types, ks_odbc_column(b->write, cell)->type, &type);
-    ks_puts(&b->sql, dialect->marker(b->arena, &type));
+    struct ks_odbc_type type = type_of(b, cell);
+    ks_puts(&b->sql, b->rows->dialect->marker(b->arena, &type));
     ks_push(b->arena, &b->statement.parameters, {cell, type.base});
 }
 
 static void put_names(struct builder *b)
 {
-    for (int cell = 0; cell < b->write->column_count; cell++)
-        ks_pg_put(&b->sql, "%s%I", cell ? ", " : " (", name_of(b, cell));
+    ks_each(cell, &b->order)
+        ks_pg_put(&b->sql, "%s%I", cell == b->order.items ? " (" : ", ", name_of(b, *cell));
     ks_putc(&b->sql, ')');
 }
 
 static void put_markers(struct builder *b)
 {
-    for (int cell = 0; cell < b->write->column_count; cell++) {
-        ks_puts(&b->sql, cell ? ", " : "");
-        put_marker(b, cell);
+    ks_each(cell, &b->order) {
+        ks_puts(&b->sql, cell == b->order.items ? "" : ", ");
+        put_marker(b, *cell);
     }
 }
 
@@ -76,11 +92,11 @@ static void put_same_key(struct builder *b, const char *alias)
 static void put_assignments(struct builder *b)
 {
     const char *before = " SET ";
-    for (int cell = b->write->key_count; cell < b->write->column_count; cell++) {
-        if (!has_value(b, cell))
+    ks_each(cell, &b->order) {
+        if (*cell < b->write->key_count || !has_value(b, *cell))
             continue;
-        ks_pg_put(&b->sql, "%s%I = ", before, name_of(b, cell));
-        put_marker(b, cell);
+        ks_pg_put(&b->sql, "%s%I = ", before, name_of(b, *cell));
+        put_marker(b, *cell);
         before = ", ";
     }
 }
@@ -224,6 +240,7 @@ struct ks_odbc_dml ks_odbc_dml(struct ks_arena *arena, const struct ks_odbc_rows
         [KS_DELETE] = add_delete, [KS_TRUNCATE] = add_delete,
     };
     struct builder b = {.arena = arena, .rows = rows, .write = rows->write};
+    order_cells(&b);
     if (rows->partial && b.write->op == KS_UPSERT)
         add_partial_upsert(&b);
     else

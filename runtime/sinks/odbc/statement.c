@@ -78,6 +78,15 @@ static void bind_array(struct ks_odbc_link *link, size_t index,
 
 /* A driver may answer SQL_SUCCESS_WITH_INFO when only some rows failed, or report a failure only
  * with a later row's result. Which rows it marks is not to be trusted. */
+static bool outcome_ok(struct ks_odbc_link *link, SQLRETURN code, const SQLUSMALLINT *outcomes,
+                       size_t count)
+{
+    for (size_t row = 0; code != SQL_SUCCESS && row < count; row++)
+        if (outcomes[row] == SQL_PARAM_ERROR)
+            code = SQL_ERROR;
+    return statement_ok(link, code);
+}
+
 static void execute_array(struct ks_odbc_link *link, SQLWCHAR *sql, size_t count)
 {
     SQLUSMALLINT *outcomes = ks_new_array(&link->arrays, SQLUSMALLINT, count);
@@ -92,15 +101,11 @@ static void execute_array(struct ks_odbc_link *link, SQLWCHAR *sql, size_t count
         return;
 
     code = link->api.SQLExecDirectW(link->statement, sql, SQL_NTS);
-    while (statement_ok(link, code)) {
-        bool failed = false;
-        for (size_t row = 0; code != SQL_SUCCESS && row < count; row++)
-            failed |= outcomes[row] == SQL_PARAM_ERROR;
-        if (failed)
-            ks_odbc_diagnose(link, SQL_HANDLE_STMT, link->statement);
-        if (failed || code == SQL_NO_DATA)
-            break;
+    /* From the execution itself, SQL_NO_DATA says only that no row was changed. */
+    while (outcome_ok(link, code, outcomes, count)) {
         code = link->api.SQLMoreResults(link->statement);
+        if (code == SQL_NO_DATA)
+            break;
     }
 }
 
