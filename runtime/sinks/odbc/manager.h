@@ -8,12 +8,13 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/status.h"
 
-#define KS_ODBC_FUNCTIONS(X)                                                                       \
-    X(SQLAllocHandle)                                                                              \
-    X(SQLBindParameter) X(SQLDisconnect) X(SQLDriverConnectW) X(SQLEndTran) X(SQLExecDirectW)      \
-        X(SQLFetch) X(SQLFreeHandle) X(SQLGetConnectAttrW) X(SQLGetData) X(SQLGetDiagRecW)         \
-            X(SQLGetInfoW) X(SQLMoreResults) X(SQLRowCount) X(SQLSetConnectAttrW) X(SQLSetEnvAttr) \
-                X(SQLSetStmtAttrW)
+/* clang-format off */
+#define KS_ODBC_FUNCTIONS(X)                                                                  \
+    X(SQLAllocHandle) X(SQLBindParameter) X(SQLDisconnect) X(SQLDriverConnectW) X(SQLEndTran) \
+    X(SQLExecDirectW) X(SQLFetch) X(SQLFreeHandle) X(SQLGetConnectAttrW) X(SQLGetData)        \
+    X(SQLGetDiagRecW) X(SQLGetInfoW) X(SQLMoreResults) X(SQLRowCount) X(SQLSetConnectAttrW)   \
+    X(SQLSetEnvAttr) X(SQLSetStmtAttrW)
+/* clang-format on */
 
 struct ks_odbc_manager {
 #define X(name) __typeof__(name) *(name);
