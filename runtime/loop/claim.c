@@ -103,6 +103,8 @@ enum ks_status ks_claim(struct ks_run *run, struct ks_kafka *kafka, struct ks_si
 {
     bool needs_log = run->bounded;
     ks_each(partition, now) {
+        if (partition->stored)
+            ks_end_recede(run, partition->end, partition->stored->offset);
         if (!partition->owned)
             continue;
         const struct ks_partition *held = held_as(before, partition);
@@ -138,8 +140,10 @@ enum ks_status ks_audit(struct ks_run *run, struct ks_kafka *kafka, struct ks_pa
     ks_each(partition, now) {
         const struct ks_partition *mine = held_as(held, partition);
         KS_TRY(check(run, partition, mine, error));
+        /* Behind a pooler, a failover can take commits back without breaking the connection. */
         if (mine && partition->stored &&
-            partition->stored->owner_epoch != mine->position.owner_epoch)
+            (partition->stored->owner_epoch != mine->position.owner_epoch ||
+             partition->stored->offset != mine->position.offset))
             return ks_fail(error, KS_FENCED,
                            "the offset of topic %s, partition %d was taken over or moved",
                            mine->position.topic, mine->position.partition);

@@ -273,3 +273,9 @@ void ks_end_approach(struct ks_run *run, struct ks_end *end, int64_t offset)
         --run->ends.remaining == 0)
         ks_run_stop(run);
 }
+
+void ks_end_recede(struct ks_run *run, struct ks_end *end, int64_t offset)
+{
+    if (end && offset < end->offset && atomic_exchange(&end->reached, false))
+        run->ends.remaining++;
+}

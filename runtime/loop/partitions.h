@@ -76,3 +76,6 @@ enum ks_status ks_ends_fix(struct ks_run *run, struct ks_partitions *partitions,
 
 /* Notes that all before `offset` is written, and stops the run when no other end remains. */
 void ks_end_approach(struct ks_run *run, struct ks_end *end, int64_t offset);
+
+/* Notes that no more than `offset` is stored: a crash or a failover may have taken an end back. */
+void ks_end_recede(struct ks_run *run, struct ks_end *end, int64_t offset);

@@ -155,6 +155,38 @@ def test_a_broker_outage_is_waited_out(kspec, mock_kafka, registry, db):
     assert db.query("SELECT id FROM numbers ORDER BY id") == [(0,), (1,)]
 
 
+def test_a_database_that_falls_behind_an_idle_pipeline_is_filled_again(numbered, db):
+    """As in a failover behind a pooler, which breaks no connection."""
+    numbered.send(10)
+    running = numbered.program(properties={"topic.metadata.refresh.interval.ms": 200}).start()
+    running.wait_until(numbered.caught_up)
+    db.execute("DELETE FROM numbers WHERE id >= 4; UPDATE kspec_offsets SET next_offset = 4")
+    running.wait_until(numbered.caught_up)
+    running.stop()
+    assert numbered.stored() == numbered.ids
+
+
+def test_until_end_goes_back_to_an_end_that_the_database_has_lost(spread, db):
+    one_at_a_time = {"batch": {"records": 1}}
+    program = spread.program(properties={"max.partition.fetch.bytes": 1}, runtime=one_at_a_time)
+    for _ in range(40):
+        spread.send()
+    program.run("--until-end")
+    spread.send()  # To partition 0, so that the others are at their ends.
+
+    writer = """SELECT pid FROM pg_locks WHERE relation = 'numbers'::regclass
+                AND mode = 'RowExclusiveLock' AND NOT granted"""
+    with db.connect() as crash, crash.transaction():
+        crash.execute("LOCK numbers")
+        running = program.start("--until-end")
+        ((pid,),) = running.wait_until(lambda: db.query(writer))
+        crash.execute("DELETE FROM numbers WHERE id % 4 = 1")
+        crash.execute("UPDATE kspec_offsets SET next_offset = 0 WHERE partition = 1")
+        crash.execute("SELECT pg_terminate_backend(%s)", [pid])
+    running.wait()
+    assert spread.stored() == spread.ids
+
+
 def test_a_database_that_fell_behind_is_filled_again(numbered, db):
     program = numbered.program()
     numbered.send(10)
