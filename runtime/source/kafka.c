@@ -8,6 +8,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
+#include "runtime/source/login.h"
 
 enum {
     /* A host name may have several addresses, and the client tries one at a time. */
@@ -101,6 +102,8 @@ static void on_error(rd_kafka_t *rk, int code, const char *reason, void *opaque)
     struct ks_kafka *kafka = opaque;
     if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
         kafka->all_down = true;
+    } else if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION && ks_login_renew(kafka)) {
+        kafka->refused = false;
     } else if (!kafka->refused) {
         kafka->refused = code == RD_KAFKA_RESP_ERR__AUTHENTICATION;
         snprintf(kafka->problem, sizeof kafka->problem, "%s", reason);
@@ -135,13 +138,15 @@ static void refuse_change(const char *option, const struct ks_setting *property,
                                        fixed->path, fixed->text);
 }
 
-static void set_given(rd_kafka_conf_t *conf, const char *option, const struct ks_kafka_role *role,
-                      struct ks_settings *settings)
+static void set_given(struct ks_kafka *kafka, rd_kafka_conf_t *conf, const char *option,
+                      const struct ks_kafka_role *role, struct ks_settings *settings)
 {
     struct ks_properties properties = ks_setting_map(settings, option);
     ks_each(property, &properties) {
         refuse_change(option, property, role->fixed, settings);
         set_property(conf, option, property, settings);
+        if (strcmp(property->path, "sasl.password") == 0)
+            kafka->login = option;
     }
 }
 
@@ -155,9 +160,9 @@ static void configure(struct ks_kafka *kafka, rd_kafka_conf_t *conf,
     set_properties(conf, common_defaults, settings);
     set_properties(conf, role->defaults, settings);
     if (!own)
-        set_given(conf, "source.properties", role, settings);
+        set_given(kafka, conf, "source.properties", role, settings);
     if (role->is_sink)
-        set_given(conf, "sink.properties", role, settings);
+        set_given(kafka, conf, "sink.properties", role, settings);
     set_properties(conf, role->fixed, settings);
     set_properties(conf, (struct ks_setting[]){{"bootstrap.servers", brokers}, {0}}, settings);
 
@@ -173,7 +178,7 @@ enum ks_status ks_kafka_open(struct ks_kafka *kafka, const struct ks_setting *se
 {
     static const struct ks_kafka_role asker = {.type = RD_KAFKA_CONSUMER};
     role = role ? role : &asker;
-    *kafka = (struct ks_kafka){0};
+    *kafka = (struct ks_kafka){.settings = settings};
 
     struct ks_arena arena = {0};
     struct ks_settings reader = {.list = settings, .arena = &arena, .error = error};

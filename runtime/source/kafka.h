@@ -27,6 +27,10 @@ struct ks_kafka {
     char brokers[256];
     int32_t broker; /* one that was up when they last answered */
 
+    const struct ks_setting *settings;
+    const char *login;     /* the option that holds its sasl.password, or NULL */
+    int64_t renewed_until; /* until then, a refused login may be the last password's */
+
     /* What the client has reported since the brokers last answered. */
     bool all_down, refused;
     char problem[512];

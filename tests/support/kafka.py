@@ -42,6 +42,7 @@ listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config={scram} required;
 ssl.keystore.type=PEM
 ssl.keystore.location=keystore.pem
 log.dirs=data
+log.cleaner.backoff.ms=200
 log.cleaner.dedupe.buffer.size=4194304
 log.index.size.max.bytes=1048576
 message.max.bytes=33554432

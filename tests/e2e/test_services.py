@@ -1,0 +1,98 @@
+"""Topics and logins as real clusters have them."""
+
+import re
+
+from confluent_kafka.admin import ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
+
+from tests.support.kspec import SECRET
+from tests.support.process import PATIENCE, unique, wait_until
+from tests.support.producer import Producer
+
+
+def test_every_compression_codec(numbered, kafka, registry, compile_spec):
+    log = kafka.folder / "data" / f"{numbered.topic}-0" / f"{0:020}.log"
+    for codec in ("gzip", "snappy", "lz4", "zstd"):
+        before = log.stat().st_size
+        producer = Producer(kafka.brokers, registry, {"compression.type": codec})
+        numbered.send(20, producer=producer, note=codec * 1000)
+        assert log.stat().st_size - before < 20 * 1000, f"{codec} was not used"
+
+    compile_spec(numbered.spec()).run("--until-end")
+    assert numbered.stored() == numbered.ids
+    notes = numbered.db.query("SELECT note, count(*) FROM numbers GROUP BY 1 ORDER BY min(id)")
+    assert notes == [(codec * 1000, 20) for codec in ("gzip", "snappy", "lz4", "zstd")]
+
+
+def test_an_open_transaction_holds_back_what_follows_it(numbered, kafka, registry):
+    before = numbered.send(2)
+    writer = Producer(kafka.brokers, registry, {"transactional.id": unique("writer")})
+    writer.kafka.init_transactions(PATIENCE)
+    writer.kafka.begin_transaction()
+    numbered.send(3, producer=writer)
+    after = numbered.send(2)
+
+    program = numbered.program()
+    program.run("--until-end")
+    assert numbered.stored() == before
+    running = program.start()
+    writer.kafka.abort_transaction(PATIENCE)
+    running.wait_until(lambda: numbered.offsets() == [8])
+    running.stop()
+    assert numbered.stored() == before + after
+
+
+def test_a_stored_offset_that_compaction_has_removed(numbered, kafka, producer):
+    eager = {"cleanup.policy": "compact", "min.cleanable.dirty.ratio": "0", "segment.ms": "1000"}
+    numbered.topic = kafka.create_topic(config=eager)
+    program = numbered.program(source={"value": {"format": "json", "fields": {"id": "int64"}}})
+
+    def send(keys, first_id, timestamp):
+        for number, key in enumerate(keys, first_id):
+            producer.send(numbered.topic, {"id": number}, key=key, timestamp=timestamp)
+        producer.flush()
+
+    send("ab", 0, timestamp=1000)
+    program.run("--until-end")
+    send("ccdcd", 2, timestamp=1000)
+    send("e", 7, timestamp=5000)  # A new segment, which lets the cleaner at the first.
+    wait_until(lambda: len(kafka.consume(numbered.topic)) == 5, "compaction")
+    program.run("--until-end")
+    assert numbered.stored() == [0, 1, 5, 6, 7]
+    assert numbered.offsets() == [8]
+
+
+def test_a_rotated_kafka_password_is_used_at_the_next_login(numbered, kafka, kspec):
+    user = unique("user")
+
+    def set_password(password):
+        scram = ScramCredentialInfo(ScramMechanism.SCRAM_SHA_256, 4096)
+        change = UserScramCredentialUpsertion(user, scram, password.encode())
+        kafka.admin.alter_user_scram_credentials([change])[user].result(PATIENCE)
+        kafka.create_topic()  # The broker learns of changes in their order.
+        return kspec.write("password", password)
+
+    login = {
+        **kafka.secure_properties,
+        "sasl.mechanism": "SCRAM-SHA-256",
+        "sasl.username": user,
+        "sasl.password": f"${{file:{set_password(f'old-{SECRET}')}}}",
+    }
+    letters = kafka.create_topic()
+    running = numbered.program(
+        source={"brokers": kafka.secure_brokers},
+        properties={**login, "connections.max.idle.ms": 500, "debug": "broker,metadata"},
+        errors={"action": "dead_letter", "topic": letters},
+    ).start("--log-level=debug")
+    running.wait_for_log("reading 1 of 1")
+
+    # The consumer's connections are never idle, but the dead letters' are.
+    set_password(f"new-{SECRET}")
+    numbered.send_garbage()
+    running.wait_for_log("dead letter for")
+    seen = len(running.stderr)
+    running.wait_until(lambda: re.search("producer.*max idle time", running.stderr[seen:]))
+    numbered.send_garbage()
+    numbered.send(2)
+    running.wait_until(numbered.caught_up)
+    assert "logging in again" in running.stop().stderr
+    assert len(kafka.consume(letters)) == 2
