@@ -263,7 +263,7 @@ static json_t *dialect_rule(const struct option *table, const char *dialect)
 {
     json_t *needed = json_array(), *refused = json_object();
     for (const struct option *option = table; option->name; option++) {
-        if (option->dialects && !strstr(option->dialects, dialect))
+        if (option->dialects && !option_is_for(option, dialect))
             json_object_set_new(refused, option->name, json_false());
         else if (option->dialects && option->flags & OPTION_REQUIRED)
             json_array_append_new(needed, json_string(option->name));
