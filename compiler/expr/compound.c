@@ -26,8 +26,13 @@ struct fields expr_members(struct compilation *c, const struct expr *value)
 {
     struct fields fields = {0};
     const struct members *members = value->type->members;
-    for (size_t i = 0; members && i < members->count; i++)
-        ks_push(&c->arena, &fields, {members->items[i].name, member_at(c, value, (int)i)});
+    bool is_element = expr_unguarded(value)->kind == EXPR_ELEMENT;
+    for (size_t i = 0; members && i < members->count; i++) {
+        const struct expr *member = member_at(c, value, (int)i);
+        if (is_element && !members->items[i].type->nullable)
+            member = expr_present(c, member);
+        ks_push(&c->arena, &fields, {members->items[i].name, member});
+    }
     return fields;
 }
 

@@ -226,21 +226,23 @@ const struct expr *expr_unguarded(const struct expr *value)
     }
 }
 
-/* An array, map or union is not held in one value, so both sides have to be the same one. */
-static bool can_choose(struct compilation *c, const struct expr *a, const struct expr *b)
+/* A choice between two structs is a struct of choices, so that a member which both share stays one
+ * node. An array, map or union is not held in one value, so both sides have to be the same one. */
+static const struct expr *by_members(struct compilation *c, const struct expr *choice)
 {
-    if (a->kind == EXPR_NULL || b->kind == EXPR_NULL || type_is_scalar(a->type) ||
-        expr_unguarded(a) == expr_unguarded(b))
-        return true;
+    const struct expr *condition = choice->args.items[0];
+    const struct expr *a = choice->args.items[1], *b = choice->args.items[2];
     if (a->type->kind != TYPE_STRUCT || a->type->verbatim || b->type->verbatim ||
         type_is_recursive(c, a->type))
-        return false;
+        return NULL;
 
-    struct fields left = expr_members(c, a), right = expr_members(c, b);
-    for (size_t i = 0; i < left.count; i++)
-        if (!can_choose(c, left.items[i].value, right.items[i].value))
-            return false;
-    return true;
+    struct fields fields = expr_members(c, a), others = expr_members(c, b);
+    for (size_t i = 0; i < fields.count; i++) {
+        fields.items[i].value = expr_if(c, condition, fields.items[i].value, others.items[i].value);
+        if (!fields.items[i].value)
+            return NULL;
+    }
+    return expr_struct(c, choice, &fields);
 }
 
 const struct expr *expr_if(struct compilation *c, const struct expr *condition,
@@ -257,17 +259,18 @@ const struct expr *expr_if(struct compilation *c, const struct expr *condition,
         then = expr_retype(c, then, type);
     if (b->kind == TYPE_NULL)
         otherwise = expr_retype(c, otherwise, type);
-    if (then == otherwise || expr_is_true(condition))
+    if (then == otherwise || (is_plain_null(then) && is_plain_null(otherwise)) ||
+        expr_is_true(condition))
         return then;
     if (expr_is_never_true(condition))
         return otherwise;
-    if (!can_choose(c, then, otherwise))
-        return NULL;
 
     struct expr *node = unary(c, EXPR_IF, type, condition);
     ks_push(&c->arena, &node->args, then);
     ks_push(&c->arena, &node->args, otherwise);
-    return node;
+    bool is_one_value = then->kind == EXPR_NULL || otherwise->kind == EXPR_NULL ||
+                        type_is_scalar(type) || expr_unguarded(then) == expr_unguarded(otherwise);
+    return is_one_value ? node : by_members(c, node);
 }
 
 bool expr_is_true(const struct expr *value)
