@@ -16,49 +16,46 @@ static void emit_row(struct emitter *e, const struct plan *plan, const struct wr
     emit_blank(e);
     emit_line(e, "if (!ks_row(rec, &%s, &%s))\n    return 0;", emit_write(e, write), topic);
     plan->target->emit_row(e, write);
-    emit_line(e, "return 1;");
 }
 
-static void emit_steps(struct emitter *e, const struct plan *plan, const struct step *step);
+static void emit_steps(struct emitter *e, const struct plan *plan, const struct step *step,
+                       const char *done);
 
-static void emit_all(struct emitter *e, const struct plan *plan, const struct steps *steps)
+static void emit_last_step(struct emitter *e, const struct plan *plan, const struct step *step,
+                           const char *done)
 {
-    ks_each(step, steps) {
-        const char *name = c_global(e, "removal");
-        emit_function(e, name, "");
-        emit_steps(e, plan, *step);
-        emit_function_end(e);
-        emit_line(e, "if (!%s(rec))\n    return 0;", name);
+    if (step->kind == STEP_REFUSE) {
+        emit_line(e, "ks_refuse(rec, \"%%s\", %s);", c_string(e, step->cause));
+        emit_line(e, "return ks_blame(rec, KS_STAGE_TRANSFORM, %s);", c_string(e, step->field));
+        return;
     }
-    emit_line(e, "return 1;");
+    if (step->kind == STEP_WRITE)
+        emit_row(e, plan, step->write);
+    if (step->kind == STEP_SKIP)
+        emit_line(e, "ks_skip(rec, %s);",
+                  step->why == KS_SKIP_TOMBSTONE ? "KS_SKIP_TOMBSTONE" : "KS_SKIP_FILTERED");
+    ks_each(part, &step->all) {
+        emit_open(e, "for (;;)");
+        emit_steps(e, plan, *part, "break;");
+        emit_close(e);
+    }
+    emit_lines(e, done);
 }
 
-/* Every step returns, so what follows a branch needs no `else`. */
-static void emit_steps(struct emitter *e, const struct plan *plan, const struct step *step)
+/* Every step ends in the statement `done` or a refusal, so a branch needs no `else`. */
+static void emit_steps(struct emitter *e, const struct plan *plan, const struct step *step,
+                       const char *done)
 {
-    for (; step->kind == STEP_IF; step = step->otherwise) {
+    while (step->kind == STEP_IF) {
         emit_origin(e, step->span);
         const char *condition = emit_condition(e, step->condition);
         bool invert = step->otherwise->kind == STEP_SKIP || step->otherwise->kind == STEP_REFUSE;
         emit_open(e, invert ? "if (!(%s))" : "if (%s)", condition);
-        emit_steps(e, plan, invert ? step->otherwise : step->then);
+        emit_steps(e, plan, invert ? step->otherwise : step->then, done);
         emit_close(e);
-        if (invert) {
-            emit_steps(e, plan, step->then);
-            return;
-        }
+        step = invert ? step->then : step->otherwise;
     }
-    if (step->kind == STEP_WRITE) {
-        emit_row(e, plan, step->write);
-    } else if (step->kind == STEP_ALL) {
-        emit_all(e, plan, &step->all);
-    } else if (step->kind == STEP_SKIP) {
-        emit_line(e, "return ks_skip(rec, %s);",
-                  step->why == KS_SKIP_TOMBSTONE ? "KS_SKIP_TOMBSTONE" : "KS_SKIP_FILTERED");
-    } else {
-        emit_line(e, "ks_refuse(rec, \"%%s\", %s);", c_string(e, step->cause));
-        emit_line(e, "return ks_blame(rec, KS_STAGE_TRANSFORM, %s);", c_string(e, step->field));
-    }
+    emit_last_step(e, plan, step, done);
 }
 
 static const char *function_name(struct emitter *e, const struct version *version, const char *part)
@@ -90,7 +87,7 @@ static const char *emit_value_function(struct emitter *e, const struct plan *pla
     const char *name = function_name(e, version, "value");
     emit_function(e, name, "");
     struct aside aside = emit_aside(e);
-    emit_steps(e, plan, version->step);
+    emit_steps(e, plan, version->step, "return 1;");
     emit_read(e, version->input, "rec->value", emit_aside_end(e, aside));
     emit_function_end(e);
     return name;
@@ -129,7 +126,7 @@ static const char *emit_stream(struct emitter *e, const struct plan *plan,
 
     const char *tombstone = c_global(e, "tombstone");
     emit_function(e, tombstone, "");
-    emit_steps(e, plan, stream->tombstone);
+    emit_steps(e, plan, stream->tombstone, "return 1;");
     emit_function_end(e);
 
     const char *key_list = emit_list(e, "ks_key_version", "key versions", &keys, "{0}");

@@ -20,11 +20,14 @@ struct record {
     /* Set by a filter: the record goes on only when this is true. */
     const struct expr *keep;
 
-    /* A tombstone, whose value is a constant null, or a change event's delete or truncate. Filters
-     * that read a field of the value let these pass. */
+    /* A tombstone, whose value is a constant null, or a change event's delete or truncate. A field
+     * that these lack is no reason for a filter or a route to turn them away. */
     bool is_removal;
     bool is_tombstone;
     bool is_truncate;
+
+    /* Of a delete or truncate: the event's row, which may hold no more than the primary key. */
+    const struct slot *doubtful;
 
     KS_LIST(struct unavailable) unavailable;
 };

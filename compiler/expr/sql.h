@@ -17,5 +17,10 @@ const struct expr *sql_value(struct compilation *c, const struct sql *sql,
 const struct expr *sql_condition(struct compilation *c, const struct sql *sql,
                                  const struct record *record);
 
+/* Does the condition hold for a change event's delete or truncate? Each comparison of something
+ * that the event may lack counts in favour if `lenient`, and otherwise against. */
+const struct expr *sql_removal_condition(struct compilation *c, const struct sql *sql,
+                                         const struct record *record, bool lenient);
+
 /* Does it read a field of the value? `$value IS NULL` does not. */
 bool sql_reads_value_field(const struct sql *sql);

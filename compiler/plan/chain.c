@@ -115,16 +115,22 @@ static void check_payload(struct lowering *l, const struct transform *transform,
 
 static bool applies_to(const struct transform *transform, const struct record *record)
 {
-    return !(record->is_tombstone || record->is_truncate) ||
-           (transform->on_key && !transform->on_new_key) ||
+    return !record->is_tombstone || (transform->on_key && !transform->on_new_key) ||
            transform->kind->flags & TRANSFORM_ON_TOMBSTONES;
+}
+
+static const struct step *lower_write(struct lowering *l, struct record record)
+{
+    if (record.is_truncate) /* its fields were only for conditions to read */
+        record.value = expr_null(l->c, type_of(TYPE_NULL));
+    return (l->plan->target->lower ? l->plan->target->lower : lower_row)(l, &record);
 }
 
 static const struct step *lower_from(struct lowering *l, size_t next, struct record record)
 {
     struct compilation *c = l->c;
     if (next == l->transforms.count)
-        return (l->plan->target->lower ? l->plan->target->lower : lower_row)(l, &record);
+        return lower_write(l, record);
 
     const struct transform *transform = &l->transforms.items[next];
     if (transform->kind == &debezium_transform)

@@ -111,3 +111,11 @@ const struct expr *lower_key(struct lowering *l)
         root.values[i] = expr_input(l->c, keys->items[i].input);
     return shape_of(l, root);
 }
+
+const struct expr *key_json_part(struct compilation *c, const struct expr *key, const char *name,
+                                 bool only)
+{
+    return expr_call(c, (struct span){0}, type_nullable(c, key->type, true),
+                     only ? "ks_json_member_or_self" : "ks_json_find_member", key,
+                     expr_string(c, name));
+}

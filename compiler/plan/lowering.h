@@ -60,6 +60,11 @@ const struct step *lower_transforms(struct lowering *l, struct record record);
 /* key.c: gives each of the stream's key versions its slots, and returns the key as they hold it. */
 const struct expr *lower_key(struct lowering *l);
 
+/* What a key that is JSON of unknown shape has for one name: the member, or if the name is the
+ * `only` one, also a key that is no object. */
+const struct expr *key_json_part(struct compilation *c, const struct expr *key, const char *name,
+                                 bool only);
+
 /* row.c: the write that a transformed record ends in. */
 const struct step *lower_row(struct lowering *l, const struct record *record);
 

@@ -100,7 +100,7 @@ struct write {
 enum step_kind {
     STEP_IF,     /* `then` when the condition is true, else `otherwise` */
     STEP_WRITE,  /* a row */
-    STEP_ALL,    /* each of several, none of which reads the value */
+    STEP_ALL,    /* each of several */
     STEP_SKIP,   /* no row, and why */
     STEP_REFUSE, /* a bad record */
 };

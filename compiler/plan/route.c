@@ -95,14 +95,14 @@ static const struct expr *extracted(struct lowering *l, const struct route *rout
 
 static const struct step *take(struct lowering *l, struct route *route, struct record record)
 {
-    route->taken = true;
+    route->taken |= !record.is_removal;
     if (route->spec->drop.value)
         return step_skip(l->c, KS_SKIP_FILTERED);
 
     l->route = route;
     l->forks = 0;
-    l->decoded = route->spec->extract ? record.value : NULL;
-    if (route->spec->extract)
+    l->decoded = route->spec->extract && !record.is_tombstone ? record.value : NULL;
+    if (l->decoded)
         record.value = extracted(l, route, &record);
     return lower_transforms(l, record);
 }
@@ -148,45 +148,81 @@ static bool same_names(const struct texts *a, const struct texts *b)
     return a->count == b->count;
 }
 
-static bool deletes_alike(const struct spec_route *a, const struct spec_route *b)
+static bool same_delete_keys(const struct spec_route *a, const struct spec_route *b)
 {
-    bool same_schema = !a->schema.value || strcmp(a->schema.value, b->schema.value) == 0;
-    return strcmp(a->table.value, b->table.value) == 0 && same_schema &&
-           same_names(a->delete_keys.count ? &a->delete_keys : &a->keys,
+    return same_names(a->delete_keys.count ? &a->delete_keys : &a->keys,
                       b->delete_keys.count ? &b->delete_keys : &b->keys);
 }
 
-/* With no value to tell its route by, it goes to the table of each route that its topic passes. */
+static bool deletes_alike(const struct spec_route *a, const struct spec_route *b)
+{
+    return strcmp(a->table.value, b->table.value) == 0 && same_delete_keys(a, b);
+}
+
+/* Whether the route may have taken the rows that a removal removes; or, unless `lenient`, must. */
+static const struct expr *took_rows(struct lowering *l, const struct route *route,
+                                    const struct record *record, bool lenient)
+{
+    const struct expr *no = expr_boolean(l->c, false);
+    const struct expr *topic = topic_holds(l, route, record);
+    if (record->is_tombstone)
+        return lenient || (!route->when && !route->spec->record.count) ? topic : no;
+    if (!record_holds(route, record->value->type) || expr_is_never_true(topic))
+        return no;
+    if (!route->when)
+        return topic;
+    return expr_if(l->c, topic, sql_removal_condition(l->c, route->when, record, lenient), no);
+}
+
+/* A removal goes to the table of each route that may have its rows. */
 static const struct step *to_every_route(struct lowering *l, const struct record *record)
 {
     struct compilation *c = l->c;
-    bool writes = record->is_truncate || l->plan->spec->sink.tombstones.value == TOMBSTONES_DELETE;
+    bool writes =
+        !record->is_tombstone || l->plan->spec->sink.tombstones.value == TOMBSTONES_DELETE;
+    const struct expr *yes = expr_boolean(c, true), *no = expr_boolean(c, false);
+    const struct expr *gets_here = yes, *is_taken = no;
     struct steps steps = {0};
     KS_LIST(const struct spec_route *) certain = {0};
     ks_each(route, &l->routes) {
-        const struct expr *holds = topic_holds(l, route, record);
+        if (expr_is_never_true(gets_here))
+            break;
+        const struct expr *holds = expr_if(c, gets_here, took_rows(l, route, record, true), no);
+        gets_here = expr_if(c, took_rows(l, route, record, false), no, gets_here);
         bool needless = route->spec->drop.value || expr_is_never_true(holds);
         ks_each(earlier, &certain)
             needless |= !writes || deletes_alike(*earlier, route->spec);
-        if (!needless) {
-            l->route = route;
-            l->decoded = NULL;
-            l->forks = 0;
-            ks_push(&c->arena, &steps,
-                    step_if(c, (struct span){0}, holds, lower_transforms(l, *record),
-                            step_all(c, (struct steps){0})));
-        }
-        if (!needless && expr_is_true(holds))
+        if (needless)
+            continue;
+        ks_push(&c->arena, &steps,
+                step_if(c, (struct span){0}, holds, take(l, route, *record),
+                        step_all(c, (struct steps){0})));
+        is_taken = expr_if(c, holds, yes, is_taken);
+        if (expr_is_true(holds))
             ks_push(&c->arena, &certain, route->spec);
-        if (expr_is_true(holds) && !route->when && !route->spec->record.count)
-            break; /* nothing of this topic gets further */
     }
-    return steps.count ? step_all(c, steps) : step_skip(c, KS_SKIP_TOMBSTONE);
+    return step_if(c, (struct span){0}, is_taken, step_all(c, steps),
+                   step_skip(c, record->is_tombstone ? KS_SKIP_TOMBSTONE : KS_SKIP_FILTERED));
+}
+
+/* Routes that delete by different columns need whole rows, and then `when` can be trusted. */
+static bool share_delete_keys(const struct routes *routes)
+{
+    const struct spec_route *first = NULL;
+    ks_each(route, routes) {
+        if (route->spec->drop.value)
+            continue;
+        first = first ? first : route->spec;
+        if (!same_delete_keys(first, route->spec))
+            return false;
+    }
+    return true;
 }
 
 const struct step *lower_routes(struct lowering *l, struct record record)
 {
-    if (record.is_tombstone || record.is_truncate)
+    if (record.is_tombstone || record.is_truncate ||
+        (record.is_removal && share_delete_keys(&l->routes)))
         return to_every_route(l, &record);
     const char *name = record.value->type->name;
     ks_each(known, &l->record_names)

@@ -108,6 +108,10 @@ static void keys_from_key(struct row *row, const struct texts *names, const char
             pick_keys(row, names, &members, "record's key");
         else
             row->keys = members;
+    } else if (key->type->kind == TYPE_JSON && row->spec->sink.keys_from.value != KEYS_FROM_KEY) {
+        ks_each(name, names)
+            ks_push(&c->arena, &row->keys,
+                    {name->value, key_json_part(c, key, name->value, names->count == 1)});
     } else if (names->count == 1) {
         ks_push(&c->arena, &row->keys, {names->items[0].value, key});
     } else if (key->type->kind != TYPE_ERROR) {

@@ -81,26 +81,31 @@ static void add_field(const struct event *event, struct fields *fields, const ch
         ks_push(&c->arena, fields, {ks_format(&c->arena, "__%s", new_name), value});
 }
 
-static struct record unwrapped(const struct event *event, const struct expr *image, bool deleted)
+static struct record unwrapped(const struct event *event, const struct expr *image,
+                               struct fields fields, bool deleted)
 {
     struct compilation *c = event->c;
     struct record record = *event->record;
-    struct fields fields = expr_members(c, image);
     ks_each(entry, &event->options->add_fields)
         add_field(event, &fields, entry->value, entry->node->span);
     if (event->options->deletes.value == DELETES_REWRITE)
         ks_push(&c->arena, &fields, {"__deleted", expr_string(c, deleted ? "true" : "false")});
     record.value = expr_struct(c, expr_present(c, image), &fields);
+    return record;
+}
 
+static void note_placeholders(const struct event *event, const struct expr *image,
+                              struct record *record)
+{
+    struct compilation *c = event->c;
     struct slot *slot = expr_unguarded(image)->slot;
     for (int i = 0; slot && i < (int)image->type->members->count; i++) {
         struct slot *field = slot_member(c, slot, i);
         const struct expr *condition =
             debezium_is_unavailable(c, field, event->options->placeholder.value);
         if (condition)
-            ks_push(&c->arena, &record.unavailable, {field, condition});
+            ks_push(&c->arena, &record->unavailable, {field, condition});
     }
-    return record;
 }
 
 static const struct expr *op_is(const struct event *event, const char *letters)
@@ -129,11 +134,19 @@ static void add_image(struct event *event, const char *letters, const char *name
                    .refusal = "the change event has no row here; check the source table's primary "
                               "key and REPLICA IDENTITY",
                });
+    if (!is_row && image && image->type->open)
+        diag_help(c,
+                  diag_error(c, event->span, DIAG_NO_COLUMNS,
+                             "schemaless JSON does not say which fields `%s` has", name),
+                  "name them in `fields`, as in `%s.id: int64`", name);
     if (!is_row)
         return;
 
-    struct record record = unwrapped(event, image, strcmp(name, "before") == 0);
+    struct record record =
+        unwrapped(event, image, expr_members(c, image), strcmp(name, "before") == 0);
+    note_placeholders(event, image, &record);
     record.is_removal = is_removal;
+    record.doubtful = is_removal ? expr_unguarded(image)->slot : NULL;
     add(event, (struct change){.condition = condition, .record = record});
 }
 
@@ -146,15 +159,29 @@ static void add_deletes(struct event *event)
         add_image(event, "d", "before", deletes == DELETES_DELETE);
 }
 
+/* It has no row, but routes and filters read the added fields, under the names of any other event.
+ */
+static struct record truncate_record(const struct event *event)
+{
+    struct compilation *c = event->c;
+    const struct expr *image = expr_field(c, event->record->value, "after");
+    struct fields fields = expr_members(c, image);
+    ks_each(field, &fields)
+        field->value = expr_lift(c, image, field->value);
+
+    struct record record = unwrapped(event, image, fields, true);
+    record.is_removal = record.is_truncate = true;
+    record.doubtful = expr_unguarded(image)->slot;
+    return record;
+}
+
 static void add_truncates(struct event *event)
 {
     enum truncates truncates = (enum truncates)event->options->truncates.value;
     struct change change = {.condition = op_is(event, "t"),
-                            .record = *event->record,
+                            .record = truncate_record(event),
                             .dropped = truncates == TRUNCATES_SKIP,
                             .field = "op"};
-    change.record.value = expr_null(event->c, type_of(TYPE_NULL));
-    change.record.is_removal = change.record.is_truncate = true;
     if (truncates == TRUNCATES_ERROR)
         change.refusal = "the source table was truncated; set `debezium: {truncates: truncate}` to "
                          "follow it, or `skip` to keep the rows";

@@ -17,18 +17,20 @@ static struct sql_scope scope_of(const struct rewrite *rewrite)
     return (struct sql_scope){rewrite->c, rewrite->record, *rewrite->part};
 }
 
-/* A removal has no fields to judge it by, and dropping it would leave its row behind. */
+/* Dropping a removal for a field that it lacks would leave its row behind. */
 static void filter(const struct rewrite *rewrite, const struct sql *sql, bool keep)
 {
     struct compilation *c = rewrite->c;
     struct record *record = rewrite->record;
     struct sql_scope scope = scope_of(rewrite);
 
-    if (!sql ||
-        (record->is_removal && rewrite->part == &record->value && sql_reads_value_field(sql)))
+    bool is_removal = record->is_removal && rewrite->part == &record->value;
+    if (!sql || (is_removal && record->is_tombstone && sql_reads_value_field(sql)))
         return;
 
-    const struct expr *condition = sql_lower_condition(&scope, sql);
+    const struct expr *condition = is_removal && !record->is_tombstone
+                                       ? sql_removal_condition(c, sql, record, keep)
+                                       : sql_lower_condition(&scope, sql);
     if (sql_is_error(condition))
         return;
     record->keep =

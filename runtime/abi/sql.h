@@ -100,6 +100,9 @@ KS_API int ks_bytes_sha256(KS_UNARY);
 KS_API int ks_json_find_member(KS_BINARY);
 KS_API int ks_json_find_item(KS_BINARY);
 
+/* An object's member, or any other value itself. */
+KS_API int ks_json_member_or_self(KS_BINARY);
+
 /* The items of an array or object, or the characters of a string. */
 KS_API int ks_json_length(KS_UNARY);
 

@@ -57,6 +57,14 @@ int ks_json_find_member(KS_BINARY)
     return 1;
 }
 
+int ks_json_member_or_self(KS_BINARY)
+{
+    if (items_of(a).kind == KS_JSON_OBJECT)
+        return ks_json_find_member(rec, out, a, b);
+    *out = *a;
+    return 1;
+}
+
 int ks_json_find_item(KS_BINARY)
 {
     struct items items = items_of(a);

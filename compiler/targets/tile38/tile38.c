@@ -55,10 +55,12 @@ static const struct expr *id_in_key(struct compilation *c, const struct word *id
 {
     if (id->sql)
         return sql_reads_value_field(id->sql) ? NULL : argument_value(c, id, record);
-    if (!id->path || type_is_scalar(record->key->type))
-        return id->path ? record->key : NULL;
-    const char *last_dot = strrchr(id->text, '.');
-    return expr_field(c, record->key, last_dot + 1);
+    if (!id->path)
+        return NULL;
+    const char *name = strrchr(id->text, '.') + 1;
+    if (record->key->type->kind == TYPE_JSON)
+        return key_json_part(c, record->key, name, true);
+    return type_is_scalar(record->key->type) ? record->key : expr_field(c, record->key, name);
 }
 
 static const struct step *cannot_delete(struct lowering *l, const struct word *word)
@@ -79,9 +81,10 @@ static const struct step *lower_del(struct lowering *l, const struct template *t
 {
     struct compilation *c = l->c;
     const struct word *key = &template->words.items[0], *id = &template->words.items[1];
-    if (record->is_truncate && key->path)
+    bool key_is_in_value = key->path || (key->sql && sql_reads_value_field(key->sql));
+    if (record->is_truncate && key_is_in_value)
         return step_refuse(c, "op", "a truncate cannot tell which key to drop");
-    if (record->is_tombstone && key->path)
+    if (record->is_tombstone && key_is_in_value)
         return cannot_delete(l, key);
     const struct expr *id_value =
         record->is_tombstone ? id_in_key(c, id, record) : argument_value(c, id, record);

@@ -99,7 +99,8 @@ static int avro_value(struct ks_record *rec)
     value_is_branch_2.null = 0;
     KS_READ(ks_is_branch(rec, &value_is_branch_2, &value, 1), "$value");
     if (!(value_is_branch_2.i)) {
-        return ks_skip(rec, KS_SKIP_FILTERED);
+        ks_skip(rec, KS_SKIP_FILTERED);
+        return 1;
     }
 
     if (!ks_row(rec, &insert_t, &text_t))
