@@ -5,6 +5,7 @@ import re
 from confluent_kafka.admin import ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
 
 from tests.support.kspec import SECRET
+from tests.support.pgbouncer import pgbouncer
 from tests.support.process import PATIENCE, unique, wait_until
 from tests.support.producer import Producer
 
@@ -96,3 +97,24 @@ def test_a_rotated_kafka_password_is_used_at_the_next_login(numbered, kafka, ksp
     running.wait_until(numbered.caught_up)
     assert "logging in again" in running.stop().stderr
     assert len(kafka.consume(letters)) == 2
+
+
+def test_behind_pgbouncer_in_transaction_mode(spread, kspec, db):
+    db.execute("CREATE TABLE numbers (id bigint PRIMARY KEY CHECK (id <> 7), note text)")
+    errors = {"action": "dead_letter", "table": "rejected"}
+    runtime = {"workers": 2, "batch": {"records": 50}}
+    with pgbouncer(db) as url:
+        kspec.env["DATABASE_URL"] = url
+        spread.send(200)
+        spread.program(errors=errors, runtime=runtime).run("--until-end")
+        assert spread.stored() == [number for number in spread.ids if number != 7]
+
+        db.execute("ALTER TABLE numbers DROP CONSTRAINT numbers_id_check")
+        kspec("replay", spread.spec(errors=errors))
+        upserts = spread.program(sink={"mode": "upsert", "keys": ["id"]}, runtime=runtime)
+        spread.send(200)
+        upserts.run("--until-end")
+        assert spread.stored() == spread.ids
+
+        wrong = {"password": f"wrong-{SECRET}"}
+        assert "authentication failed" in spread.program(sink=wrong).run(expect=3).stderr
