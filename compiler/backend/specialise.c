@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compiler/emit/program.h"
-#include "compiler/schema/format.h"
+#include "compiler/formats/format.h"
 #include "runtime/base/buffer.h"
 
 struct loaded {

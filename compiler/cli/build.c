@@ -8,8 +8,8 @@
 #include "compiler/cli/job.h"
 #include "compiler/cli/output.h"
 #include "compiler/emit/program.h"
-#include "compiler/plan/target.h"
 #include "compiler/targets/handler/handler.h"
+#include "compiler/targets/target.h"
 
 enum product {
     PRODUCT_BINARY,

@@ -4,9 +4,9 @@
 
 #include "compiler/cli/access.h"
 #include "compiler/cli/odbc_dialects.h"
-#include "compiler/plan/target.h"
 #include "compiler/targets/handler/handler.h"
 #include "compiler/targets/kafka/describe.h"
+#include "compiler/targets/target.h"
 #include "compiler/targets/tile38/describe.h"
 #include "runtime/dialects/postgres/ddl.h"
 #include "runtime/dialects/postgres/method.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compiler/cli/files.h"
-#include "compiler/schema/format.h"
+#include "compiler/formats/format.h"
 #include "runtime/base/map.h"
 #include "runtime/registry/registry.h"
 

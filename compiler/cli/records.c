@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "compiler/schema/format.h"
+#include "compiler/formats/format.h"
 
 /* Of several that end so, the shortest: "Order" is shop.Order sooner than shop.Cart.Order. */
 static const struct format_record *find_called(const struct format_records *records,

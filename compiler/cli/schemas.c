@@ -8,7 +8,7 @@
 #include "compiler/cli/files.h"
 #include "compiler/cli/imports.h"
 #include "compiler/cli/records.h"
-#include "compiler/schema/format.h"
+#include "compiler/formats/format.h"
 
 /* The keys or the values of one topic. */
 struct search {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "compiler/cli/job.h"
-#include "compiler/plan/target.h"
+#include "compiler/targets/target.h"
 #include "runtime/abi/kafka.h"
 #include "runtime/registry/subject.h"
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "compiler/cli/dialects.h"
-#include "compiler/plan/target.h"
+#include "compiler/targets/target.h"
 #include "runtime/registry/http.h"
 
 static bool is_literal(struct text text)

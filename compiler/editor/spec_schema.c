@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/plan/target.h"
+#include "compiler/formats/format.h"
 #include "compiler/sample/expectation.h"
-#include "compiler/schema/format.h"
 #include "compiler/spec/spec.h"
+#include "compiler/targets/target.h"
 #include "compiler/targets/tile38/template.h"
 #include "compiler/transforms/transform.h"
 #include "runtime/base/buffer.h"

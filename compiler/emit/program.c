@@ -5,7 +5,7 @@
 
 #include "compiler/emit/descriptor.h"
 #include "compiler/emit/function.h"
-#include "compiler/plan/target.h"
+#include "compiler/targets/target.h"
 #include "runtime/base/buffer.h"
 
 extern const char template_program_c[], template_main_c[];

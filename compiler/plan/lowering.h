@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/expr/record.h"
-#include "compiler/plan/target.h"
+#include "compiler/targets/target.h"
 #include "compiler/transforms/transform.h"
 
 struct extract {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compiler/expr/lookup.h"
-#include "compiler/schema/format.h"
+#include "compiler/formats/format.h"
 
 static void parse_versions(struct compilation *c, const struct spec *spec,
                            struct versions *versions, bool is_key)

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "compiler/formats/format.h"
 #include "compiler/sample/sample.h"
-#include "compiler/schema/format.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/binary.h"
 

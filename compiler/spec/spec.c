@@ -4,8 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "compiler/plan/target.h"
 #include "compiler/spec/spec_check.h"
+#include "compiler/targets/target.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/variable.h"

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "compiler/plan/target.h"
-#include "compiler/schema/format.h"
+#include "compiler/formats/format.h"
 #include "compiler/spec/pattern.h"
+#include "compiler/targets/target.h"
 #include "runtime/base/address.h"
 #include "runtime/base/variable.h"
 

@@ -1,5 +1,5 @@
 /* Avro and Protobuf schemas: the type that each gives, or its diagnostic. */
-#include "compiler/schema/format.h"
+#include "compiler/formats/format.h"
 #include "runtime/base/buffer.h"
 #include "tests/unit/unit.h"
 

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "compiler/schema/format.h"
+#include "compiler/formats/format.h"
 
 /* The first words its refusals for bytes that may be in another format altogether. */
 extern const struct decoder json_bare_decoder, json_framed_decoder;

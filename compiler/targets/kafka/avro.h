@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/emit/emit.h"
-#include "compiler/schema/avro.h"
+#include "compiler/formats/avro/avro.h"
 
 /* How a scalar is written. */
 struct avro_form {

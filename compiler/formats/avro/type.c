@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "compiler/schema/avro.h"
+#include "compiler/formats/avro/avro.h"
 #include "compiler/schema/logical.h"
 #include "runtime/codecs/decimal.h"
 #include "runtime/codecs/number.h"

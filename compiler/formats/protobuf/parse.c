@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "compiler/schema/proto_tokens.h"
+#include "compiler/formats/protobuf/tokens.h"
 
 enum {
     MAX_MIB = 8,

@@ -1,6 +1,6 @@
 /* Which values go into which of PostgreSQL's columns. A conversion happens unasked only where its
  * meaning is plain; the encoders then check each value against the column's limits. */
-#include "compiler/emit/postgres.h"
+#include "compiler/targets/postgres/postgres.h"
 
 #include <string.h>
 

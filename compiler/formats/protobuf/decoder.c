@@ -1,6 +1,6 @@
 /* The decoder of Protobuf. A message is one loop, with a case for each field that something reads;
  * the messages within it are only located there, and are read after it. */
-#include "compiler/schema/protobuf.h"
+#include "compiler/formats/protobuf/protobuf.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* An Avro schema as it is encoded. The `wire` of every type that Avro gives points at one. */
 #pragma once
 
-#include "compiler/schema/format.h"
+#include "compiler/formats/format.h"
 
 enum avro_kind {
     AVRO_KIND_NULL,

@@ -1,7 +1,7 @@
 /* The two halves of the PostgreSQL target. */
 #pragma once
 
-#include "compiler/plan/target.h"
+#include "compiler/targets/target.h"
 #include "runtime/dialects/postgres/types.h"
 
 extern const struct target postgres_target;

@@ -1,5 +1,5 @@
 /* What PostgreSQL's partitioning and indexes take. */
-#include "compiler/emit/postgres.h"
+#include "compiler/targets/postgres/postgres.h"
 
 #include "compiler/plan/indexing.h"
 #include "runtime/dialects/postgres/indexing.h"

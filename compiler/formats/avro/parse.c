@@ -3,7 +3,7 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "compiler/schema/avro.h"
+#include "compiler/formats/avro/avro.h"
 #include "compiler/schema/logical.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/map.h"

@@ -1,5 +1,5 @@
 /* The names, numbers and strings of a .proto file. */
-#include "compiler/schema/proto_tokens.h"
+#include "compiler/formats/protobuf/tokens.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "compiler/formats/protobuf/protobuf.h"
 #include "compiler/sample/sample.h"
 #include "compiler/schema/logical.h"
-#include "compiler/schema/protobuf.h"
 
 enum {
     MAX_HEIGHT = 200,

@@ -2,7 +2,7 @@
  * field that has it, or for a whole record at a field that stands in for one. */
 #pragma once
 
-#include "compiler/schema/format.h"
+#include "compiler/formats/format.h"
 #include "runtime/abi/protobuf.h"
 #include "runtime/base/map.h"
 

@@ -1,5 +1,5 @@
 /* The table of targets. */
-#include "compiler/plan/target.h"
+#include "compiler/targets/target.h"
 
 #include <string.h>
 

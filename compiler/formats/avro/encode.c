@@ -1,5 +1,5 @@
 /* Plain JSON as an Avro body. Each function returns whether the value fitted its schema. */
-#include "compiler/schema/avro.h"
+#include "compiler/formats/avro/avro.h"
 
 #include <string.h>
 

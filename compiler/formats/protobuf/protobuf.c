@@ -1,5 +1,5 @@
 /* The format protobuf: a schema's files, and which of their messages its records are. */
-#include "compiler/schema/protobuf.h"
+#include "compiler/formats/protobuf/protobuf.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* The Oracle target: default types, and what a table may be. */
-#include "compiler/emit/odbc.h"
+#include "compiler/targets/odbc/odbc.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* A row for Oracle or Netezza: one call of an encoder for each cell. */
-#include "compiler/emit/odbc.h"
+#include "compiler/targets/odbc/odbc.h"
 
 #include "compiler/emit/emit.h"
 

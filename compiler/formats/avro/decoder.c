@@ -1,6 +1,6 @@
 /* The decoder of Avro: one call for each field, in the schema's order. Throughout, a NULL slot
  * means that nothing reads the value, which is then only checked and passed. */
-#include "compiler/schema/avro.h"
+#include "compiler/formats/avro/avro.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Plain JSON as a Protobuf body. A member that is null or missing is not sent. Each function
  * returns NULL, or why the value does not fit. */
-#include "compiler/schema/protobuf.h"
+#include "compiler/formats/protobuf/protobuf.h"
 
 #include <string.h>
 

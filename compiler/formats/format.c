@@ -1,5 +1,5 @@
 /* The table of formats. */
-#include "compiler/schema/format.h"
+#include "compiler/formats/format.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * the parser's loops stop by themselves and nothing needs to check for failure. */
 #pragma once
 
-#include "compiler/schema/protobuf.h"
+#include "compiler/formats/protobuf/protobuf.h"
 #include "runtime/formats/proto_lexer.h"
 
 struct tokens {

@@ -1,8 +1,8 @@
 /* The messages that schemas import without a reference, and the values that some stand for. */
 #include <string.h>
 
+#include "compiler/formats/protobuf/protobuf.h"
 #include "compiler/schema/logical.h"
-#include "compiler/schema/protobuf.h"
 
 static const char google_protobuf[] =
     "syntax = 'proto3'; package google.protobuf;"

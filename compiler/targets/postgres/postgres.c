@@ -1,5 +1,5 @@
 /* The PostgreSQL target: one call of an encoder for each cell. */
-#include "compiler/emit/postgres.h"
+#include "compiler/targets/postgres/postgres.h"
 
 #include <string.h>
 

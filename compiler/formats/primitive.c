@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "compiler/emit/decoder.h"
+#include "compiler/formats/format.h"
 #include "compiler/sample/sample.h"
-#include "compiler/schema/format.h"
 #include "runtime/base/buffer.h"
 
 /* Each is named after its type. */

@@ -1,6 +1,6 @@
 /* Which values go into which columns of Oracle and Netezza. A conversion happens unasked only where
  * its meaning is plain; the encoders then check each value against the column's limits. */
-#include "compiler/emit/odbc.h"
+#include "compiler/targets/odbc/odbc.h"
 
 #include "compiler/expr/cast.h"
 
