@@ -4,13 +4,11 @@ import contextlib
 import os
 import tempfile
 
-from confluent_kafka import Consumer, TopicPartition
-
 from tests.bench.measure import Figure, interleave, run_measured
 from tests.support import transactions
 from tests.support.kafka import shared_kafka
 from tests.support.kspec import RELEASE, Kspec
-from tests.support.process import BUILD, PATIENCE, unique
+from tests.support.process import BUILD, unique
 from tests.support.producer import Producer
 from tests.support.registry import Registry
 
@@ -19,17 +17,11 @@ ROUNDS = int(os.environ.get("KSPEC_ROUNDS", "5"))
 DELIVERIES = ("exactly_once", "at_least_once")
 
 
-def end_offset(kafka, topic):
-    options = {"bootstrap.servers": kafka.brokers, "group.id": unique("reader")}
-    with contextlib.closing(Consumer(options)) as consumer:
-        return consumer.get_watermark_offsets(TopicPartition(topic, 0), PATIENCE)[1]
-
-
 def compare(kspec, kafka, registry, topic):
     def measured(command):
         output = kafka.create_topic()
         seconds, _ = run_measured(kspec, command(output), {"OUTPUT": output})
-        assert end_offset(kafka, output) >= RECORDS  # A transaction's marker takes an offset too.
+        assert kafka.end_offset(output) >= RECORDS  # A transaction's marker takes an offset too.
         kafka.delete_topic(output)
         return seconds
 

@@ -13,12 +13,12 @@ from confluent_kafka.serialization import MessageField, SerializationContext
 
 from tests.e2e.numbered import HASTY
 from tests.support import specs
-from tests.support.process import unique
+from tests.support.process import PATIENCE, unique
 from tests.support.producer import Producer, registry_client
 from tests.support.random_avro import Bodies, Schemas
 from tests.support.registry import Registry
 
-SEEDS = range(int(os.environ.get("KSPEC_SEEDS", "3")))
+SEEDS = range(int(os.environ.get("KSPEC_SEEDS", "4")))
 ID = {"name": "id", "type": "long"}
 PIZZA = {
     "name": "Margherita",
@@ -215,13 +215,9 @@ def test_topics_that_cannot_be_written(kspec, copier, kafka, producer, topic):
         assert why in kspec("run", spec, "--until-end", env={"OUTPUT": name}, expect=1).stderr
 
 
-def test_exactly_once_through_kills_and_a_pause(kspec, copier, kafka, output):
-    count, group = 6000, unique("group")
-    topic = kafka.create_topic(partitions=3)
-    producer = Producer(kafka.brokers)
-    for number in range(count):
-        producer.send_bytes(topic, str(number), partition=number % 3)
-    producer.flush()
+def test_exactly_once_through_kills_a_pause_and_fencing(kspec, copier, kafka, output):
+    topic, group = kafka.create_topic(partitions=3), unique("group")
+    producer, sent = Producer(kafka.brokers), []
     source = {"topics": topic, "value": "string", "group": group}
     sink = {"value": "string", "properties": {"transaction.timeout.ms": 3000}}
     program = kspec.jit(copier(source, sink, runtime={"batch": {"records": 100}}))
@@ -229,23 +225,34 @@ def test_exactly_once_through_kills_and_a_pause(kspec, copier, kafka, output):
     def progress():
         return sum(max(offset, 0) for offset in kafka.committed(group).values())
 
-    def started():
-        before, process = progress(), program.start()
-        process.wait_until(lambda: progress() > before, "a commit")
+    def fill_backlog():
+        for number in range(len(sent), progress() + 2000):
+            producer.send_bytes(topic, str(number), partition=number % 3)
+            sent.append(number)
+        producer.flush()
+
+    def in_mid_stream():
+        """Returns when it has written a few batches; markers and aborted messages count too."""
+        fill_backlog()
+        before, process = kafka.end_offset(output), program.start()
+        process.wait_until(lambda: kafka.end_offset(output) > before + 300, "some batches")
         return process
 
     for _ in range(2):
-        started().kill()
-    zombie = started()
+        in_mid_stream().kill()
+    zombie = in_mid_stream()
     zombie.signal(signal.SIGSTOP)
-    successor = started()
-    assert progress() < count, "the faults came too late to show anything"
+    successor = in_mid_stream()
+    rival = Producer(kafka.brokers, properties={"transactional.id": f"{group}:{topic}:0"})
+    rival.kafka.init_transactions(PATIENCE)
+    fill_backlog()
+    successor.wait_for_log("fenced|epoch")
     zombie.signal(signal.SIGCONT)
-    successor.wait_until(lambda: progress() == count)
+    successor.wait_until(lambda: progress() == len(sent))
     successor.stop()
     zombie.stop()
 
     numbers = [int(each.value()) for each in kafka.consume(output)]
-    assert sorted(numbers) == list(range(count))
+    assert sorted(numbers) == sent
     for partition in range(3):
-        assert [n for n in numbers if n % 3 == partition] == list(range(partition, count, 3))
+        assert [number for number in numbers if number % 3 == partition] == sent[partition::3]

@@ -16,7 +16,7 @@ import uuid
 from pathlib import Path
 
 from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, KafkaError, TopicPartition
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec
 
 from tests.support import process
 from tests.support.process import CACHE, LOOPBACK, PATIENCE, Daemon, run_tool, unique, wait_until
@@ -56,6 +56,7 @@ group.initial.rebalance.delay.ms=0
 group.min.session.timeout.ms=500
 offsets.topic.num.partitions=1
 offsets.topic.replication.factor=1
+transaction.abort.timed.out.transaction.cleanup.interval.ms=500
 transaction.state.log.num.partitions=1
 transaction.state.log.replication.factor=1
 transaction.state.log.min.isr=1
@@ -140,6 +141,11 @@ class Cluster:
                 messages.append(message)
         consumer.close()
         return sorted(messages, key=lambda message: (message.partition(), message.offset()))
+
+    def end_offset(self, topic):
+        """Of the first partition, with any open transaction."""
+        place = TopicPartition(topic, 0)
+        return self.admin.list_offsets({place: OffsetSpec.latest()})[place].result(PATIENCE).offset
 
     def committed(self, group):
         """The group's offsets, as {(topic, partition): offset}."""

@@ -7,14 +7,6 @@ enum {
     QUEUE_WAIT = 10,
 };
 
-static const struct ks_setting defaults[] = {
-    {"partitioner", "murmur2_random"}, /* Java's */
-    /* A transaction that a crash leaves open holds its readers up for this long at most. */
-    {"transaction.timeout.ms", "30000"},
-    {"retry.backoff.ms", "10"},
-    {0},
-};
-
 static void on_delivery(rd_kafka_t *rk, const rd_kafka_message_t *message, void *opaque)
 {
     (void)rk;
@@ -63,6 +55,14 @@ static enum ks_status outcome(struct ks_producer *producer, rd_kafka_error_t *fa
 enum ks_status ks_producer_open(struct ks_producer *producer, const struct ks_setting *settings,
                                 const char *transactional_id, struct ks_error *error)
 {
+    const struct ks_setting defaults[] = {
+        {"partitioner", "murmur2_random"}, /* Java's */
+        /* When a write is given up on, and a transaction that a crash left open is ended. */
+        {transactional_id ? "transaction.timeout.ms" : "message.timeout.ms", "30000"},
+        /* A transaction's first request often meets the last one, still being completed. */
+        {"retry.backoff.ms", "10"},
+        {0},
+    };
     const struct ks_setting fixed[] = {
         {"acks", "all"},
         {"enable.idempotence", "true"},
