@@ -17,8 +17,8 @@ const struct expr *sql_value(struct compilation *c, const struct sql *sql,
 const struct expr *sql_condition(struct compilation *c, const struct sql *sql,
                                  const struct record *record);
 
-/* Does the condition hold for a change event's delete or truncate? Each comparison of something
- * that the event may lack counts in favour if `lenient`, and otherwise against. */
+/* Does the condition hold for a tombstone, a delete or a truncate? Each comparison of something
+ * that it may lack counts in favour if `lenient`, and otherwise against. */
 const struct expr *sql_removal_condition(struct compilation *c, const struct sql *sql,
                                          const struct record *record, bool lenient);
 

@@ -68,20 +68,43 @@ static const struct step *lower_after(struct lowering *l, size_t index, struct r
                    step_skip(l->c, KS_SKIP_FILTERED));
 }
 
-static const struct step *fork_plan(struct lowering *l, size_t index, const struct expr *condition,
-                                    struct record before, struct record after)
+static bool may_fork(struct lowering *l, struct span span)
 {
-    struct span span = l->transforms.items[index].span;
     if (++l->forks == MAX_FORKS)
         diag_help(l->c,
                   diag_error(l->c, span, DIAG_TOO_MANY_FORKS,
                              "with this `when`, a record can take more than %d shapes", MAX_FORKS),
                   "each `when` that adds, drops or retypes a field doubles them; compute the "
                   "column with CASE in an `sql` transform, or split the spec");
-    if (l->forks >= MAX_FORKS)
+    return l->forks < MAX_FORKS;
+}
+
+static const struct step *fork_plan(struct lowering *l, size_t index, const struct expr *condition,
+                                    struct record before, struct record after)
+{
+    struct span span = l->transforms.items[index].span;
+    if (!may_fork(l, span))
         return step_skip(l->c, KS_SKIP_FILTERED);
     const struct step *without = lower_from(l, index + 1, before);
     return step_if(l->c, span, condition, lower_after(l, index, after), without);
+}
+
+/* A removal may lack the field by which its row was sent elsewhere. Then it goes both ways. */
+static const struct step *fork_removal(struct lowering *l, size_t index, struct record before,
+                                       struct record after)
+{
+    struct compilation *c = l->c;
+    const struct transform *transform = &l->transforms.items[index];
+    if (!may_fork(l, transform->span))
+        return step_skip(c, KS_SKIP_FILTERED);
+
+    const struct expr *may = sql_removal_condition(c, transform->when, &before, true);
+    const struct expr *must = sql_removal_condition(c, transform->when, &before, false);
+    struct steps both = {0};
+    ks_push(&c->arena, &both, lower_after(l, index, after));
+    ks_push(&c->arena, &both, lower_from(l, index + 1, before));
+    return step_if(c, transform->span, must, both.items[0],
+                   step_if(c, transform->span, may, step_all(c, both), both.items[1]));
 }
 
 /* Its own work is done before the routes. */
@@ -140,7 +163,10 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
 
     const struct expr *condition =
         transform->when ? sql_condition(c, transform->when, &record) : expr_boolean(c, true);
-    if (expr_is_never_true(condition))
+    bool in_doubt =
+        transform->when && sql_reads_value_field(transform->when) && lower_removes(l, &record);
+    if (expr_is_never_true(in_doubt ? sql_removal_condition(c, transform->when, &record, true)
+                                    : condition))
         return lower_from(l, next + 1, record);
 
     /* A full list is copied by the next push, so the two outcomes cannot share its growth. */
@@ -150,7 +176,9 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
         c, transform->span, &after, transform->on_key ? &after.key : &after.value,
         !transform->on_key && l->plan->spec->sink.payload.value && !l->decoded};
     transform->kind->apply(&rewrite, transform->options);
-    if (same_record(&record, &after))
+    if (in_doubt && after.topic != record.topic)
+        return fork_removal(l, next, record, after);
+    if (same_record(&record, &after) || expr_is_never_true(condition))
         return lower_from(l, next + 1, record);
 
     l->had_effect[next] = true;

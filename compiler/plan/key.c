@@ -115,7 +115,9 @@ const struct expr *lower_key(struct lowering *l)
 const struct expr *key_json_part(struct compilation *c, const struct expr *key, const char *name,
                                  bool only)
 {
-    return expr_call(c, (struct span){0}, type_nullable(c, key->type, true),
+    struct type *untyped = type_copy(c, key->type);
+    untyped->nullable = untyped->open = true;
+    return expr_call(c, (struct span){0}, untyped,
                      only ? "ks_json_member_or_self" : "ks_json_find_member", key,
                      expr_string(c, name));
 }

@@ -72,6 +72,9 @@ const struct step *lower_row(struct lowering *l, const struct record *record);
  * has met an error. NULL for any other. */
 const struct step *lower_unwritten(struct lowering *l, const struct record *record);
 
+/* Is it a removal that the sink carries out? */
+bool lower_removes(const struct lowering *l, const struct record *record);
+
 /* A write without cells, to the route's table. */
 struct write *write_new(struct lowering *l, enum ks_op op, const struct expr *topic);
 

@@ -178,8 +178,7 @@ static const struct expr *took_rows(struct lowering *l, const struct route *rout
 static const struct step *to_every_route(struct lowering *l, const struct record *record)
 {
     struct compilation *c = l->c;
-    bool writes =
-        !record->is_tombstone || l->plan->spec->sink.tombstones.value == TOMBSTONES_DELETE;
+    bool writes = lower_removes(l, record);
     const struct expr *yes = expr_boolean(c, true), *no = expr_boolean(c, false);
     const struct expr *gets_here = yes, *is_taken = no;
     struct steps steps = {0};

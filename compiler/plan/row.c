@@ -108,7 +108,7 @@ static void keys_from_key(struct row *row, const struct texts *names, const char
             pick_keys(row, names, &members, "record's key");
         else
             row->keys = members;
-    } else if (key->type->kind == TYPE_JSON && row->spec->sink.keys_from.value != KEYS_FROM_KEY) {
+    } else if (key->type->kind == TYPE_JSON && names->count) {
         ks_each(name, names)
             ks_push(&c->arena, &row->keys,
                     {name->value, key_json_part(c, key, name->value, names->count == 1)});
@@ -305,6 +305,12 @@ const struct step *lower_unwritten(struct lowering *l, const struct record *reco
     bool idle = record->is_tombstone && tombstones == TOMBSTONES_SKIP;
     return idle || record->value->type->kind == TYPE_ERROR ? step_skip(l->c, KS_SKIP_TOMBSTONE)
                                                            : NULL;
+}
+
+bool lower_removes(const struct lowering *l, const struct record *record)
+{
+    return record->is_tombstone ? l->plan->spec->sink.tombstones.value == TOMBSTONES_DELETE
+                                : record->is_removal;
 }
 
 struct write *write_new(struct lowering *l, enum ks_op op, const struct expr *topic)

@@ -45,30 +45,33 @@ static void visit(struct reading *r, const struct expr *value)
     r->reads_more |= !is_one_field;
 }
 
-static const char *refusal(struct compilation *c, const struct cell *cell, bool has_stored_value)
+static const char *refusal(struct compilation *c, const struct cell *cell, bool is_key,
+                           bool has_stored_value)
 {
     return ks_format(&c->arena,
                      "the source left this value out, and column \"%s\" %s; give the source table "
                      "REPLICA IDENTITY FULL",
                      cell->column->name,
-                     has_stored_value ? "needs it together with other fields"
-                                      : "has no stored value to keep in this mode");
+                     is_key             ? "is a key"
+                     : has_stored_value ? "needs it together with other fields"
+                                        : "has no stored value to keep in this mode");
 }
 
 const struct step *keep_unchanged(struct compilation *c, const struct record *record,
                                   struct write *write, bool has_stored_value,
                                   const struct step *step)
 {
-    for (size_t i = write->key_count; i < write->cells.count && record->unavailable.count; i++) {
+    for (size_t i = 0; i < write->cells.count && record->unavailable.count; i++) {
         struct cell *cell = &write->cells.items[i];
         struct reading reading = {.c = c, .record = record};
         visit(&reading, cell->value);
-        if (has_stored_value && reading.unavailable.count == 1 && !reading.reads_more) {
+        bool is_key = i < write->key_count;
+        if (has_stored_value && !is_key && reading.unavailable.count == 1 && !reading.reads_more) {
             cell->unchanged = reading.unavailable.items[0]->condition;
             continue;
         }
         ks_each(field, &reading.unavailable) {
-            const char *cause = refusal(c, cell, has_stored_value);
+            const char *cause = refusal(c, cell, is_key, has_stored_value);
             step = step_if(c, (struct span){0}, (*field)->condition,
                            step_refuse(c, (*field)->field->path, cause), step);
         }

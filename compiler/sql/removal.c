@@ -1,5 +1,5 @@
-/* Conditions on a change event's delete or truncate. Its envelope can be trusted, but not its row:
- * unless the source logs whole rows, all but the primary key are nulls or zeros. */
+/* Conditions on a removal. A tombstone has no fields. A change event's envelope can be trusted, but
+ * not its row: unless the source logs whole rows, all but the primary key are nulls or zeros. */
 #include "compiler/sql/function.h"
 #include "runtime/base/map.h"
 
