@@ -9,10 +9,13 @@ from tests.support.pgbouncer import pgbouncer
 from tests.support.process import PATIENCE, unique, wait_until
 from tests.support.producer import Producer
 
+CODECS = ("gzip", "snappy", "lz4", "zstd")
+
 
 def test_every_compression_codec(numbered, kafka, registry, compile_spec):
     log = kafka.folder / "data" / f"{numbered.topic}-0" / f"{0:020}.log"
-    for codec in ("gzip", "snappy", "lz4", "zstd"):
+    wait_until(log.exists, "the partition's log")
+    for codec in CODECS:
         before = log.stat().st_size
         producer = Producer(kafka.brokers, registry, {"compression.type": codec})
         numbered.send(20, producer=producer, note=codec * 1000)
@@ -21,7 +24,7 @@ def test_every_compression_codec(numbered, kafka, registry, compile_spec):
     compile_spec(numbered.spec()).run("--until-end")
     assert numbered.stored() == numbered.ids
     notes = numbered.db.query("SELECT note, count(*) FROM numbers GROUP BY 1 ORDER BY min(id)")
-    assert notes == [(codec * 1000, 20) for codec in ("gzip", "snappy", "lz4", "zstd")]
+    assert notes == [(codec * 1000, 20) for codec in CODECS]
 
 
 def test_an_open_transaction_holds_back_what_follows_it(numbered, kafka, registry):
