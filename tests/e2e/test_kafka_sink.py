@@ -79,7 +79,7 @@ def test_a_projection_keeps_all_but_the_value(
     spec = kspec.spec(specs.on_topic("pizza-projection", "pizzas", topic))
     compile_spec(spec).run("--until-end", "--group", topic)
 
-    messages = kafka.consume(output)
+    messages = kafka.consume_settled(output)
     leaves = [{"fieldName": f"leaf {n}", "fieldSugar": n / 2, "fat": 0.25} for n in range(70)]
     slim = {"name": "Margherita", "ingredients": leaves, "cals": 800}
     assert decoded(registry, messages) == [slim, {**slim, "ingredients": []}, None]
@@ -101,8 +101,8 @@ def test_json_to_avro_from_a_frozen_binary(kspec, kafka, registry, producer, top
 
     placed = datetime.datetime(2020, 3, 27, 23, 53, 37, 910000, datetime.UTC)
     expected = {**order, "placed": placed, "total": Decimal("19.90"), "customer": None}
-    assert decoded(registry, kafka.consume(output)) == [expected]
-    assert [each.value() for each in kafka.consume(rejected)] == [b'{"total": 1.005}']
+    assert decoded(registry, kafka.consume_settled(output)) == [expected]
+    assert [each.value() for each in kafka.consume_settled(rejected)] == [b'{"total": 1.005}']
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -123,7 +123,7 @@ def test_any_avro_reads_back_the_same(kspec, copier, kafka, registry, topic, out
             return [comparable(item) for item in value]
         return repr(value)
 
-    before, after = (decoded(registry, kafka.consume(name)) for name in (topic, output))
+    before, after = (decoded(registry, kafka.consume_settled(name)) for name in (topic, output))
     assert comparable(after) == comparable(before)
 
 
@@ -139,7 +139,8 @@ def test_avro_to_json_with_keys_where_java_puts_them(kspec, copier, kafka, produ
     kspec("run", copier(sink=sink, transforms=transforms), "--until-end")
 
     found = {
-        m.key().decode(): (m.partition(), json.loads(m.value())) for m in kafka.consume(output)
+        m.key().decode(): (m.partition(), json.loads(m.value()))
+        for m in kafka.consume_settled(output)
     }
     assert found == {key: ((h & 0x7FFFFFFF) % 7, {"id": key}) for key, h in hashes.items()}
 
@@ -153,7 +154,7 @@ def test_another_registry_gives_its_own_ids(kspec, copier, kafka, producer, topi
         spec = copier({"key": "avro"}, {**sink, "key": "avro"})
         assert "sink.registry.user" in kspec("check", spec, env={"TOKEN": "x"}, expect=3).stderr
         kspec("run", spec, "--until-end", env={"TOKEN": other.token})
-        messages = kafka.consume(output)
+        messages = kafka.consume_settled(output)
         assert decoded(other, messages) == decoded(other, messages, MessageField.KEY) == [{"id": 1}]
 
 
@@ -161,14 +162,14 @@ def test_a_later_version_keeps_its_default(kspec, copier, kafka, registry, produ
     registry.store.backward.add(f"{output}-value")
     producer.produce(topic, [{"id": 1}], producer.avro(record(ID)))
     process = kspec.start("run", copier())
-    process.wait_until(lambda: kafka.consume(output))
+    process.wait_until(lambda: kafka.consume_settled(output))
 
     registry.fail(503, times=5, path=f"/subjects/{output}")
     size = {"name": "size", "type": "int", "default": 5}
     producer.produce(topic, [{"id": 2, "size": 9}], producer.avro(record(ID, size)))
-    process.wait_until(lambda: len(kafka.consume(output)) > 1)
+    process.wait_until(lambda: len(kafka.consume_settled(output)) > 1)
     process.stop()
-    assert decoded(registry, kafka.consume(output)) == [{"id": 1}, {"id": 2, "size": 9}]
+    assert decoded(registry, kafka.consume_settled(output)) == [{"id": 1}, {"id": 2, "size": 9}]
     assert registered(registry, f"{output}-value") == [record(ID), record(ID, size)]
 
 
@@ -185,12 +186,12 @@ def test_what_the_subject_refuses(kspec, copier, kafka, registry, producer, topi
     assert "error[K0462]" in kspec("check", spec, expect=1).stderr
     assert "incompatible" in kspec("run", spec, "--until-end", expect=1).stderr
     assert len(registered(registry, subject)) == 1
-    assert not kafka.consume(output)
+    assert not kafka.consume_settled(output)
 
     registry.store.backward.clear()
     registry.register(subject, record(ID))
     kspec("run", unregistering, "--until-end")
-    assert decoded(registry, kafka.consume(output)) == [{"id": 1}]
+    assert decoded(registry, kafka.consume_settled(output)) == [{"id": 1}]
 
 
 def test_an_oversized_message_is_a_bad_record(kspec, copier, kafka, producer, topic, output):
@@ -198,9 +199,9 @@ def test_an_oversized_message_is_a_bad_record(kspec, copier, kafka, producer, to
     source = {"value": "string", "group": topic}
     sink = {"value": "string", "properties": {"message.max.bytes": 1000}}
     assert "offset 1: " in kspec("run", copier(source, sink), "--until-end", expect=1).stderr
-    assert [each.value() for each in kafka.consume(output)] == [b"a"]
+    assert [each.value() for each in kafka.consume_settled(output)] == [b"a"]
     kspec("run", copier(source, sink, errors="skip"), "--until-end")
-    assert [each.value() for each in kafka.consume(output)] == [b"a", b"c"]
+    assert [each.value() for each in kafka.consume_settled(output)] == [b"a", b"c"]
 
 
 def test_topics_that_cannot_be_written(kspec, copier, kafka, producer, topic):
@@ -252,7 +253,7 @@ def test_exactly_once_through_kills_a_pause_and_fencing(kspec, copier, kafka, ou
     successor.stop()
     zombie.stop()
 
-    numbers = [int(each.value()) for each in kafka.consume(output)]
+    numbers = [int(each.value()) for each in kafka.consume_settled(output)]
     assert sorted(numbers) == sent
     for partition in range(3):
         assert [number for number in numbers if number % 3 == partition] == sent[partition::3]

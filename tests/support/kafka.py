@@ -15,7 +15,13 @@ import tempfile
 import uuid
 from pathlib import Path
 
-from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, KafkaError, TopicPartition
+from confluent_kafka import (
+    Consumer,
+    ConsumerGroupTopicPartitions,
+    IsolationLevel,
+    KafkaError,
+    TopicPartition,
+)
 from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec
 
 from tests.support import process
@@ -141,6 +147,21 @@ class Cluster:
                 messages.append(message)
         consumer.close()
         return sorted(messages, key=lambda message: (message.partition(), message.offset()))
+
+    def consume_settled(self, topic):
+        """The same once no transaction is open: a commit returns before its markers are written."""
+        partitions = self.admin.list_topics(topic, PATIENCE).topics[topic].partitions
+        request = {TopicPartition(topic, each): OffsetSpec.latest() for each in partitions}
+
+        def ends(level):
+            answers = self.admin.list_offsets(request, isolation_level=level)
+            return [answers[place].result(PATIENCE).offset for place in request]
+
+        wait_until(
+            lambda: ends(IsolationLevel.READ_COMMITTED) == ends(IsolationLevel.READ_UNCOMMITTED),
+            f"the end of the transactions in {topic}",
+        )
+        return self.consume(topic)
 
     def end_offset(self, topic):
         """Of the first partition, with any open transaction."""
