@@ -20,6 +20,9 @@ from tests.support.registry import Registry
 NAME, TABLE = "avro-event-store", "order_events"
 DISTINCT_ORDERS, EVENTS = 5_000, 200_000
 ROUNDS = 5
+IN_TOPIC_ORDER = f"""
+    SELECT * FROM {TABLE}
+    ORDER BY row_number() OVER (PARTITION BY order_id, kind), order_id, kind = 'paid'"""
 
 
 def events(order):
@@ -64,7 +67,7 @@ def compare(kspec, binary, db):
 
     drain()
     expected = checksum(db, TABLE)
-    statement = f"COPY (SELECT * FROM {TABLE} ORDER BY at) TO STDOUT (FORMAT binary)"
+    statement = f"COPY ({IN_TOPIC_ORDER}) TO STDOUT (FORMAT binary)"
     with db.connect() as connection, connection.cursor().copy(statement) as copy:
         rows = b"".join(copy)
 
