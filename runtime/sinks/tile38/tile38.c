@@ -10,7 +10,7 @@
 /* Two windows are in flight, so the server is never idle. Were all of a batch sent at once, the
  * unread replies could fill the socket, and each side would wait for the other. */
 enum {
-    WINDOW = 1024
+    WINDOW = 4096
 };
 
 struct ks_sink {
