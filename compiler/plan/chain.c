@@ -3,6 +3,7 @@
 #include "compiler/plan/lowering.h"
 
 #include "compiler/expr/sql.h"
+#include "compiler/plan/unchanged.h"
 
 enum {
     MAX_FORKS = 64
@@ -64,8 +65,9 @@ static const struct step *lower_after(struct lowering *l, size_t index, struct r
     const struct step *rest = lower_rest(l, index + 1, record);
     if (!keep)
         return rest;
-    return step_if(l->c, l->transforms.items[index].span, keep, rest,
-                   step_skip(l->c, KS_SKIP_FILTERED));
+    return refuse_unchanged(l->c, &record, keep,
+                            step_if(l->c, l->transforms.items[index].span, keep, rest,
+                                    step_skip(l->c, KS_SKIP_FILTERED)));
 }
 
 static bool may_fork(struct lowering *l, struct span span)
@@ -86,7 +88,8 @@ static const struct step *fork_plan(struct lowering *l, size_t index, const stru
     if (!may_fork(l, span))
         return step_skip(l->c, KS_SKIP_FILTERED);
     const struct step *without = lower_from(l, index + 1, before);
-    return step_if(l->c, span, condition, lower_after(l, index, after), without);
+    return refuse_unchanged(l->c, &before, condition,
+                            step_if(l->c, span, condition, lower_after(l, index, after), without));
 }
 
 /* A removal may lack the field by which its row was sent elsewhere. Then it goes both ways. */

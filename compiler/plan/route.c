@@ -6,6 +6,7 @@
 
 #include "compiler/expr/cast.h"
 #include "compiler/expr/sql.h"
+#include "compiler/plan/unchanged.h"
 #include "runtime/base/variable.h"
 
 struct routes routes_read(struct compilation *c, const struct spec *spec)
@@ -137,7 +138,9 @@ static const struct step *from_route(struct lowering *l, size_t index, const str
     if (expr_is_true(holds))
         return taken;
     struct span span = route->spec->when ? route->spec->when->span : route->spec->node->span;
-    return step_if(l->c, span, holds, taken, from_route(l, index + 1, record, true));
+    return refuse_unchanged(
+        l->c, record, holds,
+        step_if(l->c, span, holds, taken, from_route(l, index + 1, record, true)));
 }
 
 static bool same_names(const struct texts *a, const struct texts *b)

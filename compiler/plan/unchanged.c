@@ -78,3 +78,17 @@ const struct step *keep_unchanged(struct compilation *c, const struct record *re
     }
     return step;
 }
+
+const struct step *refuse_unchanged(struct compilation *c, const struct record *record,
+                                    const struct expr *condition, const struct step *step)
+{
+    static const char cause[] = "the source left this value out, and a condition needs it; give "
+                                "the source table REPLICA IDENTITY FULL";
+    struct reading reading = {.c = c, .record = record};
+    if (record->unavailable.count && !record->is_removal)
+        visit(&reading, condition);
+    ks_each(field, &reading.unavailable)
+        step = step_if(c, (struct span){0}, (*field)->condition,
+                       step_refuse(c, (*field)->field->path, cause), step);
+    return step;
+}

@@ -9,3 +9,7 @@
 const struct step *keep_unchanged(struct compilation *c, const struct record *record,
                                   struct write *write, bool has_stored_value,
                                   const struct step *step);
+
+/* Refuses the record before `step` when the condition would be judging a placeholder. */
+const struct step *refuse_unchanged(struct compilation *c, const struct record *record,
+                                    const struct expr *condition, const struct step *step);
