@@ -15,7 +15,7 @@ PACKAGES += libcurl4-openssl-dev libhiredis-dev libpq-dev librdkafka-dev
 LIBRARY_CPPFLAGS := -isystem /usr/include/postgresql
 DEBIAN_LIBRARIES := rdkafka pq curl hiredis_ssl hiredis avro yaml jansson pcre2-8 ssl crypto zstd z
 else
-PACKAGES += bison ca-certificates debian-archive-keyring flex
+PACKAGES += bison ca-certificates debian-archive-keyring debootstrap flex
 BUILT_FOLDERS := $(foreach recipe,$(RECIPES),$(call folder_of,$(recipe)))
 LIBRARY_CPPFLAGS := $(BUILT_FOLDERS:%=-isystem %/include)
 BUILT_LIBRARIES := rdkafka pq pgcommon_shlib pgport_shlib curl hiredis_ssl hiredis

@@ -1,6 +1,7 @@
 #include "runtime/dialects/tile38/resp.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "runtime/abi/tile38.h"
 #include "runtime/base/buffer.h"
@@ -8,26 +9,30 @@
 #include "runtime/codecs/quote.h"
 #include "runtime/codecs/utf8.h"
 
-static void put_header(struct ks_buffer *out, char mark, size_t count)
+static char *put_line_end(char *at)
 {
-    char *text = (char *)ks_buffer_room(out, KS_NUMBER_TEXT);
-    *text = mark;
-    out->at += 1 + ks_print_integer(text + 1, (int64_t)count);
-    ks_put(out, "\r\n", 2);
+    return mempcpy(at, "\r\n", 2);
+}
+
+/* Leaves room for `more` bytes and their line end. */
+static char *put_header(struct ks_buffer *out, char mark, size_t count, size_t more)
+{
+    char *at = (char *)ks_buffer_room(out, KS_NUMBER_TEXT + more);
+    *at++ = mark;
+    return put_line_end(at + ks_print_integer(at, (int64_t)count));
 }
 
 void ks_resp_command(struct ks_record *rec, int count)
 {
-    put_header(&rec->out, '*', (size_t)count);
+    rec->out.at = (ks_u8 *)put_header(&rec->out, '*', (size_t)count, 0);
 }
 
 int ks_resp_argument(struct ks_record *rec, const struct ks_value *text)
 {
     if (text->null)
         return ks_refuse(rec, "it is NULL, and the command needs it");
-    put_header(&rec->out, '$', text->size);
-    ks_put(&rec->out, text->p, text->size);
-    ks_put(&rec->out, "\r\n", 2);
+    char *at = put_header(&rec->out, '$', text->size, text->size);
+    rec->out.at = (ks_u8 *)put_line_end(text->size ? mempcpy(at, text->p, text->size) : at);
     return ks_utf8_check(rec, text);
 }
 

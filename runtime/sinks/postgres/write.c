@@ -7,11 +7,9 @@
 #include "runtime/sinks/postgres/postgres.h"
 #include "runtime/sinks/postgres/step.h"
 
-/* Each window costs round trips, and one that fails wastes its rows. With COPY the rows are cheaper
- * and the server says which one it was, so its windows are larger. */
+/* Each window costs round trips, and one that fails wastes its rows. */
 enum {
     WINDOWS_PER_GAP = 4,
-    COPY_WINDOWS_PER_GAP = 2,
     LONGEST_GAP = 4096
 };
 
@@ -50,7 +48,7 @@ static size_t window_end(const struct writer *w)
 {
     const struct ks_pg_pace *pace = w->pace;
     size_t size = pace->clean > pace->gap ? pace->clean : pace->gap;
-    size /= w->schedule.rows[w->done].shape->dml.copy ? COPY_WINDOWS_PER_GAP : WINDOWS_PER_GAP;
+    size /= WINDOWS_PER_GAP;
     if (w->hinted && w->suspect >= w->done)
         size = w->suspect - w->done;
     else if (w->failing > w->done)
