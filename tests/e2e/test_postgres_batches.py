@@ -122,6 +122,23 @@ def test_one_bad_record_in_ten_thousand_costs_a_few_statements(kspec, db):
     assert "t_id_check" in db.value("SELECT error FROM rejected")
 
 
+def test_after_one_refusal_by_a_check_the_others_are_not_searched_for(kspec, db):
+    db.execute("CREATE TABLE t (id bigint PRIMARY KEY, note text, CHECK (id % 200 <> 100))")
+    log = StatementLog(db)
+    upsert(kspec, [row(key) for key in range(4000)])
+    assert log.count() <= 2 * 20 + 15
+    assert db.count("t") == 3980
+
+
+@pytest.mark.parametrize("check", ["id % 10 <> 3", "id % 10 <> 3 AND 1 / (id - 77) < 9"])
+def test_other_refusals_are_found_among_those_of_a_check(kspec, db, check):
+    db.execute(f"CREATE TABLE t (id bigint CHECK ({check}), note text UNIQUE)")
+    insert(kspec, [{"id": key, "note": str(min(key, 95))} for key in range(100)])
+    bad = {*range(3, 100, 10), *range(96, 100), *([77] if "77" in check else [])}
+    assert db.query("SELECT id FROM t ORDER BY id") == [(k,) for k in range(100) if k not in bad]
+    assert db.count("rejected") == len(bad)
+
+
 def test_a_child_before_its_parent_is_refused_although_copy_would_take_it(kspec, db):
     db.execute("CREATE TABLE t (id bigint PRIMARY KEY, note text UNIQUE)")
     db.execute("ALTER TABLE t ADD up bigint GENERATED ALWAYS AS (note::bigint) STORED REFERENCES t")

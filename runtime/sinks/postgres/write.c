@@ -4,6 +4,7 @@
  * whole batch. A window that fails is narrowed until one record fails by itself, so the verdict on
  * a record never depends on its company. */
 #include "runtime/sinks/postgres/describe.h"
+#include "runtime/sinks/postgres/forecast.h"
 #include "runtime/sinks/postgres/postgres.h"
 #include "runtime/sinks/postgres/step.h"
 
@@ -18,6 +19,7 @@ struct writer {
     struct ks_pg_pace *pace;
     struct ks_batch *batch;
     struct ks_pg_schedule schedule;
+    struct ks_pg_forecast forecast;
 
     size_t done;         /* rows that are written or refused */
     size_t failing;      /* the end of the last window that failed */
@@ -44,13 +46,16 @@ static size_t record_end(const struct writer *w, size_t row)
 }
 
 /* Whole records, and at least one. */
-static size_t window_end(const struct writer *w)
+static size_t window_end(struct writer *w)
 {
     const struct ks_pg_pace *pace = w->pace;
     size_t size = pace->clean > pace->gap ? pace->clean : pace->gap;
     size /= WINDOWS_PER_GAP;
+    size_t doubtful = ks_pg_next_doubtful(&w->forecast, w->done);
     if (w->hinted && w->suspect >= w->done)
         size = w->suspect - w->done;
+    else if (doubtful < w->failing || (doubtful != SIZE_MAX && w->failing <= w->done))
+        size = doubtful - w->done;
     else if (w->failing > w->done)
         size = (w->failing - w->done) / 2;
     size_t left = w->batch->rows.count - w->done;
@@ -116,11 +121,17 @@ static void write_rows(struct writer *w)
         if (ks_pg_wait(link)) {
             accept_window(w, end);
         } else if (link->status == KS_REFUSED) {
+            const char *check = w->forecast.asked ? NULL : ks_pg_failed_check(link);
             if (end == record_end(w, w->done))
                 refuse_record(w, end, ks_pg_refusal(link));
             else
                 narrow_window(w, end);
             ks_pg_do(link, "ROLLBACK TO rows");
+            if (check && !link->status) {
+                ks_pg_forecast(link, &w->schedule, w->done, w->batch->rows.count, check,
+                               &w->forecast);
+                ks_pg_do(link, "ROLLBACK TO rows");
+            }
         }
     }
 }

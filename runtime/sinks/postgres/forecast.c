@@ -1,0 +1,102 @@
+#include "runtime/sinks/postgres/forecast.h"
+
+#include "runtime/dialects/postgres/sql.h"
+#include "runtime/sinks/postgres/errors.h"
+#include "runtime/sinks/postgres/results.h"
+
+/* A CHECK's expression, and the cells that it reads. */
+struct check {
+    const char *expression;
+    KS_LIST(int) cells;
+};
+
+const char *ks_pg_failed_check(struct ks_pg_link *link)
+{
+    if (PQresultStatus(link->result) != PGRES_FATAL_ERROR || !ks_pg_state_is(link->result, "23514"))
+        return NULL;
+    return ks_strdup(&link->arena, ks_pg_field(link->result, PG_DIAG_CONSTRAINT_NAME));
+}
+
+/* Has no cells unless the rows bring every column that it reads, in binary. */
+static struct check read_check(struct ks_pg_link *link, const struct ks_pg_rows *rows,
+                               const char *name)
+{
+    const PGresult *result = ks_pg_query(
+        link,
+        "SELECT pg_get_expr(conbin, conrelid), attname FROM pg_constraint JOIN pg_attribute"
+        " ON attrelid = conrelid AND attnum = ANY (conkey) WHERE conrelid = %D AND conname = %L",
+        ks_pg_traits(rows->live)->oid, name);
+    struct check check = {0};
+    for (int row = 0; row < PQntuples(result); row++) {
+        struct ks_pg_fields fields = {.result = result, .row = row};
+        check.expression = ks_pg_next_text(&fields, &link->arena);
+        int cell = ks_pg_cell_of(rows->write, ks_pg_next(&fields));
+        if (cell < 0 || ks_pg_travels_as_text(ks_pg_column(rows->write, cell)->wire))
+            return (struct check){0};
+        ks_push(&link->arena, &check.cells, cell);
+    }
+    return check;
+}
+
+static const char *question(struct ks_arena *arena, const struct ks_pg_rows *rows,
+                            const struct check *check, size_t start, size_t end)
+{
+    struct ks_strings columns = {0};
+    ks_each(cell, &check->cells)
+        ks_push(arena, &columns,
+                ks_pg_sql(arena, "unnest($%d::%s[]) AS %I", (int)columns.count + 1,
+                          ks_pg_cell_traits(rows, *cell)->bare,
+                          ks_pg_column(rows->write, *cell)->name));
+    return ks_pg_sql(arena,
+                     "SELECT kspec_row FROM (SELECT generate_series(%D, %D) AS kspec_row, %s) AS u"
+                     " WHERE NOT (%s) ORDER BY 1",
+                     (int64_t)start, (int64_t)end - 1, ks_join(arena, &columns, ", "),
+                     check->expression);
+}
+
+static void ask(struct ks_pg_link *link, const struct ks_pg_schedule *schedule,
+                const struct check *check, size_t start, size_t end)
+{
+    const struct ks_pg_shape *shape = schedule->shapes.items[0];
+    const struct ks_write *write = shape->rows.write;
+    int width = (int)check->cells.count;
+    struct ks_pg_argument arguments[width];
+    for (int i = 0; i < width; i++)
+        ks_pg_argument_start(&arguments[i], ks_pg_column(write, check->cells.items[i])->wire,
+                             end - start);
+    for (size_t row = start; row < end; row++) {
+        ks_pg_split(schedule->rows[row].bytes, write->column_count, shape->cells);
+        for (int i = 0; i < width; i++)
+            ks_pg_argument_add(&arguments[i], shape->cells[check->cells.items[i]]);
+    }
+    struct ks_pg_command command = {.sql = question(&link->arena, &shape->rows, check, start, end)};
+    ks_pg_send_arguments(link, command, arguments, width, false);
+}
+
+void ks_pg_forecast(struct ks_pg_link *link, const struct ks_pg_schedule *schedule, size_t start,
+                    size_t end, const char *check_name, struct ks_pg_forecast *out)
+{
+    const struct ks_pg_rows *rows = &schedule->shapes.items[0]->rows;
+    out->asked = true;
+    if (schedule->shapes.count > 1 || rows->unchanged || end - start < 2)
+        return;
+    struct check check = read_check(link, rows, check_name);
+    if (!check.cells.count)
+        return;
+
+    ask(link, schedule, &check, start, end);
+    if (ks_pg_wait(link))
+        for (int row = 0; row < PQntuples(link->result); row++)
+            ks_push(&link->arena, &out->rows,
+                    (size_t)ks_pg_next_number(
+                        &(struct ks_pg_fields){.result = link->result, .row = row}));
+    else if (link->status == KS_FAULT) /* the expression failed, which the rows will show too */
+        link->status = KS_OK;
+}
+
+size_t ks_pg_next_doubtful(struct ks_pg_forecast *forecast, size_t start)
+{
+    while (forecast->next < forecast->rows.count && forecast->rows.items[forecast->next] < start)
+        forecast->next++;
+    return forecast->next < forecast->rows.count ? forecast->rows.items[forecast->next] : SIZE_MAX;
+}
