@@ -61,3 +61,13 @@ struct ks_batch {
      * status than KS_OK is rolled back and returned. */
     enum ks_status (*settle)(struct ks_batch *batch, struct ks_error *error);
 };
+
+/* The end of the rows of the record that holds this row. */
+static inline size_t ks_batch_record_end(const struct ks_batch *batch, size_t row)
+{
+    const struct ks_batch_row *rows = batch->rows.items;
+    size_t end = row + 1;
+    while (end < batch->rows.count && rows[end].record == rows[row].record)
+        end++;
+    return end;
+}

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
+#include "compiler/targets/assign.h"
 
 #define KIND(name) (1U << TYPE_##name)
 #define INTEGERS (KIND(INT8) | KIND(INT16) | KIND(INT32) | KIND(INT64))
@@ -130,16 +131,7 @@ static const struct expr *represent(struct compilation *c, const struct column *
         return NULL;
     if (from->kind == to->kind || (type_is_integer(from) && type_is_integer(to)))
         return value;
-
-    /* A document stays one, even when it is a bare string; an untyped field is unquoted. */
-    if (to->kind == TYPE_STRING && from->kind == TYPE_JSON && !from->open)
-        return expr_retype(c, value, to);
-
-    /* A string is JSON text, unless other versions have put other types in its place. */
-    if (to->kind == TYPE_JSON &&
-        (column->type->kind == TYPE_JSON || column->type->kind == TYPE_UNION))
-        return expr_json(c, value);
-    return cast_try(c, value, to, column->span);
+    return assign_as(c, column, value, to);
 }
 
 static const struct expr *convert_scalar(struct compilation *c, const struct column *column,

@@ -1,9 +1,10 @@
 #include "runtime/sinks/odbc/odbc.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "runtime/base/settings.h"
+#include "runtime/base/try.h"
+#include "runtime/sinks/own_tables.h"
 
 static struct ks_sink *open_sink(const struct ks_odbc_dialect *dialect,
                                  const struct ks_setting *settings, const char *group)
@@ -32,25 +33,12 @@ static void close_sink(struct ks_sink *sink)
     free(sink);
 }
 
-static bool varies_by_topic(const char *name)
-{
-    return name && strstr(name, "${topic}");
-}
-
 static enum ks_status connect_sink(struct ks_sink *sink, struct ks_error *error)
 {
     ks_arena_reset(&sink->names);
     struct ks_settings reader = {.list = sink->settings, .arena = &sink->names, .error = error};
-    const char *schema = ks_setting_text(&reader, "sink.schema");
-    sink->own_schema = varies_by_topic(schema) ? NULL : schema;
-    sink->letters_table = ks_setting_text(&reader, "errors.table");
     sink->has_offsets = sink->has_letters_table = false;
-    if (reader.status)
-        return reader.status;
-    if (varies_by_topic(sink->letters_table))
-        return ks_fail(error, KS_FAULT,
-                       "errors.table cannot hold ${topic}: one table takes the dead letters of "
-                       "every topic");
+    KS_TRY(ks_own_tables_read(&reader, &sink->own_schema, &sink->letters_table));
     return ks_odbc_connect(&sink->link, sink->dialect, sink->settings, error);
 }
 

@@ -25,16 +25,6 @@ struct writer {
     size_t failing; /* something fails before this row, if it is past `done` */
 };
 
-/* The end of the record that holds this row. */
-static size_t record_end(const struct writer *w, size_t row)
-{
-    const struct ks_batch_row *rows = w->batch->rows.items;
-    size_t end = row + 1;
-    while (end < w->batch->rows.count && rows[end].record == rows[row].record)
-        end++;
-    return end;
-}
-
 /* Whole records, and at least one. */
 static size_t window_end(const struct writer *w)
 {
@@ -44,7 +34,7 @@ static size_t window_end(const struct writer *w)
         return w->batch->rows.count;
     while (end > w->done && rows[end - 1].record == rows[end].record)
         end--;
-    return end > w->done ? end : record_end(w, w->done);
+    return end > w->done ? end : ks_batch_record_end(w->batch, w->done);
 }
 
 static void guard_tables(const struct writer *w)
@@ -108,7 +98,7 @@ static void try_window(struct writer *w)
         return;
 
     w->failing = end;
-    if (end == record_end(w, w->done)) {
+    if (end == ks_batch_record_end(w->batch, w->done)) {
         if (!w->batch->refused(w->batch, w->batch->rows.items[w->done].record, link->error->text))
             return;
         w->done = end;

@@ -36,15 +36,6 @@ static size_t record_start(const struct writer *w, size_t row)
     return row;
 }
 
-static size_t record_end(const struct writer *w, size_t row)
-{
-    const struct ks_batch_row *rows = w->batch->rows.items;
-    size_t end = row + 1;
-    while (end < w->batch->rows.count && rows[end].record == rows[row].record)
-        end++;
-    return end;
-}
-
 /* Whole records, and at least one. */
 static size_t window_end(struct writer *w)
 {
@@ -60,7 +51,7 @@ static size_t window_end(struct writer *w)
         size = (w->failing - w->done) / 2;
     size_t left = w->batch->rows.count - w->done;
     size_t end = record_start(w, w->done + (size < left ? size : left));
-    return end > w->done ? end : record_end(w, w->done);
+    return end > w->done ? end : ks_batch_record_end(w->batch, w->done);
 }
 
 static void note_failure(struct ks_pg_pace *pace)
@@ -112,7 +103,7 @@ static void write_rows(struct writer *w)
     while (w->done < w->batch->rows.count && !link->status) {
         if (w->verdict && record_start(w, w->suspect) == w->done) {
             link->status = KS_REFUSED;
-            refuse_record(w, record_end(w, w->done), w->verdict);
+            refuse_record(w, ks_batch_record_end(w->batch, w->done), w->verdict);
             continue;
         }
         size_t end = window_end(w);
@@ -122,7 +113,7 @@ static void write_rows(struct writer *w)
             accept_window(w, end);
         } else if (link->status == KS_REFUSED) {
             const char *check = w->forecast.asked ? NULL : ks_pg_failed_check(link);
-            if (end == record_end(w, w->done))
+            if (end == ks_batch_record_end(w->batch, w->done))
                 refuse_record(w, end, ks_pg_refusal(link));
             else
                 narrow_window(w, end);
