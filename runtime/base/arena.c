@@ -7,6 +7,16 @@
 
 #include "runtime/base/buffer.h"
 
+/* For the fuzzers, ASan is told which bytes of a block are in use, with a gap after each use. */
+#ifdef KS_FUZZ
+#include <sanitizer/asan_interface.h>
+#define GAP 1
+#else
+#define GAP 0
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#endif
+
 enum {
     FIRST_BLOCK = 4096,
     LARGEST_BLOCK = 1 << 20
@@ -39,16 +49,18 @@ static void add_block(struct ks_arena *arena, size_t need)
     struct ks_block *block = ks_resize(NULL, sizeof *block + size);
     *block = (struct ks_block){.older = arena->block, .size = size};
     *arena = (struct ks_arena){.block = block, .at = block->bytes, .end = block->bytes + size};
+    ASAN_POISON_MEMORY_REGION(block->bytes, size);
 }
 
 void *ks_alloc(struct ks_arena *arena, size_t size)
 {
-    size_t rounded = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    size_t rounded = (size + GAP + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (!arena->block || rounded > (size_t)(arena->end - arena->at))
         add_block(arena, rounded);
 
     void *memory = arena->at;
     arena->at += rounded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memset(memory, 0, size);
 }
 
@@ -99,6 +111,7 @@ void ks_arena_reset(struct ks_arena *arena)
     if (!arena->block)
         return;
     if (!arena->block->older) {
+        ASAN_POISON_MEMORY_REGION(arena->block->bytes, (size_t)(arena->at - arena->block->bytes));
         arena->at = arena->block->bytes;
         return;
     }

@@ -135,7 +135,7 @@ static const char *alter_table(struct ks_arena *arena, const struct ks_odbc_dial
 
 const struct ks_odbc_dialect ks_netezza_dialect = {
     .product = "Netezza",
-    .types = {bases, aliases},
+    .types = {.bases = bases, .aliases = aliases},
     .own = {"NVARCHAR(255)", "BIGINT", "NVARCHAR(2000)", "VARBINARY(16000)", 16000},
     .errors = errors,
     .probe = "SELECT 1 WHERE LENGTH(CAST(? AS NVARCHAR(16))) = 3",
