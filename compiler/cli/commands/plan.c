@@ -1,0 +1,184 @@
+/* kspec plan: the columns, the DDL, and how rows get written. */
+#include <stdio.h>
+#include <string.h>
+
+#include "compiler/cli/command.h"
+#include "compiler/cli/job/access.h"
+#include "compiler/cli/job/dialects.h"
+#include "compiler/cli/job/job.h"
+#include "runtime/base/buffer.h"
+#include "runtime/base/printable.h"
+
+enum {
+    HEADINGS = 5
+};
+
+struct line {
+    const char *cells[HEADINGS];
+};
+
+static const char *printable(struct job *job, const char *text)
+{
+    struct ks_buffer out = {0};
+    ks_put_printable(&out, text, strlen(text));
+    return ks_buffer_finish(&out, &job->c.arena);
+}
+
+static const char *remarks(struct job *job, const struct table *table, const struct column *column)
+{
+    struct ks_strings words = {0};
+    if (column->flags & KS_COLUMN_KEY)
+        ks_push(&job->c.arena, &words, "key");
+    else if (column->flags & KS_COLUMN_NOT_NULL)
+        ks_push(&job->c.arena, &words, "never null");
+    if (!(column->flags & KS_COLUMN_ALWAYS))
+        ks_push(&job->c.arena, &words, "not in every version");
+    if (table->live && !column->live)
+        ks_push(&job->c.arena, &words, "new");
+    return ks_join(&job->c.arena, &words, ", ");
+}
+
+static void print_columns(struct job *job, const struct table *table)
+{
+    KS_LIST(struct line) lines = {0};
+    ks_push(&job->c.arena, &lines, {{"column", "type", "from", "as", ""}});
+    ks_each(entry, &table->columns) {
+        const struct column *column = *entry;
+        ks_push(&job->c.arena, &lines,
+                {{printable(job, column->name), column->sql_type,
+                  printable(job, column->origin ? column->origin : "(constant)"),
+                  printable(job, type_print(&job->c, column->type)), remarks(job, table, column)}});
+    }
+
+    int widths[HEADINGS] = {0};
+    ks_each(line, &lines)
+        for (int i = 0; i < HEADINGS; i++)
+            if ((int)strlen(line->cells[i]) > widths[i])
+                widths[i] = (int)strlen(line->cells[i]);
+    ks_each(line, &lines) {
+        int last = *line->cells[HEADINGS - 1] ? HEADINGS - 1 : HEADINGS - 2;
+        for (int i = 0; i <= last; i++)
+            printf("  %-*s", i == last ? 0 : widths[i], line->cells[i]);
+        putchar('\n');
+    }
+}
+
+static void print_writes(struct job *job, const struct table *table)
+{
+    struct ks_map said = {0};
+    ks_each(write, &table->writes) {
+        const char *how =
+            dialect_of(&job->plan)
+                ->explain(&job->c.arena, plan_describe_write(&job->c, *write), table->live);
+        if (!ks_map_find(&said, how))
+            printf("  %s\n", how);
+        ks_map_set(&said, &job->c.arena, how, how);
+    }
+    const char *note = dialect_of(&job->plan)->zonemap_note;
+    if (note && table->indexing && table->indexing->zonemap.count)
+        printf("  %s\n", note);
+}
+
+static void print_table(struct job *job, const struct table *table)
+{
+    const char *schema, *name;
+    job_table_name(job, table, &schema, &name);
+    const char *state = table->live ? "exists"
+                        : job->plan.spec->sink.create.value
+                            ? "created at its first record if missing"
+                            : "has to exist";
+    printf("Table %s%s%s (%s)\n\n", schema ? printable(job, schema) : "", schema ? "." : "",
+           printable(job, name), state);
+    print_columns(job, table);
+    putchar('\n');
+    print_writes(job, table);
+    putchar('\n');
+}
+
+static void print_statement(const char *statement)
+{
+    if (statement)
+        printf("%s;\n\n", statement);
+}
+
+static void print_table_ddl(struct job *job, const struct table *table)
+{
+    const struct dialect *dialect = dialect_of(&job->plan);
+    struct ks_arena *arena = &job->c.arena;
+    const char *schema, *name;
+    job_table_name(job, table, &schema, &name);
+    const struct ks_table *described = plan_describe(&job->c, table);
+    if (!table->live) {
+        struct ks_strings ddl = dialect->create_table(arena, schema, name, described);
+        print_statement(ks_join(arena, &ddl, ";\n"));
+    } else if (job->plan.spec->sink.evolve.value) {
+        print_statement(dialect->alter_table(arena, schema, name, described, table->live));
+    }
+}
+
+static bool stores_offsets(const struct spec *spec)
+{
+    return spec->sink.delivery.value == DELIVERY_EXACTLY_ONCE;
+}
+
+static void print_own_ddl(struct job *job)
+{
+    const struct dialect *dialect = dialect_of(&job->plan);
+    const struct spec *spec = job->plan.spec;
+    const char *schema = job_own_schema(job);
+    if (stores_offsets(spec))
+        print_statement(dialect->create_offsets(&job->c.arena, schema));
+    if (spec->errors.table.value)
+        print_statement(dialect->create_dead_letters(
+            &job->c.arena, schema, job_resolved(job, "errors.table", spec->errors.table.value)));
+}
+
+static void print_plan(struct job *job, bool sql_only)
+{
+    const struct dialect *dialect = dialect_of(&job->plan);
+    if (dialect->describe) {
+        struct ks_buffer text = {0};
+        if (!sql_only)
+            dialect->describe(&job->c, &job->plan, &text);
+        fputs(ks_buffer_finish(&text, &job->c.arena), stdout);
+        return;
+    }
+    if (!sql_only) {
+        ks_each(table, &job->plan.tables)
+            print_table(job, *table);
+        puts(stores_offsets(job->plan.spec)
+                 ? "Exactly once: offsets are stored in the same transaction as the rows.\n"
+                 : "At least once: offsets are committed to the group after the rows.\n");
+        access_print(job);
+    }
+    ks_each(table, &job->plan.tables)
+        print_table_ddl(job, *table);
+    print_own_ddl(job);
+}
+
+static enum ks_exit plan(struct arguments *arguments)
+{
+    struct job job = job_new(arguments, arguments->paths.items[0]);
+    job.plan.names_topics = true;
+    bool planned = job_compile(&job);
+    job_report(&job);
+    if (planned)
+        print_plan(&job, arguments_get(arguments, "--sql"));
+    enum ks_exit code = job_exit_code(&job);
+    job_free(&job);
+    return code;
+}
+
+const struct command plan_command = {
+    .name = "plan",
+    .operands = "SPEC",
+    .summary = "Show the columns, the DDL and how rows get written",
+    .flags =
+        (const struct flag[]){
+            {"--sql", NULL, "Print the DDL alone"},
+            {"--target", NULL, "Show the difference from the live tables"},
+            {"--offline", NULL, "Take schemas and tables from the lock, and contact nothing"},
+            {0},
+        },
+    .run = plan,
+};

@@ -1,0 +1,118 @@
+/* kspec run, offsets and replay: each compiles in memory, then does what a built binary does. */
+#include <stdio.h>
+
+#include "compiler/backend/handler.h"
+#include "compiler/backend/specialise.h"
+#include "compiler/cli/command.h"
+#include "compiler/cli/input/input.h"
+#include "compiler/cli/job/dialects.h"
+#include "compiler/emit/program.h"
+#include "compiler/targets/handler/handler.h"
+
+enum compiler {
+    COMPILER_TCC,
+    COMPILER_CC
+};
+
+static struct ks_compiled *specialise_with_cc(const struct ks_host *host,
+                                              const struct ks_request *request,
+                                              struct ks_buffer *diagnostics)
+{
+    return specialise_with(backend_native, host, request, diagnostics);
+}
+
+static enum ks_exit enter_runtime(const struct ks_host *host, struct arguments *arguments)
+{
+    struct ks_strings argv = {0};
+    ks_push(&arguments->arena, &argv, "kspec");
+    if (arguments->command != &run_command)
+        ks_push(&arguments->arena, &argv, arguments->command->name);
+    ks_each(word, &arguments->run_flags)
+        ks_push(&arguments->arena, &argv, *word);
+    ks_push(&arguments->arena, &argv, NULL);
+    return (enum ks_exit)ks_main(host, (int)argv.count - 1, (char **)argv.items);
+}
+
+static enum ks_exit execute(struct job *job, struct arguments *arguments, enum compiler compiler,
+                            struct ks_input *input)
+{
+    bool planned = job->status == KS_OK && job_compile(job);
+    job_report(job);
+    if (!planned)
+        return job_exit_code(job);
+
+    struct loaded_handler handler = {0};
+    struct module *module = NULL;
+    if (!job->handler ||
+        handler_load(job->handler, compiler == COMPILER_TCC, &handler, &job->error))
+        module = (compiler == COMPILER_CC ? backend_native : backend_jit)(
+            emit_program(&job->c, &job->plan), &job->error);
+
+    enum ks_exit code = KS_EXIT_FAULT;
+    job->status = module ? KS_OK : KS_FAULT;
+    if (module) {
+        handler.functions.shape = job->handler ? handler_shape(&job->plan) : NULL;
+        struct ks_host host = {
+            .program = module->program,
+            .sink = dialect_of(&job->plan)->sink,
+            .specialise = compiler == COMPILER_CC ? specialise_with_cc : specialise_with_jit,
+            .input = input,
+            .handler = &handler.functions,
+        };
+        code = enter_runtime(&host, arguments);
+        module->unload(module);
+    }
+    job_report_failure(job);
+    handler_unload(&handler);
+    return code;
+}
+
+static enum ks_exit run(struct arguments *arguments)
+{
+    int compiler =
+        arguments_choice(arguments, "--compiler", (const char *const[]){"tcc", "cc", NULL});
+    if (compiler < 0)
+        return KS_EXIT_USAGE;
+
+    struct job job = {.path = arguments->paths.items[0]};
+    const char *file = arguments_get(arguments, "--input");
+    struct ks_input *input = file ? input_open(&job, file) : NULL;
+    enum ks_exit code = execute(&job, arguments, (enum compiler)compiler, input);
+    if (input)
+        input_close(input);
+    job_free(&job);
+    return code;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .operands = "SPEC",
+    .summary = "Check a spec, compile it in memory and run it",
+    .flags =
+        (const struct flag[]){
+            {"--input", "FILE",
+             "Read JSON Lines or an Avro container, not Kafka; - is standard input"},
+            {"--compiler", "tcc|cc", "Compile with libtcc (default) or the system's compiler"},
+            {0},
+        },
+    .runs = true,
+    .run = run,
+};
+
+const struct command offsets_command = {
+    .name = "offsets",
+    .operands = "SPEC",
+    .summary = "Show the pipeline's position and lag, or move it",
+    .runs = true,
+    .runs_as = KS_COMMAND_OFFSETS,
+    .run = run,
+};
+
+const struct command replay_command = {
+    .name = "replay",
+    .operands = "SPEC",
+    .summary = "Run the dead letters through the spec again",
+    .runs = true,
+    .runs_as = KS_COMMAND_REPLAY,
+    .run = run,
+};

@@ -1,0 +1,143 @@
+#include "compiler/cli/input/rehearsal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/backend/specialise.h"
+#include "compiler/cli/job/dialects.h"
+#include "runtime/base/buffer.h"
+#include "runtime/base/try.h"
+#include "runtime/base/variable.h"
+#include "runtime/codecs/quote.h"
+#include "runtime/sinks/dry_run.h"
+
+/* Both the input and the sink of the run. */
+struct ks_sink {
+    struct ks_input input;
+    struct ks_message *message; /* until it is read */
+    const struct ks_sink_kind *real;
+    struct ks_arena *arena;
+    struct ks_strings *outcomes;
+    struct ks_setting settings[];
+};
+
+static enum ks_status next_message(struct ks_input *input, struct ks_arena *arena,
+                                   struct ks_message **message, struct ks_error *error)
+{
+    (void)arena;
+    (void)error;
+    struct ks_sink *sink = (struct ks_sink *)input;
+    *message = sink->message;
+    sink->message = NULL;
+    return KS_OK;
+}
+
+/* The loop hands a sink nothing but its settings, so they lie within it. */
+static struct ks_sink *open_sink(const struct ks_setting *settings, const char *group)
+{
+    (void)group;
+    return (struct ks_sink *)((char *)settings - offsetof(struct ks_sink, settings));
+}
+
+static void close_sink(struct ks_sink *sink)
+{
+    (void)sink;
+}
+
+static enum ks_status note_batch(struct ks_sink *sink, struct ks_batch *batch,
+                                 struct ks_error *error)
+{
+    KS_TRY(batch->settle(batch, error));
+    struct ks_buffer line = {0};
+    ks_each(row, &batch->rows) {
+        ks_dry_run_describe(sink->real, batch, row, &line);
+        ks_push(sink->arena, sink->outcomes, ks_buffer_finish(&line, sink->arena));
+    }
+    ks_each(letter, &batch->dead_letters) {
+        ks_puts(&line, "{\"op\":\"error\",\"error\":");
+        ks_json_quote(&line, letter->error, strlen(letter->error));
+        ks_putc(&line, '}');
+        ks_push(sink->arena, sink->outcomes, ks_buffer_finish(&line, sink->arena));
+    }
+    return KS_OK;
+}
+
+/* A test has no environment, so in a table's name a variable that is not set stands for itself. */
+static void default_variables(struct ks_arena *arena, const char *text)
+{
+    struct ks_pieces pieces = ks_variable_split(arena, text ? text : "");
+    ks_each(piece, &pieces)
+        if (piece->kind == KS_PIECE_ENVIRONMENT && !piece->fallback)
+            setenv(piece->text, piece->text, false);
+}
+
+static bool is_replaced(const char *path)
+{
+    static const char *const prefixes[] = {"errors.", "runtime.", "source.topics",
+                                           "source.registry."};
+    for (size_t i = 0; i < KS_COUNT(prefixes); i++)
+        if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
+static struct ks_properties settings_for(struct job *job, const struct ks_message *message)
+{
+    static const struct ks_setting fixed[] = {
+        {"errors.action", "dead_letter"}, {"errors.table", "rehearsal"},   {"runtime.workers", "1"},
+        {"runtime.batch.records", "1"},   {"runtime.batch.bytes", "1MiB"}, {0},
+    };
+    struct ks_arena *arena = &job->c.arena;
+    struct ks_properties settings = {0};
+    for (const struct ks_setting *setting = job->plan.spec->settings; setting->path; setting++)
+        if (!is_replaced(setting->path))
+            ks_push(arena, &settings, *setting);
+    ks_each(stream, &job->plan.streams)
+        ks_push(arena, &settings,
+                {"source.topics", (*stream)->name ? (*stream)->name : message->topic});
+    for (size_t i = 0; i < KS_COUNT(fixed); i++)
+        ks_push(arena, &settings, fixed[i]);
+    return settings;
+}
+
+/* Each stream is listed under its own name, even one that topics_regex found. */
+static const struct ks_stream *const *listed_streams(struct job *job,
+                                                     const struct ks_program *program)
+{
+    KS_LIST(const struct ks_stream *) streams = {0};
+    for (const struct ks_stream *const *stream = program->streams; *stream; stream++) {
+        struct ks_stream *copy = ks_copy(&job->c.arena, *stream, sizeof **stream);
+        copy->topic = (int)streams.count;
+        ks_push(&job->c.arena, &streams, copy);
+    }
+    ks_push(&job->c.arena, &streams, NULL);
+    return streams.items;
+}
+
+bool rehearse(struct job *job, const struct module *module, struct ks_message *message,
+              struct ks_strings *outcomes)
+{
+    struct ks_arena *arena = &job->c.arena;
+    ks_each(table, &job->plan.tables) {
+        default_variables(arena, (*table)->name);
+        default_variables(arena, (*table)->schema);
+    }
+    struct ks_properties settings = settings_for(job, message);
+    size_t size = settings.count * sizeof *settings.items;
+    struct ks_sink *sink = ks_alloc(arena, sizeof *sink + size);
+    *sink = (struct ks_sink){
+        {.next = next_message}, message, dialect_of(&job->plan)->sink, arena, outcomes};
+    memcpy(sink->settings, settings.items, size);
+
+    struct ks_program program = *module->program;
+    program.settings = sink->settings;
+    program.streams = listed_streams(job, module->program);
+    struct ks_sink_kind kind = {.name = "rehearsal",
+                                .open = open_sink,
+                                .close = close_sink,
+                                .connect = ks_dry_run_sink.connect,
+                                .write = note_batch};
+    struct ks_host host = {&program, &kind, specialise_with_jit, &sink->input, NULL};
+    char *argv[] = {"kspec", "--log-level", "error", NULL};
+    return ks_main(&host, (int)KS_COUNT(argv) - 1, argv) == KS_EXIT_OK;
+}

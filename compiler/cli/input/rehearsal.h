@@ -1,0 +1,11 @@
+/* Runs single records through a spec's generated code and the real loop, with no server. */
+#pragma once
+
+#include "compiler/backend/backend.h"
+#include "compiler/cli/job/job.h"
+#include "runtime/source/source.h"
+
+/* Appends what became of the message, each as a line of JSON: a row as `--dry-run` prints it, or
+ * {"op": "error", "error": ...}. Returns false when the program stopped, and has said why. */
+bool rehearse(struct job *job, const struct module *module, struct ks_message *message,
+              struct ks_strings *outcomes);
