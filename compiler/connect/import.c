@@ -75,8 +75,7 @@ const char *import_fold(struct importer *im, const char *name, enum letter_case 
 /* A config that was sent with PUT has its name in the URL alone. */
 static const char *import_name(struct importer *im)
 {
-    const char *path = im->config.file->source.path;
-    const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *file = basename(im->config.file->source.path);
     const char *dot = strrchr(file, '.');
     const char *name = config_text(im->config, "name",
                                    dot ? ks_strndup(im->arena, file, (size_t)(dot - file)) : file);

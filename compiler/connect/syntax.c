@@ -7,6 +7,7 @@
 
 #include "compiler/spec/encoding.h"
 #include "compiler/spec/node.h"
+#include "runtime/base/bom.h"
 
 enum {
     MOST_OPTIONS = 2000
@@ -123,7 +124,7 @@ struct config config_read(struct compilation *c, const struct source *source)
         own_text(file, source, 0);
         const struct source *decoded = encoding_to_utf8(c, &file->source);
         if (decoded)
-            own_text(file, decoded, encoding_mark_size(decoded));
+            own_text(file, decoded, ks_bom_size(decoded->text, decoded->size));
         file->is_malformed = !decoded || !read_any(file);
     }
     return (struct config){file, ""};

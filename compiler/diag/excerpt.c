@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "compiler/diag/password.h"
+#include "runtime/base/bom.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/printable.h"
 
-#define BOM "\xef\xbb\xbf"
 #define ELLIPSIS "..."
 #define TAB "    "
 
@@ -37,9 +37,7 @@ static size_t line_start(struct span span)
     size_t at = start_of(span);
     while (at && !ends_line(span.source, at - 1))
         at--;
-    if (!at && start_of(span) >= strlen(BOM) && memcmp(span.source->text, BOM, strlen(BOM)) == 0)
-        return strlen(BOM);
-    return at;
+    return at ? at : ks_bom_size(span.source->text, start_of(span));
 }
 
 void span_position(struct span span, int *line, int *column)

@@ -74,11 +74,6 @@ static void write_members(struct writer *w, const struct expr *value)
     ks_putc(&w->pending, '}');
 }
 
-static bool is_object(const struct type *type)
-{
-    return type->kind == TYPE_MAP && type->key->kind == TYPE_STRING && !type->key->nullable;
-}
-
 static void write_item(struct emitter *e, const struct expr *key, const struct expr *item,
                        void *context)
 {
@@ -97,7 +92,7 @@ static void write_item(struct emitter *e, const struct expr *key, const struct e
 
 static void write_items(struct writer *w, const struct expr *collection)
 {
-    const char *brackets = is_object(collection->type) ? "{}" : "[]";
+    const char *brackets = type_is_string_map(collection->type) ? "{}" : "[]";
     ks_putc(&w->pending, brackets[0]);
     flush(w);
     emit_each(w->e, collection, write_item, w);

@@ -82,12 +82,15 @@ const struct expr *expr_lift(struct compilation *c, const struct expr *parent,
         return member;
     if (!is_null_along_with(member, parent))
         return expr_if(c, expr_is_null(c, parent), expr_null(c, member->type), member);
-    if (member->type->nullable)
-        return member;
+    return expr_optional(c, member);
+}
 
-    struct expr *node = expr_new(c, EXPR_RETYPE, type_nullable(c, member->type, true));
-    ks_push(&c->arena, &node->args, member);
-    return node;
+struct fields expr_lifted_members(struct compilation *c, const struct expr *value)
+{
+    struct fields fields = expr_members(c, value);
+    ks_each(field, &fields)
+        field->value = expr_lift(c, value, field->value);
+    return fields;
 }
 
 static const struct expr *undeclared(struct compilation *c, const struct expr *value,

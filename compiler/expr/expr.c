@@ -56,26 +56,26 @@ const struct expr *expr_string(struct compilation *c, const char *text)
     return expr_literal(c, type_of(TYPE_STRING), value);
 }
 
-static struct expr *immediate(struct compilation *c, int64_t value)
+const struct expr *expr_spelled(struct compilation *c, int64_t value, const char *spelling)
 {
     struct expr *node = expr_new(c, EXPR_IMMEDIATE, type_of(TYPE_INT64));
     node->literal.i = value;
+    node->name = spelling;
     return node;
 }
 
 const struct expr *expr_immediate(struct compilation *c, int64_t value)
 {
-    return immediate(c, value);
+    return expr_spelled(c, value, NULL);
 }
 
 const struct expr *expr_unit(struct compilation *c, enum ks_unit unit)
 {
-    struct expr *node = immediate(c, unit);
-    node->name = unit == KS_SECONDS  ? "KS_SECONDS"
-                 : unit == KS_MILLIS ? "KS_MILLIS"
-                 : unit == KS_MICROS ? "KS_MICROS"
-                                     : "KS_NANOS";
-    return node;
+    return expr_spelled(c, unit,
+                        unit == KS_SECONDS  ? "KS_SECONDS"
+                        : unit == KS_MILLIS ? "KS_MILLIS"
+                        : unit == KS_MICROS ? "KS_MICROS"
+                                            : "KS_NANOS");
 }
 
 const struct expr *expr_metadata(struct compilation *c, const char *name, const struct type *type)
@@ -108,9 +108,9 @@ static const struct expr *refined(struct compilation *c, const struct expr *stor
 {
     struct exprs parts = {0};
     if (stored->type->kind == TYPE_STRUCT) {
-        struct fields members = expr_members(c, stored);
+        struct fields members = expr_lifted_members(c, stored);
         ks_each(member, &members)
-            ks_push(&c->arena, &parts, expr_lift(c, stored, member->value));
+            ks_push(&c->arena, &parts, member->value);
     }
     if (!parts.count)
         ks_push(&c->arena, &parts, stored);
@@ -175,6 +175,13 @@ const struct expr *expr_present(struct compilation *c, const struct expr *value)
     if (!value->type->nullable)
         return value;
     return unary(c, EXPR_RETYPE, type_nullable(c, value->type, false), value);
+}
+
+const struct expr *expr_optional(struct compilation *c, const struct expr *value)
+{
+    if (value->type->nullable)
+        return value;
+    return unary(c, EXPR_RETYPE, type_nullable(c, value->type, true), value);
 }
 
 const struct expr *expr_is_null(struct compilation *c, const struct expr *value)

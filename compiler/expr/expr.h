@@ -55,6 +55,7 @@ const struct expr *expr_boolean(struct compilation *c, bool value);
 const struct expr *expr_integer(struct compilation *c, int64_t value); /* int64 */
 const struct expr *expr_string(struct compilation *c, const char *text);
 const struct expr *expr_immediate(struct compilation *c, int64_t value);
+const struct expr *expr_spelled(struct compilation *c, int64_t value, const char *spelling);
 const struct expr *expr_unit(struct compilation *c, enum ks_unit unit);
 const struct expr *expr_metadata(struct compilation *c, const char *name, const struct type *type);
 const struct expr *expr_key_slot(struct compilation *c, int index, const char *path,
@@ -92,6 +93,9 @@ const struct expr *expr_retype(struct compilation *c, const struct expr *value,
 
 /* The value where a test has shown that it is not null. */
 const struct expr *expr_present(struct compilation *c, const struct expr *value);
+
+/* The same value, with a type that allows null. */
+const struct expr *expr_optional(struct compilation *c, const struct expr *value);
 
 const struct expr *expr_is_null(struct compilation *c, const struct expr *value);
 const struct expr *expr_json(struct compilation *c, const struct expr *value);
@@ -135,6 +139,9 @@ const struct expr *expr_struct(struct compilation *c, const struct expr *like,
 /* A member on its own: null when the struct is. */
 const struct expr *expr_lift(struct compilation *c, const struct expr *parent,
                              const struct expr *member);
+
+/* All the members, each lifted. */
+struct fields expr_lifted_members(struct compilation *c, const struct expr *value);
 
 /* The lifted member, or NULL when there is none. An open type has every name. */
 const struct expr *expr_field(struct compilation *c, const struct expr *value, const char *name);

@@ -90,22 +90,22 @@ static int dispatch(const struct pure *function, const struct exprs *args, struc
         return function->plain(rec, out, in);
 
     const struct ks_value *next = &args->items[1]->literal;
-    const struct ks_value *final = &args->items[args->count - 1]->literal;
+    const struct ks_value *last = &args->items[args->count - 1]->literal;
     if (function->binary)
         return function->binary(rec, out, in, next);
     if (function->ternary)
-        return function->ternary(rec, out, in, next, final);
+        return function->ternary(rec, out, in, next, last);
 
-    int second = (int)next->i, last = (int) final->i;
+    int second = (int)next->i, number = (int)last->i;
     if (function->binary_with_number)
-        return function->binary_with_number(rec, out, in, next, last);
+        return function->binary_with_number(rec, out, in, next, number);
     if (function->with_number)
-        return function->with_number(rec, out, in, last);
+        return function->with_number(rec, out, in, number);
     if (function->with_unit)
-        return function->with_unit(rec, out, in, last);
+        return function->with_unit(rec, out, in, number);
     if (function->with_numbers)
-        return function->with_numbers(rec, out, in, second, last);
-    return function->with_units(rec, out, in, second, last);
+        return function->with_numbers(rec, out, in, second, number);
+    return function->with_units(rec, out, in, second, number);
 }
 
 /* Returns NULL, or the refusal. */

@@ -60,11 +60,10 @@ struct slot *slot_member(struct compilation *c, struct slot *parent, int index)
 
 struct slot *slot_undeclared(struct compilation *c, struct slot *parent, const char *name)
 {
-    static const struct type anything = {.kind = TYPE_JSON, .nullable = true, .open = true};
     ks_each(child, &parent->children)
         if (strcmp((*child)->name, name) == 0)
             return *child;
-    return add_child(c, parent, (struct member){name, &anything}, -1);
+    return add_child(c, parent, (struct member){name, &type_untyped}, -1);
 }
 
 struct slot *slot_item(struct compilation *c, struct slot *collection)
@@ -86,6 +85,14 @@ struct slot *slot_wanted_member(const struct slot *parent, int index)
 {
     struct slot *slot = parent ? find_member(parent, index) : NULL;
     return slot && slot->wanted ? slot : NULL;
+}
+
+bool slot_has_wanted_member(const struct slot *parent)
+{
+    for (size_t i = 0; parent && i < parent->children.count; i++)
+        if (parent->children.items[i]->wanted)
+            return true;
+    return false;
 }
 
 struct slot *slot_container(const struct slot *slot)

@@ -37,5 +37,8 @@ struct slot *slot_key(struct compilation *c, struct slot *map);
 /* The member or branch, if the emitted code reads it or anything in it. `parent` may be NULL. */
 struct slot *slot_wanted_member(const struct slot *parent, int index);
 
+/* Does it read any member or branch? `parent` may be NULL. */
+bool slot_has_wanted_member(const struct slot *parent);
+
 /* The struct or union that is decoded along with this slot; none for a root, an item or a key. */
 struct slot *slot_container(const struct slot *slot);

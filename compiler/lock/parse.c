@@ -214,8 +214,7 @@ bool lock_parse(struct compilation *c, const struct source *file, struct lock *l
         for (enum lock_section section = 0; section < LOCK_SECTIONS; section++)
             read_section(c, lock, section, node_get(root, lock_section_names[section]));
 
-    /* Nobody edits a lock, so one mistake is enough to hear of, and the remedy is always the same.
-     */
+    /* Nobody edits a lock, so one mistake is enough to hear of, and the remedy is the same. */
     if (c->diagnostics.count == earlier)
         return true;
     c->diagnostics.count = earlier + 1;

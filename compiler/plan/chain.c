@@ -2,8 +2,8 @@
  * choice between values; one that changes the shape forks the plan. */
 #include "compiler/plan/lowering.h"
 
-#include "compiler/expr/sql.h"
 #include "compiler/plan/unchanged.h"
+#include "compiler/sql/sql.h"
 
 enum {
     MAX_FORKS = 64

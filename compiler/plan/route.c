@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
-#include "compiler/expr/sql.h"
 #include "compiler/plan/unchanged.h"
+#include "compiler/sql/sql.h"
 #include "runtime/base/variable.h"
 
 struct routes routes_read(struct compilation *c, const struct spec *spec)

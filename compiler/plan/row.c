@@ -32,14 +32,6 @@ static struct field *find_field(const struct row *row, const struct fields *fiel
     return NULL;
 }
 
-static struct fields lifted_members(struct compilation *c, const struct expr *value)
-{
-    struct fields fields = expr_members(c, value);
-    ks_each(field, &fields)
-        field->value = expr_lift(c, value, field->value);
-    return fields;
-}
-
 static struct fields coordinates(struct compilation *c, const struct record *record)
 {
     struct fields fields = {0};
@@ -54,7 +46,7 @@ static void add_value_fields(struct row *row)
     struct compilation *c = row->l->c;
     const struct expr *value = row->record->value;
     if (value->type->kind == TYPE_STRUCT) {
-        struct fields members = lifted_members(c, value);
+        struct fields members = expr_lifted_members(c, value);
         ks_each(member, &members)
             ks_push(&c->arena, &row->fields, *member);
     } else if (row->spec->sink.payload.value) {
@@ -103,7 +95,7 @@ static void keys_from_key(struct row *row, const struct texts *names, const char
     struct compilation *c = row->l->c;
     const struct expr *key = row->record->key;
     if (key->type->kind == TYPE_STRUCT) {
-        struct fields members = lifted_members(c, key);
+        struct fields members = expr_lifted_members(c, key);
         if (names->count)
             pick_keys(row, names, &members, "record's key");
         else

@@ -181,34 +181,10 @@ const char *sample_scalar(struct compilation *c, const struct type *type, const 
     return why ? ks_format(&c->arena, "%s %s", shown(c, value), why) : NULL;
 }
 
-static void print_json(struct ks_buffer *out, const struct node *value)
-{
-    if (value->kind == NODE_NULL) {
-        ks_puts(out, "null");
-    } else if (is_string(value)) {
-        ks_json_quote(out, value->text, value->size);
-    } else if (value->kind == NODE_SCALAR) {
-        ks_puts(out, value->text);
-    } else {
-        ks_putc(out, value->kind == NODE_LIST ? '[' : '{');
-        ks_each(item, &value->items) {
-            ks_puts(out, item == value->items.items ? "" : ",");
-            print_json(out, *item);
-        }
-        ks_each(pair, &value->pairs) {
-            ks_puts(out, pair == value->pairs.items ? "" : ",");
-            ks_json_quote(out, pair->key->text, pair->key->size);
-            ks_putc(out, ':');
-            print_json(out, pair->value);
-        }
-        ks_putc(out, value->kind == NODE_LIST ? ']' : '}');
-    }
-}
-
 static const struct node *as_json_text(struct compilation *c, const struct node *value)
 {
     struct ks_buffer text = {0};
-    print_json(&text, value);
+    sample_put_json(c, &text, NULL, value);
     return sample_text(c, ks_buffer_finish(&text, &c->arena), true);
 }
 

@@ -14,6 +14,11 @@ const char *sample_scalar(struct compilation *c, const struct type *type, const 
 const struct node *sample_stored(struct compilation *c, const struct type *type,
                                  const struct node *value);
 
+/* Appends the value as JSON, with the logical types within `type` as they are stored. The type may
+ * be NULL. */
+void sample_put_json(struct compilation *c, struct ks_buffer *out, const struct type *type,
+                     const struct node *value);
+
 /* Says that `value` is not what was `wanted`, such as "an object". */
 const char *sample_mismatch(struct compilation *c, const struct node *value, const char *wanted);
 

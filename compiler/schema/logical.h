@@ -1,5 +1,4 @@
-/* Logical types that a schema calls by name, whatever its format: Kafka Connect's and Debezium's.
- */
+/* Logical types that a schema calls by name, whatever its format: Connect's and Debezium's. */
 #pragma once
 
 #include "compiler/schema/type.h"

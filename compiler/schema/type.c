@@ -31,6 +31,8 @@ const struct type *type_of(enum type_kind kind)
     return &types[kind < KS_COUNT(types) ? kind : TYPE_ERROR];
 }
 
+const struct type type_untyped = {.kind = TYPE_JSON, .nullable = true, .open = true};
+
 struct type *type_copy(struct compilation *c, const struct type *type)
 {
     return ks_copy(&c->arena, type, sizeof *type);
@@ -111,6 +113,11 @@ bool type_is_temporal(const struct type *type)
 bool type_is_scalar(const struct type *type)
 {
     return type->kind <= TYPE_JSON;
+}
+
+bool type_is_string_map(const struct type *type)
+{
+    return type->kind == TYPE_MAP && type->key->kind == TYPE_STRING && !type->key->nullable;
 }
 
 static bool contains(struct compilation *c, const struct type *type, const struct members *wanted,

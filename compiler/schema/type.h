@@ -74,6 +74,9 @@ struct type {
  * has any precision and scale. */
 const struct type *type_of(enum type_kind kind);
 
+/* Any JSON value at all, in which any path can be read. */
+extern const struct type type_untyped;
+
 struct type *type_copy(struct compilation *c, const struct type *type);
 const struct type *type_nullable(struct compilation *c, const struct type *type, bool nullable);
 const struct type *type_decimal(struct compilation *c, int precision, int scale);
@@ -95,6 +98,7 @@ bool type_is_float(const struct type *type);
 bool type_is_number(const struct type *type);
 bool type_is_temporal(const struct type *type);
 bool type_is_scalar(const struct type *type);
+bool type_is_string_map(const struct type *type); /* whose keys are never null */
 bool type_is_recursive(struct compilation *c, const struct type *type);
 
 /* Do values of both look alike? Names, nullability and encoding do not count. */

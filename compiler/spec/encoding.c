@@ -10,11 +10,6 @@ static bool starts_with(const struct source *source, const char *mark)
     return source->size >= strlen(mark) && memcmp(source->text, mark, strlen(mark)) == 0;
 }
 
-size_t encoding_mark_size(const struct source *source)
-{
-    return starts_with(source, "\xef\xbb\xbf") ? 3 : 0;
-}
-
 static uint32_t unit_at(const struct source *source, size_t at)
 {
     const ks_u8 *bytes = (const ks_u8 *)source->text;

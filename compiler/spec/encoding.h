@@ -6,6 +6,3 @@
 /* The source itself when it is UTF-8, and a converted copy when it is UTF-16 with a byte order
  * mark, as Windows PowerShell writes. Otherwise NULL, after a diagnostic. */
 const struct source *encoding_to_utf8(struct compilation *c, const struct source *source);
-
-/* The size of the UTF-8 byte order mark that it starts with, or 0. */
-size_t encoding_mark_size(const struct source *source);

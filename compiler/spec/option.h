@@ -64,8 +64,7 @@ struct option {
     unsigned flags;
     const char *fallback; /* the default, as it would be written */
     const char *alias;    /* an older name */
-    const char
-        *dialects; /* of a sink or route: those that take it, with spaces between; NULL: all */
+    const char *dialects; /* those that take it, with spaces between; NULL for all */
     int64_t min, max;
     const char *const *choices; /* ends with NULL */
     const struct option *options;

@@ -93,7 +93,7 @@ static void to_lower_case(struct compilation *c, struct text *text)
 
 static const char *stem_of(struct compilation *c, const char *path)
 {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *name = basename(path);
     const char *dot = strrchr(name, '.');
     return dot && dot > name ? ks_strndup(&c->arena, name, (size_t)(dot - name)) : name;
 }

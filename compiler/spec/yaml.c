@@ -5,6 +5,7 @@
 #include "compiler/spec/encoding.h"
 #include "compiler/spec/node.h"
 #include "compiler/spec/yaml_slips.h"
+#include "runtime/base/bom.h"
 #include "runtime/base/map.h"
 
 enum {
@@ -374,7 +375,7 @@ static void index_characters(struct reader *r)
 {
     const struct source *source = r->source;
     r->offsets = ks_new_array(&r->c->arena, size_t, source->size + 1);
-    for (size_t at = encoding_mark_size(source); at < source->size; at++)
+    for (size_t at = ks_bom_size(source->text, source->size); at < source->size; at++)
         if ((source->text[at] & 0xc0) != 0x80)
             r->offsets[r->length++] = at;
     r->offsets[r->length] = source->size;

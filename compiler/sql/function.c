@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "compiler/schema/kind_set.h"
 #include "runtime/abi/sql.h"
 
 #define RUNTIME(type, name) .result = TYPE_##type, .runtime = #name
@@ -13,7 +14,7 @@
 static const struct sql_function operators[] = {
     {"OR", "BB", LOWER(junction, .variant = true)},
     {"AND", "BB", LOWER(junction, .variant = false)},
-    {"NOT", "B", LOWER(not )},
+    {"NOT", "B", LOWER(negation)},
     {"IS NULL", "A", LOWER(is_null)},
     {"IS TRUE", "B", LOWER(is_truth, .variant = true)},
     {"IS FALSE", "B", LOWER(is_truth, .variant = false)},
@@ -158,18 +159,14 @@ void sql_report_unknown_function(struct compilation *c, const char *name, struct
     diag_suggest(c, error, name, &names);
 }
 
-#define KIND(name) (1U << TYPE_##name)
-#define INTEGERS (KIND(INT8) | KIND(INT16) | KIND(INT32) | KIND(INT64))
-#define NUMBERS (INTEGERS | KIND(FLOAT32) | KIND(FLOAT64) | KIND(DECIMAL))
-
 static const struct parameter {
     const char *what;
     unsigned takes;      /* as it is */
     unsigned converts;   /* like a value that has no settled type */
     enum type_kind kind; /* to this */
 } parameters['Z' + 1] = {
-    ['A'] = {"a value", ~0U, 0, TYPE_NULL},
-    ['U'] = {"a value", ~0U, 0, TYPE_NULL},
+    ['A'] = {"a value", ANYTHING, 0, TYPE_NULL},
+    ['U'] = {"a value", ANYTHING, 0, TYPE_NULL},
     ['B'] = {"a boolean", KIND(BOOLEAN), 0, TYPE_BOOLEAN},
     ['I'] = {"an integer", INTEGERS, KIND(DECIMAL), TYPE_INT64},
     ['F'] = {"a number", NUMBERS, 0, TYPE_DECIMAL},

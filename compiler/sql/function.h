@@ -56,7 +56,7 @@ const char *sql_call_name(const struct sql_call *call);
     fold_constant((call)->c, expr_call((call)->c, (call)->span, (type), (name), __VA_ARGS__))
 
 /* logic.c */
-const struct expr *sql_lower_not(const struct sql_call *call);
+const struct expr *sql_lower_negation(const struct sql_call *call);
 const struct expr *sql_lower_junction(const struct sql_call *call);
 const struct expr *sql_lower_is_null(const struct sql_call *call);
 const struct expr *sql_lower_is_truth(const struct sql_call *call);

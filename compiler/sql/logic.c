@@ -34,7 +34,7 @@ static const struct expr *junction(const struct sql_call *call, bool decisive, c
     return expr_if(c, decisive ? a : negation(call, a), decided, both);
 }
 
-const struct expr *sql_lower_not(const struct sql_call *call)
+const struct expr *sql_lower_negation(const struct sql_call *call)
 {
     return negation(call, call->args[0]);
 }
@@ -114,7 +114,7 @@ static const struct expr *spell_orders(struct compilation *c, int orders)
         [KS_LESS | KS_GREATER] = "KS_LESS | KS_GREATER",
         [KS_GREATER | KS_EQUAL] = "KS_GREATER | KS_EQUAL",
     };
-    return sql_constant(c, orders, names[orders]);
+    return expr_spelled(c, orders, names[orders]);
 }
 
 static const struct expr *compare(const struct sql_call *call, const struct expr *a, int orders,

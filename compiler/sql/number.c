@@ -21,7 +21,7 @@ static const struct type *widened(const struct type *type)
 
 static const struct expr *spell_operator(struct compilation *c, int symbol)
 {
-    return sql_constant(c, symbol, ks_format(&c->arena, "'%c'", symbol));
+    return expr_spelled(c, symbol, ks_format(&c->arena, "'%c'", symbol));
 }
 
 /* A date plus or minus days, or the days between two dates; NULL for anything else. */
@@ -109,5 +109,5 @@ const struct expr *sql_lower_rounding(const struct sql_call *call)
                            ? "ks_float32_round"
                            : function_for(call->c, value->type, "round");
     return sql_run(call, widened(value->type), name, value, call->args[1],
-                   sql_constant(call->c, way, ways[way]));
+                   expr_spelled(call->c, way, ways[way]));
 }

@@ -12,13 +12,6 @@ struct walk {
     const struct sql_step *next, *end;
 };
 
-static const struct type *untyped(struct compilation *c)
-{
-    struct type *type = type_copy(c, type_of(TYPE_JSON));
-    type->nullable = type->open = true;
-    return type;
-}
-
 static bool some_branch_has(const struct type *type, const char *name)
 {
     ks_each(branch, type->members)
@@ -61,7 +54,7 @@ const struct expr *sql_lower_step(struct compilation *c, const struct expr *pare
                            ? some_branch_has(type, step->name)
                            : type->kind == TYPE_JSON && !expr_field(c, parent, step->name);
     if (is_searched)
-        return expr_call(c, step->span, untyped(c), "ks_json_find_member", expr_json(c, parent),
+        return expr_call(c, step->span, &type_untyped, "ks_json_find_member", expr_json(c, parent),
                          name);
     return lookup_field(c, parent, step->name, step->span);
 }
@@ -86,7 +79,8 @@ static const struct expr *lower_index(const struct sql_scope *scope, const struc
         return index;
     if (kind == TYPE_ARRAY)
         return expr_element(c, parent, index);
-    return expr_call(c, step->span, untyped(c), "ks_json_find_item", expr_json(c, parent), index);
+    return expr_call(c, step->span, &type_untyped, "ks_json_find_item", expr_json(c, parent),
+                     index);
 }
 
 /* The named steps from `first` to `last` as one, with dots between them. */

@@ -2,8 +2,8 @@
  * and the like are all calls of rows in the function table. */
 #pragma once
 
-#include "compiler/expr/sql.h"
 #include "compiler/sql/lexer.h"
+#include "compiler/sql/sql.h"
 
 enum sql_kind {
     SQL_LITERAL,

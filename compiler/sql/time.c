@@ -26,7 +26,7 @@ static const struct {
 
 static const struct expr *spell_part(struct compilation *c, int part)
 {
-    return sql_constant(c, part, parts[part].constant);
+    return expr_spelled(c, part, parts[part].constant);
 }
 
 /* The part up to `last` that the first argument names; -1 after a diagnostic. */

@@ -16,14 +16,6 @@ const struct expr *sql_mistake(struct compilation *c, struct span span, const ch
     return expr_error(c);
 }
 
-const struct expr *sql_constant(struct compilation *c, int value, const char *spelling)
-{
-    struct expr *node = expr_new(c, EXPR_IMMEDIATE, type_of(TYPE_INT64));
-    node->literal.i = value;
-    node->name = spelling;
-    return node;
-}
-
 bool sql_is_pliable(const struct expr *value)
 {
     enum type_kind kind = value->type->kind;

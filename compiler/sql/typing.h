@@ -25,9 +25,6 @@ const struct expr *sql_lower_step(struct compilation *c, const struct expr *pare
 const struct expr *sql_mistake(struct compilation *c, struct span span, const char *help,
                                const char *format, ...) __attribute__((format(printf, 4, 5)));
 
-/* An immediate, and how generated code spells it. */
-const struct expr *sql_constant(struct compilation *c, int value, const char *spelling);
-
 static inline bool sql_is_error(const struct expr *value)
 {
     return value->type->kind == TYPE_ERROR;

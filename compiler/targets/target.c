@@ -3,11 +3,8 @@
 
 #include <string.h>
 
-extern const struct target kafka_target;
-extern const struct target postgres_target;
-extern const struct target oracle_target, netezza_target;
-extern const struct target tile38_target;
-extern const struct target handler_target;
+extern const struct target postgres_target, oracle_target, netezza_target;
+extern const struct target tile38_target, handler_target, kafka_target;
 
 static const struct target *const targets[] = {
     &postgres_target, &oracle_target,  &netezza_target,

@@ -159,17 +159,12 @@ static void add_deletes(struct event *event)
         add_image(event, "d", "before", deletes == DELETES_DELETE);
 }
 
-/* It has no row, but routes and filters read the added fields, under the names of any other event.
- */
+/* It has no row, but routes and filters read the added fields, under their usual names. */
 static struct record truncate_record(const struct event *event)
 {
     struct compilation *c = event->c;
     const struct expr *image = expr_field(c, event->record->value, "after");
-    struct fields fields = expr_members(c, image);
-    ks_each(field, &fields)
-        field->value = expr_lift(c, image, field->value);
-
-    struct record record = unwrapped(event, image, fields, true);
+    struct record record = unwrapped(event, image, expr_lifted_members(c, image), true);
     record.is_removal = record.is_truncate = true;
     record.doubtful = expr_unguarded(image)->slot;
     return record;

@@ -15,13 +15,6 @@ static const struct expr *equals(struct compilation *c, const struct expr *value
                              expr_string(c, text));
 }
 
-static const char *quoted(struct compilation *c, const char *text)
-{
-    struct ks_buffer out = {0};
-    ks_json_quote(&out, text, strlen(text));
-    return ks_buffer_finish(&out, &c->arena);
-}
-
 /* Java's UUID.nameUUIDFromBytes: MD5, marked as version 3. */
 static const char *as_uuid(struct compilation *c, const char *placeholder)
 {
@@ -54,17 +47,18 @@ static const char *array_items(struct compilation *c, const struct slot *item,
                                const char *placeholder)
 {
     if (item->logical->kind == TYPE_UUID)
-        return quoted(c, as_uuid(c, placeholder));
+        return ks_json_quoted(&c->arena, as_uuid(c, placeholder));
     if (item->type->kind == TYPE_STRING)
-        return quoted(c, placeholder);
+        return ks_json_quoted(&c->arena, placeholder);
     if (item->type->kind == TYPE_BYTES && item->logical->kind == TYPE_BYTES)
-        return quoted(c, as_base64(c, placeholder));
+        return ks_json_quoted(&c->arena, as_base64(c, placeholder));
     return type_is_integer(item->type) ? as_integers(c, placeholder) : NULL;
 }
 
 static const char *as_object(struct compilation *c, const char *placeholder)
 {
-    return ks_format(&c->arena, "{%s:%s}", quoted(c, placeholder), quoted(c, placeholder));
+    return ks_format(&c->arena, "{%s:%s}", ks_json_quoted(&c->arena, placeholder),
+                     ks_json_quoted(&c->arena, placeholder));
 }
 
 const struct expr *debezium_is_unavailable(struct compilation *c, struct slot *field,

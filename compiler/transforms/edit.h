@@ -12,8 +12,7 @@ struct edit {
 /* Does the part have fields to name? If it is no struct, this reports it and spoils the part. */
 bool edit_has_fields(const struct rewrite *rewrite);
 
-/* False when the part's fields cannot be listed: it is a constant null, or this has reported why.
- */
+/* False when the part's fields cannot be listed: it is a constant null, or this has said why. */
 bool edit_begin(struct edit *edit, const struct rewrite *rewrite);
 
 /* NULL when this version lacks it. A member of schemaless JSON that was not declared is added. The

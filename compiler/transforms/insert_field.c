@@ -30,13 +30,6 @@ static void prepare(struct compilation *c, const struct node *node, void *given)
             ->help = "give both, as in {static_field: origin, static_value: kafka}";
 }
 
-static const struct expr *as_optional(struct compilation *c, const struct expr *value)
-{
-    struct expr *optional = expr_new(c, EXPR_RETYPE, type_nullable(c, value->type, true));
-    ks_push(&c->arena, &optional->args, value);
-    return optional;
-}
-
 /* A last "!" makes the field required; "?" says the default outright. */
 static void insert(struct edit *edit, struct text name, const struct expr *value)
 {
@@ -46,7 +39,7 @@ static void insert(struct edit *edit, struct text name, const struct expr *value
     size_t size = strlen(name.value);
     char last = name.value[size - 1];
     if (last != '!')
-        value = as_optional(c, value);
+        value = expr_optional(c, value);
     else if (value->type->nullable)
         value = expr_call_on_null(c, name.node->span, type_nullable(c, value->type, false),
                                   "ks_required_timestamp", value);

@@ -49,7 +49,7 @@ static void drop_if(const struct rewrite *rewrite, const void *options)
 
 const struct transform_kind keep_if_transform = {
     .name = "keep_if",
-    .help = "Keeps the records for which a condition is true",
+    .help = "keeps the records for which a condition is true",
     .flags = TRANSFORM_ON_TOMBSTONES,
     .size = sizeof(struct filter),
     .prepare = prepare_filter,
@@ -58,7 +58,7 @@ const struct transform_kind keep_if_transform = {
 
 const struct transform_kind drop_if_transform = {
     .name = "drop_if",
-    .help = "Drops the records for which a condition is true",
+    .help = "drops the records for which a condition is true",
     .flags = TRANSFORM_ON_TOMBSTONES,
     .size = sizeof(struct filter),
     .prepare = prepare_filter,
@@ -87,7 +87,7 @@ static void apply_select(const struct rewrite *rewrite, const void *options)
 
 const struct transform_kind sql_transform = {
     .name = "sql",
-    .help = "Selects, renames and computes fields, and filters records",
+    .help = "selects, renames and computes fields, and filters records",
     .flags = TRANSFORM_HAS_PART | TRANSFORM_ON_TOMBSTONES,
     .size = sizeof(struct sql_select),
     .prepare = prepare_select,

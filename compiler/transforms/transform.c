@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "compiler/expr/sql.h"
+#include "compiler/sql/sql.h"
 
 const struct transform_kind *const transform_kinds[] = {
 #define KIND(name) &name##_transform,
@@ -39,8 +39,7 @@ static void report_unknown(struct compilation *c, const struct node *name)
     for (const struct transform_kind *const *kind = transform_kinds; *kind; kind++)
         ks_push(&c->arena, &names, (*kind)->name);
 
-    /* Connect's own name, as in org.apache.kafka.connect.transforms.Cast$Value, is a likely slip.
-     */
+    /* Connect's own name, as in org.apache.kafka.connect.transforms.Cast$Value, is a usual slip. */
     const char *last = strrchr(name->text, '.') ? strrchr(name->text, '.') + 1 : name->text;
     const char *word = ks_strndup(&c->arena, last, strcspn(last, "$"));
     struct diagnostic *d = diag_error(c, name->span, DIAG_UNKNOWN_TRANSFORM,

@@ -40,7 +40,7 @@ struct transform {
     struct span span;
     bool on_key;
     bool on_new_key;        /* one that value_to_key has made, which a tombstone does not have */
-    const struct sql *when; /* see compiler/expr/sql.h; NULL for always */
+    const struct sql *when; /* see compiler/sql/sql.h; NULL for always */
 };
 
 struct transforms {

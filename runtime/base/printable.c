@@ -45,6 +45,13 @@ void ks_put_printable(struct ks_buffer *out, const char *text, size_t size)
     }
 }
 
+const char *ks_printable(struct ks_arena *arena, const char *text)
+{
+    struct ks_buffer out = {0};
+    ks_put_printable(&out, text, strlen(text));
+    return ks_buffer_finish(&out, arena);
+}
+
 void ks_put_printable_json(struct ks_buffer *out, const char *text)
 {
     ks_putc(out, '"');

@@ -5,11 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/base/bom.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/variable.h"
-
-#define BOM "\xef\xbb\xbf"
 
 enum {
     MAX_FILE_SIZE = 1 << 20
@@ -51,9 +50,7 @@ static void put_file(struct ks_settings *settings, const char *path, const char 
     const char *problem = read_file(name, &contents);
     if (problem)
         fail(settings, path, "cannot read %s: %s", name, problem);
-    const char *text = ks_buffer_text(&contents);
-    if (strncmp(text, BOM, strlen(BOM)) == 0)
-        text += strlen(BOM);
+    const char *text = ks_after_bom(ks_buffer_text(&contents));
     size_t size = strlen(text);
     while (size && (text[size - 1] == '\n' || text[size - 1] == '\r'))
         size--;

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "runtime/base/bom.h"
 #include "runtime/codecs/json_token.h"
 #include "runtime/codecs/utf8.h"
 
@@ -49,9 +50,7 @@ const char *ks_json_kind_name(enum ks_json_kind kind)
 
 const ks_u8 *ks_json_skip_preamble(const ks_u8 *at, const ks_u8 *end)
 {
-    if (end - at >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0)
-        at += 3;
-    return ks_json_skip_space(at, end);
+    return ks_json_skip_space(at + ks_bom_size(at, (size_t)(end - at)), end);
 }
 
 /* 0 if it is malformed. */

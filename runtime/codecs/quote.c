@@ -79,6 +79,13 @@ bool ks_json_quote(struct ks_buffer *out, const void *bytes, size_t size)
     return valid;
 }
 
+const char *ks_json_quoted(struct ks_arena *arena, const char *text)
+{
+    struct ks_buffer out = {0};
+    ks_json_quote(&out, text, strlen(text));
+    return ks_buffer_finish(&out, arena);
+}
+
 int ks_refuse_text(struct ks_record *rec, const void *text, size_t size, const char *why)
 {
     enum {

@@ -5,9 +5,13 @@
 #include <stddef.h>
 
 #include "runtime/abi/record.h"
+#include "runtime/base/arena.h"
 
 /* Appends it with its quotes. A byte that is not UTF-8 becomes U+FFFD, and the result false. */
 bool ks_json_quote(struct ks_buffer *out, const void *bytes, size_t size);
+
+/* The same of a C string, as a new one. */
+const char *ks_json_quoted(struct ks_arena *arena, const char *text);
 
 /* Refuses the record with the start of the text, quoted, then `why`: "abc" is not a number. */
 int ks_refuse_text(struct ks_record *rec, const void *text, size_t size, const char *why)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/base/arena.h"
+#include "runtime/base/bom.h"
 #include "runtime/codecs/utf8.h"
 
 bool ks_looks_framed(const struct ks_value *bytes)
@@ -22,7 +23,7 @@ static bool is_text(const struct ks_value *bytes)
 
 static bool is_json(const struct ks_value *bytes)
 {
-    size_t i = bytes->size >= 3 && memcmp(bytes->p, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t i = ks_bom_size(bytes->p, bytes->size);
     while (i < bytes->size && isspace(bytes->p[i]))
         i++;
     return i < bytes->size && (bytes->p[i] == '{' || bytes->p[i] == '[') && is_text(bytes);

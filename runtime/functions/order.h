@@ -1,5 +1,4 @@
-/* The order of strings and bytes, in which the compiler sorts sets and the runtime searches them.
- */
+/* The order of strings and bytes: the compiler sorts sets in it, and the runtime searches them. */
 #pragma once
 
 #include <string.h>

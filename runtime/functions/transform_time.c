@@ -20,10 +20,7 @@ int ks_timestamp_to_count(struct ks_record *rec, struct ks_value *out, const str
         return 1;
     }
     const char *why = ks_change_unit(at->i, from, to, &out->i);
-    if (!why)
-        return 1;
-    char text[KS_TIME_TEXT];
-    return ks_refuse(rec, "%.*s %s", (int)ks_print_timestamp(text, at->i, from), text, why);
+    return !why || ks_refuse_timestamp(rec, at->i, from, why);
 }
 
 int ks_timestamp_cut(struct ks_record *rec, struct ks_value *out, const struct ks_value *at,

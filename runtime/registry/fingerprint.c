@@ -4,6 +4,7 @@
 #include <openssl/sha.h>
 #include <string.h>
 
+#include "runtime/base/bom.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/formats/proto_lexer.h"
@@ -141,7 +142,7 @@ static void put_tokens(struct ks_buffer *out, const char *text)
 
 static void put_text(struct ks_buffer *out, const struct ks_schema *schema)
 {
-    const char *text = schema->text + (strncmp(schema->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    const char *text = ks_after_bom(schema->text);
     if (strcmp(schema->format, "protobuf") == 0)
         put_tokens(out, text);
     else

@@ -19,9 +19,7 @@ struct line {
 
 static const char *printable(struct job *job, const char *text)
 {
-    struct ks_buffer out = {0};
-    ks_put_printable(&out, text, strlen(text));
-    return ks_buffer_finish(&out, &job->c.arena);
+    return ks_printable(&job->c.arena, text);
 }
 
 static const char *remarks(struct job *job, const struct table *table, const struct column *column)

@@ -5,7 +5,6 @@
 
 #include "compiler/cli/job/answers.h"
 #include "compiler/cli/job/dialects.h"
-#include "runtime/base/buffer.h"
 #include "runtime/base/printable.h"
 #include "runtime/base/try.h"
 #include "runtime/sinks/own_tables.h"
@@ -110,12 +109,10 @@ void access_print(struct job *job)
     struct uses uses = find_uses(job);
     if (!uses.count)
         return;
-    struct ks_buffer out = {0};
+    puts("Grants needed\n");
     ks_each(use, &uses) {
         const char *line = dialect_of(&job->plan)->access->explain(&job->c, &job->plan, use);
-        ks_puts(&out, "  ");
-        ks_put_printable(&out, line, strlen(line));
-        ks_puts(&out, "\n");
+        printf("  %s\n", ks_printable(&job->c.arena, line));
     }
-    printf("Grants needed\n\n%s\n", ks_buffer_finish(&out, &job->c.arena));
+    putchar('\n');
 }

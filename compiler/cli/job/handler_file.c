@@ -6,8 +6,7 @@
 #include "compiler/cli/files.h"
 #include "compiler/emit/emit.h"
 #include "compiler/targets/handler/handler.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "runtime/base/bom.h"
 
 const struct handler_source *handler_file_read(struct job *job)
 {
@@ -26,11 +25,11 @@ const struct handler_source *handler_file_read(struct job *job)
 
     /* The fresh header comes first, so that its guard shuts out a stale copy beside the file. */
     const char *header = handler_header(c, &job->plan);
-    size_t mark = strncmp(file->text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
     struct handler_source source = {
         .path = path,
         .code = ks_format(&c->arena, "%s#line 1 %s\n%s", header,
-                          c_string(&(struct emitter){.c = c}, written->value), file->text + mark),
+                          c_string(&(struct emitter){.c = c}, written->value),
+                          ks_after_bom(file->text)),
         .folder = ks_format(&c->arena, "%.*s.", (int)(basename(path) - path), path),
         .header_name = ks_format(&c->arena, "%s.h", job->plan.spec->name.value),
         .header = header,

@@ -5,6 +5,7 @@
 
 #include "compiler/formats/avro/avro.h"
 #include "compiler/schema/logical.h"
+#include "runtime/base/bom.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/map.h"
 
@@ -385,8 +386,7 @@ static const struct avro *parse_text(struct parser *p, const char *text)
                        "it is larger than %d MiB", MAX_MIB);
 
     json_error_t error;
-    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    json_t *json = json_loads(without_comments(p, text),
+    json_t *json = json_loads(without_comments(p, ks_after_bom(text)),
                               JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
     if (!json)
         return invalid(p, top, "an Avro schema is JSON, in UTF-8", "line %d, column %d: %s",

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "compiler/sample/sample.h"
 #include "compiler/schema/logical.h"
 #include "runtime/codecs/decimal.h"
 #include "runtime/codecs/number.h"
@@ -160,7 +161,7 @@ static const struct type *parse(struct compilation *c, const struct ks_schema *s
                   diag_error(c, where, DIAG_BAD_SCHEMA, "this is a whole envelope, not a schema"),
                   "keep only the value of its member \"schema\"");
     else if (root)
-        type = json_is_null(root) ? &json_untyped : parse_type(&p, root, "the top level");
+        type = json_is_null(root) ? &type_untyped : parse_type(&p, root, "the top level");
     json_decref(root);
     return type ? type_nullable(c, type, false) : type_of(TYPE_ERROR);
 }
@@ -169,8 +170,9 @@ static const struct type *parse(struct compilation *c, const struct ks_schema *s
 static const char *encode(struct compilation *c, const struct type *type, const struct node *value,
                           struct ks_buffer *out, const char **field)
 {
-    (void)type;
-    return json_encode(c, NULL, value, out, field);
+    (void)type, (void)field;
+    sample_put_json(c, out, NULL, value);
+    return NULL;
 }
 
 const struct format connect_json_format = {

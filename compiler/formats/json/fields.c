@@ -59,7 +59,7 @@ static bool add_field(struct compilation *c, const struct type *parent, const st
     if (!split_path(c, &field->name, &steps) || type->kind == TYPE_ERROR)
         return false;
     if (type->kind == TYPE_JSON)
-        type = &json_untyped;
+        type = &type_untyped;
 
     ks_each(step, &steps) {
         bool is_last = step == &steps.items[steps.count - 1];

@@ -3,11 +3,12 @@
 
 #include <string.h>
 
-const struct type json_untyped = {.kind = TYPE_JSON, .nullable = true, .open = true};
+#include "compiler/sample/sample.h"
+#include "runtime/base/bom.h"
 
 json_t *json_load_schema(struct compilation *c, const struct ks_schema *schema, struct span where)
 {
-    const char *start = schema->text + (strncmp(schema->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    const char *start = ks_after_bom(schema->text);
 
     /* As reals, because a bound such as 2^64 - 1 does not fit jansson's integers. */
     json_error_t error;
@@ -27,7 +28,7 @@ static const struct type *parse_json(struct compilation *c, const struct ks_sche
         return json_type_of_fields(c, &part->fields);
     if (part->schema.node)
         return json_type_of_schema(c, schema, true, where);
-    return type_nullable(c, &json_untyped, false);
+    return type_nullable(c, &type_untyped, false);
 }
 
 static const struct type *parse_json_schema(struct compilation *c, const struct ks_schema *schema,
@@ -37,12 +38,20 @@ static const struct type *parse_json_schema(struct compilation *c, const struct 
     return json_type_of_schema(c, schema, false, where);
 }
 
+static const char *encode(struct compilation *c, const struct type *type, const struct node *value,
+                          struct ks_buffer *out, const char **field)
+{
+    (void)field;
+    sample_put_json(c, out, type, value);
+    return NULL;
+}
+
 const struct format json_format = {
     .name = "json",
     .home = SCHEMA_OPTIONAL,
     .parse = parse_json,
     .decoder = &json_bare_decoder,
-    .encode = json_encode,
+    .encode = encode,
 };
 
 const struct format json_schema_format = {
@@ -50,5 +59,5 @@ const struct format json_schema_format = {
     .home = SCHEMA_REGISTRY,
     .parse = parse_json_schema,
     .decoder = &json_framed_decoder,
-    .encode = json_encode,
+    .encode = encode,
 };

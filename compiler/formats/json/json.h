@@ -9,13 +9,6 @@
 /* The first words its refusals for bytes that may be in another format altogether. */
 extern const struct decoder json_bare_decoder, json_framed_decoder;
 
-/* A format's `encode`. The type may be NULL. */
-const char *json_encode(struct compilation *c, const struct type *type, const struct node *value,
-                        struct ks_buffer *out, const char **field);
-
-/* Any value at all, in which any path can be read. */
-extern const struct type json_untyped;
-
 /* The struct that `fields` describes. */
 const struct type *json_type_of_fields(struct compilation *c, const struct pairs *fields);
 

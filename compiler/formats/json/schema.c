@@ -163,7 +163,7 @@ static const struct type *type_of_object(struct typer *t, const struct rules *ob
     if (properties.count == 0) {
         if (!json_is_object(rules_get(object, "additionalProperties")) ||
             rules_get(object, "patternProperties") || object->has_alternatives)
-            return &json_untyped;
+            return &type_untyped;
         return type_map(t->c, type_of(TYPE_STRING), type_within(t, object, "additionalProperties"));
     }
     const char *title = text_of(object, "title");
@@ -178,7 +178,7 @@ static const struct type *type_of_object(struct typer *t, const struct rules *ob
 static const struct type *type_of_array(struct typer *t, const struct rules *array)
 {
     bool is_tuple = rules_get(array, "prefixItems") || json_is_array(rules_get(array, "items"));
-    return type_array(t->c, is_tuple ? &json_untyped : type_within(t, array, "items"));
+    return type_array(t->c, is_tuple ? &type_untyped : type_within(t, array, "items"));
 }
 
 static const struct type *type_of_container(struct typer *t, const struct rules *rules,
@@ -186,14 +186,14 @@ static const struct type *type_of_container(struct typer *t, const struct rules 
 {
     struct identity identity = identify(t, rules);
     if (identity.size == 0)
-        return is_object ? &json_untyped : type_array(t->c, &json_untyped);
+        return is_object ? &type_untyped : type_array(t->c, &type_untyped);
     const struct type *type =
         ks_map_get(&t->containers, (const void *)identity.schemas.items, identity.size);
     if (type)
         return type;
 
     /* Only a struct can contain itself. An array or map that does finds this. */
-    note(t, &identity, &json_untyped);
+    note(t, &identity, &type_untyped);
     return note(t, &identity,
                 is_object ? type_of_object(t, rules, &identity) : type_of_array(t, rules));
 }
@@ -238,7 +238,7 @@ static const struct type *type_of_kind(struct typer *t, const struct rules *rule
     case RULE_OBJECT:
         return type_of_container(t, rules, kinds == RULE_OBJECT);
     default:
-        return &json_untyped;
+        return &type_untyped;
     }
 }
 
@@ -263,7 +263,7 @@ static const struct type *apply_title(struct typer *t, const struct rules *rules
 static const struct type *type_of_rules(struct typer *t, const struct rules *rules)
 {
     if (!rules_enter(&t->reader))
-        return &json_untyped;
+        return &type_untyped;
     unsigned kinds = rules_kinds(rules);
     const struct type *type = apply_title(t, rules, type_of_kind(t, rules, kinds & ~RULE_NULL));
     rules_leave(&t->reader);

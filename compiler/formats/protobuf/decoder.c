@@ -60,14 +60,6 @@ static const char *symbol_table(struct emitter *e, const struct proto_definition
     return ks_format(&e->c->arena, ", %s, %zu", name, count);
 }
 
-static bool reads_a_member(const struct slot *slot)
-{
-    ks_each(child, &slot->children)
-        if ((*child)->wanted)
-            return true;
-    return false;
-}
-
 /* A message needs a local for its bytes, even when only its members are read. */
 static const char *local_for(struct emitter *e, const struct slot *slot)
 {
@@ -168,7 +160,7 @@ static void finish_field(struct emitter *e, const struct reading *r)
         emit_line(e, "if (%s.null)", r->local);
         emit_line(e, "    KS_DEFAULT_BYTES(%s, \"\", 0);", r->local);
     }
-    if (!reads_a_member(r->slot))
+    if (!slot_has_wanted_member(r->slot))
         return;
     if (!r->slot->type->nullable) {
         read_message(e, r->slot, r->local);
@@ -244,7 +236,7 @@ static void read_item(struct emitter *e, const struct slot *item, const char *in
     if (!reading.field->scalar)
         emit_line(e, "%s.null = KS_NULL;", reading.local);
     take_value(e, &reading, in);
-    if (reads_a_member(item))
+    if (slot_has_wanted_member(item))
         read_message(e, item, reading.local);
 }
 

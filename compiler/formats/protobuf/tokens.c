@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/base/bom.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/codecs/number.h"
@@ -39,8 +40,7 @@ struct diagnostic *proto_report(struct proto_pool *pool, struct proto_origin ori
 
 struct tokens tokens_open(struct proto_pool *pool, const struct ks_schema *file)
 {
-    const char *text = file->text + (strncmp(file->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    return (struct tokens){pool, file, ks_proto_token(text)};
+    return (struct tokens){pool, file, ks_proto_token(ks_after_bom(file->text))};
 }
 
 struct proto_origin tokens_origin(const struct tokens *t)

@@ -4,13 +4,6 @@
 #include "compiler/plan/lowering.h"
 #include "compiler/plan/unchanged.h"
 
-static const struct expr *optional(struct compilation *c, const struct expr *value)
-{
-    struct expr *node = expr_new(c, EXPR_RETYPE, type_nullable(c, value->type, true));
-    ks_push(&c->arena, &node->args, value);
-    return value->type->nullable ? value : node;
-}
-
 static const struct expr *whole_record(struct lowering *l, const struct record *record)
 {
     struct compilation *c = l->c;
@@ -22,8 +15,8 @@ static const struct expr *whole_record(struct lowering *l, const struct record *
     ks_push(&c->arena, &fields, {"timestamp", record->timestamp});
     ks_push(&c->arena, &fields, {"route", expr_string(c, route ? route : "")});
     ks_push(&c->arena, &fields, {"deleted", expr_boolean(c, record->is_removal)});
-    ks_push(&c->arena, &fields, {"key", optional(c, record->key)});
-    ks_push(&c->arena, &fields, {"value", optional(c, record->value)});
+    ks_push(&c->arena, &fields, {"key", expr_optional(c, record->key)});
+    ks_push(&c->arena, &fields, {"value", expr_optional(c, record->value)});
     return expr_struct(c, NULL, &fields);
 }
 

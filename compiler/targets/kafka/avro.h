@@ -26,9 +26,6 @@ const char *avro_default_of(struct compilation *c, const struct expr *value);
 /* Without those that can only be null, as one is that this version of the input lacks. */
 struct fields avro_fields_of(struct compilation *c, const struct expr *value);
 
-/* Avro's maps have strings for keys. Any other is an array of entries, which is encoded alike. */
-bool avro_is_map(const struct type *type);
-
 /* avro_schema.c: `name` is for a record at the top, which has to be not null. Reports at `span`
  * what Avro cannot hold. */
 const char *avro_schema_of(struct compilation *c, const struct expr *value, const char *name,

@@ -68,20 +68,13 @@ static void bound_decimal(struct compilation *c, struct avro_form *form)
                                  precision, type->scale);
 }
 
-static const char *quoted(struct compilation *c, const char *text)
-{
-    struct ks_buffer out = {0};
-    ks_json_quote(&out, text, strlen(text));
-    return ks_buffer_finish(&out, &c->arena);
-}
-
 static void keep_declared(struct compilation *c, struct avro_form *form, const struct avro *input)
 {
     if (input->kind == AVRO_KIND_ENUM) {
         form->type = form->writer = "enum";
         struct ks_strings symbols = {0};
         ks_each(symbol, &input->symbols)
-            ks_push(&c->arena, &symbols, quoted(c, *symbol));
+            ks_push(&c->arena, &symbols, ks_json_quoted(&c->arena, *symbol));
         form->attributes =
             ks_format(&c->arena, ",\"symbols\":[%s]", ks_join(&c->arena, &symbols, ","));
         form->named = input;
@@ -114,7 +107,8 @@ struct avro_form avro_form_of(struct compilation *c, const struct expr *value)
     if (input)
         keep_declared(c, &form, input);
     if (input && type->name && !*form.attributes)
-        form.attributes = ks_format(&c->arena, ",\"connect.name\":%s", quoted(c, type->name));
+        form.attributes =
+            ks_format(&c->arena, ",\"connect.name\":%s", ks_json_quoted(&c->arena, type->name));
     return form;
 }
 
@@ -127,7 +121,7 @@ const char *avro_default_of(struct compilation *c, const struct expr *value)
         return NULL;
     const struct avro *record = avro_bare(slot->parent->type->wire);
     const char *fallback = record->fields.items[slot->index].fallback;
-    const char *empty = avro_is_map(value->type) ? "{}" : "[]";
+    const char *empty = type_is_string_map(value->type) ? "{}" : "[]";
     if (!type_is_scalar(value->type))
         return fallback && value->type->item && strcmp(fallback, empty) == 0 ? empty : NULL;
     struct avro_form form = avro_form_of(c, value);
@@ -141,9 +135,4 @@ struct fields avro_fields_of(struct compilation *c, const struct expr *value)
         if (member->value->type->kind != TYPE_NULL)
             ks_push(&c->arena, &fields, *member);
     return fields;
-}
-
-bool avro_is_map(const struct type *type)
-{
-    return type->kind == TYPE_MAP && type->key->kind == TYPE_STRING && !type->key->nullable;
 }

@@ -130,10 +130,11 @@ static const char *put_struct(struct deriver *d, const struct expr *value, const
     return put_record(d, slot ? (const void *)slot->type->members : value, &fields, name);
 }
 
+/* Avro's maps have strings for keys. Any other is an array of entries, which is encoded alike. */
 static const char *put_collection(struct deriver *d, const struct expr *value, const char *place)
 {
     struct compilation *c = d->c;
-    bool is_map = avro_is_map(value->type);
+    bool is_map = type_is_string_map(value->type);
     ks_puts(&d->out, is_map ? "{\"type\":\"map\",\"values\":" : "{\"type\":\"array\",\"items\":");
     if (is_map || value->type->kind == TYPE_ARRAY) {
         put_type(d, expr_item(c, value), place);

@@ -1,7 +1,5 @@
 #include "compiler/targets/kafka/describe.h"
 
-#include <string.h>
-
 #include "runtime/base/buffer.h"
 #include "runtime/base/printable.h"
 #include "runtime/dialects/kafka/row.h"
@@ -33,9 +31,7 @@ static void describe_topic(struct compilation *c, const struct table *table, str
             if (ks_map_find(&said, line))
                 continue;
             ks_map_set(&said, &c->arena, line, line);
-            ks_puts(out, "  ");
-            ks_put_printable(out, line, strlen(line));
-            ks_putc(out, '\n');
+            ks_printf(out, "  %s\n", ks_printable(&c->arena, line));
         }
     }
     ks_putc(out, '\n');

@@ -3,12 +3,8 @@
 #include "compiler/targets/odbc/odbc.h"
 
 #include "compiler/expr/cast.h"
+#include "compiler/schema/kind_set.h"
 #include "compiler/targets/assign.h"
-
-#define KIND(name) (1U << TYPE_##name)
-#define INTEGERS (KIND(INT8) | KIND(INT16) | KIND(INT32) | KIND(INT64))
-#define NUMBERS (INTEGERS | KIND(FLOAT32) | KIND(FLOAT64) | KIND(DECIMAL))
-#define ANYTHING (~0U)
 
 /* What each encoder is given, and what it is made from besides JSON. */
 static const struct {

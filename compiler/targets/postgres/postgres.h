@@ -1,10 +1,8 @@
-/* The two halves of the PostgreSQL target. */
+/* What the files of the PostgreSQL target share. */
 #pragma once
 
 #include "compiler/targets/target.h"
 #include "runtime/dialects/postgres/types.h"
-
-extern const struct target postgres_target;
 
 /* The type whose rules the column's values follow: its own, or its domain's. */
 struct ks_pg_type postgres_column_type(struct compilation *c, const struct column *column);

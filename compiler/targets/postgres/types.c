@@ -5,13 +5,8 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
+#include "compiler/schema/kind_set.h"
 #include "compiler/targets/assign.h"
-
-#define KIND(name) (1U << TYPE_##name)
-#define INTEGERS (KIND(INT8) | KIND(INT16) | KIND(INT32) | KIND(INT64))
-#define FLOATS (KIND(FLOAT32) | KIND(FLOAT64))
-#define NUMBERS (INTEGERS | FLOATS | KIND(DECIMAL))
-#define ANYTHING (~0U)
 
 /* What each encoder is given, and what it is made from besides JSON. */
 static const struct {

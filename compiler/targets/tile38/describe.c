@@ -1,7 +1,5 @@
 #include "compiler/targets/tile38/describe.h"
 
-#include <string.h>
-
 #include "runtime/base/buffer.h"
 #include "runtime/base/printable.h"
 
@@ -26,9 +24,7 @@ void tile38_describe(struct compilation *c, const struct plan *plan, struct ks_b
             if (ks_map_find(&said, command))
                 continue;
             ks_map_set(&said, &c->arena, command, command);
-            ks_puts(out, "  ");
-            ks_put_printable(out, command, strlen(command));
-            ks_putc(out, '\n');
+            ks_printf(out, "  %s\n", ks_printable(&c->arena, command));
         }
         ks_putc(out, '\n');
     }

@@ -72,7 +72,7 @@ static bool refuse(struct compilation *c, struct span span, const char *message)
     return false;
 }
 
-static void split(struct compilation *c, const struct node *set, struct template *template)
+static void split(struct compilation *c, const struct node *set, struct set_template *template)
 {
     for (size_t start = strspn(set->text, SPACE), end; start < set->size;
          start = end + strspn(set->text + end, SPACE)) {
@@ -111,7 +111,8 @@ static struct word *take_clause(struct compilation *c, const struct clause *clau
     return keyword + 1 + count;
 }
 
-static bool parse(struct compilation *c, struct template *template, const struct command *command)
+static bool parse(struct compilation *c, struct set_template *template,
+                  const struct command *command)
 {
     struct word *word = template->words.items;
     if (template->words.count < 3)
@@ -138,7 +139,7 @@ static bool parse(struct compilation *c, struct template *template, const struct
 }
 
 /* After the fields, where every version of the server takes it. */
-static void add_expiry(struct compilation *c, struct template *template,
+static void add_expiry(struct compilation *c, struct set_template *template,
                        const struct number *expire)
 {
     const char *seconds = ks_format(&c->arena, "%.3f", (double)expire->value / 1000);
@@ -162,7 +163,7 @@ struct templates templates_read(struct compilation *c, const struct node *comman
             ->help = "write `commands: {trains: {set: trains event.id POINT event.lat event.lon}}`";
     ks_each(pair, &commands->pairs) {
         struct command command = {0};
-        struct template template = {.topic = {pair->key->text, pair->key}};
+        struct set_template template = {.topic = {pair->key->text, pair->key}};
         if (!options_read(c, template_options, pair->value, "a command", &command))
             continue;
         split(c, command.set.node, &template);

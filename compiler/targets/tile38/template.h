@@ -1,8 +1,8 @@
 /* sink.commands: a SET template for each topic, with each word's place in Tile38's grammar. */
 #pragma once
 
-#include "compiler/expr/sql.h"
 #include "compiler/spec/spec.h"
+#include "compiler/sql/sql.h"
 
 enum role {
     ROLE_KEYWORD,
@@ -30,15 +30,14 @@ struct word {
     const struct sql *sql; /* $key and the like */
 };
 
-struct template
-{
+struct set_template {
     struct text topic;
     KS_LIST(struct word) words; /* from the key on */
     bool used;
 };
 
 struct templates {
-    struct template *items;
+    struct set_template *items;
     size_t count, capacity;
 };
 

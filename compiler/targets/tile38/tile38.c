@@ -36,7 +36,7 @@ static void report_gap(struct lowering *l, const struct word *word)
               "give it a value with COALESCE in an `sql` transform, or set `min_version`");
 }
 
-static const struct step *lower_set(struct lowering *l, const struct template *template,
+static const struct step *lower_set(struct lowering *l, const struct set_template *template,
                                     const struct record *record)
 {
     struct write *write = new_command(l, record, KS_UPSERT, "SET");
@@ -76,7 +76,7 @@ static const struct step *cannot_delete(struct lowering *l, const struct word *w
 }
 
 /* A change event's delete has the row as it was; a tombstone has only its key. */
-static const struct step *lower_del(struct lowering *l, const struct template *template,
+static const struct step *lower_del(struct lowering *l, const struct set_template *template,
                                     const struct record *record)
 {
     struct compilation *c = l->c;
@@ -120,7 +120,7 @@ static const struct step *from_template(struct lowering *l, const struct record 
     struct templates *templates = l->plan->prepared;
     if (index == templates->count)
         return no_command(l, record, may_have_one);
-    struct template *template = &templates->items[index];
+    struct set_template *template = &templates->items[index];
     const struct expr *is_for_it = lower_topic_is(l, &template->topic, record->topic);
     if (expr_is_never_true(is_for_it))
         return from_template(l, record, index + 1, may_have_one);

@@ -9,42 +9,37 @@
 
 static const struct {
     const char *name, *array;
-    uint32_t oid, array_oid;
+    uint32_t oid;
 } wires[] = {
-#define WIRE(name, oid, array_oid)      \
-    {                                   \
-        name, name "[]", oid, array_oid \
+#define WIRE(name, oid)      \
+    {                        \
+        name, name "[]", oid \
     }
-    [KS_PG_BOOLEAN] = WIRE("boolean", 16, 1000),
-    [KS_PG_INT2] = WIRE("smallint", 21, 1005),
-    [KS_PG_INT4] = WIRE("integer", 23, 1007),
-    [KS_PG_INT8] = WIRE("bigint", 20, 1016),
-    [KS_PG_FLOAT4] = WIRE("real", 700, 1021),
-    [KS_PG_FLOAT8] = WIRE("double precision", 701, 1022),
-    [KS_PG_NUMERIC] = WIRE("numeric", 1700, 1231),
-    [KS_PG_TEXT] = WIRE("text", 25, 1009),
-    [KS_PG_VARCHAR] = WIRE("character varying", 1043, 1015),
-    [KS_PG_BPCHAR] = WIRE("bpchar", 1042, 1014),
-    [KS_PG_BYTEA] = WIRE("bytea", 17, 1001),
-    [KS_PG_DATE] = WIRE("date", 1082, 1182),
-    [KS_PG_TIME] = WIRE("time without time zone", 1083, 1183),
-    [KS_PG_TIMESTAMP] = WIRE("timestamp without time zone", 1114, 1115),
-    [KS_PG_TIMESTAMPTZ] = WIRE("timestamp with time zone", 1184, 1185),
-    [KS_PG_UUID] = WIRE("uuid", 2950, 2951),
-    [KS_PG_JSON] = WIRE("json", 114, 199),
-    [KS_PG_JSONB] = WIRE("jsonb", 3802, 3807),
-    [KS_PG_ENUM] = WIRE("text", 25, 1009),
+    [KS_PG_BOOLEAN] = WIRE("boolean", 16),
+    [KS_PG_INT2] = WIRE("smallint", 21),
+    [KS_PG_INT4] = WIRE("integer", 23),
+    [KS_PG_INT8] = WIRE("bigint", 20),
+    [KS_PG_FLOAT4] = WIRE("real", 700),
+    [KS_PG_FLOAT8] = WIRE("double precision", 701),
+    [KS_PG_NUMERIC] = WIRE("numeric", 1700),
+    [KS_PG_TEXT] = WIRE("text", 25),
+    [KS_PG_VARCHAR] = WIRE("character varying", 1043),
+    [KS_PG_BPCHAR] = WIRE("bpchar", 1042),
+    [KS_PG_BYTEA] = WIRE("bytea", 17),
+    [KS_PG_DATE] = WIRE("date", 1082),
+    [KS_PG_TIME] = WIRE("time without time zone", 1083),
+    [KS_PG_TIMESTAMP] = WIRE("timestamp without time zone", 1114),
+    [KS_PG_TIMESTAMPTZ] = WIRE("timestamp with time zone", 1184),
+    [KS_PG_UUID] = WIRE("uuid", 2950),
+    [KS_PG_JSON] = WIRE("json", 114),
+    [KS_PG_JSONB] = WIRE("jsonb", 3802),
+    [KS_PG_ENUM] = WIRE("text", 25),
 #undef WIRE
 };
 
 uint32_t ks_pg_element_oid(int wire)
 {
     return wires[wire & KS_PG_ELEMENT].oid;
-}
-
-uint32_t ks_pg_array_oid(int wire)
-{
-    return wires[wire & KS_PG_ELEMENT].array_oid;
 }
 
 const char *ks_pg_wire_type(int wire)

@@ -46,9 +46,8 @@ enum {
 #define KS_PG_EPOCH_DAYS 10957L
 #define KS_PG_EPOCH_MICROS (KS_PG_EPOCH_DAYS * 86400 * 1000000)
 
-/* The OID of a scalar, or of an array's element; and of an array of those. */
+/* The OID of a scalar, or of an array's element. */
 uint32_t ks_pg_element_oid(int wire);
-uint32_t ks_pg_array_oid(int wire);
 
 /* The SQL type that such a cell is a binary value of, without a modifier: "bigint", "text[]". */
 const char *ks_pg_wire_type(int wire);

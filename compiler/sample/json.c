@@ -1,6 +1,5 @@
 /* A node as JSON text. It checks nothing against the type: that is the decoder's job, and a test
  * may want to see it done. */
-#include "compiler/formats/json/json.h"
 
 #include <string.h>
 #include <strings.h>
@@ -38,45 +37,37 @@ static const struct type *type_within(const struct type *type, const struct node
     return index < 0 ? NULL : type->members->items[index].type;
 }
 
-static void put_node(struct compilation *c, struct ks_buffer *out, const struct type *type,
-                     const struct node *node)
+void sample_put_json(struct compilation *c, struct ks_buffer *out, const struct type *type,
+                     const struct node *value)
 {
     if (type && type->stored) {
-        node = sample_stored(c, type, node);
+        value = sample_stored(c, type, value);
         type = type->stored;
     }
-    switch (node->kind) {
+    switch (value->kind) {
     case NODE_NULL:
         ks_puts(out, "null");
         break;
     case NODE_SCALAR:
-        put_scalar(out, node);
+        put_scalar(out, value);
         break;
     case NODE_LIST:
         ks_putc(out, '[');
-        ks_each(item, &node->items) {
-            ks_puts(out, item == node->items.items ? "" : ",");
-            put_node(c, out, type ? type->item : NULL, *item);
+        ks_each(item, &value->items) {
+            ks_puts(out, item == value->items.items ? "" : ",");
+            sample_put_json(c, out, type ? type->item : NULL, *item);
         }
         ks_putc(out, ']');
         break;
     case NODE_MAP:
         ks_putc(out, '{');
-        ks_each(pair, &node->pairs) {
-            ks_puts(out, pair == node->pairs.items ? "" : ",");
+        ks_each(pair, &value->pairs) {
+            ks_puts(out, pair == value->pairs.items ? "" : ",");
             ks_json_quote(out, pair->key->text, pair->key->size);
             ks_putc(out, ':');
-            put_node(c, out, type_within(type, pair->key), pair->value);
+            sample_put_json(c, out, type_within(type, pair->key), pair->value);
         }
         ks_putc(out, '}');
         break;
     }
-}
-
-const char *json_encode(struct compilation *c, const struct type *type, const struct node *value,
-                        struct ks_buffer *out, const char **field)
-{
-    (void)field;
-    put_node(c, out, type, value);
-    return NULL;
 }
