@@ -23,6 +23,21 @@ VARIABLES = {
 
 def pytest_addoption(parser):
     parser.addoption("--update", action="store_true", help="rewrite the cases' expected files")
+    parser.addoption(
+        "--mock-kafka",
+        action="store_true",
+        help="run the tests that use Kafka on librdkafka's in-process cluster, and no others",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--mock-kafka"):
+        kept, dropped = [], []
+        for item in items:
+            fits = "kafka" in item.fixturenames and not item.get_closest_marker("apache_kafka")
+            (kept if fits else dropped).append(item)
+        config.hook.pytest_deselected(items=dropped)
+        items[:] = kept
 
 
 @pytest.fixture(scope="session")
@@ -39,9 +54,9 @@ def db(postgres):
 
 
 @pytest.fixture(scope="session")
-def kafka():
+def kafka(pytestconfig):
     """Apache Kafka, shared by all tests: use unique names, and do not stop it."""
-    with shared_kafka() as cluster:
+    with MockCluster() if pytestconfig.getoption("--mock-kafka") else shared_kafka() as cluster:
         yield cluster
 
 

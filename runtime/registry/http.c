@@ -155,17 +155,20 @@ static void set_pem(struct ks_http *http, const char *text, CURLoption as_path, 
     }
 }
 
+const char *ks_http_authorities(void)
+{
+    const char *path = getenv("SSL_CERT_FILE");
+    for (size_t i = 0; !path && i < KS_COUNT(system_authorities); i++)
+        if (access(system_authorities[i], R_OK) == 0)
+            path = system_authorities[i];
+    return path;
+}
+
 static void set_tls(struct ks_http *http, struct ks_settings *settings)
 {
     const char *ca = option(http, settings, "ca");
-    if (!ca)
-        ca = getenv("SSL_CERT_FILE");
-    for (size_t i = 0; !ca && i < KS_COUNT(system_authorities); i++)
-        if (access(system_authorities[i], R_OK) == 0)
-            ca = system_authorities[i];
-
     curl_easy_setopt(http->curl, CURLOPT_CAPATH, NULL);
-    set_pem(http, ca, CURLOPT_CAINFO, CURLOPT_CAINFO_BLOB);
+    set_pem(http, ca ? ca : ks_http_authorities(), CURLOPT_CAINFO, CURLOPT_CAINFO_BLOB);
     set_pem(http, option(http, settings, "cert"), CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB);
     set_pem(http, option(http, settings, "key"), CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB);
 }

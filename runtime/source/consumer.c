@@ -6,6 +6,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/log.h"
+#include "runtime/source/oauth.h"
 
 enum {
     LEAVE_TIMEOUT = 2000
@@ -186,6 +187,8 @@ void ks_consumer_close(struct ks_consumer *consumer)
     /* So would destroying the client, which is then left to end with the process. */
     if (left)
         ks_kafka_close(&consumer->kafka);
+    else
+        ks_oauth_stop(&consumer->kafka);
 }
 
 enum ks_status ks_consumer_subscribe(struct ks_consumer *consumer, const struct ks_strings *topics,

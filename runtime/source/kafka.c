@@ -7,8 +7,8 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/log.h"
-#include "runtime/base/settings.h"
 #include "runtime/source/login.h"
+#include "runtime/source/oauth.h"
 
 enum {
     /* A host name may have several addresses, and the client tries one at a time. */
@@ -65,6 +65,8 @@ enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t c
     for (size_t i = 0; i < KS_COUNT(classes); i++)
         if (classes[i].code == code)
             status = classes[i].status;
+    if (status == KS_OUTAGE || status == KS_DENIED)
+        KS_TRY(ks_oauth_check(kafka, error));
 
     char what[1024], fatal[512];
     va_list arguments;
@@ -102,7 +104,8 @@ static void on_error(rd_kafka_t *rk, int code, const char *reason, void *opaque)
     struct ks_kafka *kafka = opaque;
     if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
         kafka->all_down = true;
-    } else if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION && ks_login_renew(kafka)) {
+    } else if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION &&
+               (ks_oauth_has_lapsed(kafka) || ks_login_renew(kafka))) {
         kafka->refused = false;
     } else if (!kafka->refused) {
         kafka->refused = code == RD_KAFKA_RESP_ERR__AUTHENTICATION;
@@ -138,15 +141,25 @@ static void refuse_change(const char *option, const struct ks_setting *property,
                                        fixed->path, fixed->text);
 }
 
-static void set_given(struct ks_kafka *kafka, rd_kafka_conf_t *conf, const char *option,
-                      const struct ks_kafka_role *role, struct ks_settings *settings)
+const char *ks_kafka_given(const struct ks_kafka *kafka, struct ks_settings *settings,
+                           const char *name)
+{
+    const char *text = NULL;
+    for (size_t i = KS_COUNT(kafka->options); !text && i-- > 0;)
+        if (kafka->options[i])
+            text = ks_setting_text(settings,
+                                   ks_format(settings->arena, "%s.%s", kafka->options[i], name));
+    return text && *text ? text : NULL;
+}
+
+static void set_given(rd_kafka_conf_t *conf, const char *option, const struct ks_kafka_role *role,
+                      struct ks_settings *settings)
 {
     struct ks_properties properties = ks_setting_map(settings, option);
     ks_each(property, &properties) {
         refuse_change(option, property, role->fixed, settings);
-        set_property(conf, option, property, settings);
-        if (strcmp(property->path, "sasl.password") == 0)
-            kafka->login = option;
+        if (!ks_oauth_reads(property->path))
+            set_property(conf, option, property, settings);
     }
 }
 
@@ -159,10 +172,11 @@ static void configure(struct ks_kafka *kafka, rd_kafka_conf_t *conf,
 
     set_properties(conf, common_defaults, settings);
     set_properties(conf, role->defaults, settings);
-    if (!own)
-        set_given(kafka, conf, "source.properties", role, settings);
-    if (role->is_sink)
-        set_given(kafka, conf, "sink.properties", role, settings);
+    kafka->options[0] = own ? NULL : "source.properties";
+    kafka->options[1] = role->is_sink ? "sink.properties" : NULL;
+    for (size_t i = 0; i < KS_COUNT(kafka->options); i++)
+        if (kafka->options[i])
+            set_given(conf, kafka->options[i], role, settings);
     set_properties(conf, role->fixed, settings);
     set_properties(conf, (struct ks_setting[]){{"bootstrap.servers", brokers}, {0}}, settings);
 
@@ -190,13 +204,19 @@ enum ks_status ks_kafka_open(struct ks_kafka *kafka, const struct ks_setting *se
     if (reader.status == KS_OK && !(kafka->rk = rd_kafka_new(role->type, conf, why, sizeof why)))
         reader.status =
             ks_fail(error, KS_FAULT, "%s.properties: %s", role->is_sink ? "sink" : "source", why);
-    if (!kafka->rk)
+    if (!kafka->rk) {
         rd_kafka_conf_destroy(conf);
-    return reader.status;
+        return reader.status;
+    }
+    enum ks_status status = ks_oauth_start(kafka, error);
+    if (status != KS_OK)
+        ks_kafka_close(kafka);
+    return status;
 }
 
 void ks_kafka_close(struct ks_kafka *kafka)
 {
+    ks_oauth_stop(kafka);
     if (kafka->rk)
         rd_kafka_destroy_flags(kafka->rk, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
     kafka->rk = NULL;
@@ -218,6 +238,7 @@ enum ks_status ks_kafka_reach(struct ks_kafka *kafka, struct ks_error *error)
             kafka->problem[0] = '\0';
             return KS_OK;
         }
+        KS_TRY(ks_oauth_check(kafka, error));
         if (kafka->refused)
             return ks_fail(error, KS_DENIED, "Kafka at %s refused the login: %s", kafka->brokers,
                            kafka->problem);

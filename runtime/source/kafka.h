@@ -6,6 +6,7 @@
 
 #include "runtime/abi/program.h"
 #include "runtime/base/arena.h"
+#include "runtime/base/settings.h"
 #include "runtime/base/try.h"
 
 /* How long one request to the brokers may take. */
@@ -28,7 +29,8 @@ struct ks_kafka {
     int32_t broker; /* one that was up when they last answered */
 
     const struct ks_setting *settings;
-    const char *login;     /* the option that holds its sasl.password, or NULL */
+    const char *options[2]; /* those that give its properties, or NULL; the last has the say */
+    struct ks_oauth *oauth;
     int64_t renewed_until; /* until then, a refused login may be the last password's */
 
     /* What the client has reported since the brokers last answered. */
@@ -36,10 +38,14 @@ struct ks_kafka {
     char problem[512];
 };
 
-/* Does no I/O. A NULL role gives a client that only asks questions. */
+/* Waits for nothing. A NULL role gives a client that only asks questions. */
 enum ks_status ks_kafka_open(struct ks_kafka *kafka, const struct ks_setting *settings,
                              const struct ks_kafka_role *role, struct ks_error *error);
 void ks_kafka_close(struct ks_kafka *kafka);
+
+/* A property as the spec gives it now, with its variables resolved; NULL if absent or empty. */
+const char *ks_kafka_given(const struct ks_kafka *kafka, struct ks_settings *settings,
+                           const char *name);
 
 /* Waits for a broker to answer, but not for long once they have all refused. */
 enum ks_status ks_kafka_reach(struct ks_kafka *kafka, struct ks_error *error);

@@ -29,7 +29,7 @@ static const char *read_again(const struct ks_kafka *kafka, const char *name,
     struct ks_error ignored;
     struct ks_settings settings = {.list = kafka->settings, .arena = arena, .error = &ignored};
     const char *before = in_use(kafka, name, arena);
-    const char *now = ks_setting_text(&settings, ks_format(arena, "%s.%s", kafka->login, name));
+    const char *now = ks_kafka_given(kafka, &settings, name);
     if (!now || settings.status != KS_OK)
         return before;
     *changed |= strcmp(now, before) != 0;
@@ -38,8 +38,6 @@ static const char *read_again(const struct ks_kafka *kafka, const char *name,
 
 bool ks_login_renew(struct ks_kafka *kafka)
 {
-    if (!kafka->login)
-        return false;
     struct ks_arena arena = {0};
     bool changed = false;
     const char *user = read_again(kafka, "sasl.username", &arena, &changed);

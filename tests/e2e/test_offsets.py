@@ -1,8 +1,7 @@
 """Where a pipeline starts, when it refuses to guess, and moving it by hand."""
 
-from confluent_kafka import TopicPartition
 
-from tests.support.process import PATIENCE, unique
+from tests.support.process import unique
 
 DAY = 24 * 60 * 60 * 1000
 NEW_YEAR = 4102444800000  # 2100-01-01: too young for the broker's retention to delete.
@@ -83,8 +82,7 @@ def test_an_offset_outside_the_log_stops_it(numbered, kafka, db):
     numbered.send(2)
     program.run("--until-end")
     numbered.send(8)
-    [deletion] = kafka.admin.delete_records([TopicPartition(numbered.topic, 0, 5)]).values()
-    deletion.result(PATIENCE)
+    kafka.delete_records(numbered.topic, before=5)
     assert "offset 2 is outside the log" in program.run(expect=1).stderr
 
     db.execute("UPDATE kspec_offsets SET next_offset = 99")

@@ -34,6 +34,16 @@ POM = Path(__file__).with_name("pom.xml")
 COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
 JVM = ["-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
 
+# The broker takes unsigned tokens, but checks their scope, and ends a session with its token.
+SCOPE = "kafka"
+SECURITY = "org.apache.kafka.common.security"
+LOGINS = {
+    "plain_login": f'{SECURITY}.plain.PlainLoginModule required user_{USER}="{PASSWORD}"',
+    "scram_login": f"{SECURITY}.scram.ScramLoginModule required",
+    "oauth_login": f"{SECURITY}.oauthbearer.OAuthBearerLoginModule required"
+    f' unsecuredLoginStringClaim_sub="broker" unsecuredValidatorRequiredScope="{SCOPE}"',
+}
+
 SETTINGS = """
 process.roles=broker,controller
 node.id=1
@@ -42,9 +52,12 @@ controller.listener.names=CONTROLLER
 listeners=PLAINTEXT://{plain},SASL_SSL://{secure},CONTROLLER://{controller}
 advertised.listeners=PLAINTEXT://{plain},SASL_SSL://{secure}
 listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
-sasl.enabled.mechanisms=SCRAM-SHA-256,SCRAM-SHA-512
-listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config={scram} required;
-listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config={scram} required;
+sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER
+listener.name.sasl_ssl.plain.sasl.jaas.config={plain_login};
+listener.name.sasl_ssl.oauthbearer.sasl.jaas.config={oauth_login};
+listener.name.sasl_ssl.oauthbearer.connections.max.reauth.ms=3600000
+listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config={scram_login};
+listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config={scram_login};
 ssl.keystore.type=PEM
 ssl.keystore.location=keystore.pem
 log.dirs=data
@@ -92,29 +105,18 @@ def jars(pom=POM):
     return folder
 
 
-class Cluster:
-    """What tests ask of a running broker, whose folder says where it listens."""
+class Brokers:
+    """What tests ask of any cluster."""
 
-    def __init__(self, folder):
-        self.folder = Path(folder)
-        addresses = json.loads((self.folder / "addresses.json").read_text())
-        self.brokers = addresses["plain"]
-        self.secure_brokers = addresses["secure"]
-        self.secure_properties = {
-            "security.protocol": "SASL_SSL",
-            "sasl.mechanism": "SCRAM-SHA-512",
-            "sasl.username": USER,
-            "sasl.password": PASSWORD,
-            "ssl.ca.location": str(self.folder / "ca.pem"),
-        }
+    def __init__(self, brokers):
+        self.brokers = brokers
         self._client = {"bootstrap.servers": self.brokers, "log_level": 0}
         self.admin = AdminClient(self._client)
 
     def create_topic(self, name=None, partitions=1, config=None):
         """Returns the name, a unique one by default, once every partition has its leader."""
         name = name or unique("topic")
-        request = NewTopic(name, partitions, 1, config=config or {})
-        self.admin.create_topics([request])[name].result(PATIENCE)
+        self._create(name, partitions, config)
 
         def has_leaders():
             found = self.admin.list_topics(name, PATIENCE).topics[name].partitions.values()
@@ -124,7 +126,7 @@ class Cluster:
         return name
 
     def delete_topic(self, name):
-        self.admin.delete_topics([name])[name].result(PATIENCE)
+        self._delete(name)
         wait_until(
             lambda: self.admin.list_topics(name, PATIENCE).topics[name].error,
             f"the deletion of {name}",
@@ -182,6 +184,35 @@ class Cluster:
         consumer.close()
 
 
+class Cluster(Brokers):
+    """A running Apache Kafka, whose folder says where it listens."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        addresses = json.loads((self.folder / "addresses.json").read_text())
+        self.secure_brokers = addresses["secure"]
+        self.secure_properties = {
+            "security.protocol": "SASL_SSL",
+            "sasl.mechanism": "SCRAM-SHA-512",
+            "sasl.username": USER,
+            "sasl.password": PASSWORD,
+            "ssl.ca.location": str(self.folder / "ca.pem"),
+        }
+        super().__init__(addresses["plain"])
+
+    def _create(self, name, partitions, config):
+        request = NewTopic(name, partitions, 1, config=config or {})
+        self.admin.create_topics([request])[name].result(PATIENCE)
+
+    def _delete(self, name):
+        self.admin.delete_topics([name])[name].result(PATIENCE)
+
+    def delete_records(self, topic, before):
+        """From the first partition."""
+        (deletion,) = self.admin.delete_records([TopicPartition(topic, 0, before)]).values()
+        deletion.result(PATIENCE)
+
+
 class Kafka(Cluster):
     """A broker of the caller's own, as a context manager."""
 
@@ -193,10 +224,9 @@ class Kafka(Cluster):
             listener: f"{LOOPBACK}:{process.free_port()}"
             for listener in ("plain", "secure", "controller")
         }
-        scram = "org.apache.kafka.common.security.scram.ScramLoginModule"
         identity = Authority(folder).issue("broker")
         (folder / "addresses.json").write_text(json.dumps(addresses))
-        (folder / "server.properties").write_text(SETTINGS.format(scram=scram, **addresses))
+        (folder / "server.properties").write_text(SETTINGS.format(**LOGINS, **addresses))
         (folder / "keystore.pem").write_text(identity.key.read_text() + identity.cert.read_text())
         super().__init__(folder)
 

@@ -5,12 +5,12 @@ offsets up by time, and waits for a session to time out at each rebalance after 
 """
 
 import ctypes
-from ctypes import c_char_p, c_int, c_size_t, c_void_p
+from ctypes import c_char_p, c_int, c_int64, c_size_t, c_void_p
 from pathlib import Path
 
 import confluent_kafka
 
-from tests.support.process import unique
+from tests.support.kafka import Brokers
 
 PRODUCER = 0
 BROKER_ID = 1
@@ -24,6 +24,8 @@ SIGNATURES = {
     "rd_kafka_mock_cluster_bootstraps": (c_char_p, c_void_p),
     "rd_kafka_mock_group_initial_rebalance_delay_ms": (None, c_void_p, c_int),
     "rd_kafka_mock_topic_create": (c_int, c_void_p, c_char_p, c_int, c_int),
+    "rd_kafka_mock_topic_delete": (c_int, c_void_p, c_char_p),
+    "rd_kafka_mock_partition_delete_records": (c_int, c_void_p, c_char_p, c_int, c_int64),
     "rd_kafka_mock_broker_set_down": (c_int, c_void_p, c_int),
     "rd_kafka_mock_broker_set_up": (c_int, c_void_p, c_int),
 }
@@ -38,28 +40,39 @@ def _load():
     return library
 
 
-class MockCluster:
+class MockCluster(Brokers):
     """One broker, as a context manager."""
 
-    def __enter__(self):
+    def __init__(self):
         library = self._library = _load()
         conf = library.rd_kafka_conf_new()
         library.rd_kafka_conf_set(conf, b"log_level", b"3", None, 0)
         self._owner = library.rd_kafka_new(PRODUCER, conf, None, 0)
         self._cluster = library.rd_kafka_mock_cluster_new(self._owner, 1)
         library.rd_kafka_mock_group_initial_rebalance_delay_ms(self._cluster, 0)
-        self.brokers = library.rd_kafka_mock_cluster_bootstraps(self._cluster).decode()
+        super().__init__(library.rd_kafka_mock_cluster_bootstraps(self._cluster).decode())
+
+    def __enter__(self):
         return self
 
     def __exit__(self, *_):
         self._library.rd_kafka_mock_cluster_destroy(self._cluster)
         self._library.rd_kafka_destroy(self._owner)
 
-    def create_topic(self, name=None, partitions=1):
-        name = name or unique("topic")
+    def _create(self, name, partitions, config):
+        assert not config, "its topics have no settings"
         if self._library.rd_kafka_mock_topic_create(self._cluster, name.encode(), partitions, 1):
             raise RuntimeError(f"cannot create the topic {name}")
-        return name
+
+    def _delete(self, name):
+        if self._library.rd_kafka_mock_topic_delete(self._cluster, name.encode()):
+            raise RuntimeError(f"cannot delete the topic {name}")
+
+    def delete_records(self, topic, before):
+        """From the first partition."""
+        delete = self._library.rd_kafka_mock_partition_delete_records
+        if delete(self._cluster, topic.encode(), 0, before):
+            raise RuntimeError(f"cannot delete records from {topic}")
 
     def stop(self):
         """Drops every connection and refuses new ones. The records stay."""

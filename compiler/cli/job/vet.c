@@ -7,6 +7,7 @@
 
 #include "compiler/cli/job/dialects.h"
 #include "runtime/registry/http.h"
+#include "runtime/source/oauth.h"
 
 static bool is_literal(struct text text)
 {
@@ -47,6 +48,8 @@ static void vet_property(struct compilation *c, rd_kafka_conf_t *conf, const str
 {
     /* Setting this one loads the libraries, and checking a spec must run none of its code. */
     if (strcmp(property->name.value, "plugin.library.paths") == 0)
+        return;
+    if (ks_oauth_reads(property->name.value))
         return;
     char why[512];
     bool literal = is_literal(property->value);

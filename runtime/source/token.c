@@ -1,0 +1,149 @@
+#include "runtime/source/token.h"
+
+#include <curl/curl.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/registry/http.h"
+
+enum {
+    MAX_REPLY = 1 << 20,
+    REQUEST_SECONDS = 8,
+    /* expires_in is optional. */
+    ASSUMED_SECONDS = 60,
+    MAX_SECONDS = 24 * 60 * 60,
+};
+
+/* RFC 6749's reasons for a refusal. No other word of a reply is shown: it may echo the secret. */
+static const char *const reasons[] = {
+    "invalid_client", "invalid_grant",       "invalid_request",
+    "invalid_scope",  "unauthorized_client", "unsupported_grant_type",
+};
+
+static size_t collect(const char *bytes, size_t size, size_t count, void *body)
+{
+    if (ks_buffer_size(body) + size * count > MAX_REPLY)
+        return 0;
+    ks_put(body, bytes, size * count);
+    return size * count;
+}
+
+static int is_abandoned(void *flag, curl_off_t down_total, curl_off_t down, curl_off_t up_total,
+                        curl_off_t up)
+{
+    (void)down_total, (void)down, (void)up_total, (void)up;
+    return *(const atomic_bool *)flag;
+}
+
+static const char *form(CURL *curl, const char *scope, struct ks_arena *arena)
+{
+    if (!scope)
+        return "grant_type=client_credentials";
+    char *escaped = curl_easy_escape(curl, scope, 0);
+    const char *text = ks_format(arena, "grant_type=client_credentials&scope=%s", escaped);
+    curl_free(escaped);
+    return text;
+}
+
+static enum ks_status transfer_failed(CURLcode code, struct ks_error *error)
+{
+    switch (code) {
+    case CURLE_URL_MALFORMAT:
+    case CURLE_UNSUPPORTED_PROTOCOL:
+        return ks_fail(error, KS_FAULT, "sasl.oauthbearer.token.endpoint.url is not an HTTP URL");
+    case CURLE_SSL_CACERT_BADFILE:
+        return ks_fail(error, KS_FAULT,
+                       "https.ca.location is not a readable PEM file of certificates");
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return ks_fail(error, KS_DENIED,
+                       "the token endpoint is not trusted; https.ca.location names the authority "
+                       "to trust");
+    case CURLE_WRITE_ERROR:
+        return ks_fail(error, KS_FAULT, "the token endpoint's reply is too long to be a token");
+    default:
+        return ks_fail(error, KS_OUTAGE, "the token endpoint cannot be reached: %s",
+                       curl_easy_strerror(code));
+    }
+}
+
+static const char *reason_in(const json_t *reply)
+{
+    const char *given = json_string_value(json_object_get(reply, "error"));
+    for (size_t i = 0; given && i < KS_COUNT(reasons); i++)
+        if (strcmp(given, reasons[i]) == 0)
+            return reasons[i];
+    return "no known reason";
+}
+
+/* Some servers send the number as a string. */
+static int64_t lifetime_in(const json_t *reply)
+{
+    const json_t *given = json_object_get(reply, "expires_in");
+    double seconds =
+        json_is_string(given) ? strtod(json_string_value(given), NULL) : json_number_value(given);
+    if (!(seconds >= 1))
+        seconds = ASSUMED_SECONDS;
+    return (int64_t)(1000 * (seconds < MAX_SECONDS ? seconds : MAX_SECONDS));
+}
+
+static enum ks_status read_reply(long status, const json_t *reply, struct ks_arena *arena,
+                                 struct ks_token *token, struct ks_error *error)
+{
+    if (status == 400 || status == 401 || status == 403)
+        return ks_fail(error, KS_DENIED,
+                       "the token endpoint refused the login (HTTP %ld, %s): check "
+                       "sasl.oauthbearer.client.id, client.secret and scope",
+                       status, reason_in(reply));
+    if (status == 408 || status == 429 || status >= 500)
+        return ks_fail(error, KS_OUTAGE, "the token endpoint is unavailable (HTTP %ld)", status);
+
+    const char *text = json_string_value(json_object_get(reply, "access_token"));
+    if (status != 200 || !text || !*text)
+        return ks_fail(error, KS_FAULT,
+                       "the token endpoint's reply holds no access_token (HTTP %ld): check "
+                       "sasl.oauthbearer.token.endpoint.url",
+                       status);
+    *token = (struct ks_token){ks_strdup(arena, text), lifetime_in(reply)};
+    return KS_OK;
+}
+
+enum ks_status ks_token_fetch(const struct ks_token_request *request, struct ks_arena *arena,
+                              struct ks_token *token, struct ks_error *error)
+{
+    struct ks_buffer body = {0};
+    struct curl_slist *headers = curl_slist_append(NULL, "Accept: application/json");
+    CURL *curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    /* Without a scheme, libcurl would send the secret in the clear. */
+    curl_easy_setopt(curl, CURLOPT_DEFAULT_PROTOCOL, "https");
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "kspec");
+    curl_easy_setopt(curl, CURLOPT_USERNAME, request->client);
+    curl_easy_setopt(curl, CURLOPT_PASSWORD, request->secret);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, form(curl, request->scope, arena));
+    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    curl_easy_setopt(curl, CURLOPT_CAINFO, request->ca ? request->ca : ks_http_authorities());
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)REQUEST_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_abandoned);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, request->abandoned);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &body);
+
+    long http_status = 0;
+    CURLcode code = curl_easy_perform(curl);
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &http_status);
+    json_t *reply = json_loads(ks_buffer_text(&body), 0, NULL);
+    enum ks_status status =
+        code ? transfer_failed(code, error) : read_reply(http_status, reply, arena, token, error);
+
+    json_decref(reply);
+    curl_easy_cleanup(curl);
+    curl_slist_free_all(headers);
+    ks_buffer_free(&body);
+    return status;
+}
