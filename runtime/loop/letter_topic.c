@@ -18,7 +18,7 @@ static void on_delivery(rd_kafka_t *rk, const rd_kafka_message_t *message, void 
 {
     (void)rk;
     struct ks_letter_topic *letters = opaque;
-    if (!letters->failure)
+    if (!letters->failure && message->err != RD_KAFKA_RESP_ERR__INVALID_DIFFERENT_RECORD)
         letters->failure = message->err;
 }
 
@@ -56,6 +56,8 @@ enum ks_status ks_letter_topic_open(struct ks_letter_topic *letters, const struc
         {"message.timeout.ms", "15000"},
         /* Only the broker knows what is too large. */
         {"message.max.bytes", "1000000000"},
+        /* But it judges a whole set of messages, which librdkafka would fill to a megabyte. */
+        {"batch.size", "16384"},
         {"partitioner", "murmur2_random"},
         {0},
     };

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import signal
+import time
 from decimal import Decimal
 
 import pytest
@@ -204,15 +205,40 @@ def test_an_oversized_message_is_a_bad_record(kspec, copier, kafka, producer, to
     assert [each.value() for each in kafka.consume_settled(output)] == [b"a", b"c"]
 
 
+@pytest.mark.parametrize("delivery", ["exactly_once", "at_least_once"])
+def test_what_the_broker_refuses_is_a_bad_record(kspec, copier, kafka, producer, topic, delivery):
+    """The good messages are too large as well, while they travel together."""
+    limits = {"max.message.bytes": "5000", "message.timestamp.before.max.ms": "86400000"}
+    output = kafka.create_topic(config={"cleanup.policy": "compact", **limits})
+    keyless, large, old = {3, 50, 51}, {20, *range(100, 200)}, {70, 230}
+    bad, rejected = keyless | large | old, unique("rejected")
+    two_days_ago = int(time.time() - 2 * 86400) * 1000
+    for n in range(250):
+        value, key = str(n).ljust(6000 if n in large else 100), None if n in keyless else str(n)
+        producer.send(topic, value, key=key, timestamp=two_days_ago if n in old else 0)
+    producer.flush()
+    source = {"value": "string", "group": topic}
+    sink = {"topic": output, "value": "string", "delivery": delivery}
+
+    def numbers(name):
+        found = [int(each.value()) for each in kafka.consume_settled(name)]
+        return found if delivery == "exactly_once" else sorted(set(found))
+
+    if delivery == "exactly_once":
+        stopped = kspec("run", copier(source, sink), "--until-end", expect=1)
+        assert f"offset 3: topic {output} refuses the message" in stopped.stderr
+        assert numbers(output) == [0, 1, 2]
+    errors = {"action": "dead_letter", "topic": rejected}
+    process = kspec("run", copier(source, sink, errors=errors), "--until-end")
+    assert process.stderr.count("larger than the topic's max.message.bytes") == len(large)
+    assert numbers(output) == [n for n in range(250) if n not in bad]
+    assert numbers(rejected) == sorted(bad)
+
+
 def test_topics_that_cannot_be_written(kspec, copier, kafka, producer, topic):
     producer.produce(topic, ["a"])
     spec = copier({"value": "string"}, {"value": "string", "topic": "${OUTPUT}"})
-    compacted = kafka.create_topic(config={"cleanup.policy": "compact"})
-    for name, why in {
-        topic: "again and again",
-        unique("missing"): "has no topic",
-        compacted: f"cannot write to topic {compacted}",
-    }.items():
+    for name, why in {topic: "again and again", unique("missing"): "has no topic"}.items():
         assert why in kspec("run", spec, "--until-end", env={"OUTPUT": name}, expect=1).stderr
 
 

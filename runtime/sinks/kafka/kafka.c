@@ -8,7 +8,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/dialects/kafka/print.h"
 #include "runtime/registry/subject.h"
-#include "runtime/sinks/kafka/producer.h"
+#include "runtime/sinks/kafka/refusals.h"
 #include "runtime/sinks/sink.h"
 #include "runtime/source/topics.h"
 
@@ -26,6 +26,7 @@ struct ks_sink {
     const struct ks_setting *settings;
     const char *group;
     struct ks_producer producer;
+    size_t set_bytes; /* 0 until a topic has refused a set of messages as too large */
 
     char *transactional_id; /* NULL for at least once */
     rd_kafka_consumer_group_metadata_t *member;
@@ -70,8 +71,8 @@ static void close_sink(struct ks_sink *sink)
 static enum ks_status connect_sink(struct ks_sink *sink, struct ks_error *error)
 {
     disconnect(sink);
-    enum ks_status status =
-        ks_producer_open(&sink->producer, sink->settings, sink->transactional_id, error);
+    enum ks_status status = ks_producer_open(&sink->producer, sink->settings,
+                                             sink->transactional_id, sink->set_bytes, error);
     if (status != KS_OK)
         disconnect(sink);
     return status;
@@ -166,31 +167,57 @@ static void fill_in_id(struct ks_batch *batch, const struct ks_value *part, cons
         memcpy(batch->bytes + (part->p - batch->bytes) + 1, id, sizeof *id);
 }
 
-static enum ks_status send_rows(struct ks_sink *sink, struct ks_batch *batch,
+static enum ks_status send_rows(struct ks_sink *sink, struct ks_sieve *sieve, size_t first,
                                 struct ks_error *error)
 {
+    struct ks_batch *batch = sieve->batch;
     struct destination *to = NULL;
-    ks_arena_reset(&sink->batch_arena);
     sink->destinations = (struct ks_map){0};
-    ks_each(row, &batch->rows) {
+    for (size_t i = first; i < batch->rows.count; i++) {
+        const struct ks_batch_row *row = &batch->rows.items[i];
         if (!to || row->target != row[-1].target)
             KS_TRY(find_destination(sink, row->target, &to, error));
+        if (sieve->cut[i])
+            KS_TRY(ks_producer_flush(&sink->producer, error));
+        if (sieve->left_out[i])
+            continue;
         struct ks_kafka_row message = ks_kafka_row(batch->bytes + row->start, row->size);
         fill_in_id(batch, &message.key, to->key_id);
         fill_in_id(batch, &message.value, to->value_id);
-        enum ks_status status = ks_producer_send(&sink->producer, to->topic, &message, error);
-        if (status != KS_REFUSED || !batch->refused(batch, row->record, error->text))
+        enum ks_status status = ks_producer_send(&sink->producer, to->topic, &message, i, error);
+        if (sink->producer.refusals.count)
+            break;
+        if (status != KS_REFUSED || !ks_sieve_leave_out(sieve, i, error->text))
             KS_TRY(status);
     }
     return ks_producer_flush(&sink->producer, error);
 }
 
+/* A broker's refusal spoils the transaction, so the batch starts again in the next. Without one, it
+ * goes on from the first message that is missing. */
+static enum ks_status deliver(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error)
+{
+    const struct ks_producer *producer = &sink->producer;
+    struct ks_sieve sieve = {.batch = batch,
+                             .left_out = ks_new_array(&sink->batch_arena, bool, batch->rows.count),
+                             .cut = ks_new_array(&sink->batch_arena, bool, batch->rows.count)};
+    for (size_t first = 0;;) {
+        KS_TRY(ks_producer_begin(&sink->producer, error));
+        enum ks_status status = send_rows(sink, &sieve, first, error);
+        if (status != KS_REFUSED || !producer->refusals.count ||
+            !ks_sieve_judge(&sieve, producer, &sink->set_bytes))
+            return status;
+        first = producer->is_transactional ? 0 : producer->first_undelivered;
+        KS_TRY(connect_sink(sink, error));
+    }
+}
+
 static enum ks_status transact(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error)
 {
+    ks_arena_reset(&sink->batch_arena);
     if (!sink->producer.kafka.rk || sink->topics.count + sink->ids.count > MAX_KNOWN)
         KS_TRY(connect_sink(sink, error));
-    KS_TRY(ks_producer_begin(&sink->producer, error));
-    KS_TRY(send_rows(sink, batch, error));
+    KS_TRY(deliver(sink, batch, error));
     KS_TRY(batch->settle(batch, error));
     return ks_producer_commit(&sink->producer, batch, sink->member, error);
 }
