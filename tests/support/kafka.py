@@ -31,7 +31,8 @@ from tests.support.tls import Authority
 USER = "kspec"
 PASSWORD = "kafka-s3cret"
 POM = Path(__file__).with_name("pom.xml")
-COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
+DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1"
+COPY_JARS = f"{DEPENDENCY_PLUGIN}:copy-dependencies"
 JVM = ["-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
 
 # The broker takes unsigned tokens, but checks their scope, and ends a session with its token.
@@ -82,7 +83,7 @@ transaction.state.log.min.isr=1
 """
 
 
-def _install_java():
+def install_java():
     if shutil.which("java") and shutil.which("mvn"):
         return
     sudo = [] if os.geteuid() == 0 else ["sudo"]
@@ -97,7 +98,7 @@ def jars(pom=POM):
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / "kafka.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        _install_java()
+        install_java()
         if not folder.exists():
             partial = folder.with_suffix(".partial")
             run_tool(["mvn", "-B", "-q", "-f", pom, COPY_JARS, f"-DoutputDirectory={partial}"])
