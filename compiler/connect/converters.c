@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/connect/variables.h"
+#include "runtime/base/buffer.h"
 
 struct converter {
     const char *class_name; /* or its end, after a dot */
@@ -143,22 +144,23 @@ static void add_credentials(struct importer *im, struct draft *registry, struct 
     add_pem_file(im, registry, options, "keystore.location", "key", "SCHEMA_REGISTRY_KEY_FILE");
 }
 
-/* The first of the listed URLs, with any login moved out of it. A password may hold a comma. */
-static const char *registry_url(struct importer *im, struct draft *registry, const char *urls)
+/* The listed URLs, with any login moved out of them. A password may hold a comma, so they are told
+ * apart by their schemes. */
+static const char *registry_urls(struct importer *im, struct draft *registry, const char *urls)
 {
-    const char *scheme_end = strstr(urls, "://");
-    int scheme = scheme_end ? (int)(scheme_end - urls) + 3 : 0;
-    const char *next = strstr(urls + scheme, "://");
-    char *rest = ks_strndup(im->arena, urls + scheme,
-                            next ? (size_t)(next - urls - scheme) : strlen(urls + scheme));
-    if (strchr(rest, '@')) {
-        rest = strrchr(rest, '@') + 1;
-        add_login(im, registry, "schema.registry.url");
+    struct ks_buffer out = {0};
+    while (*urls) {
+        const char *mark = strstr(urls, "://");
+        const char *end = mark ? mark + strlen("://") : urls + strlen(urls);
+        const char *at = memrchr(urls, '@', (size_t)(end - urls));
+        if (at) {
+            add_login(im, registry, "schema.registry.url");
+            urls = at + 1;
+        }
+        ks_put(&out, urls, (size_t)(end - urls));
+        urls = end;
     }
-    if (strchr(rest, ','))
-        draft_note(registry, "Differs: kspec takes one address, where Connect had several.");
-    return variables_translate(
-        im, ks_format(im->arena, "%.*s%.*s", scheme, urls, (int)strcspn(rest, ","), rest));
+    return variables_translate(im, ks_buffer_finish(&out, im->arena));
 }
 
 static void import_registry(struct importer *im, struct config options)
@@ -167,7 +169,7 @@ static void import_registry(struct importer *im, struct config options)
     struct draft *url = draft_text(registry, "url", "");
     const struct entry *urls = config_take(options, "schema.registry.url");
     url->text = variables_address(im, "SCHEMA_REGISTRY_URL",
-                                  urls ? registry_url(im, registry, urls->value) : NULL,
+                                  urls ? registry_urls(im, registry, urls->value) : NULL,
                                   "the converter's schema.registry.url");
     add_credentials(im, registry, options);
     if (registry->children.count == 1) {

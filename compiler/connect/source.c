@@ -59,8 +59,7 @@ void import_errors(struct importer *im)
                    "Differs: 1000 bad records in a row (max_consecutive) stop kspec, and so does a "
                    "schema that does not fit (incompatible_schema).");
     if (topic)
-        draft_note(draft_text(im->errors, "topic", topic),
-                   "Differs: Connect created this topic if it was missing.");
+        draft_text(im->errors, "topic", topic);
     import_needless(im, im->config,
                     CHOICES("errors.log.", "errors.retry.", "errors.deadletterqueue."));
 }

@@ -38,7 +38,6 @@ errors:
   # Differs: 1000 bad records in a row (max_consecutive) stop kspec, and so does a schema that does
   #   not fit (incompatible_schema).
   action: dead_letter
-  # Differs: Connect created this topic if it was missing.
   topic: shop-orders-rejected
 runtime:
   workers: 4

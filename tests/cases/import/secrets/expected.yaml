@@ -17,9 +17,8 @@ source:
   topics: [orders]
   # The connector's own group, so kspec goes on from its offsets.
   group: connect-orders
-  # Differs: kspec takes one address, where Connect had several.
   registry:
-    url: ${SCHEMA_REGISTRY_URL:-https://registry-1}
+    url: ${SCHEMA_REGISTRY_URL:-https://registry-1,https://registry-2}
     user: ${SCHEMA_REGISTRY_USER}
     password: ${SCHEMA_REGISTRY_PASSWORD}
     token: ${SCHEMA_REGISTRY_TOKEN}
