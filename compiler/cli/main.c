@@ -46,6 +46,12 @@ static enum ks_exit dispatch(const struct command *command, int argc, char **arg
     enum ks_exit code =
         arguments_parse(&arguments, argc, argv) ? command->run(&arguments) : KS_EXIT_USAGE;
     ks_arena_free(&arguments.arena);
+
+    /* Nobody may take half of the DDL, or of a report, for all of it. */
+    if (code == KS_EXIT_OK && (fflush(stdout) != 0 || ferror(stdout))) {
+        fputs("kspec: cannot write to standard output\n", stderr);
+        return KS_EXIT_FAULT;
+    }
     return code;
 }
 

@@ -14,15 +14,6 @@ enum ks_status output_write(const char *path, const char *text, struct ks_error 
     return written ? KS_OK : ks_fail(error, KS_FAULT, "cannot write %s: %s", path, strerror(errno));
 }
 
-enum ks_exit output_print(const char *text)
-{
-    struct ks_error error;
-    enum ks_status status = output_write("-", text, &error);
-    if (status != KS_OK)
-        fprintf(stderr, "kspec: %s\n", error.text);
-    return ks_exit_for(status);
-}
-
 bool output_would_replace(const char *path, const char *input)
 {
     struct stat first, second;

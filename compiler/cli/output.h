@@ -7,8 +7,5 @@
 
 enum ks_status output_write(const char *path, const char *text, struct ks_error *error);
 
-/* To standard output, for a command that has nothing else to report. */
-enum ks_exit output_print(const char *text);
-
 /* Are the two the same file, under whatever names? */
 bool output_would_replace(const char *path, const char *input);

@@ -1,9 +1,9 @@
 /* kspec completion: the scripts with which bash and zsh complete a command line. */
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "compiler/cli/command.h"
-#include "compiler/cli/output.h"
 #include "runtime/base/buffer.h"
 
 /* What can be typed for a flag's value or an operand is told by how the help calls it. */
@@ -134,7 +134,8 @@ static enum ks_exit completion(struct arguments *arguments)
         return usage_error(arguments->command, "completion takes bash or zsh, not \"%s\"", shell);
     struct ks_buffer out = {0};
     (is_bash ? put_bash : put_zsh)(&out, &arguments->arena);
-    return output_print(ks_buffer_finish(&out, &arguments->arena));
+    fputs(ks_buffer_finish(&out, &arguments->arena), stdout);
+    return KS_EXIT_OK;
 }
 
 const struct command completion_command = {

@@ -1,6 +1,7 @@
 /* kspec manual: the page for man(1), in roff. */
+#include <stdio.h>
+
 #include "compiler/cli/command.h"
-#include "compiler/cli/output.h"
 #include "runtime/base/buffer.h"
 
 static const char INTRODUCTION[] =
@@ -74,7 +75,8 @@ static enum ks_exit manual(struct arguments *arguments)
         put_sentence(&out, arena, exit_code_meanings[code]);
     }
     ks_puts(&out, CONCLUSION);
-    return output_print(ks_buffer_finish(&out, arena));
+    fputs(ks_buffer_finish(&out, arena), stdout);
+    return KS_EXIT_OK;
 }
 
 const struct command manual_command = {

@@ -1,15 +1,16 @@
 /* kspec schema */
+#include <stdio.h>
+
 #include "compiler/cli/command.h"
-#include "compiler/cli/output.h"
 #include "compiler/editor/spec_schema.h"
 
 static enum ks_exit schema(struct arguments *arguments)
 {
     (void)arguments;
     struct compilation c = {0};
-    enum ks_exit code = output_print(spec_schema_print(&c));
+    fputs(spec_schema_print(&c), stdout);
     ks_arena_free(&c.arena);
-    return code;
+    return KS_EXIT_OK;
 }
 
 const struct command schema_command = {

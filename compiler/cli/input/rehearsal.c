@@ -62,13 +62,14 @@ static enum ks_status note_batch(struct ks_sink *sink, struct ks_batch *batch,
     return KS_OK;
 }
 
-/* A test has no environment, so in a table's name a variable that is not set stands for itself. */
-static void default_variables(struct ks_arena *arena, const char *text)
+/* A test has no environment, so in a table's name a variable that is not set stands for itself.
+ * Adds those to `lent`. */
+static void default_variables(struct ks_arena *arena, const char *text, struct ks_strings *lent)
 {
     struct ks_pieces pieces = ks_variable_split(arena, text ? text : "");
     ks_each(piece, &pieces)
-        if (piece->kind == KS_PIECE_ENVIRONMENT && !piece->fallback)
-            setenv(piece->text, piece->text, false);
+        if (piece->kind == KS_PIECE_ENVIRONMENT && !piece->fallback && !getenv(piece->text))
+            setenv(*ks_push(arena, lent, piece->text), piece->text, false);
 }
 
 static bool is_replaced(const char *path)
@@ -114,14 +115,10 @@ static const struct ks_stream *const *listed_streams(struct job *job,
     return streams.items;
 }
 
-bool rehearse(struct job *job, const struct module *module, struct ks_message *message,
-              struct ks_strings *outcomes)
+static bool run_once(struct job *job, const struct module *module, struct ks_message *message,
+                     struct ks_strings *outcomes)
 {
     struct ks_arena *arena = &job->c.arena;
-    ks_each(table, &job->plan.tables) {
-        default_variables(arena, (*table)->name);
-        default_variables(arena, (*table)->schema);
-    }
     struct ks_properties settings = settings_for(job, message);
     size_t size = settings.count * sizeof *settings.items;
     struct ks_sink *sink = ks_alloc(arena, sizeof *sink + size);
@@ -140,4 +137,18 @@ bool rehearse(struct job *job, const struct module *module, struct ks_message *m
     struct ks_host host = {&program, &kind, specialise_with_jit, &sink->input, NULL};
     char *argv[] = {"kspec", "--log-level", "error", NULL};
     return ks_main(&host, (int)KS_COUNT(argv) - 1, argv) == KS_EXIT_OK;
+}
+
+bool rehearse(struct job *job, const struct module *module, struct ks_message *message,
+              struct ks_strings *outcomes)
+{
+    struct ks_strings lent = {0};
+    ks_each(table, &job->plan.tables) {
+        default_variables(&job->c.arena, (*table)->name, &lent);
+        default_variables(&job->c.arena, (*table)->schema, &lent);
+    }
+    bool finished = run_once(job, module, message, outcomes);
+    ks_each(name, &lent)
+        unsetenv(*name);
+    return finished;
 }
