@@ -6,20 +6,18 @@ import json
 import math
 import os
 import random
-import re
 import struct
 from fractions import Fraction
 
 import pytest
 
-from tests.support import exact_json
 from tests.support.process import BUILD, run_tool
 from tests.support.random_avro import Bodies, Schemas, kind_of
+from tests.support.raw_bodies import decode_with_kspec
 
 SEEDS = range(int(os.environ.get("KSPEC_SEEDS", "10")))
 FIELDS = 16
 BODIES = 60
-FRAMING = bytes([0, 0, 0, 0, 1])
 EPOCH = datetime.datetime(1970, 1, 1)
 NANOS_PER_TICK = {"millis": 10**6, "micros": 10**3, "nanos": 1}
 
@@ -94,23 +92,6 @@ def damaged(chance, body):
     return chance.choice([body[: chance.randrange(len(body))], body + b"\0"])
 
 
-def run_kspec(kspec, compiler, schema, bodies, transforms):
-    """The rows, and the offsets of the records that were skipped."""
-    kspec.write("value.avsc", json.dumps(schema))
-    source = {"brokers": "${KAFKA_BROKERS}", "topics": "t"}
-    spec = {
-        "source": {**source, "value": {"format": "avro", "schema": "value.avsc"}},
-        "transforms": transforms,
-        "sink": {"dialect": "postgres", "url": "${DATABASE_URL}"},
-        "errors": {"action": "skip"},
-    }
-    lines = (json.dumps({"topic": "t", "value_hex": (FRAMING + body).hex()}) for body in bodies)
-    flags = ["--input", "-", "--dry-run", "--compiler", compiler, "--log-level", "warn"]
-    process = kspec("run", kspec.spec(spec), *flags, stdin="\n".join(lines))
-    rows = [exact_json.loads(line)["row"] for line in process.stdout.split("\n") if line]
-    return rows, [int(offset) for offset in re.findall(r"offset (\d+)", process.stderr)]
-
-
 @pytest.mark.parametrize("compiler", ["tcc", "cc"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_generated_code_agrees_with_avro_c(kspec, seed, compiler):
@@ -124,8 +105,8 @@ def test_generated_code_agrees_with_avro_c(kspec, seed, compiler):
 
     # Fields that nobody reads are skipped by other code than decodes them.
     unread = chance.sample(range(FIELDS), FIELDS // 2) if seed % 3 == 2 else []
-    exclude = [{"replace_field": {"exclude": [f"f{index}" for index in unread]}}]
-    rows, skipped = run_kspec(kspec, compiler, schema, bodies, exclude if unread else [])
+    names = [f"f{index}" for index in unread]
+    rows, skipped = decode_with_kspec(kspec, compiler, "avro", json.dumps(schema), bodies, names)
 
     def read(values):
         return [value for index, value in enumerate(values) if index not in unread]

@@ -5,7 +5,6 @@ import json
 import math
 import os
 import random
-import re
 import struct
 
 import pytest
@@ -15,11 +14,11 @@ from google.protobuf.message import DecodeError
 from tests.support import exact_json
 from tests.support.protobuf import message_class
 from tests.support.random_protobuf import random_body, random_file
+from tests.support.raw_bodies import decode_with_kspec
 
 SEEDS = range(int(os.environ.get("KSPEC_SEEDS", "6")))
 FIELDS = 16
 BODIES = 40
-FRAMING = bytes([0, 0, 0, 0, 1, 0])
 FLOATS = {Field.TYPE_FLOAT: "f", Field.TYPE_DOUBLE: "d"}
 
 
@@ -74,23 +73,6 @@ def decode_with_google(message, body):
         return None
 
 
-def run_kspec(kspec, compiler, text, bodies, transforms):
-    """The rows, and the offsets of the records that were skipped."""
-    kspec.write("value.proto", text)
-    source = {"brokers": "${KAFKA_BROKERS}", "topics": "t"}
-    spec = {
-        "source": {**source, "value": {"format": "protobuf", "schema": "value.proto"}},
-        "transforms": transforms,
-        "sink": {"dialect": "postgres", "url": "${DATABASE_URL}"},
-        "errors": {"action": "skip"},
-    }
-    lines = (json.dumps({"topic": "t", "value_hex": (FRAMING + body).hex()}) for body in bodies)
-    flags = ["--input", "-", "--dry-run", "--compiler", compiler, "--log-level", "warn"]
-    process = kspec("run", kspec.spec(spec), *flags, stdin="\n".join(lines))
-    rows = [exact_json.loads(line)["row"] for line in process.stdout.split("\n") if line]
-    return rows, [int(offset) for offset in re.findall(r"offset (\d+)", process.stderr)]
-
-
 @pytest.mark.parametrize("compiler", ["tcc", "cc"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_generated_code_agrees_with_googles_library(kspec, seed, compiler):
@@ -105,8 +87,8 @@ def test_generated_code_agrees_with_googles_library(kspec, seed, compiler):
     # A member of a oneof that nobody reads still displaces the others.
     fields = list(message.DESCRIPTOR.fields)
     unread = chance.sample(fields, FIELDS // 2) if seed % 3 == 2 else []
-    exclude = [{"replace_field": {"exclude": [field.name for field in unread]}}]
-    rows, skipped = run_kspec(kspec, compiler, text, bodies, exclude if unread else [])
+    names = [field.name for field in unread]
+    rows, skipped = decode_with_kspec(kspec, compiler, "protobuf", text, bodies, names)
 
     assert skipped == [offset for offset, value in enumerate(references) if value is None]
     decoded = [(offset, value) for offset, value in enumerate(references) if value is not None]
