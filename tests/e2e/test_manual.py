@@ -1,4 +1,4 @@
-"""The manual's examples work: the tutorial step by step, the README's spec, and all other YAML."""
+"""The manual's examples work: the tutorial step by step, the commands, and all YAML."""
 
 import json
 import re
@@ -20,10 +20,18 @@ def run_line(kspec, line, expect=0, **options):
     return kspec.spawn(command, **options).wait(expect)
 
 
+def steps(session):
+    """Each `$ command`, with what it prints."""
+    return [step.split("\n", 1) for step in re.split(r"^\$ ", session, flags=re.MULTILINE)[1:]]
+
+
+def first_block(text, language):
+    return next(body for _, each, body in BLOCK.findall(text) if each == language)
+
+
 def run_session(kspec, session, env):
-    """After each `$ command` comes what it prints, where ... stands for anything."""
-    for step in re.split(r"^\$ ", session, flags=re.MULTILINE)[1:]:
-        line, shown = step.split("\n", 1)
+    """In what a command prints, ... stands for anything."""
+    for line, shown in steps(session):
         process = run_line(kspec, line, expect=int("error[" in shown), env=env)
         pattern = ".*".join(map(re.escape, re.split(r"\.\.\.\n?", shown)))
         printed = process.stderr + process.stdout
@@ -57,6 +65,28 @@ def test_readme(kspec, producer, topic, db):
     for line in commands:
         run_line(kspec, line + " --until-end" * line.startswith("kspec run"))
     assert db.count(topic) == 1
+
+
+def test_offsets(kspec, producer, topic, db):
+    text = (ROOT / "docs/running.md").read_text().replace("orders", topic)
+    source = {"brokers": "${KAFKA_BROKERS}", "topics": topic, "value": "string"}
+    sink = {"dialect": "postgres", "url": "${DATABASE_URL}", "create": True}
+    producer.produce(topic, ["an order"] * 1250)
+    kspec("run", kspec.spec({"source": source, "sink": sink}, topic), "--limit", 1200)
+
+    stored = []
+    for line, shown in steps(first_block(text, "console")):
+        printed = run_line(kspec, line).stdout
+        assert not shown or printed.split() == shown.split()
+        stored.append(db.value("SELECT next_offset FROM kspec_offsets"))
+    assert stored == [1200, 0, 1000]
+
+
+def test_import(kspec):
+    (kspec.folder / "examples").symlink_to(ROOT / "examples")
+    run_line(kspec, first_block((ROOT / "docs/moving-from-connect.md").read_text(), "sh"))
+    expected = (ROOT / "examples/connect/orders.yaml").read_text()
+    assert (kspec.folder / "orders.yaml").read_text() == expected
 
 
 def struct(record, /, **fields):
