@@ -269,6 +269,10 @@ const struct expr *cast_to(struct compilation *c, const struct expr *value, cons
                            struct span span)
 {
     const struct expr *result = cast_try(c, value, to, span);
+
+    /* A duration that is cast to int64 is a plain number from then on, also to a target. */
+    if (result == value && value->type->name && (to->kind == TYPE_INT64 || to->kind == TYPE_STRING))
+        return expr_retype(c, value, to);
     if (result)
         return result;
 

@@ -103,9 +103,24 @@ const struct expr *expr_stored(struct compilation *c, struct slot *slot)
     return node;
 }
 
+static const struct expr *refined_from_parts(struct compilation *c, const struct expr *stored,
+                                             const struct type *logical)
+{
+    struct exprs parts = {0};
+    for (const char *const *name = logical->parts; *name; name++)
+        ks_push(&c->arena, &parts, expr_field(c, stored, *name));
+
+    const struct expr *value = expr_call_list(c, (struct span){0}, type_nullable(c, logical, false),
+                                              logical->refine, true, parts.count, parts.items);
+    return expr_lift(c, stored, value);
+}
+
 static const struct expr *refined(struct compilation *c, const struct expr *stored,
                                   const struct type *logical)
 {
+    if (logical->parts)
+        return refined_from_parts(c, stored, logical);
+
     struct exprs parts = {0};
     if (stored->type->kind == TYPE_STRUCT) {
         struct fields members = expr_lifted_members(c, stored);

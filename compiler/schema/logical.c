@@ -1,13 +1,10 @@
-/* The logical types that have names. Those left out stay as they are stored, which loses nothing:
- * Debezium's Year and durations are integers; ZonedTime, Interval, Enum and Xml are strings; its
- * geometries and Structured times are structs. */
+/* The logical types that have names. Those left out are decoded as they are stored, and keep their
+ * names for a target that has a type for them. */
 #include "compiler/schema/logical.h"
 
 #include <string.h>
 
 #define CONNECT "org.apache.kafka.connect.data."
-#define DEBEZIUM_TIME "io.debezium.time."
-#define DEBEZIUM_DATA "io.debezium.data."
 
 static const struct logical {
     const char *name;
@@ -40,6 +37,46 @@ static const struct logical {
      0},
 };
 
+#define DATE_PARTS "year", "month", "day"
+#define CLOCK_PARTS "hour", "minute", "second", "nanos"
+#define SPECIAL_PART "specialValue"
+
+/* Those that are stored as a struct of integers, and of the one string SPECIAL_PART. */
+static const struct structured {
+    const char *name;
+    enum type_kind kind;
+    enum ks_unit unit;
+    const char *refine;
+    const char *parts[10];
+} structured_times[] = {
+    {DEBEZIUM_TIME "StructuredDate",
+     TYPE_DATE,
+     0,
+     "ks_structured_date",
+     {DATE_PARTS, SPECIAL_PART}},
+    {DEBEZIUM_TIME "StructuredTime", TYPE_TIME, KS_NANOS, "ks_structured_time", {CLOCK_PARTS}},
+    {DEBEZIUM_TIME "StructuredZonedTime",
+     TYPE_STRING,
+     0,
+     "ks_structured_zoned_time",
+     {CLOCK_PARTS, "offsetSeconds"}},
+    {DEBEZIUM_TIME "StructuredTimestamp",
+     TYPE_TIMESTAMP,
+     KS_MICROS,
+     "ks_structured_timestamp",
+     {DATE_PARTS, CLOCK_PARTS, SPECIAL_PART}},
+    {DEBEZIUM_TIME "StructuredZonedTimestamp",
+     TYPE_TIMESTAMP,
+     KS_MICROS,
+     "ks_structured_zoned_timestamp",
+     {DATE_PARTS, CLOCK_PARTS, SPECIAL_PART, "offsetSeconds"}},
+    {DEBEZIUM_TIME "StructuredDuration",
+     TYPE_STRING,
+     0,
+     "ks_structured_duration",
+     {"years", "months", "days", "hours", "minutes", "seconds", "nanos"}},
+};
+
 struct type *logical_refine(struct compilation *c, const struct type *logical,
                             const struct type *stored, const char *refine)
 {
@@ -66,6 +103,30 @@ static bool is_stored_as(const struct logical *logical, const struct type *type)
             has_member(type, 1, "value", TYPE_BYTES));
 }
 
+/* A member that a later Debezium adds may be part of the value, so then it stays a struct. The
+ * source column's precision is not, nor is a zone's name beside its offset. */
+static bool has_only(const struct type *type, const char *const *parts)
+{
+    if (type->kind != TYPE_STRUCT)
+        return false;
+
+    size_t known = (size_t)(type_member_index(type, "precision") >= 0) +
+                   (size_t)(type_member_index(type, "zoneId") >= 0);
+    for (; *parts; parts++, known++) {
+        int index = type_member_index(type, *parts);
+        const struct type *part = index < 0 ? NULL : type->members->items[index].type;
+        bool is_text = strcmp(*parts, SPECIAL_PART) == 0;
+        if (!part || !(is_text ? part->kind == TYPE_STRING : type_is_integer(part)))
+            return false;
+    }
+    return known == type->members->count;
+}
+
+static const struct type *plain_type(struct compilation *c, enum type_kind kind, enum ks_unit unit)
+{
+    return unit ? type_in_unit(c, kind, unit) : type_of(kind);
+}
+
 const struct type *logical_by_name(struct compilation *c, const char *name, const struct type *type)
 {
     struct type *named = type_copy(c, type);
@@ -73,8 +134,16 @@ const struct type *logical_by_name(struct compilation *c, const char *name, cons
 
     for (const struct logical *each = logicals; each < logicals + KS_COUNT(logicals); each++)
         if (strcmp(name, each->name) == 0 && is_stored_as(each, type))
-            return logical_refine(
-                c, each->unit ? type_in_unit(c, each->kind, each->unit) : type_of(each->kind),
-                named, each->refine);
+            return logical_refine(c, plain_type(c, each->kind, each->unit), named, each->refine);
+
+    for (size_t i = 0; i < KS_COUNT(structured_times); i++) {
+        const struct structured *each = &structured_times[i];
+        if (strcmp(name, each->name) == 0 && has_only(type, each->parts)) {
+            struct type *time =
+                logical_refine(c, plain_type(c, each->kind, each->unit), named, each->refine);
+            time->parts = each->parts;
+            return time;
+        }
+    }
     return named;
 }

@@ -4,6 +4,8 @@
 #include "compiler/schema/type.h"
 
 #define LOGICAL_DECIMAL "org.apache.kafka.connect.data.Decimal"
+#define DEBEZIUM_TIME "io.debezium.time."
+#define DEBEZIUM_DATA "io.debezium.data."
 
 /* What a value of `type` means under that name: a type with the name, the same nullability and
  * wire, and `type` as its `stored`. A name that is unknown, or that does not go with the type,

@@ -241,5 +241,15 @@ const struct type *type_join(struct compilation *c, const struct type *a, const 
 
     bool alike = a->kind == TYPE_NULL || (a->kind != TYPE_ARRAY && type_equal(a, b));
     const struct type *joined = alike ? b : join_unlike(c, a, b);
-    return joined ? type_nullable(c, joined, a->nullable || b->nullable) : NULL;
+    if (!joined)
+        return NULL;
+
+    /* A logical type's name says what the values mean, which has to be true of both. */
+    bool same_name = a->name && joined->name && strcmp(a->name, joined->name) == 0;
+    if (joined->name && !same_name && a->kind != TYPE_NULL && type_is_scalar(joined)) {
+        struct type *plain = type_copy(c, joined);
+        plain->name = NULL;
+        joined = plain;
+    }
+    return type_nullable(c, joined, a->nullable || b->nullable);
 }

@@ -66,6 +66,7 @@ struct type {
      * Without `refine`, it is that value, or that struct's only member, as it stands. */
     const struct type *stored;
     const char *refine;
+    const char *const *parts; /* or the members that it takes, null or not; ends with NULL */
 
     const void *wire; /* how its format encodes it; only that format looks */
 };

@@ -25,6 +25,21 @@ KS_API int ks_logical_json(KS_REFINE);
 KS_API int ks_logical_scaled_decimal(struct ks_record *rec, struct ks_value *out,
                                      const struct ks_value *scale, const struct ks_value *unscaled);
 
+/* From the members of Debezium's Structured times, any of which may be null. A time is in
+ * nanoseconds, a timestamp in microseconds; a zoned time and a duration are ISO 8601 text. */
+#define KS_REFINE_PARTS struct ks_record *rec, struct ks_value *out
+#define KS_PART const struct ks_value *
+#define KS_DATE_PARTS KS_PART year, KS_PART month, KS_PART day
+#define KS_CLOCK_PARTS KS_PART hour, KS_PART minute, KS_PART second, KS_PART nanos
+
+KS_API int ks_structured_date(KS_REFINE_PARTS, KS_DATE_PARTS, KS_PART special);
+KS_API int ks_structured_time(KS_REFINE_PARTS, KS_CLOCK_PARTS);
+KS_API int ks_structured_zoned_time(KS_REFINE_PARTS, KS_CLOCK_PARTS, KS_PART offset);
+KS_API int ks_structured_timestamp(KS_REFINE_PARTS, KS_DATE_PARTS, KS_CLOCK_PARTS, KS_PART special);
+KS_API int ks_structured_zoned_timestamp(KS_REFINE_PARTS, KS_DATE_PARTS, KS_CLOCK_PARTS,
+                                         KS_PART special, KS_PART offset);
+KS_API int ks_structured_duration(KS_REFINE_PARTS, KS_DATE_PARTS, KS_CLOCK_PARTS);
+
 /* For decoders: the checks that a time and a decimal's bytes have to pass. */
 KS_API int ks_check_time(struct ks_record *rec, ks_i64 ticks, enum ks_unit unit);
 KS_API int ks_make_decimal(struct ks_record *rec, struct ks_value *bytes, ks_i64 scale);

@@ -35,12 +35,36 @@ KS_API int ks_pg_timestamp(struct ks_record *rec, const struct ks_value *value, 
 KS_API int ks_pg_check_fraction(struct ks_record *rec, const struct ks_value *value,
                                 enum ks_unit unit, int digits);
 
-/* Each passes on the text of a value that the server parses, unless the server would cut it: for
- * having more bytes, or more digits after the point of its seconds or its amount. */
-KS_API int ks_pg_within_size(struct ks_record *rec, struct ks_value *out,
-                             const struct ks_value *text, int size);
-KS_API int ks_pg_within_places(struct ks_record *rec, struct ks_value *out,
-                               const struct ks_value *text, int places);
+/* Each makes the text of a value that the server parses. */
+#define KS_PG_TEXT_OF struct ks_record *rec, struct ks_value *out, const struct ks_value *in
+
+/* A step is the finest that a column keeps: so many microseconds, or one of these. */
+enum {
+    KS_PG_DAYS = -1,
+    KS_PG_MONTHS = -2,
+    KS_PG_YEARS = -3,
+};
+
+enum ks_pg_bounds {
+    KS_PG_DATE_BOUNDS,
+    KS_PG_LOCAL_BOUNDS,
+    KS_PG_ZONED_BOUNDS,
+};
+
+/* From text. */
+KS_API int ks_pg_within_size(KS_PG_TEXT_OF, int size);
+KS_API int ks_pg_unsigned(KS_PG_TEXT_OF, int bits);
+KS_API int ks_pg_zoned_time(KS_PG_TEXT_OF, ks_i64 step);
+KS_API int ks_pg_interval(KS_PG_TEXT_OF, ks_i64 step);
+KS_API int ks_pg_time_range(KS_PG_TEXT_OF, enum ks_pg_bounds bounds);
+KS_API int ks_pg_vector(KS_PG_TEXT_OF, int bits);
+
+/* From what Debezium makes of those types: a count, little-endian bytes, well-known binary with an
+ * SRID that may be null, and the JSON of a map from index to number. */
+KS_API int ks_pg_duration(KS_PG_TEXT_OF, enum ks_unit unit);
+KS_API int ks_pg_bits(KS_PG_TEXT_OF, int length);
+KS_API int ks_pg_geometry(KS_PG_TEXT_OF, const struct ks_value *srid);
+KS_API int ks_pg_sparse_vector(KS_PG_TEXT_OF, const struct ks_value *dimensions);
 
 /* The cells written between these two are an array's elements. The first returns the second's
  * `start`. */

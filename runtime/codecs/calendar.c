@@ -99,6 +99,14 @@ size_t ks_print_time(char *out, int64_t ticks, enum ks_unit unit)
     return (size_t)(at - out);
 }
 
+size_t ks_print_zoned_time(char *out, int64_t ticks, enum ks_unit unit, int64_t offset)
+{
+    size_t size = ks_print_time(out, ticks, unit);
+    out[size++] = offset < 0 ? '-' : '+';
+    size += ks_print_time(out + size, offset < 0 ? -offset : offset, KS_SECONDS);
+    return offset % 60 ? size : size - (sizeof ":00" - 1);
+}
+
 size_t ks_print_timestamp(char *out, int64_t ticks, enum ks_unit unit)
 {
     if (ks_is_infinite(ticks))

@@ -46,6 +46,10 @@ const char *ks_parse_date(const void *text, size_t size, int64_t *days);
 const char *ks_parse_time(const void *text, size_t size, enum ks_unit unit, int64_t *ticks);
 const char *ks_parse_timestamp(const void *text, size_t size, enum ks_unit unit, int64_t *ticks);
 
+/* A time, then an offset as a timestamp has it, in seconds east of UTC. */
+const char *ks_parse_zoned_time(const void *text, size_t size, enum ks_unit unit, int64_t *ticks,
+                                int64_t *offset);
+
 /* Room for any of these. */
 #define KS_TIME_TEXT 56
 
@@ -53,6 +57,9 @@ const char *ks_parse_timestamp(const void *text, size_t size, enum ks_unit unit,
 size_t ks_print_date(char *out, int64_t days);
 size_t ks_print_time(char *out, int64_t ticks, enum ks_unit unit);
 size_t ks_print_timestamp(char *out, int64_t ticks, enum ks_unit unit);
+
+/* As 23:53:37.91+02:00. */
+size_t ks_print_zoned_time(char *out, int64_t ticks, enum ks_unit unit, int64_t offset);
 
 /* The same time or timestamp in another unit; infinities stay. */
 const char *ks_change_unit(int64_t ticks, enum ks_unit from, enum ks_unit to, int64_t *out);

@@ -195,3 +195,10 @@ const char *ks_parse_timestamp(const void *text, size_t size, enum ks_unit unit,
     struct reader in = reader_of(text, size, not_a_timestamp);
     return outcome(&in, take_infinity(&in, ticks) || take_timestamp(&in, unit, ticks));
 }
+
+const char *ks_parse_zoned_time(const void *text, size_t size, enum ks_unit unit, int64_t *ticks,
+                                int64_t *offset)
+{
+    struct reader in = reader_of(text, size, "is not a time such as 23:53:37.91+02:00");
+    return outcome(&in, take_time(&in, unit, ticks) && take_offset(&in, offset));
+}

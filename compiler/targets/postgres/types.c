@@ -2,11 +2,10 @@
  * meaning is plain; the encoders then check each value against the column's limits. */
 #include "compiler/targets/postgres/postgres.h"
 
-#include <string.h>
-
 #include "compiler/expr/cast.h"
 #include "compiler/schema/kind_set.h"
 #include "compiler/targets/assign.h"
+#include "compiler/targets/postgres/by_text.h"
 
 /* What each encoder is given, and what it is made from besides JSON. */
 static const struct {
@@ -34,25 +33,6 @@ static const struct {
     [KS_PG_ENUM] = {TYPE_STRING, KIND(STRING)},
 };
 
-/* What is known of types that travel as text. */
-static const struct text_reader {
-    const char *name;
-    unsigned takes;    /* besides strings */
-    int limit;         /* unless the column's modifier gives one */
-    const char *check; /* of the text against that limit */
-} text_readers[] = {
-    {"interval", 0, 6, "ks_pg_within_places"},
-    {"time with time zone", 0, 6, "ks_pg_within_places"},
-    {"money", INTEGERS | KIND(DECIMAL), 2, "ks_pg_within_places"},
-    {"name", 0, 63, "ks_pg_within_size"},
-    {"\"char\"", 0, 1, "ks_pg_within_size"},
-    {"citext", ANYTHING & ~KIND(BYTES), 0, NULL},
-    {"oid", INTEGERS, 0, NULL},
-    {"vector", KIND(ARRAY), 0, NULL},
-    {"halfvec", KIND(ARRAY), 0, NULL},
-    {"geometry", KIND(STRUCT), 0, NULL}, /* as GeoJSON */
-};
-
 /* -1 for a type that becomes jsonb. */
 static int default_wire(const struct type *type)
 {
@@ -72,9 +52,11 @@ static int default_wire(const struct type *type)
 const char *postgres_default_type(struct compilation *c, const struct type *type)
 {
     bool is_array = type->kind == TYPE_ARRAY;
+    const char *native = debezium_default_type(is_array ? type->item : type);
     int wire = default_wire(is_array ? type->item : type);
 
-    (void)c;
+    if (native)
+        return is_array ? ks_format(&c->arena, "%s[]", native) : native;
     return ks_pg_wire_type(wire < 0 ? KS_PG_JSONB : is_array ? wire | KS_PG_ARRAY : wire);
 }
 
@@ -88,23 +70,11 @@ struct ks_pg_type postgres_column_type(struct compilation *c, const struct colum
     return type;
 }
 
-static const struct text_reader *text_reader_of(const struct ks_pg_type *type)
-{
-    const char *schema_end = strrchr(type->bare, '.');
-    const char *name = schema_end ? schema_end + 1 : type->bare;
-    size_t size = strcspn(name, "[");
-
-    for (size_t i = 0; type->wire & KS_PG_BY_TEXT && i < KS_COUNT(text_readers); i++)
-        if (strlen(text_readers[i].name) == size && !strncmp(text_readers[i].name, name, size))
-            return &text_readers[i];
-    return NULL;
-}
-
 /* Only the catalogue can tell whether an unknown name is a domain. */
 static unsigned kinds_by_text(const struct column *column, const struct ks_pg_type *type)
 {
-    const struct text_reader *reader = text_reader_of(type);
-    return KIND(STRING) | (reader ? reader->takes : column->live ? 0 : ANYTHING & ~KIND(BYTES));
+    unsigned known = by_text_kinds(type);
+    return known ? known : column->live ? KIND(STRING) : ANYTHING & ~KIND(BYTES);
 }
 
 static bool takes(const struct column *column, const struct ks_pg_type *type, enum type_kind kind)
@@ -132,13 +102,10 @@ static const struct expr *represent(struct compilation *c, const struct column *
 static const struct expr *convert_scalar(struct compilation *c, const struct column *column,
                                          const struct ks_pg_type *type, const struct expr *value)
 {
-    const struct text_reader *reader = text_reader_of(type);
+    const struct expr *text = debezium_as_text(c, type, value, column->span);
 
-    value = represent(c, column, type, value);
-    if (!value || !reader || !reader->check)
-        return value;
-    return expr_call(c, column->span, type_of(TYPE_STRING), reader->check, value,
-                     expr_immediate(c, type->precision >= 0 ? type->precision : reader->limit));
+    text = text ? text : represent(c, column, type, value);
+    return text ? by_text_checked(c, type, text, column->span) : NULL;
 }
 
 static const struct expr *convert_array(struct compilation *c, const struct column *column,

@@ -204,6 +204,20 @@ static void read_column(struct reader *r, struct ks_pg_fields *fields)
     traits->referenced = ks_pg_next_flag(fields);
 }
 
+/* The server reads an amount in the locale's way: a point can separate thousands, and a currency
+ * can have no cents. */
+static void check_money(struct reader *r, const char *column)
+{
+    const PGresult *result = ks_pg_query(r->link, "SELECT 1.25::money::text LIKE %L", "%1.25%");
+    if (PQntuples(result) && !ks_pg_next_flag(&(struct ks_pg_fields){.result = result}))
+        ks_pg_fail(
+            r->link, KS_FAULT,
+            "column \"%s\" of table \"%s\" is money, and under this lc_monetary the server "
+            "would misread 1.25: make the column numeric or, if the currency has two decimal "
+            "places, use ALTER ROLE ... SET lc_monetary = 'C'",
+            column, r->live->name);
+}
+
 static void read_columns(struct reader *r)
 {
     const PGresult *result = ks_pg_query(r->link, "%s %s", r->subject, columns_query);
@@ -211,6 +225,9 @@ static void read_columns(struct reader *r)
     r->traits->columns = ks_new_array(r->arena, struct ks_pg_column_traits, count);
     for (int row = 0; row < count; row++)
         read_column(r, &(struct ks_pg_fields){.result = result, .row = row});
+    ks_each(column, &r->live->columns)
+        if (!strcmp(column->base_type, "money") || !strcmp(column->base_type, "money[]"))
+            check_money(r, column->name);
 }
 
 static void read_constraints(struct reader *r)
