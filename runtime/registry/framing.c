@@ -8,6 +8,8 @@
 #include <time.h>
 
 #include "runtime/base/map.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/try.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/formats/guess.h"
 #include "runtime/formats/json_envelope.h"
@@ -38,7 +40,7 @@ struct ks_framing {
 
     bool is_key, is_framed, has_indexes, is_local, names_message, is_json, has_envelope;
     const char *part, *format, *header;
-    const char *context; /* a subject that names one */
+    const struct ks_setting *settings;
     struct ks_registry *registry;
     const struct ks_schema *file; /* a local one, when records say which message of it they are */
     struct ks_arena names;
@@ -75,10 +77,10 @@ struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_ke
         .is_key = is_key,
         .part = is_key ? "key" : "value",
         .header = is_key ? "__key_schema_id" : "__value_schema_id",
+        .settings = settings,
         .registry = registry,
     };
     const char *format = part_option(framing, settings, "format");
-    const char *subject = part_option(framing, settings, "subjects");
 
     framing->format = format ? format : "bytes";
     framing->has_indexes = strcmp(framing->format, "protobuf") == 0;
@@ -89,7 +91,6 @@ struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_ke
                        strcmp(framing->format, "json_schema") == 0;
     framing->is_local = part_option(framing, settings, "schema");
     framing->names_message = part_option(framing, settings, "message");
-    framing->context = subject && strncmp(subject, ":.", 2) == 0 ? subject : NULL;
     return framing;
 }
 
@@ -176,6 +177,19 @@ static const char *indexes_text(struct ks_arena *arena, const struct tag *tag)
     return ks_buffer_finish(&text, arena);
 }
 
+/* Ids count within a context, which the first of the spec's subjects names. */
+static enum ks_status fetch(struct ks_framing *framing, const struct tag *tag,
+                            const struct ks_schema **out, struct ks_error *error)
+{
+    struct ks_arena *arena = &framing->arena;
+    struct ks_settings settings = {.list = framing->settings, .arena = arena, .error = error};
+    const char *subject =
+        ks_setting_text(&settings, ks_format(arena, "source.%s.subjects", framing->part));
+    KS_TRY(settings.status);
+    return ks_registry_schema(framing->registry, id_text(arena, tag), tag->id_size == GUID_END,
+                              subject, arena, out, error);
+}
+
 static enum ks_status ask(struct ks_framing *framing, const struct tag *tag,
                           const struct ks_schema **out, struct ks_error *error)
 {
@@ -186,9 +200,7 @@ static enum ks_status ask(struct ks_framing *framing, const struct tag *tag,
     }
     enum ks_status status = KS_OK;
     if (!answer->schema && labs(time(NULL) - answer->time) > UNKNOWN_SECONDS) {
-        status = ks_registry_schema(framing->registry, id_text(&framing->arena, tag),
-                                    tag->id_size == GUID_END, framing->context, &framing->arena,
-                                    &answer->schema, error);
+        status = fetch(framing, tag, &answer->schema, error);
         answer->time = status ? 0 : time(NULL);
     }
     *out = answer->schema;

@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "runtime/base/buffer.h"
@@ -321,8 +322,9 @@ enum ks_status ks_http_get(struct ks_http *http, const char *path, json_t **repl
 {
     *reply = NULL;
     enum ks_status status = get_once(http, path, reply);
-    for (int retry = 0; status == KS_OUTAGE && retry < ATTEMPTS - 1; retry++) {
-        pause_about((uint32_t)FIRST_PAUSE_MICROS << retry);
+    size_t attempts = MAX(ATTEMPTS, http->addresses.count);
+    for (size_t retry = 0; status == KS_OUTAGE && retry < attempts - 1; retry++) {
+        pause_about((uint32_t)FIRST_PAUSE_MICROS << MIN(retry, ATTEMPTS - 2));
         http->current = (http->current + 1) % http->addresses.count;
         status = get_once(http, path, reply);
     }

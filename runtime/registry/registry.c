@@ -61,9 +61,19 @@ static enum ks_status malformed(struct session *s, const char *path)
     return ks_http_fail(s->http, KS_FAULT, "gave an answer to %s that is not the API's", path);
 }
 
-static enum ks_status fetch_schema(struct session *s, const char *path, struct ks_schema *out);
+/* The ":.name:" in front of a subject, or "" for one in the default context. */
+static const char *context_of(struct session *s, const char *subject)
+{
+    if (!subject || strncmp(subject, ":.", 2) != 0)
+        return "";
+    return ks_format(s->arena, ":%.*s:", (int)strcspn(subject + 1, ":"), subject + 1);
+}
 
-static enum ks_status fetch_referred(struct session *s, const char *path, struct ks_schema *out)
+static enum ks_status fetch_schema(struct session *s, const char *path, const char *context,
+                                   struct ks_schema *out);
+
+static enum ks_status fetch_referred(struct session *s, const char *path, const char *context,
+                                     struct ks_schema *out)
 {
     if (++s->references > MAX_REFERENCES || s->depth == MAX_REFERENCE_DEPTH ||
         s->reference_bytes > (size_t)MAX_REFERENCE_MIB << 20)
@@ -72,20 +82,23 @@ static enum ks_status fetch_referred(struct session *s, const char *path, struct
                             "levels, %d MiB",
                             MAX_REFERENCES, MAX_REFERENCE_DEPTH, MAX_REFERENCE_MIB);
     s->depth++;
-    enum ks_status status = fetch_schema(s, path, out);
+    enum ks_status status = fetch_schema(s, path, context, out);
     s->depth--;
     if (out->text)
         s->reference_bytes += strlen(out->text);
     return status;
 }
 
+/* A subject that names no context is in that of the schema which refers to it. */
 static enum ks_status read_reference(struct session *s, const json_t *reference,
-                                     const struct ks_schema **out)
+                                     const char *context, const struct ks_schema **out)
 {
     const char *name = text_of(reference, "name"), *subject = text_of(reference, "subject");
     int version = (int)json_integer_value(json_object_get(reference, "version"));
     if (!name || !subject)
         return ks_http_fail(s->http, KS_FAULT, "has a reference without a name or subject");
+    if (!*context_of(s, subject))
+        subject = ks_format(s->arena, "%s%s", context, subject);
 
     const char *path = ks_format(s->arena, "/subjects/%s/versions/%d?deleted=true",
                                  ks_http_escape(s->http, subject), version);
@@ -93,7 +106,7 @@ static enum ks_status read_reference(struct session *s, const json_t *reference,
     if (!schema) {
         schema = ks_new(s->arena, struct ks_schema);
         ks_map_set(&s->referred, s->arena, path, schema);
-        enum ks_status status = fetch_referred(s, path, schema);
+        enum ks_status status = fetch_referred(s, path, context_of(s, subject), schema);
         if (status)
             return status;
     }
@@ -108,8 +121,8 @@ static enum ks_status read_reference(struct session *s, const json_t *reference,
     return KS_OK;
 }
 
-static enum ks_status read_schema(struct session *s, const char *path, const json_t *reply,
-                                  struct ks_schema *out)
+static enum ks_status read_schema(struct session *s, const char *path, const char *context,
+                                  const json_t *reply, struct ks_schema *out)
 {
     const char *text = text_of(reply, "schema");
     out->format = format_of(reply);
@@ -123,7 +136,7 @@ static enum ks_status read_schema(struct session *s, const char *path, const jso
     const struct ks_schema **references =
         ks_new_array(s->arena, const struct ks_schema *, count + 1);
     for (size_t i = 0; i < count; i++) {
-        enum ks_status status = read_reference(s, json_array_get(list, i), &references[i]);
+        enum ks_status status = read_reference(s, json_array_get(list, i), context, &references[i]);
         if (status)
             return status;
     }
@@ -133,20 +146,36 @@ static enum ks_status read_schema(struct session *s, const char *path, const jso
 }
 
 /* Leaves *out without text when the registry has no such schema. */
-static enum ks_status fetch_schema(struct session *s, const char *path, struct ks_schema *out)
+static enum ks_status fetch_schema(struct session *s, const char *path, const char *context,
+                                   struct ks_schema *out)
 {
     json_t *reply;
     enum ks_status status = ks_http_get(s->http, path, &reply);
     if (reply)
-        status = read_schema(s, path, reply, out);
+        status = read_schema(s, path, context, reply, out);
     json_decref(reply);
     return status;
 }
 
+/* A server may be set to cut a list short, and does not say so. An older one ignores the offset,
+ * and gives the same again. */
 static enum ks_status fetch_list(struct session *s, const char *path, json_t **list)
 {
-    enum ks_status status = ks_http_get(s->http, path, list);
-    return *list && !json_is_array(*list) ? malformed(s, path) : status;
+    *list = json_array();
+    for (const char *next = path;;) {
+        json_t *page;
+        enum ks_status status = ks_http_get(s->http, next, &page);
+        if (page && !json_is_array(page))
+            status = malformed(s, path);
+        const json_t *first = json_array_get(page, 0);
+        bool is_new = first && !json_equal(first, json_array_get(*list, 0));
+        if (is_new)
+            json_array_extend(*list, page);
+        json_decref(page);
+        if (!is_new)
+            return status;
+        next = ks_format(s->arena, "%s?offset=%zu", path, json_array_size(*list));
+    }
 }
 
 /* No schema has id 0, and a login that may read only some schemas is refused that one with a 403,
@@ -206,7 +235,8 @@ static enum ks_status fetch_versions(struct session *s, const char *subject, int
             continue;
         struct ks_schema *schema = ks_new(s->arena, struct ks_schema);
         s->references = s->reference_bytes = 0;
-        status = fetch_schema(s, ks_format(s->arena, "%s/%d", path, version), schema);
+        status = fetch_schema(s, ks_format(s->arena, "%s/%d", path, version),
+                              context_of(s, subject), schema);
         if (schema->fingerprint) /* or it was deleted a moment ago */
             ks_push(s->arena, out, schema);
     }
@@ -239,9 +269,11 @@ enum ks_status ks_registry_schema(struct ks_registry *registry, const char *id, 
     enum ks_status status = ks_http_open(registry->settings, &s.http, error);
     if (!status) {
         const char *path = ks_format(arena, "/schemas/%s/%s", is_guid ? "guids" : "ids", id);
-        if (subject && !is_guid)
-            path = ks_format(arena, "%s?subject=%s", path, ks_http_escape(s.http, subject));
-        status = fetch_schema(&s, path, schema);
+        /* With the whole subject, only that one's own ids would be found. */
+        const char *context = context_of(&s, subject);
+        if (*context && !is_guid)
+            path = ks_format(arena, "%s?subject=%s", path, ks_http_escape(s.http, context));
+        status = fetch_schema(&s, path, context, schema);
     }
     *out = schema->fingerprint ? schema : NULL;
     ks_http_close(s.http);

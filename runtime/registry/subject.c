@@ -7,7 +7,8 @@
 #define UNREGISTERED "it is not registered there, and sink.register is false"
 
 enum {
-    HTTP_CONFLICT = 409
+    HTTP_CONFLICT = 409,
+    HTTP_UNPROCESSABLE = 422,
 };
 
 /* One schema for one subject. */
@@ -54,9 +55,13 @@ static enum ks_status add_version(struct offer *offer)
     const char *why = UNREGISTERED;
     if (offer->may_register) {
         enum ks_status status = post(offer, "/subjects", "/versions");
-        if (ks_http_status(offer->http) != HTTP_CONFLICT)
+        if (ks_http_status(offer->http) == HTTP_CONFLICT)
+            why = "it is incompatible with an earlier version";
+        else if (ks_http_status(offer->http) == HTTP_UNPROCESSABLE)
+            why = "the subject's mode is not READWRITE, or it finds the schema invalid or too "
+                  "large (HTTP 422)";
+        else
             return status;
-        why = "it is incompatible with an earlier version";
     }
     return ks_http_fail(offer->http, KS_FAULT,
                         "does not take the derived schema for subject %s: %s; `kspec plan` prints "

@@ -190,6 +190,9 @@ def test_what_the_subject_refuses(kspec, copier, kafka, registry, producer, topi
     assert not kafka.consume_settled(output)
 
     registry.store.backward.clear()
+    registry.fail(42205, path=f"/subjects/{subject}/versions")
+    assert "mode is not READWRITE" in kspec("run", spec, "--until-end", expect=1).stderr
+    registry.recover()
     registry.register(subject, record(ID))
     kspec("run", unregistering, "--until-end")
     assert decoded(registry, kafka.consume_settled(output)) == [{"id": 1}]
@@ -205,6 +208,7 @@ def test_an_oversized_message_is_a_bad_record(kspec, copier, kafka, producer, to
     assert [each.value() for each in kafka.consume_settled(output)] == [b"a", b"c"]
 
 
+@pytest.mark.apache_kafka("the limits of topics")
 @pytest.mark.parametrize("delivery", ["exactly_once", "at_least_once"])
 def test_what_the_broker_refuses_is_a_bad_record(kspec, copier, kafka, producer, topic, delivery):
     """The good messages are too large as well, while they travel together."""

@@ -118,7 +118,7 @@ def test_a_passing_failure_is_retried(kspec, registry, status):
     registry.register("orders-value", ORDER)
     registry.fail(status, times=2)
     check(kspec, registry.url)
-    assert [request.status for request in registry.requests] == [status, status, 200, 200]
+    assert [request.status for request in registry.requests] == [status, status, 200, 200, 200]
 
 
 def test_retries_are_bounded(kspec, registry):
@@ -131,7 +131,7 @@ def test_the_next_url_takes_over(kspec, registry):
     registry.register("orders-value", ORDER)
     with Registry() as stopped:
         stopped.stop()
-        check(kspec, f"{stopped.url}, {registry.url}")
+        check(kspec, f"{stopped.url}, " * 4 + registry.url)
         assert "cannot be reached" in check(kspec, stopped.url, expect=3).stderr
 
 
@@ -158,6 +158,30 @@ def test_a_reference_that_two_others_share_is_fetched_once(kspec, registry):
     assert len(requests_under(registry, "/subjects/money")) == 1
     process = dry_run(kspec, framed(schema_id, b"\x02\x04"))
     assert rows(process) == [{"price": {"net": {"cents": 1}}, "tax": {"due": {"cents": 2}}}]
+
+
+def test_lists_that_the_server_cuts_short_are_read_whole(kspec, registry):
+    registry.default_limit = 2
+    for name in "ABCDE":
+        registry.register(f"orders-{name}", record(name, id="long"))
+    for field in "abcd":
+        registry.register("orders-E", record("E", id="long", **{field: "long"}))
+    kspec("check", make_spec(kspec, value={"format": "avro", "strategy": "topic_record"}))
+    assert requests_under(registry, "/subjects/orders-E/versions/5")
+
+
+def test_ids_and_references_count_within_a_context(kspec, registry):
+    registry.register("money", record("shop.Money", dollars="long"))
+    registry.register(":.eu:money", record("shop.Money", cents="long"))
+    order, money = record("shop.Order", price="Money"), [("shop.Money", "money", 1)]
+    registry.register(":.eu:orders", order, references=money)
+    refund = registry.register(":.eu:refunds", {**order, "name": "shop.Refund"}, references=money)
+
+    kspec.env["SUBJECT"] = ":.eu:orders"
+    spec = make_spec(kspec, value={"format": "avro", "subjects": ["${SUBJECT}", ":.eu:refunds"]})
+    process = kspec("run", spec, "--input", "-", "--dry-run", stdin=lines(framed(refund)))
+    assert rows(process) == [{"price": {"cents": 7}}]
+    assert not requests_under(registry, "/subjects/money")
 
 
 def test_references_have_a_limit(kspec, registry):

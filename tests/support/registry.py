@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from tests.support.process import LOOPBACK
-from tests.support.schema_store import RegistryError, SchemaStore
+from tests.support.schema_store import RegistryError, SchemaStore, context_of
 
 MAX_SCHEMAS_PER_PAGE = 1000
 ROUTES = []
@@ -26,12 +26,14 @@ class Request:
     headers: dict
     body: dict | None
     status: int = 200
+    default_limit: int = -1
 
     def flag(self, name):
         return self.query.get(name, "").lower() == "true"
 
     def page(self, items):
-        offset, limit = int(self.query.get("offset", 0)), int(self.query.get("limit", -1))
+        offset = int(self.query.get("offset", 0))
+        limit = int(self.query.get("limit", self.default_limit))
         return items[offset:] if limit < 0 else items[offset : offset + limit]
 
 
@@ -44,7 +46,14 @@ def route(method, pattern):
 
 
 @route("GET", r"/schemas/ids/(-?\d+)")
-def schema_by_id(store, _request, id_):
+def schema_by_id(store, request, id_):
+    """An id counts within a context, and within a subject if that names one."""
+    wanted = request.query.get("subject", "")
+    subjects = [use.subject for use in store.uses(int(id_), deleted=True)]
+    if context_of(wanted) not in map(context_of, subjects) or (
+        context_of(wanted) and wanted not in [context_of(wanted), *subjects]
+    ):
+        raise RegistryError(40403, f"Schema {id_} not found")
     return store.schema(int(id_))
 
 
@@ -118,7 +127,7 @@ class Registry:
 
     `basic` is a (user, password) pair and `token` a bearer token; either makes a login necessary.
     `authority` turns on HTTPS, and `client_certificates` asks for a certificate that it issued.
-    `requests` lists what has been asked.
+    `requests` lists what has been asked, and `default_limit` cuts every list short.
     """
 
     def __init__(
@@ -126,6 +135,7 @@ class Registry:
     ):
         self.store = SchemaStore(first_id)
         self.requests = []
+        self.default_limit = -1
         self.basic, self.token, self.authority = basic, token, authority
         self._tls = authority and _server_context(authority, client_certificates)
         self._failure = None
@@ -176,6 +186,7 @@ class Registry:
         self._failure = None
 
     def _answer(self, request):
+        request.default_limit = self.default_limit
         with self._lock:
             try:
                 self._check_failure(request)

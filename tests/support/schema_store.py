@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import uuid
 from dataclasses import dataclass
 
@@ -14,6 +15,10 @@ class RegistryError(Exception):
         super().__init__(message)
         self.code = code
         self.status = int(str(code)[:3])
+
+
+def context_of(subject):
+    return re.match(r"(:\.[^:]*:)?", subject)[0]
 
 
 @dataclass
@@ -68,8 +73,9 @@ class SchemaStore:
     def register(self, subject, request):
         schema = self._normalise(request)
         for reference in schema.get("references", ()):
+            context = "" if context_of(reference["subject"]) else context_of(subject)
             try:
-                self.version(reference["subject"], reference["version"])
+                self.version(context + reference["subject"], reference["version"])
             except RegistryError as error:
                 raise RegistryError(42201, f"Invalid schema: {error}") from error
         if (id_ := self._id_of(schema)) is None:
