@@ -191,6 +191,13 @@ def test_a_fault_of_the_table_makes_no_dead_letter(kspec, db, ddl, complaint):
     assert db.count("rejected") == 0
 
 
+def test_a_null_in_a_generated_column_is_the_fault_of_the_record(kspec, db):
+    size = "size int NOT NULL GENERATED ALWAYS AS (length(note)) STORED"
+    db.execute(f"CREATE TABLE t (id bigint, note text, {size})")
+    insert(kspec, [{"id": key, "note": None if key == 7 else "a"} for key in range(40)])
+    assert (db.count("t"), db.count("rejected")) == (39, 1)
+
+
 def test_a_dead_letter_that_cannot_be_written_takes_its_batch_with_it(kspec, db):
     db.execute("CREATE TABLE t (id bigint CHECK (id > 0), note text)")
     insert(kspec, [{"id": 1, "note": None}])

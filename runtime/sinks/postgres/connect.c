@@ -74,9 +74,9 @@ static bool login_refused(const PGconn *conn)
     for (size_t i = 0; i < KS_COUNT(codes); i++)
         if (strstr(message, codes[i]))
             return true;
-    /* PgBouncer has the one code for everything. */
+    /* PgBouncer has the one code for everything, even for a server that is down. */
     return PQconnectionNeedsPassword(conn) ||
-           (PQconnectionUsedPassword(conn) && strstr(message, ":  08P01: "));
+           (strstr(message, ":  08P01: ") && strstr(message, "authentication failed"));
 }
 
 /* Only an existing connection can be made verbose, and only a blocking attempt keeps to

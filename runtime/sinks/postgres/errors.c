@@ -43,10 +43,20 @@ bool ks_pg_state_is(const PGresult *failure, const char *prefix)
     return strncmp(ks_pg_field(failure, PG_DIAG_SQLSTATE), prefix, strlen(prefix)) == 0;
 }
 
+/* Running out of transaction ids has the code of a value that is too large. */
+static bool awaits_vacuum(const PGresult *failure)
+{
+    const char *source = ks_pg_field(failure, PG_DIAG_SOURCE_FILE);
+    return ks_pg_state_is(failure, "54000") &&
+           (strcmp(source, "varsup.c") == 0 || strcmp(source, "multixact.c") == 0);
+}
+
 enum ks_status ks_pg_class(const PGresult *failure)
 {
     /* Anything else ended the session, or is libpq's own report that it is gone. */
     if (strcmp(ks_pg_field(failure, PG_DIAG_SEVERITY_NONLOCALIZED), "ERROR") != 0)
+        return KS_OUTAGE;
+    if (awaits_vacuum(failure))
         return KS_OUTAGE;
     for (size_t i = 0; i < KS_COUNT(classes); i++)
         if (ks_pg_state_is(failure, classes[i].prefix))

@@ -66,6 +66,13 @@ static const char *domain_column(const struct ks_pg_link *link)
     return found;
 }
 
+/* By a record's own value, or by an expression over those. */
+static bool is_filled(const struct ks_pg_rows *rows, const char *name)
+{
+    const struct ks_live_column *column = ks_live_column(rows->live, name);
+    return ks_pg_cell_of(rows->write, name) >= 0 || (column && column->generated);
+}
+
 /* Would the next record meet the same fate, through no fault of its own? */
 static bool table_is_at_fault(const struct ks_pg_link *link)
 {
@@ -73,7 +80,7 @@ static bool table_is_at_fault(const struct ks_pg_link *link)
     const char *column = ks_pg_field(failure, PG_DIAG_COLUMN_NAME);
     if (ks_pg_state_is(failure, "23502")) /* NOT NULL, on a column that nothing fills */
         return *column && link->failed.step->shape->rows.write->op != KS_DELETE &&
-               ks_pg_cell_of(link->failed.step->shape->rows.write, column) < 0;
+               !is_filled(&link->failed.step->shape->rows, column);
     if (ks_pg_state_is(failure, "23514")) /* a CHECK has a name; a missing partition has none */
         return *ks_pg_field(failure, PG_DIAG_TABLE_NAME) &&
                !*ks_pg_field(failure, PG_DIAG_CONSTRAINT_NAME);
