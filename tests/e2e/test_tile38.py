@@ -94,7 +94,7 @@ def test_outages_lose_nothing(kspec, producer, topic, tile38):
 
     tile38.signal(signal.SIGSTOP)
     wave(3)
-    process.wait_for_log("temporarily unavailable|timeout")
+    process.wait_for_log("no reply within sink.flush_timeout")
     tile38.signal(signal.SIGCONT)
     arrived(4)
     assert "bad record" not in process.stop().stderr

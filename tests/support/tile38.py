@@ -43,9 +43,10 @@ class Tile38:
 
     def connect(self):
         link = socket.create_connection((LOOPBACK, self.port))
-        link.sendall(resp.encode(["AUTH", PASSWORD]))
         replies = link.makefile("rb")
-        resp.read(replies)
+        for command in ["OUTPUT", "resp"], ["AUTH", PASSWORD]:
+            link.sendall(resp.encode(command))
+            resp.read(replies)
         return link, replies
 
     def __call__(self, *command):

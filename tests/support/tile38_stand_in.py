@@ -1,6 +1,7 @@
 """A stand-in for `tile38-server`: points, GeoJSON, fields and expiry, with an append-only file.
 
-It answers the tests' commands as the real one does, and anything else with an error.
+It answers the tests' commands as the real one does, and anything else with an error. Like one that
+was started with `-o json`, it answers in JSON until a client asks for RESP.
 """
 
 import argparse
@@ -106,7 +107,7 @@ class Store:
 
 
 class Client(socketserver.StreamRequestHandler):
-    logged_in = False
+    logged_in = in_resp = False
 
     def handle(self):
         with contextlib.suppress(ConnectionError):
@@ -116,9 +117,14 @@ class Client(socketserver.StreamRequestHandler):
                     reply = self.answer(self.server.store, command)
                 except RespError as error:
                     reply = error
+                if not self.in_resp:
+                    reply = json.dumps({"ok": not isinstance(reply, RespError)})
                 self.wfile.write(resp.encode(reply))
 
     def answer(self, store, command):
+        if command == ["OUTPUT", "resp"]:
+            self.in_resp = True
+            return "OK"
         if command[0] == "AUTH":
             self.logged_in = command[1:] == [store.password]
             return "OK" if self.logged_in else RespError("ERR invalid password")

@@ -1,6 +1,7 @@
 #include "runtime/sinks/tile38/link.h"
 
 #include <curl/curl.h>
+#include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <openssl/err.h>
@@ -12,6 +13,7 @@
 
 #include "runtime/base/settings.h"
 #include "runtime/base/try.h"
+#include "runtime/registry/http.h"
 
 struct address {
     const char *host;
@@ -65,7 +67,10 @@ static struct timeval timeout(struct ks_settings *settings, const char *path)
 
 static enum ks_status lost(const struct ks_tile38_link *link, struct ks_error *error)
 {
-    return ks_fail(error, KS_OUTAGE, "%s: %s", link->name, link->context->errstr);
+    /* hiredis reports a timeout in the socket's own words. */
+    bool is_late = strcmp(link->context->errstr, strerror(EAGAIN)) == 0;
+    return ks_fail(error, KS_OUTAGE, "%s: %s", link->name,
+                   is_late ? "no reply within sink.flush_timeout" : link->context->errstr);
 }
 
 static const char *tls_file(struct ks_settings *settings, const char *path)
@@ -79,6 +84,7 @@ static SSL *new_session(struct ks_settings *settings, const char *host)
 {
     const char *ca = tls_file(settings, "sink.tls.ca"), *cert = tls_file(settings, "sink.tls.cert");
     const char *key = tls_file(settings, "sink.tls.key");
+    ca = ca ? ca : ks_http_authorities();
     SSL_CTX *context = SSL_CTX_new(TLS_client_method());
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     bool ready =
@@ -113,6 +119,9 @@ static enum ks_status start_tls(struct ks_tile38_link *link, struct ks_settings 
 static enum ks_status log_in(struct ks_tile38_link *link, const char *password,
                              struct ks_error *error)
 {
+    /* A server may be set to answer in JSON, where an error would pass for a reply. */
+    redisAppendCommand(link->context, "OUTPUT resp");
+    KS_TRY(ks_tile38_receive(link, error));
     if (password && *password) {
         redisAppendCommand(link->context, "AUTH %s", password);
         KS_TRY(ks_tile38_receive(link, error));
@@ -179,6 +188,7 @@ static enum ks_status classify(const char *message)
         {"read only", KS_OUTAGE},
         {"not the leader", KS_OUTAGE},
         {"catching up", KS_OUTAGE},
+        {"DENIED", KS_DENIED}, /* protected mode */
         {"authentication required", KS_DENIED},
         {"invalid password", KS_DENIED},
         {"invalid ", KS_REFUSED},
