@@ -10,7 +10,7 @@ import pytest
 
 from tests.e2e.numbered import HASTY
 from tests.support.odbc import STAND_IN, OdbcDatabase, postgres_string, real_string
-from tests.support.postgres import PASSWORD
+from tests.support.postgres import PASSWORD, USER
 
 FIELDS = {"id": "int64", "part": "int32", "version": "int32", "note": "string"}
 NOTE_REQUIRED = 'CREATE TABLE {table} ("id" NUMERIC(19), "note" VARCHAR(20) NOT NULL)'
@@ -281,6 +281,22 @@ def test_a_lost_connection_and_a_retyped_column(kspec, stand_in, db, producer, t
 def test_a_wrong_connection_string(kspec, stand_in, old, new, code, words):
     kspec.env["ODBC_URL"] = kspec.env["ODBC_URL"].replace(old, new)
     assert words in feed(kspec, spec(kspec, stand_in), [{"id": 1}], expect=code).stderr
+
+
+def test_user_and_password_replace_those_of_the_connection_string(kspec, stand_in):
+    url = kspec.env["ODBC_URL"].replace(PASSWORD, "{a}};Server=}").replace("UID=", " uid=no")
+    kspec.env |= {"ODBC_URL": url, "PASSWORD": PASSWORD}
+    feed(kspec, spec(kspec, stand_in, sink={"user": USER, "password": "${PASSWORD}"}), [{"id": 1}])
+
+
+def test_offsets_that_are_refused_blame_no_record(kspec, stand_in, db, producer, topic):
+    path = spec(kspec, stand_in, {"id": "int64"}, topic, errors="skip")
+    kspec("offsets", path, "--reset", "earliest")
+    db.execute('ALTER TABLE "KSPEC_OFFSETS" ADD CHECK ("NEXT_OFFSET" = 0)')
+    send_numbers(producer, topic, range(3))
+    stderr = kspec("run", path, "--until-end", expect=1).stderr
+    assert "KSPEC_OFFSETS" in stderr
+    assert "bad record" not in stderr
 
 
 def test_kspec_itself_needs_no_odbc(kspec):

@@ -56,6 +56,7 @@ static const struct ks_odbc_alias aliases[] = {
 static const struct ks_odbc_error_rule errors[] = {
     {KS_REFUSED, .words = "cannot contain null values"},
     {KS_REFUSED, .words = "character width exceeded"},
+    {KS_REFUSED, .words = "too large for column"},
     {KS_REFUSED, .words = "unsupported unicode escape"},
     {KS_REFUSED, .words = "invalid input syntax for type json"},
     {KS_DENIED, .words = "authentication failed"},

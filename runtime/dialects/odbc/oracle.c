@@ -57,18 +57,25 @@ static const struct ks_odbc_alias aliases[] = {
 
 /* The driver gives most of these the SQLSTATE HY000. */
 static const struct ks_odbc_error_rule errors[] = {
+    ORA(KS_DENIED, 1005),         /* empty password */
     ORA(KS_DENIED, 1017),         /* wrong user or password */
     ORA(KS_DENIED, 1045),         /* no CREATE SESSION */
     ORA(KS_DENIED, 28000, 28001), /* account locked, password expired */
     ORA(KS_FAULT, 12154),         /* unknown connect identifier */
 
     ORA(KS_OUTAGE, 18, 20),       /* too many sessions or processes */
+    ORA(KS_OUTAGE, 22),           /* session gone */
     ORA(KS_OUTAGE, 28),           /* session killed */
+    ORA(KS_OUTAGE, 31),           /* about to be */
+    ORA(KS_OUTAGE, 45),           /* ended without replay */
     ORA(KS_OUTAGE, 54),           /* resource busy */
     ORA(KS_OUTAGE, 60),           /* deadlock */
     ORA(KS_OUTAGE, 257),          /* archiver stuck */
+    ORA(KS_OUTAGE, 602, 603),     /* the session's process died */
+    ORA(KS_OUTAGE, 609),          /* or could not attach */
     ORA(KS_OUTAGE, 1012, 1014),   /* not logged on, cancelled, shutting down */
     ORA(KS_OUTAGE, 1033, 1035),   /* starting, down, restricted */
+    ORA(KS_OUTAGE, 1041),         /* the client has lost its session */
     ORA(KS_OUTAGE, 1089, 1092),   /* shutting down */
     ORA(KS_OUTAGE, 1109),         /* not open */
     ORA(KS_OUTAGE, 1536),         /* over quota */
@@ -77,12 +84,14 @@ static const struct ks_odbc_error_rule errors[] = {
     ORA(KS_OUTAGE, 1683, 1692),   /* the same, for partitions and LOBs */
     ORA(KS_OUTAGE, 2396),         /* idle too long */
     ORA(KS_OUTAGE, 3113, 3114),   /* connection lost */
-    ORA(KS_OUTAGE, 3135),         /* likewise */
+    ORA(KS_OUTAGE, 3135, 3136),   /* likewise, or timed out */
     ORA(KS_OUTAGE, 4030, 4031),   /* out of memory */
     ORA(KS_OUTAGE, 8177),         /* cannot serialise */
-    ORA(KS_OUTAGE, 12150, 12571), /* network and listener */
+    ORA(KS_OUTAGE, 12150, 12236), /* network; other errors lie between these */
+    ORA(KS_OUTAGE, 12500, 12637), /* listener and transport */
     ORA(KS_OUTAGE, 16000),        /* a read-only standby */
     ORA(KS_OUTAGE, 25400, 25409), /* failed over */
+    ORA(KS_OUTAGE, 27146),        /* the instance is gone */
     ORA(KS_OUTAGE, 30036),        /* undo full */
 
     ORA(KS_REFUSED, 1),            /* unique constraint */

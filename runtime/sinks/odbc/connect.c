@@ -8,13 +8,33 @@
 /* In a connection string, lets PostgreSQL play the dialect's part; see stand_in.c. */
 static const char stand_in[] = "KspecStandIn=ForTestsOnly";
 
+#define LOGIN_SECONDS 10
+
+/* With its semicolon. A value in braces may hold more of those, and }} for a brace. */
+static size_t attribute_size(const char *text)
+{
+    const char *at = text + strcspn(text, "=;");
+    if (strncmp(at, "={", 2) == 0)
+        for (at += 2; *at && (*at != '}' || *++at == '}');)
+            at++;
+    at += strcspn(at, ";");
+    return (size_t)(at - text) + (*at == ';');
+}
+
+static bool is_named(const char *attribute, const char *name)
+{
+    attribute += strspn(attribute, " ");
+    return strcspn(attribute, " =") == strlen(name) && !strncasecmp(attribute, name, strlen(name));
+}
+
 /* In braces only where it has to be: not every driver removes them. */
 static void put_attribute(struct ks_buffer *out, const char *name, const char *value)
 {
     if (!value)
         return;
     bool braced = value[strcspn(value, ";{} ")];
-    ks_printf(out, "%s%s=%s", out->at[-1] == ';' ? "" : ";", name, braced ? "{" : "");
+    ks_printf(out, "%s%s=%s", out->at == out->start || out->at[-1] == ';' ? "" : ";", name,
+              braced ? "{" : "");
     for (; *value; value++)
         ks_printf(out, *value == '}' ? "%c}" : "%c", *value);
     ks_puts(out, braced ? "}" : "");
@@ -35,7 +55,10 @@ static const char *connection_string(struct ks_odbc_link *link, const struct ks_
         return NULL;
     }
     struct ks_buffer out = {0};
-    ks_puts(&out, url);
+    /* ODBC says that the first of two values counts, and some drivers take the last. */
+    for (const char *at = url; *at; at += attribute_size(at))
+        if (!(user && is_named(at, "UID")) && !(password && is_named(at, "PWD")))
+            ks_put(&out, at, attribute_size(at));
     put_attribute(&out, "UID", user);
     put_attribute(&out, "PWD", password);
     return ks_buffer_finish(&out, &link->arena);
@@ -56,6 +79,8 @@ static bool log_in(struct ks_odbc_link *link, const char *string)
         ks_odbc_fail(link, KS_FAULT, "unixODBC does not start");
         return false;
     }
+    /* Not every driver has it. */
+    api->SQLSetConnectAttrW(link->connection, SQL_ATTR_LOGIN_TIMEOUT, (SQLPOINTER)LOGIN_SECONDS, 0);
     return connection_ok(link, api->SQLDriverConnectW(link->connection, NULL,
                                                       ks_odbc_wide(&link->arena, string), SQL_NTS,
                                                       NULL, 0, NULL, SQL_DRIVER_NOPROMPT)) &&

@@ -23,6 +23,7 @@ struct writer {
     KS_LIST(struct range) written;
     size_t done;    /* rows that are written or refused */
     size_t failing; /* something fails before this row, if it is past `done` */
+    bool stopped;   /* at a bad record */
 };
 
 /* Whole records, and at least one. */
@@ -99,7 +100,9 @@ static void try_window(struct writer *w)
 
     w->failing = end;
     if (end == ks_batch_record_end(w->batch, w->done)) {
-        if (!w->batch->refused(w->batch, w->batch->rows.items[w->done].record, link->error->text))
+        w->stopped =
+            !w->batch->refused(w->batch, w->batch->rows.items[w->done].record, link->error->text);
+        if (w->stopped)
             return;
         w->done = end;
     }
@@ -123,5 +126,7 @@ enum ks_status ks_odbc_write(struct ks_sink *sink, struct ks_batch *batch, struc
         link->status = batch->settle(batch, error);
     ks_odbc_delete_replayed(sink, batch);
     ks_odbc_write_letters(sink, batch);
-    return ks_odbc_end(link);
+    /* What the offsets' table or the commit refuses is no one record's fault. */
+    enum ks_status status = ks_odbc_end(link);
+    return status == KS_REFUSED && !w.stopped ? KS_FAULT : status;
 }
