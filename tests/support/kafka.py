@@ -84,12 +84,8 @@ transaction.state.log.min.isr=1
 
 
 def install_java():
-    if shutil.which("java") and shutil.which("mvn"):
-        return
-    sudo = [] if os.geteuid() == 0 else ["sudo"]
-    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qy"]
-    run_tool([*apt, "update"])
-    run_tool([*apt, "install", "--no-install-recommends", "openjdk-17-jre-headless", "maven"])
+    if not (shutil.which("java") and shutil.which("mvn")):
+        run_tool([process.ROOT / "tools/install-packages", "default-jre-headless", "maven"])
 
 
 def jars(pom=POM):
