@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/codecs/number.h"
 #include "runtime/codecs/utf8.h"
 
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
@@ -105,4 +106,10 @@ int ks_refuse_text(struct ks_record *rec, const void *text, size_t size, const c
     ks_refuse(rec, "%s%s %s", ks_buffer_text(&quoted), shown < size ? "..." : "", why);
     ks_buffer_free(&quoted);
     return 0;
+}
+
+int ks_refuse_float(struct ks_record *rec, double number, const char *why)
+{
+    char text[KS_NUMBER_TEXT];
+    return ks_refuse(rec, "%.*s %s", (int)ks_print_float64(text, number), text, why);
 }

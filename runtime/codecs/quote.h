@@ -1,4 +1,4 @@
-/* Any bytes as a JSON string. */
+/* Any bytes as a JSON string, and refusals that quote a value. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,3 +16,6 @@ const char *ks_json_quoted(struct ks_arena *arena, const char *text);
 /* Refuses the record with the start of the text, quoted, then `why`: "abc" is not a number. */
 int ks_refuse_text(struct ks_record *rec, const void *text, size_t size, const char *why)
     __attribute__((cold));
+
+/* The same with a number: 1.5 is not a whole number. */
+int ks_refuse_float(struct ks_record *rec, double number, const char *why) __attribute__((cold));

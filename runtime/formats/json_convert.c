@@ -12,6 +12,7 @@
 #include "runtime/codecs/json_scan.h"
 #include "runtime/codecs/number.h"
 #include "runtime/codecs/quote.h"
+#include "runtime/functions/result.h"
 
 /* A value's text; that of a string without its quotes and escapes. */
 struct token {
@@ -89,13 +90,9 @@ static int as_decimal(const struct token *t, struct ks_value *out)
 
 static int as_bytes(const struct token *t, struct ks_value *out)
 {
-    struct ks_buffer *spare = &t->rec->text;
-    size_t mark = ks_buffer_size(spare);
-    ks_buffer_room(spare, t->size);
-    bool decoded = ks_base64_decode(spare, t->text, t->size);
-    out->size = ks_buffer_size(spare) - mark;
-    out->p = ks_copy(t->rec->scratch, spare->start + mark, out->size);
-    ks_buffer_truncate(spare, mark);
+    size_t mark = ks_text_mark(t->rec);
+    bool decoded = ks_base64_decode(&t->rec->text, t->text, t->size);
+    ks_give_text(t->rec, out, mark);
     return accept(t, decoded ? NULL : "is not base64");
 }
 

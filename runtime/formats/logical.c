@@ -5,7 +5,7 @@
 #include "runtime/codecs/calendar.h"
 #include "runtime/codecs/decimal.h"
 #include "runtime/codecs/json_scan.h"
-#include "runtime/codecs/quote.h"
+#include "runtime/functions/result.h"
 
 /* The JDBC driver's numbers for infinite timestamps, which Debezium passes on in any unit, and the
  * days that it makes of infinite dates. */
@@ -73,11 +73,6 @@ int ks_debezium_timestamp(KS_REFINE)
     return 1;
 }
 
-static int parsed(struct ks_record *rec, const struct ks_value *text, const char *why)
-{
-    return !why || ks_refuse_text(rec, text->p, text->size, why);
-}
-
 /* Debezium ends dates and times with the zone too. */
 static size_t size_without_zone(const struct ks_value *text)
 {
@@ -86,18 +81,20 @@ static size_t size_without_zone(const struct ks_value *text)
 
 int ks_logical_iso_date(KS_REFINE)
 {
-    return parsed(rec, stored, ks_parse_date(stored->p, size_without_zone(stored), &out->i));
+    return ks_give_parsed(rec, stored,
+                          ks_parse_date(stored->p, size_without_zone(stored), &out->i));
 }
 
 int ks_logical_iso_time(KS_REFINE)
 {
-    return parsed(rec, stored,
-                  ks_parse_time(stored->p, size_without_zone(stored), KS_MICROS, &out->i));
+    return ks_give_parsed(rec, stored,
+                          ks_parse_time(stored->p, size_without_zone(stored), KS_MICROS, &out->i));
 }
 
 int ks_logical_iso_timestamp(KS_REFINE)
 {
-    return parsed(rec, stored, ks_parse_timestamp(stored->p, stored->size, KS_MICROS, &out->i));
+    return ks_give_parsed(rec, stored,
+                          ks_parse_timestamp(stored->p, stored->size, KS_MICROS, &out->i));
 }
 
 int ks_logical_uuid(KS_REFINE)
@@ -105,15 +102,16 @@ int ks_logical_uuid(KS_REFINE)
     ks_u8 *uuid = ks_scratch(rec, KS_UUID_SIZE);
     out->p = uuid;
     out->size = KS_UUID_SIZE;
-    return parsed(rec, stored,
-                  ks_parse_uuid(stored->p, stored->size, uuid) ? NULL : "is not a uuid");
+    return ks_give_parsed(rec, stored,
+                          ks_parse_uuid(stored->p, stored->size, uuid) ? NULL : "is not a uuid");
 }
 
 int ks_logical_json(KS_REFINE)
 {
     struct ks_json_fault fault;
     if (!ks_json_validate(stored->p, stored->size, &fault))
-        return ks_refuse(rec, "it is not JSON: %s, at byte %td", fault.why, fault.at - stored->p);
+        return ks_refuse(rec, "it is not JSON: %s, at byte %td", fault.why,
+                         fault.at - stored->p + 1);
 
     const ks_u8 *end = stored->p + stored->size;
     out->p = ks_json_skip_preamble(stored->p, end);

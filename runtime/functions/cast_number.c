@@ -22,12 +22,6 @@ static const char *parse_float(const void *text, size_t size, int bits, double *
     return bits == 32 ? ks_parse_float32(text, size, out) : ks_parse_float64(text, size, out);
 }
 
-static int refuse_float(struct ks_record *rec, double number, const char *why)
-{
-    char text[KS_NUMBER_TEXT];
-    return ks_refuse(rec, "%.*s %s", (int)ks_print_float64(text, number), text, why);
-}
-
 static const char *would_round(int bits)
 {
     return bits == 32 ? "would be rounded as a float32" : "would be rounded as a float64";
@@ -103,9 +97,9 @@ int ks_integer_to_string(KS_CAST)
 int ks_float_to_integer(KS_CAST)
 {
     if (!(in->f >= -TWO_TO_THE_63 && in->f < TWO_TO_THE_63))
-        return refuse_float(rec, in->f, "is out of range for an integer");
+        return ks_refuse_float(rec, in->f, "is out of range for an integer");
     if ((double)(ks_i64)in->f != in->f)
-        return refuse_float(rec, in->f, "is not a whole number");
+        return ks_refuse_float(rec, in->f, "is not a whole number");
     return ks_give_integer(out, (ks_i64)in->f);
 }
 
@@ -119,7 +113,7 @@ int ks_float_to_float32(KS_CAST)
     if (narrow == in->f || isnan(narrow))
         return ks_give_float(out, narrow);
     if (ks_parse_float64(text, ks_print_float32(text, narrow), &read_back) || read_back != in->f)
-        return refuse_float(rec, in->f, would_round(32));
+        return ks_refuse_float(rec, in->f, would_round(32));
     return ks_give_float(out, narrow);
 }
 
@@ -128,7 +122,7 @@ int ks_float_to_decimal(KS_CAST, int bits)
     struct ks_decimal number;
 
     if (!isfinite(in->f))
-        return refuse_float(rec, in->f, "is not a decimal");
+        return ks_refuse_float(rec, in->f, "is not a decimal");
     float_as_decimal(in->f, bits, &number);
     return ks_decimal_store(rec, &number, out);
 }

@@ -7,15 +7,16 @@
 #include "runtime/abi/record.h"
 #include "runtime/source/kafka.h"
 
+struct ks_lag_share {
+    const void *reader;
+    rd_kafka_topic_partition_list_t *written;
+};
+
 struct ks_lag {
     struct ks_kafka kafka;
 
     pthread_mutex_t lock; /* for the rest */
-    KS_LIST(struct ks_lag_share {
-        const void *reader;
-        rd_kafka_topic_partition_list_t *written;
-    })
-    shares;
+    KS_LIST(struct ks_lag_share) shares;
     rd_kafka_topic_partition_list_t *behind; /* each `offset` is a lag */
     struct ks_arena arena;
 };

@@ -7,8 +7,7 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/status.h"
 
-/* The id of an Avro schema under a subject. It is registered if need be and sink.register allows.
- */
+/* The id of an Avro schema under a subject, registered if need be and if sink.register allows. */
 enum ks_status ks_subject_id(const struct ks_setting *settings, const char *subject,
                              const char *schema, uint32_t *id, struct ks_error *error);
 

@@ -55,7 +55,8 @@ static struct ks_shape parse(struct ks_arena *arena, const char **at)
 {
     struct ks_shape shape = {.optional = **at == '?'};
     *at += shape.optional;
-    shape.kind = (enum ks_shape_kind) * (*at)++;
+    char letter = *(*at)++;
+    shape.kind = (enum ks_shape_kind)letter;
     if (shape.kind == KS_SHAPE_STRUCT) {
         parse_members(arena, at, &shape);
     } else {

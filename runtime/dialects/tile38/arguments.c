@@ -15,12 +15,6 @@ enum {
     LONGEST_GEOHASH = 12
 };
 
-static int refuse_number(struct ks_record *rec, double number, const char *why)
-{
-    char text[KS_NUMBER_TEXT];
-    return ks_refuse(rec, "%.*s %s", (int)ks_print_float64(text, number), text, why);
-}
-
 int ks_tile38_number(KS_CAST)
 {
     const char *why = ks_parse_float64(in->p, in->size, &out->f);
@@ -41,14 +35,14 @@ int ks_tile38_within(KS_CAST, enum ks_tile38_range range)
     };
     out->f = in->f;
     return (isfinite(in->f) && in->f >= ranges[range].least && in->f <= ranges[range].most) ||
-           refuse_number(rec, in->f, ranges[range].why);
+           ks_refuse_float(rec, in->f, ranges[range].why);
 }
 
 int ks_tile38_not_below(KS_CAST, const struct ks_value *least)
 {
     out->f = in->f;
     return in->f >= least->f ||
-           refuse_number(rec, in->f, "is the bounds' maximum, but below their minimum");
+           ks_refuse_float(rec, in->f, "is the bounds' maximum, but below their minimum");
 }
 
 static bool is_one_of(const struct ks_value *text, const char *const *words,
