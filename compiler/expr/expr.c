@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "compiler/expr/abridged.h"
+
 struct expr *expr_new(struct compilation *c, enum expr_kind kind, const struct type *type)
 {
     struct expr *node = ks_new(&c->arena, struct expr);
@@ -220,6 +222,7 @@ const struct expr *expr_json(struct compilation *c, const struct expr *value)
         const struct expr *texts = expr_each(c, array, expr_json(c, expr_item(c, array)));
         return expr_lift(c, value, expr_element(c, texts, bare->args.items[1]));
     }
+    abridged_check_whole(c, value);
     return unary(c, EXPR_JSON, type_nullable(c, type_of(TYPE_JSON), value->type->nullable), value);
 }
 
@@ -264,7 +267,8 @@ static const struct expr *by_members(struct compilation *c, const struct expr *c
         if (!fields.items[i].value)
             return NULL;
     }
-    return expr_struct(c, choice, &fields);
+    const struct expr *both = expr_struct(c, choice, &fields);
+    return abridged_from(c, abridged_from(c, both, a, choice->span), b, choice->span);
 }
 
 const struct expr *expr_if(struct compilation *c, const struct expr *condition,

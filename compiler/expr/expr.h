@@ -43,6 +43,7 @@ struct expr {
     const struct expr *presence;
     int index;
     bool tagged;     /* of JSON */
+    bool abridged;   /* of a struct: see abridged.h */
     bool takes_null; /* of a call: otherwise a null argument gives null without calling */
 };
 

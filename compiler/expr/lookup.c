@@ -6,6 +6,7 @@ struct lookup {
     const char *name;
     struct span span;
     bool found;
+    bool undeclared, dropped;  /* found in JSON without a declaration; missed after a rebuilding */
     const struct type *parent; /* the latest that lacked it */
 };
 
@@ -31,6 +32,8 @@ const struct expr *lookup_field(struct compilation *c, const struct expr *parent
 
     const struct expr *field = expr_field(c, parent, name);
     struct lookup *lookup = note(c, name, span);
+    lookup->undeclared |= field && parent->type->open && type_member_index(parent->type, name) < 0;
+    lookup->dropped |= !field && expr_unguarded(parent)->abridged;
     if (field)
         lookup->found = true;
     else if (!lookup->parent || parent->type->kind == TYPE_STRUCT)
@@ -45,6 +48,9 @@ static bool looks_nested(struct compilation *c, const struct lookup *lookup)
     int index = type_member_index(lookup->parent, step);
     return index >= 0 && lookup->parent->members->items[index].type->kind == TYPE_STRUCT;
 }
+
+static const char declare[] =
+    "a JSON member has to be declared, in `fields` or the schema, to be read here";
 
 static void report(struct compilation *c, const struct lookup *lookup)
 {
@@ -66,6 +72,9 @@ static void report(struct compilation *c, const struct lookup *lookup)
     ks_each(member, lookup->parent->members)
         ks_push(&c->arena, &names, member->name);
     diag_suggest(c, error, lookup->name, &names);
+    if (lookup->dropped)
+        diag_help(c, error, "%s%s%s", error->help ? error->help : "", error->help ? "\n" : "",
+                  declare);
 }
 
 void lookup_report(struct compilation *c)
@@ -73,4 +82,9 @@ void lookup_report(struct compilation *c)
     ks_each(lookup, &c->lookups)
         if (!(*lookup)->found)
             report(c, *lookup);
+        else if ((*lookup)->undeclared && (*lookup)->dropped)
+            diag_error(c, (*lookup)->span, DIAG_UNKNOWN_FIELD,
+                       "\"%s\" would be NULL in the records that an earlier transform has changed",
+                       (*lookup)->name)
+                ->help = declare;
 }

@@ -2,6 +2,8 @@
  * choice between values; one that changes the shape forks the plan. */
 #include "compiler/plan/lowering.h"
 
+#include <string.h>
+
 #include "compiler/plan/unchanged.h"
 #include "compiler/sql/sql.h"
 
@@ -81,12 +83,33 @@ static bool may_fork(struct lowering *l, struct span span)
     return l->forks < MAX_FORKS;
 }
 
+/* A transform makes a field of an undeclared JSON member that it names, but only where it runs. */
+static void check_declared(struct compilation *c, struct span span, const struct expr *before,
+                           const struct expr *after)
+{
+    if (!before->type->open || before->type->kind != TYPE_STRUCT || !after->abridged)
+        return;
+    struct fields fields = expr_members(c, after);
+    ks_each(field, &fields) {
+        const char *origin = expr_origin(field->value);
+        if (origin && strcmp(origin, field->name) == 0 &&
+            type_member_index(before->type, field->name) < 0)
+            diag_help(c,
+                      diag_warning(c, span, DIAG_UNDECLARED_LOST,
+                                   "\"%s\" is not declared, so only the records that meet this "
+                                   "`when` keep it",
+                                   field->name),
+                      "declare it under source.value.fields, or in the schema");
+    }
+}
+
 static const struct step *fork_plan(struct lowering *l, size_t index, const struct expr *condition,
                                     struct record before, struct record after)
 {
     struct span span = l->transforms.items[index].span;
     if (!may_fork(l, span))
         return step_skip(l->c, KS_SKIP_FILTERED);
+    check_declared(l->c, span, before.value, after.value);
     const struct step *without = lower_from(l, index + 1, before);
     return refuse_unchanged(l->c, &before, condition,
                             step_if(l->c, span, condition, lower_after(l, index, after), without));
@@ -175,9 +198,8 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
     /* A full list is copied by the next push, so the two outcomes cannot share its growth. */
     record.header_edits.capacity = record.header_edits.count;
     struct record after = record;
-    struct rewrite rewrite = {
-        c, transform->span, &after, transform->on_key ? &after.key : &after.value,
-        !transform->on_key && l->plan->spec->sink.payload.value && !l->decoded};
+    struct rewrite rewrite = {c, transform->span, &after,
+                              transform->on_key ? &after.key : &after.value};
     transform->kind->apply(&rewrite, transform->options);
     if (in_doubt && after.topic != record.topic)
         return fork_removal(l, next, record, after);

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "compiler/expr/abridged.h"
 #include "compiler/expr/cast.h"
 
 /* One place in the key, as each version has it. */
@@ -55,7 +56,11 @@ static const struct expr *struct_shape(struct lowering *l, struct place place)
                 ks_push(&l->c->arena, &fields, {name, shape_of(l, member_place(l, place, name))});
         }
     }
-    return expr_struct(l->c, presence, &fields);
+
+    const struct expr *shape = expr_struct(l->c, presence, &fields);
+    for (size_t i = 0; i < l->stream->keys.count; i++)
+        shape = abridged_from(l->c, shape, place.values[i], spec_span(l->plan->spec, "source.key"));
+    return shape;
 }
 
 /* An array, a map or a union has a layout of its version's own, so its slot holds JSON. */

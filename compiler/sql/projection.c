@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "compiler/expr/abridged.h"
 #include "runtime/base/map.h"
 
 struct columns {
@@ -18,6 +19,8 @@ struct level {
     struct fields fields;
     struct ks_map names;
     bool failed;
+    const struct expr *starred; /* a struct that a star takes from, if it can have more members */
+    struct span star_span;
 };
 
 static void add_field(struct level *level, const char *name, const struct expr *value)
@@ -37,7 +40,11 @@ static void add_field(struct level *level, const char *name, const struct expr *
 static const struct expr *finish(const struct level *level, const struct expr *like)
 {
     struct compilation *c = level->scope->c;
-    return level->failed ? expr_error(c) : expr_struct(c, like, &level->fields);
+    if (level->failed)
+        return expr_error(c);
+
+    const struct expr *made = expr_struct(c, like, &level->fields);
+    return level->starred ? abridged_from(c, made, level->starred, level->star_span) : made;
 }
 
 static const char *name_of(const struct sql_column *column)
@@ -106,6 +113,11 @@ static void add_star(struct level *level, const struct sql *star, const struct e
                         type_print(c, type));
         level->failed = true;
         return;
+    }
+
+    if (abridged_may_have_more(parent)) {
+        level->starred = parent;
+        level->star_span = star->span;
     }
 
     struct fields members = expr_members(c, parent);

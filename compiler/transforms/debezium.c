@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compiler/expr/abridged.h"
 #include "compiler/expr/cast.h"
 #include "compiler/expr/lookup.h"
 
@@ -90,7 +91,8 @@ static struct record unwrapped(const struct event *event, const struct expr *ima
         add_field(event, &fields, entry->value, entry->node->span);
     if (event->options->deletes.value == DELETES_REWRITE)
         ks_push(&c->arena, &fields, {"__deleted", expr_string(c, deleted ? "true" : "false")});
-    record.value = expr_struct(c, expr_present(c, image), &fields);
+    record.value =
+        abridged_from(c, expr_struct(c, expr_present(c, image), &fields), image, event->span);
     return record;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compiler/expr/abridged.h"
 #include "compiler/expr/lookup.h"
 #include "runtime/base/map.h"
 
@@ -87,20 +88,16 @@ void edit_finish(const struct edit *edit)
     const struct rewrite *rewrite = edit->rewrite;
     struct compilation *c = rewrite->c;
     const struct field *clash = first_repeat(c, &edit->fields);
-    bool may_hold_more = (*rewrite->part)->type->verbatim;
+    bool may_hold_more = abridged_may_have_more(*rewrite->part);
     if (clash) {
         diag_error(c, rewrite->span, DIAG_FIELD_CLASH, "two fields would be named \"%s\"",
                    clash->name)
             ->help = "choose another name, or rename or exclude one with replace_field first";
         *rewrite->part = expr_error(c);
     } else if (!is_unchanged(edit) || (edit->selects && may_hold_more)) {
-        if (may_hold_more && rewrite->is_payload && !edit->selects)
-            diag_warning(c, rewrite->span, DIAG_UNDECLARED_LOST,
-                         "after this, the payload has only the JSON members that are declared")
-                ->help =
-                "to keep it whole, take the columns with a route's `extract`;\n"
-                "to drop the others on purpose, start with `replace_field: {include: [...]}`";
-        *rewrite->part = expr_struct(c, *rewrite->part, &edit->fields);
+        const struct expr *made = expr_struct(c, *rewrite->part, &edit->fields);
+        *rewrite->part =
+            edit->selects ? made : abridged_from(c, made, *rewrite->part, rewrite->span);
     }
 }
 

@@ -1,4 +1,5 @@
 /* flatten: nested structs become top-level fields, named by their paths. */
+#include "compiler/expr/abridged.h"
 #include "compiler/transforms/edit.h"
 
 enum {
@@ -20,6 +21,7 @@ struct flattening {
     const char *delimiter;
     struct fields flat;
     size_t visited;
+    const struct expr *json; /* one of the structs taken apart that can have undeclared members */
 };
 
 /* A struct that is being taken apart, and those around it. */
@@ -47,6 +49,8 @@ static void add(struct flattening *f, struct field field, const struct level *ou
         ks_push(&f->c->arena, &f->flat, field);
         return;
     }
+    if (field.value->type->verbatim)
+        f->json = field.value;
     struct level level = {field.value->type->members, outer};
     struct fields members = expr_members(f->c, field.value);
     ks_each(member, &members) {
@@ -76,6 +80,8 @@ static void apply(const struct rewrite *rewrite, const void *given)
     }
     edit.fields = f.flat;
     edit_finish(&edit);
+    if (f.json)
+        *rewrite->part = abridged_from(f.c, *rewrite->part, f.json, rewrite->span);
 }
 
 const struct transform_kind flatten_transform = {

@@ -11,7 +11,6 @@ struct rewrite {
     struct span span; /* of the transform's name */
     struct record *record;
     const struct expr **part; /* &record->value, or &record->key under `part: key` */
-    bool is_payload;          /* the part ends up whole in a column */
 };
 
 enum transform_flag {

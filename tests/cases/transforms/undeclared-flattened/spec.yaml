@@ -1,0 +1,9 @@
+# `include` keeps all of `customer`, and then flatten does not.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: orders
+  value: {format: json, fields: {customer.id: int64}}
+transforms:
+  - replace_field: {include: [customer]}
+  - flatten
+sink: {dialect: postgres, url: "${DATABASE_URL}", create: true, payload: true}

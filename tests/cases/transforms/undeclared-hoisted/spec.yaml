@@ -1,0 +1,9 @@
+# The column `doc` looks like the whole document.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: orders
+  value: {format: json, fields: {id: int64}}
+transforms:
+  - mask_field: id
+  - hoist_field: {field: doc}
+sink: {dialect: postgres, url: "${DATABASE_URL}", create: true}

@@ -1,0 +1,9 @@
+# The column would be NULL for the other records.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: orders
+  value: {format: json, fields: {id: int64}}
+transforms:
+  - cast: {total: int64}
+    when: id > 5
+sink: {dialect: postgres, url: "${DATABASE_URL}", create: true}
