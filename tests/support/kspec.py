@@ -17,6 +17,8 @@ SANITISED = BUILD / "asan" / "kspec"
 SANITISER_REPORT = re.compile(r"(?:ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
 CANNOT_EXECUTE = 126  # From here up, exit codes are setpriv's.
 SECRET = "s3cret"  # Part of every test server's password.
+# For a built binary: glibc overwrites what is freed, so a later use is likely to crash.
+SCRIBBLE = {"GLIBC_TUNABLES": "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0"}
 
 
 class Process:

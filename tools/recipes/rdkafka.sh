@@ -4,7 +4,15 @@
 package=librdkafka
 suite=trixie
 
+# When a topic is deleted and created again, 2.8 frees its cached metadata but leaves that in the
+# index by topic id, and later corrupts the heap. 2.10 has a fix.
+mend_metadata_cache() {
+    sed -i 's/} else if (old && \(!RD_KAFKA_UUID_IS_ZERO(\)$/} if (old \&\& old != old_by_id \&\& \1/' "$1"
+    grep -q 'old != old_by_id' "$1"
+}
+
 build() {
+    mend_metadata_cache src/rdkafka_metadata_cache.c
     ./configure --no-download --enable-ssl --enable-zlib --enable-zstd \
         --disable-gssapi --disable-curl --disable-lz4-ext --disable-debug-symbols
     make -C src librdkafka.a
