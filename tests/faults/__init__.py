@@ -1,0 +1,1 @@
+"""`make faults`: numbered records through running copies, while things break around them."""

@@ -1,0 +1,108 @@
+"""Faults of Kafka and of the registry. Each returns whether it was seen to take effect."""
+
+import contextlib
+import re
+
+from tests.support.process import wait_until
+
+REPLACED = "created again|has no topic|outside the log"
+
+
+def _restart(run, stop):
+    heard = run.fleet.listen()
+    run.surge()
+    stop()
+    noticed = run.sees(lambda: heard("Kafka.*retrying"))
+    run.kafka.start()
+    return noticed
+
+
+def broker_crash(run):
+    return _restart(run, run.kafka.stop)
+
+
+def broker_restart(run):
+    return _restart(run, run.kafka.shut_down)
+
+
+def long_broker_silence(run):
+    """The members lose their sessions, and are given partitions anew."""
+    heard = run.fleet.listen()
+    run.surge()
+    with run.kafka.frozen():
+        run.outlast_poll_interval()
+    return run.sees(lambda: heard(r"reading \d+ of"))
+
+
+def registry_outage(run):
+    """It begins just before the first record of a new schema."""
+    status, heard = run.chance.choice([None, 429, 500, 503]), run.fleet.listen()
+    run.victim()  # A copy that is still starting would exit.
+    run.surge()
+    if status:
+        run.registry.fail(status)
+    else:
+        run.registry.stop()
+    run.versions.register_next()
+    noticed = run.sees(lambda: heard("registry.*retrying"))
+    if status:
+        run.registry.recover()
+    else:
+        run.registry.start()
+    return noticed
+
+
+def _replace_small_topic(run):
+    """The new one soon reaches past the old offset, where a careless reader would go on."""
+    old = run.small
+    with contextlib.ExitStack() as unawares:
+        if run.chance.random() < 0.5:
+            for copy in run.fleet.copies:
+                unawares.enter_context(copy.frozen())
+        run.kafka.delete_topic(old.topic)
+        run.open_small(old.topic)
+        run.small.send(old.total + 1)
+        run.small.flush()
+    run.small.start()
+
+
+def _dismiss_stopped(run):
+    """Returns how many copies have stopped, which they may only do for the topic."""
+    stopped = run.fleet.exited()
+    for copy in stopped:
+        assert re.search(f"error: .*({REPLACED})", copy.process.wait(expect=1).stderr), copy.process
+        run.fleet.remove(copy)
+    return len(stopped)
+
+
+def _move_stored_offset(run):
+    """Every copy stops, and none starts until an operator has said where to go on."""
+    count = len(run.fleet.copies)
+    wait_until(lambda: _dismiss_stopped(run) and not run.fleet.copies, "every copy to stop")
+    env = {"DATABASE_URL": run.db.url}
+    assert "created again" in run.program.run(env=env, expect=1).stderr
+    run.program.run("offsets", "--set", f"{run.small.topic}:0=0", env=env)
+    for _ in range(count):
+        run.fleet.add()
+
+
+def _restart_stopped(run):
+    """The group's offsets went with the topic, so whoever comes next starts at its beginning."""
+    written = run.goal()
+
+    def recovered():
+        for _ in range(_dismiss_stopped(run)):
+            run.fleet.add()
+        return written() and run.fleet.all_at_work()
+
+    wait_until(recovered, "the new topic to be written")
+
+
+def recreated_topic(run):
+    run.victim()
+    run.close_small()
+    heard = run.fleet.listen()
+    run.surge()
+    _replace_small_topic(run)
+    (_move_stored_offset if run.db else _restart_stopped)(run)
+    return heard(REPLACED + "|has been replaced")
