@@ -21,6 +21,7 @@ def error_code(call, *arguments):
 
 
 @pytest.mark.parametrize("framing", ["prefix", "header"])
+@pytest.mark.apache_kafka("TLS and SASL")
 def test_confluent_reads_back_what_it_wrote(kafka, registry, topic, framing):
     registry.register("place", PLACE)
     producer = Producer(kafka.secure_brokers, registry, kafka.secure_properties)

@@ -7,6 +7,7 @@
 #define UNREGISTERED "it is not registered there, and sink.register is false"
 
 enum {
+    HTTP_NOT_FOUND = 404,
     HTTP_CONFLICT = 409,
     HTTP_UNPROCESSABLE = 422,
 };
@@ -88,7 +89,11 @@ enum ks_status ks_subject_id(const struct ks_setting *settings, const char *subj
 static enum ks_status ask_compatibility(struct offer *offer, struct ks_arena *arena,
                                         const char **objection)
 {
-    KS_TRY(post(offer, "/compatibility/subjects", "/versions?verbose=true"));
+    enum ks_status status = post(offer, "/compatibility/subjects", "/versions?verbose=true");
+    /* Apicurio's v6 API compares with one version only. */
+    if (status == KS_FAULT && ks_http_status(offer->http) == HTTP_NOT_FOUND)
+        status = post(offer, "/compatibility/subjects", "/versions/latest?verbose=true");
+    KS_TRY(status);
     if (!offer->reply || json_is_true(json_object_get(offer->reply, "is_compatible")))
         return KS_OK;
     const char *reason =

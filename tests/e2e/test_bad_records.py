@@ -60,6 +60,7 @@ def test_dead_letters_in_a_table_are_replayed_and_deleted(numbered, db, kspec):
     assert numbered.offsets() == [6]
 
 
+@pytest.mark.apache_kafka("creating topics")
 def test_dead_letters_in_a_topic_have_connects_headers_and_are_replayed_once(numbered, kafka, db):
     send_mixed(numbered)
     letters = unique("letters")
@@ -88,6 +89,7 @@ def test_dead_letters_in_a_topic_have_connects_headers_and_are_replayed_once(num
     assert kafka.consume(letters)[-1].headers() == garbage.headers()
 
 
+@pytest.mark.apache_kafka("topic settings")
 def test_a_dead_letter_that_the_broker_refuses_is_not_dropped(numbered, kafka):
     letters = kafka.create_topic(config={"max.message.bytes": 100})
     numbered.send_garbage()

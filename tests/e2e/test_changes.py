@@ -114,6 +114,7 @@ def test_a_column_is_retyped_underneath(numbered, db, before, after):
     assert numbered.stored() == [0, 100_000]
 
 
+@pytest.mark.apache_kafka("adding partitions")
 def test_an_added_partition_is_read_from_its_beginning(numbered, kafka):
     running = numbered.program(source={"start": "latest"}, properties=WATCHFUL).start()
     running.wait_for_log("reading 1 of 1")

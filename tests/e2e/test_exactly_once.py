@@ -77,6 +77,7 @@ def test_a_copy_frozen_in_mid_write_is_fenced(numbered):
     assert numbered.stored() == numbered.ids
 
 
+@pytest.mark.apache_kafka("transactions")
 def test_offsets_pass_markers_and_aborted_records(numbered, kafka, registry):
     writer = Producer(kafka.brokers, registry, {"transactional.id": unique("writer")})
     writer.kafka.init_transactions(PATIENCE)

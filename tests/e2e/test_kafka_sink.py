@@ -67,6 +67,7 @@ def copier(kspec, kafka, registry, topic, output):
     return make
 
 
+@pytest.mark.apache_kafka("transactions")
 def test_a_projection_keeps_all_but_the_value(
     kspec, compile_spec, kafka, registry, producer, topic
 ):
@@ -93,6 +94,7 @@ def test_a_projection_keeps_all_but_the_value(
     assert kafka.committed(topic) == {(topic, 0): 3}
 
 
+@pytest.mark.apache_kafka("creating topics")
 def test_json_to_avro_from_a_frozen_binary(kspec, kafka, registry, producer, topic):
     output, rejected = kafka.create_topic(f"{topic}-avro"), unique("rejected")
     order = {"id": 2**53 + 1, "placed": "2020-03-27T23:53:37.91Z", "total": 19.9, "tags": ["a"]}
@@ -159,6 +161,7 @@ def test_another_registry_gives_its_own_ids(kspec, copier, kafka, producer, topi
         assert decoded(other, messages) == decoded(other, messages, MessageField.KEY) == [{"id": 1}]
 
 
+@pytest.mark.apache_kafka("transactions")
 def test_a_later_version_keeps_its_default(kspec, copier, kafka, registry, producer, topic, output):
     registry.store.backward.add(f"{output}-value")
     producer.produce(topic, [{"id": 1}], producer.avro(record(ID)))
@@ -198,6 +201,7 @@ def test_what_the_subject_refuses(kspec, copier, kafka, registry, producer, topi
     assert decoded(registry, kafka.consume_settled(output)) == [{"id": 1}]
 
 
+@pytest.mark.apache_kafka("transactions")
 def test_an_oversized_message_is_a_bad_record(kspec, copier, kafka, producer, topic, output):
     producer.produce(topic, ["a", "b" * 2000, "c"])
     source = {"value": "string", "group": topic}
@@ -210,6 +214,7 @@ def test_an_oversized_message_is_a_bad_record(kspec, copier, kafka, producer, to
 
 @pytest.mark.apache_kafka("the limits of topics")
 @pytest.mark.parametrize("delivery", ["exactly_once", "at_least_once"])
+@pytest.mark.apache_kafka("topic settings")
 def test_what_the_broker_refuses_is_a_bad_record(kspec, copier, kafka, producer, topic, delivery):
     """The good messages are too large as well, while they travel together."""
     limits = {"max.message.bytes": "5000", "message.timestamp.before.max.ms": "86400000"}
@@ -246,6 +251,7 @@ def test_topics_that_cannot_be_written(kspec, copier, kafka, producer, topic):
         assert why in kspec("run", spec, "--until-end", env={"OUTPUT": name}, expect=1).stderr
 
 
+@pytest.mark.apache_kafka("transactions")
 def test_exactly_once_through_kills_a_pause_and_fencing(kspec, copier, kafka, output):
     topic, group = kafka.create_topic(partitions=3), unique("group")
     producer, sent = Producer(kafka.brokers), []

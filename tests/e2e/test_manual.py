@@ -67,6 +67,7 @@ def test_readme(kspec, producer, topic, db):
     assert db.count(topic) == 1
 
 
+@pytest.mark.apache_kafka("looking offsets up by time")
 def test_offsets(kspec, producer, topic, db):
     text = (ROOT / "docs/running.md").read_text().replace("orders", topic)
     source = {"brokers": "${KAFKA_BROKERS}", "topics": topic, "value": "string"}

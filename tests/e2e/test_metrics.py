@@ -165,6 +165,7 @@ def test_slow_and_rude_clients_hold_up_nobody(numbered):
         running.stop()
 
 
+@pytest.mark.apache_kafka("looking offsets up by time")
 def test_a_taken_port_stops_the_pipeline_but_not_what_runs_beside_it(numbered):
     numbered.send(2)
     with socket.create_server((LOOPBACK, 0)) as taken:

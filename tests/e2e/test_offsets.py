@@ -1,5 +1,6 @@
 """Where a pipeline starts, when it refuses to guess, and moving it by hand."""
 
+import pytest
 
 from tests.support.process import unique
 
@@ -33,6 +34,7 @@ def test_a_connect_group_is_taken_over(numbered, kafka):
     assert numbered.stored() == [6, 7, 8, 9]
 
 
+@pytest.mark.apache_kafka("commits from outside a group that has had members")
 def test_a_group_that_another_consumer_moved_on_stops_it(numbered, kafka, kspec):
     spec = numbered.spec()
     numbered.send(3)
@@ -91,6 +93,7 @@ def test_an_offset_outside_the_log_stops_it(numbered, kafka, db):
     assert numbered.stored() == [0, 1]
 
 
+@pytest.mark.apache_kafka("looking offsets up by time")
 def test_offsets_are_shown_and_moved(numbered, kafka, kspec):
     send_days(numbered, kafka, 4)
     spec = numbered.spec()
@@ -120,6 +123,7 @@ def test_a_running_pipeline_follows_a_move(numbered, kspec):
     assert numbered.stored() == [0, 1, 1, 2, 2]
 
 
+@pytest.mark.apache_kafka("commits from outside a group that has had members")
 def test_group_offsets_move_only_when_the_group_is_empty(numbered, kspec):
     spec = numbered.spec(sink={"delivery": "at_least_once"})
     numbered.send(3)
@@ -130,6 +134,7 @@ def test_group_offsets_move_only_when_the_group_is_empty(numbered, kspec):
     assert shown(offsets(numbered, spec, "--reset=earliest")) == [("0", "3", "3")]
 
 
+@pytest.mark.apache_kafka("looking offsets up by time")
 def test_a_backfill_writes_its_period_once_beside_the_pipeline(numbered, kafka):
     send_days(numbered, kafka, 4)
     program = numbered.program(source={"start": "latest"})
@@ -141,6 +146,7 @@ def test_a_backfill_writes_its_period_once_beside_the_pipeline(numbered, kafka):
     assert numbered.offsets() == [8]
 
 
+@pytest.mark.apache_kafka("looking offsets up by time")
 def test_a_backfill_into_an_upsert_needs_newer_by_or_force(numbered):
     numbered.send(2)
     upsert = {"mode": "upsert", "keys": ["id"], "tombstones": "skip"}

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from confluent_kafka.admin import ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
 
 from tests.support.kspec import SECRET
@@ -12,6 +13,7 @@ from tests.support.producer import Producer
 CODECS = ("gzip", "snappy", "lz4", "zstd")
 
 
+@pytest.mark.apache_kafka("log files, to show that the codec was used")
 def test_every_compression_codec(numbered, kafka, registry, compile_spec):
     log = kafka.folder / "data" / f"{numbered.topic}-0" / f"{0:020}.log"
     wait_until(log.exists, "the partition's log")
@@ -27,6 +29,7 @@ def test_every_compression_codec(numbered, kafka, registry, compile_spec):
     assert notes == [(codec * 1000, 20) for codec in CODECS]
 
 
+@pytest.mark.apache_kafka("transactions")
 def test_an_open_transaction_holds_back_what_follows_it(numbered, kafka, registry):
     before = numbered.send(2)
     writer = Producer(kafka.brokers, registry, {"transactional.id": unique("writer")})
@@ -45,6 +48,7 @@ def test_an_open_transaction_holds_back_what_follows_it(numbered, kafka, registr
     assert numbered.stored() == before + after
 
 
+@pytest.mark.apache_kafka("compaction")
 def test_a_stored_offset_that_compaction_has_removed(numbered, kafka, producer):
     eager = {"cleanup.policy": "compact", "min.cleanable.dirty.ratio": "0", "segment.ms": "1000"}
     numbered.topic = kafka.create_topic(config=eager)
@@ -65,6 +69,7 @@ def test_a_stored_offset_that_compaction_has_removed(numbered, kafka, producer):
     assert numbered.offsets() == [8]
 
 
+@pytest.mark.apache_kafka("TLS and SASL")
 def test_a_rotated_kafka_password_is_used_at_the_next_login(numbered, kafka, kspec):
     user = unique("user")
 

@@ -66,6 +66,7 @@ def test_binary_is_static_stripped_and_reproducible(kspec, spec, tmp_path_factor
     assert first.path.read_bytes() == second.path.read_bytes()
 
 
+@pytest.mark.apache_kafka("TLS and SASL")
 def test_runs_in_an_empty_root_with_tls_and_logins(kspec, kafka, topic, db, authority):
     with Registry(basic=("reader", f"registry-{SECRET}"), authority=authority) as registry:
         producer = Producer(kafka.brokers, registry)

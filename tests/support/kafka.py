@@ -108,7 +108,7 @@ class Brokers:
     def __init__(self, brokers):
         self.brokers = brokers
         self._client = {"bootstrap.servers": self.brokers, "log_level": 0}
-        self.admin = AdminClient(self._client)
+        self.admin = AdminClient({**self._client, "allow.auto.create.topics": False})
 
     def create_topic(self, name=None, partitions=1, config=None):
         """Returns the name, a unique one by default, once every partition has its leader."""

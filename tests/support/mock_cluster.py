@@ -1,7 +1,8 @@
 """librdkafka's in-process cluster, from the copy of the library that confluent-kafka loads.
 
 It starts at once and needs no Java, but keeps only about 5 MB of each partition, cannot look
-offsets up by time, and waits for a session to time out at each rebalance after the first.
+offsets up by time, only acts out transactions, ignores the settings of topics, and waits for a
+session to time out at each rebalance after the first.
 """
 
 import ctypes
@@ -9,8 +10,10 @@ from ctypes import c_char_p, c_int, c_int64, c_size_t, c_void_p
 from pathlib import Path
 
 import confluent_kafka
+from confluent_kafka import Consumer, TopicPartition
 
 from tests.support.kafka import Brokers
+from tests.support.process import PATIENCE
 
 PRODUCER = 0
 BROKER_ID = 1
@@ -59,8 +62,7 @@ class MockCluster(Brokers):
         self._library.rd_kafka_mock_cluster_destroy(self._cluster)
         self._library.rd_kafka_destroy(self._owner)
 
-    def _create(self, name, partitions, config):
-        assert not config, "its topics have no settings"
+    def _create(self, name, partitions, _config):
         if self._library.rd_kafka_mock_topic_create(self._cluster, name.encode(), partitions, 1):
             raise RuntimeError(f"cannot create the topic {name}")
 
@@ -73,6 +75,15 @@ class MockCluster(Brokers):
         delete = self._library.rd_kafka_mock_partition_delete_records
         if delete(self._cluster, topic.encode(), 0, before):
             raise RuntimeError(f"cannot delete records from {topic}")
+
+    def committed(self, group):
+        """It answers only for the partitions that it is asked about."""
+        topics = self.admin.list_topics(timeout=PATIENCE).topics.items()
+        places = [TopicPartition(name, each) for name, topic in topics for each in topic.partitions]
+        consumer = Consumer({**self._client, "group.id": group})
+        found = consumer.committed(places, PATIENCE)
+        consumer.close()
+        return {(each.topic, each.partition): each.offset for each in found if each.offset >= 0}
 
     def stop(self):
         """Drops every connection and refuses new ones. The records stay."""
