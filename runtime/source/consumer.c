@@ -126,8 +126,19 @@ static void on_rebalance(rd_kafka_t *rk, rd_kafka_resp_err_t event,
         decline(consumer);
 }
 
+/* librdkafka refuses the small default beside a larger message.max.bytes. */
+static void fit_fetches(rd_kafka_conf_t *conf)
+{
+    char fetch[16], message[16];
+    rd_kafka_conf_get(conf, "fetch.max.bytes", fetch, &(size_t){sizeof fetch});
+    rd_kafka_conf_get(conf, "message.max.bytes", message, &(size_t){sizeof message});
+    if (strtol(fetch, NULL, 10) < strtol(message, NULL, 10))
+        rd_kafka_conf_set(conf, "fetch.max.bytes", message, NULL, 0);
+}
+
 static void add_callbacks(rd_kafka_conf_t *conf)
 {
+    fit_fetches(conf);
     rd_kafka_conf_set_rebalance_cb(conf, on_rebalance);
 }
 

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/clock.h"
@@ -52,6 +53,8 @@ static const struct {
     {RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE, KS_FAULT},
     {RD_KAFKA_RESP_ERR_INVALID_RECORD, KS_FAULT},
     {RD_KAFKA_RESP_ERR_INVALID_TIMESTAMP, KS_FAULT},
+    {RD_KAFKA_RESP_ERR_UNSUPPORTED_COMPRESSION_TYPE, KS_FAULT},
+    {RD_KAFKA_RESP_ERR_UNSUPPORTED_FOR_MESSAGE_FORMAT, KS_FAULT},
     /* librdkafka would go on past the records that it cannot read. */
     {RD_KAFKA_RESP_ERR__BAD_MSG, KS_FAULT},
     {RD_KAFKA_RESP_ERR__BAD_COMPRESSION, KS_FAULT},
@@ -171,6 +174,10 @@ static void configure(struct ks_kafka *kafka, rd_kafka_conf_t *conf,
     snprintf(kafka->brokers, sizeof kafka->brokers, "%s", brokers);
 
     set_properties(conf, common_defaults, settings);
+    /* OpenSSL would look only where the system that built it keeps its authorities. */
+    if (!getenv("SSL_CERT_FILE") && !getenv("SSL_CERT_DIR"))
+        set_property(conf, "properties", &(struct ks_setting){"ssl.ca.location", "probe"},
+                     settings);
     set_properties(conf, role->defaults, settings);
     kafka->options[0] = own ? NULL : "source.properties";
     kafka->options[1] = role->is_sink ? "sink.properties" : NULL;

@@ -204,7 +204,7 @@ def test_what_the_subject_refuses(kspec, copier, kafka, registry, producer, topi
 @pytest.mark.apache_kafka("transactions")
 def test_an_oversized_message_is_a_bad_record(kspec, copier, kafka, producer, topic, output):
     producer.produce(topic, ["a", "b" * 2000, "c"])
-    source = {"value": "string", "group": topic}
+    source = {"value": "string", "group": topic, "properties": {"message.max.bytes": 5_000_000}}
     sink = {"value": "string", "properties": {"message.max.bytes": 1000}}
     assert "offset 1: " in kspec("run", copier(source, sink), "--until-end", expect=1).stderr
     assert [each.value() for each in kafka.consume_settled(output)] == [b"a"]

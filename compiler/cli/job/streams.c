@@ -91,7 +91,7 @@ static bool is_routed_record(const struct spec *spec, const char *subject)
 {
     ks_each(route, &spec->route_list)
         ks_each(record, &route->record)
-            if (!strchr(subject, '-') && type_is_called(subject, record->value))
+            if (!strpbrk(subject, "-:") && type_is_called(subject, record->value))
                 return true;
     return false;
 }
