@@ -26,6 +26,35 @@ __attribute__((format(printf, 3, 4))) static void fail(struct ks_settings *setti
     settings->status = ks_fail(settings->error, KS_FAULT, "%s: %s", path, why);
 }
 
+static const char *as_written(const struct ks_settings *settings, const char *path)
+{
+    for (const struct ks_setting *setting = settings->list; setting->path; setting++)
+        if (strcmp(setting->path, path) == 0)
+            return setting->text;
+    return NULL;
+}
+
+static const char *locate(struct ks_settings *settings, const char *name)
+{
+    const char *folder = as_written(settings, KS_SPEC_FOLDER);
+    return folder && *name != '/' ? ks_format(settings->arena, "%s%s", folder, name) : name;
+}
+
+/* Such an option may also hold PEM text, or librdkafka's word for the system's authorities. */
+static bool names_a_file(const char *path, const char *value)
+{
+    static const char *const endings[] = {
+        ".registry.ca", ".registry.cert", ".registry.key", ".tls.ca",
+        ".tls.cert",    ".tls.key",       ".location",
+    };
+    for (size_t i = 0; i < KS_COUNT(endings); i++) {
+        const char *found = strstr(path, endings[i]);
+        if (found && strcmp(found, endings[i]) == 0)
+            return *value && !strstr(value, "-----BEGIN") && strcmp(value, "probe") != 0;
+    }
+    return false;
+}
+
 /* Returns NULL, or why it cannot. */
 static const char *read_file(const char *name, struct ks_buffer *out)
 {
@@ -90,7 +119,7 @@ const char *ks_setting_expand(struct ks_settings *settings, const char *path, co
             ks_puts(&out, from_environment(settings, path, piece, topic));
             break;
         case KS_PIECE_FILE:
-            put_file(settings, path, piece->text, &out);
+            put_file(settings, path, locate(settings, piece->text), &out);
             break;
         case KS_PIECE_TOPIC:
             ks_puts(&out, topic ? topic : "${topic}");
@@ -100,15 +129,14 @@ const char *ks_setting_expand(struct ks_settings *settings, const char *path, co
             break;
         }
     }
-    return ks_buffer_finish(&out, settings->arena);
+    const char *value = ks_buffer_finish(&out, settings->arena);
+    return names_a_file(path, value) ? locate(settings, value) : value;
 }
 
 const char *ks_setting_text(struct ks_settings *settings, const char *path)
 {
-    for (const struct ks_setting *setting = settings->list; setting->path; setting++)
-        if (strcmp(setting->path, path) == 0)
-            return ks_setting_expand(settings, path, setting->text, NULL);
-    return NULL;
+    const char *text = as_written(settings, path);
+    return text ? ks_setting_expand(settings, path, text, NULL) : NULL;
 }
 
 struct ks_strings ks_setting_list(struct ks_settings *settings, const char *path)

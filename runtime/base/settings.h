@@ -11,6 +11,10 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/status.h"
 
+/* The setting that a relative path starts from, with its closing slash. The tool adds it; a built
+ * binary has no spec, and goes by the working directory. */
+#define KS_SPEC_FOLDER ":folder"
+
 /* The first failure sticks, so a caller reads all it needs and then checks `status` once. */
 struct ks_settings {
     const struct ks_setting *list;
@@ -19,7 +23,8 @@ struct ks_settings {
     struct ks_error *error;
 };
 
-/* NULL when the option is not set. ${topic} is left as it is. */
+/* NULL when the option is not set. ${topic} is left as it is, and a file's path is ready to open.
+ */
 const char *ks_setting_text(struct ks_settings *settings, const char *path);
 struct ks_strings ks_setting_list(struct ks_settings *settings, const char *path);
 

@@ -103,6 +103,18 @@ def test_https(kspec, authority):
         assert "PEM" in check(kspec, registry.url, {"ca": "absent.pem"}, expect=1).stderr
 
 
+def test_files_are_beside_the_spec_whose_folder_no_binary_holds(kspec, authority):
+    options = {"url": URL, "ca": "ca.pem", "token": "${file:token}"}
+    spec = kspec.write("${deep}/spec.yaml", make_spec(kspec, options).read_text())
+    kspec.write("${deep}/ca.pem", authority.cert.read_text())
+    kspec.write("${deep}/token", TOKEN)
+    with Registry(authority=authority, token=TOKEN) as registry:
+        stdin = lines(framed(registry.register("orders-value", ORDER)))
+        kspec.env["SCHEMA_REGISTRY_URL"] = registry.url
+        assert rows(kspec("run", spec, "--input", "-", "--dry-run", stdin=stdin)) == [{"id": 7}]
+        assert "{deep}" not in kspec("build", spec, "--emit", "c", "-o", "-").stdout
+
+
 def test_client_certificate(kspec, authority):
     identity = authority.issue("sink")
     options = {"ca": str(authority.cert), "cert": str(identity.cert), "key": str(identity.key)}

@@ -52,8 +52,10 @@ static enum ks_exit execute(struct job *job, struct arguments *arguments, enum c
     job->status = module ? KS_OK : KS_FAULT;
     if (module) {
         handler.functions.shape = job->handler ? handler_shape(&job->plan) : NULL;
+        struct ks_program program = *module->program;
+        program.settings = job->settings;
         struct ks_host host = {
-            .program = module->program,
+            .program = &program,
             .sink = dialect_of(&job->plan)->sink,
             .specialise = compiler == COMPILER_CC ? specialise_with_cc : specialise_with_jit,
             .input = input,

@@ -90,7 +90,7 @@ static struct ks_properties settings_for(struct job *job, const struct ks_messag
     };
     struct ks_arena *arena = &job->c.arena;
     struct ks_properties settings = {0};
-    for (const struct ks_setting *setting = job->plan.spec->settings; setting->path; setting++)
+    for (const struct ks_setting *setting = job->settings; setting->path; setting++)
         if (!is_replaced(setting->path))
             ks_push(arena, &settings, *setting);
     ks_each(stream, &job->plan.streams)

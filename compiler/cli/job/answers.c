@@ -55,7 +55,7 @@ bool answer_matches(struct job *job, struct ks_strings *out)
     struct lock_entry answer = {.key = spec->source.topics_regex.value};
     if (!job->offline) {
         if (!job_ok(job,
-                    ks_survey_topics(spec->settings, &job->c.arena, &answer.names, &job->error)))
+                    ks_survey_topics(job->settings, &job->c.arena, &answer.names, &job->error)))
             return false;
         lock_put(&job->c, &job->lock, LOCK_MATCHES, answer);
     }
@@ -68,7 +68,7 @@ bool answer_matches(struct job *job, struct ks_strings *out)
 static struct ks_registry *registry_of(struct job *job)
 {
     if (!job->registry)
-        job->registry = ks_registry_open(job->plan.spec->settings);
+        job->registry = ks_registry_open(job->settings);
     return job->registry;
 }
 
@@ -132,7 +132,7 @@ static void add_sample(struct ks_arena *arena, struct ks_schemas *schemas,
 static bool sample(struct job *job, const char *topic, bool is_key, struct ks_schemas *out)
 {
     struct ks_arena *arena = &job->c.arena;
-    const struct ks_setting *settings = job->plan.spec->settings;
+    const struct ks_setting *settings = job->settings;
     struct ks_messages messages = {0};
     if (!job_ok(job, ks_survey_messages(settings, topic, SAMPLED_RECORDS, arena, &messages,
                                         &job->error)))

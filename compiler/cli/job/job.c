@@ -29,7 +29,7 @@ bool job_ok(struct job *job, enum ks_status status)
 
 struct ks_settings job_settings(struct job *job)
 {
-    return (struct ks_settings){job->plan.spec->settings, &job->c.arena, KS_OK, &job->error};
+    return (struct ks_settings){job->settings, &job->c.arena, KS_OK, &job->error};
 }
 
 const char *job_resolved(struct job *job, const char *path, const char *written)
@@ -53,6 +53,16 @@ const char *job_path_of(struct job *job, const char *name)
     return ks_format(&job->c.arena, "%.*s%s", folder, job->path, name);
 }
 
+static const struct ks_setting *settings_in_place(struct job *job)
+{
+    struct ks_properties settings = {0};
+    ks_push(&job->c.arena, &settings, {KS_SPEC_FOLDER, job_path_of(job, "")});
+    for (const struct ks_setting *each = job->plan.spec->settings; each->path; each++)
+        ks_push(&job->c.arena, &settings, *each);
+    ks_push(&job->c.arena, &settings, {0});
+    return settings.items;
+}
+
 static bool read_spec(struct job *job)
 {
     struct compilation *c = &job->c;
@@ -61,8 +71,10 @@ static bool read_spec(struct job *job)
         return false;
 
     job->plan.spec = spec_read(c, file);
-    if (job->plan.spec)
+    if (job->plan.spec) {
+        job->settings = settings_in_place(job);
         vet_settings(c, job->plan.spec);
+    }
     if (job->plan.spec && job->for_a_binary)
         spec_refuse_secrets(c, job->plan.spec);
 

@@ -33,6 +33,7 @@ struct job {
 
     struct compilation c;
     struct plan plan;
+    const struct ks_setting *settings; /* the spec's, and its folder */
     struct ks_registry *registry;
     struct lock lock;
     const struct handler_source *handler;

@@ -11,7 +11,7 @@ static bool check_subject(struct job *job, const char *topic, const struct colum
     struct compilation *c = &job->c;
     const struct spec *spec = job->plan.spec;
     const char *subject = ks_format(&c->arena, "%s-%s", topic, column->name), *objection;
-    if (!job_ok(job, ks_subject_check(spec->settings, subject, column->sql_type, &c->arena,
+    if (!job_ok(job, ks_subject_check(job->settings, subject, column->sql_type, &c->arena,
                                       &objection, &job->error)))
         return false;
     if (objection)

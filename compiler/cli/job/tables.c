@@ -88,7 +88,7 @@ bool job_find_tables(struct job *job)
     const struct spec *spec = job->plan.spec;
     if (kind->adopt) /* its table is the handler, which this plan is to shape */
         return true;
-    struct ks_sink *sink = job->offline ? NULL : kind->open(spec->settings, spec->name.value);
+    struct ks_sink *sink = job->offline ? NULL : kind->open(job->settings, spec->name.value);
     bool ok = !sink || job_ok(job, kind->connect(sink, &job->error));
     if (kind->tables)
         ks_each(table, &job->plan.tables)
