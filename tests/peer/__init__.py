@@ -1,0 +1,1 @@
+"""kspec against Kafka Connect with Debezium's JDBC sink: `make bench-peer`."""
