@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.avro import record
+
 ROOT = Path(__file__).parents[1]
 TESTS = ROOT / "tests"
 CODES = {
@@ -58,11 +60,6 @@ def test_broken_specs_get_a_place_and_a_remedy():
     assert len(broken) >= 60
 
 
-def record(**types):
-    fields = [{"name": name, "type": type_} for name, type_ in types.items()]
-    return json.dumps({"type": "record", "name": "Order", "fields": fields})
-
-
 @pytest.mark.parametrize(
     ("value", "versions", "expected"),
     [
@@ -74,7 +71,7 @@ def record(**types):
 )
 def test_what_the_registry_holds(kspec, registry, value, versions, expected):
     for schema in versions:
-        registry.register("orders-value", schema)
+        registry.register("orders-value", json.dumps(schema))
     process = kspec("check", kspec.spec(SPEC % value), expect=int(expected.startswith("error")))
     assert expected in process.stderr
     assert "\nhelp: " in process.stderr

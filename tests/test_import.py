@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.avro import record
 from tests.support.kspec import SECRET
 from tests.test_cases import CASES, Case
 
@@ -98,10 +99,6 @@ def test_imported_event_store_runs(kspec):
 
 
 def test_imported_debezium_sink_runs(kspec, registry):
-    def record(name, **fields):
-        fields = [{"name": field, "type": type_} for field, type_ in fields.items()]
-        return {"type": "record", "name": name, "fields": fields}
-
     row = record("Value", ID="int", Name="string")
     envelope = record("Envelope", before=["null", row], after=["null", "Value"], op="string")
     for table in ("products", "stock"):

@@ -7,6 +7,8 @@ from decimal import Decimal
 import pytest
 from confluent_kafka.serialization import MessageField, SerializationContext
 
+from tests.support.avro import record
+
 SPEC = """
     source:
       brokers: ${KAFKA_BROKERS}
@@ -27,14 +29,6 @@ CONVERTING = """\
       - cast: {with_offset: timestamp}
 """
 SKIPPING = "    errors: {action: skip}\n"
-
-
-def record(name="Row", /, **fields):
-    return {
-        "type": "record",
-        "name": name,
-        "fields": [{"name": field, "type": type_} for field, type_ in fields.items()],
-    }
 
 
 def logical(base, name):

@@ -4,24 +4,13 @@ import datetime
 import json
 from decimal import Decimal
 
+from tests.support.avro import record
 from tests.support.kspec import SECRET
 from tests.support.process import unique
 
 MONEY = {"type": "bytes", "logicalType": "decimal", "precision": 10, "scale": 2}
-CUSTOMER = {
-    "type": "record",
-    "name": "Customer",
-    "fields": [{"name": "Name", "type": "string"}, {"name": "email", "type": "string"}],
-}
-ORDER = {
-    "type": "record",
-    "name": "Order",
-    "fields": [
-        {"name": "customer", "type": CUSTOMER},
-        {"name": "total", "type": MONEY},
-        {"name": "placed", "type": "long"},
-    ],
-}
+CUSTOMER = record("Customer", Name="string", email="string")
+ORDER = record("Order", customer=CUSTOMER, total=MONEY, placed="long")
 AS_CONNECT_CREATES_IT = """
     CREATE SCHEMA sales;
     CREATE TABLE "sales"."Orders" (

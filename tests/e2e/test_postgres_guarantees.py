@@ -4,11 +4,12 @@ import signal
 
 import pytest
 
+from tests.support.avro import record
 from tests.support.postgres import PASSWORD, USER
 from tests.support.process import unique
-from tests.support.sinks import DEAD_LETTERS, record_schema
+from tests.support.sinks import DEAD_LETTERS
 
-ROW = record_schema("Row", {"id": "long"})
+ROW = record("Row", id="long")
 POSITION = "SELECT next_offset, owner_epoch FROM kspec_offsets"
 WAITING = "SELECT pid FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = %s"
 

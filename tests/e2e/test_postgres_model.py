@@ -12,6 +12,7 @@ import psycopg
 import pytest
 
 from tests.support import sinks
+from tests.support.avro import record
 from tests.support.sinks import DEAD_LETTERS, UNCHANGED
 
 SEEDS = range(int(os.environ.get("KSPEC_SEEDS", "1")))
@@ -31,7 +32,7 @@ AUDIT = """
 SEEDED = "INSERT INTO t (id, part) SELECT i, 0 FROM generate_series(1, 30) AS i"
 CASELESS = "provider = icu, locale = 'und-u-ks-level2', deterministic = false"
 SPELLINGS = ["a", "A", "b", "B", "cd", "Cd", "cD"]
-DECIMAL = sinks.record_schema("Decimal", {"scale": "int", "value": "bytes"}) | {
+DECIMAL = record("Decimal", scale="int", value="bytes") | {
     "connect.name": "io.debezium.data.VariableScaleDecimal"
 }
 
@@ -202,10 +203,10 @@ def apply_singly(db, scenario, records):
     refused = []
     with db.connect(autocommit=True, options="-c search_path=model,public") as model:
         model.execute(scenario.ddl)
-        for number, record in enumerate(records):
+        for number, each in enumerate(records):
             try:
                 with model.transaction():
-                    accepted = apply_one(model, scenario, *record)
+                    accepted = apply_one(model, scenario, *each)
             except refusals:
                 accepted = False
             if not accepted:
@@ -245,7 +246,7 @@ def test_a_batch_equals_its_records_one_by_one(kspec, db, name, seed):
     refused = apply_singly(db, scenario, records)
 
     spec = spec_for(kspec, scenario, chance.choice([7, 30, 100, RECORDS]))
-    sinks.feed(kspec, spec, [input_line(scenario, *record) for record in records])
+    sinks.feed(kspec, spec, [input_line(scenario, *each) for each in records])
 
     assert sinks.rejected(db) == refused
     assert contents(db, "public") == contents(db, "model")

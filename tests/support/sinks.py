@@ -3,28 +3,17 @@
 import json
 import re
 
+from tests.support.avro import record
 from tests.support.process import unique
 
 DEAD_LETTERS = {"action": "dead_letter", "table": "rejected"}
 UNCHANGED = "__debezium_unavailable_value"
 
 
-def record_schema(name, fields):
-    """An Avro record. A type that ends in ? is nullable."""
-
-    def avro(kind):
-        return ["null", kind[:-1]] if isinstance(kind, str) and kind.endswith("?") else kind
-
-    members = [{"name": field, "type": avro(kind)} for field, kind in fields.items()]
-    return {"type": "record", "name": name, "fields": members}
-
-
 def envelope_schema(fields):
     """A Debezium change event."""
-    row = record_schema("Value", fields)
-    return record_schema(
-        "Envelope", {"before": ["null", row], "after": ["null", "Value"], "op": "string"}
-    )
+    row = record("Value", **fields)
+    return record("Envelope", before=["null", row], after=["null", "Value"], op="string")
 
 
 def write_spec(kspec, fields, *, sink=None, topics=("t",), key=None, debezium=False, **sections):
@@ -34,10 +23,10 @@ def write_spec(kspec, fields, *, sink=None, topics=("t",), key=None, debezium=Fa
         path = kspec.write(f"{unique('schema')}.avsc", json.dumps(schema))
         return {"format": "avro", "schema": path.name}
 
-    value = envelope_schema(fields) if debezium else record_schema("Row", fields)
+    value = envelope_schema(fields) if debezium else record("Row", **fields)
     source = {"brokers": "${KAFKA_BROKERS}", "topics": list(topics), "value": part(value)}
     if key:
-        source["key"] = part(record_schema("Key", {name: fields[name] for name in key}))
+        source["key"] = part(record("Key", **{name: fields[name] for name in key}))
     if debezium:
         sections["transforms"] = [{"debezium": {"truncates": "truncate"}}]
     sink = {"dialect": "postgres", "url": "${DATABASE_URL}", **(sink or {})}
