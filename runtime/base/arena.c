@@ -52,7 +52,7 @@ static void add_block(struct ks_arena *arena, size_t need)
     ASAN_POISON_MEMORY_REGION(block->bytes, size);
 }
 
-void *ks_alloc(struct ks_arena *arena, size_t size)
+static void *take(struct ks_arena *arena, size_t size)
 {
     size_t rounded = (size + GAP + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (!arena->block || rounded > (size_t)(arena->end - arena->at))
@@ -61,12 +61,17 @@ void *ks_alloc(struct ks_arena *arena, size_t size)
     void *memory = arena->at;
     arena->at += rounded;
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
-    return memset(memory, 0, size);
+    return memory;
+}
+
+void *ks_alloc(struct ks_arena *arena, size_t size)
+{
+    return memset(take(arena, size), 0, size);
 }
 
 void *ks_copy(struct ks_arena *arena, const void *bytes, size_t size)
 {
-    void *copy = ks_alloc(arena, size);
+    void *copy = take(arena, size);
     return size ? memcpy(copy, bytes, size) : copy;
 }
 

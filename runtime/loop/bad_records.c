@@ -84,7 +84,9 @@ static enum ks_status settle(struct ks_batch *batch, struct ks_error *error)
     struct ks_pending *pending = (struct ks_pending *)batch;
     struct ks_bad_records *bad = pending->bad_records;
     batch->dead_letters.count = batch->replayed.count = 0;
-    if (bad->run->errors.action == KS_ACTION_STOP)
+    bad->consecutive_settled = 0;
+    bool all_well = !pending->has_rejections && !bad->consecutive && !replays_table(bad->run);
+    if (bad->run->errors.action == KS_ACTION_STOP || all_well)
         return KS_OK;
     KS_TRY(count_consecutive(bad, pending, error));
     if (bad->run->errors.table)

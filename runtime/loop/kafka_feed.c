@@ -320,8 +320,8 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
     const struct ks_run *run = ((struct kafka_feed *)feed)->run;
     if (!run->stores_offsets && !run->sink_commits)
         return;
-    ks_each_decoded(entry, pending)
-    {
+    const struct ks_entry *entry;
+    for (size_t i = 0; (entry = ks_pending_stretch_end(pending, i)); i++) {
         struct ks_partition *partition = entry->partition;
         const struct ks_position *from = &partition->position;
         struct ks_advance *advance = partition->advance < batch->advances.count
@@ -343,8 +343,8 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
 static void written(struct ks_feed *feed, const struct ks_pending *pending)
 {
     struct kafka_feed *self = (struct kafka_feed *)feed;
-    ks_each_decoded(entry, pending)
-    {
+    const struct ks_entry *entry;
+    for (size_t i = 0; (entry = ks_pending_stretch_end(pending, i)); i++) {
         struct ks_partition *partition = entry->partition;
         partition->position.offset = entry->next_offset;
         partition->position.leader_epoch = entry->leader_epoch;

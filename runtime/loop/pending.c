@@ -5,11 +5,15 @@
 
 void ks_pending_add(struct ks_pending *pending, const struct ks_entry *entry)
 {
-    if (!pending->entries.count)
+    size_t count = pending->entries.count;
+    struct ks_entry before = count ? pending->entries.items[count - 1] : (struct ks_entry){0};
+    if (!count)
         pending->started = ks_now_millis();
+    if (!count || before.partition != entry->partition)
+        ks_push(&pending->lists, &pending->stretches, count);
     struct ks_entry *added = ks_push(&pending->lists, &pending->entries, *entry);
     if (entry->message) {
-        added->message = ks_message_copy(&pending->arena, entry->message);
+        added->message = ks_message_copy(&pending->arena, entry->message, before.message);
         pending->message_bytes += ks_message_size(entry->message);
         pending->records++;
     }
@@ -22,6 +26,17 @@ void ks_pending_move(struct ks_pending *from, size_t first, struct ks_pending *t
         from->records -= from->entries.items[i].message != NULL;
     }
     from->entries.count = first;
+    while (from->stretches.count && from->stretches.items[from->stretches.count - 1] >= first)
+        from->stretches.count--;
+}
+
+const struct ks_entry *ks_pending_stretch_end(const struct ks_pending *pending, size_t stretch)
+{
+    const size_t *starts = pending->stretches.items, count = pending->stretches.count;
+    if (stretch >= count || starts[stretch] >= pending->decoded)
+        return NULL;
+    bool is_whole = stretch + 1 < count && starts[stretch + 1] < pending->decoded;
+    return &pending->entries.items[(is_whole ? starts[stretch + 1] : pending->decoded) - 1];
 }
 
 void ks_pending_undo(struct ks_pending *pending, size_t first)
@@ -41,11 +56,13 @@ void ks_pending_reject(struct ks_pending *pending, struct ks_entry *entry,
                                       : ks_strdup(&pending->arena, cause);
     entry->outcome = KS_OUTCOME_BAD;
     entry->rejection = rejection;
+    pending->has_rejections = true;
 }
 
 void ks_pending_clear(struct ks_pending *pending)
 {
-    pending->entries.count = pending->batch.rows.count = 0;
+    pending->entries.count = pending->stretches.count = pending->batch.rows.count = 0;
+    pending->has_rejections = false;
     pending->decoded = pending->records = pending->message_bytes = 0;
     pending->bytes.at = pending->bytes.start;
     ks_arena_reset(&pending->arena);

@@ -37,6 +37,8 @@ struct ks_pending {
     KS_LIST(struct ks_entry) entries;
     size_t decoded; /* the entries that a write covers */
     size_t records, message_bytes;
+    KS_LIST(size_t) stretches; /* the entries whose partition is not that of the one before */
+    bool has_rejections;       /* or has had */
     struct ks_buffer bytes;
     int64_t started; /* when the first entry came */
 
@@ -58,6 +60,9 @@ void ks_pending_reject(struct ks_pending *pending, struct ks_entry *entry,
 
 void ks_pending_clear(struct ks_pending *pending);
 void ks_pending_free(struct ks_pending *pending);
+
+/* The last entry of a stretch that a write covers; NULL past the last such stretch. */
+const struct ks_entry *ks_pending_stretch_end(const struct ks_pending *pending, size_t stretch);
 
 /* Runs with `entry` pointing at each one that a write covers. */
 #define ks_each_decoded(entry, pending)                     \

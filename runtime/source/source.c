@@ -26,10 +26,12 @@ static const char *own_text(struct ks_arena *arena, const char *text)
     return text ? ks_strdup(arena, text) : NULL;
 }
 
-struct ks_message *ks_message_copy(struct ks_arena *arena, const struct ks_message *message)
+struct ks_message *ks_message_copy(struct ks_arena *arena, const struct ks_message *message,
+                                   const struct ks_message *neighbour)
 {
     struct ks_message *copy = ks_copy(arena, message, sizeof *message);
-    copy->topic = ks_strdup(arena, message->topic);
+    bool same_topic = neighbour && strcmp(neighbour->topic, message->topic) == 0;
+    copy->topic = same_topic ? neighbour->topic : ks_strdup(arena, message->topic);
     copy->bad_field = own_text(arena, message->bad_field);
     copy->bad_cause = own_text(arena, message->bad_cause);
     own_value(arena, &copy->key);

@@ -34,8 +34,9 @@ struct ks_messages {
 /* Roughly the memory that a copy takes. */
 size_t ks_message_size(const struct ks_message *message);
 
-/* Copies all but the schemas. */
-struct ks_message *ks_message_copy(struct ks_arena *arena, const struct ks_message *message);
+/* Copies all but the schemas. `neighbour` is NULL, or an earlier copy whose topic it may share. */
+struct ks_message *ks_message_copy(struct ks_arena *arena, const struct ks_message *message,
+                                   const struct ks_message *neighbour);
 
 /* The last header of that name, or NULL. */
 const struct ks_header *ks_message_header(const struct ks_message *message, const void *name,

@@ -81,7 +81,7 @@ static enum ks_status read_range(struct sample *s, struct ks_error *error)
         heard = ks_now_millis();
         s->starts->elems[message->partition].offset = message->offset + fetched->is_record;
         if (fetched->is_record && message->offset < s->ends->elems[message->partition].offset)
-            ks_push(s->arena, s->out, *ks_message_copy(s->arena, message));
+            ks_push(s->arena, s->out, *ks_message_copy(s->arena, message, NULL));
     }
     return KS_OK;
 }

@@ -126,8 +126,19 @@ def test_after_one_refusal_by_a_check_the_others_are_not_searched_for(kspec, db)
     db.execute("CREATE TABLE t (id bigint PRIMARY KEY, note text, CHECK (id % 200 <> 100))")
     log = StatementLog(db)
     upsert(kspec, [row(key) for key in range(4000)])
-    assert log.count() <= 2 * 20 + 15
+    assert log.count() <= 20 + 15
     assert db.count("t") == 3980
+
+
+def test_a_check_that_looks_at_other_rows_judges_each_in_its_turn(kspec, db):
+    db.execute("""
+        CREATE TABLE t (id bigint, note text);
+        CREATE FUNCTION stored(parent text) RETURNS bool LANGUAGE sql
+            AS 'SELECT parent IS NULL OR EXISTS (SELECT FROM t WHERE id::text = parent)';
+        ALTER TABLE t ADD CHECK (stored(note))""")
+    parents = {0: "99", 90: "50"}
+    insert(kspec, [{"id": key, "note": parents.get(key)} for key in range(100)])
+    assert rejected(db) == [0]
 
 
 @pytest.mark.parametrize("check", ["id % 10 <> 3", "id % 10 <> 3 AND 1 / (id - 77) < 9"])

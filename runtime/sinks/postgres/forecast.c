@@ -3,11 +3,17 @@
 #include "runtime/dialects/postgres/sql.h"
 #include "runtime/sinks/postgres/errors.h"
 #include "runtime/sinks/postgres/results.h"
+#include "runtime/sinks/postgres/step.h"
 
 /* A CHECK's expression, and the cells that it reads. */
 struct check {
     const char *expression;
     KS_LIST(int) cells;
+};
+
+struct row_numbers {
+    size_t *items;
+    size_t count, capacity;
 };
 
 const char *ks_pg_failed_check(struct ks_pg_link *link)
@@ -17,14 +23,17 @@ const char *ks_pg_failed_check(struct ks_pg_link *link)
     return ks_strdup(&link->arena, ks_pg_field(link->result, PG_DIAG_CONSTRAINT_NAME));
 }
 
-/* Has no cells unless the rows bring every column that it reads, in binary. */
+/* Has no cells unless the rows bring every column that it reads, in binary, and it calls only
+ * PostgreSQL's own functions: any other might look at rows that are not written yet. */
 static struct check read_check(struct ks_pg_link *link, const struct ks_pg_rows *rows,
                                const char *name)
 {
     const PGresult *result = ks_pg_query(
         link,
-        "SELECT pg_get_expr(conbin, conrelid), attname FROM pg_constraint JOIN pg_attribute"
-        " ON attrelid = conrelid AND attnum = ANY (conkey) WHERE conrelid = %D AND conname = %L",
+        "SELECT pg_get_expr(conbin, conrelid), attname FROM pg_constraint AS c JOIN pg_attribute"
+        " ON attrelid = conrelid AND attnum = ANY (conkey) WHERE conrelid = %D AND conname = %L"
+        " AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid"
+        "                 AND refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass))",
         ks_pg_traits(rows->live)->oid, name);
     struct check check = {0};
     for (int row = 0; row < PQntuples(result); row++) {
@@ -54,8 +63,8 @@ static const char *question(struct ks_arena *arena, const struct ks_pg_rows *row
                      check->expression);
 }
 
-static void ask(struct ks_pg_link *link, const struct ks_pg_schedule *schedule,
-                const struct check *check, size_t start, size_t end)
+static struct row_numbers ask(struct ks_pg_link *link, const struct ks_pg_schedule *schedule,
+                              const struct check *check, size_t start, size_t end)
 {
     const struct ks_pg_shape *shape = schedule->shapes.items[0];
     const struct ks_write *write = shape->rows.write;
@@ -71,32 +80,68 @@ static void ask(struct ks_pg_link *link, const struct ks_pg_schedule *schedule,
     }
     struct ks_pg_command command = {.sql = question(&link->arena, &shape->rows, check, start, end)};
     ks_pg_send_arguments(link, command, arguments, width, false);
+
+    struct row_numbers doubtful = {0};
+    for (int row = 0; ks_pg_wait(link) && row < PQntuples(link->result); row++)
+        ks_push(
+            &link->arena, &doubtful,
+            (size_t)ks_pg_next_number(&(struct ks_pg_fields){.result = link->result, .row = row}));
+    return doubtful;
 }
 
-void ks_pg_forecast(struct ks_pg_link *link, const struct ks_pg_schedule *schedule, size_t start,
-                    size_t end, const char *check_name, struct ks_pg_forecast *out)
+/* Whatever else has gone wrong, the rows will meet again in their turn. */
+static void undo(struct ks_pg_link *link)
 {
-    const struct ks_pg_rows *rows = &schedule->shapes.items[0]->rows;
-    out->asked = true;
-    if (schedule->shapes.count > 1 || rows->unchanged || end - start < 2)
-        return;
-    struct check check = read_check(link, rows, check_name);
-    if (!check.cells.count)
-        return;
-
-    ask(link, schedule, &check, start, end);
-    if (ks_pg_wait(link))
-        for (int row = 0; row < PQntuples(link->result); row++)
-            ks_push(&link->arena, &out->rows,
-                    (size_t)ks_pg_next_number(
-                        &(struct ks_pg_fields){.result = link->result, .row = row}));
-    else if (link->status == KS_FAULT) /* the expression failed, which the rows will show too */
+    if (link->status == KS_REFUSED || link->status == KS_FAULT)
         link->status = KS_OK;
+    ks_pg_do(link, "ROLLBACK TO rows");
 }
 
-size_t ks_pg_next_doubtful(struct ks_pg_forecast *forecast, size_t start)
+/* Why the CHECK refuses the row, or NULL. */
+static const char *try_alone(struct ks_pg_link *link, struct ks_pg_schedule *schedule, size_t row,
+                             const char *check_name)
 {
-    while (forecast->next < forecast->rows.count && forecast->rows.items[forecast->next] < start)
-        forecast->next++;
-    return forecast->next < forecast->rows.count ? forecast->rows.items[forecast->next] : SIZE_MAX;
+    ks_each(step, ks_pg_steps(schedule, row, row + 1))
+        ks_pg_send_step(link, step);
+    ks_pg_wait(link);
+    const char *failed = link->status == KS_REFUSED ? ks_pg_failed_check(link) : NULL;
+    const char *refusal = failed && strcmp(failed, check_name) == 0 ? ks_pg_refusal(link) : NULL;
+    undo(link);
+    return refusal;
+}
+
+/* Does a CHECK see each row as it is sent, whatever the table holds by then? */
+static bool verdicts_are_timeless(const struct ks_pg_schedule *schedule)
+{
+    const struct ks_pg_shape *shape = schedule->shapes.items[0];
+    const struct ks_pg_traits *table = ks_pg_traits(shape->rows.live);
+    return schedule->shapes.count == 1 && !ks_pg_joins(shape) && !table->row_triggers &&
+           !table->rewritten;
+}
+
+static bool is_whole_record(const struct ks_batch *batch, size_t row)
+{
+    return ks_batch_record_end(batch, row) == row + 1 &&
+           (!row || ks_batch_record_end(batch, row - 1) == row);
+}
+
+bool ks_pg_forecast(struct ks_pg_link *link, struct ks_pg_schedule *schedule,
+                    const struct ks_batch *batch, size_t start, const char *check_name)
+{
+    if (!verdicts_are_timeless(schedule) || batch->rows.count - start < 2)
+        return false;
+    struct check check = read_check(link, &schedule->shapes.items[0]->rows, check_name);
+    if (!check.cells.count)
+        return false;
+    struct row_numbers doubtful = ask(link, schedule, &check, start, batch->rows.count);
+    undo(link);
+
+    bool found = false;
+    ks_each(row, &doubtful) {
+        if (link->status || !is_whole_record(batch, *row))
+            continue;
+        schedule->rows[*row].refusal = try_alone(link, schedule, *row, check_name);
+        found |= schedule->rows[*row].refusal != NULL;
+    }
+    return found;
 }

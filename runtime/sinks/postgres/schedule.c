@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/sort.h"
 #include "runtime/sinks/postgres/series.h"
 
 /* The level of a row that is left out. Vetting these thus comes first. */
@@ -71,7 +72,6 @@ struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_bat
         if (!i || row->target != row[-1].target || row->partial || row[-1].partial)
             shape = shape_of(&schedule, &shapes, row, bytes);
         schedule.rows[i] = (struct ks_pg_row){.shape = shape, .bytes = bytes, .size = row->size};
-        schedule.order[i] = &schedule.rows[i];
     }
     if (!is_one_statement(&schedule))
         ks_pg_find_series(&schedule, count);
@@ -142,32 +142,28 @@ static void place(struct ks_pg_row *row)
     row->level = row->series->turn;
 }
 
-/* Keyed rows go in about the order of their index, which then stays in the processor's cache. */
-static int compare_rows(const void *left, const void *right)
+/* By level and shape. Within those, keyed rows go in about the order of their index, which then
+ * stays in the processor's cache. */
+static size_t put_in_order(struct ks_pg_schedule *schedule, struct ks_pg_row *first,
+                           struct ks_pg_row *end)
 {
-    const struct ks_pg_row *a = *(struct ks_pg_row *const *)left;
-    const struct ks_pg_row *b = *(struct ks_pg_row *const *)right;
-    if (a->level != b->level)
-        return a->level - b->level;
-    if (a->shape != b->shape)
-        return a->shape->number - b->shape->number;
-    if (a->key && a->series != b->series)
-        return a->series < b->series ? -1 : 1;
-    return (a > b) - (a < b);
-}
-
-static size_t put_in_order(struct ks_pg_row **order, struct ks_pg_row *first, struct ks_pg_row *end)
-{
+    struct ks_ranked *ranked = ks_resize(NULL, (size_t)(end - first) * sizeof *ranked);
     size_t count = 0;
-    bool sorted = true;
-    for (struct ks_pg_row *row = first; row < end; row++) {
-        if (row->level == LEFT_OUT && !row->shape->dml.vet)
-            continue;
-        order[count++] = row;
-        sorted = sorted && (count == 1 || compare_rows(&order[count - 2], &order[count - 1]) < 0);
+    for (struct ks_pg_row *row = first; row < end; row++)
+        if (row->level != LEFT_OUT || (row->shape->dml.vet && !row->refusal))
+            ranked[count++] =
+                (struct ks_ranked){row->key ? (uint64_t)(row->series - schedule->series) : 0, row};
+    ks_sort_by_rank(ranked, count);
+
+    for (size_t i = 0; i < count; i++) {
+        const struct ks_pg_row *row = ranked[i].item;
+        ranked[i].rank = (uint64_t)(row->level - LEFT_OUT) << 32 | (uint32_t)row->shape->number;
     }
-    if (!sorted)
-        qsort((void *)order, count, sizeof *order, compare_rows);
+    ks_sort_by_rank(ranked, count);
+
+    for (size_t i = 0; i < count; i++)
+        schedule->order[i] = ranked[i].item;
+    free(ranked);
     return count;
 }
 
@@ -175,8 +171,9 @@ static void assign_levels(struct ks_pg_row *first, struct ks_pg_row *last)
 {
     start_pass(first, last);
     for (struct ks_pg_row *row = last; row > first;) {
-        (--row)->level = 0;
-        if (row->series)
+        row--;
+        row->level = row->refusal ? LEFT_OUT : 0;
+        if (row->series && !row->refusal)
             reduce(row);
     }
     start_pass(first, last);
@@ -190,12 +187,16 @@ const struct ks_pg_steps *ks_pg_steps(struct ks_pg_schedule *schedule, size_t st
     struct ks_pg_row *first = schedule->rows + start, *last = schedule->rows + end;
     schedule->steps.count = 0;
     if (is_one_statement(schedule)) {
-        ks_push(schedule->arena, &schedule->steps,
-                {.shape = first->shape, .rows = schedule->order + start, .count = end - start});
+        struct ks_pg_step step = {.shape = first->shape, .rows = schedule->order};
+        for (struct ks_pg_row *row = first; row < last; row++)
+            if (!row->refusal)
+                step.rows[step.count++] = row;
+        if (step.count)
+            ks_push(schedule->arena, &schedule->steps, step);
         return &schedule->steps;
     }
     assign_levels(first, last);
-    size_t count = put_in_order(schedule->order, first, last);
+    size_t count = put_in_order(schedule, first, last);
     struct ks_pg_step *step = NULL;
     for (struct ks_pg_row **at = schedule->order; at < schedule->order + count; at++) {
         const struct ks_pg_row *row = *at;

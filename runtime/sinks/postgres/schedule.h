@@ -10,6 +10,7 @@ struct ks_pg_row {
     const ks_u8 *bytes;
     uint32_t size;
     int level;
+    const char *refusal; /* set once it is known to be refused: it is then in no step */
 
     struct ks_pg_series *series; /* NULL when its place makes no difference */
     struct ks_pg_key *key;       /* NULL when its key may come twice in a statement */
@@ -33,6 +34,7 @@ struct ks_pg_schedule {
     struct ks_pg_row *rows; /* in the batch's order */
     KS_LIST(struct ks_pg_shape *) shapes;
     KS_LIST(const struct ks_live_table *) tables;
+    struct ks_pg_series *series;
 
     /* Reused by each call of ks_pg_steps. */
     struct ks_pg_row **order;

@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/sort.h"
+
 struct ks_pg_lane {
     bool shared;  /* among tables: nothing in it is moved or left out */
     bool bounded; /* false until some key or constraint relates two rows */
@@ -18,7 +20,6 @@ struct ks_pg_lane {
 
 /* A row, named by its values in the columns of its lane. */
 struct named_row {
-    uint64_t prefix;     /* the name's first bytes, which decide most comparisons */
     uint32_t start, end; /* of the name, among all names */
     struct ks_pg_row *row;
 };
@@ -123,19 +124,55 @@ static struct named_row name_row(struct ks_buffer *names, struct ks_pg_row *row)
     for (size_t i = 0; i < shape->lane->columns.count; i++)
         put_cell(names, shape, shape->series_cells[i]);
     ks_put(names, &shape->lane->number, sizeof shape->lane->number);
-    return (struct named_row){(uint64_t)ks_pg_get64(names->start + start), (uint32_t)start,
-                              (uint32_t)ks_buffer_size(names), row};
+    return (struct named_row){(uint32_t)start, (uint32_t)ks_buffer_size(names), row};
 }
 
+/* Of two ranked rows. */
 static int compare_names(const void *left, const void *right, void *names)
 {
-    const struct named_row *a = left, *b = right;
-    if (a->prefix != b->prefix)
-        return a->prefix < b->prefix ? -1 : 1;
+    const struct named_row *a = ((const struct ks_ranked *)left)->item;
+    const struct named_row *b = ((const struct ks_ranked *)right)->item;
     uint32_t a_size = a->end - a->start, b_size = b->end - b->start;
     int order = memcmp((const ks_u8 *)names + a->start, (const ks_u8 *)names + b->start,
                        a_size < b_size ? a_size : b_size);
     return order ? order : (a_size > b_size) - (a_size < b_size);
+}
+
+static size_t shared_prefix(const struct named_row *named, size_t count, const ks_u8 *names)
+{
+    size_t shared = count ? named->end : 0;
+    for (const struct named_row *row = named; row < named + count; row++) {
+        size_t same = 0;
+        while (same < shared && same < row->end - row->start &&
+               names[row->start + same] == names[same])
+            same++;
+        shared = same;
+    }
+    return shared;
+}
+
+/* A name's rank is the first eight bytes that tell it from the others, and seldom leaves a tie. */
+static struct ks_ranked *sort_by_name(struct ks_arena *arena, struct named_row *named, size_t count,
+                                      ks_u8 *names)
+{
+    struct ks_ranked *ranked = ks_new_array(arena, struct ks_ranked, count);
+    size_t shared = shared_prefix(named, count, names);
+    for (size_t i = 0; i < count; i++) {
+        ks_u8 bytes[sizeof ranked->rank] = {0};
+        size_t left = named[i].end - named[i].start - shared;
+        memcpy(bytes, names + named[i].start + shared, left < sizeof bytes ? left : sizeof bytes);
+        ranked[i] = (struct ks_ranked){(uint64_t)ks_pg_get64(bytes), &named[i]};
+    }
+    ks_sort_by_rank(ranked, count);
+
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        bool equal = true;
+        while (++end < count && ranked[end].rank == ranked[first].rank)
+            equal = equal && !compare_names(&ranked[first], &ranked[end], names);
+        if (!equal)
+            qsort_r(ranked + first, end - first, sizeof *ranked, compare_names, names);
+    }
+    return ranked;
 }
 
 static struct ks_pg_key *key_of(struct ks_arena *arena, const struct ks_pg_row *row,
@@ -178,12 +215,14 @@ void ks_pg_find_series(struct ks_pg_schedule *schedule, size_t row_count)
     for (struct ks_pg_row *row = schedule->rows; row < schedule->rows + row_count; row++)
         if (place_matters(row->shape))
             named[count++] = name_row(&names, row);
-    qsort_r(named, count, sizeof *named, compare_names, names.start);
+    const struct ks_ranked *sorted = sort_by_name(schedule->arena, named, count, names.start);
 
     struct ks_pg_series *series = ks_new_array(schedule->arena, struct ks_pg_series, count);
+    schedule->series = series;
     for (size_t i = 0; i < count; i++) {
-        struct ks_pg_row *row = named[i].row;
-        series += i && compare_names(&named[i - 1], &named[i], names.start);
+        struct ks_pg_row *row = ((struct named_row *)sorted[i].item)->row;
+        series += i && (sorted[i - 1].rank != sorted[i].rank ||
+                        compare_names(&sorted[i - 1], &sorted[i], names.start));
         row->series = series;
         if (!row->shape->liberties.repeats)
             row->key = key_of(schedule->arena, row, &key);

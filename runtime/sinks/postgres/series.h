@@ -17,7 +17,8 @@ struct ks_pg_series {
     struct ks_pg_key only_key; /* for shapes whose keys are the series' columns */
 };
 
-/* Sets each row's series and key. The series lie in one array, in the order of their values. */
+/* Sets each row's series and key. The series lie in the schedule's array, in the order of their
+ * values. */
 void ks_pg_find_series(struct ks_pg_schedule *schedule, size_t row_count);
 
 /* Are the shape's keys all that its series goes by? */

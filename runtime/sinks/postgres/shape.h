@@ -25,6 +25,14 @@ struct ks_pg_shape {
 
 struct ks_pg_shape *ks_pg_shape(struct ks_arena *arena, struct ks_pg_rows rows);
 
+/* Do its statements join the rows to the table? The others are one plain INSERT or COPY. */
+static inline bool ks_pg_joins(const struct ks_pg_shape *shape)
+{
+    enum ks_pg_method method = shape->dml.method;
+    return method != KS_PG_COPY && method != KS_PG_INSERT && method != KS_PG_INSERT_NEW &&
+           method != KS_PG_UPSERT;
+}
+
 /* Of a comparable cell: appends bytes that are the same for two values exactly when the server
  * calls them equal. */
 void ks_pg_put_comparable(struct ks_buffer *out, int wire, struct ks_pg_cell cell);

@@ -34,13 +34,6 @@ static void copy_rows(struct ks_pg_link *link, const struct ks_pg_step *step)
     ks_pg_copy_end(link);
 }
 
-static bool joins(const struct ks_pg_shape *shape)
-{
-    enum ks_pg_method method = shape->dml.method;
-    return method != KS_PG_COPY && method != KS_PG_INSERT && method != KS_PG_INSERT_NEW &&
-           method != KS_PG_UPSERT;
-}
-
 static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *step,
                            const struct ks_pg_statement *statement, struct ks_pg_row **rows,
                            size_t count)
@@ -67,7 +60,7 @@ static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *ste
         .row = count == 1 ? rows[0] : NULL,
     };
     /* The right plan for a join depends on how many rows there are. */
-    ks_pg_send_arguments(link, command, arguments, width, count == 1 || !joins(shape));
+    ks_pg_send_arguments(link, command, arguments, width, count == 1 || !ks_pg_joins(shape));
 }
 
 /* An INSERT goes in parts, so that the server works on one while the next is put together. A join
@@ -76,7 +69,7 @@ static size_t rows_per_statement(const struct ks_pg_step *step)
 {
     if (step->shape->liberties.singly)
         return 1;
-    return joins(step->shape) ? step->count : MOST_INSERTED;
+    return ks_pg_joins(step->shape) ? step->count : MOST_INSERTED;
 }
 
 void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step)

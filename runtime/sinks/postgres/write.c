@@ -19,13 +19,15 @@ struct writer {
     struct ks_pg_pace *pace;
     struct ks_batch *batch;
     struct ks_pg_schedule schedule;
-    struct ks_pg_forecast forecast;
 
     size_t done;         /* rows that are written or refused */
     size_t failing;      /* the end of the last window that failed */
     bool hinted;         /* the server pointed at one of its rows, */
     size_t suspect;      /* this one */
     const char *verdict; /* on the suspect, when it need not be tried alone */
+
+    bool forecast; /* there has been one, */
+    bool foreseen; /* and nothing has failed that it did not foresee */
 };
 
 static size_t record_start(const struct writer *w, size_t row)
@@ -42,11 +44,10 @@ static size_t window_end(struct writer *w)
     const struct ks_pg_pace *pace = w->pace;
     size_t size = pace->clean > pace->gap ? pace->clean : pace->gap;
     size /= WINDOWS_PER_GAP;
-    size_t doubtful = ks_pg_next_doubtful(&w->forecast, w->done);
-    if (w->hinted && w->suspect >= w->done)
+    if (w->foreseen)
+        size = SIZE_MAX;
+    else if (w->hinted && w->suspect >= w->done)
         size = w->suspect - w->done;
-    else if (doubtful < w->failing || (doubtful != SIZE_MAX && w->failing <= w->done))
-        size = doubtful - w->done;
     else if (w->failing > w->done)
         size = (w->failing - w->done) / 2;
     size_t left = w->batch->rows.count - w->done;
@@ -60,13 +61,20 @@ static void note_failure(struct ks_pg_pace *pace)
     pace->clean = 0;
 }
 
-/* The link's status is a failure on entry, and stays one unless the record may be left out. */
+/* Returns whether the batch may go on without that record. */
+static bool report(struct writer *w, size_t row, const char *cause)
+{
+    bool tolerated = w->batch->refused(w->batch, w->batch->rows.items[row].record, cause);
+    w->link->status = tolerated ? KS_OK : KS_REFUSED;
+    note_failure(w->pace);
+    return tolerated;
+}
+
+/* `cause` is NULL when the record is not to blame. */
 static void refuse_record(struct writer *w, size_t end, const char *cause)
 {
-    if (!cause || !w->batch->refused(w->batch, w->batch->rows.items[w->done].record, cause))
+    if (!cause || !report(w, w->done, cause))
         return;
-    w->link->status = KS_OK;
-    note_failure(w->pace);
     w->done = w->failing = end;
     w->hinted = false;
     w->verdict = NULL;
@@ -85,8 +93,17 @@ static void narrow_window(struct writer *w, size_t end)
 
 static void accept_window(struct writer *w, size_t end)
 {
-    w->pace->clean += end - w->done;
-    w->done = end;
+    if (!w->forecast) { /* then no row has a refusal */
+        w->pace->clean += end - w->done;
+        w->done = end;
+    }
+    for (; w->done < end; w->done++) {
+        const char *refusal = w->schedule.rows[w->done].refusal;
+        if (!refusal)
+            w->pace->clean++;
+        else if (!report(w, w->done, refusal))
+            return;
+    }
     /* Rows that failed together have all passed apart, and the next may be no different. */
     if (end == w->failing)
         note_failure(w->pace);
@@ -96,34 +113,47 @@ static void accept_window(struct writer *w, size_t end)
     }
 }
 
+static void forecast(struct writer *w, const char *check)
+{
+    w->forecast = true;
+    w->foreseen = ks_pg_forecast(w->link, &w->schedule, w->batch, w->done, check);
+    if (w->foreseen) {
+        w->failing = w->done;
+        w->hinted = false;
+        w->verdict = NULL;
+    }
+}
+
+static void reject_window(struct writer *w, size_t end)
+{
+    struct ks_pg_link *link = w->link;
+    const char *check = w->forecast ? NULL : ks_pg_failed_check(link);
+    w->foreseen = false;
+    if (end == ks_batch_record_end(w->batch, w->done))
+        refuse_record(w, end, ks_pg_refusal(link));
+    else
+        narrow_window(w, end);
+    ks_pg_do(link, "ROLLBACK TO rows");
+    if (check && !link->status)
+        forecast(w, check);
+}
+
 static void write_rows(struct writer *w)
 {
     struct ks_pg_link *link = w->link;
     ks_pg_do(link, "SAVEPOINT rows");
     while (w->done < w->batch->rows.count && !link->status) {
         if (w->verdict && record_start(w, w->suspect) == w->done) {
-            link->status = KS_REFUSED;
             refuse_record(w, ks_batch_record_end(w->batch, w->done), w->verdict);
             continue;
         }
         size_t end = window_end(w);
         ks_each(step, ks_pg_steps(&w->schedule, w->done, end))
             ks_pg_send_step(link, step);
-        if (ks_pg_wait(link)) {
+        if (ks_pg_wait(link))
             accept_window(w, end);
-        } else if (link->status == KS_REFUSED) {
-            const char *check = w->forecast.asked ? NULL : ks_pg_failed_check(link);
-            if (end == ks_batch_record_end(w->batch, w->done))
-                refuse_record(w, end, ks_pg_refusal(link));
-            else
-                narrow_window(w, end);
-            ks_pg_do(link, "ROLLBACK TO rows");
-            if (check && !link->status) {
-                ks_pg_forecast(link, &w->schedule, w->done, w->batch->rows.count, check,
-                               &w->forecast);
-                ks_pg_do(link, "ROLLBACK TO rows");
-            }
-        }
+        else if (link->status == KS_REFUSED)
+            reject_window(w, end);
     }
 }
 

@@ -270,7 +270,7 @@ static const struct ks_setting settings[] = {
     {"errors.incompatible_schema", "stop"},
     {"runtime.workers", "1"},
     {"runtime.batch.records", "20000"},
-    {"runtime.batch.bytes", "16MiB"},
+    {"runtime.batch.bytes", "6MiB"},
     {"runtime.batch.linger", "50ms"},
     {0},
 };
