@@ -77,6 +77,8 @@ static const char *why_singly(const struct ks_pg_rows *rows, enum ks_pg_method m
     bool joins = method == KS_PG_UPDATE || method == KS_PG_REPLACE;
     if (table->checked_late)
         return "a constraint is checked only when a statement ends";
+    if (table->peeks && method != KS_PG_DELETE && method != KS_PG_TRUNCATE)
+        return "a CHECK calls a function that is not IMMUTABLE";
     if (method == KS_PG_UPSERT && sets_referenced_column(rows))
         return "a foreign key refers to a column that changes";
     if ((joins || method == KS_PG_DELETE) && table->row_triggers)

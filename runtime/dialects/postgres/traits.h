@@ -29,6 +29,7 @@ struct ks_pg_traits {
     bool referenced;   /* by one */
     bool checked;      /* a constraint, an expression or the database's encoding may refuse a row */
     bool checked_late; /* at a statement's end, when a later row may have mended an earlier one */
+    bool peeks;        /* a CHECK calls a user's function, which may read rows */
 
     /* Every unique or exclusion constraint, as columns in which two rows must be equal to clash. */
     KS_LIST(struct ks_strings) constraints;

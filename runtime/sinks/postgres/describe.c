@@ -41,10 +41,10 @@ static const char signature[] =
     "))), 'hex')";
 
 static const char traits_query[] =
-    "SELECT c.unlogged, c.rewritten, c.rewritten OR c.related OR t.any, t.for_rows,"
+    "SELECT c.unlogged, c.rewritten, c.rewritten OR c.related OR t.any OR p.peeks, t.for_rows,"
     "       k.refers, k.referenced,"
     "       k.checks OR k.refers OR i.computes OR current_setting('server_encoding') <> 'UTF8',"
-    "       k.late"
+    "       k.late, p.peeks"
     " FROM subject,"
     " LATERAL (SELECT min(relname::text) FILTER (WHERE relpersistence <> 'p') AS unlogged,"
     "                 bool_or(relhasrules OR row_security_active(oid)) AS rewritten,"
@@ -59,6 +59,9 @@ static const char traits_query[] =
     "                 bool_or(contype = 't' OR contype <> 'f' AND condeferrable"
     "                         OR conrelid = ANY (tree) AND confrelid = ANY (tree)) AS late"
     "          FROM pg_constraint WHERE conrelid = ANY (tree) OR confrelid = ANY (tree)) AS k,"
+    " LATERAL (SELECT count(*) > 0 AS peeks FROM pg_constraint AS c, pg_depend, pg_proc AS f"
+    "          WHERE conrelid = ANY (tree) AND (classid, objid) = (c.tableoid, c.oid)"
+    "          AND (refclassid, refobjid) = (f.tableoid, f.oid) AND provolatile <> 'i') AS p,"
     " LATERAL (SELECT bool_or(indexprs IS NOT NULL OR indpred IS NOT NULL) AS computes"
     "          FROM pg_index WHERE indrelid = ANY (tree)) AS i";
 
@@ -173,6 +176,7 @@ static void read_traits(struct reader *r)
     r->traits->referenced = ks_pg_next_flag(&fields);
     r->traits->checked = ks_pg_next_flag(&fields);
     r->traits->checked_late = ks_pg_next_flag(&fields);
+    r->traits->peeks = ks_pg_next_flag(&fields);
     if (unlogged)
         ks_pg_fail(r->link, KS_FAULT,
                    "table \"%s\" is unlogged, so a crash would empty it after its records were "

@@ -23,17 +23,14 @@ const char *ks_pg_failed_check(struct ks_pg_link *link)
     return ks_strdup(&link->arena, ks_pg_field(link->result, PG_DIAG_CONSTRAINT_NAME));
 }
 
-/* Has no cells unless the rows bring every column that it reads, in binary, and it calls only
- * PostgreSQL's own functions: any other might look at rows that are not written yet. */
+/* Has no cells unless the rows bring every column that it reads, in binary. */
 static struct check read_check(struct ks_pg_link *link, const struct ks_pg_rows *rows,
                                const char *name)
 {
     const PGresult *result = ks_pg_query(
         link,
-        "SELECT pg_get_expr(conbin, conrelid), attname FROM pg_constraint AS c JOIN pg_attribute"
-        " ON attrelid = conrelid AND attnum = ANY (conkey) WHERE conrelid = %D AND conname = %L"
-        " AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid"
-        "                 AND refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass))",
+        "SELECT pg_get_expr(conbin, conrelid), attname FROM pg_constraint JOIN pg_attribute"
+        " ON attrelid = conrelid AND attnum = ANY (conkey) WHERE conrelid = %D AND conname = %L",
         ks_pg_traits(rows->live)->oid, name);
     struct check check = {0};
     for (int row = 0; row < PQntuples(result); row++) {
@@ -116,7 +113,7 @@ static bool verdicts_are_timeless(const struct ks_pg_schedule *schedule)
     const struct ks_pg_shape *shape = schedule->shapes.items[0];
     const struct ks_pg_traits *table = ks_pg_traits(shape->rows.live);
     return schedule->shapes.count == 1 && !ks_pg_joins(shape) && !table->row_triggers &&
-           !table->rewritten;
+           !table->rewritten && !table->peeks;
 }
 
 static bool is_whole_record(const struct ks_batch *batch, size_t row)
