@@ -134,6 +134,7 @@ def test_a_service_that_cannot_be_reached_at_the_start_is_named(numbered, kspec)
         assert closed.split(":")[1] in message
 
 
+@pytest.mark.apache_kafka("TLS and SASL")
 def test_a_refused_login_is_named(numbered, kafka, db):
     wrong = db.server.url(db.name, "kspec", "wrong-s3cret")
     assert "PostgreSQL" in numbered.program().run(env={"DATABASE_URL": wrong}, expect=3).stderr
