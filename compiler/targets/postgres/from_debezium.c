@@ -38,8 +38,11 @@ static const struct expr *from_nanos(const struct conversion *to)
     return as_text(to, "ks_pg_duration", to->value, expr_unit(to->c, KS_NANOS));
 }
 
+/* The bytes do not say how many bits there are, so the column has to. */
 static const struct expr *from_bits(const struct conversion *to)
 {
+    if (to->type->precision < 1)
+        return NULL;
     return as_text(to, "ks_pg_bits", to->value, expr_immediate(to->c, to->type->precision));
 }
 
