@@ -32,7 +32,7 @@ struct ks_dead_letter {
 
 /* A compare-and-set of one partition's stored offset. */
 struct ks_advance {
-    const char *topic;
+    const char *topic, *topic_id;
     int32_t partition;
     int64_t owner_epoch;
     int64_t from, to;

@@ -10,15 +10,18 @@ static const struct ks_partition *held_as(const struct ks_partitions *held,
     return found && found->owned ? found : NULL;
 }
 
+/* Whoever owns the partition: deleting a topic makes the group rebalance. */
 static enum ks_status check(const struct ks_run *run, const struct ks_partition *partition,
-                            const struct ks_partition *held, struct ks_error *error)
+                            const struct ks_partitions *before, struct ks_error *error)
 {
     KS_TRY(ks_partition_check(partition, run, error));
-    if (!held || partition->stored)
+    const struct ks_partition *known =
+        ks_partitions_find(before, partition->position.topic, partition->position.partition);
+    if (!known || partition->stored)
         return KS_OK;
-    if (run->stores_offsets)
+    if (run->stores_offsets && known->owned)
         return ks_partition_fail(partition, error, "its offset has vanished from the database");
-    return ks_partition_check_identity(partition, &held->position, error);
+    return ks_partition_check_identity(partition, &known->position, error);
 }
 
 /* A bounded run may never fetch from a partition, so it cannot leave this to the consumer. */
@@ -103,13 +106,12 @@ enum ks_status ks_claim(struct ks_run *run, struct ks_kafka *kafka, struct ks_si
 {
     bool needs_log = run->bounded;
     ks_each(partition, now) {
+        KS_TRY(check(run, partition, before, error));
         if (partition->stored)
             ks_end_recede(run, partition->end, partition->stored->offset);
         if (!partition->owned)
             continue;
-        const struct ks_partition *held = held_as(before, partition);
-        KS_TRY(check(run, partition, held, error));
-        recall(run, partition, held);
+        recall(run, partition, held_as(before, partition));
         needs_log |= partition->position.offset < 0;
     }
     if (needs_log)
@@ -139,7 +141,7 @@ enum ks_status ks_audit(struct ks_run *run, struct ks_kafka *kafka, struct ks_pa
 {
     ks_each(partition, now) {
         const struct ks_partition *mine = held_as(held, partition);
-        KS_TRY(check(run, partition, mine, error));
+        KS_TRY(check(run, partition, held, error));
         /* Behind a pooler, a failover can take commits back without breaking the connection. */
         if (mine && partition->stored &&
             (partition->stored->owner_epoch != mine->position.owner_epoch ||

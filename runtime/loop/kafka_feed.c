@@ -331,6 +331,7 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
             partition->advance = batch->advances.count;
             advance = ks_push(&pending->lists, &batch->advances,
                               {.topic = from->topic,
+                               .topic_id = from->topic_id,
                                .partition = from->partition,
                                .owner_epoch = from->owner_epoch,
                                .from = from->offset});

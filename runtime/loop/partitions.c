@@ -5,9 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The metadata of a group offset that mirrors a stored one. The number is the format's. */
-#define TAG_PREFIX "kspec/"
-#define TAG TAG_PREFIX "1"
+#include "runtime/source/consumer.h"
+#include "runtime/source/offset_note.h"
 
 enum {
     LONGEST_TOPIC = 255
@@ -84,10 +83,10 @@ static enum ks_status read_group(struct ks_partitions *partitions, struct ks_kaf
     for (const rd_kafka_topic_partition_t *item = list->elems; item < list->elems + list->cnt;
          item++) {
         struct ks_partition *found = ks_partitions_find(partitions, item->topic, item->partition);
-        found->group.offset = item->offset;
+        bool is_void = ks_noted_other_topic(item, found->position.topic_id);
+        found->group.offset = is_void ? RD_KAFKA_OFFSET_INVALID : item->offset;
         found->group.leader_epoch = rd_kafka_topic_partition_get_leader_epoch(item);
-        found->group.tagged = item->metadata_size >= strlen(TAG_PREFIX) &&
-                              memcmp(item->metadata, TAG_PREFIX, strlen(TAG_PREFIX)) == 0;
+        found->group.tagged = ks_noted_mirror(item);
     }
     rd_kafka_topic_partition_list_destroy(list);
     return status;
@@ -184,8 +183,7 @@ enum ks_status ks_partition_fail(const struct ks_partition *partition, struct ks
     va_start(arguments, format);
     vsnprintf(why, sizeof why, format, arguments);
     va_end(arguments);
-    return ks_fail(error, KS_FAULT,
-                   "topic %s, partition %d: %s; choose where to go on with `kspec offsets --reset`",
+    return ks_fail(error, KS_FAULT, "topic %s, partition %d: %s; " KS_CHOOSE_OFFSET,
                    partition->position.topic, partition->position.partition, why);
 }
 
@@ -239,10 +237,10 @@ void ks_partition_list(const struct ks_partition *partition, const struct ks_run
         rd_kafka_topic_partition_list_add(list, position->topic, position->partition);
     item->offset = position->offset;
     rd_kafka_topic_partition_set_leader_epoch(item, position->leader_epoch);
-    if (run->stores_offsets) {
-        item->metadata_size = strlen(TAG);
-        item->metadata = memcpy(rd_kafka_mem_malloc(NULL, sizeof TAG), TAG, sizeof TAG);
-    }
+    if (run->stores_offsets)
+        ks_note_mirror(item);
+    else
+        ks_note_topic(item, position->topic_id);
 }
 
 enum ks_status ks_ends_fix(struct ks_run *run, struct ks_partitions *partitions,

@@ -5,6 +5,11 @@
 #include "runtime/source/kafka.h"
 #include "runtime/source/source.h"
 
+/* How a message about one partition's offset ends. */
+#define KS_CHOOSE_OFFSET                                                                    \
+    "choose where to go on with `kspec offsets --set`, or for every partition with `kspec " \
+    "offsets --reset`"
+
 enum ks_rebalance {
     KS_STEADY,
     KS_ASSIGNING,

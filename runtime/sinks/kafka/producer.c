@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/base/settings.h"
+#include "runtime/source/offset_note.h"
 
 enum {
     ABORT_TIMEOUT = 3000,
@@ -228,6 +229,7 @@ enum ks_status ks_producer_commit(struct ks_producer *producer, const struct ks_
             rd_kafka_topic_partition_list_add(offsets, advance->topic, advance->partition);
         item->offset = advance->to;
         rd_kafka_topic_partition_set_leader_epoch(item, advance->leader_epoch);
+        ks_note_topic(item, advance->topic_id);
     }
     rd_kafka_error_t *failure =
         rd_kafka_send_offsets_to_transaction(rk, offsets, member, KS_KAFKA_TIMEOUT);
