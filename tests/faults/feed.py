@@ -93,6 +93,12 @@ class Feed:
     def flush(self):
         self._producer.flush()
 
+    def finish(self):
+        """A last chunk for each lane, since an idle worker takes 30 s to notice a failover."""
+        self.stop()
+        self.send(self.CHUNK * len(self.sent))
+        self.flush()
+
     def _trickle(self):
         while not self._stopping.wait(self._tick):
             self.send(self.CHUNK)

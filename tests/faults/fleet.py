@@ -51,12 +51,10 @@ class Fleet:
         copy.process.stop()
         self.remove(copy)
 
-    def exited(self):
-        return [copy for copy in self.copies if copy.process.returncode is not None]
-
     def check(self):
-        for copy in self.exited():
-            raise AssertionError(f"{copy.name} exited {copy.process.returncode}\n{copy.process}")
+        for copy in self.copies:
+            code = copy.process.returncode
+            assert code is None, f"{copy.name} exited with {code}\n{copy.process}"
 
     def owners(self):
         """The names of the copies that have partitions; none during a rebalance."""

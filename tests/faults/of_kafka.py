@@ -3,9 +3,7 @@
 import contextlib
 import re
 
-from tests.support.process import wait_until
-
-REPLACED = "created again|has no topic|outside the log"
+REPLACED = "error: .*(created again|has no topic|outside the log)"
 
 
 def _restart(run, stop):
@@ -66,43 +64,25 @@ def _replace_small_topic(run):
     run.small.start()
 
 
-def _dismiss_stopped(run):
-    """Returns how many copies have stopped, which they may only do for the topic."""
-    stopped = run.fleet.exited()
-    for copy in stopped:
-        assert re.search(f"error: .*({REPLACED})", copy.process.wait(expect=1).stderr), copy.process
-        run.fleet.remove(copy)
-    return len(stopped)
-
-
 def _move_stored_offset(run):
-    """Every copy stops, and none starts until an operator has said where to go on."""
-    count = len(run.fleet.copies)
-    wait_until(lambda: _dismiss_stopped(run) and not run.fleet.copies, "every copy to stop")
+    """No copy starts until an operator has said where to go on."""
     env = {"DATABASE_URL": run.db.url}
     assert "created again" in run.program.run(env=env, expect=1).stderr
     run.program.run("offsets", "--set", f"{run.small.topic}:0=0", env=env)
-    for _ in range(count):
-        run.fleet.add()
-
-
-def _restart_stopped(run):
-    """The group's offsets went with the topic, so whoever comes next starts at its beginning."""
-    written = run.goal()
-
-    def recovered():
-        for _ in range(_dismiss_stopped(run)):
-            run.fleet.add()
-        return written() and run.fleet.all_at_work()
-
-    wait_until(recovered, "the new topic to be written")
 
 
 def recreated_topic(run):
+    """Every copy has to stop, and say why. A group's offsets go with their topic."""
     run.victim()
     run.close_small()
-    heard = run.fleet.listen()
     run.surge()
     _replace_small_topic(run)
-    (_move_stored_offset if run.db else _restart_stopped)(run)
-    return heard(REPLACED + "|has been replaced")
+    stopped = list(run.fleet.copies)
+    for copy in stopped:
+        assert re.search(REPLACED, copy.process.wait(expect=1).stderr), copy.process
+        run.fleet.remove(copy)
+    if run.db:
+        _move_stored_offset(run)
+    for _ in stopped:
+        run.fleet.add()
+    return True

@@ -137,7 +137,7 @@ class Run(contextlib.ExitStack):
 
     def close_small(self):
         """Keeps the small topic's records for the comparison, once they are written."""
-        self.small.stop()
+        self.small.finish()
         self.catch_up()
         self._gone |= self.small.read_back()
 
@@ -152,8 +152,7 @@ class Run(contextlib.ExitStack):
     def finish(self):
         """Returns how the sink differs from the topics."""
         for feed in (self.large, self.small):
-            feed.stop()
-            feed.flush()
+            feed.finish()
         self.catch_up()
         for copy in list(self.fleet.copies):
             self.fleet.stop(copy)
