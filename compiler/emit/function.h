@@ -5,7 +5,6 @@
 
 struct computed {
     const void *what;
-    const char *name;
     int block; /* the depth of the block that declares it */
 };
 
@@ -23,6 +22,7 @@ struct function {
     int block;
     struct ks_map names;
     KS_LIST(struct computed) computed;
+    struct ks_map locals; /* the name of each of those, by its `what` */
     struct series series;
     int spec_line; /* the last that a comment showed */
 };

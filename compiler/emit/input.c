@@ -88,6 +88,7 @@ void emit_each(struct emitter *e, const struct expr *collection,
 
     struct aside aside = emit_aside(e);
     body(e, key, expr_item(e->c, collection), context);
+    emit_step(e, KS_STAGE_WRITE, layout->path, "KS_WITHIN_SIZE(rec)");
     const char *lines = emit_aside_end(e, aside);
 
     declare_locals(e, layout->key, layout->item);

@@ -99,12 +99,16 @@ static bool is_taken(const struct emitter *e, const char *name)
     return ks_map_find(&e->global_names, name) != NULL;
 }
 
+/* `names` holds the last number that each got as a stem, so that many alike do not count from 2. */
 static const char *claim(struct emitter *e, struct ks_map *names, const char *hint)
 {
     const char *stem = identifier(e, hint), *name = stem;
-    for (int n = 2; is_taken(e, name); n++)
-        name = ks_format(&e->c->arena, "%s_%d", stem, n);
-    ks_map_set(names, &e->c->arena, name, name);
+    int *last = ks_map_find(names, stem);
+    int number = last ? *last : 1;
+    while (is_taken(e, name))
+        name = ks_format(&e->c->arena, "%s_%d", stem, ++number);
+    ks_map_set(names, &e->c->arena, name, ks_copy(&e->c->arena, &(int){1}, sizeof(int)));
+    ks_map_set(names, &e->c->arena, stem, ks_copy(&e->c->arena, &number, sizeof(int)));
     return name;
 }
 

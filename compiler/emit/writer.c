@@ -49,12 +49,18 @@ static void enter_block(struct function *f)
     f->block++;
 }
 
-static void leave_block(struct function *f)
+static void set_local(struct emitter *e, const void *what, const char *name)
 {
+    ks_map_put(&e->function->locals, &e->c->arena, (const void *)&what, sizeof what, name);
+}
+
+static void leave_block(struct emitter *e)
+{
+    struct function *f = e->function;
     f->indent--;
     f->block--;
     while (f->computed.count && f->computed.items[f->computed.count - 1].block > f->block)
-        f->computed.count--;
+        set_local(e, f->computed.items[--f->computed.count].what, NULL);
 }
 
 void emit_open(struct emitter *e, const char *format, ...)
@@ -71,14 +77,14 @@ void emit_else(struct emitter *e, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    leave_block(e->function);
+    leave_block(e);
     emit_open(e, "} %s", formatted(e, format, arguments));
     va_end(arguments);
 }
 
 void emit_close(struct emitter *e)
 {
-    leave_block(e->function);
+    leave_block(e);
     emit_line(e, "}");
 }
 
@@ -133,7 +139,7 @@ const char *emit_aside_end(struct emitter *e, struct aside aside)
 {
     struct function *f = e->function;
     const char *lines = ks_buffer_finish(&f->text, &e->c->arena);
-    leave_block(f);
+    leave_block(e);
     f->text = aside.text;
     f->indent = aside.indent;
     return lines;
@@ -141,15 +147,13 @@ const char *emit_aside_end(struct emitter *e, struct aside aside)
 
 const char *emit_recall(const struct emitter *e, const void *what)
 {
-    ks_each(computed, &e->function->computed)
-        if (computed->what == what)
-            return computed->name;
-    return NULL;
+    return ks_map_get(&e->function->locals, (const void *)&what, sizeof what);
 }
 
 const char *emit_remember(struct emitter *e, const void *what, const char *name)
 {
-    ks_push(&e->c->arena, &e->function->computed, {what, name, e->function->block});
+    ks_push(&e->c->arena, &e->function->computed, {what, e->function->block});
+    set_local(e, what, name);
     return name;
 }
 

@@ -7,6 +7,11 @@
 #include "runtime/abi/sql.h"
 #include "runtime/base/buffer.h"
 
+/* Past this it is left to run time: a chain of transforms can double a constant at each step. */
+enum {
+    LARGEST_ARGUMENT = 256 << 10
+};
+
 /* One of the pointers is set, according to what follows the first argument. */
 struct pure {
     const char *name;
@@ -74,7 +79,8 @@ static const struct pure *foldable(const struct expr *call)
     if (call->kind != EXPR_CALL)
         return NULL;
     ks_each(arg, &call->args)
-        if ((*arg)->kind != EXPR_LITERAL && (*arg)->kind != EXPR_IMMEDIATE)
+        if (((*arg)->kind != EXPR_LITERAL && (*arg)->kind != EXPR_IMMEDIATE) ||
+            (*arg)->literal.size > LARGEST_ARGUMENT)
             return NULL;
     for (size_t i = 0; i < KS_COUNT(functions); i++)
         if (strcmp(functions[i].name, call->name) == 0)

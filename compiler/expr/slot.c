@@ -41,21 +41,14 @@ static struct slot *add_child(struct compilation *c, struct slot *parent, struct
     return slot;
 }
 
-static struct slot *find_member(const struct slot *parent, int index)
-{
-    /* Members are nearly always asked for in their order. */
-    if ((size_t)index < parent->children.count && parent->children.items[index]->index == index)
-        return parent->children.items[index];
-    ks_each(child, &parent->children)
-        if ((*child)->index == index)
-            return *child;
-    return NULL;
-}
-
 struct slot *slot_member(struct compilation *c, struct slot *parent, int index)
 {
-    struct slot *slot = find_member(parent, index);
-    return slot ? slot : add_child(c, parent, parent->type->members->items[index], index);
+    const struct members *members = parent->type->members;
+    if (!parent->by_index)
+        parent->by_index = ks_new_array(&c->arena, struct slot *, members->count);
+    if (!parent->by_index[index])
+        parent->by_index[index] = add_child(c, parent, members->items[index], index);
+    return parent->by_index[index];
 }
 
 struct slot *slot_undeclared(struct compilation *c, struct slot *parent, const char *name)
@@ -83,7 +76,7 @@ struct slot *slot_key(struct compilation *c, struct slot *map)
 
 struct slot *slot_wanted_member(const struct slot *parent, int index)
 {
-    struct slot *slot = parent ? find_member(parent, index) : NULL;
+    struct slot *slot = parent && parent->by_index ? parent->by_index[index] : NULL;
     return slot && slot->wanted ? slot : NULL;
 }
 

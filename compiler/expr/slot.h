@@ -15,6 +15,7 @@ struct slot {
     const char *path; /* for messages: "items[].price", or "$value" at the root */
 
     KS_LIST(struct slot *) children; /* the members or branches asked for so far, in no order */
+    struct slot **by_index;          /* the declared ones among them */
     struct slot *key, *item;         /* of a map or array, once asked for */
 
     const struct expr *value; /* expr_input's result, so that it is one node */

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "compiler/schema/extent.h"
+
 extern const struct format avro_format, string_format, bytes_format, int32_format, int64_format;
 extern const struct format json_format, json_schema_format, connect_json_format, protobuf_format;
 
@@ -17,6 +19,15 @@ const struct format *format_find(const char *name)
         if (strcmp(formats[i]->name, name) == 0)
             return formats[i];
     return NULL;
+}
+
+const struct type *format_parse(struct compilation *c, const struct format *format,
+                                const struct ks_schema *schema, const struct spec_part *part,
+                                struct span where)
+{
+    const struct type *type = format->parse(c, schema, part, where);
+    return extent_check(c, type, EXTENT_OF_DECODED, where, "the schema") ? type
+                                                                         : type_of(TYPE_ERROR);
 }
 
 struct ks_strings format_names(struct compilation *c)

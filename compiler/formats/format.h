@@ -44,3 +44,8 @@ struct format {
 /* NULL when there is none. */
 const struct format *format_find(const char *name);
 struct ks_strings format_names(struct compilation *c);
+
+/* The format's `parse`, and then the limits that hold for all formats. */
+const struct type *format_parse(struct compilation *c, const struct format *format,
+                                const struct ks_schema *schema, const struct spec_part *part,
+                                struct span where);

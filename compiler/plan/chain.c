@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/plan/unchanged.h"
+#include "compiler/schema/extent.h"
 #include "compiler/sql/sql.h"
 
 enum {
@@ -201,6 +202,8 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
     struct rewrite rewrite = {c, transform->span, &after,
                               transform->on_key ? &after.key : &after.value};
     transform->kind->apply(&rewrite, transform->options);
+    if (!extent_check(c, (*rewrite.part)->type, EXTENT_OF_DECODED, transform->span, "the result"))
+        *rewrite.part = expr_error(c);
     if (in_doubt && after.topic != record.topic)
         return fork_removal(l, next, record, after);
     if (same_record(&record, &after) || expr_is_never_true(condition))

@@ -5,6 +5,7 @@
 
 #include "compiler/expr/lookup.h"
 #include "compiler/formats/format.h"
+#include "compiler/schema/extent.h"
 
 static void parse_versions(struct compilation *c, const struct spec *spec,
                            struct versions *versions, bool is_key)
@@ -15,7 +16,9 @@ static void parse_versions(struct compilation *c, const struct spec *spec,
                                           : spec_span(spec, is_key ? "source.key" : "source.value");
     ks_each(version, versions) {
         c->at_version = version->label;
-        version->type = format->parse(c, version->schema, part, where);
+        version->type = format_parse(c, format, version->schema, part, where);
+        if (is_key && !extent_check(c, version->type, EXTENT_OF_ALL, where, "the key's schema"))
+            continue;
         version->input = slot_root(c, format->decoder, version->type, is_key ? "$key" : "$value");
     }
     c->at_version = NULL;
@@ -68,9 +71,8 @@ static void warn_of_dropped_columns(struct lowering *l, const struct table *tabl
 
 static void warn_of_newer_versions(struct lowering *l, const struct stream *stream)
 {
-    const struct version *end = stream->values.items + stream->values.count;
     ks_each(older, &stream->values) {
-        const struct version *newer = older + 1;
+        const struct version *newer = older + 1, *end = stream->values.items + stream->values.count;
         while (newer < end && !same_record(older, newer))
             newer++;
         if (newer < end && newer->schema->version)

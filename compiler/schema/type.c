@@ -120,57 +120,63 @@ bool type_is_string_map(const struct type *type)
     return type->kind == TYPE_MAP && type->key->kind == TYPE_STRING && !type->key->nullable;
 }
 
-static bool contains(struct compilation *c, const struct type *type, const struct members *wanted,
-                     struct ks_map *seen)
+/* What a walk has met already: structs, or pairs of them. */
+struct visits {
+    struct ks_arena arena;
+    struct ks_map seen;
+};
+
+static bool is_revisit(struct visits *visits, const struct members *a, const struct members *b)
+{
+    const struct members *pair[] = {a, b};
+    if (ks_map_get(&visits->seen, (const void *)pair, sizeof pair))
+        return true;
+    ks_map_put(&visits->seen, &visits->arena, (const void *)pair, sizeof pair, a);
+    return false;
+}
+
+static bool contains(const struct type *type, const struct members *wanted, struct visits *visits)
 {
     while (type->item)
         type = type->item;
-    const struct members *members = type->members;
-    if (!members)
+    if (!type->members)
         return false;
-    if (ks_map_get(seen, (const void *)&members, sizeof(void *)))
-        return members == wanted;
+    if (is_revisit(visits, type->members, NULL))
+        return type->members == wanted;
 
-    ks_map_put(seen, &c->arena, (const void *)&members, sizeof(void *), members);
-    ks_each(member, members)
-        if (contains(c, member->type, wanted, seen))
+    ks_each(member, type->members)
+        if (contains(member->type, wanted, visits))
             return true;
     return false;
 }
 
 bool type_is_recursive(struct compilation *c, const struct type *type)
 {
-    return type->kind == TYPE_STRUCT && contains(c, type, type->members, &(struct ks_map){0});
+    (void)c;
+    struct visits visits = {0};
+    bool recurs = type->kind == TYPE_STRUCT && contains(type, type->members, &visits);
+    ks_arena_free(&visits.arena);
+    return recurs;
 }
 
-/* The pairs of structs being compared further up, which are equal unless found otherwise. */
-struct assumption {
-    const struct members *a, *b;
-    const struct assumption *outer;
-};
+static bool equal(const struct type *a, const struct type *b, struct visits *visits);
 
-static bool equal(const struct type *a, const struct type *b, const struct assumption *assumed);
-
-static bool members_equal(const struct members *a, const struct members *b,
-                          const struct assumption *assumed)
+/* A pair that was met before is equal unless found otherwise, which ends the whole comparison. */
+static bool members_equal(const struct members *a, const struct members *b, struct visits *visits)
 {
-    if (a == b)
-        return true;
-    for (const struct assumption *pair = assumed; pair; pair = pair->outer)
-        if (pair->a == a && pair->b == b)
-            return true;
     if (a->count != b->count)
         return false;
+    if (a == b || is_revisit(visits, a, b))
+        return true;
 
-    struct assumption these = {a, b, assumed};
     for (size_t i = 0; i < a->count; i++)
         if (strcmp(a->items[i].name, b->items[i].name) != 0 ||
-            !equal(a->items[i].type, b->items[i].type, &these))
+            !equal(a->items[i].type, b->items[i].type, visits))
             return false;
     return true;
 }
 
-static bool equal(const struct type *a, const struct type *b, const struct assumption *assumed)
+static bool equal(const struct type *a, const struct type *b, struct visits *visits)
 {
     if (a->kind != b->kind)
         return false;
@@ -181,12 +187,12 @@ static bool equal(const struct type *a, const struct type *b, const struct assum
     case TYPE_TIMESTAMP:
         return a->unit == b->unit;
     case TYPE_ARRAY:
-        return equal(a->item, b->item, assumed);
+        return equal(a->item, b->item, visits);
     case TYPE_MAP:
-        return equal(a->key, b->key, assumed) && equal(a->item, b->item, assumed);
+        return equal(a->key, b->key, visits) && equal(a->item, b->item, visits);
     case TYPE_STRUCT:
     case TYPE_UNION:
-        return members_equal(a->members, b->members, assumed);
+        return members_equal(a->members, b->members, visits);
     default:
         return true;
     }
@@ -194,7 +200,10 @@ static bool equal(const struct type *a, const struct type *b, const struct assum
 
 bool type_equal(const struct type *a, const struct type *b)
 {
-    return equal(a, b, NULL);
+    struct visits visits = {0};
+    bool same = equal(a, b, &visits);
+    ks_arena_free(&visits.arena);
+    return same;
 }
 
 /* In these joins, a's kind is not after b's. */

@@ -5,6 +5,10 @@
 
 #include "compiler/sql/sql.h"
 
+enum {
+    MAX_TRANSFORMS = 250
+};
+
 const struct transform_kind *const transform_kinds[] = {
 #define KIND(name) &name##_transform,
 #include "compiler/transforms/kinds.def"
@@ -186,6 +190,12 @@ struct transforms transforms_read(struct compilation *c, const struct node *list
     struct transforms transforms = {0};
     if (!list || list->kind == NODE_NULL)
         return transforms;
+    if (list->items.count > MAX_TRANSFORMS) {
+        diag_error(c, node_label(list), DIAG_TOO_LARGE, "there are more than %d transforms",
+                   MAX_TRANSFORMS)
+            ->help = "one `sql`, `cast` or `replace_field` takes any number of fields";
+        return transforms;
+    }
     if (list->kind != NODE_LIST)
         add_transform(c, list, &transforms);
     ks_each(item, &list->items)

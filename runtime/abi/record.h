@@ -86,6 +86,8 @@ struct ks_record {
     /* Set at the start of a row: from this many of the value's first bytes, 32 can be read. */
     ks_size roomy;
 
+    ks_size out_before; /* how much of `out` is from earlier records */
+
     const struct ks_message *message; /* as it came, for helpers that pass parts of it on */
 
     struct ks_buffer text;    /* JSON under construction */
@@ -141,4 +143,14 @@ KS_API void ks_buffer_grow(struct ks_buffer *buffer, ks_size size);
 /* Generated code follows a recursive type this many levels down; a deeper record is bad. */
 #define KS_MAX_DEPTH 1000
 
+/* Also refuses a record that has taken too much of the stack, or has outgrown what follows. */
 KS_API int ks_within_depth(struct ks_record *rec, int depth);
+
+/* A byte of an array can stand for a long symbol or many defaults, so each loop checks this. */
+#define KS_MAX_WRITTEN_MIB 256
+#define KS_WITHIN_SIZE(rec)                                                       \
+    (((rec)->out.at - (rec)->out.start) + ((rec)->text.at - (rec)->text.start) <= \
+         (ks_i64)(rec)->out_before + (KS_MAX_WRITTEN_MIB << 20) ||                \
+     ks_refuse_size(rec))
+
+KS_API int ks_refuse_size(struct ks_record *rec) __attribute__((cold));

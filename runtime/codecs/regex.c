@@ -12,7 +12,9 @@
 
 enum {
     CACHED_PATTERNS = 64,
-    MAX_STEPS = 5000000,
+    STEPS = 5000000, /* and, for each byte of the text: */
+    STEPS_A_BYTE = 32,
+    BYTES_A_STEP = 8, /* that a repeat passes over */
     MAX_HEAP_KIB = 16384,
     LONGEST_ROUTE = 1024,
 };
@@ -32,6 +34,8 @@ struct cache {
     struct regex entries[CACHED_PATTERNS];
     size_t compiled; /* ever; the oldest entry makes room */
     pcre2_match_context *limits;
+    int64_t steps_left; /* of the match under way */
+    size_t position;
 };
 
 static pthread_once_t key_once = PTHREAD_ONCE_INIT;
@@ -62,6 +66,16 @@ static void create_key(void)
     pthread_key_create(&cache_key, free_cache);
 }
 
+/* PCRE2 calls this before each item of the pattern. Its own limit starts afresh at every position
+ * of the text, and takes a repeat of any length for one step. */
+static int count_step(pcre2_callout_block *step, void *data)
+{
+    struct cache *cache = data;
+    size_t from = cache->position, to = cache->position = step->current_position;
+    cache->steps_left -= 1 + (int64_t)(to > from ? to - from : 0) / BYTES_A_STEP;
+    return cache->steps_left < 0 ? PCRE2_ERROR_MATCHLIMIT : 0;
+}
+
 static struct cache *own_cache(void)
 {
     pthread_once(&key_once, create_key);
@@ -70,7 +84,8 @@ static struct cache *own_cache(void)
         return cache;
     cache = memset(ks_resize(NULL, sizeof *cache), 0, sizeof *cache);
     cache->limits = pcre2_match_context_create(NULL);
-    pcre2_set_match_limit(cache->limits, MAX_STEPS);
+    pcre2_set_match_limit(cache->limits, UINT32_MAX);
+    pcre2_set_callout(cache->limits, count_step, cache);
     pcre2_set_heap_limit(cache->limits, MAX_HEAP_KIB);
     pthread_setspecific(cache_key, cache);
     return cache;
@@ -95,7 +110,10 @@ static PCRE2_SPTR bytes_of(const struct ks_value *text)
 
 static void explain(struct ks_regex_fault *fault, int code)
 {
-    pcre2_get_error_message(code, (PCRE2_UCHAR *)fault->why, sizeof fault->why);
+    if (code == PCRE2_ERROR_MATCHLIMIT)
+        snprintf(fault->why, sizeof fault->why, "the pattern takes too many steps on this text");
+    else
+        pcre2_get_error_message(code, (PCRE2_UCHAR *)fault->why, sizeof fault->why);
 }
 
 static struct regex *compile(struct cache *cache, const struct ks_value *pattern,
@@ -106,9 +124,9 @@ static struct regex *compile(struct cache *cache, const struct ks_value *pattern
             return &cache->entries[i];
 
     int error;
-    pcre2_code *code =
-        pcre2_compile(bytes_of(pattern), pattern->size, PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, &error,
-                      &fault->offset, NULL);
+    pcre2_code *code = pcre2_compile(bytes_of(pattern), pattern->size,
+                                     PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_AUTO_CALLOUT,
+                                     &error, &fault->offset, NULL);
     if (!code) {
         explain(fault, error);
         return NULL;
@@ -134,9 +152,11 @@ bool ks_regex_has_group(const struct ks_value *pattern, const char *name)
     return regex && pcre2_substring_number_from_name(regex->code, (PCRE2_SPTR)name) > 0;
 }
 
-static enum ks_match match(const struct cache *cache, const struct regex *regex,
+static enum ks_match match(struct cache *cache, const struct regex *regex,
                            const struct ks_value *text, bool whole, struct ks_regex_fault *fault)
 {
+    cache->steps_left = STEPS + STEPS_A_BYTE * (int64_t)text->size;
+    cache->position = 0;
     int result =
         pcre2_match(regex->code, bytes_of(text), text->size, 0,
                     whole ? PCRE2_ANCHORED | PCRE2_ENDANCHORED : 0, regex->match, cache->limits);
@@ -154,9 +174,8 @@ enum ks_match ks_regex_match(const struct ks_value *pattern, const struct ks_val
     return regex ? match(cache, regex, text, whole, fault) : KS_MATCH_FAILED;
 }
 
-static bool route(const struct cache *cache, struct regex *regex,
-                  const struct ks_value *replacement, const struct ks_value *text,
-                  struct ks_regex_fault *fault)
+static bool route(struct cache *cache, struct regex *regex, const struct ks_value *replacement,
+                  const struct ks_value *text, struct ks_regex_fault *fault)
 {
     enum ks_match outcome = match(cache, regex, text, true, fault);
     keep(&regex->to, text);

@@ -5,9 +5,12 @@
 #include "runtime/codecs/utf8.h"
 #include "runtime/functions/result.h"
 
-/* What a function may grow a string to, so that one record cannot exhaust the memory. */
+/* So that one record cannot exhaust the memory, or hold up a worker. */
 enum {
-    MAX_GROWN = 64 << 20
+    MAX_GROWN = 64 << 20,
+    MAX_TRIMMED_SET = 1024,
+    LIKE_STEPS = 5000000, /* and, for each byte of the text: */
+    LIKE_STEPS_A_BYTE = 32,
 };
 
 static int refuse_too_long(struct ks_record *rec)
@@ -105,6 +108,8 @@ static int trim(KS_BINARY, bool leading, bool trailing)
 
     if (!check_both(rec, a, b))
         return 0;
+    if (b->size > MAX_TRIMMED_SET)
+        return ks_refuse(rec, "the characters to trim take more than %d bytes", MAX_TRIMMED_SET);
     while (leading && from < to && is_among(b, a, from, character_end(a, from)))
         from = character_end(a, from);
     while (trailing && from < to && is_among(b, a, character_start(a, to), to))
@@ -143,6 +148,8 @@ int ks_text_join(KS_TERNARY)
         *out = a->null ? *c : *a;
         return 1;
     }
+    if (a->size + b->size + c->size > MAX_GROWN)
+        return refuse_too_long(rec);
 
     size_t mark = ks_text_mark(rec);
     put(rec, a);
@@ -320,12 +327,15 @@ static bool fits(struct element element, const struct ks_value *pattern,
 }
 
 /* After a mismatch only the latest % needs to take more, so there is no recursion. */
-static bool is_like(const struct ks_value *text, const struct ks_value *pattern,
-                    const struct ks_value *escape)
+static enum ks_match is_like(const struct ks_value *text, const struct ks_value *pattern,
+                             const struct ks_value *escape)
 {
     size_t at = 0, next = 0, retry_at = 0, retry_next = 0;
+    size_t steps_left = LIKE_STEPS + LIKE_STEPS_A_BYTE * text->size;
 
     while (at < text->size || next < pattern->size) {
+        if (!steps_left--)
+            return KS_MATCH_FAILED;
         struct element element =
             next < pattern->size ? element_at(pattern, next, escape) : (struct element){0};
         if (element.wildcard == '%') {
@@ -338,10 +348,10 @@ static bool is_like(const struct ks_value *text, const struct ks_value *pattern,
             retry_at = at = character_end(text, retry_at);
             next = retry_next;
         } else {
-            return false;
+            return KS_NO_MATCH;
         }
     }
-    return true;
+    return KS_MATCH;
 }
 
 int ks_text_like(KS_TERNARY)
@@ -352,5 +362,8 @@ int ks_text_like(KS_TERNARY)
         return ks_give_parsed(rec, c, "is not one character, so it cannot be LIKE's escape");
     if (ends_in_escape(b, c))
         return ks_give_parsed(rec, b, "ends with its escape character");
-    return ks_give_integer(out, is_like(a, b, c));
+    enum ks_match match = is_like(a, b, c);
+    return match == KS_MATCH_FAILED
+               ? ks_refuse(rec, "the pattern takes too many steps on this text")
+               : ks_give_integer(out, match == KS_MATCH);
 }

@@ -24,7 +24,7 @@ TEST(failures_say_why)
     CHECK_INT(ks_regex_match(TEXT("(a+)+$"), TEXT("aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!"),
                              false, &fault),
               KS_MATCH_FAILED);
-    CHECK_HAS(fault.why, "limit");
+    CHECK_HAS(fault.why, "too many steps");
     CHECK_INT(ks_regex_groups(TEXT("ab)"), &fault), -1);
     CHECK_INT(fault.offset, 2);
 }

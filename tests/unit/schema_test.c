@@ -14,8 +14,8 @@ static const char *outcome(const char *format, const char *text)
         *quote = '"';
 
     const struct type *type =
-        format_find(format)->parse(&c, &(struct ks_schema){.format = format, .text = quoted},
-                                   &(struct spec_part){0}, (struct span){0});
+        format_parse(&c, format_find(format), &(struct ks_schema){.format = format, .text = quoted},
+                     &(struct spec_part){0}, (struct span){0});
     CHECK_INT(type->kind == TYPE_ERROR, (int64_t)c.diagnostics.count);
     CHECK(!c.diagnostics.count || c.diagnostics.items[0]->help);
     const char *result = ks_strdup(&results, c.diagnostics.count ? c.diagnostics.items[0]->message
@@ -177,8 +177,8 @@ TEST(avro_limits)
 
     CHECK_HAS(outcome("avro", repeated("", "{'type': 'array', 'items': ", 500, closing)),
               "200 deep");
-    CHECK_HAS(outcome("avro", repeated(first, once, 300, "]")), "200 deep");
-    CHECK_HAS(outcome("avro", repeated(first, twice, 60, "]")), "100000 fields");
+    CHECK_HAS(outcome("avro", repeated(first, once, 300, "]")), "more than");
+    CHECK_HAS(outcome("avro", repeated(first, twice, 60, "]")), "in all");
     CHECK_HAS(outcome("avro", repeated("'int'", "%1$1000d", 9000, "")), "larger than 8 MiB");
 }
 
@@ -190,7 +190,7 @@ TEST(protobuf_limits)
     CHECK_HAS(outcome("protobuf", repeated("", "message M {", 5000, "")), "100 deep");
     CHECK_HAS(outcome("protobuf", repeated("option a = ", "[", 5000, "")), "100 deep");
     CHECK_HAS(outcome("protobuf", repeated("", once, 5000, "message M5000 {}")), "200 levels");
-    CHECK_HAS(outcome("protobuf", repeated("", twice, 60, "message M60 {}")), "100000 fields");
+    CHECK_HAS(outcome("protobuf", repeated("", twice, 60, "message M60 {}")), "in all");
     CHECK_HAS(outcome("protobuf", repeated("", "%1$1000d", 9000, "")), "larger than 8 MiB");
 }
 

@@ -42,11 +42,7 @@ struct avro {
     bool is_local;  /* a timestamp without a zone */
     bool is_empty;  /* its values take no bytes */
     bool is_shared; /* the schema refers to it by name */
-    bool is_open;   /* a record whose fields are still being read */
     bool is_entry;  /* a record that Connect marked as a map's key and value */
-
-    /* With each name replaced by its definition, short of recursion: its fields, and its levels. */
-    size_t weight, height;
 };
 
 /* NULL after a diagnostic. */

@@ -4,16 +4,11 @@
 #include <string.h>
 
 #include "compiler/formats/avro/avro.h"
+#include "compiler/schema/extent.h"
 #include "compiler/schema/logical.h"
 #include "runtime/base/bom.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/map.h"
-
-enum {
-    MAX_MIB = 8,
-    MAX_HEIGHT = 200,
-    MAX_WEIGHT = 100000
-};
 
 struct parser {
     struct compilation *c;
@@ -75,7 +70,7 @@ static int kind_named(const char *name, int count)
 static struct avro *new_schema(struct parser *p, enum avro_kind kind)
 {
     struct avro *schema = ks_new(&p->c->arena, struct avro);
-    *schema = (struct avro){.kind = kind, .name = kind_names[kind], .null_index = -1, .weight = 1};
+    *schema = (struct avro){.kind = kind, .name = kind_names[kind], .null_index = -1};
     return schema;
 }
 
@@ -119,6 +114,9 @@ static struct avro *define(struct parser *p, struct avro *schema, const json_t *
         return invalid(p, *scope, "give it a \"name\"", "the %s has no name", schema->name);
 
     schema->name = full_name(p, name, space ? space : scope->space);
+    if (strlen(schema->name) > SCHEMA_MAX_NAME)
+        return invalid(p, *scope, "shorten it, or its namespace",
+                       "a type's full name is longer than %d bytes", SCHEMA_MAX_NAME);
     if (ks_map_find(&p->named, schema->name) || kind_named(schema->name, AVRO_KIND_FIXED) >= 0)
         return invalid(p, *scope, "refer to it by name after the first time, or rename one",
                        "the type \"%s\" is defined twice", schema->name);
@@ -130,23 +128,13 @@ static struct avro *define(struct parser *p, struct avro *schema, const json_t *
     return schema;
 }
 
-/* Parses a schema within `whole`, and holds the whole to the limits. */
-static const struct avro *parse_part(struct parser *p, struct avro *whole, const json_t *json,
-                                     struct scope scope)
+/* Parses a schema within another. */
+static const struct avro *parse_part(struct parser *p, const json_t *json, struct scope scope)
 {
-    static const char help[] = "write these records with a smaller schema";
-    const struct avro *part = NULL;
-
-    if (++scope.depth <= MAX_HEIGHT && !(part = parse_schema(p, json, scope)))
-        return NULL;
-    if (part && !part->is_open && part->height >= whole->height)
-        whole->height = part->height + 1;
-    if (!part || whole->height > MAX_HEIGHT)
-        return invalid(p, scope, help, "types are nested more than %d deep", MAX_HEIGHT);
-    whole->weight += part->is_open ? 1 : part->weight;
-    if (whole->weight > MAX_WEIGHT)
-        return invalid(p, scope, help, "there are more than %d fields in all", MAX_WEIGHT);
-    return part;
+    if (++scope.depth > TYPE_MAX_LEVELS)
+        return invalid(p, scope, "write these records with a smaller schema",
+                       "types are nested more than %d deep", TYPE_MAX_LEVELS);
+    return parse_schema(p, json, scope);
 }
 
 static bool is_repeat(struct parser *p, struct ks_map *seen, const char *name)
@@ -190,7 +178,7 @@ static const struct avro *parse_fields(struct parser *p, struct avro *record, co
 
         struct scope inner = scope;
         inner.field = ks_format(&p->c->arena, "%s.%s", record->name, name);
-        const struct avro *schema = parse_part(p, record, json_object_get(field, "type"), inner);
+        const struct avro *schema = parse_part(p, json_object_get(field, "type"), inner);
         if (!schema)
             return NULL;
         is_empty &= schema->is_empty;
@@ -218,10 +206,8 @@ static const struct avro *parse_record(struct parser *p, struct avro *record, co
         return invalid(p, scope, "list them under \"fields\"", "%s has no fields", record->name);
 
     record->type = avro_type(p->c, record, json);
-    record->is_open = true;
     if (!parse_fields(p, record, fields, scope))
         return NULL;
-    record->is_open = false;
     record->is_entry = is_entry(p, record, json);
 
     const char *name = word(p, json_object_get(json, "connect.name"));
@@ -267,8 +253,7 @@ static struct avro *parse_items(struct parser *p, struct avro *schema, const jso
     const char *key = schema->kind == AVRO_KIND_MAP ? "values" : "items";
     if (!json_object_get(json, key))
         return invalid(p, scope, "give their type", "the %s has no \"%s\"", schema->name, key);
-    const struct avro *item = schema->item =
-        parse_part(p, schema, json_object_get(json, key), scope);
+    const struct avro *item = schema->item = parse_part(p, json_object_get(json, key), scope);
 
     if (schema->kind == AVRO_KIND_MAP) {
         schema->key = primitive(p, AVRO_KIND_STRING, NULL);
@@ -306,7 +291,7 @@ static const struct avro *parse_union(struct parser *p, const json_t *json, stru
     struct ks_map seen = {0};
 
     for (size_t i = 0; i < json_array_size(json); i++) {
-        const struct avro *branch = parse_part(p, schema, json_array_get(json, i), scope);
+        const struct avro *branch = parse_part(p, json_array_get(json, i), scope);
         if (!branch)
             return NULL;
         if (branch->kind == AVRO_KIND_UNION)
@@ -381,9 +366,9 @@ static const char *without_comments(struct parser *p, const char *text)
 static const struct avro *parse_text(struct parser *p, const char *text)
 {
     struct scope top = {.space = ""};
-    if (strnlen(text, (MAX_MIB << 20) + 1) > MAX_MIB << 20)
+    if (strnlen(text, (SCHEMA_MAX_MIB << 20) + 1) > SCHEMA_MAX_MIB << 20)
         return invalid(p, top, "write these records with a smaller schema",
-                       "it is larger than %d MiB", MAX_MIB);
+                       "it is larger than %d MiB", SCHEMA_MAX_MIB);
 
     json_error_t error;
     json_t *json = json_loads(without_comments(p, ks_after_bom(text)),

@@ -5,13 +5,11 @@
 #include <string.h>
 
 #include "compiler/sample/sample.h"
+#include "compiler/schema/extent.h"
 #include "compiler/schema/logical.h"
+#include "runtime/base/map.h"
 #include "runtime/codecs/decimal.h"
 #include "runtime/codecs/number.h"
-
-enum {
-    MAX_LEVELS = 200
-};
 
 struct parser {
     struct compilation *c;
@@ -85,14 +83,16 @@ static const struct type *parse_struct(struct parser *p, const json_t *schema, c
         return refuse(p, path, "is a struct without a list of \"fields\"");
 
     struct type *type = type_struct(p->c, NULL);
+    struct ks_map seen = {0};
     for (size_t i = 0; i < json_array_size(fields); i++) {
         const json_t *field = json_array_get(fields, i);
         const char *name = json_string_value(json_object_get(field, "field"));
         if (!name)
             return refuse(p, path, "has a field without a name in \"field\"");
-        const char *field_path = ks_format(&p->c->arena, "field \"%s\"", name);
-        if (type_member_index(type, name) >= 0)
+        const char *field_path = ks_format(&p->c->arena, "field \"%.200s\"", name);
+        if (ks_map_find(&seen, name))
             return refuse(p, field_path, "is there twice");
+        ks_map_set(&seen, &p->c->arena, name, name);
         const struct type *member = parse_type(p, field, field_path);
         if (!member)
             return NULL;
@@ -131,7 +131,7 @@ static const struct type *parse_plain(struct parser *p, const json_t *schema, co
 
 static const struct type *parse_type(struct parser *p, const json_t *schema, const char *path)
 {
-    if (++p->level > MAX_LEVELS)
+    if (++p->level > TYPE_MAX_LEVELS)
         return refuse(p, "a type", "is nested too deeply");
     const struct type *type = parse_plain(p, schema, path);
     p->level--;

@@ -4,10 +4,17 @@
 #include <string.h>
 
 #include "compiler/sample/sample.h"
+#include "compiler/schema/extent.h"
 #include "runtime/base/bom.h"
 
 json_t *json_load_schema(struct compilation *c, const struct ks_schema *schema, struct span where)
 {
+    if (strlen(schema->text) > SCHEMA_MAX_MIB << 20) {
+        diag_error(c, where, DIAG_BAD_SCHEMA, "the schema is larger than %d MiB", SCHEMA_MAX_MIB)
+            ->help = "write these records with a smaller schema";
+        return NULL;
+    }
+
     const char *start = ks_after_bom(schema->text);
 
     /* As reals, because a bound such as 2^64 - 1 does not fit jansson's integers. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/schema/extent.h"
 #include "runtime/codecs/binary.h"
 
 struct scope {
@@ -51,8 +52,8 @@ static const char *text_of(const json_t *schema, const char *keyword, const char
     return text ? text : json_string_value(json_object_get(schema, older_keyword));
 }
 
-/* Notes every id, anchor and $ref. jansson has bounded the depth. */
-static void survey(struct references *r, json_t *schema, struct scope scope)
+/* Notes every id, anchor and $ref. jansson has bounded the depth. False after a diagnostic. */
+static bool survey(struct references *r, json_t *schema, struct scope scope)
 {
     struct ks_arena *arena = &r->c->arena;
     const char *id = text_of(schema, "$id", "id");
@@ -61,6 +62,12 @@ static void survey(struct references *r, json_t *schema, struct scope scope)
         scope.uri = resolve(arena, scope.uri, id);
         add_target(r, scope.uri, "", schema);
     }
+    if (strnlen(scope.uri, SCHEMA_MAX_NAME + 1) > SCHEMA_MAX_NAME) {
+        diag_error(r->c, r->where, DIAG_BAD_SCHEMA,
+                   "the JSON Schema has a URI that is longer than %d bytes", SCHEMA_MAX_NAME)
+            ->help = "shorten its \"$id\"";
+        return false;
+    }
     if (anchor || (id && *id == '#' && id[1]))
         add_target(r, scope.uri, anchor ? anchor : id + 1, schema);
     if (json_is_string(json_object_get(schema, "$ref")))
@@ -68,9 +75,12 @@ static void survey(struct references *r, json_t *schema, struct scope scope)
                    ks_copy(arena, &scope, sizeof scope));
 
     for (size_t i = 0; i < json_array_size(schema); i++)
-        survey(r, json_array_get(schema, i), scope);
+        if (!survey(r, json_array_get(schema, i), scope))
+            return false;
     for (void *at = json_object_iter(schema); at; at = json_object_iter_next(schema, at))
-        survey(r, json_object_iter_value(at), scope);
+        if (!survey(r, json_object_iter_value(at), scope))
+            return false;
+    return true;
 }
 
 json_t *references_load(struct references *r, const struct ks_schema *schema)
@@ -83,7 +93,8 @@ json_t *references_load(struct references *r, const struct ks_schema *schema)
         return NULL;
     ks_push(&r->c->arena, &r->documents, root);
     add_target(r, uri, "", root);
-    survey(r, root, (struct scope){uri, root});
+    if (!survey(r, root, (struct scope){uri, root}))
+        return NULL;
 
     for (const struct ks_schema *const *each = schema->references; each && *each; each++)
         if (!references_load(r, *each))
@@ -100,7 +111,7 @@ void references_free(struct references *r)
 /* One step of a JSON Pointer in a URI, without its two kinds of escape. */
 static const char *next_step(struct ks_arena *arena, const char **pointer)
 {
-    char *step = ks_alloc(arena, strlen(*pointer)), *out = step;
+    char *step = ks_alloc(arena, strcspn(*pointer + 1, "/") + 1), *out = step;
     const char *at = *pointer + 1;
     for (; *at && *at != '/'; out++) {
         if (*at == '%' && ks_hex_digit(at[1]) >= 0 && ks_hex_digit(at[2]) >= 0) {

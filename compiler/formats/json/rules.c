@@ -7,23 +7,29 @@
 
 enum {
     MAX_LEVELS = 400,
-    MAX_STEPS = 1000000,
+    MAX_STEPS = 20000000, /* each a look at one schema, value or byte */
+    STEPS_TO_ENTER = 20,
 };
 
-static void refuse(struct rules_reader *r, const char *why)
+void rules_refuse(struct rules_reader *r, const char *why)
 {
     diag_error(r->references.c, r->references.where, DIAG_BAD_SCHEMA, "the JSON Schema %s", why)
         ->help = "correct the schema, or leave that version out with `min_version`";
     r->failed = true;
 }
 
+bool rules_spend(struct rules_reader *r, size_t steps)
+{
+    if (!r->failed && (r->steps += steps) > MAX_STEPS)
+        rules_refuse(r, "combines its parts in too many ways");
+    return !r->failed;
+}
+
 bool rules_enter(struct rules_reader *r)
 {
     if (!r->failed && r->level == MAX_LEVELS)
-        refuse(r, "is nested too deeply, or is one of its own alternatives");
-    if (!r->failed && ++r->steps > MAX_STEPS)
-        refuse(r, "combines its parts in more than a million ways");
-    r->level += !r->failed;
+        rules_refuse(r, "is nested too deeply, or is one of its own alternatives");
+    r->level += rules_spend(r, STEPS_TO_ENTER);
     return !r->failed;
 }
 
@@ -46,8 +52,8 @@ static unsigned kinds_named(struct rules_reader *r, const json_t *type)
     for (size_t i = 0; name && i < KS_COUNT(names); i++)
         if (strcmp(name, names[i].name) == 0)
             return names[i].kinds;
-    refuse(r, name ? ks_format(&r->references.c->arena, "has the unknown type \"%s\"", name)
-                   : "has a \"type\" that is neither a name nor a list of names");
+    rules_refuse(r, name ? ks_format(&r->references.c->arena, "has the unknown type \"%s\"", name)
+                         : "has a \"type\" that is neither a name nor a list of names");
     return RULE_ANY;
 }
 
@@ -69,6 +75,8 @@ static unsigned forbidden_by(struct rules_reader *r, const json_t *schema)
     const json_t *values = json_object_get(schema, "enum");
     const json_t *constant = json_object_get(schema, "const");
 
+    if (!rules_spend(r, json_array_size(type) + json_array_size(values)))
+        return RULE_ANY;
     unsigned named = !type ? RULE_ANY : json_is_array(type) ? 0 : kinds_named(r, type);
     for (size_t i = 0; i < json_array_size(type); i++)
         named |= kinds_named(r, json_array_get(type, i));
@@ -79,8 +87,10 @@ static unsigned forbidden_by(struct rules_reader *r, const json_t *schema)
     return RULE_ANY & ~(named & listed & only);
 }
 
-static bool has_schema(const struct rules *rules, const json_t *schema)
+static bool has_schema(struct rules_reader *r, const struct rules *rules, const json_t *schema)
 {
+    if (!rules_spend(r, rules->schemas.count))
+        return true;
     ks_each(known, &rules->schemas)
         if (*known == schema)
             return true;
@@ -93,7 +103,7 @@ static void add_choice(struct rules_reader *r, struct rules *rules, const json_t
     struct rules chosen = {0};
     unsigned kinds = 0;
     int count = 0;
-    for (size_t i = 0; i < json_array_size(branches); i++) {
+    for (size_t i = 0; i < json_array_size(branches) && rules_spend(r, 1); i++) {
         struct rules branch = {0};
         rules_add(r, &branch, json_array_get(branches, i));
         kinds |= RULE_ANY & ~branch.forbidden;
@@ -106,7 +116,7 @@ static void add_choice(struct rules_reader *r, struct rules *rules, const json_t
         rules->forbidden |= RULE_ANY & ~kinds;
     rules->has_alternatives |= count > 1 || chosen.has_alternatives;
     ks_each(schema, &chosen.schemas)
-        if (count == 1 && !has_schema(rules, *schema))
+        if (count == 1 && !has_schema(r, rules, *schema))
             ks_push(&r->references.c->arena, &rules->schemas, *schema);
 }
 
@@ -114,18 +124,19 @@ void rules_add(struct rules_reader *r, struct rules *rules, json_t *schema)
 {
     if (json_is_false(schema))
         rules->forbidden = RULE_ANY;
-    if (!json_is_object(schema) || has_schema(rules, schema) || !rules_enter(r))
+    if (!json_is_object(schema) || has_schema(r, rules, schema) || !rules_enter(r))
         return;
     ks_push(&r->references.c->arena, &rules->schemas, schema);
     rules->forbidden |= forbidden_by(r, schema);
 
-    if (json_is_string(json_object_get(schema, "$ref"))) {
+    const json_t *ref = json_object_get(schema, "$ref");
+    if (json_is_string(ref) && rules_spend(r, json_string_length(ref))) {
         json_t *target = references_follow(&r->references, schema);
         r->failed |= !target;
         rules_add(r, rules, target);
     }
     const json_t *all = json_object_get(schema, "allOf");
-    for (size_t i = 0; i < json_array_size(all); i++)
+    for (size_t i = 0; i < json_array_size(all) && rules_spend(r, 1); i++)
         rules_add(r, rules, json_array_get(all, i));
     add_choice(r, rules, json_object_get(schema, "oneOf"));
     add_choice(r, rules, json_object_get(schema, "anyOf"));

@@ -25,7 +25,7 @@ struct rules {
 struct rules_reader {
     struct references references;
     int level;
-    long steps;
+    size_t steps;
     bool failed; /* after a diagnostic */
 };
 
@@ -42,3 +42,9 @@ unsigned rules_kinds(const struct rules *rules);
  * first returns false, there has been a diagnostic and the second is not called. */
 bool rules_enter(struct rules_reader *r);
 void rules_leave(struct rules_reader *r);
+
+/* Reports the end of a sentence about the schema, and stops the reading. */
+void rules_refuse(struct rules_reader *r, const char *why);
+
+/* Counts work that does not recurse. False after a diagnostic. */
+bool rules_spend(struct rules_reader *r, size_t steps);

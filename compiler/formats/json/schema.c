@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/formats/json/rules.h"
+#include "compiler/schema/extent.h"
 #include "compiler/schema/logical.h"
 
 struct typer {
@@ -27,10 +28,13 @@ struct properties {
 
 static const struct type *type_of_rules(struct typer *t, const struct rules *rules);
 
+/* Empty for one that is too long to be a name. */
 static const char *text_of(const struct rules *rules, const char *keyword)
 {
-    const char *text = json_string_value(rules_get(rules, keyword));
-    return text ? text : "";
+    const json_t *text = rules_get(rules, keyword);
+    return json_is_string(text) && json_string_length(text) <= SCHEMA_MAX_NAME
+               ? json_string_value(text)
+               : "";
 }
 
 /* The rules of a part, such as the items, from all the schemas that have some. */
@@ -38,6 +42,8 @@ static struct rules rules_within(struct typer *t, const struct rules *outer, con
                                  const char *name)
 {
     struct rules rules = {0};
+    if (!rules_spend(&t->reader, outer->schemas.count))
+        return rules;
     ks_each(schema, &outer->schemas) {
         json_t *part = json_object_get(*schema, keyword);
         rules_add(&t->reader, &rules, name ? json_object_get(part, name) : part);
@@ -70,6 +76,8 @@ static struct properties list_properties(struct typer *t, const struct rules *ob
         for (void *at = json_object_iter(properties); at;
              at = json_object_iter_next(properties, at)) {
             const char *name = json_object_iter_key(at);
+            if (!rules_spend(&t->reader, 1 + strlen(name)))
+                return list;
             if (ks_map_find(&seen, name))
                 continue;
             ks_map_set(&seen, arena, name, name);
@@ -92,6 +100,8 @@ static struct ks_map required_names(struct typer *t, const struct rules *object)
         const json_t *required = json_object_get(*schema, "required");
         for (size_t i = 0; i < json_array_size(required); i++) {
             const char *name = json_string_value(json_array_get(required, i));
+            if (!rules_spend(&t->reader, 1 + (name ? strlen(name) : 0)))
+                return names;
             if (name)
                 ks_map_set(&names, &t->c->arena, name, name);
         }
@@ -191,6 +201,10 @@ static const struct type *type_of_container(struct typer *t, const struct rules 
         ks_map_get(&t->containers, (const void *)identity.schemas.items, identity.size);
     if (type)
         return type;
+
+    if (t->containers.count == TYPE_MAX_RECORDS)
+        rules_refuse(&t->reader, ks_format(&t->c->arena, "has more than %d objects and arrays",
+                                           TYPE_MAX_RECORDS));
 
     /* Only a struct can contain itself. An array or map that does finds this. */
     note(t, &identity, &type_untyped);

@@ -20,6 +20,7 @@ struct reading {
 struct readings {
     struct reading *items;
     size_t count, capacity;
+    struct ks_map by_address; /* of a field or of a oneof's name: its reading, or any of its */
 };
 
 static void read_message(struct emitter *e, const struct slot *slot, const char *bytes);
@@ -33,31 +34,32 @@ static int by_number(const void *a, const void *b)
     return left < right ? -1 : 1;
 }
 
-/* The arguments of ks_proto_enum. Of the aliases of a number, the first is its name. */
-static const char *symbol_table(struct emitter *e, const struct proto_definition *enumeration)
+/* Of the aliases of a number, the first is its name. */
+static void declare_symbols(struct emitter *e, const struct proto_definition *enumeration,
+                            const char *name)
 {
     KS_LIST(const struct proto_symbol *) sorted = {0};
-    struct ks_buffer table = {0};
-    size_t count = 0;
-    bool is_new;
-    const char *name = emit_helper(e, "symbols", enumeration, enumeration->name, &is_new);
-
     ks_each(symbol, &enumeration->symbols)
         ks_push(&e->c->arena, &sorted, symbol);
     if (sorted.items)
         qsort((void *)sorted.items, sorted.count, sizeof(const struct proto_symbol *), by_number);
-    ks_each(symbol, &sorted) {
-        if (symbol > sorted.items && symbol[-1]->number == (*symbol)->number)
-            continue;
-        ks_printf(&table, "    {%s, %zu, %d},\n", c_string(e, (*symbol)->name),
-                  strlen((*symbol)->name), (*symbol)->number);
-        count++;
-    }
+
+    ks_printf(&e->declarations, "static const struct ks_proto_symbol %s[] = {\n", name);
+    ks_each(symbol, &sorted)
+        if (symbol == sorted.items || symbol[-1]->number != (*symbol)->number)
+            ks_printf(&e->declarations, "    {%s, %zu, %d},\n", c_string(e, (*symbol)->name),
+                      strlen((*symbol)->name), (*symbol)->number);
+    ks_puts(&e->declarations, "};\n");
+}
+
+/* The arguments of ks_proto_enum. */
+static const char *symbol_table(struct emitter *e, const struct proto_definition *enumeration)
+{
+    bool is_new;
+    const char *name = emit_helper(e, "symbols", enumeration, enumeration->name, &is_new);
     if (is_new)
-        ks_printf(&e->declarations, "static const struct ks_proto_symbol %s[] = {\n%s};\n", name,
-                  ks_buffer_text(&table));
-    ks_buffer_free(&table);
-    return ks_format(&e->c->arena, ", %s, %zu", name, count);
+        declare_symbols(e, enumeration, name);
+    return ks_format(&e->c->arena, ", %s, sizeof %s / sizeof *%s", name, name, name);
 }
 
 /* A message needs a local for its bytes, even when only its members are read. */
@@ -74,6 +76,7 @@ static void add_reading(struct emitter *e, struct readings *readings, const stru
 {
     if (!slot || !slot->wanted)
         return;
+    struct ks_arena *arena = &e->c->arena;
     struct reading reading = {slot->type->wire, slot, local_for(e, slot), NULL};
     const char *oneof = reading.field->oneof;
 
@@ -84,7 +87,15 @@ static void add_reading(struct emitter *e, struct readings *readings, const stru
         reading.choice = c_local(e, oneof);
         emit_line(e, "int %s = 0;", reading.choice);
     }
-    ks_push(&e->c->arena, readings, reading);
+    const struct reading *kept = ks_push(arena, readings, reading);
+    ks_map_put(&readings->by_address, arena, (const void *)&reading.field, sizeof(void *), kept);
+    if (oneof)
+        ks_map_put(&readings->by_address, arena, (const void *)&oneof, sizeof oneof, kept);
+}
+
+static const struct reading *reading_of(const struct readings *readings, const void *address)
+{
+    return ks_map_get(&readings->by_address, (const void *)&address, sizeof address);
 }
 
 static void set_absent(struct emitter *e, const struct reading *r)
@@ -124,12 +135,9 @@ static void forget_unless_chosen(struct emitter *e, const struct reading *r)
 static void emit_case(struct emitter *e, const struct proto_field *field,
                       const struct readings *readings, const char *in)
 {
-    const struct reading *own = NULL;
-    const char *choice = NULL;
-    ks_each(reading, readings) {
-        own = reading->field == field ? reading : own;
-        choice = field->oneof && reading->field->oneof == field->oneof ? reading->choice : choice;
-    }
+    const struct reading *own = reading_of(readings, field);
+    const struct reading *rival = reading_of(readings, field->oneof);
+    const char *choice = rival ? rival->choice : NULL;
     if (!own && !choice)
         return;
 

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "compiler/formats/protobuf/tokens.h"
+#include "compiler/schema/extent.h"
 
 enum {
-    MAX_MIB = 8,
     MAX_NESTING = 100,
     MAX_FIELD_NUMBER = (1 << 29) - 1
 };
@@ -164,6 +164,10 @@ static struct proto_definition *define(struct parser *p, const struct proto_defi
     const char *scope = parent ? parent->name : p->package;
 
     definition->name = scope ? ks_format(p->arena, "%s.%s", scope, name) : name;
+    if (strlen(definition->name) > SCHEMA_MAX_NAME)
+        proto_report(pool, tokens_origin(&p->t), "a type's full name is longer than %d bytes",
+                     SCHEMA_MAX_NAME)
+            ->help = "shorten it, or its package";
     claim(p, tokens_origin(&p->t), ks_format(p->arena, "the type %s", definition->name));
     if (!ks_map_find(&pool->definitions, definition->name))
         ks_map_set(&pool->definitions, p->arena, definition->name, definition);
@@ -371,8 +375,8 @@ static void parse_statement(struct parser *p)
 struct proto_file proto_parse(struct proto_pool *pool, const struct ks_schema *file)
 {
     struct parser p = {.t = tokens_open(pool, file), .arena = &pool->c->arena};
-    if (strnlen(file->text, (MAX_MIB << 20) + 1) > MAX_MIB << 20)
-        proto_report(pool, tokens_origin(&p.t), "it is larger than %d MiB", MAX_MIB)->help =
+    if (strnlen(file->text, (SCHEMA_MAX_MIB << 20) + 1) > SCHEMA_MAX_MIB << 20)
+        proto_report(pool, tokens_origin(&p.t), "it is larger than %d MiB", SCHEMA_MAX_MIB)->help =
             "write these records with a smaller schema";
 
     p.package = find_package(p.t);

@@ -62,7 +62,6 @@ struct proto_definition {
 
     const struct type *type; /* a message's struct, once something needs it */
     bool is_open;            /* its fields' types are still being made */
-    size_t weight, height;   /* as in struct avro */
 };
 
 struct proto_file {

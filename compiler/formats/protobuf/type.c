@@ -5,11 +5,11 @@
 
 #include "compiler/formats/protobuf/protobuf.h"
 #include "compiler/sample/sample.h"
+#include "compiler/schema/extent.h"
 #include "compiler/schema/logical.h"
+#include "runtime/base/buffer.h"
 
 enum {
-    MAX_HEIGHT = 200,
-    MAX_WEIGHT = 100000,
     UINT64_DIGITS = 20
 };
 
@@ -61,15 +61,18 @@ static const struct proto_scalar *find_scalar(const struct proto_scalar *table, 
 static struct proto_definition *find_definition(struct builder *b, const char *scope,
                                                 const char *name)
 {
-    for (const char *end = scope + strlen(scope); end && name[0] != '.';
+    struct proto_definition *found = NULL;
+    struct ks_buffer full = {0};
+    ks_puts(&full, scope);
+    for (const char *end = scope + strlen(scope); !found && end && name[0] != '.';
          end = memrchr(scope, '.', (size_t)(end - scope))) {
-        struct proto_definition *found =
-            ks_map_find(&b->pool->definitions,
-                        ks_format(&b->c->arena, "%.*s.%s", (int)(end - scope), scope, name));
-        if (found)
-            return found;
+        ks_buffer_truncate(&full, (size_t)(end - scope));
+        ks_putc(&full, '.');
+        ks_puts(&full, name);
+        found = ks_map_get(&b->pool->definitions, full.start, ks_buffer_size(&full));
     }
-    return ks_map_find(&b->pool->definitions, name + (name[0] == '.'));
+    ks_buffer_free(&full);
+    return found ? found : ks_map_find(&b->pool->definitions, name + (name[0] == '.'));
 }
 
 static void resolve(struct builder *b, const struct proto_definition *owner,
@@ -138,6 +141,10 @@ static void set_absent(struct builder *b, struct proto_field *field)
     if (field->presence == PROTO_REQUIRED || field->oneof ||
         (field->presence == PROTO_EXPLICIT && !field->fallback)) {
         field->absent.null = KS_NULL;
+    } else if (field->fallback && field->fallback->size > SCHEMA_MAX_NAME) {
+        proto_report(b->pool, field->origin, "the default of %s is longer than %d bytes",
+                     field->name, SCHEMA_MAX_NAME)
+            ->help = "shorten or remove it";
     } else if (field->fallback) {
         if (!read_default(b->c, field))
             proto_report(b->pool, field->origin, "the default of %s does not fit its type",
@@ -226,20 +233,6 @@ static const struct type *field_type(struct builder *b, const struct proto_defin
     return wired(b->c, type, field, field->absent.null && field->presence != PROTO_REQUIRED);
 }
 
-static void count_field(struct builder *b, struct proto_definition *message,
-                        const struct proto_field *field)
-{
-    const struct proto_definition *inner =
-        field->message && !field->message->is_open ? field->message : NULL;
-    message->weight += 1 + (inner ? inner->weight : 0);
-    if (inner && inner->height >= message->height)
-        message->height = inner->height + 1;
-    if (message->weight > MAX_WEIGHT || message->height > MAX_HEIGHT || b->depth > MAX_HEIGHT)
-        proto_report(b->pool, field->origin, "%s has more than %d fields in all, or %d levels",
-                     message->name, MAX_WEIGHT, MAX_HEIGHT)
-            ->help = "write these records with a smaller schema";
-}
-
 static const struct type *message_struct(struct builder *b, struct proto_definition *message)
 {
     if (message->type)
@@ -248,10 +241,13 @@ static const struct type *message_struct(struct builder *b, struct proto_definit
     message->is_open = true;
     b->depth++;
     ks_each(field, &message->fields) {
+        if (b->depth > TYPE_MAX_LEVELS)
+            proto_report(b->pool, (*field)->origin, "messages are nested more than %d levels deep",
+                         TYPE_MAX_LEVELS)
+                ->help = "write these records with a smaller schema";
         const struct type *type =
-            b->depth > MAX_HEIGHT ? type_of(TYPE_ERROR) : field_type(b, message, *field);
+            b->pool->failed ? type_of(TYPE_ERROR) : field_type(b, message, *field);
         ks_push(&b->c->arena, message->type->members, {(*field)->name, type});
-        count_field(b, message, *field);
     }
     b->depth--;
     message->is_open = false;

@@ -3,6 +3,7 @@
 #include "compiler/emit/emit.h"
 #include "compiler/plan/lowering.h"
 #include "compiler/plan/unchanged.h"
+#include "compiler/schema/extent.h"
 
 static const struct expr *whole_record(struct lowering *l, const struct record *record)
 {
@@ -25,6 +26,9 @@ static const struct step *lower(struct lowering *l, const struct record *record)
     const struct step *unwritten = lower_unwritten(l, record);
     if (unwritten)
         return unwritten;
+    if (!extent_check(l->c, record->value->type, EXTENT_OF_ALL,
+                      spec_span(l->plan->spec, "sink.handler"), "the handler's struct"))
+        return step_skip(l->c, KS_SKIP_FILTERED);
 
     /* All topics share one table, which stands for the handler. */
     enum ks_op op = record->is_truncate ? KS_TRUNCATE : record->is_removal ? KS_DELETE : KS_INSERT;

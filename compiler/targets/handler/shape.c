@@ -63,12 +63,21 @@ static bool is_missing(const struct type *type)
     return !type || type->kind == TYPE_NULL;
 }
 
+/* Versions mostly have a member at the same position. */
+static int index_of(const struct type *type, const char *name, size_t likely)
+{
+    const struct members *members = type->members;
+    return likely < members->count && strcmp(members->items[likely].name, name) == 0
+               ? (int)likely
+               : type_member_index(type, name);
+}
+
 static void merge_member(struct merger *m, const struct types *structs, const char *name,
-                         const char *path)
+                         size_t position, const char *path)
 {
     struct types types = {0};
     ks_each(type, structs) {
-        int index = is_missing(*type) ? -1 : type_member_index(*type, name);
+        int index = is_missing(*type) ? -1 : index_of(*type, name, position);
         if (!is_missing(*type))
             ks_push(&m->c->arena, &types, index < 0 ? NULL : (*type)->members->items[index].type);
     }
@@ -85,7 +94,7 @@ static void merge_structs(struct merger *m, const struct types *types, const cha
         for (size_t i = 0; !is_missing(*type) && i < (*type)->members->count; i++) {
             const char *name = (*type)->members->items[i].name;
             if (!ks_map_find(&seen, name))
-                merge_member(m, types, name, path);
+                merge_member(m, types, name, i, path);
             ks_map_set(&seen, &m->c->arena, name, name);
         }
     }

@@ -5,6 +5,7 @@
 #include "compiler/expr/cast.h"
 #include "compiler/plan/lowering.h"
 #include "compiler/plan/unchanged.h"
+#include "compiler/schema/extent.h"
 #include "compiler/targets/kafka/avro.h"
 #include "runtime/base/buffer.h"
 #include "runtime/dialects/kafka/row.h"
@@ -66,7 +67,7 @@ static void add_part(struct lowering *l, struct write *write, const char *part, 
     } else if (value->type->kind == TYPE_JSON) {
         diag_error(c, span, DIAG_AVRO_SHAPE, "an Avro schema needs types, and this JSON has none")
             ->help = "declare them in the source, as in `{format: json, fields: {id: int64}}`";
-    } else {
+    } else if (extent_check(c, value->type, EXTENT_OF_ALL, span, "the Avro schema")) {
         const char *name = record_name(l, value, strcmp(part, "key") == 0);
         schema = avro_schema_of(c, expr_present(c, value), name, span);
     }
