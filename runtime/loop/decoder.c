@@ -13,6 +13,10 @@ enum {
     MAX_TARGETS = 8192,
 };
 
+enum {
+    MAX_PART_SIZE = 64 << 20 /* of a key or value */
+};
+
 void ks_decoder_open(struct ks_decoder *decoder, const struct ks_run *run)
 {
     struct ks_registry *registry = ks_registry_open(run->settings);
@@ -237,6 +241,7 @@ static void begin_record(struct ks_decoder *decoder, const struct ks_message *me
     rec->partition.i = message->partition;
     rec->offset.i = message->offset;
     rec->timestamp = message->timestamp;
+    rec->out_before = ks_buffer_size(&rec->out);
     rec->text.at = rec->text.start;
     rec->field = NULL;
     rec->stage = KS_STAGE_READ;
@@ -251,10 +256,18 @@ static int learn_first_key(struct ks_decoder *decoder)
     return !stream || stream->keys->schema || ks_read_key(&decoder->rec, NULL, 0);
 }
 
+static bool is_too_large(const struct ks_value *part)
+{
+    return !part->null && part->size > MAX_PART_SIZE;
+}
+
 static int run_record(struct ks_decoder *decoder, const struct ks_message *message)
 {
     if (message->bad_cause)
         return reject(decoder, message->bad_field, message->bad_cause);
+    if (is_too_large(&message->key) || is_too_large(&message->value))
+        return reject(decoder, is_too_large(&message->key) ? "$key" : "$value",
+                      "it is larger than 64 MiB");
     if (!decoder->code || strcmp(decoder->code->topic, message->topic) != 0)
         decoder->code = ks_codes_find(&decoder->codes, message->topic);
     struct ks_code *code = decoder->code;
