@@ -21,6 +21,8 @@ NOT_DURABLE = {"fsync": "off", "full_page_writes": "off"}
 
 def program(name):
     """The path of a program of the newest PostgreSQL installed, which Debian keeps off PATH."""
+    if folder := os.environ.get("KSPEC_TEST_POSTGRES"):
+        return Path(folder) / name
     found = Path("/usr/lib/postgresql").glob(f"*/bin/{name}")
     newest = max(found, key=lambda path: float(path.parts[-3]), default=None)
     if not (path := newest or shutil.which(name)):
