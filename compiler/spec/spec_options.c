@@ -207,9 +207,9 @@ static const struct option errors_options[] = {
 
 static const struct option batch_options[] = {
     {OPTION(spec_batch, records, NUMBER, "the most records in a batch"), .flags = VARIABLE,
-     .fallback = "20000", .min = 1, .max = 10000000},
+     .fallback = "40000", .min = 1, .max = 10000000},
     {OPTION(spec_batch, bytes, SIZE, "the size at which a batch is full"), .flags = VARIABLE,
-     .fallback = "6MiB", .min = 1, .max = 512 * MIB},
+     .fallback = "16MiB", .min = 1, .max = 512 * MIB},
     {OPTION(spec_batch, linger, DURATION, "how long a batch waits to fill"), .flags = VARIABLE,
      .fallback = "50ms", .min = 0, .max = 60 * MINUTE},
     {0},

@@ -23,7 +23,7 @@ enum {
 };
 
 struct ks_block {
-    struct ks_block *older;
+    struct ks_block *older, *newer; /* those past the arena's current one are spare */
     size_t size;
     alignas(max_align_t) char bytes[];
 };
@@ -38,18 +38,40 @@ void *ks_resize(void *memory, size_t size)
     return resized;
 }
 
+static void free_from(struct ks_block *block)
+{
+    while (block) {
+        struct ks_block *newer = block->newer;
+        free(block);
+        block = newer;
+    }
+}
+
+static void enter(struct ks_arena *arena, struct ks_block *block)
+{
+    *arena =
+        (struct ks_arena){.block = block, .at = block->bytes, .end = block->bytes + block->size};
+}
+
 static void add_block(struct ks_arena *arena, size_t need)
 {
-    size_t size = arena->block ? 2 * arena->block->size : FIRST_BLOCK;
+    struct ks_block *last = arena->block, *spare = last ? last->newer : NULL;
+    if (spare && spare->size >= need) {
+        enter(arena, spare);
+        return;
+    }
+    free_from(spare);
+
+    size_t size = last ? 2 * last->size : FIRST_BLOCK;
     if (size > LARGEST_BLOCK)
         size = LARGEST_BLOCK;
     if (size < need)
         size = need;
-
     struct ks_block *block = ks_resize(NULL, sizeof *block + size);
-    *block = (struct ks_block){.older = arena->block, .size = size};
-    *arena = (struct ks_arena){.block = block, .at = block->bytes, .end = block->bytes + size};
-    ASAN_POISON_MEMORY_REGION(block->bytes, size);
+    *block = (struct ks_block){.older = last, .size = size};
+    if (last)
+        last->newer = block;
+    enter(arena, block);
 }
 
 static void *take(struct ks_arena *arena, size_t size)
@@ -102,34 +124,19 @@ char *ks_format(struct ks_arena *arena, const char *format, ...)
     return text;
 }
 
-static void free_blocks(struct ks_block *block)
-{
-    while (block) {
-        struct ks_block *older = block->older;
-        free(block);
-        block = older;
-    }
-}
-
 void ks_arena_reset(struct ks_arena *arena)
 {
-    if (!arena->block)
-        return;
-    if (!arena->block->older) {
-        ASAN_POISON_MEMORY_REGION(arena->block->bytes, (size_t)(arena->at - arena->block->bytes));
-        arena->at = arena->block->bytes;
-        return;
-    }
-    size_t total = 0;
-    for (const struct ks_block *block = arena->block; block; block = block->older)
-        total += block->size;
-    ks_arena_free(arena);
-    add_block(arena, total);
+    struct ks_block *first = arena->block;
+    while (first && first->older)
+        first = first->older;
+    if (first)
+        enter(arena, first);
 }
 
 void ks_arena_free(struct ks_arena *arena)
 {
-    free_blocks(arena->block);
+    ks_arena_reset(arena);
+    free_from(arena->block);
     *arena = (struct ks_arena){0};
 }
 
@@ -139,6 +146,8 @@ void *ks_list_room(struct ks_arena *arena, void *items, size_t count, size_t *ca
     if (items && count < *capacity)
         return items;
     *capacity = count ? 2 * count : 4;
+    if (!arena)
+        return ks_resize(items, *capacity * item_size);
     void *larger = ks_alloc(arena, *capacity * item_size);
     return items ? memcpy(larger, items, count * item_size) : larger;
 }

@@ -49,7 +49,9 @@ struct ks_strings {
 void *ks_list_room(struct ks_arena *arena, void *items, size_t count, size_t *capacity,
                    size_t item_size) __attribute__((returns_nonnull));
 
-/* Appends an item; the arguments after the list are its initialiser. */
+/* Appends an item; the arguments after the list are its initialiser. With KS_HEAP for an arena, the
+ * list leaves nothing behind as it grows, and its owner frees the items. */
+#define KS_HEAP NULL
 #define ks_push(arena, list, ...)                                                   \
     ({                                                                              \
         __typeof__(*(list)->items) item_ = __VA_ARGS__;                             \

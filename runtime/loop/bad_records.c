@@ -72,9 +72,9 @@ static void list_letters(const struct ks_run *run, struct ks_pending *pending)
     ks_each_decoded(entry, pending)
     {
         if (replay && entry->message && !entry->rejection)
-            ks_push(&pending->lists, &batch->replayed, entry->message);
+            ks_push(KS_HEAP, &batch->replayed, entry->message);
         if (!replay && entry->rejection)
-            ks_push(&pending->lists, &batch->dead_letters,
+            ks_push(KS_HEAP, &batch->dead_letters,
                     {entry->message, stage_names[entry->rejection->stage], entry->rejection->text});
     }
 }

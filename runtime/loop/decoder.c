@@ -217,7 +217,7 @@ int ks_row(struct ks_record *rec, const struct ks_write *write, const struct ks_
         return 0;
     end_row(decoder);
     struct ks_pending *pending = decoder->pending;
-    decoder->row = ks_push(&pending->lists, &pending->batch.rows,
+    decoder->row = ks_push(KS_HEAP, &pending->batch.rows,
                            {.target = decoder->target,
                             .start = (uint32_t)ks_buffer_size(&rec->out),
                             .record = (uint32_t)pending->decoded});

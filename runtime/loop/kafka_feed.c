@@ -329,7 +329,7 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
                                          : NULL;
         if (!advance || advance->topic != from->topic || advance->partition != from->partition) {
             partition->advance = batch->advances.count;
-            advance = ks_push(&pending->lists, &batch->advances,
+            advance = ks_push(KS_HEAP, &batch->advances,
                               {.topic = from->topic,
                                .topic_id = from->topic_id,
                                .partition = from->partition,

@@ -1,5 +1,7 @@
 #include "runtime/loop/pending.h"
 
+#include <stdlib.h>
+
 #include "runtime/base/buffer.h"
 #include "runtime/base/clock.h"
 
@@ -10,8 +12,8 @@ void ks_pending_add(struct ks_pending *pending, const struct ks_entry *entry)
     if (!count)
         pending->started = ks_now_millis();
     if (!count || before.partition != entry->partition)
-        ks_push(&pending->lists, &pending->stretches, count);
-    struct ks_entry *added = ks_push(&pending->lists, &pending->entries, *entry);
+        ks_push(KS_HEAP, &pending->stretches, count);
+    struct ks_entry *added = ks_push(KS_HEAP, &pending->entries, *entry);
     if (entry->message) {
         added->message = ks_message_copy(&pending->arena, entry->message, before.message);
         pending->message_bytes += ks_message_size(entry->message);
@@ -37,6 +39,13 @@ const struct ks_entry *ks_pending_stretch_end(const struct ks_pending *pending, 
         return NULL;
     bool is_whole = stretch + 1 < count && starts[stretch + 1] < pending->decoded;
     return &pending->entries.items[(is_whole ? starts[stretch + 1] : pending->decoded) - 1];
+}
+
+size_t ks_pending_size(const struct ks_pending *pending)
+{
+    return pending->entries.count * sizeof(struct ks_entry) + pending->message_bytes +
+           pending->batch.rows.count * sizeof(struct ks_batch_row) +
+           ks_buffer_size(&pending->bytes);
 }
 
 void ks_pending_undo(struct ks_pending *pending, size_t first)
@@ -72,5 +81,10 @@ void ks_pending_free(struct ks_pending *pending)
 {
     ks_buffer_free(&pending->bytes);
     ks_arena_free(&pending->arena);
-    ks_arena_free(&pending->lists);
+    free(pending->entries.items);
+    free(pending->stretches.items);
+    free(pending->batch.rows.items);
+    free(pending->batch.advances.items);
+    free(pending->batch.dead_letters.items);
+    free((void *)pending->batch.replayed.items);
 }

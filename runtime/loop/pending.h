@@ -42,8 +42,7 @@ struct ks_pending {
     struct ks_buffer bytes;
     int64_t started; /* when the first entry came */
 
-    struct ks_arena arena; /* emptied with the batch */
-    struct ks_arena lists; /* keeps their room from one batch to the next */
+    struct ks_arena arena; /* emptied with the batch; the lists are on the heap */
 };
 
 /* Copies the entry and its message. */
@@ -51,6 +50,9 @@ void ks_pending_add(struct ks_pending *pending, const struct ks_entry *entry);
 
 /* Moves the entries from `first` on, which have no rows, to the end of another batch. */
 void ks_pending_move(struct ks_pending *from, size_t first, struct ks_pending *to);
+
+/* Roughly the memory that its records and their rows take. */
+size_t ks_pending_size(const struct ks_pending *pending);
 
 /* Drops the rows of the entries from `first` on, which then count as not decoded. */
 void ks_pending_undo(struct ks_pending *pending, size_t first);

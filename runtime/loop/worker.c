@@ -134,17 +134,17 @@ static enum ks_status flush_and_fail(struct ks_worker *w, enum ks_status status,
     return status;
 }
 
-static bool is_full(const struct ks_worker *w)
-{
-    const struct ks_pending *pending = w->filling;
-    size_t bytes = w->run->batch.bytes;
-    return pending->decoded >= w->run->batch.records || ks_buffer_size(&pending->bytes) >= bytes ||
-           (pending->message_bytes >= bytes && pending->decoded == pending->entries.count);
-}
-
 static bool has_undecoded(const struct ks_worker *w)
 {
     return w->filling->decoded < w->filling->entries.count;
+}
+
+/* Entries that have been taken are in memory already, so only their rows count against them. */
+static bool is_full(const struct ks_worker *w)
+{
+    const struct ks_pending *pending = w->filling;
+    size_t size = has_undecoded(w) ? ks_buffer_size(&pending->bytes) : ks_pending_size(pending);
+    return pending->decoded >= w->run->batch.records || size >= w->run->batch.bytes;
 }
 
 static enum ks_status take(struct ks_worker *w, enum ks_supply *supply, struct ks_error *error)

@@ -15,8 +15,8 @@ enum {
 static const struct ks_setting defaults[] = {
     /* A small prefetch bounds memory. It keeps up because a full queue is looked at again soon,
      * where librdkafka's own back-off of a second would starve the writer. */
-    {"queued.min.messages", "20000"},
-    {"queued.max.messages.kbytes", "8192"},
+    {"queued.min.messages", "10000"},
+    {"queued.max.messages.kbytes", "4096"},
     {"fetch.max.bytes", "1048576"},
     {"fetch.queue.backoff.ms", "5"},
     {"fetch.wait.max.ms", "100"},

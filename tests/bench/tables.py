@@ -21,7 +21,7 @@ from tests.support.producer import Producer
 from tests.support.registry import Registry
 
 KEYS, RECORDS = 100_000, 500_000
-BATCH = 20_000
+BATCH = 35_000
 ROUNDS = 3
 COLUMNS = {
     "TXN_TS": "timestamp",

@@ -269,8 +269,8 @@ static const struct ks_setting settings[] = {
     {"errors.max_consecutive", "1000"},
     {"errors.incompatible_schema", "stop"},
     {"runtime.workers", "1"},
-    {"runtime.batch.records", "20000"},
-    {"runtime.batch.bytes", "6MiB"},
+    {"runtime.batch.records", "40000"},
+    {"runtime.batch.bytes", "16MiB"},
     {"runtime.batch.linger", "50ms"},
     {0},
 };
