@@ -46,6 +46,7 @@ struct lock_entries {
 
 struct lock {
     struct lock_entries sections[LOCK_SECTIONS];
+    bool is_newer; /* in a format after LOCK_FORMAT, so nothing of it was read */
 };
 
 /* NULL when there is none. */

@@ -1,6 +1,7 @@
 /* Reads a lock. Its objects are described by option tables, as a spec's are. */
 #include "compiler/lock/lock.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "compiler/spec/option.h"
@@ -193,6 +194,12 @@ static void read_section(struct compilation *c, struct lock *lock, enum lock_sec
     }
 }
 
+static bool is_newer(const struct node *root)
+{
+    const struct node *format = node_get(root, "kspec_lock");
+    return format && format->kind == NODE_SCALAR && strtol(format->text, NULL, 10) > LOCK_FORMAT;
+}
+
 static bool is_of_this_format(struct compilation *c, const struct node *root)
 {
     const struct node *format = node_get(root, "kspec_lock");
@@ -210,6 +217,7 @@ bool lock_parse(struct compilation *c, const struct source *file, struct lock *l
 {
     size_t earlier = c->diagnostics.count;
     const struct node *root = node_from_json(c, (struct span){file, 0, file->size});
+    lock->is_newer = root && is_newer(root);
     if (root && is_of_this_format(c, root))
         for (enum lock_section section = 0; section < LOCK_SECTIONS; section++)
             read_section(c, lock, section, node_get(root, lock_section_names[section]));
@@ -218,6 +226,8 @@ bool lock_parse(struct compilation *c, const struct source *file, struct lock *l
     if (c->diagnostics.count == earlier)
         return true;
     c->diagnostics.count = earlier + 1;
-    c->diagnostics.items[earlier]->help = "write it again with `kspec lock`";
+    c->diagnostics.items[earlier]->help =
+        lock->is_newer ? "use the kspec that wrote it, or delete it and run `kspec lock`"
+                       : "write it again with `kspec lock`";
     return false;
 }

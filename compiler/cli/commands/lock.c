@@ -11,7 +11,8 @@ static struct lock old_lock(struct job *job, struct compilation *scratch)
 {
     struct lock lock = {0};
     const struct source *file = file_read(&scratch->arena, job_lock_path(job));
-    return file && lock_parse(scratch, file, &lock) ? lock : (struct lock){0};
+    return file && lock_parse(scratch, file, &lock) ? lock
+                                                    : (struct lock){.is_newer = lock.is_newer};
 }
 
 static const char *entry_text(struct compilation *c, enum lock_section section,
@@ -57,6 +58,12 @@ static enum ks_status settle(struct job *job, bool only_check)
     bool damaged = scratch.diagnostics.count > 0;
     ks_arena_free(&scratch.arena);
 
+    if (old.is_newer)
+        return ks_fail(
+            &job->error, KS_FAULT,
+            "%s is in a newer format than this kspec knows: use the kspec that wrote it, "
+            "or delete it",
+            path);
     if (only_check && (changes.count || damaged))
         return ks_fail(&job->error, KS_FAULT, "%s is stale; run `kspec lock`\n  %s", path,
                        damaged ? "it cannot be read" : ks_join(&job->c.arena, &changes, "\n  "));

@@ -1,0 +1,106 @@
+"""What a release has stored opens in every later one. tests/formats is never rewritten."""
+
+import json
+import shutil
+from datetime import datetime
+
+import pytest
+from confluent_kafka import TopicCollection
+
+from tests.support.process import PATIENCE, ROOT, unique
+
+V1 = ROOT / "tests/formats/v1"
+NO_SERVICES = dict.fromkeys(["KAFKA_BROKERS", "SCHEMA_REGISTRY_URL", "DATABASE_URL", "TOPIC"])
+NEWER = 1000
+
+needs_identities = pytest.mark.apache_kafka("the ids of a cluster and a topic")
+
+
+@pytest.fixture
+def spec(kspec):
+    shutil.copy(V1 / "spec.lock", kspec.folder)
+    return shutil.copy(V1 / "spec.yaml", kspec.folder)
+
+
+@pytest.fixture
+def restored(kspec, kafka, registry, db):
+    """The dump, renamed to a new topic and group. It still has the identities of the old."""
+    topic, group = kafka.create_topic(partitions=2), unique("group")
+    kspec.env.update(TOPIC=topic, GROUP=group)
+    db.execute((V1 / "database.sql").read_text())
+    for table in ("kspec_offsets", "orders_rejected"):
+        db.execute(f"UPDATE {table} SET topic = %s, group_id = %s", [topic, group])
+
+    [[order]] = json.loads((V1 / "spec.lock").read_text())["subjects"].values()
+    registry.register("money", "".join(order["references"][0]["text"]))
+    id_ = registry.register(
+        f"{topic}-value", "".join(order["text"]), "AVRO", [("Money", "money", 1)]
+    )
+    assert id_ == 102, "the dead letters name this id"
+    return topic
+
+
+def adopt_identities(kafka, db, topic):
+    """As Kafka's own tools print them, and as format 1 has them."""
+    described = kafka.admin.describe_topics(TopicCollection([topic]))[topic].result(PATIENCE)
+    topic_id = str(described.topic_id).replace("+", "-").replace("/", "_")
+    cluster_id = kafka.admin.list_topics(topic, PATIENCE).cluster_id
+    db.execute("UPDATE kspec_offsets SET cluster_id = %s, topic_id = %s", [cluster_id, topic_id])
+
+
+def test_a_lock_gives_its_schemas_and_tables(kspec, spec):
+    assert "and the tables" in kspec("check", "--offline", spec, env=NO_SERVICES).stdout
+    assert "1 passed" in kspec("test", "--offline", spec, env=NO_SERVICES).stdout
+
+
+@needs_identities
+def test_reading_resumes_at_the_stored_offsets(kspec, spec, restored, kafka, producer, db):
+    for partition, first in enumerate((10, 20)):
+        for id_ in range(first, first + 5):
+            body = b"\0\0\0\0\x66" + bytes([2 * id_, 2]) + b"\x08glad"
+            producer.send(restored, body, partition=partition)
+    producer.flush()
+    assert "offsets --reset" in kspec("run", spec, "--until-end", expect=1).stderr
+
+    adopt_identities(kafka, db, restored)
+    kspec("run", spec, "--until-end")
+    assert db.value("SELECT array_agg(id ORDER BY id) FROM orders") == [1, 13, 14, 21, 22, 23, 24]
+    assert db.query("SELECT next_offset FROM kspec_offsets") == [(5,), (5,)]
+
+
+def test_dead_letters_are_replayed_as_the_records_that_they_were(kspec, spec, restored, db):
+    db.execute("ALTER TABLE orders DROP CONSTRAINT positive")
+    kspec("replay", spec, expect=None)
+    assert db.query(
+        "SELECT id, cents, sender, sent, trace, part, place FROM orders WHERE id > 1 ORDER BY id"
+    ) == [
+        (2, -5, "bö", datetime.fromisoformat("2026-12-25 12:00:00.123"), "é-1", 0, 1),
+        (3, 0, None, datetime.fromisoformat("2026-12-25 12:00:00.124"), None, 1, 0),
+    ]
+    assert db.query("SELECT value FROM orders_rejected") == [(b"garbage",)]
+
+
+@pytest.mark.parametrize(
+    ("table", "command"),
+    [
+        ("kspec_offsets", ["run", "--until-end"]),
+        ("kspec_offsets", ["offsets", "--reset", "earliest"]),
+        ("orders_rejected", ["replay"]),
+    ],
+)
+def test_a_table_in_a_newer_format_is_left_alone(kspec, spec, restored, db, table, command):
+    db.execute("ALTER TABLE orders DROP CONSTRAINT positive")
+    db.execute(f"UPDATE {table} SET format_version = {NEWER}")
+    before = db.text(f"TABLE {table}")
+    message = kspec(command[0], spec, *command[1:], expect=1).stderr
+    assert f'table "{table}" has a row in format {NEWER}' in message
+    assert (db.text(f"TABLE {table}"), db.count("orders")) == (before, 1)
+
+
+def test_a_lock_in_a_newer_format_is_left_alone(kspec, spec, restored, db):
+    lock = kspec.folder / "spec.lock"
+    newer = lock.read_text().replace('"kspec_lock": 1', f'"kspec_lock": {NEWER}')
+    lock.write_text(newer)
+    assert f"the lock has format {NEWER}" in kspec("check", "--offline", spec, expect=1).stderr
+    assert "in a newer format" in kspec("lock", spec, expect=1).stderr
+    assert lock.read_text() == newer
