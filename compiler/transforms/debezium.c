@@ -17,8 +17,13 @@ enum truncates {
     TRUNCATES_TRUNCATE
 };
 
+enum identity {
+    IDENTITY_ANY,
+    IDENTITY_FULL
+};
+
 struct options {
-    struct number deletes, truncates;
+    struct number deletes, truncates, replica_identity;
     struct texts add_fields;
     struct text placeholder;
 };
@@ -32,6 +37,8 @@ static const struct option option_table[] = {
      .flags = OPTION_COMMAS},
     {OPTION(options, placeholder, TEXT, "the source's unavailable.value.placeholder"),
      .fallback = "__debezium_unavailable_value"},
+    {OPTION(options, replica_identity, CHOICE, "with full, an update without `before` is bad"),
+     .fallback = "any", OPTION_CHOICES("any", "full")},
     {0},
 };
 
@@ -185,6 +192,47 @@ static void add_truncates(struct event *event)
     add(event, change);
 }
 
+static bool is_from_postgres(const struct event *event)
+{
+    const struct expr *source = expr_field(event->c, event->record->value, "source");
+    return source && type_is_called(source->type->name, "postgresql.Source");
+}
+
+/* Such a NULL cannot be told from one that the update set, and would overwrite the value. */
+static void warn_of_hidden_values(const struct event *event)
+{
+    struct compilation *c = event->c;
+    struct slot *after = expr_unguarded(expr_field(c, event->record->value, "after"))->slot;
+    struct ks_strings names = {0};
+
+    for (int i = 0; after && after->type->members && i < (int)after->type->members->count; i++)
+        if (debezium_lacks_placeholder(c, slot_member(c, after, i)))
+            ks_push(&c->arena, &names, after->type->members->items[i].name);
+    if (names.count)
+        diag_warning(c, event->span, DIAG_UNCHANGED_AS_NULL,
+                     "Debezium sends NULL where an update leaves a large value unchanged in %s",
+                     ks_join(&c->arena, &names, ", "))
+            ->help = "give the source table REPLICA IDENTITY FULL, and say so with "
+                     "`debezium: {replica_identity: full}`";
+}
+
+static void check_identity(struct event *event)
+{
+    struct compilation *c = event->c;
+    if (event->options->replica_identity.value != IDENTITY_FULL) {
+        if (is_from_postgres(event))
+            warn_of_hidden_values(event);
+        return;
+    }
+    const struct expr *before = expr_field(c, event->record->value, "before");
+    const struct expr *is_missing = before ? expr_is_null(c, before) : expr_boolean(c, true);
+    add(event, (struct change){
+                   .condition = expr_if(c, op_is(event, "u"), is_missing, expr_boolean(c, false)),
+                   .field = "before",
+                   .refusal = "the update has no old row, so its table lacks REPLICA IDENTITY FULL",
+               });
+}
+
 static const struct expr *op_of(struct compilation *c, const struct expr *value, struct span span)
 {
     bool is_envelope =
@@ -208,6 +256,7 @@ struct changes debezium_changes(struct compilation *c, const struct transform *t
     if (!event.op)
         return event.changes;
 
+    check_identity(&event);
     add_image(&event, "cru", "after", false);
     add_deletes(&event);
     add_truncates(&event);

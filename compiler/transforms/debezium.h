@@ -24,3 +24,6 @@ struct changes debezium_changes(struct compilation *c, const struct transform *t
  * that is never stored out of line. */
 const struct expr *debezium_is_unavailable(struct compilation *c, struct slot *field,
                                            const char *placeholder);
+
+/* Can the field be stored out of line, while Debezium has no placeholder for its type? */
+bool debezium_lacks_placeholder(struct compilation *c, struct slot *field);

@@ -5,6 +5,7 @@
 #include <openssl/evp.h>
 #include <string.h>
 
+#include "compiler/schema/kind_set.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/codecs/quote.h"
@@ -82,4 +83,20 @@ const struct expr *debezium_is_unavailable(struct compilation *c, struct slot *f
         return NULL;
     return equals(c, expr_json(c, expr_each(c, stored, expr_stored(c, item))),
                   ks_format(&c->arena, "[%s]", items));
+}
+
+bool debezium_lacks_placeholder(struct compilation *c, struct slot *field)
+{
+    const struct type *type = field->logical;
+    if (type->kind != TYPE_ARRAY)
+        return type_is_called(type->name, "geometry.Geometry") ||
+               type_is_called(type->name, "geometry.Geography") ||
+               type_is_called(type->name, "data.SparseDoubleVector");
+
+    const struct slot *item = slot_item(c, field);
+    if (item->logical->kind == TYPE_DATE)
+        return item->type->kind != TYPE_INT32;
+    unsigned have_one =
+        KIND(STRING) | KIND(JSON) | KIND(UUID) | KIND(BYTES) | KIND(INT32) | KIND(INT64);
+    return !(have_one >> item->logical->kind & 1);
 }

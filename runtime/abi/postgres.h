@@ -66,6 +66,9 @@ KS_API int ks_pg_bits(KS_PG_TEXT_OF, int length);
 KS_API int ks_pg_geometry(KS_PG_TEXT_OF, const struct ks_value *srid);
 KS_API int ks_pg_sparse_vector(KS_PG_TEXT_OF, const struct ks_value *dimensions);
 
+/* From a JSON object whose members are scalars, or a JSON string that holds the text. */
+KS_API int ks_pg_hstore(KS_PG_TEXT_OF);
+
 /* The cells written between these two are an array's elements. The first returns the second's
  * `start`. */
 KS_API ks_size ks_pg_array_begin(struct ks_record *rec, int element_oid);

@@ -7,11 +7,12 @@
 #include "runtime/codecs/json_scan.h"
 #include "runtime/functions/result.h"
 
-/* The JDBC driver's numbers for infinite timestamps, which Debezium passes on in any unit, and the
- * days that it makes of infinite dates. */
+/* The JDBC driver's numbers for infinite timestamps, which Debezium passes on or, in some units and
+ * releases, replaces with the ends of int64. Then the days that it makes of infinite dates. */
 #define DEBEZIUM_LATEST 9223372036825200000L
 #define DEBEZIUM_EARLIEST (-9223372036832400000L)
-#define DEBEZIUM_LAST_DAY (-2147472692)
+#define DEBEZIUM_LAST_DAY 2146033979
+#define DEBEZIUM_WRAPPED_LAST_DAY (-2147472692)
 #define DEBEZIUM_FIRST_DAY (-2147472691)
 
 int ks_check_time(struct ks_record *rec, ks_i64 ticks, enum ks_unit unit)
@@ -59,15 +60,15 @@ int ks_logical_timestamp(KS_REFINE)
 int ks_debezium_date(KS_REFINE)
 {
     (void)rec;
-    out->i = stored->i == DEBEZIUM_LAST_DAY    ? KS_INFINITY
-             : stored->i == DEBEZIUM_FIRST_DAY ? -KS_INFINITY
-                                               : stored->i;
+    bool is_last = stored->i == DEBEZIUM_LAST_DAY || stored->i == DEBEZIUM_WRAPPED_LAST_DAY;
+    out->i = is_last ? KS_INFINITY : stored->i == DEBEZIUM_FIRST_DAY ? -KS_INFINITY : stored->i;
     return 1;
 }
 
 int ks_debezium_timestamp(KS_REFINE)
 {
-    if (stored->i != DEBEZIUM_LATEST && stored->i != DEBEZIUM_EARLIEST)
+    if (stored->i != DEBEZIUM_LATEST && stored->i != DEBEZIUM_EARLIEST && stored->i != INT64_MAX &&
+        stored->i != INT64_MIN)
         return ks_logical_timestamp(rec, out, stored);
     out->i = stored->i > 0 ? KS_INFINITY : -KS_INFINITY;
     return 1;
@@ -81,8 +82,10 @@ static size_t size_without_zone(const struct ks_value *text)
 
 int ks_logical_iso_date(KS_REFINE)
 {
+    struct ks_value days = {0};
     return ks_give_parsed(rec, stored,
-                          ks_parse_date(stored->p, size_without_zone(stored), &out->i));
+                          ks_parse_date(stored->p, size_without_zone(stored), &days.i)) &&
+           ks_debezium_date(rec, out, &days);
 }
 
 int ks_logical_iso_time(KS_REFINE)
@@ -93,8 +96,13 @@ int ks_logical_iso_time(KS_REFINE)
 
 int ks_logical_iso_timestamp(KS_REFINE)
 {
-    return ks_give_parsed(rec, stored,
-                          ks_parse_timestamp(stored->p, stored->size, KS_MICROS, &out->i));
+    const char *why = ks_parse_timestamp(stored->p, stored->size, KS_MICROS, &out->i);
+    struct ks_value millis = {0};
+
+    if (why && !ks_parse_timestamp(stored->p, stored->size, KS_MILLIS, &millis.i) &&
+        (millis.i == DEBEZIUM_LATEST || millis.i == DEBEZIUM_EARLIEST))
+        return ks_debezium_timestamp(rec, out, &millis);
+    return ks_give_parsed(rec, stored, why);
 }
 
 int ks_logical_uuid(KS_REFINE)

@@ -46,7 +46,12 @@ static bool prints_at_length_as(double number, const struct ks_decimal *wanted)
 {
     char text[KS_DECIMAL_MAX_DIGITS + KS_NUMBER_TEXT];
     struct ks_decimal printed;
-    int size = snprintf(text, sizeof text, "%.*e", wanted->count - 1, number);
+    int count = wanted->count;
+
+    /* Zeros before the point only hold places: 299324420 is 2.9932442e8. */
+    while (wanted->scale <= 0 && count > 1 && wanted->digits[count - 1] == '0')
+        count--;
+    int size = snprintf(text, sizeof text, "%.*e", count - 1, number);
 
     return !ks_decimal_parse(text, (size_t)size, &printed) &&
            ks_decimal_compare(&printed, wanted) == 0;

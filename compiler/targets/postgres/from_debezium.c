@@ -132,6 +132,11 @@ const char *debezium_default_type(const struct type *type)
 const struct expr *debezium_as_text(struct compilation *c, const struct ks_pg_type *type,
                                     const struct expr *value, struct span span)
 {
+    /* It has no name of its own: Debezium sends it as JSON, or as a map. */
+    bool is_object = value->type->kind == TYPE_MAP || value->type->kind == TYPE_JSON;
+    if (is_object && by_text_is(type, "hstore"))
+        return expr_call(c, span, type_of(TYPE_STRING), "ks_pg_hstore", expr_json(c, value));
+
     for (size_t i = 0; i < KS_COUNT(counterparts); i++) {
         const struct counterpart *each = &counterparts[i];
         if (each->convert && stands_for(each, value->type) && by_text_is(type, each->column))

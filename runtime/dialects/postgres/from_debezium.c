@@ -1,9 +1,11 @@
 /* PostgreSQL's text for the values that Debezium has taken out of their types. */
 #include "runtime/abi/postgres.h"
 
+#include "runtime/abi/cast.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/codecs/calendar.h"
 #include "runtime/codecs/interval.h"
+#include "runtime/codecs/json_scan.h"
 #include "runtime/functions/result.h"
 
 int ks_pg_duration(KS_PG_TEXT_OF, enum ks_unit unit)
@@ -67,12 +69,64 @@ int ks_pg_geometry(KS_PG_TEXT_OF, const struct ks_value *srid)
     return ks_give_text(rec, out, mark);
 }
 
+/* As JSON, a map is {"1": 0.5} or [[1, 0.5]]: either way indexes and numbers take turns. */
 int ks_pg_sparse_vector(KS_PG_TEXT_OF, const struct ks_value *dimensions)
 {
-    size_t mark = ks_text_mark(rec);
+    size_t mark = ks_text_mark(rec), separators = 0;
+
+    ks_putc(&rec->text, '{');
     for (size_t i = 0; i < in->size; i++)
-        if (in->p[i] != '"')
+        if (in->p[i] == ',' || in->p[i] == ':')
+            ks_putc(&rec->text, separators++ % 2 ? ',' : ':');
+        else if (!strchr("[]{}\"", in->p[i]))
             ks_putc(&rec->text, (char)in->p[i]);
-    ks_printf(&rec->text, "/%ld", dimensions->i);
+    ks_printf(&rec->text, "}/%ld", dimensions->i);
+    return ks_give_text(rec, out, mark);
+}
+
+/* Takes the JSON scalar that follows the punctuation at in->at. */
+static int put_hstore_word(struct ks_record *rec, struct ks_cursor *in)
+{
+    const ks_u8 *start = ks_json_skip_space(in->at + 1, in->end);
+    if (*start == '{' || *start == '[')
+        return ks_refuse(rec, "an hstore cannot hold an object or an array");
+
+    const ks_u8 *end = ks_json_skip(start, in->end, &(struct ks_json_fault){0});
+    struct ks_value word = {0};
+    in->at = ks_json_skip_space(end, in->end);
+    if (*start == 'n') {
+        ks_puts(&rec->text, "NULL");
+        return 1;
+    }
+    if (!ks_json_to_string(rec, &word,
+                           &(struct ks_value){.p = start, .size = (size_t)(end - start)}))
+        return 0;
+
+    ks_putc(&rec->text, '"');
+    for (size_t i = 0; i < word.size; i++) {
+        if (word.p[i] == '"' || word.p[i] == '\\')
+            ks_putc(&rec->text, '\\');
+        ks_putc(&rec->text, (char)word.p[i]);
+    }
+    ks_putc(&rec->text, '"');
+    return 1;
+}
+
+int ks_pg_hstore(KS_PG_TEXT_OF)
+{
+    struct ks_cursor rest = {ks_json_skip_space(in->p, in->p + in->size), in->p + in->size};
+    if (*rest.at == '"')
+        return ks_json_to_string(rec, out, in);
+    if (*rest.at != '{')
+        return ks_refuse(rec, "an hstore is made from an object, and this is %s",
+                         ks_json_kind_name(ks_json_kind_of(*rest.at)));
+
+    size_t mark = ks_text_mark(rec);
+    bool is_empty = *ks_json_skip_space(rest.at + 1, rest.end) == '}';
+    while (!is_empty && *rest.at != '}') {
+        ks_puts(&rec->text, *rest.at == ':' ? "=>" : *rest.at == ',' ? "," : "");
+        if (!put_hstore_word(rec, &rest))
+            return 0;
+    }
     return ks_give_text(rec, out, mark);
 }

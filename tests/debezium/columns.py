@@ -1,0 +1,107 @@
+"""The source tables' columns. Each has a type, and values as PostgreSQL reads them."""
+
+PLAIN = {
+    "boolean": ["true", "false"],
+    "smallint": ["-32768", "32767"],
+    "integer": ["-2147483648", "2147483647"],
+    "bigint": ["-9223372036854775808", "9223372036854775807"],
+    "real": ["0.1", "3.4028235e38", "NaN", "-Infinity"],
+    "double precision": ["0.1", "5e-324", "NaN", "Infinity"],
+    "numeric": ["1.5", "-123456789012345678901234567890.000000001", "0"],
+    "numeric(12,2)": ["19.9", "-9999999999.99"],
+    "numeric(5,-2)": ["1234500"],
+    "money": ["12.34", "-1000000.01"],
+    "text": ["", "\\N", "NULL", "tab\t\"quote\" 'apostrophe' \\ \n é 🦉"],
+    "varchar(5)": ["ab   ", "ééééé"],
+    "char(4)": ["ab", "abcd"],
+    "citext": ["MiXed"],
+    "bytea": ["", "\\x00ff10"],
+    "uuid": ["123e4567-e89b-12d3-a456-426614174000"],
+    "json": ['{"a":  1.10, "a": [true, null]}', '"text"', "null"],
+    "jsonb": ['{"big": 123456789012345678901234567890.10}', '"text"', "[]"],
+    "xml": ["<a b='1'>é</a>"],
+    "mood": ["glad", "so so"],
+    "positive": ["7"],
+    "oid": ["4294967295"],
+    "bit(11)": ["10000000011", "00000000001", "00000000000"],
+    "inet": ["192.0.2.1/24", "2001:db8::1"],
+    "cidr": ["192.0.2.0/24"],
+    "macaddr": ["08:00:2b:01:02:03"],
+    "macaddr8": ["08:00:2b:01:02:03:04:05"],
+    "ltree": ["top.science.stars"],
+    "tsvector": ["a:1 fat:2B cat:3"],
+    "int4range": ["[1,5)", "empty"],
+    "numrange": ["(1.5,)"],
+    "point": ["(1.5,-0.1)"],
+    "circle": ["<(1,2),3.5>"],
+    "line": ["{1,-1,0.25}"],
+    "integer[]": ["{1,NULL,-3}", "{}"],
+    "text[]": ['{"a,b",NULL,"NULL",""}'],
+    "numeric(6,2)[]": ["{1.50,-0.01}"],
+    "double precision[]": ["{0.1,1e300}"],
+    "uuid[]": ["{123e4567-e89b-12d3-a456-426614174000}"],
+    "jsonb[]": ['{"{\\"a\\": 1}",NULL}'],
+    "mood[]": ['{glad,"so so"}'],
+    "inet[]": ["{192.0.2.1}"],
+}
+
+TIMES = {
+    "date": ["2020-03-27", "1500-01-01", "0044-03-15 BC", "infinity", "-infinity"],
+    "time": ["23:53:37.910123", "00:00"],
+    "time(3)": ["23:53:37.91"],
+    "timetz": ["23:53:37.910123+00", "00:00+00"],
+    "timestamp": ["2020-03-27 23:53:37.910123", "1500-01-01 12:00", "infinity", "-infinity"],
+    "timestamp(3)": ["1969-12-31 23:59:59.999", "infinity"],
+    "timestamptz": [
+        "2020-03-27 23:53:37.910123+02",
+        "0001-01-01 00:00+00",
+        "infinity",
+        "-infinity",
+    ],
+    "interval": ["25:01:01.000001", "-00:00:00.5", "0"],
+    "daterange": ["[2020-03-27,2020-04-01)"],
+    "tsrange": ["[2020-03-27 23:53:37.91,infinity)"],
+    "tstzrange": ["[2020-03-27 23:53:37.91+02,)"],
+    "date[]": ["{2020-03-27,NULL}"],
+    "timestamp[]": ['{"2020-03-27 23:53:37.910123"}'],
+    "timestamptz[]": ['{"2020-03-27 23:53:37.910123+02"}'],
+}
+
+EXTENDED = {
+    "hstore": ['a=>1, "b c"=>NULL, "\\""=>""', ""],
+    "geometry": ["POINT Z (1 2 3)", "SRID=3857;POLYGON((0 0,1 0,1 1,0 0))", "LINESTRING EMPTY"],
+    "geometry(Point,4326)": ["SRID=4326;POINT(10.7522 59.9139)"],
+    "geography": ["LINESTRING(10.75 59.91,-0.12 51.5)"],
+    "geometry[]": ["{SRID=4326;POINT(1 2)}"],
+    "vector(3)": ["[0.1,-2.5e-7,3]"],
+    "halfvec(3)": ["[0.1,-2.5,6e-8]"],
+    "sparsevec(9)": ["{1:0.1,7:-2}/9", "{}/9"],
+}
+
+# Each is large enough, and random enough, to be stored out of line.
+WORDS = "FROM (SELECT n, md5(n::text) AS word FROM generate_series(1, 600) AS n) AS words"
+LARGE = {
+    "text": "string_agg(word, ' ')",
+    "varchar": "string_agg(word, ' ')",
+    "bytea": "decode(string_agg(word, ''), 'hex')",
+    "json": "json_agg(word)",
+    "jsonb": "jsonb_agg(word)",
+    "xml": "xmlelement(name a, string_agg(word, ' '))",
+    "hstore": "hstore(array_agg(word), array_agg(word))",
+    "tsvector": "array_to_tsvector(array_agg(word))",
+    "text[]": "array_agg(word)",
+    "integer[]": "array_agg(hashtext(word))",
+    "bigint[]": "array_agg(hashtextextended(word, 0))",
+    "uuid[]": "array_agg(word::uuid)",
+    "bytea[]": "array_agg(decode(word, 'hex'))",
+    "jsonb[]": "array_agg(to_jsonb(word))",
+}
+
+# Debezium has no placeholder for these; for dates, in some of its modes.
+LARGE_WITHOUT_PLACEHOLDER = {
+    "date[]": "array_agg(date '2000-01-01' + hashtext(word) % 9999)",
+    "double precision[]": "array_agg(hashtext(word) / 7.0)",
+    "numeric(20,2)[]": "array_agg(hashtext(word) / 100.0)",
+    "geometry": "ST_MakeLine(ST_MakePoint(sin(n), cos(n), tan(n)))",
+    "vector": "array_agg(hashtext(word) / 7.0)::real[]::vector",
+}
