@@ -1,6 +1,7 @@
 #include "runtime/source/consumer.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -243,6 +244,16 @@ static rd_kafka_resp_err_t seek(rd_kafka_t *rk, rd_kafka_topic_partition_list_t 
     return code;
 }
 
+/* Only a seek makes librdkafka ask whether the log still has an offset's leader epoch. It fails
+ * for a partition that has yet to start, which then goes unchecked. */
+static void check_epochs(rd_kafka_t *rk, rd_kafka_topic_partition_list_t *started)
+{
+    for (int i = started->cnt; i-- > 0;)
+        if (rd_kafka_topic_partition_get_leader_epoch(&started->elems[i]) < 0)
+            rd_kafka_topic_partition_list_del_by_idx(started, i);
+    seek(rk, started);
+}
+
 enum ks_status ks_consumer_start(struct ks_consumer *consumer,
                                  const rd_kafka_topic_partition_list_t *list,
                                  struct ks_error *error)
@@ -269,6 +280,8 @@ enum ks_status ks_consumer_start(struct ks_consumer *consumer,
     rd_kafka_resp_err_t code = seek(consumer->kafka.rk, kept);
     if (!code && consumer->rebalance == KS_ASSIGNING)
         code = assign(consumer, added);
+    if (!code)
+        check_epochs(consumer->kafka.rk, added);
     rd_kafka_topic_partition_list_destroy(kept);
     rd_kafka_topic_partition_list_destroy(added);
     return code ? ks_kafka_fail(&consumer->kafka, code, error, "start reading") : KS_OK;
@@ -311,13 +324,16 @@ static void read_record(struct ks_consumer *consumer, const rd_kafka_message_t *
 static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka_message_t *news,
                                     const char *topic, struct ks_error *error)
 {
+    char offset[32] = "its offset"; /* after a truncation, only the text has it */
+    if (news->offset >= 0)
+        snprintf(offset, sizeof offset, "offset %" PRId64, news->offset);
     if (news->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
         news->err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION)
         return ks_fail(
             error, KS_FAULT,
-            "topic %s, partition %d: offset %" PRId64 " is outside the log, so records "
+            "topic %s, partition %d: %s is outside the log, so records "
             "may have been lost (%s); choose where to go on with `kspec offsets --reset`",
-            topic, news->partition, news->offset, rd_kafka_message_errstr(news));
+            topic, news->partition, offset, rd_kafka_message_errstr(news));
     return ks_kafka_fail(&consumer->kafka, news->err, error, "read topic %s, partition %d (%s)",
                          topic, news->partition, rd_kafka_message_errstr(news));
 }

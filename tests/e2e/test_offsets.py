@@ -93,6 +93,18 @@ def test_an_offset_outside_the_log_stops_it(numbered, kafka, db):
     assert numbered.stored() == [0, 1]
 
 
+@pytest.mark.apache_kafka("leader epochs")
+def test_an_offset_of_a_leader_that_the_log_has_lost_stops_it(numbered, db):
+    """As after an unclean election, once the new log has grown past the offset."""
+    program = numbered.program()
+    numbered.send(2)
+    program.run("--until-end")
+    numbered.send(8)
+    db.execute("UPDATE kspec_offsets SET leader_epoch = leader_epoch + 5")
+    assert "is outside the log" in program.run("--until-end", expect=1).stderr
+    assert numbered.stored() == [0, 1]
+
+
 @pytest.mark.apache_kafka("looking offsets up by time")
 def test_offsets_are_shown_and_moved(numbered, kafka, kspec):
     send_days(numbered, kafka, 4)
