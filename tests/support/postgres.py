@@ -31,7 +31,7 @@ def program(name):
 
 
 class Postgres:
-    """A context manager. `settings` are lines of postgresql.conf; `prefix` is another installation."""
+    """A context manager. `settings` are lines of postgresql.conf; `prefix` is where it lies."""
 
     def __init__(self, settings=NOT_DURABLE, prefix=None):
         self._program = (lambda name: prefix / "bin" / name) if prefix else program

@@ -11,7 +11,8 @@ static struct ks_arena arena;
 static const char *expand(const char *text)
 {
     struct ks_error error;
-    struct ks_settings settings = {.arena = &arena, .error = &error};
+    struct ks_settings settings = {
+        .list = &(struct ks_setting){0}, .arena = &arena, .error = &error};
     const char *result = ks_setting_expand(&settings, "sink.url", text, "orders");
     return settings.status == KS_OK ? result : ks_strdup(&arena, error.text);
 }
