@@ -2,5 +2,9 @@
 
 .PHONY: bench-peer
 bench-peer: build/kspec venv
-	$(Q)tools/install-packages default-jdk-headless maven
+	$(Q)tools/install-packages openjdk-17-jdk-headless maven
 	$(Q)$(PYTHON) -m tests.peer $(PEER_FLAGS)
+
+.PHONY: peer-chart
+peer-chart: venv
+	$(Q)$(PYTHON) -m tests.peer.chart build/peer.json docs/performance.svg

@@ -47,6 +47,10 @@ class Contest:
             raise RuntimeError(f"the tables differ: {name} left {digest}, and {author} {expected}")
         return figures
 
+    def warm_up(self, name, contender, messages, at_least=1):
+        for _ in range(at_least + contender.prepare(self._workload)):
+            self.run(name, contender, messages)
+
     def take_turns(self, entries, rounds):
         """`entries` are {name: (contender, messages)}; returns {name: {measure: [value, ...]}}."""
         runs = {name: {} for name in entries}
@@ -67,20 +71,20 @@ def race(rig, contenders, workload, rounds):
     }
     contest = Contest(rig, trials.drain, workload)
     for name, (contender, own) in entries.items():
-        contender.prepare(workload)
-        if prefix:
-            # Untimed. It warms a JVM, and has kspec make the table that the default peer's must be.
-            contest.run(name, contender, prefix if name == "kspec" else own)
+        # With the prefix, kspec makes the table that the default peer's has to equal.
+        chosen = prefix if name == "kspec" and prefix else own
+        contest.warm_up(name, contender, chosen[: NARROW.count])
     counts = {name: len(own) for name, (_, own) in entries.items()}
     return {"title": workload.title, "records": counts, "runs": contest.take_turns(entries, rounds)}
 
 
 def latency(rig, contenders, rounds):
     messages = WATCHED.serialise(rig.registry, LATENCY_SECONDS * trials.RECORDS_A_SECOND)
-    for contender in contenders.values():
-        contender.prepare(WATCHED)
+    contest = Contest(rig, trials.latency, WATCHED)
+    for name, contender in contenders.items():
+        contest.warm_up(name, contender, messages, at_least=0)
     entries = {name: (contender, messages) for name, contender in contenders.items()}
-    runs = Contest(rig, trials.latency, WATCHED).take_turns(entries, rounds)
+    runs = contest.take_turns(entries, rounds)
     return {"title": f"Latency at {trials.RECORDS_A_SECOND:,} records a second", "runs": runs}
 
 
@@ -95,7 +99,7 @@ def start(rig, contenders, rounds):
 
 
 def search(rig, contenders, workers, workload):
-    """Prints the rate of each variation's second run, or why it does not count."""
+    """Prints the rate of each variation once it is warm, or why it does not count."""
     messages = workload.messages(rig.registry)
     contest = Contest(rig, trials.drain, workload)
     entries = {name: contenders[name] for name in ("kspec", "tuned")}
@@ -103,9 +107,8 @@ def search(rig, contenders, workers, workload):
         entries[name] = Peer(rig, workers, lambda _, chosen=settings: chosen)
     print(workload.title)
     for name, contender in entries.items():
-        contender.prepare(workload)
         try:
-            contest.run(name, contender, messages)
+            contest.warm_up(name, contender, messages)
             outcome = f"{contest.run(name, contender, messages)['rate']:9,.0f} records a second"
         except RuntimeError as error:
             outcome = error

@@ -1,4 +1,8 @@
-"""kspec and Kafka Connect behind one interface: `running` gives a sink that reads a topic."""
+"""kspec and Kafka Connect behind one interface.
+
+`prepare` returns how many runs the contender needs to get warm. `running` gives a sink that reads a
+topic, and `launched` does so from a cold start.
+"""
 
 import contextlib
 import ctypes
@@ -15,6 +19,7 @@ from tests.support.process import LOOPBACK, unique
 
 POLL_SECONDS = 0.1
 LONGEST_RUN_SECONDS = 600
+RUNS_TO_WARM_A_JVM = 2
 
 # What the trials need of every worker. kspec does both by itself.
 OBSERVABLE = {"consumer.isolation.level": "read_committed", "offset.flush.interval.ms": 1000}
@@ -64,6 +69,7 @@ class Built:
         self._rig.register(topic, workload)
         spec = self._kspec.spec(workload.spec)
         self._binaries[workload.name] = self._kspec.build(spec, env={"TOPIC": topic})
+        return 0
 
     @contextlib.contextmanager
     def running(self, workload, topic):
@@ -73,7 +79,7 @@ class Built:
         def check():
             assert process.returncode is None, f"kspec has exited\n{process}"
 
-        yield Sink(process.pid, group, workload.spec.get("runtime", {}).get("workers", 1), check)
+        yield Sink(process.pid, group, 1, check)
         process.stop()
 
     launched = running
@@ -87,11 +93,12 @@ class Peer:
 
     def prepare(self, workload):
         settings = self._choose(workload)
-        if settings.jvm not in self._workers:
-            worker = self._worker(settings)
-            self._rig.callback(worker.close)
-            worker.wait_ready()
-            self._workers[settings.jvm] = worker
+        if settings.jvm in self._workers:
+            return 0
+        worker = self._workers[settings.jvm] = self._worker(settings)
+        self._rig.callback(worker.close)
+        worker.wait_ready()
+        return RUNS_TO_WARM_A_JVM
 
     def _worker(self, settings, connector=None):
         rig, properties = self._rig, OBSERVABLE | settings.worker

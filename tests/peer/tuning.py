@@ -12,8 +12,11 @@ STOCK_JVM = (
     "-XX:+ExplicitGCInvokesConcurrent",
     "-XX:MaxInlineLevel=15",
 )
-PARALLEL_JVM = ("-Xms1G", "-Xmx2G", "-XX:+UseParallelGC")
-SERIAL_JVM = ("-Xms1G", "-Xmx2G", "-XX:+UseSerialGC")
+
+# A large batch dies young only in a large nursery.
+HEAP = ("-Xms2G", "-Xmx2G", "-Xmn1500M", "-XX:+UseTransparentHugePages")
+PARALLEL_JVM = (*HEAP, "-XX:+UseParallelGC")
+SERIAL_JVM = (*HEAP, "-XX:+UseSerialGC")
 
 
 @dataclass(frozen=True)
@@ -48,21 +51,27 @@ class Settings:
         return settings
 
 
+INSERTS = Settings(PARALLEL_JVM, tasks=2, batch=2000, rewrite=True)
+UPSERTS = Settings(PARALLEL_JVM, tasks=2, batch=20_000, unnest=True, reduce=True)
+EXCEPTIONS = {"events": replace(UPSERTS, tasks=4, batch=2000)}
+
+
 def default(_workload):
     return Settings()
 
 
 def tuned(workload):
-    return Settings(PARALLEL_JVM, tasks=2, batch=10_000, unnest=True, reduce=workload.keyed)
+    return EXCEPTIONS.get(workload.name, UPSERTS if workload.keyed else INSERTS)
 
 
 VARIATIONS = {
     "1 task": {"tasks": 1},
     "2 tasks": {"tasks": 2},
     "4 tasks": {"tasks": 4},
+    "batch 500": {"batch": 500},
     "batch 2,000": {"batch": 2000},
     "batch 10,000": {"batch": 10_000},
-    "batch 30,000": {"batch": 30_000},
+    "batch 40,000": {"batch": 40_000},
     "UNNEST": {"unnest": True, "rewrite": False},
     "rewritten": {"unnest": False, "rewrite": True},
     "plain JDBC": {"unnest": False, "rewrite": False},
