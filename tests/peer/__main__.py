@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.peer import report, trials, tuning
 from tests.peer.contenders import Built, Peer
 from tests.peer.rig import Rig
-from tests.peer.workloads import NARROW, WATCHED, WORKLOADS
+from tests.peer.workloads import NARROW, WATCHED, WORKLOADS, backlog
 from tests.support.kspec import RELEASE
 from tests.support.process import BUILD, exit_on_sigterm
 
@@ -63,7 +63,7 @@ class Contest:
 
 def race(rig, contenders, workload, rounds):
     messages = workload.messages(rig.registry)
-    prefix = messages[: workload.default_count]
+    prefix = backlog(messages, workload.default_count)
     entries = {
         name: (contender, prefix if name == "default" else messages)
         for name, contender in contenders.items()
@@ -73,7 +73,7 @@ def race(rig, contenders, workload, rounds):
     for name, (contender, own) in entries.items():
         # With the prefix, kspec makes the table that the default peer's has to equal.
         chosen = prefix if name == "kspec" and prefix else own
-        contest.warm_up(name, contender, chosen[: NARROW.count])
+        contest.warm_up(name, contender, backlog(chosen, NARROW.count))
     counts = {name: len(own) for name, (_, own) in entries.items()}
     return {"title": workload.title, "records": counts, "runs": contest.take_turns(entries, rounds)}
 

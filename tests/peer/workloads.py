@@ -43,7 +43,17 @@ class Workload:
     def messages(self, registry):
         distinct = self.count if self.keyed else min(self.count, records.DISTINCT_INSERTS)
         repeated = itertools.cycle(self.serialise(registry, distinct))
-        return list(itertools.islice(repeated, self.count))
+        return backlog(repeated, self.count)
+
+
+def backlog(messages, count):
+    """The first `count` messages, less any tombstones at the end of a partition.
+
+    The peer commits no offset for a record that it filters out, so it would seem never to finish.
+    """
+    taken = list(itertools.islice(messages, count))
+    last = {partition: place for place, (partition, _, value) in enumerate(taken) if value}
+    return [message for place, message in enumerate(taken) if place <= last.get(message[0], -1)]
 
 
 def _encoder(registry, schema):
