@@ -26,6 +26,9 @@ struct ks_feed_positions {
     /* Called often, whatever else goes on. Returns whether the feed wants `resume`. */
     bool (*attend)(struct ks_feed *feed, bool idle);
 
+    /* Whether the group is waiting for that `resume`. */
+    bool (*rebalancing)(const struct ks_feed *feed);
+
     /* When idle: takes new partitions over, goes back after `rewind`, and checks on the rest. */
     enum ks_status (*resume)(struct ks_feed *feed, struct ks_sink *sink, struct ks_error *error);
 

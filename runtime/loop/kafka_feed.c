@@ -122,6 +122,11 @@ static bool attend(struct ks_feed *feed, bool idle)
            audit_is_due(self, now);
 }
 
+static bool rebalancing(const struct ks_feed *feed)
+{
+    return ((const struct kafka_feed *)feed)->consumer.rebalance != KS_STEADY;
+}
+
 /* A dry run joins no group, and reads all the partitions that there are at its start. */
 static enum ks_status subscribe(struct kafka_feed *self, struct ks_partitions *now,
                                 struct ks_error *error)
@@ -379,8 +384,8 @@ static enum ks_status fix_ends(struct kafka_feed *self, struct ks_error *error)
 enum ks_status ks_kafka_feed_open(struct ks_run *run, int wake, struct ks_feed **feed,
                                   struct ks_error *error)
 {
-    static const struct ks_feed_positions positions = {attend, resume, rewind_feed, writing,
-                                                       written};
+    static const struct ks_feed_positions positions = {attend,      rebalancing, resume,
+                                                       rewind_feed, writing,     written};
     struct kafka_feed *self = ks_resize(NULL, sizeof *self);
     *self = (struct kafka_feed){.feed = {next, close_feed, &positions}, .run = run};
     *feed = &self->feed;

@@ -15,6 +15,7 @@
 
 enum {
     TICK = 100,   /* the longest sleep, in milliseconds */
+    GRACE = 5000, /* for a write to end, once the group is waiting for that */
     STRIDE = 512, /* entries taken between two looks at the writer and the group */
 };
 
@@ -51,11 +52,28 @@ static void submit(struct ks_worker *w, bool followed)
     ks_writer_submit(&w->writer, &pending->batch);
 }
 
+/* A write may be waiting for the locks of a frozen copy, which only the heir to that one's
+ * partitions can end. So it is not allowed to keep the group waiting for long. */
+static void give_way(struct ks_worker *w, int64_t *deadline)
+{
+    if (!w->writer.kind->cancel || !w->feed->positions)
+        return;
+    if (w->feed->positions->rebalancing(w->feed)) {
+        if (ks_now_millis() < *deadline)
+            return;
+        ks_log(KS_WARN, "cancelling a write that holds up a rebalance");
+        w->writer.kind->cancel(w->writer.sink);
+    }
+    *deadline = ks_now_millis() + GRACE;
+}
+
 static enum ks_status await_writer(struct ks_worker *w, struct ks_error *error)
 {
+    int64_t deadline = ks_now_millis() + GRACE;
     while (w->writer.busy) {
         ks_run_sleep(w->run, w->writer.wake, TICK);
         attend(w, false);
+        give_way(w, &deadline);
     }
     w->in_flight = false;
     if (w->writer.status != KS_OK)

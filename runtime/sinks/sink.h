@@ -76,6 +76,9 @@ struct ks_sink_kind {
     /* Writes rows, dead letters and offsets, all or nothing; after KS_OUTAGE, either. */
     enum ks_status (*write)(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error);
 
+    /* Optional, and the one call for another thread: asks a `write` to end in KS_OUTAGE. */
+    void (*cancel)(struct ks_sink *sink);
+
     /* The group's next `limit` dead letters in errors.table, in the order that they were refused.
      * `after` is the last of the page before, or NULL. NULL for a sink without tables. */
     enum ks_status (*dead_letters)(struct ks_sink *sink, struct ks_arena *arena,

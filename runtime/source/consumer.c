@@ -329,11 +329,10 @@ static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka
         snprintf(offset, sizeof offset, "offset %" PRId64, news->offset);
     if (news->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
         news->err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION)
-        return ks_fail(
-            error, KS_FAULT,
-            "topic %s, partition %d: %s is outside the log, so records "
-            "may have been lost (%s); choose where to go on with `kspec offsets --reset`",
-            topic, news->partition, offset, rd_kafka_message_errstr(news));
+        return ks_fail(error, KS_FAULT,
+                       "topic %s, partition %d: %s is outside the log, so records "
+                       "may have been lost (%s); " KS_CHOOSE_OFFSET,
+                       topic, news->partition, offset, rd_kafka_message_errstr(news));
     return ks_kafka_fail(&consumer->kafka, news->err, error, "read topic %s, partition %d (%s)",
                          topic, news->partition, rd_kafka_message_errstr(news));
 }

@@ -78,6 +78,37 @@ def test_a_copy_frozen_in_mid_write_is_fenced(numbered):
 
 
 @pytest.mark.apache_kafka("transactions")
+def test_a_write_that_waits_for_a_frozen_copy_gives_way(numbered, kafka, db):
+    """Otherwise it would hold up the very rebalance that ends that copy's transaction."""
+    waiting = """SELECT application_name FROM pg_stat_activity
+                 WHERE datname = current_database() AND wait_event = %s"""
+    db.execute("""
+        CREATE TABLE numbers (id bigint PRIMARY KEY, note text);
+        CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END';
+        CREATE TRIGGER gate AFTER INSERT ON numbers EXECUTE FUNCTION pass()""")
+    topic, serializer = kafka.create_topic(partitions=2), numbered.producer.avro(SCHEMA)
+    numbered.producer.produce(topic, [{"id": 0}], serializer)
+    program = numbered.program(
+        source={"topics": topic}, sink={"mode": "upsert", "keys": ["id"], "tombstones": "skip"}
+    )
+    copies = {name: program.start(env={"PGAPPNAME": name}) for name in ("one", "other")}
+    for copy in copies.values():
+        copy.wait_for_log("reading 1 of 2")
+    copy.wait_until(numbered.stored)
+
+    with db.connect() as gate:
+        gate.execute("SELECT pg_advisory_xact_lock(1)")
+        numbered.producer.produce(topic, [{"id": 1}, {"id": 2}], serializer, partition=0)
+        [(name,)] = copy.wait_until(lambda: db.query(waiting, ["advisory"]))
+        numbered.producer.produce(topic, [{"id": 1}], serializer, partition=1)
+        copy.wait_until(lambda: db.query(waiting, ["transactionid"]))
+        copies.pop(name).signal(signal.SIGSTOP)
+    [survivor] = copies.values()
+    survivor.wait_until(lambda: numbered.stored() == [0, 1, 2])
+    assert "holds up a rebalance" in survivor.stop().stderr
+
+
 def test_offsets_pass_markers_and_aborted_records(numbered, kafka, registry):
     writer = Producer(kafka.brokers, registry, {"transactional.id": unique("writer")})
     writer.kafka.init_transactions(PATIENCE)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/log.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/try.h"
 #include "runtime/dialects/postgres/print.h"
@@ -18,6 +19,7 @@ static struct ks_sink *open_sink(const struct ks_setting *settings, const char *
 static void close_sink(struct ks_sink *sink)
 {
     ks_pg_disconnect(&sink->link);
+    PQfreeCancel(sink->canceller);
     ks_arena_free(&sink->names);
     free(sink);
 }
@@ -28,7 +30,17 @@ static enum ks_status connect_sink(struct ks_sink *sink, struct ks_error *error)
     struct ks_settings reader = {.list = sink->settings, .arena = &sink->names, .error = error};
     sink->has_offsets = sink->has_letters_table = false;
     KS_TRY(ks_own_tables_read(&reader, &sink->own_schema, &sink->letters_table));
-    return ks_pg_connect(&sink->link, sink->settings, error);
+    KS_TRY(ks_pg_connect(&sink->link, sink->settings, error));
+    PQfreeCancel(sink->canceller);
+    sink->canceller = PQgetCancel(sink->link.conn);
+    return KS_OK;
+}
+
+static void cancel(struct ks_sink *sink)
+{
+    char why[256];
+    if (!PQcancel(sink->canceller, why, sizeof why))
+        ks_log(KS_DEBUG, "%s", why);
 }
 
 const struct ks_sink_kind ks_postgres_sink = {
@@ -37,6 +49,7 @@ const struct ks_sink_kind ks_postgres_sink = {
     .close = close_sink,
     .connect = connect_sink,
     .write = ks_pg_write,
+    .cancel = cancel,
     .dead_letters = ks_pg_read_letters,
     .print_row = ks_pg_print_row,
     .offsets = &ks_pg_offset_ops,

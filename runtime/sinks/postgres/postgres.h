@@ -14,6 +14,7 @@ struct ks_sink {
     const struct ks_setting *settings;
     const char *group;
     struct ks_pg_link link;
+    PGcancel *canceller; /* outlives the link's connection, which a write may lose */
 
     struct ks_arena names;     /* until the next connect */
     const char *own_schema;    /* of kspec's own tables; NULL for the search path */
