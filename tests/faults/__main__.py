@@ -2,11 +2,11 @@
 
 import argparse
 import functools
-import multiprocessing
 import shutil
 import sys
 import time
 import traceback
+from concurrent.futures import ProcessPoolExecutor
 
 from tests.faults import unfenced
 from tests.faults.campaign import KINDS, deal, play
@@ -96,8 +96,8 @@ def main():
     options, start = parse_arguments(), time.monotonic()
     broken_tool = None if options.no_unfenced else unfenced.build()
     exit_on_sigterm()
-    with multiprocessing.Pool(len(options.mode)) as pool:
-        pairs = pool.map(functools.partial(try_mode, options, broken_tool), options.mode)
+    with ProcessPoolExecutor(len(options.mode)) as pool:
+        pairs = list(pool.map(functools.partial(try_mode, options, broken_tool), options.mode))
     results = dict(zip(options.mode, pairs, strict=True))
 
     print_counts({mode: real for mode, (real, _) in results.items() if real})

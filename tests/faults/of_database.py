@@ -37,7 +37,7 @@ def failover(run):
     before = sum(run.progress().values())
     primary.crash()
     run.db.server, run.db.url = replica, replica.url(run.db.name, USER)
-    behind = run.sink.offsets() and sum(run.progress().values()) < before
+    behind = run.db.count("kspec_offsets") and sum(run.progress().values()) < before
     noticed = run.sees(lambda: heard(RETRYING) and "read-only transaction" in replica.log)
     replica.promote()
     return bool(behind) and noticed

@@ -107,7 +107,8 @@ class Run(contextlib.ExitStack):
 
     def progress(self):
         """How many records of each lane the sink says that it has."""
-        offsets, places = self.sink.offsets(), self.large.places | self.small.places
+        places = self.large.places | self.small.places
+        offsets = self.sink.offsets(places.values())
         return self._sent() | {lane: max(offsets.get(at, 0), 0) for lane, at in places.items()}
 
     def goal(self):

@@ -4,9 +4,9 @@ import itertools
 from collections import Counter
 
 import psycopg
-from confluent_kafka import KafkaException
 
 from tests.faults.feed import LANE_SIZE, PREFIX, Record
+from tests.faults.servers import committed, observer
 
 TABLE = "numbers"
 
@@ -39,7 +39,7 @@ class Table:
         sink = {"dialect": "postgres", "url": "${DATABASE_URL}", "table": TABLE, "create": True}
         return {**sink, **self.options}
 
-    def offsets(self):
+    def offsets(self, _places):
         """By topic and partition; none while the server is away."""
         query = "SELECT topic, partition, next_offset FROM kspec_offsets WHERE group_id = %s"
         try:
@@ -93,7 +93,7 @@ class Upserts(Table):
 
 class Topic:
     def __init__(self, kafka, group):
-        self._kafka, self._group = kafka, group
+        self._kafka, self._observer = kafka, observer(kafka, group)
         self._output, self._letters = kafka.create_topic(partitions=2), kafka.create_topic()
         self.errors = {"topic": self._letters}
         self.spec = {
@@ -103,11 +103,8 @@ class Topic:
             "properties": {"transaction.timeout.ms": 4000},
         }
 
-    def offsets(self):
-        try:
-            return self._kafka.committed(self._group)
-        except KafkaException:
-            return {}
+    def offsets(self, places):
+        return committed(self._observer, places)
 
     def compare(self, lanes):
         """Dead letters are outside the transaction, so they may repeat."""
