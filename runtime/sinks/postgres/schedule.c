@@ -78,6 +78,17 @@ struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_bat
     return schedule;
 }
 
+/* Neighbouring rows have series that lie far apart, so a pass asks for them before it gets there.
+ * Unless this is inlined, gcc drops it as having no effect. */
+__attribute__((always_inline)) static inline void
+look_ahead(const struct ks_pg_row *row, ptrdiff_t rows_left, ptrdiff_t direction)
+{
+    if (rows_left <= KS_PG_LOOK_AHEAD)
+        return;
+    __builtin_prefetch(row[direction * KS_PG_LOOK_AHEAD].series, 1);
+    __builtin_prefetch(row[direction * KS_PG_LOOK_AHEAD].bytes);
+}
+
 static void start_pass(struct ks_pg_row *first, struct ks_pg_row *end)
 {
     for (struct ks_pg_row *row = first; row < end; row++) {
@@ -116,6 +127,8 @@ static struct ks_pg_row *pointless(struct ks_pg_row *row)
     if (row->series->deleted && !shape->rows.unchanged)
         return row;
     struct ks_pg_row *twin = twin_of(row);
+    if (twin && shape->last_always_wins)
+        return row;
     const ks_u8 *overruled = twin ? ks_pg_overruled(shape, row->bytes, twin->bytes) : NULL;
     if (!overruled)
         return NULL;
@@ -172,14 +185,17 @@ static void assign_levels(struct ks_pg_row *first, struct ks_pg_row *last)
     start_pass(first, last);
     for (struct ks_pg_row *row = last; row > first;) {
         row--;
+        look_ahead(row, row + 1 - first, -1);
         row->level = row->refusal ? LEFT_OUT : 0;
         if (row->series && !row->refusal)
             reduce(row);
     }
     start_pass(first, last);
-    for (struct ks_pg_row *row = first; row < last; row++)
+    for (struct ks_pg_row *row = first; row < last; row++) {
+        look_ahead(row, last - row, 1);
         if (row->series && row->level != LEFT_OUT)
             place(row);
+    }
 }
 
 const struct ks_pg_steps *ks_pg_steps(struct ks_pg_schedule *schedule, size_t start, size_t end)

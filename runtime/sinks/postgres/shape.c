@@ -10,6 +10,18 @@ static int wire_of(const struct ks_pg_shape *shape, int cell)
     return ks_pg_column(shape->rows.write, cell)->wire;
 }
 
+/* Can equal keys differ in their bytes? */
+static bool keys_have_spellings(const struct ks_pg_shape *shape)
+{
+    for (int cell = 0; cell < shape->rows.write->key_count; cell++) {
+        int wire = wire_of(shape, cell);
+        if (wire == KS_PG_NUMERIC || wire == KS_PG_FLOAT4 || wire == KS_PG_FLOAT8 ||
+            wire == KS_PG_BPCHAR)
+            return true;
+    }
+    return false;
+}
+
 struct ks_pg_shape *ks_pg_shape(struct ks_arena *arena, struct ks_pg_rows rows)
 {
     const struct ks_write *write = rows.write;
@@ -21,6 +33,8 @@ struct ks_pg_shape *ks_pg_shape(struct ks_arena *arena, struct ks_pg_rows rows)
         shape->columns[cell] = ks_pg_live_column(&rows, cell);
     shape->dml = ks_pg_dml(arena, &rows);
     shape->liberties = ks_pg_liberties(&rows, shape->dml.method);
+    shape->last_always_wins =
+        write->op != KS_INSERT_IGNORE && write->newer_by < 0 && !keys_have_spellings(shape);
     return shape;
 }
 
@@ -72,13 +86,14 @@ void ks_pg_put_comparable(struct ks_buffer *out, int wire, struct ks_pg_cell cel
 bool ks_pg_harmless(const struct ks_pg_shape *shape, const ks_u8 *row)
 {
     int count = shape->rows.write->column_count;
-    ks_pg_split(row, count, shape->cells);
+    bool is_long = ks_pg_split(row, count, shape->cells) - row > SAFE_INDEX_ENTRY;
     size_t indexed = 0;
     for (int cell = 0; cell < count; cell++) {
         int32_t size = shape->cells[cell].size;
         if (size == KS_PG_NULL_CELL && shape->columns[cell]->not_null)
             return false;
-        if (size > 0 && ks_pg_column_traits(shape->rows.live, shape->columns[cell])->indexed)
+        if (is_long && size > 0 &&
+            ks_pg_column_traits(shape->rows.live, shape->columns[cell])->indexed)
             indexed += (size_t)size;
     }
     return indexed <= SAFE_INDEX_ENTRY;

@@ -12,6 +12,7 @@ struct ks_pg_shape {
     struct ks_pg_rows rows;
     struct ks_pg_dml dml;
     struct ks_pg_liberties liberties;
+    bool last_always_wins; /* so ks_pg_overruled need not be asked */
 
     const struct ks_live_column **columns; /* of each cell */
     struct ks_pg_cell *cells;              /* room to take one row apart */

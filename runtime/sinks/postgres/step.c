@@ -4,6 +4,7 @@ enum {
     FEWEST_COPIED = 16, /* COPY takes a round trip of its own, where an INSERT joins the pipeline */
     MOST_INSERTED = 1000,
     GATHERED_BYTES = 64 * 1024,
+    CACHE_LINE = 64,
 };
 
 /* Rows that lie back to back go straight from the batch; short runs are gathered first. */
@@ -46,6 +47,11 @@ static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *ste
     for (int i = 0; i < width; i++)
         ks_pg_argument_start(&arguments[i], ks_pg_column(write, cells[i])->wire, count);
     for (size_t row = 0; row < count; row++) {
+        if (row + 2 * KS_PG_LOOK_AHEAD < count) {
+            __builtin_prefetch(rows[row + 2 * KS_PG_LOOK_AHEAD]);
+            __builtin_prefetch(rows[row + KS_PG_LOOK_AHEAD]->bytes);
+            __builtin_prefetch(rows[row + KS_PG_LOOK_AHEAD]->bytes + CACHE_LINE);
+        }
         ks_pg_split(rows[row]->bytes, write->column_count, shape->cells);
         for (int i = 0; i < width; i++)
             ks_pg_argument_add(&arguments[i], shape->cells[cells[i]]);
