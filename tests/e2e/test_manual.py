@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.avro import record
+
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"([^\n]*)\n\n```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 YAML = re.compile(r"^```yaml\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -90,25 +92,20 @@ def test_import(kspec):
     assert (kspec.folder / "orders.yaml").read_text() == expected
 
 
-def struct(record, /, **fields):
-    fields = [{"name": name, "type": type_} for name, type_ in fields.items()]
-    return {"type": "record", "name": record, "fields": fields}
-
-
 # The fields that the fragments mention.
-EVERYTHING = struct(
+EVERYTHING = record(
     "OrderPlaced",
     **dict.fromkeys(["id", "MOST_RECENT_ORDER_TS"], "long"),
     **dict.fromkeys(["cost", "lat", "lon"], "double"),
     **dict.fromkeys(["type", "route", "NAME", "CUST_ID"], "string"),
-    card=struct("Card", type="string"),
-    order=struct("Order", id="long", customer=struct("Customer", id="long")),
+    card=record("Card", type="string"),
+    order=record("Order", id="long", customer=record("Customer", id="long")),
 )
-CHANGE = struct(
+CHANGE = record(
     "Envelope",
-    before=["null", struct("Value", id="long")],
+    before=["null", record("Value", id="long")],
     after=["null", "Value"],
-    source=struct("Source", ts_ms="long"),
+    source=record("Source", ts_ms="long"),
     op="string",
 )
 CONNECT_SCHEMA = {"type": "struct", "fields": [{"field": "id", "type": "int64"}]}
@@ -151,7 +148,7 @@ def schema_for(block):
     if "debezium" in block:
         return CHANGE
     if "pizzas" in block:
-        return struct("Pizza", name="string", calories="int", vegetarian="boolean")
+        return record("Pizza", name="string", calories="int", vegetarian="boolean")
     email = {"name": "EMAIL" if "EMAIL" in block else "email", "type": "string"}
     return EVERYTHING | {"fields": [*EVERYTHING["fields"], email]}
 
@@ -163,10 +160,10 @@ def test_yaml_is_accepted(kspec, registry, block):
         # Its secrets and certificates are files of another machine, so it is read but not used.
         spec["source"] |= {"key": "string", "value": "string"}
     for name in spec["source"]["topics"]:
-        registry.register(f"{name}-key", json.dumps(struct("Key", id="long")))
+        registry.register(f"{name}-key", json.dumps(record("Key", id="long")))
         registry.register(f"{name}-value", json.dumps(schema_for(block)))
         if "routes" in spec:
-            for record in ("OrderPlaced", "OrderPaid"):
-                registry.register(f"{name}-{record}", json.dumps(EVERYTHING | {"name": record}))
+            for kind in ("OrderPlaced", "OrderPaid"):
+                registry.register(f"{name}-{kind}", json.dumps(EVERYTHING | {"name": kind}))
     kspec.write("order.json", json.dumps(CONNECT_SCHEMA))
     kspec("check", kspec.spec(spec))

@@ -5,6 +5,7 @@ import struct
 
 import pytest
 
+from tests.support.avro import record
 from tests.support.kspec import SECRET
 from tests.support.producer import Producer
 from tests.support.registry import Registry
@@ -12,11 +13,6 @@ from tests.support.registry import Registry
 LOGIN = ("ann@shop", f"{SECRET}:/#?@ ")
 TOKEN = f"{SECRET}-token"
 URL = "${SCHEMA_REGISTRY_URL}"
-
-
-def record(name, **fields):
-    fields = [{"name": field, "type": type_} for field, type_ in fields.items()]
-    return {"type": "record", "name": name, "fields": fields}
 
 
 ORDER = record("shop.Order", id="long")
