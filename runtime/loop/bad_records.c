@@ -45,8 +45,7 @@ static enum ks_status count_consecutive(struct ks_bad_records *bad,
                                         const struct ks_pending *pending, struct ks_error *error)
 {
     int64_t count = bad->consecutive;
-    ks_each_decoded(entry, pending)
-    {
+    ks_each_decoded(entry, pending) {
         if (!entry->message || entry->outcome == KS_OUTCOME_TOMBSTONE)
             continue;
         count = entry->rejection ? count + 1 : 0;
@@ -69,8 +68,7 @@ static void list_letters(const struct ks_run *run, struct ks_pending *pending)
 {
     struct ks_batch *batch = &pending->batch;
     bool replay = replays_table(run);
-    ks_each_decoded(entry, pending)
-    {
+    ks_each_decoded(entry, pending) {
         if (replay && entry->message && !entry->rejection)
             ks_push(KS_HEAP, &batch->replayed, entry->message);
         if (!replay && entry->rejection)
@@ -112,8 +110,7 @@ static const char *verdict(const struct ks_run *run)
 void ks_bad_records_committed(struct ks_bad_records *bad, const struct ks_pending *pending)
 {
     int64_t outcomes[KS_OUTCOMES] = {0};
-    ks_each_decoded(entry, pending)
-    {
+    ks_each_decoded(entry, pending) {
         if (!entry->message)
             continue;
         outcomes[entry->outcome]++;

@@ -6,8 +6,8 @@
 
 #include "runtime/base/buffer.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/thread.h"
 #include "runtime/loop/worker.h"
-#include "runtime/loop/writer.h"
 #include "runtime/metrics/lag.h"
 
 enum {

@@ -375,8 +375,7 @@ static enum ks_status choose_stream(struct ks_decoder *decoder, struct ks_sink *
                          error);
 }
 
-/* Code that knows no value schema yet cannot create a table, but then there is nothing to delete.
- */
+/* Code without a value schema cannot create a table, but then there is nothing to delete. */
 static enum ks_status look_at_table(struct ks_decoder *decoder, struct ks_sink *sink,
                                     struct ks_error *error)
 {

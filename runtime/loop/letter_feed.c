@@ -1,5 +1,4 @@
-/* Feeds a replay from the sink's dead-letter table, a page at a time, on a connection of its own.
- */
+/* Feeds a replay from the sink's dead-letter table, page by page, on a connection of its own. */
 #include <stdlib.h>
 
 #include "runtime/loop/feed.h"

@@ -133,8 +133,9 @@ enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_p
                                     struct ks_error *error)
 {
     rd_kafka_resp_err_t code = letters->failure = RD_KAFKA_RESP_ERR_NO_ERROR;
-    ks_each_decoded(entry, pending) if (entry->rejection && !code) code =
-        produce(letters, entry, &pending->arena);
+    ks_each_decoded(entry, pending)
+        if (entry->rejection && !code)
+            code = produce(letters, entry, &pending->arena);
     rd_kafka_flush(letters->kafka.rk, -1);
     if (!code && !letters->failure)
         return KS_OK;

@@ -27,8 +27,7 @@ struct ks_compiled {
     void (*release)(struct ks_compiled *compiled);
 };
 
-/* A user's C functions, as templates/handler.h declares them, and the struct they were built for.
- */
+/* A user's C functions, as templates/handler.h declares them, and the struct that they take. */
 struct ks_handler {
     int (*open)(void *sink);
     int (*write)(void *sink, const void *record);

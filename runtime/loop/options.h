@@ -53,12 +53,14 @@ struct ks_options {
 bool ks_options_parse(struct ks_options *options, int argc, char **argv, struct ks_arena *arena,
                       struct ks_error *error);
 
+struct ks_flag_usage {
+    const char *name;
+    const char *value; /* what its value is called; NULL for a switch */
+    const char *help;
+};
+
 struct ks_flags {
-    struct ks_flag_usage {
-        const char *name;
-        const char *value; /* what its value is called; NULL for a switch */
-        const char *help;
-    } * items;
+    struct ks_flag_usage *items;
     size_t count, capacity;
 };
 

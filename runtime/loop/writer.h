@@ -29,6 +29,3 @@ void ks_writer_start(struct ks_writer *writer);
 /* Neither may be called while it is busy. */
 void ks_writer_submit(struct ks_writer *writer, struct ks_batch *batch);
 void ks_writer_stop(struct ks_writer *writer);
-
-/* Starts a thread that takes no signals; running out of threads aborts, as of memory. */
-void ks_thread_start(pthread_t *thread, const char *name, void *(*body)(void *), void *argument);

@@ -12,7 +12,7 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/clock.h"
-#include "runtime/loop/writer.h"
+#include "runtime/base/thread.h"
 
 enum {
     MAX_CLIENTS = 64, /* one more takes the place of the oldest */

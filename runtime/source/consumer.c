@@ -130,10 +130,9 @@ static void on_rebalance(rd_kafka_t *rk, rd_kafka_resp_err_t event,
 /* librdkafka refuses the small default beside a larger message.max.bytes. */
 static void fit_fetches(rd_kafka_conf_t *conf)
 {
-    char fetch[16], message[16];
-    rd_kafka_conf_get(conf, "fetch.max.bytes", fetch, &(size_t){sizeof fetch});
+    char message[16];
     rd_kafka_conf_get(conf, "message.max.bytes", message, &(size_t){sizeof message});
-    if (strtol(fetch, NULL, 10) < strtol(message, NULL, 10))
+    if (ks_kafka_number(conf, "fetch.max.bytes") < strtol(message, NULL, 10))
         rd_kafka_conf_set(conf, "fetch.max.bytes", message, NULL, 0);
 }
 
@@ -371,10 +370,7 @@ enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *e
 
 int64_t ks_consumer_refresh_interval(const struct ks_consumer *consumer)
 {
-    char text[32];
-    size_t size = sizeof text;
-    rd_kafka_conf_get(rd_kafka_conf(consumer->kafka.rk), "topic.metadata.refresh.interval.ms", text,
-                      &size);
-    int64_t interval = strtol(text, NULL, 10);
+    int64_t interval =
+        ks_kafka_number(rd_kafka_conf(consumer->kafka.rk), "topic.metadata.refresh.interval.ms");
     return interval > 0 ? interval : INT32_MAX;
 }

@@ -64,8 +64,7 @@ enum ks_status ks_consumer_attend(struct ks_consumer *consumer, struct ks_error 
 /* Answers KS_REVOKING. */
 void ks_consumer_release(struct ks_consumer *consumer);
 
-/* Answers KS_ASSIGNING, if that is the state, and reads every partition from its place in `list`.
- */
+/* Answers KS_ASSIGNING, if need be, and reads every partition from its place in `list`. */
 enum ks_status ks_consumer_start(struct ks_consumer *consumer,
                                  const rd_kafka_topic_partition_list_t *list,
                                  struct ks_error *error);

@@ -155,6 +155,13 @@ const char *ks_kafka_given(const struct ks_kafka *kafka, struct ks_settings *set
     return text && *text ? text : NULL;
 }
 
+int64_t ks_kafka_number(const rd_kafka_conf_t *conf, const char *name)
+{
+    char text[32] = "";
+    rd_kafka_conf_get(conf, name, text, &(size_t){sizeof text});
+    return strtol(text, NULL, 10);
+}
+
 static void set_given(rd_kafka_conf_t *conf, const char *option, const struct ks_kafka_role *role,
                       struct ks_settings *settings)
 {

@@ -47,6 +47,9 @@ void ks_kafka_close(struct ks_kafka *kafka);
 const char *ks_kafka_given(const struct ks_kafka *kafka, struct ks_settings *settings,
                            const char *name);
 
+/* A numeric property, as librdkafka has it. */
+int64_t ks_kafka_number(const rd_kafka_conf_t *conf, const char *name);
+
 /* Waits for a broker to answer, but not for long once they have all refused. */
 enum ks_status ks_kafka_reach(struct ks_kafka *kafka, struct ks_error *error);
 

@@ -7,6 +7,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/log.h"
+#include "runtime/base/thread.h"
 #include "runtime/source/token.h"
 
 enum {
@@ -161,7 +162,7 @@ static void *keep_supplied(void *argument)
     return NULL;
 }
 
-static bool is_set_to(const struct ks_kafka *kafka, const char *name, const char *start)
+static bool starts_with(const struct ks_kafka *kafka, const char *name, const char *start)
 {
     char value[32] = "";
     size_t size = sizeof value;
@@ -171,9 +172,9 @@ static bool is_set_to(const struct ks_kafka *kafka, const char *name, const char
 
 enum ks_status ks_oauth_start(struct ks_kafka *kafka, struct ks_error *error)
 {
-    if (!is_set_to(kafka, "security.protocol", "sasl_") ||
-        !is_set_to(kafka, "sasl.mechanisms", "OAUTHBEARER") ||
-        is_set_to(kafka, "enable.sasl.oauthbearer.unsecure.jwt", "true"))
+    if (!starts_with(kafka, "security.protocol", "sasl_") ||
+        !starts_with(kafka, "sasl.mechanisms", "OAUTHBEARER") ||
+        starts_with(kafka, "enable.sasl.oauthbearer.unsecure.jwt", "true"))
         return KS_OK;
 
     struct ks_arena arena = {0};
@@ -188,11 +189,7 @@ enum ks_status ks_oauth_start(struct ks_kafka *kafka, struct ks_error *error)
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .stopped = PTHREAD_COND_INITIALIZER,
     };
-    int code = pthread_create(&oauth->thread, NULL, keep_supplied, oauth);
-    if (code) {
-        free(oauth);
-        return ks_fail(error, KS_FAULT, "cannot start a thread: %s", strerror(code));
-    }
+    ks_thread_start(&oauth->thread, "kspec-oauth", keep_supplied, oauth);
     kafka->oauth = oauth;
     return KS_OK;
 }

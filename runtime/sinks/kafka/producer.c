@@ -100,9 +100,8 @@ static const struct ks_setting *with_set_bytes(struct ks_arena *arena,
 static void note_properties(struct ks_producer *producer)
 {
     const rd_kafka_conf_t *conf = rd_kafka_conf(producer->kafka.rk);
+    producer->set_bytes = (size_t)ks_kafka_number(conf, "batch.size");
     char text[32];
-    rd_kafka_conf_get(conf, "batch.size", text, &(size_t){sizeof text});
-    producer->set_bytes = strtoul(text, NULL, 10);
     rd_kafka_conf_get(conf, "compression.codec", text, &(size_t){sizeof text});
     producer->compresses = strcmp(text, "none") != 0;
 }

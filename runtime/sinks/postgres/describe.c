@@ -89,8 +89,8 @@ static const char columns_query[] =
     "  EXISTS (SELECT FROM pg_index JOIN pg_attribute AS p ON p.attrelid = indrelid"
     "          WHERE indrelid = ANY (tree) AND p.attnum = ANY (indkey) AND p.attname = a.attname),"
     "  EXISTS (SELECT FROM pg_constraint WHERE confrelid = root AND a.attnum = ANY (confkey))"
-    " FROM subject, resolved JOIN pg_attribute AS a USING (attnum) JOIN pg_type AS t ON t.oid = "
-    "type"
+    " FROM subject, resolved JOIN pg_attribute AS a USING (attnum)"
+    " JOIN pg_type AS t ON t.oid = type"
     " WHERE attrelid = root ORDER BY attnum, depth DESC";
 
 /* A row for each key of each constraint. The name is NULL unless the index compares that column
