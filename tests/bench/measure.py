@@ -38,6 +38,8 @@ def interleave(contenders, rounds):
     for _ in range(rounds):
         for name, contender in contenders.items():
             results[name].append(contender())
+    spreads = (f"{name} {min(each):.3g} to {max(each):.3g}" for name, each in results.items())
+    print(f"    seconds over {rounds} runs:", ", ".join(spreads), flush=True)
     return {name: statistics.median(values) for name, values in results.items()}
 
 

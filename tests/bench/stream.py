@@ -19,7 +19,7 @@ from tests.support.registry import Registry
 DISTINCT_RECORDS = 10_000
 SMALL_BACKLOG, LARGE_BACKLOG = 500_000, 2_000_000
 PARTITIONS = 4
-ROUNDS = 5
+ROUNDS = 9
 BARE_TABLE = """CREATE TABLE bare (
     ts timestamp, item text, cost float8, card text, id text, name text, email text, city text,
     planet text)"""
@@ -83,8 +83,8 @@ def compare(db, small, large, values):
     rates = {name: f"{large.count / each / 1000:.0f}k" for name, each in seconds.items()}
     detail = f"{rates['kspec']} against {rates['bare']} rows/s"
     share = seconds["bare"] / seconds["kspec"]
-    return [Figure("Kafka to table / bare COPY", share, at_least=0.75, detail=detail)] + [
-        Figure(f"peak memory, {each.count:,} behind", each.peak_megabytes, "MB", at_most=100)
+    return [Figure("Kafka to table / bare COPY", share, at_least=0.9, detail=detail)] + [
+        Figure(f"peak memory, {each.count:,} behind", each.peak_megabytes, "MB", at_most=64)
         for each in (small, large)
     ]
 
