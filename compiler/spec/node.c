@@ -83,25 +83,58 @@ static void skip_folding(struct alignment *a)
         a->source++;
 }
 
-struct span node_span_within(const struct node *scalar, size_t start, size_t end)
+static bool has_source(const struct node *scalar)
 {
-    struct span span = scalar->span;
-    if (!span.source || span.start >= span.end || !scalar->text)
-        return span;
-    const char *base = span.source->text;
-    struct alignment a = {base + span.start, base + span.end, scalar->text, 0};
+    return scalar->span.source && scalar->span.start < scalar->span.end && scalar->text;
+}
+
+static struct alignment align_start(const struct node *scalar)
+{
+    const char *base = scalar->span.source->text;
+    struct alignment a = {base + scalar->span.start, base + scalar->span.end, scalar->text, 0};
     if (scalar->quoted && strchr("\"'|>", *a.source))
         a.style = *a.source++;
     while ((a.style == '|' || a.style == '>') && a.source < a.source_end && *a.source != '\n')
         a.source++;
+    return a;
+}
 
-    align_to(&a, scalar->text + (start < scalar->size ? start : scalar->size));
-    if (start < scalar->size && !is_blank(*a.text))
-        skip_folding(&a);
-    span.start = (size_t)(a.source - base);
-    align_to(&a, scalar->text + (end < scalar->size ? end : scalar->size));
-    span.end = (size_t)(a.source - base);
-    return span;
+/* Moves on to that byte of the text. */
+static struct node_place place_of(struct alignment *a, const struct node *scalar, size_t at)
+{
+    align_to(a, scalar->text + (at < scalar->size ? at : scalar->size));
+    struct alignment past_folding = *a;
+    if (at < scalar->size && !is_blank(*a->text))
+        skip_folding(&past_folding);
+    const char *base = scalar->span.source->text;
+    return (struct node_place){(size_t)(past_folding.source - base), (size_t)(a->source - base)};
+}
+
+const struct node_place *node_places(struct compilation *c, const struct node *scalar)
+{
+    if (!has_source(scalar))
+        return NULL;
+    struct node_place *places = ks_new_array(&c->arena, struct node_place, scalar->size + 1);
+    struct alignment a = align_start(scalar);
+    for (size_t at = 0; at <= scalar->size; at++)
+        places[at] = place_of(&a, scalar, at);
+    return places;
+}
+
+struct span node_span_between(const struct node *scalar, struct node_place start,
+                              struct node_place end)
+{
+    return (struct span){scalar->span.source, start.as_start,
+                         end.as_end > start.as_start ? end.as_end : start.as_start};
+}
+
+struct span node_span_within(const struct node *scalar, size_t start, size_t end)
+{
+    if (!has_source(scalar))
+        return scalar->span;
+    struct alignment a = align_start(scalar);
+    struct node_place first = place_of(&a, scalar, start);
+    return node_span_between(scalar, first, place_of(&a, scalar, end));
 }
 
 struct node *node_slice(struct compilation *c, const struct node *scalar, size_t start, size_t end)

@@ -38,7 +38,16 @@ struct node *node_get(const struct node *map, const char *key);
 /* The place of bytes [start, end) of a scalar's text, through quotes, escapes and folded lines. */
 struct span node_span_within(const struct node *scalar, size_t start, size_t end);
 
-/* Those bytes as a scalar of their own, without the spaces around them. */
+/* The same for many spans of one scalar: where in the source one starts or ends, for each offset in
+ * the text up to its size. NULL when it has no source. */
+struct node_place {
+    size_t as_start, as_end;
+};
+const struct node_place *node_places(struct compilation *c, const struct node *scalar);
+struct span node_span_between(const struct node *scalar, struct node_place start,
+                              struct node_place end);
+
+/* Bytes [start, end) as a scalar of their own, without the spaces around them. */
 struct node *node_slice(struct compilation *c, const struct node *scalar, size_t start, size_t end);
 
 /* Where to point at a mapping or list as a whole: at its key, if it has one. */

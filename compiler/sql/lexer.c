@@ -110,6 +110,8 @@ struct lexer lexer_start(struct compilation *c, const struct node *scalar)
         lexer_fail(&in, node_label(scalar), "split it into several transforms",
                    "SQL can be at most %d KiB long", MAX_SIZE >> 10);
     else
+        in.places = node_places(c, scalar);
+    if (!in.failed)
         in.token = scan(&in, in.token);
     return in;
 }
@@ -162,14 +164,21 @@ void lexer_expect(struct lexer *in, const char *text)
                          NULL);
 }
 
+static struct span span_between(const struct lexer *in, size_t start, size_t end)
+{
+    if (in->failed || !in->places)
+        return in->scalar->span;
+    return node_span_between(in->scalar, in->places[start], in->places[end]);
+}
+
 struct span lexer_span_from(const struct lexer *in, size_t start)
 {
-    return in->failed ? in->scalar->span : node_span_within(in->scalar, start, in->previous_end);
+    return span_between(in, start, in->previous_end);
 }
 
 struct span lexer_span_of(const struct lexer *in, struct token token)
 {
-    return in->failed ? in->scalar->span : node_span_within(in->scalar, token.start, token.end);
+    return span_between(in, token.start, token.end);
 }
 
 void lexer_give_up(struct lexer *in)

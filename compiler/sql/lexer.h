@@ -23,6 +23,7 @@ struct token {
 struct lexer {
     struct compilation *c;
     const struct node *scalar;
+    const struct node_place *places;
     struct token token;  /* the next to be taken */
     size_t previous_end; /* of the last that was */
     int depth;
