@@ -1,0 +1,1 @@
+"""`make fuzz`: libFuzzer on the parsers and on generated decoders."""

@@ -1,0 +1,51 @@
+/* Any bytes as JSON. The scanner has to judge them as jansson does. */
+#include <jansson.h>
+
+#include "runtime/codecs/json_scan.h"
+#include "runtime/formats/guess.h"
+#include "runtime/formats/json_envelope.h"
+#include "tests/fuzz/fuzz.h"
+
+static void compare_string(const json_t *theirs, const ks_u8 *text, size_t size)
+{
+    struct ks_json_fault fault;
+    const ks_u8 *start = ks_json_skip_space(text, text + size) + 1;
+    size_t inner = (size_t)((const ks_u8 *)memrchr(text, '"', size) - start);
+    ks_u8 *ours = ks_resize(NULL, inner);
+    const ks_u8 *end = ks_json_unescape(start, inner, ours, &fault);
+    REQUIRE(end == ours + json_string_length(theirs) &&
+                memcmp(ours, json_string_value(theirs), json_string_length(theirs)) == 0,
+            "another string\n");
+    free(ours);
+}
+
+/* jansson refuses some of what the grammar allows. */
+static bool is_beyond_jansson(const json_error_t *error, const ks_u8 *text, size_t size)
+{
+    struct ks_json_fault fault;
+    return json_error_code(error) == json_error_numeric_overflow ||
+           !ks_json_escapes_are_text(text, size, &fault);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct ks_json_fault fault;
+    json_error_t error;
+    bool valid = ks_json_validate(data, size, &fault);
+    json_t *theirs = json_loadb((const char *)data, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+
+    if (valid)
+        REQUIRE(theirs || is_beyond_jansson(&error, data, size), "%s\n", error.text);
+    else /* jansson passes over a NUL after a number or word, and goes deeper. */
+        REQUIRE(!theirs || memchr(data, 0, size) || strstr(fault.why, "too deeply"), "%s\n",
+                fault.why);
+    if (valid && json_is_string(theirs))
+        compare_string(theirs, data, size);
+    json_decref(theirs);
+
+    struct ks_value value = {.p = data, .size = size};
+    struct ks_json_envelope envelope;
+    ks_json_envelope_split(&value, &envelope);
+    ks_guess_format(&value, false);
+    return 0;
+}

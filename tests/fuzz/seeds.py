@@ -1,0 +1,146 @@
+"""First inputs, made from specs/ and tests/cases/. A target's C file says how one is laid out."""
+
+import json
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from tests.support.process import BUILD
+
+ROOT = BUILD.parent
+FUZZ = BUILD / "fuzz"
+SINKS = 8  # In schema_fuzz.c.
+SQL_OPTIONS = {"sql", "when", "keep_if", "drop_if", "query"}
+
+
+def files(*patterns):
+    folders = ROOT / "specs", ROOT / "tests" / "cases"
+    return sorted(path for top in folders for pattern in patterns for path in top.rglob(pattern))
+
+
+def read(path):
+    return path.read_bytes() if path.is_file() else b""
+
+
+def loaded(text):
+    """Every scalar stays text. Some cases are malformed on purpose."""
+    try:
+        return yaml.load(text, yaml.CBaseLoader)
+    except yaml.YAMLError:
+        return None
+
+
+def entries(tree):
+    """Every (key, value) within it; a list's items have no key."""
+    if isinstance(tree, dict | list):
+        for key, value in tree.items() if isinstance(tree, dict) else [(None, v) for v in tree]:
+            yield key, value
+            yield from entries(value)
+
+
+def within(tree, *keys):
+    for key in keys:
+        tree = tree.get(key) if isinstance(tree, dict) else None
+    return tree
+
+
+@dataclass
+class Case:
+    folder: Path
+    tree: object
+
+    def schema(self, part="value"):
+        name = within(self.tree, "source", part, "schema")
+        return read(self.folder / name) if isinstance(name, str) else b""
+
+    def whole(self):
+        spec, lines = read(self.folder / "spec.yaml"), read(self.folder / "input.jsonl")
+        return b"\0".join([spec, self.schema(), self.schema("key"), lines])
+
+
+@cache
+def cases():
+    return [Case(path.parent, loaded(read(path))) for path in files("spec.yaml")]
+
+
+@cache
+def bodies():
+    """The encoded values of each case's records, by its folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, str(number)) for number in range(len(cases()))]
+        for path, case in zip(paths, cases(), strict=True):
+            path.write_bytes(case.whole())
+        lines = subprocess.check_output([FUZZ / "bodies", *paths], text=True).splitlines()
+    return {
+        case.folder: [bytes.fromhex(body) for body in line.split()]
+        for case, line in zip(cases(), lines, strict=True)
+    }
+
+
+def lines():
+    return [line for path in files("*.jsonl") for line in read(path).splitlines()]
+
+
+def specs():
+    return [case.whole() for case in cases()]
+
+
+def sql():
+    """Each query and condition, and the calls and lines within them."""
+    for case in cases():
+        for key, text in entries(case.tree):
+            if key in SQL_OPTIONS and isinstance(text, str):
+                calls = re.findall(r"\w+\((?:[^()]|\([^()]*\))*\)", text)
+                yield from (part.encode() for part in [text, *calls])
+
+
+def schemas(format_, pattern):
+
+    seeds = {read(path): b"" for path in files(pattern)}
+    for case in cases():
+        if case.schema() and within(case.tree, "source", "value", "format") == format_:
+            seeds[case.schema()] = max(
+                [seeds.get(case.schema(), b""), *bodies()[case.folder]], key=len
+            )
+    sinks = -(-100 // len(seeds))  # Few schemas each meet several sinks.
+    for number, (schema, body) in enumerate(seeds.items()):
+        for sink in range(min(sinks, SINKS)):
+            yield bytes([number + sink & 0xFF]) + schema + b"\0" + body
+
+
+def envelopes():
+    for line in lines():
+        if b'"payload"' in line and b'"schema"' in line:
+            envelope = json.dumps(json.loads(line).get("value")).encode()
+            yield from (bytes([sink]) + envelope for sink in range(SINKS))
+
+
+def records(format_):
+    """mk/fuzz.mk names each program after its case."""
+    programs = sorted(FUZZ.glob(f"programs/{format_}/*.so"))
+    for number, program in enumerate(programs):
+        folder = ROOT / "tests" / "cases" / program.stem.replace("+", "/")
+        yield from (bytes([number]) + body for body in bodies()[folder])
+
+
+def configs():
+    for path in files("connector.*"):
+        yield read(path) + b"\0" + read(path.parent / "worker.properties")
+
+
+def locks():
+    return map(read, files("*.lock"))
+
+
+def scalars():
+    """Those of records and specs, and each date pattern with a text to parse."""
+    trees = [loaded(line) for line in lines()] + [case.tree for case in cases()]
+    for key, text in entries(trees):
+        if isinstance(text, str):
+            suffix = "\0002020-03-27 23:53:37" if key == "format" else ""
+            yield (text + suffix).encode()
