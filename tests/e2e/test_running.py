@@ -14,6 +14,7 @@ import pytest
 from tests.support.process import LOOPBACK, PATIENCE, free_port, tethered
 
 
+@pytest.mark.apache_kafka("commits while a group rebalances")
 def test_until_end_writes_everything_and_a_restart_only_what_is_new(spread, compile_spec, kafka):
     program = compile_spec(spread.spec(runtime={"workers": 2}))
     spread.send(1000)
