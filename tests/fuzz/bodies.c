@@ -32,6 +32,7 @@ int main(int argc, char **argv)
         for (int byte; (byte = getc(file)) != EOF;)
             ks_putc(&text, byte);
         fclose(file);
+        REQUIRE(text.start, "%s is empty\n", argv[i]);
 
         struct ks_cursor input = {text.start, text.at};
         const struct source *spec = fuzz_file(&p.c, &input);

@@ -16,6 +16,11 @@ struct piece {
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
+static bool is_among(const char *set, uint8_t byte)
+{
+    return byte && strchr(set, byte);
+}
+
 static bool in_word(uint8_t byte)
 {
     return isalnum(byte) || byte == '_' || byte == '-' || byte == '.';
@@ -24,7 +29,7 @@ static bool in_word(uint8_t byte)
 /* 0 for a byte that starts no piece. */
 static int kind_of(uint8_t byte)
 {
-    return isdigit(byte) ? '0' : in_word(byte) ? 'a' : strchr("{[(\n", byte) ? byte : 0;
+    return isdigit(byte) ? '0' : in_word(byte) ? 'a' : is_among("{[(\n", byte) ? byte : 0;
 }
 
 static struct piece piece_at(const uint8_t *text, size_t size, size_t at)
@@ -40,7 +45,7 @@ static struct piece piece_at(const uint8_t *text, size_t size, size_t at)
             piece.end++;
     } else {
         for (int depth = 1; piece.end < size && depth > 0; piece.end++)
-            depth += !!memchr("{[(", text[piece.end], 3) - !!memchr("}])", text[piece.end], 3);
+            depth += is_among("{[(", text[piece.end]) - is_among("}])", text[piece.end]);
     }
     return piece;
 }
@@ -59,8 +64,8 @@ static struct piece choose(const uint8_t *text, size_t size, int kind, unsigned 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *stock, size_t stock_size, const uint8_t *donor,
                                  size_t donor_size, uint8_t *out, size_t room, unsigned seed)
 {
-    static const char kinds[] = "aa0{[(\n";
-    int kind = kinds[(size_t)rand_r(&seed) % strlen(kinds)];
+    static const uint8_t kinds[] = "aa0{[(\n";
+    int kind = kinds[(size_t)rand_r(&seed) % (sizeof kinds - 1)];
     struct piece cut = choose(stock, stock_size, kind, &seed);
     struct piece scion = choose(donor, donor_size, rand_r(&seed) % 8 ? kind : 0, &seed);
     size_t added = scion.end - scion.start, rest = stock_size - cut.end;
