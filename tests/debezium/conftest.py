@@ -15,20 +15,19 @@ EXTENSIONS = ["citext", "hstore", "ltree", "postgis", "vector"]
 
 @pytest.fixture(scope="session")
 def installation():
-    """The one that KSPEC_TEST_POSTGRES names, or a new one that the server's account can read."""
-    if prefix := os.environ.get("KSPEC_TEST_POSTGRES"):
-        yield Path(prefix)
-        return
-    with tempfile.TemporaryDirectory(prefix="kspec-conda-") as folder:
-        Path(folder).chmod(0o755)
-        prefix = Path(folder) / "postgres"
-        run_tool(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", *PACKAGES])
-        yield prefix
+    """Unless KSPEC_TEST_POSTGRES names one. It lies where the server's account can read it."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        if "KSPEC_TEST_POSTGRES" not in os.environ:
+            Path(folder).chmod(0o755)
+            prefix = Path(folder) / "postgres"
+            run_tool(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", *PACKAGES])
+            patch.setenv("KSPEC_TEST_POSTGRES", str(prefix / "bin"))
+        yield
 
 
 @pytest.fixture(scope="session")
 def postgres(installation):
-    with Postgres({**NOT_DURABLE, "wal_level": "logical"}, installation) as server:
+    with Postgres({**NOT_DURABLE, "wal_level": "logical"}) as server:
         for extension in EXTENSIONS:
             server.execute(f"CREATE EXTENSION {extension}", "template1")
         yield server

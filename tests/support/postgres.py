@@ -31,10 +31,9 @@ def program(name):
 
 
 class Postgres:
-    """A context manager. `settings` are lines of postgresql.conf; `prefix` is where it lies."""
+    """A context manager. `settings` are lines of postgresql.conf."""
 
-    def __init__(self, settings=NOT_DURABLE, prefix=None):
-        self._program = (lambda name: prefix / "bin" / name) if prefix else program
+    def __init__(self, settings=NOT_DURABLE):
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="kspec-postgres-"))
         self.authority = Authority(self.folder)
@@ -73,7 +72,7 @@ class Postgres:
             for path in (self.folder, *self.folder.iterdir()):
                 shutil.chown(path, self._account)
         options = ["--no-sync", "--no-locale", "--encoding=UTF8", "--auth=scram-sha-256"]
-        command = [self._program("initdb"), *options, "--pwfile=password", "-U", SUPERUSER, "data"]
+        command = [program("initdb"), *options, "--pwfile=password", "-U", SUPERUSER, "data"]
         run_tool(tethered(command, user=self._account), cwd=self.folder)
 
     def start(self):
@@ -82,7 +81,7 @@ class Postgres:
             return
         options = [f"--{name}={value}" for name, value in self._settings.items()]
         self._daemon = Daemon(
-            [self._program("postgres"), "-D", "data", *options],
+            [program("postgres"), "-D", "data", *options],
             self.folder / "log",
             user=self._account,
             death_signal="QUIT",
