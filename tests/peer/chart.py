@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from statistics import median
 
-WIDTH, LABELS, GUTTER = 880, 190, 20
+WIDTH, LABELS, GUTTER = 900, 210, 20
 TOP, BAR, GAP = 66, 13, 14
 ROOM_FOR_NUMBER = 50
 
