@@ -1,8 +1,9 @@
 /* A kspec pipeline. It is generated: edit the spec instead.
  *
- * Each version of a schema has one function, which decodes the fields that the pipeline reads and
+ * Each version of a schema has a function, which decodes the fields that the pipeline reads and
  * writes the target's wire bytes. KS_READ, KS_COMPUTE and KS_WRITE refuse the record, naming the
- * field, when their call fails. */
+ * field, when their call fails. A function with a KS_RELAY, which turns fields straight into cells,
+ * is followed by one that explains the records that it refuses. */
 /* @options */
 #include "kspec.h"
 

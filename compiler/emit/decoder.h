@@ -20,3 +20,9 @@ struct decoder {
 
 /* Sets the slot's local, and every one within it, to `null`, such as "KS_NULL". */
 void emit_null_slots(struct emitter *e, const struct slot *slot, const char *null);
+
+/* Declares the locals that emitted code has asked of `root`. */
+void emit_declare_locals(struct emitter *e, const struct slot *root);
+
+/* Leaves the slots free for the next function or loop. */
+void emit_forget_locals(struct slot *slot);

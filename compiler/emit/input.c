@@ -46,15 +46,19 @@ static void declare_locals(struct emitter *e, const struct slot *first, const st
     }
 }
 
-/* Leaves the slots free for the next function or loop. */
-static void forget_locals(struct slot *slot)
+void emit_declare_locals(struct emitter *e, const struct slot *root)
+{
+    declare_locals(e, root, NULL);
+}
+
+void emit_forget_locals(struct slot *slot)
 {
     if (!slot || !slot->wanted)
         return;
     slot->local = NULL;
     slot->wanted = slot->wants_bytes = false;
     ks_each(child, &slot->children)
-        forget_locals(*child);
+        emit_forget_locals(*child);
 }
 
 void emit_null_slots(struct emitter *e, const struct slot *slot, const char *null)
@@ -67,9 +71,9 @@ void emit_null_slots(struct emitter *e, const struct slot *slot, const char *nul
 
 void emit_read(struct emitter *e, struct slot *root, const char *bytes, const char *body)
 {
-    declare_locals(e, root, NULL);
+    emit_declare_locals(e, root);
     root->decoder->read(e, root, bytes);
-    forget_locals(root);
+    emit_forget_locals(root);
     emit_blank(e);
     emit_lines(e, body);
 }
@@ -93,6 +97,6 @@ void emit_each(struct emitter *e, const struct expr *collection,
 
     declare_locals(e, layout->key, layout->item);
     layout->decoder->each(e, layout, bytes, lines);
-    forget_locals(layout->key);
-    forget_locals(layout->item);
+    emit_forget_locals(layout->key);
+    emit_forget_locals(layout->item);
 }

@@ -10,12 +10,11 @@
 
 extern const char template_program_c[], template_main_c[];
 
-static void emit_row(struct emitter *e, const struct plan *plan, const struct write *write)
+void emit_row_start(struct emitter *e, const struct write *write)
 {
     const char *topic = emit_value(e, write->topic);
     emit_blank(e);
     emit_line(e, "if (!ks_row(rec, &%s, &%s))\n    return 0;", emit_write(e, write), topic);
-    plan->target->emit_row(e, write);
 }
 
 static void emit_steps(struct emitter *e, const struct plan *plan, const struct step *step,
@@ -29,8 +28,10 @@ static void emit_last_step(struct emitter *e, const struct plan *plan, const str
         emit_line(e, "return ks_blame(rec, KS_STAGE_TRANSFORM, %s);", c_string(e, step->field));
         return;
     }
-    if (step->kind == STEP_WRITE)
-        emit_row(e, plan, step->write);
+    if (step->kind == STEP_WRITE) {
+        emit_row_start(e, step->write);
+        plan->target->emit_row(e, step->write);
+    }
     if (step->kind == STEP_SKIP)
         emit_line(e, "ks_skip(rec, %s);",
                   step->why == KS_SKIP_TOMBSTONE ? "KS_SKIP_TOMBSTONE" : "KS_SKIP_FILTERED");
@@ -81,16 +82,34 @@ static const char *emit_key_function(struct emitter *e, const struct version *ve
     return name;
 }
 
-static const char *emit_value_function(struct emitter *e, const struct plan *plan,
-                                       const struct version *version)
+static bool emit_one_pass(struct emitter *e, const struct plan *plan, const struct version *version,
+                          const char *name)
 {
-    const char *name = function_name(e, version, "value");
+    if (!plan->target->emit_one_pass)
+        return false;
     emit_function(e, name, "");
+    if (plan->target->emit_one_pass(e, version)) {
+        emit_function_end(e);
+        return true;
+    }
+    ks_buffer_free(&e->function->text);
+    e->function = NULL;
+    return false;
+}
+
+/* Returns the members `run` and `explain` of the version's entry. */
+static const char *emit_value_functions(struct emitter *e, const struct plan *plan,
+                                        const struct version *version)
+{
+    const char *run = function_name(e, version, "value");
+    const char *explain =
+        emit_one_pass(e, plan, version, run) ? function_name(e, version, "explain") : NULL;
+    emit_function(e, explain ? explain : run, "");
     struct aside aside = emit_aside(e);
     emit_steps(e, plan, version->step, "return 1;");
     emit_read(e, version->input, "rec->value", emit_aside_end(e, aside));
     emit_function_end(e);
-    return name;
+    return ks_format(&e->c->arena, "%s, %s", run, explain ? explain : "0");
 }
 
 /* Emits an array of `entries` and a closing zero, and returns its name. */
@@ -118,7 +137,7 @@ static const char *emit_stream(struct emitter *e, const struct plan *plan,
     struct ks_strings keys = {0}, values = {0}, tables = {0};
     e->key_slot_count = stream->key_slot_count;
     ks_each(version, &stream->values)
-        ks_push(arena, &values, version_entry(e, version, emit_value_function(e, plan, version)));
+        ks_push(arena, &values, version_entry(e, version, emit_value_functions(e, plan, version)));
     ks_each(version, &stream->keys)
         ks_push(arena, &keys, version_entry(e, version, emit_key_function(e, version)));
     ks_each(table, &stream->tables)

@@ -16,6 +16,10 @@ struct target {
     /* Emits what follows ks_row: the write's cells, in the target's wire format. */
     void (*emit_row)(struct emitter *e, const struct write *write);
 
+    /* May be NULL. Emits the body of a function that writes the version's row while it reads the
+     * record, or returns false. See struct ks_value_version. */
+    bool (*emit_one_pass)(struct emitter *e, const struct version *version);
+
     /* A target without tables makes its own writes. `prepare` runs once, before any record, and
      * what it returns is plan->prepared; `finish` runs in plan_bind, when all writes are known. */
     void *(*prepare)(struct compilation *c, const struct plan *plan);

@@ -76,6 +76,19 @@ KS_INLINE ks_u64 ks_copy_plain(ks_u8 *to, const ks_u8 *from)
     return ks_plain_bytes(bytes);
 }
 
+KS_INLINE int ks_copy_byte(ks_u8 *to, const ks_u8 *from, ks_size offset)
+{
+    to[offset] = from[offset];
+    return (signed char)to[offset] > 0;
+}
+
+/* Copies up to 3 bytes, and says whether all are plain. */
+KS_INLINE int ks_copy_few(ks_u8 *to, const ks_u8 *from, ks_size size)
+{
+    return !size || (ks_copy_byte(to, from, 0) & ks_copy_byte(to, from, size / 2) &
+                     ks_copy_byte(to, from, size - 1));
+}
+
 KS_INLINE unsigned ks_copy_quarter(ks_u8 *to, const ks_u8 *from, ks_size offset)
 {
     unsigned bytes;

@@ -18,6 +18,7 @@
 #include "runtime/abi/primitive.h"
 #include "runtime/abi/program.h"
 #include "runtime/abi/protobuf_fast.h"
+#include "runtime/abi/relay_fast.h"
 #include "runtime/abi/sql.h"
 #include "runtime/abi/tile38.h"
 #include "runtime/abi/transform.h"

@@ -4,6 +4,10 @@
 
 #include "runtime/abi/record.h"
 
+/* PostgreSQL counts from 2000. */
+#define KS_PG_EPOCH_DAYS 10957L
+#define KS_PG_EPOCH_MICROS (KS_PG_EPOCH_DAYS * 86400 * 1000000)
+
 KS_API void ks_pg_row(struct ks_record *rec, int cell_count);
 
 /* For a value that is null. */

@@ -29,7 +29,8 @@ KS_INLINE int ks_pg_put_word(struct ks_record *rec, ks_u64 bits)
 
 KS_FAST void ks_pg_row(struct ks_record *rec, int cell_count)
 {
-    rec->roomy = rec->value.null || rec->value.size < 32 ? 0 : rec->value.size - 31;
+    rec->roomy =
+        KS_LIKELY(!rec->value.null) && KS_LIKELY(rec->value.size >= 32) ? rec->value.size - 31 : 0;
     if (!ks_pg_has_room(rec, 2)) {
         ks_pg_any_row(rec, cell_count);
         return;
@@ -55,16 +56,15 @@ KS_FAST int ks_pg_double(struct ks_record *rec, const struct ks_value *value)
 
 KS_FAST int ks_pg_timestamp(struct ks_record *rec, const struct ks_value *value, enum ks_unit unit)
 {
-    const ks_u64 micros_to_2000 = 946684800000000;
     if (!KS_LIKELY(!value->null) || !ks_pg_has_room(rec, 12))
         return ks_pg_any_timestamp(rec, value, unit);
 
     /* From 1970, for some thousands of years. */
     ks_u64 ticks = (ks_u64)value->i;
     if (KS_LIKELY(unit == KS_MILLIS && !(ticks >> 48)))
-        return ks_pg_put_word(rec, ticks * 1000 - micros_to_2000);
+        return ks_pg_put_word(rec, ticks * 1000 - KS_PG_EPOCH_MICROS);
     if (unit == KS_MICROS && !(ticks >> 58))
-        return ks_pg_put_word(rec, ticks - micros_to_2000);
+        return ks_pg_put_word(rec, ticks - KS_PG_EPOCH_MICROS);
     return ks_pg_any_timestamp(rec, value, unit);
 }
 

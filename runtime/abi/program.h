@@ -73,9 +73,12 @@ struct ks_key_version {
     int (*read)(struct ks_record *rec, struct ks_value *slots);
 };
 
+/* With `explain`, `run` writes its row while it reads, and so may stop at a consequence of what is
+ * wrong with a record. What it did is then undone, and `explain`, which reads first, decides. */
 struct ks_value_version {
     const struct ks_schema *schema;
     int (*run)(struct ks_record *rec);
+    int (*explain)(struct ks_record *rec); /* or null */
 };
 
 /* The code for one topic. Versions are oldest first. */

@@ -261,6 +261,28 @@ static bool is_too_large(const struct ks_value *part)
     return !part->null && part->size > MAX_PART_SIZE;
 }
 
+/* Forgets all that the version's `run` did before it stopped. It starts at most one row. */
+static int explain(struct ks_decoder *decoder, const struct ks_value_version *version)
+{
+    struct ks_record *rec = &decoder->rec;
+    if (decoder->failure != KS_OK)
+        return 0;
+    if (decoder->row) {
+        ks_buffer_truncate(&rec->out, decoder->row->start);
+        decoder->pending->batch.rows.count--;
+    }
+    decoder->row = NULL;
+    decoder->need = KS_NEED_NOTHING;
+    decoder->in_key = false;
+    decoder->entry->outcome = KS_OUTCOME_FILTERED;
+    decoder->entry->rejection = NULL;
+    rec->text.at = rec->text.start;
+    rec->field = NULL;
+    rec->stage = KS_STAGE_READ;
+    rec->partial = 0;
+    return version->explain(rec);
+}
+
 static int run_record(struct ks_decoder *decoder, const struct ks_message *message)
 {
     if (message->bad_cause)
@@ -287,7 +309,7 @@ static int run_record(struct ks_decoder *decoder, const struct ks_message *messa
     const struct ks_value_version *version = ks_code_value(code, frame.schema);
     if (!version)
         return lack_code(decoder, frame.schema);
-    return version->run(&decoder->rec);
+    return version->run(&decoder->rec) || (version->explain && explain(decoder, version));
 }
 
 static void note_refusal(struct ks_decoder *decoder)

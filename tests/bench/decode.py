@@ -25,6 +25,7 @@ def run():
         rows = map(transactions.copy_row, values)
         times = Contest(kspec.folder, "decode", arguments, bodies, rows, ROUNDS)
     return [
-        times.ratio("time of avro-c / built code", "avro-c", "cc", at_least=20),
+        times.ratio("time of avro-c / built code", "avro-c", "cc", at_least=25),
+        times.ratio("time of avro-c / JIT code", "avro-c", "tcc", at_least=18),
         times.ratio("time of JIT code / built code", "tcc", "cc", at_most=1.6),
     ]

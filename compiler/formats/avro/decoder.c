@@ -1,11 +1,10 @@
 /* The decoder of Avro: one call for each field, in the schema's order. Throughout, a NULL slot
  * means that nothing reads the value, which is then only checked and passed. */
-#include "compiler/formats/avro/avro.h"
+#include "compiler/formats/avro/decoder.h"
 
 #include <string.h>
 
 #include "compiler/emit/decoder.h"
-#include "runtime/abi/avro.h"
 #include "runtime/base/buffer.h"
 
 /* Where the code being emitted reads from. */
@@ -39,6 +38,20 @@ static const char *target(const struct reader *r, const struct slot *slot)
     return local_of(slot) ? slot->local : r->unread;
 }
 
+enum ks_avro_null avro_null_place(const struct avro *schema)
+{
+    if (schema->null_index < 0)
+        return KS_NOT_NULL;
+    return schema->null_index == 0 ? KS_NULL_FIRST : KS_NULL_SECOND;
+}
+
+const char *avro_null_name(enum ks_avro_null null)
+{
+    if (null == KS_NOT_NULL)
+        return "KS_NOT_NULL";
+    return null == KS_NULL_FIRST ? "KS_NULL_FIRST" : "KS_NULL_SECOND";
+}
+
 static bool has_fast_forms(const char *helper)
 {
     static const char *const helpers[] = {"long", "double", "bytes", "start"};
@@ -63,10 +76,7 @@ static void call(const struct reader *r, struct place place, const char *helper,
         emit_step(r->e, KS_STAGE_READ, place.path, "%s(%s, &%s)", fast, r->in, into);
     else
         emit_step(r->e, KS_STAGE_READ, place.path, "ks_avro_%s(%s, &%s, %s%s)", helper, r->in, into,
-                  place.null == KS_NOT_NULL     ? "KS_NOT_NULL"
-                  : place.null == KS_NULL_FIRST ? "KS_NULL_FIRST"
-                                                : "KS_NULL_SECOND",
-                  more);
+                  avro_null_name(place.null), more);
 }
 
 static const char *symbol_table(const struct reader *r, const struct avro *schema)
@@ -139,16 +149,20 @@ static void read_scalar(const struct reader *r, struct place place)
     }
 }
 
+static void read_field(const struct reader *r, struct place record, size_t index)
+{
+    const struct avro_field *field = &record.schema->fields.items[index];
+    const struct slot *slot = slot_wanted_member(record.slot, (int)index);
+    const char *path = strcmp(record.path, "$value") == 0
+                           ? field->name
+                           : format(r, "%s.%s", record.path, field->name);
+    read_value(r, field->schema, slot, slot ? slot->path : path);
+}
+
 static void read_fields(const struct reader *r, struct place record)
 {
-    for (size_t i = 0; i < record.schema->fields.count; i++) {
-        const struct avro_field *field = &record.schema->fields.items[i];
-        const struct slot *slot = slot_wanted_member(record.slot, (int)i);
-        const char *path = strcmp(record.path, "$value") == 0
-                               ? field->name
-                               : format(r, "%s.%s", record.path, field->name);
-        read_value(r, field->schema, slot, slot ? slot->path : path);
-    }
+    for (size_t i = 0; i < record.schema->fields.count; i++)
+        read_field(r, record, i);
 }
 
 /* A record that the schema names more than once gets a function, which is what lets it recur. */
@@ -290,27 +304,46 @@ static void read_union(const struct reader *r, const struct avro *schema, const 
 static void read_value(const struct reader *r, const struct avro *schema, const struct slot *slot,
                        const char *path)
 {
-    struct place place = {avro_bare(schema), slot, path, KS_NOT_NULL};
+    struct place place = {avro_bare(schema), slot, path, avro_null_place(schema)};
 
     if (place.schema->kind == AVRO_KIND_UNION) {
         read_union(r, schema, slot, path);
         return;
     }
-    if (schema->null_index >= 0)
-        place.null = schema->null_index == 0 ? KS_NULL_FIRST : KS_NULL_SECOND;
-    else if (place.schema != schema)
+    if (place.null == KS_NOT_NULL && place.schema != schema)
         read_index(r, schema, r->unread, path);
     read_place(r, place);
 }
 
-static struct reader open_reader(struct emitter *e, const char *name, const char *bytes)
+static struct reader reader_named(struct emitter *e, const char *name)
 {
     struct reader r = {.e = e, .depth = "1"};
     r.in = format(&r, "&%s", name);
     r.unread = format(&r, "%s.unread", name);
+    return r;
+}
+
+static struct reader open_reader(struct emitter *e, const char *name, const char *bytes)
+{
     emit_line(e, "struct ks_avro %s;", name);
     emit_line(e, "ks_avro_open(%s, rec, %s);", name, bytes);
-    return r;
+    return reader_named(e, name);
+}
+
+void avro_emit_open(struct emitter *e, const char *bytes)
+{
+    open_reader(e, "in", bytes);
+}
+
+void avro_emit_field(struct emitter *e, const struct slot *root, size_t index)
+{
+    struct reader r = reader_named(e, "in");
+    read_field(&r, (struct place){root->type->wire, root, root->path, KS_NOT_NULL}, index);
+}
+
+void avro_emit_close(struct emitter *e, const struct slot *root)
+{
+    emit_step(e, KS_STAGE_READ, root->path, "ks_avro_close(in)");
 }
 
 static void read_root(struct emitter *e, struct slot *root, const char *bytes)
@@ -324,7 +357,7 @@ static void read_root(struct emitter *e, struct slot *root, const char *bytes)
         return;
     }
     read_value(&r, schema, root, root->path);
-    emit_step(e, KS_STAGE_READ, root->path, "ks_avro_close(in)");
+    avro_emit_close(e, root);
 }
 
 static void each_item(struct emitter *e, struct slot *collection, const char *bytes,

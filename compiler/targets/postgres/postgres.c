@@ -83,21 +83,25 @@ static void emit_array(struct emitter *e, struct destination *to, const struct e
     emit_close(e);
 }
 
+void postgres_emit_cell(struct emitter *e, const struct cell *cell)
+{
+    const char *origin = expr_origin(cell->value);
+    struct destination to = {origin ? origin : cell->column->name,
+                             postgres_column_type(e->c, cell->column)};
+
+    if (cell->value->kind == EXPR_NULL)
+        emit_line(e, "ks_pg_null(rec, &%s);", emit_value(e, cell->value));
+    else if (to.type.wire & KS_PG_ARRAY)
+        emit_array(e, &to, cell->value);
+    else
+        emit_scalar(e, &to, cell->value);
+}
+
 static void emit_row(struct emitter *e, const struct write *write)
 {
     emit_line(e, "ks_pg_row(rec, %zu);", write->cells.count);
-    ks_each(cell, &write->cells) {
-        const char *origin = expr_origin(cell->value);
-        struct destination to = {origin ? origin : cell->column->name,
-                                 postgres_column_type(e->c, cell->column)};
-
-        if (cell->value->kind == EXPR_NULL)
-            emit_line(e, "ks_pg_null(rec, &%s);", emit_value(e, cell->value));
-        else if (to.type.wire & KS_PG_ARRAY)
-            emit_array(e, &to, cell->value);
-        else
-            emit_scalar(e, &to, cell->value);
-    }
+    ks_each(cell, &write->cells)
+        postgres_emit_cell(e, cell);
 }
 
 const struct target postgres_target = {
@@ -113,4 +117,5 @@ const struct target postgres_target = {
     .check_indexing = postgres_check_indexing,
     .convert = postgres_convert,
     .emit_row = emit_row,
+    .emit_one_pass = postgres_emit_one_pass,
 };

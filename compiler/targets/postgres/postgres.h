@@ -11,3 +11,6 @@ const char *postgres_default_type(struct compilation *c, const struct type *type
 const struct expr *postgres_convert(struct compilation *c, const struct table *table,
                                     const struct column *column, const struct expr *value);
 void postgres_check_indexing(struct compilation *c, const struct indexing *indexing);
+
+void postgres_emit_cell(struct emitter *e, const struct cell *cell);
+bool postgres_emit_one_pass(struct emitter *e, const struct version *version);

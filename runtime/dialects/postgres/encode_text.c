@@ -1,7 +1,7 @@
 /* The cells that are a value's own bytes: text, bytea and jsonb. */
 #include "runtime/abi/postgres.h"
 
-#include "runtime/abi/fast.h"
+#include "runtime/abi/relay.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/json_token.h"
 #include "runtime/codecs/numeral.h"
@@ -14,12 +14,6 @@ enum {
     ALL_PLAIN = 0xffff
 };
 
-static inline bool copy_byte(ks_u8 *to, const ks_u8 *from, size_t offset)
-{
-    to[offset] = from[offset];
-    return (signed char)to[offset] > 0;
-}
-
 /* Copies the text, and says whether it is all ASCII without a NUL. Blocks overlap rather than
  * reach past either end. */
 static inline bool copy_ascii(ks_u8 *to, const ks_u8 *from, size_t size)
@@ -30,11 +24,7 @@ static inline bool copy_ascii(ks_u8 *to, const ks_u8 *from, size_t size)
             plain &= ks_copy_plain(to + done, from + done);
         return plain == ALL_PLAIN;
     }
-    if (size >= 4)
-        return !ks_copy_quarters(to, from, size);
-    return !size ||
-           copy_byte(to, from, 0) + copy_byte(to, from, size / 2) + copy_byte(to, from, size - 1) ==
-               3;
+    return size >= 4 ? !ks_copy_quarters(to, from, size) : ks_copy_few(to, from, size);
 }
 
 static int check_size(struct ks_record *rec, size_t size)
@@ -70,6 +60,29 @@ static __attribute__((noinline)) int put_text_slowly(struct ks_record *rec,
     return ks_pg_bytea(rec, value) && (!value->size || check_text(rec, value));
 }
 
+/* Most characters of two and three bytes need no call. */
+static inline size_t character_size(const ks_u8 *at, const ks_u8 *end)
+{
+    if (*at >= 0xc2 && *at < 0xe0 && end - at >= 2 && (at[1] & 0xc0) == 0x80)
+        return 2;
+    if (*at > 0xe0 && *at < 0xed && end - at >= 3 && (at[1] & 0xc0) == 0x80 &&
+        (at[2] & 0xc0) == 0x80)
+        return 3;
+    return *at ? ks_utf8_character(at, end) : 0;
+}
+
+int ks_pg_are_characters(const ks_u8 *text, ks_size size, ks_u64 odd)
+{
+    for (odd &= ~(~0UL << size); odd;) {
+        size_t start = (size_t)__builtin_ctzl(odd),
+               length = character_size(text + start, text + size);
+        if (!length)
+            return 0;
+        odd &= ~0UL << (start + length);
+    }
+    return 1;
+}
+
 /* Looks only at the bytes that are not plain. Two vectors can be read from anywhere in the copy. */
 static __attribute__((noinline)) int check_copy(struct ks_record *rec, const struct ks_value *value)
 {
@@ -79,7 +92,7 @@ static __attribute__((noinline)) int check_copy(struct ks_record *rec, const str
                          ks_plain_bytes(*(const ks_vector *)(at + VECTOR)) << VECTOR;
         at += __builtin_ctzl(~plain);
         for (size_t size; at < end && (signed char)*at <= 0; at += size)
-            if (!*at || !(size = ks_utf8_character(at, end)))
+            if (!(size = character_size(at, end)))
                 return check_text(rec, value);
     }
     return 1;

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "runtime/abi/postgres.h"
 #include "runtime/base/arena.h"
 
 /* A column's `wire` is one of these, perhaps with flags. A domain travels as its base type. */
@@ -41,10 +42,6 @@ enum {
     KS_PG_NULL_CELL = -1,
     KS_PG_UNCHANGED_CELL = -2
 };
-
-/* PostgreSQL counts from 2000. */
-#define KS_PG_EPOCH_DAYS 10957L
-#define KS_PG_EPOCH_MICROS (KS_PG_EPOCH_DAYS * 86400 * 1000000)
 
 /* The OID of a scalar, or of an array's element. */
 uint32_t ks_pg_element_oid(int wire);
