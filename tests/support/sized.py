@@ -55,7 +55,7 @@ def items(count, item=b""):
     return long(count) + item * count + long(0)
 
 
-def record(name, **fields):
+def record(name, /, **fields):
     return {
         "type": "record",
         "name": name,
