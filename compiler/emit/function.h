@@ -24,7 +24,8 @@ struct function {
     KS_LIST(struct computed) computed;
     struct ks_map locals; /* the name of each of those, by its `what` */
     struct series series;
-    int spec_line; /* the last that a comment showed */
+    struct span shown; /* the last line of the spec that a comment showed */
+    int lines_before;  /* that one */
 };
 
 /* What was being written when emit_aside began. */

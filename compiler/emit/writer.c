@@ -93,22 +93,39 @@ void emit_comment(struct emitter *e, const char *text)
     emit_line(e, "%s", c_comment(e, text));
 }
 
+/* From the start of one line to that of another; negative when that is an earlier one. */
+static int lines_between(const struct source *source, size_t from, size_t to)
+{
+    if (to < from)
+        return -lines_between(source, to, from);
+    int line, column;
+    struct source rest = {source->path, source->text + from, source->size - from};
+    span_position((struct span){&rest, to - from, to - from}, &line, &column);
+    return line - 1;
+}
+
 void emit_origin(struct emitter *e, struct span span)
 {
+    struct function *f = e->function;
     if (!span.source)
         return;
-    int line, column;
-    span_position(span, &line, &column);
-    if (line == e->function->spec_line)
+    if (span.source != f->shown.source) {
+        f->shown = (struct span){0};
+        f->lines_before = 0;
+    } else if (span.start >= f->shown.start && span.start <= f->shown.end) {
         return;
-    e->function->spec_line = line;
+    }
 
-    const char *start = span.source->text + span.start;
-    while (start > span.source->text && start[-1] != '\n')
+    const char *text = span.source->text;
+    size_t start = span.start;
+    while (start > 0 && text[start - 1] != '\n' && text[start - 1] != '\r')
         start--;
-    start += strspn(start, " \t-");
-    emit_comment(e, ks_format(&e->c->arena, "%s:%d: %.*s", basename(span.source->path), line,
-                              (int)strcspn(start, "\r\n"), start));
+    f->lines_before += lines_between(span.source, f->shown.start, start);
+    f->shown = (struct span){span.source, start, start + strcspn(text + start, "\r\n")};
+
+    start += strspn(text + start, " \t-");
+    emit_comment(e, ks_format(&e->c->arena, "%s:%d: %.*s", basename(span.source->path),
+                              f->lines_before + 1, (int)(f->shown.end - start), text + start));
 }
 
 void emit_step(struct emitter *e, enum ks_stage stage, const char *field, const char *call, ...)
