@@ -1,9 +1,13 @@
 """Reaching PostgreSQL, and what is said when that fails."""
 
+import socketserver
+import struct
+import threading
+
 import pytest
 
 from tests.support.postgres import PASSWORD, USER
-from tests.support.process import free_port
+from tests.support.process import LOOPBACK, free_port
 from tests.support.sinks import feed, values, write_spec
 
 FIELDS = {"id": "long", "note": "string"}
@@ -54,12 +58,59 @@ def test_a_server_that_is_not_there_is_named(kspec):
         (f"postgresql://me:%{PASSWORD}@127.0.0.1/shop", "escapes"),
         (f"mysql://me:{PASSWORD}@127.0.0.1/shop", "postgresql://"),
         (f"postgresql://me:{PASSWORD}@127.0.0.1/shop?sslmode=always", "sslmode"),
+        (f"postgresql://me:{PASSWORD}@127.0.0.1/shop?connect_timeout=10s", "whole number"),
+        (f"postgresql://me:{PASSWORD}@127.0.0.1:port/shop", "whole number"),
     ],
 )
 def test_a_malformed_url_is_explained_without_its_password(kspec, url, remedy):
     stderr = run(kspec, url, expect=1).stderr
     assert "sink.url" in stderr
     assert remedy in stderr
+
+
+class WantsTls(socketserver.BaseRequestHandler):
+    """Refuses a login without TLS. It offers TLS if it `cuts`, and then hangs up."""
+
+    def handle(self):
+        request = self.request.recv(1024)
+        if request == struct.pack("!IHH", 8, 1234, 5679):
+            self.request.sendall(b"S" if self.server.cuts else b"N")
+            request = self.request.recv(4096)
+            if self.server.cuts:
+                return
+        if request:
+            fields = b"SFATAL\0VFATAL\0C28000\0Mno pg_hba.conf entry, no encryption\0\0"
+            self.request.sendall(b"E" + struct.pack("!I", 4 + len(fields)) + fields)
+            self.server.refusals += 1
+
+
+def test_a_handshake_that_is_cut_off_is_no_refused_login(kspec, db, producer, topic):
+    url = kspec.write("url", db.url)
+    sink = {"url": f"${{file:{url}}}", "table": "t", "create": True}
+    source = {"brokers": "${KAFKA_BROKERS}", "topics": [topic]}
+    source["value"] = {"format": "json", "fields": {"id": "int64"}}
+    running = kspec.start(
+        "run", kspec.spec({"source": source, "sink": {"dialect": "postgres", **sink}})
+    )
+    producer.send(topic, b'{"id": 1}')
+    producer.flush()
+    running.wait_until(lambda: db.count("t") == 1)
+
+    with socketserver.TCPServer((LOOPBACK, 0), WantsTls) as server:
+        server.cuts, server.refusals = True, 0
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        try:
+            url.write_text(f"postgresql://{USER}@{LOOPBACK}:{server.server_address[1]}/shop")
+            db.execute("""SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                          WHERE datname = current_database() AND usename = user
+                            AND pid <> pg_backend_pid()""")
+            producer.send(topic, b'{"id": 2}')
+            producer.flush()
+            running.wait_until(lambda: server.refusals > 1)
+            server.cuts = False
+            assert "no encryption" in running.wait(expect=3).stderr
+        finally:
+            server.shutdown()
 
 
 def test_of_several_hosts_the_one_that_takes_writes_is_chosen(kspec, db):

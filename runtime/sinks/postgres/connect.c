@@ -26,6 +26,15 @@ static bool has_unescaped_password(const char *url)
     return *rest && rest[1 + strcspn(rest + 1, "@?")] == '@';
 }
 
+/* libpq reads these only as it connects, when a mistake looks like a server that is not there. */
+static bool is_malformed_number(const PQconninfoOption *option)
+{
+    bool port = strcmp(option->keyword, "port") == 0;
+    if (!port && !starts_with(option->keyword, "keepalives") && !strstr(option->keyword, "timeout"))
+        return false;
+    return option->val && option->val[strspn(option->val, port ? "0123456789, " : "0123456789+- ")];
+}
+
 /* Says what is wrong without quoting it, as libpq's own message would. */
 static const char *check_url(const char *url, bool *several_hosts)
 {
@@ -39,11 +48,15 @@ static const char *check_url(const char *url, bool *several_hosts)
     if (!options)
         return "is neither a libpq URI (postgresql://HOST:PORT/DATABASE) nor a list of "
                "keyword=value: check its parameters' names, and its % escapes";
-    for (const PQconninfoOption *option = options; option->keyword; option++)
+    const char *mistake = NULL;
+    for (const PQconninfoOption *option = options; option->keyword; option++) {
         if (starts_with(option->keyword, "host") && option->val && strchr(option->val, ','))
             *several_hosts = true;
+        if (is_malformed_number(option))
+            mistake = "has a port, timeout or keepalive that is not a whole number: give no unit";
+    }
     PQconninfoFree(options);
-    return NULL;
+    return mistake;
 }
 
 const char *ks_pg_url_mistake(const char *url)
@@ -66,14 +79,24 @@ static void name_link(struct ks_pg_link *link)
                  PQhost(link->conn), *PQport(link->conn) ? PQport(link->conn) : "5432", database);
 }
 
+/* Under sslmode=prefer, an attempt with TLS that was cut off or turned away is followed by one
+ * without. A server that wants TLS refuses that, which says nothing about the login. */
+static bool was_interrupted(const char *message)
+{
+    return strstr(message, "SSL SYSCALL error") || strstr(message, "SSL error: unexpected eof") ||
+           strstr(message, ":  53300: ");
+}
+
 /* A verbose message holds the code, as in "FATAL:  28P01: password authentication failed". */
 static bool login_refused(const PGconn *conn)
 {
-    static const char *const codes[] = {":  28000: ", ":  28P01: ", ":  3D000: ", ":  42501: "};
+    static const char *const codes[] = {":  28P01: ", ":  3D000: ", ":  42501: "};
     const char *message = PQerrorMessage(conn);
     for (size_t i = 0; i < KS_COUNT(codes); i++)
         if (strstr(message, codes[i]))
             return true;
+    if (strstr(message, ":  28000: "))
+        return !was_interrupted(message);
     /* PgBouncer has the one code for everything, even for a server that is down. */
     return PQconnectionNeedsPassword(conn) ||
            (strstr(message, ":  08P01: ") && strstr(message, "authentication failed"));

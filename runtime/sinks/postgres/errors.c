@@ -17,6 +17,7 @@ static const struct {
     {"55P03", KS_OUTAGE},  /* lock timeout */
     {"57", KS_OUTAGE},     /* cancelled, timed out, shutting down */
     {"58030", KS_OUTAGE},  /* I/O error */
+    {"72000", KS_OUTAGE},  /* snapshot too old */
     {"2200H", KS_FAULT},   /* a sequence has run out */
     {"22P03", KS_FAULT},   /* malformed binary value */
     {"22P04", KS_FAULT},   /* malformed COPY data */
@@ -43,12 +44,19 @@ bool ks_pg_state_is(const PGresult *failure, const char *prefix)
     return strncmp(ks_pg_field(failure, PG_DIAG_SQLSTATE), prefix, strlen(prefix)) == 0;
 }
 
-/* Running out of transaction ids has the code of a value that is too large. */
-static bool awaits_vacuum(const PGresult *failure)
+/* A server that has run out of something gives the code of a value that is too large. */
+static bool is_exhausted(const PGresult *failure)
 {
-    const char *source = ks_pg_field(failure, PG_DIAG_SOURCE_FILE);
-    return ks_pg_state_is(failure, "54000") &&
-           (strcmp(source, "varsup.c") == 0 || strcmp(source, "multixact.c") == 0);
+    static const char *const sources[] = {
+        "varsup.c",   "multixact.c", /* transaction ids */
+        "bufmgr.c",   "md.c",        /* a table's pages */
+        "hashovfl.c", "hashpage.c",  /* a hash index's */
+        "async.c",                   /* the queue of notifications */
+    };
+    for (size_t i = 0; i < KS_COUNT(sources); i++)
+        if (strcmp(ks_pg_field(failure, PG_DIAG_SOURCE_FILE), sources[i]) == 0)
+            return ks_pg_state_is(failure, "54000");
+    return false;
 }
 
 enum ks_status ks_pg_class(const PGresult *failure)
@@ -56,7 +64,7 @@ enum ks_status ks_pg_class(const PGresult *failure)
     /* Anything else ended the session, or is libpq's own report that it is gone. */
     if (strcmp(ks_pg_field(failure, PG_DIAG_SEVERITY_NONLOCALIZED), "ERROR") != 0)
         return KS_OUTAGE;
-    if (awaits_vacuum(failure))
+    if (is_exhausted(failure))
         return KS_OUTAGE;
     for (size_t i = 0; i < KS_COUNT(classes); i++)
         if (ks_pg_state_is(failure, classes[i].prefix))
