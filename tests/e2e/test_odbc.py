@@ -289,6 +289,33 @@ def test_user_and_password_replace_those_of_the_connection_string(kspec, stand_i
     feed(kspec, spec(kspec, stand_in, sink={"user": USER, "password": "${PASSWORD}"}), [{"id": 1}])
 
 
+def test_a_row_that_a_view_does_not_admit_is_a_bad_record(kspec, stand_in, db):
+    db.execute(f"""
+        CREATE TABLE stored (id numeric(19));
+        CREATE VIEW "{stand_in.names["table"]}" AS SELECT * FROM stored WHERE id <> 2
+            WITH CHECK OPTION""")
+    path = spec(kspec, stand_in, {"id": "int64"}, errors="skip")
+    assert "44000" in feed(kspec, path, [{"id": number} for number in range(4)]).stderr
+    assert db.query("TABLE stored ORDER BY id") == [(0,), (1,), (3,)]
+
+
+def test_notices_fail_no_array(kspec, stand_in, db):
+    table = stand_in.names["table"]
+    db.execute(f"""
+        CREATE TABLE "{table}" (id numeric(19));
+        CREATE FUNCTION chat() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN RAISE NOTICE ''a''; RAISE WARNING ''b''; RETURN NEW; END';
+        CREATE TRIGGER chat BEFORE INSERT ON "{table}" FOR EACH ROW EXECUTE FUNCTION chat()""")
+    feed(kspec, spec(kspec, stand_in, {"id": "int64"}), [{"id": number} for number in range(4)])
+    assert db.count(table) == 4
+
+
+def test_a_driver_that_keeps_autocommit_is_refused(kspec, stand_in):
+    kspec.env["ODBC_URL"] += ";DMConnAttr=*SQL_ATTR_AUTOCOMMIT=SQL_AUTOCOMMIT_ON"
+    stderr = feed(kspec, spec(kspec, stand_in), [{"id": 1}], expect=1).stderr
+    assert "commits every statement" in stderr
+
+
 def test_offsets_that_are_refused_blame_no_record(kspec, stand_in, db, producer, topic):
     path = spec(kspec, stand_in, {"id": "int64"}, topic, errors="skip")
     kspec("offsets", path, "--reset", "earliest")

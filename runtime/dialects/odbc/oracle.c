@@ -96,6 +96,7 @@ static const struct ks_odbc_error_rule errors[] = {
 
     ORA(KS_REFUSED, 1),            /* unique constraint */
     ORA(KS_REFUSED, 1400),         /* NULL inserted */
+    ORA(KS_REFUSED, 1402),         /* a view's WITH CHECK OPTION */
     ORA(KS_REFUSED, 1407),         /* NULL by an update */
     ORA(KS_REFUSED, 1426),         /* numeric overflow */
     ORA(KS_REFUSED, 1438),         /* more digits than the precision */

@@ -23,7 +23,7 @@ static size_t attribute_size(const char *text)
 
 static bool is_named(const char *attribute, const char *name)
 {
-    attribute += strspn(attribute, " ");
+    attribute += strspn(attribute, " \t\r\n");
     return strcspn(attribute, " =") == strlen(name) && !strncasecmp(attribute, name, strlen(name));
 }
 
@@ -88,6 +88,18 @@ static bool log_in(struct ks_odbc_link *link, const char *string)
                                                        (SQLPOINTER)SQL_AUTOCOMMIT_OFF, 0));
 }
 
+/* A driver may keep another value than the one that was set, and only warn. */
+static void check_manual_commit(struct ks_odbc_link *link)
+{
+    SQLULEN mode = SQL_AUTOCOMMIT_OFF;
+    connection_ok(
+        link, link->api.SQLGetConnectAttrW(link->connection, SQL_ATTR_AUTOCOMMIT, &mode, 0, NULL));
+    if (mode != SQL_AUTOCOMMIT_OFF)
+        ks_odbc_fail(link, KS_FAULT,
+                     "the driver commits every statement, so rows and offsets could not share a "
+                     "transaction: remove what sets autocommit from sink.url or odbc.ini");
+}
+
 static void check_session(struct ks_odbc_link *link)
 {
     const struct ks_odbc_dialect *dialect = &link->dialect;
@@ -98,6 +110,7 @@ static void check_session(struct ks_odbc_link *link)
     if (!strcasestr(product, dialect->product))
         ks_odbc_fail(link, KS_FAULT, "sink.url leads to %s, which is not sink.dialect", product);
 
+    check_manual_commit(link);
     if (dialect->set_up)
         ks_odbc_do(link, dialect->set_up);
     ks_odbc_ask(link, dialect->probe, KS_ODBC_PROBE);

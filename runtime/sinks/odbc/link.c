@@ -10,14 +10,18 @@ static const struct {
 } states[] = {
     {"08", KS_OUTAGE},    /* connection exception */
     {"25006", KS_OUTAGE}, /* read-only */
+    {"25S0", KS_OUTAGE},  /* a commit that did not happen, or may not have */
+    {"40002", KS_FAULT},  /* a constraint that failed the commit, as it would again */
     {"40", KS_OUTAGE},    /* deadlock, serialisation failure */
     {"53", KS_OUTAGE},    /* out of resources */
     {"57", KS_OUTAGE},    /* cancelled, shutting down */
     {"HY008", KS_OUTAGE}, /* cancelled */
+    {"HY117", KS_OUTAGE}, /* suspended after such a commit */
     {"HYT", KS_OUTAGE},   /* timed out */
     {"28", KS_DENIED},    /* invalid authorisation */
     {"22", KS_REFUSED},   /* data exception */
     {"23", KS_REFUSED},   /* integrity constraint */
+    {"44", KS_REFUSED},   /* a view's WITH CHECK OPTION */
 };
 
 void ks_odbc_fail(struct ks_odbc_link *link, enum ks_status status, const char *format, ...)
@@ -44,6 +48,7 @@ static enum ks_status classify(const struct ks_odbc_link *link, const char *stat
     return KS_FAULT;
 }
 
+/* False before a login, when the driver manager refuses to say. */
 static bool connection_is_dead(const struct ks_odbc_link *link)
 {
     SQLULEN dead = SQL_CD_FALSE;
@@ -51,27 +56,44 @@ static bool connection_is_dead(const struct ks_odbc_link *link)
     return dead == SQL_CD_TRUE;
 }
 
-/* The first record that is no mere warning. Its later lines may quote a whole row. */
-void ks_odbc_diagnose(struct ks_odbc_link *link, SQLSMALLINT kind, SQLHANDLE handle)
+struct diagnosis {
+    const char *state, *message;
+    SQLINTEGER native;
+};
+
+/* Reads up to the first record that is no mere warning, and returns whether there is one. */
+static bool find_error(struct ks_odbc_link *link, SQLSMALLINT kind, SQLHANDLE handle,
+                       struct diagnosis *last)
 {
-    const char *state = "HY000", *message = "the driver gives no reason";
-    SQLINTEGER native = 0;
-    for (SQLSMALLINT record = 1;; record++) {
+    for (SQLSMALLINT record = 1; record < INT16_MAX; record++) {
         SQLWCHAR code[SQL_SQLSTATE_SIZE + 1], text[SQL_MAX_MESSAGE_LENGTH] = {0};
         SQLSMALLINT length;
-        if (!SQL_SUCCEEDED(link->api.SQLGetDiagRecW(kind, handle, record, code, &native, text,
+        if (!SQL_SUCCEEDED(link->api.SQLGetDiagRecW(kind, handle, record, code, &last->native, text,
                                                     KS_COUNT(text) - 1, &length)))
             break;
-        state = ks_odbc_narrow(&link->arena, code, SQL_SQLSTATE_SIZE);
-        message = ks_odbc_narrow(&link->arena, text, KS_COUNT(text));
-        if (strncmp(state, "01", 2) != 0)
-            break;
+        last->state = ks_odbc_narrow(&link->arena, code, SQL_SQLSTATE_SIZE);
+        last->message = ks_odbc_narrow(&link->arena, text, KS_COUNT(text));
+        if (strncmp(last->state, "00", 2) != 0 && strncmp(last->state, "01", 2) != 0)
+            return true;
     }
-    message = ks_strndup(&link->arena, message, strcspn(message, "\n"));
-    enum ks_status status = classify(link, state, native, message);
-    if (status == KS_FAULT && link->statement && connection_is_dead(link))
+    return false;
+}
+
+bool ks_odbc_has_error(struct ks_odbc_link *link)
+{
+    return find_error(link, SQL_HANDLE_STMT, link->statement, &(struct diagnosis){0});
+}
+
+/* A message's later lines may quote a whole row. */
+void ks_odbc_diagnose(struct ks_odbc_link *link, SQLSMALLINT kind, SQLHANDLE handle)
+{
+    struct diagnosis found = {.state = "HY000", .message = "the driver gives no reason"};
+    find_error(link, kind, handle, &found);
+    const char *message = ks_strndup(&link->arena, found.message, strcspn(found.message, "\n"));
+    enum ks_status status = classify(link, found.state, found.native, message);
+    if (status == KS_FAULT && connection_is_dead(link))
         status = KS_OUTAGE;
-    ks_odbc_fail(link, status, "%s (SQLSTATE %s)", message, state);
+    ks_odbc_fail(link, status, "%s (SQLSTATE %s)", message, found.state);
 }
 
 bool ks_odbc_check(struct ks_odbc_link *link, SQLSMALLINT kind, SQLHANDLE handle, SQLRETURN code)
@@ -97,8 +119,6 @@ void ks_odbc_commit(struct ks_odbc_link *link)
     ks_odbc_close_statement(link);
     ks_odbc_check(link, SQL_HANDLE_DBC, link->connection,
                   link->api.SQLEndTran(SQL_HANDLE_DBC, link->connection, SQL_COMMIT));
-    if (link->status == KS_FAULT && connection_is_dead(link))
-        link->status = KS_OUTAGE;
 }
 
 /* What cannot be rolled back must never be committed, so the connection goes. */

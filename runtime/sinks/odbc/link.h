@@ -44,6 +44,9 @@ void ks_odbc_diagnose(struct ks_odbc_link *link, SQLSMALLINT kind, SQLHANDLE han
 /* The same, if the call failed. Returns whether all is well. */
 bool ks_odbc_check(struct ks_odbc_link *link, SQLSMALLINT kind, SQLHANDLE handle, SQLRETURN code);
 
+/* Is there more than a warning in what the driver says of the last statement? */
+bool ks_odbc_has_error(struct ks_odbc_link *link);
+
 /* statement.c. Runs it once for each row of cells, from parameter arrays. */
 void ks_odbc_execute(struct ks_odbc_link *link, const struct ks_odbc_statement *statement,
                      struct ks_odbc_cell *const *rows, size_t count);
@@ -66,7 +69,7 @@ const char *ks_odbc_number(struct ks_odbc_link *link, int64_t number);
 
 void ks_odbc_close_statement(struct ks_odbc_link *link);
 
-/* How many rows the last statement changed. */
+/* How many rows the last statement changed. Fails if the driver cannot tell. */
 int64_t ks_odbc_changed(struct ks_odbc_link *link);
 
 /* Moves to the last query's next row. Its fields are then read from left to right. */

@@ -63,7 +63,7 @@ static enum ks_status read_positions(struct ks_sink *sink, struct ks_arena *aren
 static bool found_row(struct ks_odbc_link *link, const char *topic, int32_t partition)
 {
     int64_t count = ks_odbc_changed(link);
-    if (count < 0 || count > 1)
+    if (count > 1)
         ks_odbc_fail(link, KS_FAULT,
                      "table \"" KS_ODBC_OFFSETS_TABLE "\" has several rows for topic %s, partition "
                      "%d: delete all but the one with the greatest NEXT_OFFSET",

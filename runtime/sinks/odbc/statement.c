@@ -77,10 +77,13 @@ static void bind_array(struct ks_odbc_link *link, size_t index,
 }
 
 /* A driver may answer SQL_SUCCESS_WITH_INFO when only some rows failed, or report a failure only
- * with a later row's result. Which rows it marks is not to be trusted. */
+ * with a later row's result. Which rows it marks is not to be trusted, and one that takes the array
+ * as a whole marks none. */
 static bool outcome_ok(struct ks_odbc_link *link, SQLRETURN code, const SQLUSMALLINT *outcomes,
                        size_t count)
 {
+    if (code == SQL_SUCCESS_WITH_INFO && ks_odbc_has_error(link))
+        code = SQL_ERROR;
     for (size_t row = 0; code != SQL_SUCCESS && row < count; row++)
         if (outcomes[row] == SQL_PARAM_ERROR)
             code = SQL_ERROR;
@@ -129,16 +132,21 @@ static void execute(struct ks_odbc_link *link, const struct ks_odbc_statement *s
         statement_ok(link, link->api.SQLExecDirectW(link->statement, sql, SQL_NTS));
 }
 
-static size_t rows_that_fit(const struct ks_odbc_statement *statement,
+/* Each parameter's longest value may be in another row. Without parameters there is no array. */
+static size_t rows_that_fit(struct ks_odbc_link *link, const struct ks_odbc_statement *statement,
                             struct ks_odbc_cell *const *rows, size_t count)
 {
-    size_t longest = 0;
+    size_t parameters = statement->parameters.count, width = parameters;
+    int32_t *longest = ks_new_array(&link->arrays, int32_t, parameters);
     for (size_t row = 0; row < count; row++) {
-        size_t size = 0;
-        ks_each(parameter, &statement->parameters)
-            size += (size_t)(rows[row][parameter->cell].size - KS_ODBC_UNCHANGED_CELL);
-        longest = size > longest ? size : longest;
-        if (row && (!size || longest * (row + 1) > MOST_ARRAY_BYTES))
+        for (size_t i = 0; i < parameters; i++) {
+            int32_t size = rows[row][statement->parameters.items[i].cell].size;
+            if (size > longest[i]) {
+                width += (size_t)(size - longest[i]);
+                longest[i] = size;
+            }
+        }
+        if (row && (!width || width * (row + 1) > MOST_ARRAY_BYTES))
             return row;
     }
     return count;
@@ -148,7 +156,7 @@ void ks_odbc_execute(struct ks_odbc_link *link, const struct ks_odbc_statement *
                      struct ks_odbc_cell *const *rows, size_t count)
 {
     for (size_t done = 0, size; done < count && !link->status; done += size) {
-        size = rows_that_fit(statement, rows + done, count - done);
+        size = rows_that_fit(link, statement, rows + done, count - done);
         execute(link, statement, rows + done, size);
     }
 }
@@ -175,6 +183,8 @@ int64_t ks_odbc_changed(struct ks_odbc_link *link)
     SQLLEN count = 0;
     if (!link->status)
         statement_ok(link, link->api.SQLRowCount(link->statement, &count));
+    if (count < 0)
+        ks_odbc_fail(link, KS_FAULT, "the driver does not say how many rows a statement changed");
     return count;
 }
 
