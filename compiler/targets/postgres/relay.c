@@ -124,7 +124,7 @@ static bool survey(struct relay *r)
         r->fields[(*field)->index].is_needed = (*field)->wanted;
     emit_forget_locals(r->root);
     e->function->names = (struct ks_map){0};
-    e->function->spec_line = 0;
+    e->function->shown = (struct span){0};
     return !reads_root;
 }
 
