@@ -77,7 +77,6 @@ def test_a_copy_frozen_in_mid_write_is_fenced(numbered):
     assert numbered.stored() == numbered.ids
 
 
-@pytest.mark.apache_kafka("transactions")
 def test_a_write_that_waits_for_a_frozen_copy_gives_way(numbered, kafka, db):
     """Otherwise it would hold up the very rebalance that ends that copy's transaction."""
     waiting = """SELECT application_name FROM pg_stat_activity
@@ -109,6 +108,7 @@ def test_a_write_that_waits_for_a_frozen_copy_gives_way(numbered, kafka, db):
     assert "holds up a rebalance" in survivor.stop().stderr
 
 
+@pytest.mark.apache_kafka("transactions")
 def test_offsets_pass_markers_and_aborted_records(numbered, kafka, registry):
     writer = Producer(kafka.brokers, registry, {"transactional.id": unique("writer")})
     writer.kafka.init_transactions(PATIENCE)
