@@ -85,7 +85,7 @@ SPECS = {
     "size": (lambda: Load("string", more_yaml="#" * MIB), "larger than 1 MiB"),
     "nesting": (lambda: Load("string", more_yaml="tests: " + "[" * 100_000), "64 levels"),
     "aliases": (lambda: Load("string", more_yaml=aliases(30)), "16 MiB"),
-    "transforms": (lambda: of_strings(*["SELECT f0"] * 20_000), "250 transforms"),
+    "transforms": (lambda: of_strings(*["SELECT f0"] * 20_000), "500 transforms"),
     "doubled struct": (lambda: of_strings(*["SELECT $value AS a, $value AS b"] * 40), "in all"),
     "expression": (lambda: computed("f0" + " " * 140_000, ""), "128 KiB"),
     "parentheses": (lambda: computed("(" * 50_000 + "f0" + ")" * 50_000, ""), "200"),

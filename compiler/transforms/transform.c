@@ -6,7 +6,7 @@
 #include "compiler/sql/sql.h"
 
 enum {
-    MAX_TRANSFORMS = 250
+    MAX_TRANSFORMS = 500
 };
 
 const struct transform_kind *const transform_kinds[] = {
