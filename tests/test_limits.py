@@ -87,6 +87,7 @@ SPECS = {
     "aliases": (lambda: Load("string", more_yaml=aliases(30)), "16 MiB"),
     "transforms": (lambda: of_strings(*["SELECT f0"] * 20_000), "500 transforms"),
     "doubled struct": (lambda: of_strings(*["SELECT $value AS a, $value AS b"] * 40), "in all"),
+    "steps": (lambda: of_strings(*["SELECT f0" + "||'a'" * 190 + " AS f0"] * 400), "5000 steps"),
     "expression": (lambda: computed("f0" + " " * 140_000, ""), "128 KiB"),
     "parentheses": (lambda: computed("(" * 50_000 + "f0" + ")" * 50_000, ""), "200"),
     "operators": (lambda: computed("f0" + "||f0" * 30_000, ""), "200"),

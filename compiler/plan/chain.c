@@ -9,7 +9,8 @@
 #include "compiler/sql/sql.h"
 
 enum {
-    MAX_FORKS = 64
+    MAX_FORKS = 64,
+    MAX_DEPTH = 5000 /* the emitter recurses */
 };
 
 static const struct step *lower_from(struct lowering *l, size_t next, struct record record);
@@ -169,6 +170,31 @@ static bool applies_to(const struct transform *transform, const struct record *r
            transform->kind->flags & TRANSFORM_ON_TOMBSTONES;
 }
 
+static int depth_of(struct lowering *l, const struct expr *value)
+{
+    int *depth = ks_map_get(&l->depths, (const void *)&value, sizeof(void *));
+    if (depth || !value->args.count)
+        return depth ? *depth : 0;
+    depth = ks_new(&l->c->arena, int);
+    ks_each(argument, &value->args) {
+        int below = depth_of(l, *argument);
+        *depth = below < *depth ? *depth : below + 1;
+    }
+    ks_map_put(&l->depths, &l->c->arena, (const void *)&value, sizeof(void *), depth);
+    return *depth;
+}
+
+/* Each transform builds on the one before, so their sizes multiply and their depths add up. */
+static bool is_within_limits(struct lowering *l, const struct expr *result, struct span span)
+{
+    if (depth_of(l, result) <= MAX_DEPTH)
+        return extent_check(l->c, result->type, EXTENT_OF_DECODED, span, "the result");
+    diag_error(l->c, span, DIAG_TOO_LARGE, "a value is computed in more than %d steps in a row",
+               MAX_DEPTH)
+        ->help = "simplify the transforms up to this one";
+    return false;
+}
+
 static const struct step *lower_write(struct lowering *l, struct record record)
 {
     if (record.is_truncate) /* its fields were only for conditions to read */
@@ -202,7 +228,7 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
     struct rewrite rewrite = {c, transform->span, &after,
                               transform->on_key ? &after.key : &after.value};
     transform->kind->apply(&rewrite, transform->options);
-    if (!extent_check(c, (*rewrite.part)->type, EXTENT_OF_DECODED, transform->span, "the result"))
+    if (!is_within_limits(l, *rewrite.part, transform->span))
         *rewrite.part = expr_error(c);
     if (in_doubt && after.topic != record.topic)
         return fork_removal(l, next, record, after);

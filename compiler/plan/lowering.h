@@ -39,6 +39,7 @@ struct lowering {
     const struct route *route;
     const struct expr *decoded; /* the value before the route's `extract`, if it has one */
     int forks;
+    struct ks_map depths; /* of the nodes that transforms have made */
 };
 
 /* arrival.c: takes a record as it comes, and as `debezium` unwraps it, to the routes. */
