@@ -184,17 +184,9 @@ static void skip_shared_record(const struct reader *r, const struct avro *record
     emit_line(e, "    return 0;");
 }
 
-static bool reads_a_member(const struct slot *slot)
-{
-    for (size_t i = 0; slot && i < slot->children.count; i++)
-        if (slot->children.items[i]->wanted)
-            return true;
-    return false;
-}
-
 static void read_record(const struct reader *r, struct place record)
 {
-    if (reads_a_member(record.slot) || !record.schema->is_shared)
+    if (slot_has_wanted_member(record.slot) || !record.schema->is_shared)
         read_fields(r, record);
     else if (!record.schema->is_empty)
         skip_shared_record(r, record.schema);
@@ -254,7 +246,7 @@ static void read_compound(const struct reader *r, struct place place)
         read_items(r, place, NULL, "");
     if (keeps_bytes)
         emit_line(e, "ks_avro_end(%s, &%s);", r->in, local);
-    if (is_nullable && reads_a_member(place.slot)) {
+    if (is_nullable && slot_has_wanted_member(place.slot)) {
         emit_else(e, "else");
         set_members_null(r, place.slot);
     }
