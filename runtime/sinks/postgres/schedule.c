@@ -83,23 +83,17 @@ struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_bat
 __attribute__((always_inline)) static inline void
 look_ahead(const struct ks_pg_row *row, ptrdiff_t rows_left, ptrdiff_t direction)
 {
-    if (rows_left <= KS_PG_LOOK_AHEAD)
-        return;
-    __builtin_prefetch(row[direction * KS_PG_LOOK_AHEAD].series, 1);
-    __builtin_prefetch(row[direction * KS_PG_LOOK_AHEAD].bytes);
+    if (rows_left > KS_PG_LOOK_AHEAD)
+        __builtin_prefetch(row[direction * KS_PG_LOOK_AHEAD].series, 1);
 }
 
-static void start_pass(struct ks_pg_row *first, struct ks_pg_row *end)
+/* Forgets what earlier passes have seen of the row's series and key. */
+static void visit(const struct ks_pg_row *row, int pass)
 {
-    for (struct ks_pg_row *row = first; row < end; row++) {
-        if (row->series) {
-            row->series->shape = NULL;
-            row->series->turn = 0;
-            row->series->deleted = false;
-        }
-        if (row->key)
-            row->key->row = NULL;
-    }
+    if (row->series->pass != pass)
+        *row->series = (struct ks_pg_series){.pass = pass};
+    if (row->key && row->key->pass != pass)
+        *row->key = (struct ks_pg_key){.pass = pass};
 }
 
 /* The pass's last row with this one's key, if the two would share a statement. */
@@ -116,7 +110,7 @@ static void keep(struct ks_pg_row *row, bool new_turn)
     series->turn += new_turn;
     series->shape = row->shape;
     if (row->key)
-        *row->key = (struct ks_pg_key){row, series->turn};
+        *row->key = (struct ks_pg_key){row, series->turn, series->pass};
 }
 
 /* This row, or its later twin, or NULL. */
@@ -135,11 +129,12 @@ static struct ks_pg_row *pointless(struct ks_pg_row *row)
     return overruled == row->bytes ? row : twin;
 }
 
-static void reduce(struct ks_pg_row *row)
+static void reduce(struct ks_pg_row *row, int pass)
 {
+    visit(row, pass);
     const struct ks_pg_shape *shape = row->shape;
     struct ks_pg_row *loser = shape->liberties.reducible ? pointless(row) : NULL;
-    if (loser && ks_pg_harmless(shape, loser->bytes))
+    if (loser && loser->harmless)
         loser->level = LEFT_OUT;
     if (row->level == LEFT_OUT)
         return;
@@ -148,8 +143,9 @@ static void reduce(struct ks_pg_row *row)
                            ks_pg_keys_name_series(shape);
 }
 
-static void place(struct ks_pg_row *row)
+static void place(struct ks_pg_row *row, int pass)
 {
+    visit(row, pass);
     const struct ks_pg_shape *before = row->series->shape;
     keep(row, (before && before != row->shape) || twin_of(row));
     row->level = row->series->turn;
@@ -180,21 +176,22 @@ static size_t put_in_order(struct ks_pg_schedule *schedule, struct ks_pg_row *fi
     return count;
 }
 
-static void assign_levels(struct ks_pg_row *first, struct ks_pg_row *last)
+static void assign_levels(struct ks_pg_schedule *schedule, struct ks_pg_row *first,
+                          struct ks_pg_row *last)
 {
-    start_pass(first, last);
+    schedule->pass++;
     for (struct ks_pg_row *row = last; row > first;) {
         row--;
         look_ahead(row, row + 1 - first, -1);
         row->level = row->refusal ? LEFT_OUT : 0;
         if (row->series && !row->refusal)
-            reduce(row);
+            reduce(row, schedule->pass);
     }
-    start_pass(first, last);
+    schedule->pass++;
     for (struct ks_pg_row *row = first; row < last; row++) {
         look_ahead(row, last - row, 1);
         if (row->series && row->level != LEFT_OUT)
-            place(row);
+            place(row, schedule->pass);
     }
 }
 
@@ -211,7 +208,7 @@ const struct ks_pg_steps *ks_pg_steps(struct ks_pg_schedule *schedule, size_t st
             ks_push(schedule->arena, &schedule->steps, step);
         return &schedule->steps;
     }
-    assign_levels(first, last);
+    assign_levels(schedule, first, last);
     size_t count = put_in_order(schedule, first, last);
     struct ks_pg_step *step = NULL;
     for (struct ks_pg_row **at = schedule->order; at < schedule->order + count; at++) {

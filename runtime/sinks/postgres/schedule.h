@@ -14,7 +14,8 @@ struct ks_pg_row {
     struct ks_pg_shape *shape;
     const ks_u8 *bytes;
     uint32_t size;
-    int level;
+    int level : 31;
+    bool harmless : 1;   /* it may be left out, where another overrules it */
     const char *refusal; /* set once it is known to be refused: it is then in no step */
 
     struct ks_pg_series *series; /* NULL when its place makes no difference */
@@ -44,6 +45,7 @@ struct ks_pg_schedule {
     /* Reused by each call of ks_pg_steps. */
     struct ks_pg_row **order;
     struct ks_pg_steps steps;
+    int pass; /* counts the passes over the rows */
 };
 
 struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_batch *batch);

@@ -121,10 +121,16 @@ static struct named_row name_row(struct ks_buffer *names, struct ks_pg_row *row)
     const struct ks_pg_shape *shape = row->shape;
     size_t start = ks_buffer_size(names);
     ks_pg_split(row->bytes, shape->rows.write->column_count, shape->cells);
+    row->harmless = shape->liberties.reducible && ks_pg_harmless(shape, row->size);
     for (size_t i = 0; i < shape->lane->columns.count; i++)
         put_cell(names, shape, shape->series_cells[i]);
     ks_put(names, &shape->lane->number, sizeof shape->lane->number);
     return (struct named_row){(uint32_t)start, (uint32_t)ks_buffer_size(names), row};
+}
+
+static struct ks_pg_row *row_of(const struct ks_ranked *ranked)
+{
+    return ((const struct named_row *)ranked->item)->row;
 }
 
 /* Of two ranked rows. */
@@ -151,20 +157,27 @@ static size_t shared_prefix(const struct named_row *named, size_t count, const k
     return shared;
 }
 
-/* A name's rank is the first eight bytes that tell it from the others, and seldom leaves a tie. */
-static struct ks_ranked *sort_by_name(struct ks_arena *arena, struct named_row *named, size_t count,
-                                      ks_u8 *names)
+/* A name's rank is its first eight bytes past those that all share. Returns whether equal ranks
+ * mean equal names, as they do for most integer keys. */
+static bool rank_names(struct ks_ranked *ranked, struct named_row *named, size_t count,
+                       const ks_u8 *names)
 {
-    struct ks_ranked *ranked = ks_new_array(arena, struct ks_ranked, count);
-    size_t shared = shared_prefix(named, count, names);
+    size_t shared = shared_prefix(named, count, names), tail = shared + sizeof ranked->rank;
+    bool decisive = true;
     for (size_t i = 0; i < count; i++) {
+        const ks_u8 *name = names + named[i].start;
+        size_t size = named[i].end - named[i].start;
         ks_u8 bytes[sizeof ranked->rank] = {0};
-        size_t left = named[i].end - named[i].start - shared;
-        memcpy(bytes, names + named[i].start + shared, left < sizeof bytes ? left : sizeof bytes);
+        memcpy(bytes, name + shared, size < tail ? size - shared : sizeof bytes);
         ranked[i] = (struct ks_ranked){(uint64_t)ks_pg_get64(bytes), &named[i]};
+        decisive = decisive && size == named->end &&
+                   (size <= tail || memcmp(name + tail, names + tail, size - tail) == 0);
     }
-    ks_sort_by_rank(ranked, count);
+    return decisive;
+}
 
+static void break_ties(struct ks_ranked *ranked, size_t count, ks_u8 *names)
+{
     for (size_t first = 0, end = 0; first < count; first = end) {
         bool equal = true;
         while (++end < count && ranked[end].rank == ranked[first].rank)
@@ -172,7 +185,6 @@ static struct ks_ranked *sort_by_name(struct ks_arena *arena, struct named_row *
         if (!equal)
             qsort_r(ranked + first, end - first, sizeof *ranked, compare_names, names);
     }
-    return ranked;
 }
 
 static struct ks_pg_key *key_of(struct ks_arena *arena, const struct ks_pg_row *row,
@@ -215,18 +227,26 @@ void ks_pg_find_series(struct ks_pg_schedule *schedule, size_t row_count)
     for (struct ks_pg_row *row = schedule->rows; row < schedule->rows + row_count; row++)
         if (place_matters(row->shape))
             named[count++] = name_row(&names, row);
-    const struct ks_ranked *sorted = sort_by_name(schedule->arena, named, count, names.start);
+
+    struct ks_ranked *ranked = ks_resize(NULL, count * sizeof *ranked);
+    bool decisive = rank_names(ranked, named, count, names.start);
+    ks_sort_by_rank(ranked, count);
+    if (!decisive)
+        break_ties(ranked, count, names.start);
 
     struct ks_pg_series *series = ks_new_array(schedule->arena, struct ks_pg_series, count);
     schedule->series = series;
     for (size_t i = 0; i < count; i++) {
-        struct ks_pg_row *row = ((struct named_row *)sorted[i].item)->row;
-        series += i && (sorted[i - 1].rank != sorted[i].rank ||
-                        compare_names(&sorted[i - 1], &sorted[i], names.start));
+        if (i + KS_PG_LOOK_AHEAD < count)
+            __builtin_prefetch(row_of(&ranked[i + KS_PG_LOOK_AHEAD]), 1);
+        struct ks_pg_row *row = row_of(&ranked[i]);
+        series += i && (ranked[i - 1].rank != ranked[i].rank ||
+                        (!decisive && compare_names(&ranked[i - 1], &ranked[i], names.start)));
         row->series = series;
         if (!row->shape->liberties.repeats)
             row->key = key_of(schedule->arena, row, &key);
     }
+    free(ranked);
     ks_buffer_free(&names);
     ks_buffer_free(&key);
 }

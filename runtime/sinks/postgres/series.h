@@ -7,12 +7,14 @@
 struct ks_pg_key {
     struct ks_pg_row *row; /* the last that it kept */
     int turn;              /* the series' turn at that time */
+    int pass;              /* which pass that was */
 };
 
 struct ks_pg_series {
     const struct ks_pg_shape *shape; /* of the last row kept */
     int turn;                        /* counts the changes of statement */
-    bool deleted;                    /* that row deletes the whole series */
+    int pass : 31;
+    bool deleted : 1; /* that row deletes the whole series */
 
     struct ks_pg_key only_key; /* for shapes whose keys are the series' columns */
 };

@@ -83,10 +83,10 @@ void ks_pg_put_comparable(struct ks_buffer *out, int wire, struct ks_pg_cell cel
     ks_put(out, &size, sizeof size);
 }
 
-bool ks_pg_harmless(const struct ks_pg_shape *shape, const ks_u8 *row)
+bool ks_pg_harmless(const struct ks_pg_shape *shape, size_t row_size)
 {
     int count = shape->rows.write->column_count;
-    bool is_long = ks_pg_split(row, count, shape->cells) - row > SAFE_INDEX_ENTRY;
+    bool is_long = row_size > SAFE_INDEX_ENTRY;
     size_t indexed = 0;
     for (int cell = 0; cell < count; cell++) {
         int32_t size = shape->cells[cell].size;

@@ -38,8 +38,9 @@ static inline bool ks_pg_joins(const struct ks_pg_shape *shape)
  * calls them equal. */
 void ks_pg_put_comparable(struct ks_buffer *out, int wire, struct ks_pg_cell cell);
 
-/* Is the server sure to accept this row of a reducible shape, if dml.vet does? */
-bool ks_pg_harmless(const struct ks_pg_shape *shape, const ks_u8 *row);
+/* Is the server sure to accept this row of a reducible shape, if dml.vet does? Its cells are
+ * in shape->cells. */
+bool ks_pg_harmless(const struct ks_pg_shape *shape, size_t row_size);
 
 /* Of two rows with equal keys, the one that leaves no trace once both are written; NULL if both
  * leave one. */
