@@ -11,8 +11,16 @@ mend_metadata_cache() {
     grep -q 'old != old_by_id' "$1"
 }
 
+# Reading in batches, it takes an end-of-partition event for a record, so a paused partition stands
+# one past its end. A new leader epoch then looks like a truncated log.
+mend_batch_position() {
+    sed -i 's/if (unlikely(rktp && (rktp->rktp_app_pos/if (unlikely(rktp \&\& !rkmessages[i]->err \&\& (rktp->rktp_app_pos/' "$1"
+    grep -q '!rkmessages\[i\]->err && (rktp' "$1"
+}
+
 build() {
     mend_metadata_cache src/rdkafka_metadata_cache.c
+    mend_batch_position src/rdkafka_queue.c
     ./configure --no-download --enable-ssl --enable-zlib --enable-zstd \
         --disable-gssapi --disable-curl --disable-lz4-ext --disable-debug-symbols
     make -C src librdkafka.a
