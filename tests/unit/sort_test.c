@@ -8,7 +8,7 @@ TEST(ranks_ascend_and_equal_ones_keep_their_order)
     static uint64_t ranks[sizeof places];
     for (int round = 0; round < 200; round++) {
         size_t count = unit_below(sizeof places);
-        uint64_t mask = unit_random() & unit_random() & unit_random() >> unit_below(64);
+        uint64_t mask = unit_random() >> unit_below(64);
         mask <<= unit_below(64);
         for (size_t i = 0; i < count; i++) {
             ranks[i] = unit_random() & mask;

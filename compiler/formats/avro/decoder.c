@@ -35,7 +35,7 @@ static const char *local_of(const struct slot *slot)
 
 static const char *target(const struct reader *r, const struct slot *slot)
 {
-    return local_of(slot) ? slot->local : r->unread;
+    return slot && slot->local ? slot->local : r->unread;
 }
 
 enum ks_avro_null avro_null_place(const struct avro *schema)
