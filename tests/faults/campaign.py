@@ -59,6 +59,7 @@ def deal(run, count, kinds):
 def _inject(run, kind, report):
     for _ in range(ATTEMPTS):
         start = time.monotonic()
+        run.wait(run.fleet.all_started, "every copy to start")
         took_effect = KINDS[kind][0](run)
         if run.chance.random() > HASTE or not took_effect:
             run.catch_up()

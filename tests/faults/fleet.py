@@ -67,6 +67,10 @@ class Fleet:
             return set()
         return {each.client_id for each in group.members if each.assignment.topic_partitions}
 
+    def all_started(self):
+        """Until then, a copy that cannot reach a service exits instead of retrying."""
+        return all(re.search(r"reading \d+ of", copy.process.stderr) for copy in self.copies)
+
     def all_at_work(self):
         return self.owners() == {copy.name for copy in self.copies}
 

@@ -35,7 +35,6 @@ def long_broker_silence(run):
 def registry_outage(run):
     """It begins just before the first record of a new schema."""
     status, heard = run.chance.choice([None, 429, 500, 503]), run.fleet.listen()
-    run.victim()  # A copy that is still starting would exit.
     run.surge()
     if status:
         run.registry.fail(status)
