@@ -93,6 +93,14 @@ def test_a_damaged_lock(kspec, lock, expected):
     assert expected in kspec("check", "--offline", spec, expect=1).stderr
 
 
+def test_a_lock_has_no_variables(kspec):
+    version = {"version": 1, "format": "a${", "text": ["null"]}
+    kspec.write("orders.lock", json.dumps({"kspec_lock": 1, "subjects": {"other": [version]}}))
+    stderr = kspec("check", "--offline", kspec.spec(SPEC % "avro", "orders"), expect=1).stderr
+    assert "orders-value" in stderr
+    assert "a${" not in stderr
+
+
 @pytest.mark.parametrize("login", ["me:a@hunter2", "me:a/hunter2", "me:hunter2/a", "me:%hunter2"])
 def test_a_malformed_url_is_shown_without_its_password(kspec, login):
     text = (SPEC % "string").replace("${DATABASE_URL}", f"postgresql://{login}@127.0.0.1/shop")

@@ -7,6 +7,11 @@
 #include "compiler/spec/option.h"
 #include "runtime/base/buffer.h"
 
+/* A lock has no variables, so all its texts are patterns. */
+enum {
+    NAME = OPTION_PATTERN | OPTION_REQUIRED
+};
+
 struct locked_schema {
     struct text name, format, message;
     struct number version;
@@ -17,8 +22,8 @@ struct locked_schema {
 static const struct option schema_options[] = {
     {OPTION(locked_schema, name, TEXT, "a reference's name"), .flags = OPTION_PATTERN},
     {OPTION(locked_schema, version, NUMBER, "its version"), .max = INT32_MAX},
-    {OPTION(locked_schema, format, TEXT, "its format"), .flags = OPTION_REQUIRED},
-    {OPTION(locked_schema, message, TEXT, "its message indexes")},
+    {OPTION(locked_schema, format, TEXT, "its format"), .flags = NAME},
+    {OPTION(locked_schema, message, TEXT, "its message indexes"), .flags = OPTION_PATTERN},
     {OPTION(locked_schema, text, TEXTS, "its text"), .flags = OPTION_PATTERN | OPTION_REPEATS},
     {OPTION(locked_schema, references, NODE, "the schemas that it refers to")},
     {0},
@@ -27,10 +32,6 @@ static const struct option schema_options[] = {
 struct locked_column {
     struct text name, type, base_type;
     struct number is_enum, not_null, has_default, identity, generated, primary;
-};
-
-enum {
-    NAME = OPTION_PATTERN | OPTION_REQUIRED
 };
 
 static const struct option column_options[] = {
