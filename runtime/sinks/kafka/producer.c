@@ -234,5 +234,8 @@ enum ks_status ks_producer_commit(struct ks_producer *producer, const struct ks_
         rd_kafka_send_offsets_to_transaction(rk, offsets, member, KS_KAFKA_TIMEOUT);
     rd_kafka_topic_partition_list_destroy(offsets);
     KS_TRY(outcome(producer, failure, "add the offsets to the transaction", error));
-    return outcome(producer, rd_kafka_commit_transaction(rk, -1), "commit the transaction", error);
+    /* With no limit it would sit out an outage in silence. Whether one that timed out has taken
+     * effect shows in the group's offsets, which are not given out until that is settled. */
+    return outcome(producer, rd_kafka_commit_transaction(rk, KS_KAFKA_TIMEOUT),
+                   "commit the transaction", error);
 }
