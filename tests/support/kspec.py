@@ -53,6 +53,9 @@ class Process:
 
     def signal(self, number):
         self._child.send_signal(number)
+        if number == signal.SIGSTOP and self.returncode is None:
+            # Its threads run on for a moment, which on a busy machine is enough for a commit.
+            os.waitid(os.P_PID, self._child.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def wait(self, expect=0, timeout=PATIENCE):
         """Waits for the exit code `expect`; None accepts any that the program itself chose."""
