@@ -64,22 +64,18 @@ static struct row_numbers ask(struct ks_pg_link *link, const struct ks_pg_schedu
                               const struct check *check, size_t start, size_t end)
 {
     const struct ks_pg_shape *shape = schedule->shapes.items[0];
-    const struct ks_write *write = shape->rows.write;
+    struct ks_pg_row **rows = ks_new_array(&link->arena, struct ks_pg_row *, end - start);
+    for (size_t row = start; row < end; row++)
+        rows[row - start] = &schedule->rows[row];
     int width = (int)check->cells.count;
     struct ks_pg_argument arguments[width];
-    for (int i = 0; i < width; i++)
-        ks_pg_argument_start(&arguments[i], ks_pg_column(write, check->cells.items[i])->wire,
-                             end - start);
-    for (size_t row = start; row < end; row++) {
-        ks_pg_split(schedule->rows[row].bytes, write->column_count, shape->cells);
-        for (int i = 0; i < width; i++)
-            ks_pg_argument_add(&arguments[i], shape->cells[check->cells.items[i]]);
-    }
+    ks_pg_gather(arguments, check->cells.items, width, rows, end - start);
     struct ks_pg_command command = {.sql = question(&link->arena, &shape->rows, check, start, end)};
     ks_pg_send_arguments(link, command, arguments, width, false);
 
     struct row_numbers doubtful = {0};
-    for (int row = 0; ks_pg_wait(link) && row < PQntuples(link->result); row++)
+    int count = ks_pg_wait(link) ? PQntuples(link->result) : 0;
+    for (int row = 0; row < count; row++)
         ks_push(
             &link->arena, &doubtful,
             (size_t)ks_pg_next_number(&(struct ks_pg_fields){.result = link->result, .row = row}));

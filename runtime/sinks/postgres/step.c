@@ -35,15 +35,11 @@ static void copy_rows(struct ks_pg_link *link, const struct ks_pg_step *step)
     ks_pg_copy_end(link);
 }
 
-static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *step,
-                           const struct ks_pg_statement *statement, struct ks_pg_row **rows,
-                           size_t count)
+void ks_pg_gather(struct ks_pg_argument *arguments, const int *cells, int width,
+                  struct ks_pg_row *const *rows, size_t count)
 {
-    const struct ks_pg_shape *shape = step->shape;
+    const struct ks_pg_shape *shape = rows[0]->shape;
     const struct ks_write *write = shape->rows.write;
-    const int *cells = statement->cells.items;
-    int width = (int)statement->cells.count;
-    struct ks_pg_argument arguments[width + 1];
     for (int i = 0; i < width; i++)
         ks_pg_argument_start(&arguments[i], ks_pg_column(write, cells[i])->wire, count);
     for (size_t row = 0; row < count; row++) {
@@ -56,6 +52,15 @@ static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *ste
         for (int i = 0; i < width; i++)
             ks_pg_argument_add(&arguments[i], shape->cells[cells[i]]);
     }
+}
+
+static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *step,
+                           const struct ks_pg_statement *statement, struct ks_pg_row **rows,
+                           size_t count)
+{
+    int width = (int)statement->cells.count;
+    struct ks_pg_argument arguments[width + 1];
+    ks_pg_gather(arguments, statement->cells.items, width, rows, count);
     struct ks_pg_command command = {
         .sql = count > 1 ? statement->many : statement->one,
         .tag = statement->finds_missing ? "SELECT 0" : NULL,
@@ -66,7 +71,7 @@ static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *ste
         .row = count == 1 ? rows[0] : NULL,
     };
     /* The right plan for a join depends on how many rows there are. */
-    ks_pg_send_arguments(link, command, arguments, width, count == 1 || !ks_pg_joins(shape));
+    ks_pg_send_arguments(link, command, arguments, width, count == 1 || !ks_pg_joins(step->shape));
 }
 
 /* An INSERT goes in parts, so that the server works on one while the next is put together. A join

@@ -3,6 +3,10 @@
 
 #include "runtime/sinks/postgres/schedule.h"
 
+/* Makes an argument of each of these cells, from one or more rows of one shape. */
+void ks_pg_gather(struct ks_pg_argument *arguments, const int *cells, int width,
+                  struct ks_pg_row *const *rows, size_t count);
+
 /* The answers may still be on their way when it returns. */
 void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step);
 
