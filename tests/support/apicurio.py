@@ -1,6 +1,5 @@
 """Apicurio Registry, in memory, through its Confluent-compatible API."""
 
-import fcntl
 import json
 import shutil
 import signal
@@ -9,29 +8,23 @@ import urllib.request
 from pathlib import Path
 from urllib.parse import quote
 
-from tests.support.kafka import DEPENDENCY_PLUGIN, JVM, install_java
+from tests.support.kafka import DEPENDENCY_PLUGIN, JVM, fetched
 from tests.support.process import CACHE, LOOPBACK, PATIENCE, Daemon, free_port, run_tool
 
 NAME, VERSION = "apicurio-registry-app", "2.3.1.Final"
 
 
+def _unpack(folder):
+    artifact = f"-Dartifact=io.apicurio:{NAME}:{VERSION}:tar.gz:all"
+    copy = ["mvn", "-B", "-q", f"{DEPENDENCY_PLUGIN}:copy", artifact]
+    run_tool([*copy, f"-DoutputDirectory={folder}"], cwd=CACHE)
+    archive = folder / f"{NAME}-{VERSION}-all.tar.gz"
+    run_tool(["tar", "-xf", archive], cwd=folder)
+    archive.unlink()
+
+
 def _runner():
-    """Its jar, fetched on first use."""
-    folder = CACHE / f"{NAME}-{VERSION}"
-    CACHE.mkdir(parents=True, exist_ok=True)
-    with (CACHE / "kafka.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        install_java()
-        if not folder.exists():
-            partial = folder.with_suffix(".partial")
-            artifact = f"-Dartifact=io.apicurio:{NAME}:{VERSION}:tar.gz:all"
-            copy = ["mvn", "-B", "-q", f"{DEPENDENCY_PLUGIN}:copy", artifact]
-            run_tool([*copy, f"-DoutputDirectory={partial}"], cwd=CACHE)
-            archive = partial / f"{NAME}-{VERSION}-all.tar.gz"
-            run_tool(["tar", "-xf", archive], cwd=partial)
-            archive.unlink()
-            partial.rename(folder)
-    return folder / f"{NAME}-{VERSION}-runner.jar"
+    return fetched(f"{NAME}-{VERSION}", _unpack) / f"{NAME}-{VERSION}-runner.jar"
 
 
 class Apicurio:

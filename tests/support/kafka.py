@@ -88,18 +88,27 @@ def install_java():
         run_tool([process.ROOT / "tools/install-packages", "default-jre-headless", "maven"])
 
 
-def jars(pom=POM):
-    """The folder of the jars that `pom` names, fetched on first use."""
-    folder = CACHE / f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:12]}"
+def fetched(name, fetch):
+    """A folder of the cache, which `fetch(folder)` fills with Maven on first use."""
+    folder = CACHE / name
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / "kafka.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         install_java()
         if not folder.exists():
             partial = folder.with_suffix(".partial")
-            run_tool(["mvn", "-B", "-q", "-f", pom, COPY_JARS, f"-DoutputDirectory={partial}"])
+            fetch(partial)
             partial.rename(folder)
     return folder
+
+
+def jars(pom=POM):
+    """The folder of the jars that `pom` names."""
+
+    def copy(folder):
+        run_tool(["mvn", "-B", "-q", "-f", pom, COPY_JARS, f"-DoutputDirectory={folder}"])
+
+    return fetched(f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:12]}", copy)
 
 
 class Brokers:
