@@ -307,12 +307,29 @@ static bool make_entry(struct kafka_feed *self, struct ks_entry *entry)
     return true;
 }
 
+/* librdkafka gives the offset when a fetch fails, but not when a check of its epoch does first. */
+static enum ks_status explain(struct kafka_feed *self, enum ks_status status,
+                              struct ks_error *error)
+{
+    const struct ks_fetched *fetched = &self->consumer.fetched;
+    const struct ks_partition *partition =
+        fetched->outside_log ? partition_of(self, &fetched->message) : NULL;
+    if (!partition)
+        return status;
+    return ks_partition_fail(partition, error,
+                             "offset %" PRId64
+                             " is outside the log, so records may have been lost (%s)",
+                             partition->taken, fetched->outside_log);
+}
+
 static enum ks_status next(struct ks_feed *feed, struct ks_entry *entry, enum ks_supply *supply,
                            struct ks_error *error)
 {
     struct kafka_feed *self = (struct kafka_feed *)feed;
     do {
-        KS_TRY(ks_consumer_next(&self->consumer, error));
+        enum ks_status status = ks_consumer_next(&self->consumer, error);
+        if (status != KS_OK)
+            return explain(self, status, error);
         *supply = self->consumer.fetched.message.topic ? KS_SUPPLY_ENTRY : KS_SUPPLY_DRY;
     } while (*supply == KS_SUPPLY_ENTRY && !make_entry(self, entry));
     return KS_OK;

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/source/consumer.h"
 #include "runtime/source/offset_note.h"
 
 enum {
@@ -183,7 +182,9 @@ enum ks_status ks_partition_fail(const struct ks_partition *partition, struct ks
     va_start(arguments, format);
     vsnprintf(why, sizeof why, format, arguments);
     va_end(arguments);
-    return ks_fail(error, KS_FAULT, "topic %s, partition %d: %s; " KS_CHOOSE_OFFSET,
+    return ks_fail(error, KS_FAULT,
+                   "topic %s, partition %d: %s; choose where to go on with `kspec offsets --set`, "
+                   "or for every partition with `kspec offsets --reset`",
                    partition->position.topic, partition->position.partition, why);
 }
 

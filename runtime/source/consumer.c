@@ -1,7 +1,5 @@
 #include "runtime/source/consumer.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -323,15 +321,12 @@ static void read_record(struct ks_consumer *consumer, const rd_kafka_message_t *
 static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka_message_t *news,
                                     const char *topic, struct ks_error *error)
 {
-    char offset[32] = "its offset"; /* after a truncation, only the text has it */
-    if (news->offset >= 0)
-        snprintf(offset, sizeof offset, "offset %" PRId64, news->offset);
     if (news->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
-        news->err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION)
-        return ks_fail(error, KS_FAULT,
-                       "topic %s, partition %d: %s is outside the log, so records "
-                       "may have been lost (%s); " KS_CHOOSE_OFFSET,
-                       topic, news->partition, offset, rd_kafka_message_errstr(news));
+        news->err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION) {
+        consumer->fetched.outside_log = rd_kafka_message_errstr(news);
+        return ks_fail(error, KS_FAULT, "topic %s, partition %d: %s", topic, news->partition,
+                       consumer->fetched.outside_log);
+    }
     return ks_kafka_fail(&consumer->kafka, news->err, error, "read topic %s, partition %d (%s)",
                          topic, news->partition, rd_kafka_message_errstr(news));
 }
@@ -339,7 +334,7 @@ static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka
 enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *error)
 {
     struct ks_fetched *out = &consumer->fetched;
-    out->message.topic = NULL;
+    out->message.topic = out->outside_log = NULL;
     if (consumer->taken == consumer->count) {
         drop_chunk(consumer);
         ssize_t count =
@@ -355,11 +350,11 @@ enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *e
 
     const rd_kafka_message_t *message = consumer->chunk[consumer->taken++];
     const char *topic = message->rkt ? rd_kafka_topic_name(message->rkt) : "";
+    out->message.topic = topic;
+    out->message.partition = message->partition;
     if (message->err && message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF)
         return fetch_failure(consumer, message, topic, error);
 
-    out->message.topic = topic;
-    out->message.partition = message->partition;
     out->message.offset = message->offset;
     out->is_record = !message->err;
     out->leader_epoch = out->is_record ? rd_kafka_message_leader_epoch(message) : -1;

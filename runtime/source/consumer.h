@@ -5,11 +5,6 @@
 #include "runtime/source/kafka.h"
 #include "runtime/source/source.h"
 
-/* How a message about one partition's offset ends. */
-#define KS_CHOOSE_OFFSET                                                                    \
-    "choose where to go on with `kspec offsets --set`, or for every partition with `kspec " \
-    "offsets --reset`"
-
 enum ks_rebalance {
     KS_STEADY,
     KS_ASSIGNING,
@@ -25,6 +20,7 @@ struct ks_fetched {
     struct ks_message message; /* with no record, just the place: offset is the next to come */
     bool is_record;
     int32_t leader_epoch;
+    const char *outside_log; /* after a failure: how the partition was found to lack its offset */
 };
 
 struct ks_consumer {
