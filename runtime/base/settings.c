@@ -45,7 +45,7 @@ static bool names_a_file(const char *path, const char *value)
 {
     static const char *const endings[] = {
         ".registry.ca", ".registry.cert", ".registry.key", ".tls.ca",
-        ".tls.cert",    ".tls.key",       ".location",
+        ".tls.cert",    ".tls.key",       ".location",     ".keytab",
     };
     for (size_t i = 0; i < KS_COUNT(endings); i++) {
         const char *found = strstr(path, endings[i]);
@@ -87,6 +87,9 @@ static void put_file(struct ks_settings *settings, const char *path, const char 
     ks_buffer_free(&contents);
 }
 
+static const char *expand(struct ks_settings *settings, const char *path, const char *text,
+                          const char *topic);
+
 /* An empty variable is refused like a missing one: an empty address would mean a library's
  * default server. */
 static const char *from_environment(struct ks_settings *settings, const char *path,
@@ -96,7 +99,7 @@ static const char *from_environment(struct ks_settings *settings, const char *pa
     if (value && *value)
         return value;
     if (piece->fallback)
-        return ks_setting_expand(settings, path, piece->fallback, topic);
+        return expand(settings, path, piece->fallback, topic);
     if (value)
         fail(settings, path, "the variable %s is empty; if it may be, write ${%s:-}", piece->text,
              piece->text);
@@ -105,8 +108,8 @@ static const char *from_environment(struct ks_settings *settings, const char *pa
     return "";
 }
 
-const char *ks_setting_expand(struct ks_settings *settings, const char *path, const char *text,
-                              const char *topic)
+static const char *expand(struct ks_settings *settings, const char *path, const char *text,
+                          const char *topic)
 {
     struct ks_buffer out = {0};
     struct ks_pieces pieces = ks_variable_split(settings->arena, text);
@@ -129,7 +132,13 @@ const char *ks_setting_expand(struct ks_settings *settings, const char *path, co
             break;
         }
     }
-    const char *value = ks_buffer_finish(&out, settings->arena);
+    return ks_buffer_finish(&out, settings->arena);
+}
+
+const char *ks_setting_expand(struct ks_settings *settings, const char *path, const char *text,
+                              const char *topic)
+{
+    const char *value = expand(settings, path, text, topic);
     return names_a_file(path, value) ? locate(settings, value) : value;
 }
 

@@ -77,6 +77,38 @@ TEST(lists_maps_and_ranges)
     CHECK_STR(error.text, "workers: 0 is not between 1 and 8");
 }
 
+static const char *in_folder(const char *folder, const char *path, const char *text)
+{
+    struct ks_error error;
+    const struct ks_setting list[] = {{path, text}, {KS_SPEC_FOLDER, folder}, {0}};
+    return ks_setting_text(&(struct ks_settings){.list = list, .arena = &arena, .error = &error},
+                           path);
+}
+
+TEST(every_file_is_relative_to_the_spec)
+{
+    static const char *const files[] = {
+        "source.registry.ca",
+        "source.registry.cert",
+        "sink.registry.key",
+        "sink.tls.ca",
+        "sink.tls.cert",
+        "sink.tls.key",
+        "source.properties.ssl.key.location",
+        "sink.properties.https.ca.location",
+        "source.properties.sasl.kerberos.keytab",
+    };
+    for (size_t i = 0; i < KS_COUNT(files); i++) {
+        CHECK_STR(in_folder("specs/", files[i], "${KS_NONE:-a}"), "specs/a");
+        CHECK_STR(in_folder("specs/", files[i], "/a"), "/a");
+        CHECK_STR(in_folder("specs/", files[i], ""), "");
+        CHECK_STR(in_folder(NULL, files[i], "a"), "a");
+    }
+    CHECK_STR(in_folder("specs/", "sink.registry.ca", "-----BEGIN"), "-----BEGIN");
+    CHECK_STR(in_folder("specs/", "source.properties.ssl.ca.location", "probe"), "probe");
+    CHECK_STR(in_folder("specs/", "source.properties.client.id", "a"), "a");
+}
+
 static int64_t parse(const struct ks_quantity *quantity, const char *text)
 {
     int64_t value;
