@@ -28,6 +28,13 @@ from tests.support.sized import (
 MIB = 1 << 20
 CAPS = ["prlimit", f"--data={1024 * MIB}", "--cpu=10", f"--stack={8 * MIB}", "--core=0"]
 LONG_NAME = "n" * 100_000
+IDLE_HANDLER = """
+    #include "spec.h"
+    enum kspec_verdict kspec_open(struct kspec_sink *s) { return KSPEC_ACCEPT; }
+    enum kspec_verdict kspec_write(struct kspec_sink *s, const struct kspec_record *r) { return 0; }
+    enum kspec_verdict kspec_flush(struct kspec_sink *s) { return KSPEC_ACCEPT; }
+    void kspec_close(struct kspec_sink *s) {}
+"""
 
 
 def capped(kspec, *arguments, expect=1):
@@ -202,6 +209,19 @@ def test_schema(kspec, load, cause):
 def test_record(kspec, load, cause):
     error = first_error(capped(kspec, *load().arguments(kspec)))
     assert cause in error.split("bad record")[1]
+
+
+@pytest.mark.parametrize(
+    ("sink", "field", "item"),
+    [(KAFKA_AVRO, record("Empty"), b""), ({"dialect": "c", "handler": "handler.c"}, "int", b"\0")],
+    ids=["Avro", "C"],
+)
+def test_a_row_that_would_print_as_gigabytes(kspec, sink, field, item):
+    kspec.write("handler.c", IDLE_HANDLER)
+    schema = record("Top", all=array(record("Item", **{LONG_NAME: field})))
+    refused = capped(kspec, *Load("avro", schema, items(100_000, item), sink=sink).arguments(kspec))
+    assert "as JSON it takes more than 256 MiB" in first_error(refused)
+    assert refused.stdout == ""
 
 
 def test_record_size(kspec):

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "runtime/abi/record.h"
@@ -9,6 +10,13 @@
 static inline size_t ks_buffer_size(const struct ks_buffer *buffer)
 {
     return (size_t)(buffer->at - buffer->start);
+}
+
+/* A few bytes of a row can print as a long name or number, again and again. So its printers stop
+ * short once this holds, and their callers then give the text up. */
+static inline bool ks_buffer_is_overlong(const struct ks_buffer *buffer)
+{
+    return ks_buffer_size(buffer) > (size_t)KS_MAX_WRITTEN_MIB << 20;
 }
 
 /* Returns buffer->at, with at least `size` bytes free there. */

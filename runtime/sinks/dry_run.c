@@ -47,8 +47,9 @@ static void put_member(struct ks_buffer *line, const char *name, const char *tex
     ks_putc(line, ',');
 }
 
-void ks_dry_run_describe(const struct ks_sink_kind *real, const struct ks_batch *batch,
-                         const struct ks_batch_row *row, struct ks_buffer *line)
+enum ks_status ks_dry_run_describe(const struct ks_sink_kind *real, const struct ks_batch *batch,
+                                   const struct ks_batch_row *row, struct ks_buffer *line,
+                                   struct ks_error *error)
 {
     const struct ks_target *target = row->target;
     ks_putc(line, '{');
@@ -59,6 +60,11 @@ void ks_dry_run_describe(const struct ks_sink_kind *real, const struct ks_batch 
     ks_puts(line, "\"row\":");
     real->print_row(target->write, batch->bytes + row->start, row->size, line);
     ks_putc(line, '}');
+    if (ks_buffer_is_overlong(line))
+        return ks_fail(error, KS_FAULT,
+                       "cannot print a row for \"%s\": as JSON it takes more than %d MiB",
+                       target->table, KS_MAX_WRITTEN_MIB);
+    return KS_OK;
 }
 
 static enum ks_status write_batch(struct ks_sink *sink, struct ks_batch *batch,
@@ -67,7 +73,7 @@ static enum ks_status write_batch(struct ks_sink *sink, struct ks_batch *batch,
     KS_TRY(batch->settle(batch, error));
     ks_each(row, &batch->rows) {
         ks_buffer_truncate(&sink->line, 0);
-        ks_dry_run_describe(sink->real, batch, row, &sink->line);
+        KS_TRY(ks_dry_run_describe(sink->real, batch, row, &sink->line, error));
         puts(ks_buffer_text(&sink->line));
     }
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -85,7 +85,8 @@ struct ks_sink_kind {
                                    const struct ks_message *after, int limit,
                                    struct ks_messages *out, struct ks_error *error);
 
-    /* Reads a row's wire bytes back as a JSON object. Needs no open sink. */
+    /* Reads a row's wire bytes back as a JSON object, unless `json` gets overlong. Needs no open
+     * sink. */
     void (*print_row)(const struct ks_write *write, const ks_u8 *bytes, size_t size,
                       struct ks_buffer *json);
 

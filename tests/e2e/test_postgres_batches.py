@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.support.kspec import RELEASE
 from tests.support.sinks import (
     DEAD_LETTERS,
     UNCHANGED,
@@ -226,3 +227,29 @@ def test_rules_and_row_security_apply_to_inserts(kspec, db):
         CREATE POLICY anyone ON t USING (true)""")
     insert(kspec, [{"id": key, "note": None} for key in range(40)])
     assert (db.count("t"), db.count("seen")) == (40, 40)
+
+
+def test_what_is_too_large_for_a_statement_is_split_until_one_row_is(kspec, db):
+    """As text, each number has 16,001 digits: 1.6 GB for the second row."""
+    db.execute("CREATE TABLE t (id bigint PRIMARY KEY, numbers numeric[])")
+    value = {"format": "json", "fields": {"id": "int64", "numbers": "array<decimal>"}}
+    source = {"brokers": "${KAFKA_BROKERS}", "topics": "t", "value": value}
+    spec = write_spec(
+        kspec, FIELDS, sink={"mode": "upsert", "keys": "id"}, source=source, errors=DEAD_LETTERS
+    )
+    rows = [{"id": key, "numbers": ["1e16000"] * count} for key, count in enumerate([1, 100_000])]
+    kspec.tool = RELEASE
+    feed(kspec, spec, values(rows))
+    assert db.query("SELECT id, numbers = '{1e16000}' FROM t") == [(0, True)]
+    assert rejected(db) == [1]
+    assert "its row takes more than 256 MiB" in db.value("SELECT error FROM rejected")
+
+
+def test_large_dead_letters_go_in_several_statements(kspec, db):
+    db.execute("CREATE TABLE t (id bigint, note text)")
+    spec = write_spec(
+        kspec, FIELDS, errors=DEAD_LETTERS, runtime={"batch": {"bytes": "512MiB", "linger": "30s"}}
+    )
+    feed(kspec, spec, [{"value_hex": "ff" * size} for size in (17 << 20, 1, 1)])
+    assert db.query("SELECT length(value) FROM rejected ORDER BY id") == [(17 << 20,), (1,), (1,)]
+    assert db.value("SELECT count(DISTINCT cmin::text) FROM rejected") == 2

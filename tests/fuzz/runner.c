@@ -46,7 +46,8 @@ static void end_row(struct runner *runner)
     if (!runner->write)
         return;
     runner->sink->print_row(runner->write, row->start, ks_buffer_size(row), &json);
-    REQUIRE(ks_json_validate(json.start, ks_buffer_size(&json), &fault) ||
+    REQUIRE(ks_buffer_is_overlong(&json) ||
+                ks_json_validate(json.start, ks_buffer_size(&json), &fault) ||
                 strstr(fault.why, "too deeply"),
             "%s: %s\n", fault.why, ks_buffer_text(&json));
     ks_buffer_free(&json);

@@ -50,8 +50,9 @@ static enum ks_status note_batch(struct ks_sink *sink, struct ks_batch *batch,
     KS_TRY(batch->settle(batch, error));
     struct ks_buffer line = {0};
     ks_each(row, &batch->rows) {
-        ks_dry_run_describe(sink->real, batch, row, &line);
+        enum ks_status status = ks_dry_run_describe(sink->real, batch, row, &line, error);
         ks_push(sink->arena, sink->outcomes, ks_buffer_finish(&line, sink->arena));
+        KS_TRY(status);
     }
     ks_each(letter, &batch->dead_letters) {
         ks_puts(&line, "{\"op\":\"error\",\"error\":");

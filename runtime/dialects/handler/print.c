@@ -74,7 +74,7 @@ static void print(struct ks_record *rec, const struct ks_shape *shape, const cha
         const struct ks_span *items = (const struct ks_span *)place;
         size_t stride = shape->item->optional ? sizeof(void *) : shape->item->size;
         ks_putc(&rec->text, '[');
-        for (size_t i = 0; i < items->size; i++) {
+        for (size_t i = 0; i < items->size && !ks_buffer_is_overlong(&rec->text); i++) {
             print(rec, shape->item, (const char *)items->data + i * stride);
             ks_putc(&rec->text, ',');
         }

@@ -75,10 +75,15 @@ static void print_name(struct ks_buffer *json, const char *name)
     ks_putc(json, ':');
 }
 
+static bool has_room(const struct printer *p)
+{
+    return !ks_buffer_is_overlong(&p->rec.text);
+}
+
 static void print_record(struct printer *p, const json_t *fields)
 {
     ks_putc(&p->rec.text, '{');
-    for (size_t i = 0; i < json_array_size(fields); i++) {
+    for (size_t i = 0; i < json_array_size(fields) && has_room(p); i++) {
         print_name(&p->rec.text, attribute(json_array_get(fields, i), "name"));
         print_avro(p, json_object_get(json_array_get(fields, i), "type"));
         ks_putc(&p->rec.text, ',');
@@ -90,8 +95,8 @@ static void print_items(struct printer *p, const json_t *item, bool is_map)
 {
     struct ks_value count, key;
     ks_putc(&p->rec.text, is_map ? '{' : '[');
-    while (ks_avro_long(&p->in, &count, KS_NOT_NULL) && count.i) {
-        while (count.i--) {
+    while (has_room(p) && ks_avro_long(&p->in, &count, KS_NOT_NULL) && count.i) {
+        while (has_room(p) && count.i--) {
             if (is_map && ks_avro_bytes(&p->in, &key, KS_NOT_NULL) && ks_json_string(&p->rec, &key))
                 ks_putc(&p->rec.text, ':');
             print_avro(p, item);

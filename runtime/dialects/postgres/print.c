@@ -62,6 +62,14 @@ static int numeric_group(const ks_u8 *numeric, int power)
     return stored ? ks_pg_get16(numeric + KS_PG_NUMERIC_HEADER_SIZE + 2 * index) : 0;
 }
 
+static void put_group(int group, struct ks_buffer *out)
+{
+    ks_u8 *digits = ks_buffer_room(out, 4);
+    for (int i = 3; i >= 0; i--, group /= 10)
+        digits[i] = (ks_u8)('0' + group % 10);
+    out->at += 4;
+}
+
 static void print_numeric(const ks_u8 *numeric, struct ks_buffer *out)
 {
     int weight = ks_pg_get16(numeric + 2), scale = ks_pg_get16(numeric + 6);
@@ -69,11 +77,11 @@ static void print_numeric(const ks_u8 *numeric, struct ks_buffer *out)
 
     ks_printf(out, "%s%d", ks_pg_get16(numeric + 4) ? "-" : "", numeric_group(numeric, power));
     while (power > 0)
-        ks_printf(out, "%04d", numeric_group(numeric, --power));
+        put_group(numeric_group(numeric, --power), out);
     if (scale)
         ks_putc(out, '.');
     for (; scale > 0; scale -= 4)
-        ks_printf(out, "%04d", numeric_group(numeric, --power));
+        put_group(numeric_group(numeric, --power), out);
     out->at += scale;
 }
 
@@ -182,10 +190,14 @@ static void put_without_space(const char *json, struct ks_buffer *out)
 static void put_element(const char *text, struct ks_buffer *out)
 {
     ks_putc(out, '"');
-    for (; *text; text++) {
-        if (*text == '"' || *text == '\\')
+    while (*text) {
+        size_t plain = strcspn(text, "\"\\");
+        ks_put(out, text, plain);
+        text += plain;
+        if (*text) {
             ks_putc(out, '\\');
-        ks_putc(out, *text);
+            ks_putc(out, *text++);
+        }
     }
     ks_putc(out, '"');
 }
@@ -216,7 +228,7 @@ static void print_nested(struct cell cell, enum style style, struct ks_buffer *o
 static void print_array(struct cell array, enum style style, struct ks_buffer *out)
 {
     ks_putc(out, style == AS_JSON ? '[' : '{');
-    for (size_t done = KS_PG_ARRAY_HEADER_SIZE; done < array.size;) {
+    for (size_t done = KS_PG_ARRAY_HEADER_SIZE; done < array.size && !ks_buffer_is_overlong(out);) {
         const ks_u8 *at = array.bytes + done;
         if (done > KS_PG_ARRAY_HEADER_SIZE)
             ks_putc(out, ',');

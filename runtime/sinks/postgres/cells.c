@@ -39,19 +39,37 @@ void ks_pg_argument_add(struct ks_pg_argument *argument, struct ks_pg_cell cell)
         ks_pg_put32(out->start + start - KS_PG_LENGTH_SIZE, (int64_t)(ks_buffer_size(out) - start));
 }
 
+/* The server hangs up on a message of 1 GB, which would pass for an outage. Earlier commands are
+ * answered first, since a failure among them has to count before this one. */
+static void refuse_size(struct ks_pg_link *link, struct ks_pg_command command)
+{
+    if (!ks_pg_wait(link))
+        return;
+    PQclear(link->result);
+    link->result = NULL;
+    link->failed = command;
+    ks_pg_fail(link, command.step ? KS_REFUSED : KS_FAULT,
+               "one statement would carry more than %d MiB", KS_MAX_WRITTEN_MIB);
+}
+
 void ks_pg_send_arguments(struct ks_pg_link *link, struct ks_pg_command command,
                           struct ks_pg_argument *arguments, int count, bool reuse)
 {
     /* A table has at most 1600 columns. */
     const char *values[count + 1];
     int sizes[count + 1], formats[count + 1];
+    size_t total = 0;
     for (int i = 0; i < count; i++) {
         struct ks_pg_argument *argument = &arguments[i];
         values[i] = argument->null ? NULL : ks_buffer_text(&argument->bytes);
         sizes[i] = (int)ks_buffer_size(&argument->bytes);
+        total += ks_buffer_size(&argument->bytes);
         formats[i] = argument->many || !ks_pg_travels_as_text(argument->wire);
     }
-    ks_pg_send(link, command, &(struct ks_pg_parameters){count, values, sizes, formats}, reuse);
+    if (total > (size_t)KS_MAX_WRITTEN_MIB << 20)
+        refuse_size(link, command);
+    else
+        ks_pg_send(link, command, &(struct ks_pg_parameters){count, values, sizes, formats}, reuse);
     for (int i = 0; i < count; i++)
         ks_buffer_free(&arguments[i].bytes);
 }

@@ -30,6 +30,7 @@ struct ks_pg_argument {
 void ks_pg_argument_start(struct ks_pg_argument *argument, int wire, size_t rows);
 void ks_pg_argument_add(struct ks_pg_argument *argument, struct ks_pg_cell cell);
 
-/* Sends the command with these arguments, and frees them. `reuse` is as for ks_pg_send. */
+/* Sends the command with these arguments, and frees them. `reuse` is as for ks_pg_send.
+ * Rows that are too large for one statement are refused here, with no result. */
 void ks_pg_send_arguments(struct ks_pg_link *link, struct ks_pg_command command,
                           struct ks_pg_argument *arguments, int count, bool reuse);

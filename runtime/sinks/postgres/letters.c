@@ -13,6 +13,9 @@
 #define EARLIEST_MILLIS (-210866803200000L)
 #define LATEST_MILLIS 9223372036854775L
 
+/* Of the letters in one statement. Their headers can take six times as much as JSON. */
+#define MOST_BYTES (16 << 20)
+
 /* In the order of the parameters. */
 enum {
     TOPIC,
@@ -132,12 +135,9 @@ static void add_letter(struct ks_pg_argument *arguments, const struct ks_dead_le
     add_prose(&arguments[ERROR], letter->error);
 }
 
-void ks_pg_write_letters(struct ks_sink *sink, const struct ks_batch *batch)
+static void insert_letters(struct ks_sink *sink, const struct ks_dead_letter *letters, size_t count)
 {
-    if (!batch->dead_letters.count || sink->link.status)
-        return;
     struct ks_arena *arena = &sink->link.arena;
-    size_t count = batch->dead_letters.count;
     struct ks_pg_argument arguments[FIELD_COUNT];
     struct ks_strings values = {0};
     for (int field = 0; field < FIELD_COUNT; field++) {
@@ -146,8 +146,8 @@ void ks_pg_write_letters(struct ks_sink *sink, const struct ks_batch *batch)
                 ks_pg_sql(arena, count > 1 ? "unnest($%d::%s[])%s" : "$%d::%s%s", field + 1,
                           ks_pg_wire_type(wires[field]), field == HEADERS ? "::jsonb" : ""));
     }
-    ks_each(letter, &batch->dead_letters)
-        add_letter(arguments, letter);
+    for (size_t i = 0; i < count; i++)
+        add_letter(arguments, &letters[i]);
     struct ks_pg_command command = {
         .sql = ks_pg_sql(arena,
                          "INSERT INTO %T (topic, partition, \"offset\", \"timestamp\", key, value,"
@@ -159,4 +159,22 @@ void ks_pg_write_letters(struct ks_sink *sink, const struct ks_batch *batch)
         .complaint = "errors.table did not keep every dead letter: look at its triggers and rules",
     };
     ks_pg_send_arguments(&sink->link, command, arguments, FIELD_COUNT, false);
+}
+
+static size_t letter_size(const struct ks_dead_letter *letter)
+{
+    return ks_message_size(letter->message) + strlen(letter->message->topic) +
+           strlen(letter->error);
+}
+
+void ks_pg_write_letters(struct ks_sink *sink, const struct ks_batch *batch)
+{
+    const struct ks_dead_letter *letters = batch->dead_letters.items;
+    size_t count = batch->dead_letters.count;
+    for (size_t first = 0, end = 0; first < count && !sink->link.status; first = end) {
+        size_t size = letter_size(&letters[end++]);
+        while (end < count && (size += letter_size(&letters[end])) <= MOST_BYTES)
+            end++;
+        insert_letters(sink, letters + first, end - first);
+    }
 }

@@ -104,6 +104,10 @@ static const char *missing_row(struct ks_pg_link *link, const struct ks_pg_shape
 const char *ks_pg_refusal(struct ks_pg_link *link)
 {
     const struct ks_pg_shape *shape = link->failed.step->shape;
+    if (!link->result)
+        return ks_format(&link->arena,
+                         "as a statement's parameters, its row takes more than %d MiB",
+                         KS_MAX_WRITTEN_MIB);
     if (PQresultStatus(link->result) != PGRES_FATAL_ERROR)
         return missing_row(link, shape);
     if (table_is_at_fault(link)) {
