@@ -121,11 +121,13 @@ static enum ks_status create(struct ks_tables *tables, struct ks_sink *sink,
                        "table %s does not exist; create it (`kspec plan --sql` prints the DDL), or "
                        "set sink.create",
                        name->label);
-    KS_TRY(tables->ops->create(sink, name->schema, name->table, plan, error));
+    bool created;
+    KS_TRY(tables->ops->create(sink, name->schema, name->table, plan, &created, error));
     KS_TRY(describe(tables, sink, name, live, error));
     if (!*live)
         return ks_fail(error, KS_FAULT, "table %s is not there after its creation", name->label);
-    ks_log(KS_INFO, "created table %s", name->label);
+    if (created)
+        ks_log(KS_INFO, "created table %s", name->label);
     return KS_OK;
 }
 

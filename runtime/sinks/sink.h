@@ -53,9 +53,9 @@ struct ks_table_ops {
                                struct ks_error *error);
 
     /* Creates the table, or adds columns and drops NOT NULL, as far as is still needed once no
-     * other copy is doing the same. */
+     * other copy is doing the same. Sets *created unless another has. */
     enum ks_status (*create)(struct ks_sink *sink, const char *schema, const char *name,
-                             const struct ks_table *plan, struct ks_error *error);
+                             const struct ks_table *plan, bool *created, struct ks_error *error);
     enum ks_status (*evolve)(struct ks_sink *sink, const char *schema, const char *name,
                              const struct ks_table *plan, struct ks_error *error);
 };

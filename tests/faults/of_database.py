@@ -2,12 +2,11 @@
 
 from tests.faults.servers import Replica, filled, small_disk
 from tests.faults.sinks import TABLE
-from tests.support.postgres import USER
+from tests.support.postgres import DDL_LOCK, USER
 from tests.support.process import unique
 
 COMMIT = b"COMMIT\0"
 RETRYING = "PostgreSQL.*retrying"
-DDL_LOCK = 1802727523, 1
 TYPES = {
     "id": ["bigint", "numeric"],
     "note": ["text", "character varying(80)"],

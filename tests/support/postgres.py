@@ -16,6 +16,7 @@ from tests.support.tls import Authority
 USER = "kspec"  # An ordinary role that owns each test's database.
 SUPERUSER = "postgres"
 PASSWORD = "pg-s3cret"
+DDL_LOCK = 0x6B737063, 1  # The advisory lock under which kspec creates and evolves tables.
 NOT_DURABLE = {"fsync": "off", "full_page_writes": "off"}
 
 

@@ -95,7 +95,8 @@ static void fail_ddl(struct ks_odbc_link *link, const char *why, const char *nam
                     "%s, in the DDL for table \"%s\", which `kspec plan --sql` prints", why, name);
 }
 
-static void create_table(struct ks_odbc_link *link, const char *schema, const char *name,
+/* Returns whether this copy has. */
+static bool create_table(struct ks_odbc_link *link, const char *schema, const char *name,
                          const struct ks_table *plan)
 {
     struct ks_strings ddl =
@@ -106,8 +107,9 @@ static void create_table(struct ks_odbc_link *link, const char *schema, const ch
             continue;
         if (statement != ddl.items || !read_columns(link, schema, name, &link->arena))
             fail_ddl(link, why, name);
-        return;
+        return false;
     }
+    return true;
 }
 
 static enum ks_status describe(struct ks_sink *sink, const char *schema, const char *name,
@@ -120,10 +122,10 @@ static enum ks_status describe(struct ks_sink *sink, const char *schema, const c
 }
 
 static enum ks_status create(struct ks_sink *sink, const char *schema, const char *name,
-                             const struct ks_table *plan, struct ks_error *error)
+                             const struct ks_table *plan, bool *created, struct ks_error *error)
 {
     ks_odbc_start(&sink->link, error);
-    create_table(&sink->link, schema, name, plan);
+    *created = create_table(&sink->link, schema, name, plan);
     return ks_odbc_end(&sink->link);
 }
 

@@ -51,13 +51,14 @@ static enum ks_status describe(struct ks_sink *sink, const char *schema, const c
 }
 
 static enum ks_status create(struct ks_sink *sink, const char *schema, const char *name,
-                             const struct ks_table *plan, struct ks_error *error)
+                             const struct ks_table *plan, bool *created, struct ks_error *error)
 {
     struct ks_pg_link *link = &sink->link;
     ks_pg_start(link, error);
     check_columns(link, plan);
     struct ks_strings ddl = ks_pg_create_table(&link->arena, schema, name, plan);
-    if (!take_turn(link, schema, name))
+    *created = !take_turn(link, schema, name);
+    if (*created)
         ks_each(statement, &ddl)
             run_ddl(link, *statement, name);
     ks_pg_commit(link);
