@@ -23,7 +23,8 @@ enum {
 };
 
 struct client {
-    int socket; /* -1 for a free place */
+    int socket;     /* -1 for a free place */
+    int64_t number; /* in the order of arrival, from 1 */
     int64_t deadline;
     struct ks_buffer request, reply;
     size_t sent;
@@ -33,6 +34,7 @@ struct ks_server {
     int listener, stop;
     pthread_t thread;
     struct ks_pages pages;
+    int64_t admitted;
     struct client clients[MAX_CLIENTS];
 };
 
@@ -125,10 +127,11 @@ static void admit(struct ks_server *server)
     }
     struct client *oldest = server->clients;
     for (struct client *client = oldest; client < server->clients + MAX_CLIENTS; client++)
-        if (client->deadline < oldest->deadline)
+        if (client->number < oldest->number)
             oldest = client;
     drop(oldest);
     oldest->socket = socket;
+    oldest->number = ++server->admitted;
     oldest->deadline = ks_now_millis() + PATIENCE;
 }
 
