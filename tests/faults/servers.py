@@ -8,44 +8,14 @@ import signal
 import tempfile
 from pathlib import Path
 
-from confluent_kafka import Consumer, KafkaException, TopicPartition
-from confluent_kafka.admin import AdminClient
-
 from tests.support.kafka import Kafka
 from tests.support.postgres import Postgres, program
-from tests.support.process import run_tool, tethered, wait_until
+from tests.support.process import run_tool, tethered
 
 AS_ROOT = [] if os.geteuid() == 0 else ["sudo"]
 
 
-def observer(kafka, group):
-    """A consumer that only asks for a group's offsets, without waiting for transactions.
-
-    The admin client of librdkafka 2.16 can crash if it asks while the coordinator is loading.
-    """
-    quick = {"isolation.level": "read_uncommitted", "reconnect.backoff.max.ms": 200}
-    return Consumer(
-        {"bootstrap.servers": kafka.brokers, "group.id": group, "log_level": 0, **quick}
-    )
-
-
-def committed(consumer, places):
-    """By topic and partition; none while the broker does not answer."""
-    try:
-        found = consumer.committed([TopicPartition(*place) for place in places], 2)
-    except KafkaException:
-        return {}
-    return {(each.topic, each.partition): each.offset for each in found}
-
-
 class Broker(Kafka):
-    def start(self):
-        """Returns once the groups' coordinator answers."""
-        super().start()
-        with contextlib.closing(observer(self, "any")) as consumer:
-            wait_until(lambda: committed(consumer, [("any", 0)]), "the coordinator")
-        self.admin = AdminClient(self._client)  # The last one is backing off for seconds.
-
     def shut_down(self):
         self._daemon.stop(signal.SIGTERM)
 

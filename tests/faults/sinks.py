@@ -6,7 +6,7 @@ from collections import Counter
 import psycopg
 
 from tests.faults.feed import LANE_SIZE, PREFIX, Record
-from tests.faults.servers import committed, observer
+from tests.support.kafka import observe, observer
 
 TABLE = "numbers"
 
@@ -104,7 +104,7 @@ class Topic:
         }
 
     def offsets(self, places):
-        return committed(self._observer, places)
+        return observe(self._observer, places)
 
     def compare(self, lanes):
         """Dead letters are outside the transaction, so they may repeat."""

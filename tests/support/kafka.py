@@ -20,6 +20,7 @@ from confluent_kafka import (
     ConsumerGroupTopicPartitions,
     IsolationLevel,
     KafkaError,
+    KafkaException,
     TopicPartition,
 )
 from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec
@@ -45,6 +46,7 @@ LOGINS = {
     f' unsecuredLoginStringClaim_sub="broker" unsecuredValidatorRequiredScope="{SCOPE}"',
 }
 
+# No retention: it goes by the records' timestamps, and some tests' are years old.
 SETTINGS = """
 process.roles=broker,controller
 node.id=1
@@ -65,6 +67,7 @@ log.dirs=data
 log.cleaner.backoff.ms=200
 log.cleaner.dedupe.buffer.size=4194304
 log.index.size.max.bytes=1048576
+log.retention.ms=-1
 message.max.bytes=33554432
 auto.create.topics.enable=false
 num.io.threads=2
@@ -111,25 +114,52 @@ def jars(pom=POM):
     return fetched(f"kafka-{hashlib.sha256(pom.read_bytes()).hexdigest()[:12]}", copy)
 
 
+def observer(kafka, group):
+    """A consumer that only asks for a group's offsets, without waiting for transactions.
+
+    The admin client of librdkafka 2.16 can crash if it asks while the coordinator is loading.
+    """
+    quick = {"isolation.level": "read_uncommitted", "reconnect.backoff.max.ms": 200}
+    return Consumer(
+        {"bootstrap.servers": kafka.brokers, "group.id": group, "log_level": 0, **quick}
+    )
+
+
+def observe(consumer, places):
+    """An observer's offsets by topic and partition; none while the broker does not answer."""
+    try:
+        found = consumer.committed([TopicPartition(*place) for place in places], 2)
+    except KafkaException:
+        return {}
+    return {(each.topic, each.partition): each.offset for each in found}
+
+
 class Brokers:
     """What tests ask of any cluster."""
 
     def __init__(self, brokers):
         self.brokers = brokers
         self._client = {"bootstrap.servers": self.brokers, "log_level": 0}
-        self.admin = AdminClient({**self._client, "allow.auto.create.topics": False})
+        self.admin = self._new_admin()
+
+    def _new_admin(self):
+        return AdminClient({**self._client, "allow.auto.create.topics": False})
 
     def create_topic(self, name=None, partitions=1, config=None):
-        """Returns the name, a unique one by default, once every partition has its leader."""
+        """Returns the name, a unique one by default, once every partition takes records."""
         name = name or unique("topic")
         self._create(name, partitions, config)
-
-        def has_leaders():
-            found = self.admin.list_topics(name, PATIENCE).topics[name].partitions.values()
-            return sum(partition.leader >= 0 for partition in found) == partitions
-
-        wait_until(has_leaders, f"the leaders of {name}")
+        wait_until(lambda: self._serves(name, partitions), f"the leaders of {name}")
         return name
+
+    def _serves(self, topic, partitions):
+        """A broker names itself as leader before it has opened the log. A producer that it turns
+        away meanwhile can send its records again in another order."""
+        found = self.admin.list_topics(topic, PATIENCE).topics[topic].partitions.values()
+        if sum(partition.leader >= 0 for partition in found) != partitions:
+            return False
+        ends = {TopicPartition(topic, each.id): OffsetSpec.latest() for each in found}
+        return not any(end.exception(PATIENCE) for end in self.admin.list_offsets(ends).values())
 
     def delete_topic(self, name):
         self._delete(name)
@@ -258,10 +288,14 @@ class Kafka(Cluster):
         run_tool([*self._java, "kafka.tools.StorageTool", "format", *options], cwd=self.folder)
 
     def start(self):
+        """Returns once the groups' coordinator answers."""
         log = self.folder / "log"
         log.write_text("")
         self._daemon = Daemon([*self._java, "kafka.Kafka", "server.properties"], log)
         self._daemon.wait_ready(lambda: "Kafka Server started" in log.read_text(), "Kafka")
+        with contextlib.closing(observer(self, "any")) as consumer:
+            wait_until(lambda: observe(consumer, [("any", 0)]), "the coordinator")
+        self.admin = self._new_admin()  # The last one is backing off for seconds.
 
     def stop(self):
         if self._daemon:

@@ -15,11 +15,19 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kspe
 LOOPBACK = "127.0.0.1"
 PATIENCE = 60  # Seconds. Only a test that fails waits this long.
 
+_port_holders = []
+
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind((LOOPBACK, 0))
-        return probe.getsockname()[1]
+    """A port that refuses connections until a server with SO_REUSEADDR listens on it.
+
+    It stays bound until this process ends, so the kernel gives it to nobody else.
+    """
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)
+    holder.bind((LOOPBACK, 0))
+    _port_holders.append(holder)
+    return holder.getsockname()[1]
 
 
 def unique(prefix):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from tests.support.process import LOOPBACK
+from tests.support.process import LOOPBACK, free_port
 from tests.support.schema_store import RegistryError, SchemaStore, context_of
 
 MAX_SCHEMAS_PER_PAGE = 1000
@@ -141,7 +141,7 @@ class Registry:
         self._failure = None
         self._lock = threading.Lock()
         self._server = None
-        self.port = 0
+        self.port = free_port()
 
     def __enter__(self):
         self.start()
@@ -157,7 +157,6 @@ class Registry:
     def start(self):
         """Listens, on the same port each time."""
         self._server = _Server(self.port, self._answer, self._tls)
-        self.port = self._server.server_address[1]
         threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
 
     def stop(self):
