@@ -1,5 +1,7 @@
 """A pipeline of numbered records, for testing that each is stored exactly once."""
 
+import contextlib
+
 from tests.support.process import unique
 
 ID = {"name": "id", "type": "long"}
@@ -7,6 +9,8 @@ NOTE = {"name": "note", "type": ["null", "string"], "default": None}
 
 # So that a test does not wait long for the group to notice a change.
 HASTY = {"session.timeout.ms": 1500, "heartbeat.interval.ms": 100}
+# Where losing a session to a stalled machine would rightly repeat records.
+PATIENT = {**HASTY, "session.timeout.ms": 6000}
 
 
 def schema(*fields, name="Numbered"):
@@ -90,9 +94,17 @@ class Numbered:
         self.db.execute(f"""
             CREATE TABLE numbers (id bigint NOT NULL, note text);
             CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql
-                AS 'BEGIN PERFORM pg_sleep({seconds}); RETURN NULL; END';
+                AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1), pg_sleep({seconds});
+                          RETURN NULL; END';
             CREATE TRIGGER dawdle AFTER INSERT ON numbers EXECUTE FUNCTION dawdle()""")
 
-    def is_writing(self):
+    @contextlib.contextmanager
+    def held_writes(self):
+        """After `slow_down`: no write that starts in the block ends in it."""
+        with self.db.connect() as gate:
+            gate.execute("SELECT pg_advisory_xact_lock(1)")
+            yield
+
+    def is_held(self):
         return self.db.value("""SELECT count(*) FROM pg_stat_activity
-                                WHERE datname = current_database() AND wait_event = 'PgSleep'""")
+                                WHERE datname = current_database() AND wait_event = 'advisory'""")

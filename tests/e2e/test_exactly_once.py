@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.e2e.numbered import SCHEMA
+from tests.e2e.numbered import PATIENT, SCHEMA
 from tests.support.process import PATIENCE, unique
 from tests.support.producer import Producer
 
@@ -13,9 +13,9 @@ SMALL_BATCHES = {"batch": {"records": 20}}
 
 
 def test_sigkill_in_mid_stream_again_and_again(spread, kspec):
-    spread.slow_down(0.005)
+    spread.slow_down(0.01)
     spread.send(8000)
-    program = kspec.build(spread.spec(runtime={"workers": 2, **SMALL_BATCHES}))
+    program = kspec.build(spread.spec(runtime={"workers": 2, "batch": {"records": "${BATCH:-20}"}}))
     chance = random.Random(1)
     for _ in range(5):
         goal = spread.db.count("numbers") + chance.randrange(1, 200)
@@ -23,7 +23,7 @@ def test_sigkill_in_mid_stream_again_and_again(spread, kspec):
         running.wait_until(lambda goal=goal: spread.db.count("numbers") >= goal)
         running.kill()
     assert not spread.caught_up(), "the kills came too late to test anything"
-    program.run("--until-end")
+    program.run("--until-end", env={"BATCH": 500})
     assert spread.stored() == spread.ids
 
 
@@ -59,12 +59,13 @@ def test_until_end_waits_for_the_copy_that_has_the_partition(numbered):
 
 
 def test_a_copy_frozen_in_mid_write_is_fenced(numbered):
-    numbered.slow_down(0.3)
+    numbered.slow_down(0)
     program = numbered.program()
     frozen = program.start()
-    numbered.send(50)
-    frozen.wait_until(numbered.is_writing)
-    frozen.signal(signal.SIGSTOP)
+    with numbered.held_writes():
+        numbered.send(50)
+        frozen.wait_until(numbered.is_held)
+        frozen.signal(signal.SIGSTOP)
 
     numbered.send(50)
     program.run("--until-end")
@@ -135,7 +136,9 @@ def test_a_database_crash_is_waited_out_within_the_group(spread, postgres):
         properties={"max.poll.interval.ms": 1500}, runtime=SMALL_BATCHES
     ).start("--log-level=debug")
     running.wait_until(spread.stored)
+    before = len(running.stderr)
     postgres.crash()
+    spread.send(4)  # It may have written all the others by now.
     # Six waits take at least three seconds: twice the time that the group allows for silence.
     running.wait_until(lambda: running.stderr.count("PostgreSQL") >= 7)
     postgres.start()
@@ -144,7 +147,7 @@ def test_a_database_crash_is_waited_out_within_the_group(spread, postgres):
 
     assert spread.stored() == spread.ids
     assert log.count("warn:") == 1
-    assert log.count("reading 4 of 4") == 1
+    assert "reading 4 of 4" not in log[before:]
     assert "writing again" in log
 
 
@@ -214,7 +217,9 @@ def test_until_end_goes_back_to_an_end_that_the_database_has_lost(spread, db):
         ((pid,),) = running.wait_until(lambda: db.query(writer))
         crash.execute("DELETE FROM numbers WHERE id % 4 = 1")
         crash.execute("UPDATE kspec_offsets SET next_offset = 0 WHERE partition = 1")
+        running.signal(signal.SIGSTOP)  # So that it comes back to a database that has lost them.
         crash.execute("SELECT pg_terminate_backend(%s)", [pid])
+    running.signal(signal.SIGCONT)
     running.wait()
     assert spread.stored() == spread.ids
 
@@ -240,7 +245,7 @@ def test_at_least_once_loses_nothing_to_a_kill(numbered):
 
 
 def test_at_least_once_keeps_its_offsets_in_the_group(spread, kafka, db):
-    program = spread.program(sink={"delivery": "at_least_once"})
+    program = spread.program(sink={"delivery": "at_least_once"}, properties=PATIENT)
     for _ in range(2):
         spread.send(40)
         program.run("--until-end")

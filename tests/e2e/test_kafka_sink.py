@@ -12,9 +12,9 @@ import pytest
 from confluent_kafka.schema_registry.avro import AvroDeserializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 
-from tests.e2e.numbered import HASTY
+from tests.e2e.numbered import HASTY, PATIENT
 from tests.support import specs
-from tests.support.process import PATIENCE, unique
+from tests.support.process import PATIENCE, unique, wait_until
 from tests.support.producer import Producer, registry_client
 from tests.support.random_avro import Bodies, Schemas
 from tests.support.registry import Registry
@@ -59,7 +59,7 @@ def copier(kspec, kafka, registry, topic, output):
     """Makes a spec from `topic` to `output`."""
 
     def make(source=None, sink=None, **rest):
-        addresses = {"brokers": kafka.brokers, "registry": registry.url, "properties": HASTY}
+        addresses = {"brokers": kafka.brokers, "registry": registry.url, "properties": PATIENT}
         source = {**addresses, "topics": topic, "value": "avro", **(source or {})}
         sink = {"dialect": "kafka", "topic": output, "value": "avro", **(sink or {})}
         return kspec.spec({"source": source, "sink": sink, **rest})
@@ -91,7 +91,7 @@ def test_a_projection_keeps_all_but_the_value(
     [schema] = registered(registry, f"{output}-value")
     assert schema["name"] == "com.example.Pizza"
     assert schema["fields"][1]["type"]["items"]["name"] == "com.example.Ingredient"
-    assert kafka.committed(topic) == {(topic, 0): 3}
+    wait_until(lambda: kafka.committed(topic) == {(topic, 0): 3}, "the marker of the offsets")
 
 
 @pytest.mark.apache_kafka("creating topics")
@@ -255,7 +255,7 @@ def test_topics_that_cannot_be_written(kspec, copier, kafka, producer, topic):
 def test_exactly_once_through_kills_a_pause_and_fencing(kspec, copier, kafka, output):
     topic, group = kafka.create_topic(partitions=3), unique("group")
     producer, sent = Producer(kafka.brokers), []
-    source = {"topics": topic, "value": "string", "group": group}
+    source = {"topics": topic, "value": "string", "group": group, "properties": HASTY}
     sink = {"value": "string", "properties": {"transaction.timeout.ms": 3000}}
     program = kspec.jit(copier(source, sink, runtime={"batch": {"records": 100}}))
 

@@ -40,6 +40,13 @@ class Pages:
         (sample,) = found
         return sample.value
 
+    def wait_for_written(self, count):
+        """A row is visible before the program hears that it was committed."""
+        self.running.wait_until(
+            lambda: self.samples("kspec_records_total", "outcome")["written"] == count,
+            f"{count} records written",
+        )
+
     def wait_for_lag(self, expected):
         self.running.wait_until(
             lambda: self.samples("kspec_lag_offsets", "partition") == expected, f"lag {expected}"
@@ -90,7 +97,7 @@ def test_through_an_outage_it_is_alive_and_not_ready_and_says_so_once(spread, po
     running = spread.program(properties=prefetch, runtime=ANY_PORT).start()
     pages = Pages(running)
     spread.send(4)
-    running.wait_until(spread.caught_up)
+    pages.wait_for_written(4)
     assert pages.get("/readyz") == (200, "ready\n")
 
     postgres.stop()
@@ -133,7 +140,7 @@ def test_an_idle_pipeline_reconnects_with_a_rotated_password(numbered, kspec, po
     running.wait_for_log("writing again")
     pages.wait_for_readiness(200)
     numbered.send(3)
-    running.wait_until(lambda: pages.samples("kspec_records_total", "outcome")["written"] == 3)
+    pages.wait_for_written(3)
     running.stop()
 
 

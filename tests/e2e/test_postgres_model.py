@@ -233,7 +233,7 @@ def spec_for(kspec, scenario, batch_size):
         key=None if scenario.debezium else scenario.delete_keys or scenario.keys,
         debezium=scenario.debezium,
         errors=DEAD_LETTERS,
-        runtime={"batch": {"records": batch_size}},
+        runtime={"batch": {"records": batch_size, "linger": "60s"}},  # No clock ends one.
     )
 
 

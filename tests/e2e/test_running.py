@@ -32,9 +32,10 @@ def test_until_end_writes_everything_and_a_restart_only_what_is_new(spread, comp
 def test_a_signal_lets_the_write_in_progress_commit(numbered, stop):
     numbered.slow_down(0.3)
     running = numbered.program().start()
-    numbered.send(1)
-    running.wait_until(numbered.is_writing)
-    running.signal(stop)
+    with numbered.held_writes():
+        numbered.send(1)
+        running.wait_until(numbered.is_held)
+        running.signal(stop)
     assert "1 record: 1 written" in running.wait().stderr
     assert (numbered.stored(), numbered.offsets()) == ([0], [1])
 

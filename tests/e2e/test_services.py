@@ -89,7 +89,7 @@ def test_a_rotated_kafka_password_is_used_at_the_next_login(numbered, kafka, ksp
     letters = kafka.create_topic()
     running = numbered.program(
         source={"brokers": kafka.secure_brokers},
-        properties={**login, "connections.max.idle.ms": 500, "debug": "broker,metadata"},
+        properties={**login, "connections.max.idle.ms": 1000, "debug": "broker,metadata"},
         errors={"action": "dead_letter", "topic": letters},
     ).start("--log-level=debug")
     running.wait_for_log("reading 1 of 1")
@@ -97,8 +97,7 @@ def test_a_rotated_kafka_password_is_used_at_the_next_login(numbered, kafka, ksp
     # The consumer's connections are never idle, but the dead letters' are.
     set_password(f"new-{SECRET}")
     numbered.send_garbage()
-    running.wait_for_log("dead letter for")
-    seen = len(running.stderr)
+    seen = running.wait_for_log("dead letter for").end()
     running.wait_until(lambda: re.search("producer.*max idle time", running.stderr[seen:]))
     numbered.send_garbage()
     numbered.send(2)

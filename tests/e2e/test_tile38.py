@@ -32,10 +32,10 @@ def tile38(kspec, tmp_path_factory):
         yield server
 
 
-def fleet(kspec, topic):
+def fleet(kspec, topic, flush_timeout="30s"):
     text = specs.on_topic("fleet-tracker", "trains", topic).replace("trains: {", f"{topic}: {{")
     text = text.replace("name: fleet-tracker", f"name: {topic}")
-    return kspec.spec(text.replace("  commands:", "  flush_timeout: 500ms\n  commands:"))
+    return kspec.spec(text.replace("  commands:", f"  flush_timeout: {flush_timeout}\n  commands:"))
 
 
 def train(name, lat=52.5, route=66):
@@ -74,11 +74,17 @@ def test_outages_lose_nothing(kspec, producer, topic, tile38):
     def wave(number):
         send(producer, topic, [train(f"{number}-{i}") for i in range(3000)])
 
+    def has_recovered():
+        """Until then a new failure is part of the last outage, and gets no warning of its own."""
+        log = process.stderr
+        return log.count("writing again") == log.count("retrying")
+
     def arrived(waves):
         process.wait_until(lambda: tile38.count("trains") == 3000 * waves, f"{waves} waves")
+        process.wait_until(has_recovered)
 
     wave(0)
-    process = kspec.start("run", fleet(kspec, topic))
+    process = kspec.start("run", fleet(kspec, topic, flush_timeout="2s"))
     process.wait_until(lambda: tile38.count("trains") > 0, "the first train")
     tile38.kill()
     wave(1)
