@@ -16,9 +16,6 @@ AS_ROOT = [] if os.geteuid() == 0 else ["sudo"]
 
 
 class Broker(Kafka):
-    def shut_down(self):
-        self._daemon.stop(signal.SIGTERM)
-
     @contextlib.contextmanager
     def frozen(self):
         self._daemon.process.send_signal(signal.SIGSTOP)

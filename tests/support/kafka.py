@@ -226,6 +226,7 @@ class Cluster(Brokers):
     def __init__(self, folder):
         self.folder = Path(folder)
         addresses = json.loads((self.folder / "addresses.json").read_text())
+        self.controller = addresses["controller"]
         self.secure_brokers = addresses["secure"]
         self.secure_properties = {
             "security.protocol": "SASL_SSL",
@@ -250,9 +251,9 @@ class Cluster(Brokers):
 
 
 class Kafka(Cluster):
-    """A broker of the caller's own, as a context manager."""
+    """A broker of the caller's own, as a context manager. `settings` override the usual lines."""
 
-    def __init__(self):
+    def __init__(self, settings=""):
         self._java = ["java", *JVM, "-cp", f"{jars()}/*"]
         self._daemon = None
         folder = Path(tempfile.mkdtemp(prefix="kspec-kafka-"))
@@ -262,13 +263,14 @@ class Kafka(Cluster):
         }
         identity = Authority(folder).issue("broker")
         (folder / "addresses.json").write_text(json.dumps(addresses))
-        (folder / "server.properties").write_text(SETTINGS.format(**LOGINS, **addresses))
+        settings = (SETTINGS + settings).format(**LOGINS, **addresses)
+        (folder / "server.properties").write_text(settings)
         (folder / "keystore.pem").write_text(identity.key.read_text() + identity.cert.read_text())
         super().__init__(folder)
 
     def __enter__(self):
         try:
-            self._format_storage()
+            self.format_storage()
             self.start()
         except BaseException:
             self.__exit__()
@@ -279,7 +281,7 @@ class Kafka(Cluster):
         self.stop()
         shutil.rmtree(self.folder)
 
-    def _format_storage(self):
+    def format_storage(self):
         cluster_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         users = [
             f"--add-scram=SCRAM-SHA-{bits}=[name={USER},password={PASSWORD}]" for bits in (256, 512)
@@ -287,15 +289,29 @@ class Kafka(Cluster):
         options = ["--config=server.properties", f"--cluster-id={cluster_id}", *users]
         run_tool([*self._java, "kafka.tools.StorageTool", "format", *options], cwd=self.folder)
 
-    def start(self):
-        """Returns once the groups' coordinator answers."""
+    @property
+    def running(self):
+        return bool(self._daemon and self._daemon.running)
+
+    def launch(self):
         log = self.folder / "log"
         log.write_text("")
         self._daemon = Daemon([*self._java, "kafka.Kafka", "server.properties"], log)
+
+    def wait_ready(self):
+        log = self._daemon.log
         self._daemon.wait_ready(lambda: "Kafka Server started" in log.read_text(), "Kafka")
+
+    def start(self):
+        """Returns once the groups' coordinator answers."""
+        self.launch()
+        self.wait_ready()
         with contextlib.closing(observer(self, "any")) as consumer:
             wait_until(lambda: observe(consumer, [("any", 0)]), "the coordinator")
         self.admin = self._new_admin()  # The last one is backing off for seconds.
+
+    def shut_down(self):
+        self._daemon.stop(signal.SIGTERM)
 
     def stop(self):
         if self._daemon:
