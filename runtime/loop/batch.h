@@ -36,7 +36,7 @@ struct ks_advance {
     int32_t partition;
     int64_t owner_epoch;
     int64_t from, to;
-    int32_t leader_epoch; /* of the record before `to`; -1 when unknown */
+    int32_t leader_epoch; /* of a leader whose log reached `to`; -1 when unknown */
 };
 
 /* The part of a batch that a sink sees. Rows are in the order of their records. */

@@ -72,15 +72,14 @@ static enum ks_status choose_starts(const struct ks_run *run, struct ks_kafka *k
             continue;
         /* All that a partition added during the run holds is later than the run's start. */
         bool latest = run->start_at_latest && !run->revisits && partition->end;
-        partition->position.offset = at_time  ? at_time[i]
-                                     : latest ? partition->log_end
-                                              : partition->log_start;
+        int64_t start = latest ? partition->log_end : partition->log_start;
+        ks_partition_place(partition, at_time ? at_time[i] : start);
     }
     return KS_OK;
 }
 
 /* What was read a moment ago may lack a commit in flight; what the claim returns does not. */
-static enum ks_status claim_stored(const struct ks_run *run, struct ks_sink *sink,
+static enum ks_status claim_stored(struct ks_run *run, struct ks_sink *sink,
                                    struct ks_partitions *now, struct ks_error *error)
 {
     struct ks_positions positions = {0};
@@ -96,6 +95,7 @@ static enum ks_status claim_stored(const struct ks_run *run, struct ks_sink *sin
             ks_partitions_find(now, position->topic, position->partition);
         KS_TRY(ks_partition_check_identity(partition, position, error));
         take_offset(partition, position);
+        ks_end_recede(run, partition->end, position->offset);
     }
     return KS_OK;
 }
@@ -131,6 +131,13 @@ static enum ks_status note_ends(struct ks_run *run, struct ks_kafka *kafka,
                           : partition->stored  ? partition->stored->offset
                                                : -1;
         KS_TRY(check_within_log(partition, written, error));
+        if (partition->end && partition->end->offset > partition->log_end)
+            return ks_fail(error, KS_FAULT,
+                           "topic %s, partition %d: the run's end, offset %" PRId64
+                           ", is outside the log, which has been cut back to %" PRId64
+                           "; start the run again",
+                           partition->position.topic, partition->position.partition,
+                           partition->end->offset, partition->log_end);
         ks_end_approach(run, partition->end, written);
     }
     return KS_OK;

@@ -7,6 +7,7 @@
 #include "runtime/loop/claim.h"
 #include "runtime/loop/feed.h"
 #include "runtime/loop/letter_topic.h"
+#include "runtime/loop/retry.h"
 #include "runtime/metrics/lag.h"
 #include "runtime/source/consumer.h"
 
@@ -26,7 +27,9 @@ struct kafka_feed {
     bool starting; /* the positions have just been claimed */
     bool adrift;   /* the consumer may not be at the written positions */
     int64_t audited, committed, refresh_interval;
-    enum ks_status failure; /* met while attending */
+    struct ks_retry leaders; /* fails while one of its partitions has none */
+    int64_t leader_interval; /* meanwhile, how soon to look again */
+    enum ks_status failure;  /* met while attending */
     struct ks_error failure_error;
 
     struct ks_partition *last;
@@ -104,6 +107,7 @@ static bool audit_is_due(const struct kafka_feed *self, int64_t now)
 {
     int64_t age = now - self->audited;
     return age >= self->refresh_interval || self->consumer.kafka.all_down ||
+           (self->leaders.failures && age >= self->leader_interval) ||
            (self->run->bounded && age >= WAITING_INTERVAL && only_waits_for_others(self));
 }
 
@@ -166,6 +170,23 @@ static enum ks_status mark_owned(struct ks_partitions *now,
     return KS_OK;
 }
 
+/* librdkafka gives the offset when a fetch fails, but not when a check of its epoch does first. */
+static enum ks_status explain(struct kafka_feed *self, enum ks_status status,
+                              struct ks_error *error)
+{
+    const struct ks_fetched *fetched = &self->consumer.fetched;
+    const struct ks_partition *partition =
+        fetched->outside_log ? ks_partitions_find(&self->partitions, fetched->message.topic,
+                                                  fetched->message.partition)
+                             : NULL;
+    if (!partition || !partition->owned)
+        return status;
+    return ks_partition_fail(partition, error,
+                             "offset %" PRId64
+                             " is outside the log, so records may have been lost (%s)",
+                             partition->taken, fetched->outside_log);
+}
+
 static enum ks_status start_reading(struct kafka_feed *self, struct ks_error *error)
 {
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
@@ -183,7 +204,7 @@ static enum ks_status start_reading(struct kafka_feed *self, struct ks_error *er
         ks_log(KS_INFO, "reading %d of %zu partitions", list->cnt, self->partitions.count);
     enum ks_status status = ks_consumer_start(&self->consumer, list, error);
     rd_kafka_topic_partition_list_destroy(list);
-    return status;
+    return status == KS_OK ? KS_OK : explain(self, status, error);
 }
 
 static bool has_unrecorded_start(const struct kafka_feed *self)
@@ -235,13 +256,32 @@ static enum ks_status take_over(struct kafka_feed *self, struct ks_sink *sink,
     return KS_OK;
 }
 
+/* librdkafka waits for a leader in silence. The other partitions go on meanwhile. */
+static void watch_leaders(struct kafka_feed *self, const struct ks_partitions *now)
+{
+    ks_each(partition, now) {
+        const struct ks_position *place = &partition->position;
+        if (!partition->leaderless || !rd_kafka_topic_partition_list_find(
+                                          self->consumer.assigned, place->topic, place->partition))
+            continue;
+        struct ks_error outage;
+        ks_kafka_fail(&self->consumer.kafka, RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE, &outage,
+                      "read topic %s, partition %d", place->topic, place->partition);
+        self->leader_interval = ks_retry_failed(&self->leaders, KS_OUTAGE, &outage);
+        return;
+    }
+    ks_retry_succeeded(&self->leaders);
+}
+
 static enum ks_status review(struct kafka_feed *self, struct ks_sink *sink,
                              struct ks_partitions *now, struct ks_error *error)
 {
     KS_TRY(ks_partitions_read(now, self->run, &self->consumer.kafka, sink, error));
     self->audited = ks_now_millis();
-    if (!self->adrift && self->consumer.rebalance == KS_STEADY)
+    if (!self->adrift && self->consumer.rebalance == KS_STEADY) {
         KS_TRY(ks_audit(self->run, &self->consumer.kafka, now, &self->partitions, error));
+        watch_leaders(self, now);
+    }
     if (self->run->stopping)
         return KS_OK;
     KS_TRY(subscribe(self, now, error));
@@ -295,7 +335,8 @@ static bool make_entry(struct kafka_feed *self, struct ks_entry *entry)
     int64_t end = partition->end ? partition->end->offset : 0;
     if (self->run->bounded && entry->next_offset > end) {
         ks_consumer_pause(&self->consumer, message->topic, message->partition);
-        *entry = (struct ks_entry){.partition = partition, .next_offset = end, .leader_epoch = -1};
+        entry->message = NULL;
+        entry->next_offset = end;
     }
     if (entry->next_offset <= partition->taken)
         return false;
@@ -305,21 +346,6 @@ static bool make_entry(struct kafka_feed *self, struct ks_entry *entry)
         !ks_letter_unwrap(message, self->run))
         entry->message = NULL;
     return true;
-}
-
-/* librdkafka gives the offset when a fetch fails, but not when a check of its epoch does first. */
-static enum ks_status explain(struct kafka_feed *self, enum ks_status status,
-                              struct ks_error *error)
-{
-    const struct ks_fetched *fetched = &self->consumer.fetched;
-    const struct ks_partition *partition =
-        fetched->outside_log ? partition_of(self, &fetched->message) : NULL;
-    if (!partition)
-        return status;
-    return ks_partition_fail(partition, error,
-                             "offset %" PRId64
-                             " is outside the log, so records may have been lost (%s)",
-                             partition->taken, fetched->outside_log);
 }
 
 static enum ks_status next(struct ks_feed *feed, struct ks_entry *entry, enum ks_supply *supply,
@@ -398,18 +424,29 @@ static enum ks_status fix_ends(struct kafka_feed *self, struct ks_error *error)
     return status;
 }
 
+/* The brokers have answered, so what can be missing is a leader, as in any restart of one. */
+static enum ks_status wait_for_ends(struct kafka_feed *self, struct ks_error *error)
+{
+    enum ks_status status;
+    while ((status = fix_ends(self, error)) == KS_OUTAGE && !self->run->stopping)
+        ks_run_sleep(self->run, -1, ks_retry_failed(&self->leaders, status, error));
+    if (status == KS_OK)
+        ks_retry_succeeded(&self->leaders);
+    return status;
+}
+
 enum ks_status ks_kafka_feed_open(struct ks_run *run, int wake, struct ks_feed **feed,
                                   struct ks_error *error)
 {
     static const struct ks_feed_positions positions = {attend,      rebalancing, resume,
                                                        rewind_feed, writing,     written};
     struct kafka_feed *self = ks_resize(NULL, sizeof *self);
-    *self = (struct kafka_feed){.feed = {next, close_feed, &positions}, .run = run};
+    *self = (struct kafka_feed){
+        .feed = {next, close_feed, &positions}, .run = run, .leaders.metrics = run->metrics};
     *feed = &self->feed;
     KS_TRY(ks_consumer_open(&self->consumer, run->settings, run->group, wake, error));
     self->refresh_interval = ks_consumer_refresh_interval(&self->consumer);
     self->audited = ks_now_millis() - self->refresh_interval;
-    if (!run->ends.fixed)
-        return fix_ends(self, error);
-    return ks_kafka_reach(&self->consumer.kafka, error);
+    KS_TRY(ks_kafka_reach(&self->consumer.kafka, error));
+    return run->ends.fixed ? KS_OK : wait_for_ends(self, error);
 }

@@ -29,7 +29,7 @@ static enum ks_status aim(struct ks_partition *partition, int64_t offset, struct
                        " is outside the log, which runs from %" PRId64 " to %" PRId64,
                        partition->position.topic, partition->position.partition, offset,
                        partition->log_start, partition->log_end);
-    partition->position.offset = offset;
+    ks_partition_place(partition, offset);
     return KS_OK;
 }
 

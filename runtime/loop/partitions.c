@@ -56,6 +56,7 @@ static void add_partitions(struct ks_partitions *out, const struct ks_cluster *c
                                   .leader_epoch = -1,
                                   .cluster_id = cluster->id,
                                   .topic_id = topic->id},
+                     .leaderless = topic->leaderless[i],
                      .end = map_get(&run->ends.by_partition, topic->name, i)});
     }
     ks_each(partition, out)
@@ -142,8 +143,10 @@ static enum ks_status look_up(struct ks_partitions *partitions, struct ks_kafka 
     enum ks_status status = ks_kafka_look_up(kafka, list, error);
     for (int i = 0; i < list->cnt; i++) {
         const rd_kafka_topic_partition_t *item = &list->elems[i];
-        (*offsets)[ks_partitions_find(partitions, item->topic, item->partition) -
-                   partitions->items] = item->offset;
+        struct ks_partition *found = ks_partitions_find(partitions, item->topic, item->partition);
+        (*offsets)[found - partitions->items] = item->offset;
+        if (time == RD_KAFKA_OFFSET_END)
+            found->log_epoch = rd_kafka_topic_partition_get_leader_epoch(item);
     }
     rd_kafka_topic_partition_list_destroy(list);
     return status;
@@ -172,6 +175,14 @@ enum ks_status ks_partitions_at_time(struct ks_partitions *partitions, struct ks
             found[i] = partitions->items[i].log_end;
     *offsets = found;
     return KS_OK;
+}
+
+/* Whichever leaders wrote the records before it, a later one starts below it only by losing some.
+ */
+void ks_partition_place(struct ks_partition *partition, int64_t offset)
+{
+    partition->position.offset = offset;
+    partition->position.leader_epoch = offset > partition->log_start ? partition->log_epoch : -1;
 }
 
 enum ks_status ks_partition_fail(const struct ks_partition *partition, struct ks_error *error,

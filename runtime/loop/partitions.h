@@ -15,8 +15,12 @@ struct ks_partition {
         int32_t leader_epoch;
         bool tagged; /* a copy of a stored offset, by kspec */
     } group;
-    int64_t log_start, log_end; /* set by ks_partitions_measure */
-    struct ks_end *end;         /* NULL if it was added during the run */
+    bool leaderless;
+    struct ks_end *end; /* NULL if it was added during the run */
+
+    /* Set by ks_partitions_measure. */
+    int64_t log_start, log_end;
+    int32_t log_epoch; /* of the leader that said so */
 
     /* For the worker that reads it. */
     bool owned, uncommitted;
@@ -45,13 +49,16 @@ void ks_partitions_free(struct ks_partitions *partitions);
 struct ks_partition *ks_partitions_find(const struct ks_partitions *partitions, const char *topic,
                                         int32_t partition);
 
-/* Sets each partition's log_start and log_end. */
+/* Asks each one's leader where its log starts and ends. */
 enum ks_status ks_partitions_measure(struct ks_partitions *partitions, struct ks_kafka *kafka,
                                      struct ks_error *error);
 
 /* The offset of each one's first record at or after `time`, or of its end. They are measured. */
 enum ks_status ks_partitions_at_time(struct ks_partitions *partitions, struct ks_kafka *kafka,
                                      int64_t time, const int64_t **offsets, struct ks_error *error);
+
+/* Gives a measured partition a position that was not reached by reading. */
+void ks_partition_place(struct ks_partition *partition, int64_t offset);
 
 /* A fault unless the stored position and the group's can both be trusted. */
 enum ks_status ks_partition_check(const struct ks_partition *partition, const struct ks_run *run,

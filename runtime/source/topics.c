@@ -102,9 +102,18 @@ static enum ks_status add_topic(const struct ks_topics *topics, const struct ks_
     if (code)
         return ks_kafka_fail(kafka, code, error, "describe topic %s", name);
 
-    size_t partitions;
-    rd_kafka_TopicDescription_partitions(topic, &partitions);
-    ks_push(arena, &out->topics, {ks_strdup(arena, name), topic_id(arena, topic), (int)partitions});
+    size_t count;
+    const rd_kafka_TopicPartitionInfo_t **partitions =
+        rd_kafka_TopicDescription_partitions(topic, &count);
+    bool *leaderless = ks_new_array(arena, bool, count);
+    for (size_t i = 0; i < count; i++) {
+        const rd_kafka_Node_t *leader = rd_kafka_TopicPartitionInfo_leader(partitions[i]);
+        size_t number = (size_t)rd_kafka_TopicPartitionInfo_partition(partitions[i]);
+        if (number < count)
+            leaderless[number] = !leader || rd_kafka_Node_id(leader) < 0;
+    }
+    ks_push(arena, &out->topics,
+            {ks_strdup(arena, name), topic_id(arena, topic), (int)count, leaderless});
     return KS_OK;
 }
 

@@ -26,6 +26,7 @@ struct ks_topic {
     const char *name;
     const char *id; /* NULL where the broker gives none */
     int partitions;
+    const bool *leaderless; /* by partition */
 };
 
 struct ks_cluster {
