@@ -1,7 +1,4 @@
 /* The properties of Connect's Java consumer, as librdkafka's. */
-#include <string.h>
-#include <strings.h>
-
 #include "compiler/connect/variables.h"
 
 enum treatment {
@@ -19,9 +16,9 @@ struct property {
     void (*translate)(struct importer *im, struct config config, const char *name);
 };
 
-static struct draft *set(struct importer *im, const char *name, const char *value)
+void import_property(struct importer *im, const char *name, const char *value)
 {
-    return draft_text(draft_map(im->source, "properties"), name, value);
+    draft_text(draft_map(im->source, "properties"), name, value);
 }
 
 static void translate_reset(struct importer *im, struct config config, const char *name)
@@ -40,41 +37,13 @@ static void translate_isolation(struct importer *im, struct config config, const
 
 static void translate_host_check(struct importer *im, struct config config, const char *name)
 {
-    set(im, name, config_choice(config, name, CHOICES("none", "https")) ? "https" : "none");
-}
-
-static void translate_mechanism(struct importer *im, struct config config, const char *name)
-{
-    const char *mechanism = config_text(config, name, "GSSAPI");
-    if (strcasecmp(mechanism, "PLAIN") == 0 || config_after(mechanism, "SCRAM-"))
-        set(im, name, mechanism);
-    else
-        config_refuse(config, name, "%s is set up in another way in librdkafka", mechanism)->help =
-            "add its sasl.* options to source.properties by hand";
-}
-
-static void translate_login(struct importer *im, struct config config, const char *name)
-{
-    const struct entry *entry = config_take(config, name);
-    if (!entry)
-        return;
-    if (!strstr(entry->value, "password") && !variables_is_reference(entry->value)) {
-        config_refuse(config, name, "is not a login with a user name and a password")->help =
-            "add librdkafka's sasl.* options to source.properties by hand";
-        return;
-    }
-    set(im, "sasl.username",
-        variables_require(im, "KAFKA_USER", "the username in sasl.jaas.config"));
-    set(im, "sasl.password",
-        variables_require(im, "KAFKA_PASSWORD", "the password in sasl.jaas.config"));
+    import_property(im, name,
+                    config_choice(config, name, CHOICES("none", "https")) ? "https" : "none");
 }
 
 static const struct property properties[] = {
     {"auto.offset.reset", CUSTOM, .translate = translate_reset},
     {"isolation.level", CUSTOM, .translate = translate_isolation},
-    {"security.protocol", .treatment = COPY},
-    {"sasl.mechanism", CUSTOM, .translate = translate_mechanism},
-    {"sasl.jaas.config", CUSTOM, .translate = translate_login},
     {"ssl.endpoint.identification.algorithm", CUSTOM, .translate = translate_host_check},
     {"ssl.truststore.location", PEM_FILE, "ssl.ca.location", .variable = "KAFKA_CA_FILE"},
     {"ssl.truststore.certificates", SECRET, "ssl.ca.pem", .variable = "KAFKA_CA"},
@@ -115,6 +84,10 @@ static const char *const needless[] = {
     "ssl.keystore.password",
     "ssl.protocol",
     "ssl.enabled.protocols",
+    "sasl.login.connect.timeout.ms",
+    "sasl.login.read.timeout.ms",
+    "sasl.login.refresh.",
+    "sasl.login.retry.",
     "interceptor.classes",
     "confluent.monitoring.",
     NULL,
@@ -140,20 +113,28 @@ static void translate(struct importer *im, struct config config, const struct pr
         break;
     }
     if (value)
-        set(im, property->target ? property->target : name, value);
+        import_property(im, property->target ? property->target : name, value);
+}
+
+struct config import_consumer_config(struct importer *im, const char *name)
+{
+    struct config own = config_within(im->config, "consumer.override");
+    struct config shared = config_within(im->worker, "consumer");
+    if (!config_names(own, name))
+        return shared;
+    config_take(shared, name);
+    return own;
 }
 
 void import_consumer(struct importer *im)
 {
     struct config own = config_within(im->config, "consumer.override");
     struct config shared = config_within(im->worker, "consumer");
+    import_login(im);
     for (const struct property *row = properties; row < properties + KS_COUNT(properties); row++) {
-        if (config_names(own, row->name)) {
-            config_take(shared, row->name);
-            translate(im, own, row);
-        } else if (config_names(shared, row->name)) {
-            translate(im, shared, row);
-        }
+        struct config config = import_consumer_config(im, row->name);
+        if (config_names(config, row->name))
+            translate(im, config, row);
     }
     import_needless(im, own, needless);
     import_needless(im, shared, needless);

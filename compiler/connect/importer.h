@@ -51,11 +51,18 @@ void import_reads_key(struct importer *im);
 
 const char *import_fold(struct importer *im, const char *name, enum letter_case letters);
 
-/* source.c, converters.c, consumer.c */
+/* source.c, converters.c, consumer.c, login.c */
 void import_topics(struct importer *im, const char *name);
 void import_converters(struct importer *im);
 void import_consumer(struct importer *im);
+void import_login(struct importer *im);
 void import_errors(struct importer *im);
+
+/* Where an option of the consumer counts: among the connector's overrides, or else the worker's. */
+struct config import_consumer_config(struct importer *im, const char *name);
+
+/* Sets one of source.properties. */
+void import_property(struct importer *im, const char *name, const char *value);
 
 /* transforms.c. import_step appends a transform, and returns its options. */
 void import_transforms(struct importer *im);
