@@ -101,6 +101,17 @@ static void on_log(const rd_kafka_t *rk, int level, const char *facility, const 
     ks_log(KS_DEBUG, "%s: %s: %s", rd_kafka_name(rk), facility, text);
 }
 
+/* The client takes the broker's TLS alert for a fault of the network, and quotes OpenSSL. */
+static bool refuses_certificate(const char *reason)
+{
+    static const char *const alerts[] = {" alert bad certificate", " alert certificate ",
+                                         " alert unknown ca", " alert unsupported certificate"};
+    for (size_t i = 0; i < KS_COUNT(alerts); i++)
+        if (strstr(reason, alerts[i]))
+            return true;
+    return false;
+}
+
 static void on_error(rd_kafka_t *rk, int code, const char *reason, void *opaque)
 {
     (void)rk;
@@ -111,8 +122,13 @@ static void on_error(rd_kafka_t *rk, int code, const char *reason, void *opaque)
                (ks_oauth_has_lapsed(kafka) || ks_login_renew(kafka))) {
         kafka->refused = false;
     } else if (!kafka->refused) {
-        kafka->refused = code == RD_KAFKA_RESP_ERR__AUTHENTICATION;
-        snprintf(kafka->problem, sizeof kafka->problem, "%s", reason);
+        bool certificate = refuses_certificate(reason);
+        kafka->refused = certificate || code == RD_KAFKA_RESP_ERR__AUTHENTICATION;
+        snprintf(kafka->problem, sizeof kafka->problem, "%s%s",
+                 certificate
+                     ? "it needs a client certificate that it trusts (ssl.certificate.location): "
+                     : "",
+                 reason);
     }
 }
 

@@ -1,11 +1,16 @@
-"""Logging in to Kafka with SASL, over TLS."""
+"""Logging in to Kafka with SASL over TLS, or with a client certificate."""
+
+import json
+import shutil
 
 import pytest
+import yaml
 
 from tests.support.kafka import SCOPE
 from tests.support.kspec import SECRET
 from tests.support.process import LOOPBACK, free_port
 from tests.support.token_endpoint import CLIENT, TokenEndpoint
+from tests.test_import import EXAMPLES
 
 pytestmark = pytest.mark.apache_kafka("TLS and SASL")
 
@@ -107,3 +112,79 @@ def test_tokens_are_renewed_through_a_rotation_and_an_outage(numbered, kspec, oa
 )
 def test_what_keeps_a_token_from_working_is_named(kspec, oauth, changes, code, cause):
     assert cause in kspec.jit(oauth(changes)).run(expect=code).stderr
+
+
+def test_an_imported_oauthbearer_login_works(kspec, numbered, kafka, endpoint, authority):
+    package = "org.apache.kafka.common.security.oauthbearer"
+    consumer = {
+        "security.protocol": "SASL_SSL",
+        "ssl.truststore.location": "kafka.jks",
+        "sasl.mechanism": "OAUTHBEARER",
+        "sasl.login.callback.handler.class": f"{package}.OAuthBearerLoginCallbackHandler",
+        URL: endpoint.url,
+        "sasl.jaas.config": f'{package}.OAuthBearerLoginModule required clientId="{CLIENT}"'
+        f' clientSecret="{SECRET}" scope="{SCOPE}" ssl.truststore.location="login.jks";',
+    }
+    config = json.loads((EXAMPLES / "orders.json").read_text())["config"]
+    config |= {f"consumer.override.{name}": value for name, value in consumer.items()}
+    imported = kspec("import", kspec.write("c.json", json.dumps({"name": "c", **config}))).stdout
+    properties = yaml.safe_load(imported)["source"]["properties"]
+
+    kspec.env["KAFKA_CLIENT_SECRET"] = endpoint.secret
+    kspec.env.update(KAFKA_CA_FILE=kafka.folder / "ca.pem", KAFKA_TOKEN_CA_FILE=authority.cert)
+    numbered.send(1)
+    numbered.program(source={"brokers": kafka.secure_brokers}, properties=properties).run(
+        "--until-end"
+    )
+    assert numbered.stored() == numbered.ids
+
+
+@pytest.fixture
+def mutual(numbered, kafka, kspec):
+    """Makes a spec that shows a certificate, with the broker's own files beside it."""
+    for name in ("ca.pem", "client.pem", "client.key"):
+        shutil.copy(kafka.folder / name, kspec.folder)
+
+    def spec(cert="client.pem", key="client.key", **sections):
+        files = {"ca": "ca.pem", "certificate": cert, "key": key}
+        login = {f"ssl.{name}.location": str(path) for name, path in files.items() if path}
+        source = {"brokers": kafka.addresses["mutual"]}
+        return numbered.spec(
+            source=source, properties={"security.protocol": "SSL", **login}, **sections
+        )
+
+    return spec
+
+
+def test_a_client_certificate_beside_the_spec_or_where_the_binary_runs(
+    numbered, kafka, kspec, mutual
+):
+    letters = kafka.create_topic()
+    spec = mutual(errors={"action": "dead_letter", "topic": letters})
+    numbered.send_garbage()
+    numbered.send(2)
+    kspec.jit(spec).run("--until-end", cwd="/")
+    assert (numbered.stored(), len(kafka.consume(letters))) == (numbered.ids, 1)
+
+    numbered.send(2)
+    binary = kspec.build(spec, cwd="/")
+    assert "ssl.ca.location" in binary.run(cwd="/", expect=1).stderr
+    binary.run("--until-end")
+    assert numbered.stored() == numbered.ids
+
+
+@pytest.mark.parametrize(
+    ("strange", "code", "cause"),
+    [
+        ([], 3, "refused the login: it needs a client certificate"),
+        (["cert", "key"], 3, "refused the login: it needs a client certificate"),
+        (["key"], 1, "ssl.key.location"),
+    ],
+    ids=["none", "untrusted", "wrong-key"],
+)
+def test_what_keeps_a_certificate_from_working_is_named(
+    kspec, mutual, authority, strange, code, cause
+):
+    stranger = authority.issue("stranger")
+    files = {name: getattr(stranger, name) for name in strange} or {"cert": None, "key": None}
+    assert cause in kspec.jit(mutual(**files)).run(expect=code).stderr

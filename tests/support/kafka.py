@@ -1,4 +1,4 @@
-"""Apache Kafka: one KRaft node with a PLAINTEXT and a SASL_SSL listener.
+"""Apache Kafka: one KRaft node that listens with PLAINTEXT, SASL_SSL and mutual TLS.
 
 `python -m tests.support.kafka` keeps one running, for the tests to share through KSPEC_TEST_KAFKA.
 """
@@ -52,9 +52,9 @@ process.roles=broker,controller
 node.id=1
 controller.quorum.voters=1@{controller}
 controller.listener.names=CONTROLLER
-listeners=PLAINTEXT://{plain},SASL_SSL://{secure},CONTROLLER://{controller}
-advertised.listeners=PLAINTEXT://{plain},SASL_SSL://{secure}
-listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
+listeners=PLAINTEXT://{plain},SASL_SSL://{secure},SSL://{mutual},CONTROLLER://{controller}
+advertised.listeners=PLAINTEXT://{plain},SASL_SSL://{secure},SSL://{mutual}
+listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL,CONTROLLER:PLAINTEXT
 sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER
 listener.name.sasl_ssl.plain.sasl.jaas.config={plain_login};
 listener.name.sasl_ssl.oauthbearer.sasl.jaas.config={oauth_login};
@@ -63,6 +63,9 @@ listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config={scram_login};
 listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config={scram_login};
 ssl.keystore.type=PEM
 ssl.keystore.location=keystore.pem
+listener.name.ssl.ssl.client.auth=required
+ssl.truststore.type=PEM
+ssl.truststore.location=ca.pem
 log.dirs=data
 log.cleaner.backoff.ms=200
 log.cleaner.dedupe.buffer.size=4194304
@@ -221,13 +224,13 @@ class Brokers:
 
 
 class Cluster(Brokers):
-    """A running Apache Kafka, whose folder says where it listens."""
+    """A running Apache Kafka, whose folder has its addresses and a client's certificate."""
 
     def __init__(self, folder):
         self.folder = Path(folder)
-        addresses = json.loads((self.folder / "addresses.json").read_text())
-        self.controller = addresses["controller"]
-        self.secure_brokers = addresses["secure"]
+        self.addresses = json.loads((self.folder / "addresses.json").read_text())
+        self.secure_brokers = self.addresses["secure"]
+        self.controller = self.addresses["controller"]
         self.secure_properties = {
             "security.protocol": "SASL_SSL",
             "sasl.mechanism": "SCRAM-SHA-512",
@@ -235,7 +238,7 @@ class Cluster(Brokers):
             "sasl.password": PASSWORD,
             "ssl.ca.location": str(self.folder / "ca.pem"),
         }
-        super().__init__(addresses["plain"])
+        super().__init__(self.addresses["plain"])
 
     def _create(self, name, partitions, config):
         request = NewTopic(name, partitions, 1, config=config or {})
@@ -259,9 +262,11 @@ class Kafka(Cluster):
         folder = Path(tempfile.mkdtemp(prefix="kspec-kafka-"))
         addresses = {
             listener: f"{LOOPBACK}:{process.free_port()}"
-            for listener in ("plain", "secure", "controller")
+            for listener in ("plain", "secure", "mutual", "controller")
         }
-        identity = Authority(folder).issue("broker")
+        authority = Authority(folder)
+        identity = authority.issue("broker")
+        authority.issue("client")
         (folder / "addresses.json").write_text(json.dumps(addresses))
         settings = (SETTINGS + settings).format(**LOGINS, **addresses)
         (folder / "server.properties").write_text(settings)
