@@ -5,8 +5,9 @@ import shutil
 from datetime import datetime
 
 import pytest
-from confluent_kafka import TopicCollection
+from confluent_kafka import Consumer, TopicCollection, TopicPartition
 
+from tests.support.odbc import STAND_IN, postgres_string
 from tests.support.process import PATIENCE, ROOT, unique
 
 V1 = ROOT / "tests/formats/v1"
@@ -40,12 +41,11 @@ def restored(kspec, kafka, registry, db):
     return topic
 
 
-def adopt_identities(kafka, db, topic):
+def identities(kafka, topic):
     """As Kafka's own tools print them, and as format 1 has them."""
     described = kafka.admin.describe_topics(TopicCollection([topic]))[topic].result(PATIENCE)
     topic_id = str(described.topic_id).replace("+", "-").replace("/", "_")
-    cluster_id = kafka.admin.list_topics(topic, PATIENCE).cluster_id
-    db.execute("UPDATE kspec_offsets SET cluster_id = %s, topic_id = %s", [cluster_id, topic_id])
+    return [kafka.admin.list_topics(topic, PATIENCE).cluster_id, topic_id]
 
 
 def test_a_lock_gives_its_schemas_and_tables(kspec, spec):
@@ -62,7 +62,9 @@ def test_reading_resumes_at_the_stored_offsets(kspec, spec, restored, kafka, pro
     producer.flush()
     assert "offsets --reset" in kspec("run", spec, "--until-end", expect=1).stderr
 
-    adopt_identities(kafka, db, restored)
+    db.execute(
+        "UPDATE kspec_offsets SET cluster_id = %s, topic_id = %s", identities(kafka, restored)
+    )
     kspec("run", spec, "--until-end")
     assert db.value("SELECT array_agg(id ORDER BY id) FROM orders") == [1, 13, 14, 21, 22, 23, 24]
     assert db.query("SELECT next_offset FROM kspec_offsets") == [(5,), (5,)]
@@ -104,3 +106,74 @@ def test_a_lock_in_a_newer_format_is_left_alone(kspec, spec, restored, db):
     assert f"the lock has format {NEWER}" in kspec("check", "--offline", spec, expect=1).stderr
     assert "in a newer format" in kspec("lock", spec, expect=1).stderr
     assert lock.read_text() == newer
+
+
+@pytest.fixture(params=["oracle", "netezza"])
+def odbc_spec(request, kspec, kafka, db):
+    """Restores the dump of PostgreSQL in that dialect's place, for a new topic and group."""
+    topic, group = kafka.create_topic(partitions=2), unique("group")
+    kspec.env.update(TOPIC=topic, GROUP=group, ODBC_URL=f"{postgres_string(db)};{STAND_IN}")
+    db.execute((V1 / f"{request.param}.sql").read_text())
+    db.execute("ALTER TABLE orders DROP CONSTRAINT first")
+    for table in ("KSPEC_OFFSETS", "orders_rejected"):
+        db.execute(f'UPDATE "{table}" SET "TOPIC" = %s, "GROUP_ID" = %s', [topic, group])
+    return V1 / f"{request.param}.yaml"
+
+
+@needs_identities
+def test_odbc_resumes_at_the_stored_offsets(kspec, odbc_spec, kafka, producer, db):
+    topic = kspec.env["TOPIC"]
+    for id_ in (*range(10, 15), *range(20, 25)):
+        producer.send(topic, json.dumps({"id": id_}).encode(), partition=id_ // 20)
+    producer.flush()
+    assert "offsets --reset" in kspec("run", odbc_spec, "--until-end", expect=1).stderr
+
+    db.execute(
+        'UPDATE "KSPEC_OFFSETS" SET "CLUSTER_ID" = %s, "TOPIC_ID" = %s', identities(kafka, topic)
+    )
+    kspec("run", odbc_spec, "--until-end")
+    assert db.value("SELECT array_agg(id ORDER BY id) FROM orders") == [1, 13, 14, 21, 22, 23, 24]
+    assert db.query('SELECT "NEXT_OFFSET" FROM "KSPEC_OFFSETS"') == [(5,), (5,)]
+
+
+def test_odbc_dead_letters_are_replayed_whole(kspec, odbc_spec, db):
+    kspec("replay", odbc_spec, expect=None)
+    assert db.query("SELECT * FROM orders WHERE id > 1 ORDER BY id") == [
+        (2, 16100, "bö", datetime.fromisoformat("2026-12-25 12:00:00.123"), "é-1", 0, 1),
+        (3, 0, None, datetime.fromisoformat("2026-12-25 12:00:00.124"), None, 1, 0),
+    ]
+    assert db.query('SELECT "VALUE" FROM orders_rejected') == [(b"garbage",)]
+
+
+def test_odbc_tables_in_a_newer_format_are_left_alone(kspec, odbc_spec, db):
+    for table, command in ("orders_rejected", "replay"), ("KSPEC_OFFSETS", "run"):
+        db.execute(f'UPDATE "{table}" SET "FORMAT_VERSION" = {NEWER}')
+        before = db.text(f'TABLE "{table}"')
+        message = kspec(command, odbc_spec, expect=1).stderr
+        assert f'table "{table}" has a row in format {NEWER}' in message
+        assert (db.text(f'TABLE "{table}"'), db.count("orders")) == (before, 1)
+
+
+def restore_group(numbered, kafka, delivery, topic_id=None):
+    """Returns a program whose group has the offset that was committed under that `delivery`."""
+    stored = json.loads((V1 / "group-offsets.json").read_text())[delivery]
+    if topic_id:
+        stored["metadata"] = f"{stored['metadata'].split()[0]} {topic_id}"
+    numbered.send(5)
+    group = Consumer({"bootstrap.servers": kafka.brokers, "group.id": numbered.group})
+    group.commit(offsets=[TopicPartition(numbered.topic, 0, **stored)], asynchronous=False)
+    group.close()
+    return numbered.program(sink={"delivery": delivery})
+
+
+def test_a_groups_offset_is_known_for_a_copy_of_a_stored_one(numbered, kafka):
+    program = restore_group(numbered, kafka, "exactly_once")
+    assert "holds no offset" in program.run("--until-end", expect=1).stderr
+
+
+@needs_identities
+@pytest.mark.parametrize(("same_topic", "first"), [(True, 3), (False, 0)])
+def test_a_groups_offset_counts_for_the_topic_that_it_names(numbered, kafka, same_topic, first):
+    topic_id = identities(kafka, numbered.topic)[1] if same_topic else None
+    restore_group(numbered, kafka, "at_least_once", topic_id).run("--until-end")
+    assert numbered.stored() == numbered.ids[first:]
