@@ -14,6 +14,7 @@ $(FUZZERS) $(FUZZ)/bodies: $(FUZZ)/%: $(FUZZ)/obj/tests/fuzz/%.o \
     $(patsubst %,$(FUZZ)/obj/tests/fuzz/%.o,pipeline runner) $(call linked_with,$(FUZZ))
 	$(link_program)
 $(FUZZERS): $(FUZZ)/obj/tests/fuzz/graft.o
+$(FUZZ)/container_fuzz: $(FUZZ)/obj/compiler/cli/input/container.o
 
 # The cases whose generated code is fuzzed, by format, with + for the slash in their names.
 FUZZ_PROGRAMS := $(addsuffix .so,$(addprefix $(FUZZ)/programs/, \

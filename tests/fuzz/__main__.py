@@ -34,6 +34,7 @@ TARGETS = {
     "connect-schema": schema("connect_json", seeds.envelopes),
     "import": ("import", {}, seeds.configs),
     "lock": ("lock", {}, seeds.locks),
+    "container": ("container", {}, seeds.containers),
     "json": ("json", {}, seeds.lines),
     "codecs": ("codecs", {}, seeds.scalars),
     "avro-records": decoder("avro"),

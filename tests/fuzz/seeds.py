@@ -11,6 +11,7 @@ from pathlib import Path
 import yaml
 
 from tests.support.process import BUILD
+from tests.support.sized import long, varint
 
 ROOT = BUILD.parent
 FUZZ = BUILD / "fuzz"
@@ -100,7 +101,6 @@ def sql():
 
 
 def schemas(format_, pattern):
-
     seeds = {read(path): b"" for path in files(pattern)}
     for case in cases():
         if case.schema() and within(case.tree, "source", "value", "format") == format_:
@@ -135,6 +135,16 @@ def configs():
 
 def locks():
     return map(read, files("*.lock"))
+
+
+def containers():
+    """Headers with each codec, and with their entries counted in both of Avro's ways."""
+    for number, path in enumerate(files("*.avsc")):
+        codec = (b"null", b"deflate", b"snappy", b"lzma")[number % 4]
+        texts = b"avro.codec", codec, b"avro.schema", read(path)
+        entries = b"".join(long(len(text)) + text for text in texts)
+        count = varint(3) + long(len(entries)) if number % 3 else long(2)
+        yield b"Obj\1" + count + entries + long(0) + bytes(range(16))
 
 
 def scalars():
