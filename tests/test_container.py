@@ -8,6 +8,8 @@ import json
 import fastavro
 import pytest
 
+from tests.support.sized import doubling_avro, long, record
+
 PRICE = {"type": "bytes", "logicalType": "decimal", "precision": 9, "scale": 2}
 SCHEMA = {
     "type": "record",
@@ -65,9 +67,39 @@ def test_a_block_that_is_cut_short_at_its_start_is_an_error(kspec):
         assert "cut short" in run(kspec, whole[: second_block + kept], expect=1)[1]
 
 
+def with_first_block(block):
+    whole = container(100)
+    sync = whole[-16:]
+    return whole.replace(sync, sync + block + sync, 1)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [b"\x02\x61", b"\x02" + long(1 << 60), b"\x01\x00"],
+    ids=["negative size", "huge size", "negative count"],
+)
+def test_a_damaged_block_is_an_error(kspec, frame):
+    assert "damaged after 0 records" in run(kspec, with_first_block(frame), expect=1)[1]
+
+
+def test_an_empty_block_is_not_the_end(kspec):
+    assert len(run(kspec, with_first_block(b"\0\0"))[0]) == 100
+
+
 def test_a_header_that_is_cut_short_is_an_error(kspec):
     assert "whole header" in run(kspec, container(1)[:50], expect=1)[1]
 
 
 def test_an_unknown_codec_is_named(kspec):
     assert "bzip2" in run(kspec, container(1, "bzip2"), expect=1)[1]
+
+
+@pytest.mark.parametrize(
+    ("schema", "cause"),
+    [(record("A", a="A"), "holds itself"), (doubling_avro(60), "in all")],
+    ids=["endless", "doubling"],
+)
+def test_a_schema_whose_values_fit_no_memory_is_refused(kspec, schema, cause):
+    texts = b"avro.schema", json.dumps(schema).encode()
+    entry = b"".join(long(len(text)) + text for text in texts)
+    assert cause in run(kspec, b"Obj\1" + long(1) + entry + bytes(17), expect=1)[1]

@@ -34,7 +34,8 @@ TARGETS = {
     "connect-schema": schema("connect_json", seeds.envelopes),
     "import": ("import", {}, seeds.configs),
     "lock": ("lock", {}, seeds.locks),
-    "container": ("container", {}, seeds.containers),
+    # avro-c leaks for each file that it opens, or fails to.
+    "container": ("container", {"ASAN_OPTIONS": "detect_leaks=0"}, seeds.containers),
     "json": ("json", {}, seeds.lines),
     "codecs": ("codecs", {}, seeds.scalars),
     "avro-records": decoder("avro"),

@@ -1,5 +1,6 @@
-/* avro-c reads the blocks and their codecs. The header is read here, because avro-c keeps no
- * logical types; it is then handed a header of its own, followed by the rest of the file. */
+/* avro-c decodes the blocks. The header is read here, because avro-c keeps no logical types, and so
+ * is each block's frame, because it trusts those. It is handed a header of its own, and then the
+ * blocks that are whole. */
 #include "compiler/cli/input/container.h"
 
 #include <avro.h>
@@ -7,7 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/formats/avro/avro.h"
+#include "compiler/schema/extent.h"
 #include "runtime/base/buffer.h"
+#include "runtime/base/try.h"
 #include "runtime/formats/varint.h"
 #include "runtime/registry/registry.h"
 
@@ -16,7 +20,8 @@
 enum {
     MAGIC_SIZE = 4,
     SYNC_SIZE = 16,
-    MAX_HEADER_MIB = 16
+    MAX_HEADER_MIB = 16,
+    CHUNK = 64 << 10
 };
 
 struct container {
@@ -26,11 +31,12 @@ struct container {
     struct ks_schema schema;
     const char *codec;
     ks_u8 sync[SYNC_SIZE];
-    size_t header_size, records;
+    size_t header_size;
+    size_t records, announced; /* read so far, and in the blocks so far */
+    bool damaged;
 
-    struct ks_buffer header; /* for avro-c */
+    struct ks_buffer piece; /* for avro-c: the header, or a block */
     size_t replayed;
-    ks_u8 tail[SYNC_SIZE]; /* the last bytes that avro-c has been given */
     FILE *replay;
     avro_file_reader_t reader;
     avro_value_t value;
@@ -114,7 +120,7 @@ static void put_text(struct ks_buffer *out, const char *text)
 
 static void write_header(struct container *container)
 {
-    struct ks_buffer *out = &container->header;
+    struct ks_buffer *out = &container->piece;
     json_t *schema = json_loads(container->schema.text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
     drop_defaults(schema);
     char *text = json_dumps(schema, JSON_ENCODE_ANY);
@@ -131,21 +137,52 @@ static void write_header(struct container *container)
     json_decref(schema);
 }
 
+/* In chunks, so that a wrong size takes no more memory than the file has bytes. */
+static bool read_bytes(FILE *file, size_t size, struct ks_buffer *out)
+{
+    for (size_t chunk; size; size -= chunk, out->at += chunk) {
+        chunk = size < CHUNK ? size : CHUNK;
+        if (!fread(ks_buffer_room(out, chunk), chunk, 1, file))
+            return false;
+    }
+    return true;
+}
+
+/* Leaves out a block without records, which avro-c would take for the end. */
+static bool read_block(struct container *container)
+{
+    struct ks_buffer *out = &container->piece;
+    int64_t count, size;
+    if (!read_long(container, &count) || !read_long(container, &size) || count < 0 || size < 0)
+        return false;
+    ks_put_varint(out, ks_zigzag(count));
+    ks_put_varint(out, ks_zigzag(size));
+    if (!read_bytes(container->file, (size_t)size + SYNC_SIZE, out) ||
+        memcmp(out->at - SYNC_SIZE, container->sync, SYNC_SIZE) != 0)
+        return false;
+    if (!count)
+        ks_buffer_truncate(out, 0);
+    container->announced += (size_t)count;
+    return true;
+}
+
 static ssize_t replay(void *cookie, char *bytes, size_t size)
 {
     struct container *container = cookie;
-    size_t left = ks_buffer_size(&container->header) - container->replayed;
-    if (left) {
-        size = size < left ? size : left;
-        memcpy(bytes, container->header.start + container->replayed, size);
-        container->replayed += size;
-    } else {
-        size = fread(bytes, 1, size, container->file);
+    struct ks_buffer *piece = &container->piece;
+    while (!container->damaged && container->replayed == ks_buffer_size(piece)) {
+        if (ungetc(getc(container->file), container->file) == EOF)
+            return 0;
+        container->replayed = 0;
+        ks_buffer_truncate(piece, 0);
+        container->damaged = !read_block(container);
     }
-
-    size_t fresh = size < SYNC_SIZE ? size : SYNC_SIZE;
-    memmove(container->tail, container->tail + fresh, SYNC_SIZE - fresh);
-    memcpy(container->tail + SYNC_SIZE - fresh, bytes + size - fresh, fresh);
+    if (container->damaged)
+        return 0;
+    size_t left = ks_buffer_size(piece) - container->replayed;
+    size = size < left ? size : left;
+    memcpy(bytes, piece->start + container->replayed, size);
+    container->replayed += size;
     return (ssize_t)size;
 }
 
@@ -156,6 +193,31 @@ static bool is_known_codec(const char *codec)
         if (strcmp(codec, codecs[i]) == 0)
             return true;
     return false;
+}
+
+/* Through records alone, so that a value would never end. */
+static bool holds_itself(const struct avro *schema, int depth)
+{
+    ks_each(field, &schema->fields)
+        if (depth > TYPE_MAX_LEVELS || holds_itself(field->schema, depth + 1))
+            return true;
+    return false;
+}
+
+/* avro-c builds a whole value before it reads one, whatever that takes. */
+static enum ks_status vet_schema(const struct container *container, struct ks_error *error)
+{
+    struct compilation c = {0};
+    const char *why = NULL;
+    const struct avro *schema = avro_parse(&c, &container->schema, (struct span){0});
+    if (!schema || !extent_check(&c, schema->type, EXTENT_OF_ALL, (struct span){0}, "the schema"))
+        why = c.diagnostics.items[c.diagnostics.count - 1]->message;
+    else if (holds_itself(schema, 0))
+        why = "its record holds itself without end";
+    enum ks_status status =
+        why ? ks_fail(error, KS_FAULT, "%s cannot be read: %s", container->name, why) : KS_OK;
+    ks_arena_free(&c.arena);
+    return status;
 }
 
 static enum ks_status start_reading(struct container *container, struct ks_error *error)
@@ -169,6 +231,7 @@ static enum ks_status start_reading(struct container *container, struct ks_error
         return ks_fail(error, KS_FAULT,
                        "%s is compressed with %.20s: use deflate, snappy, lzma or none",
                        container->name, container->codec);
+    KS_TRY(vet_schema(container, error));
     container->schema.fingerprint = ks_fingerprint(&container->arena, &container->schema);
 
     write_header(container);
@@ -210,7 +273,7 @@ void container_close(struct container *container)
         avro_file_reader_close(container->reader);
     if (container->replay)
         fclose(container->replay);
-    ks_buffer_free(&container->header);
+    ks_buffer_free(&container->piece);
     ks_arena_free(&container->arena);
     free(container);
 }
@@ -248,9 +311,9 @@ enum ks_status container_next(struct container *container, struct ks_arena *aren
         return KS_OK;
     }
 
-    /* avro-c takes some truncated files for whole ones, which end with the sync marker. */
     *body = (struct ks_value){.null = KS_NULL};
-    if (result == EOF && memcmp(container->tail, container->sync, SYNC_SIZE) == 0)
+    if (result == EOF && !container->damaged && !ferror(container->file) &&
+        container->records == container->announced)
         return KS_OK;
     return ks_fail(error, KS_FAULT, "%s is cut short or damaged after %zu records%s%s",
                    container->name, container->records, result == EOF ? "" : ": ",
