@@ -61,6 +61,12 @@ static const struct {
     {RD_KAFKA_RESP_ERR__NOT_IMPLEMENTED, KS_FAULT},
 };
 
+/* A refusal may then be one of the old token or password, and says nothing of the new. */
+static bool login_is_changing(const struct ks_kafka *kafka)
+{
+    return ks_oauth_has_lapsed(kafka) || ks_now_millis() < kafka->renewed_until;
+}
+
 enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t code,
                              struct ks_error *error, const char *doing, ...)
 {
@@ -68,6 +74,8 @@ enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t c
     for (size_t i = 0; i < KS_COUNT(classes); i++)
         if (classes[i].code == code)
             status = classes[i].status;
+    if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION && login_is_changing(kafka))
+        status = KS_OUTAGE;
     if (status == KS_OUTAGE || status == KS_DENIED)
         KS_TRY(ks_oauth_check(kafka, error));
 

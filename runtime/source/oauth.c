@@ -13,8 +13,9 @@
 enum {
     FIRST_PAUSE = 250,
     LONGEST_PAUSE = 5000,
-    /* Brokers' refusals of the token that ran out may still be on their way. */
-    GRACE = 2000,
+    /* Brokers' refusals of the token that ran out may still be on their way, or queued while the
+     * worker waits for a request. */
+    GRACE = 2000 + KS_KAFKA_TIMEOUT,
 };
 
 enum property {

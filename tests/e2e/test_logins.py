@@ -77,8 +77,7 @@ def test_oauthbearer_for_reading_and_for_dead_letters(
 
 def test_tokens_are_renewed_through_a_rotation_and_an_outage(numbered, kspec, oauth, endpoint):
     endpoint.lifetime = 2
-    changes = {"topic.metadata.refresh.interval.ms": 200, "reconnect.backoff.max.ms": 200}
-    running = kspec.jit(oauth(changes)).start()
+    running = kspec.jit(oauth({"reconnect.backoff.max.ms": 200})).start()
     running.wait_for_log("reading 1 of 1")
 
     endpoint.secret = f"new-{SECRET}"
