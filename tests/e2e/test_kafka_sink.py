@@ -283,7 +283,8 @@ def test_exactly_once_through_kills_a_pause_and_fencing(kspec, copier, kafka, ou
     rival = Producer(kafka.brokers, properties={"transactional.id": f"{group}:{topic}:0"})
     rival.kafka.init_transactions(PATIENCE)
     fill_backlog()
-    successor.wait_for_log("fenced|epoch")
+    # The broker's words depend on which request the fence meets.
+    successor.wait_for_log("fenced|epoch|invalid state")
     zombie.signal(signal.SIGCONT)
     successor.wait_until(lambda: progress() == len(sent))
     successor.stop()

@@ -212,14 +212,15 @@ def send_numbers(producer, topic, numbers, partitions=1):
 def test_sigkill_again_and_again(kspec, odbc, kafka, producer):
     topic, total = kafka.create_topic(partitions=2), 4000
     send_numbers(producer, topic, range(total), partitions=2)
-    program = kspec.build(spec(kspec, odbc, topic=topic, runtime={"batch": {"records": 10}}))
+    runtime = {"batch": {"records": "${BATCH:-2}"}}
+    program = kspec.build(spec(kspec, odbc, topic=topic, runtime=runtime))
     for _ in range(2):
         goal = odbc.count() + 50
         running = program.start()
         running.wait_until(lambda goal=goal: odbc.count() >= goal)
         running.kill()
     assert odbc.count() < total, "the kills came too late to test anything"
-    program.run("--until-end")
+    program.run("--until-end", env={"BATCH": 500})
     assert odbc.rows("id") == [(number,) for number in range(total)]
 
 
@@ -234,7 +235,7 @@ def test_an_owner_that_was_passed_over_is_fenced(kspec, odbc, producer, topic):
         f'UPDATE "KSPEC_OFFSETS" SET "OWNER_EPOCH" = 7, "NEXT_OFFSET" = 8 {mine}', odbc.group
     )
     send_numbers(producer, topic, range(5, 10))
-    running.wait_until(lambda: odbc.count() > 5)
+    running.wait_until(lambda: odbc.count() >= 7)
     running.stop()
     assert odbc.rows("id") == [(number,) for number in (0, 1, 2, 3, 4, 8, 9)]
 
