@@ -24,7 +24,7 @@ enum {
 
 struct ks_block {
     struct ks_block *older, *newer; /* those past the arena's current one are spare */
-    size_t size;
+    size_t size, before;            /* its own, and that of all the older ones */
     alignas(max_align_t) char bytes[];
 };
 
@@ -68,13 +68,14 @@ static void add_block(struct ks_arena *arena, size_t need)
     if (size < need)
         size = need;
     struct ks_block *block = ks_resize(NULL, sizeof *block + size);
-    *block = (struct ks_block){.older = last, .size = size};
+    *block = (struct ks_block){
+        .older = last, .size = size, .before = last ? last->before + last->size : 0};
     if (last)
         last->newer = block;
     enter(arena, block);
 }
 
-static void *take(struct ks_arena *arena, size_t size)
+void *ks_take(struct ks_arena *arena, size_t size)
 {
     size_t rounded = (size + GAP + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (!arena->block || rounded > (size_t)(arena->end - arena->at))
@@ -88,12 +89,12 @@ static void *take(struct ks_arena *arena, size_t size)
 
 void *ks_alloc(struct ks_arena *arena, size_t size)
 {
-    return memset(take(arena, size), 0, size);
+    return memset(ks_take(arena, size), 0, size);
 }
 
 void *ks_copy(struct ks_arena *arena, const void *bytes, size_t size)
 {
-    void *copy = take(arena, size);
+    void *copy = ks_take(arena, size);
     return size ? memcpy(copy, bytes, size) : copy;
 }
 
@@ -122,6 +123,11 @@ char *ks_format(struct ks_arena *arena, const char *format, ...)
     char *text = ks_vformat(arena, format, arguments);
     va_end(arguments);
     return text;
+}
+
+size_t ks_arena_size(const struct ks_arena *arena)
+{
+    return arena->block ? arena->block->before + (size_t)(arena->at - arena->block->bytes) : 0;
 }
 
 void ks_arena_reset(struct ks_arena *arena)

@@ -16,6 +16,9 @@ void *ks_alloc(struct ks_arena *arena, size_t size) __attribute__((returns_nonnu
 #define ks_new(arena, type) ((type *)ks_alloc((arena), sizeof(type)))
 #define ks_new_array(arena, type, count) ((type *)ks_alloc((arena), sizeof(type) * (count)))
 
+/* Returns memory that holds anything. */
+void *ks_take(struct ks_arena *arena, size_t size) __attribute__((returns_nonnull));
+
 void *ks_copy(struct ks_arena *arena, const void *bytes, size_t size);
 char *ks_strndup(struct ks_arena *arena, const void *bytes, size_t size);
 char *ks_strdup(struct ks_arena *arena, const char *text);
@@ -23,6 +26,9 @@ char *ks_format(struct ks_arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 char *ks_vformat(struct ks_arena *arena, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
+
+/* The bytes that it has used since it was empty. */
+size_t ks_arena_size(const struct ks_arena *arena);
 
 /* Forgets everything, but keeps as much room, so that the same use again asks nothing of the
  * system. */
@@ -61,7 +67,7 @@ void *ks_list_room(struct ks_arena *arena, void *items, size_t count, size_t *ca
         &(list)->items[(list)->count++];                                            \
     })
 
-/* Runs with `item` pointing at each item in turn. */
+/* Runs with `item` pointing at each item in turn. `list` is evaluated again at each turn. */
 #define ks_each(item, list)                                \
     for (__typeof__(*(list)->items) *item = (list)->items; \
          item && item < (list)->items + (list)->count; item++)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #define PLACE "topic %s, partition %d, offset %" PRId64
-#define PLACE_OF(message) (message)->topic, (message)->partition, (message)->offset
+#define PLACE_OF(record) (record)->rest->topic, (record)->rest->partition, (record)->offset
 
 static const char *const stage_names[] = {
     [KS_IN_KEY] = "key",
@@ -28,7 +28,7 @@ void ks_bad_records_close(struct ks_bad_records *bad)
 
 enum ks_status ks_bad_record_stop(const struct ks_entry *entry, struct ks_error *error)
 {
-    return ks_fail(error, KS_FAULT, "bad record at " PLACE ": %s", PLACE_OF(entry->message),
+    return ks_fail(error, KS_FAULT, "bad record at " PLACE ": %s", PLACE_OF(entry->record),
                    entry->rejection->text);
 }
 
@@ -46,14 +46,14 @@ static enum ks_status count_consecutive(struct ks_bad_records *bad,
 {
     int64_t count = bad->consecutive;
     ks_each_decoded(entry, pending) {
-        if (!entry->message || entry->outcome == KS_OUTCOME_TOMBSTONE)
+        if (!entry->record || entry->outcome == KS_OUTCOME_TOMBSTONE)
             continue;
         count = entry->rejection ? count + 1 : 0;
         if (count && count == bad->run->errors.max_consecutive)
             return ks_fail(error, KS_FAULT,
                            "%" PRId64 " bad records in a row reach errors.max_consecutive; the "
                            "last is at " PLACE ": %s",
-                           count, PLACE_OF(entry->message), entry->rejection->text);
+                           count, PLACE_OF(entry->record), entry->rejection->text);
     }
     bad->consecutive_settled = count;
     return KS_OK;
@@ -69,11 +69,12 @@ static void list_letters(const struct ks_run *run, struct ks_pending *pending)
     struct ks_batch *batch = &pending->batch;
     bool replay = replays_table(run);
     ks_each_decoded(entry, pending) {
-        if (replay && entry->message && !entry->rejection)
-            ks_push(KS_HEAP, &batch->replayed, entry->message);
+        if (replay && entry->record && !entry->rejection)
+            ks_push(KS_HEAP, &batch->replayed, ks_unpacked(&pending->arena, entry->record));
         if (!replay && entry->rejection)
             ks_push(KS_HEAP, &batch->dead_letters,
-                    {entry->message, stage_names[entry->rejection->stage], entry->rejection->text});
+                    {ks_unpacked(&pending->arena, entry->record),
+                     stage_names[entry->rejection->stage], entry->rejection->text});
     }
 }
 
@@ -111,11 +112,11 @@ void ks_bad_records_committed(struct ks_bad_records *bad, const struct ks_pendin
 {
     int64_t outcomes[KS_OUTCOMES] = {0};
     ks_each_decoded(entry, pending) {
-        if (!entry->message)
+        if (!entry->record)
             continue;
         outcomes[entry->outcome]++;
         if (entry->rejection)
-            ks_log(KS_WARN, "%s at " PLACE ": %s", verdict(bad->run), PLACE_OF(entry->message),
+            ks_log(KS_WARN, "%s at " PLACE ": %s", verdict(bad->run), PLACE_OF(entry->record),
                    entry->rejection->text);
     }
     for (int i = 0; i < KS_OUTCOMES; i++)

@@ -102,7 +102,7 @@ static bool caches_are_full(const struct ks_decoder *decoder)
 static int unframe(struct ks_decoder *decoder, struct ks_frame *frame)
 {
     struct ks_framing *framing = decoder->in_key ? decoder->keys : decoder->values;
-    enum ks_status status = ks_unframe(framing, decoder->entry->message, frame, decoder->error);
+    enum ks_status status = ks_unframe(framing, &decoder->message, frame, decoder->error);
     if (status == KS_REFUSED)
         return reject(decoder, decoder->in_key ? "$key" : "$value", decoder->error->text);
     return status == KS_OK || give_up(decoder, status);
@@ -112,7 +112,7 @@ static int unframe(struct ks_decoder *decoder, struct ks_frame *frame)
 static int need_value_code(struct ks_decoder *decoder, const struct ks_schema *value,
                            enum ks_need need)
 {
-    const struct ks_message *message = decoder->entry->message;
+    const struct ks_message *message = &decoder->message;
     struct ks_frame key = {0};
     if (!decoder->code->stream && !message->key.null) {
         enum ks_status status = ks_unframe(decoder->keys, message, &key, decoder->error);
@@ -139,7 +139,7 @@ static int lack_code(struct ks_decoder *decoder, const struct ks_schema *schema)
 int ks_read_key(struct ks_record *rec, struct ks_value *slots, int count)
 {
     struct ks_decoder *decoder = (struct ks_decoder *)rec;
-    struct ks_frame frame = {.body = decoder->entry->message->key};
+    struct ks_frame frame = {.body = decoder->message.key};
     decoder->in_key = true;
     if (!frame.body.null && !unframe(decoder, &frame))
         return 0;
@@ -161,7 +161,7 @@ int ks_read_header(struct ks_record *rec, struct ks_value *out, const struct ks_
 {
     const struct ks_decoder *decoder = (struct ks_decoder *)rec;
     const struct ks_header *header =
-        name->null ? NULL : ks_message_header(decoder->entry->message, name->p, name->size);
+        name->null ? NULL : ks_message_header(&decoder->message, name->p, name->size);
     *out = header ? header->value : (struct ks_value){.null = KS_ABSENT};
     return 1;
 }
@@ -348,7 +348,7 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
     entry->outcome = KS_OUTCOME_FILTERED;
     entry->rejection = NULL;
     decoder->need = !pending->decoded && caches_are_full(decoder) ? KS_NEED_ROOM : KS_NEED_NOTHING;
-    if (decoder->need || !entry->message) {
+    if (decoder->need || !entry->record) {
         pending->decoded += !decoder->need;
         return KS_OK;
     }
@@ -360,7 +360,8 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
     decoder->failure = KS_OK;
     decoder->error = error;
     decoder->rec.out = pending->bytes;
-    int done = run_record(decoder, entry->message);
+    ks_unpack(entry->record, &decoder->message);
+    int done = run_record(decoder, &decoder->message);
     end_row(decoder);
     pending->bytes = decoder->rec.out;
     if (!decoder->need)

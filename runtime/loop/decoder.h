@@ -26,6 +26,7 @@ struct ks_decoder {
     /* The record under way. */
     struct ks_pending *pending;
     struct ks_entry *entry;
+    struct ks_message message;
     struct ks_code *code;
     struct ks_batch_row *row;
     bool in_key;

@@ -12,8 +12,8 @@ enum ks_supply {
 };
 
 struct ks_feed {
-    /* The entry's message is valid until the next call. */
-    enum ks_status (*next)(struct ks_feed *feed, struct ks_entry *entry, enum ks_supply *supply,
+    /* The arrival's message is valid until the next call. */
+    enum ks_status (*next)(struct ks_feed *feed, struct ks_arrival *arrival, enum ks_supply *supply,
                            struct ks_error *error);
     void (*close)(struct ks_feed *feed);
 

@@ -10,7 +10,7 @@ struct input_feed {
     bool warned; /* that the next record may be slow */
 };
 
-static enum ks_status next(struct ks_feed *feed, struct ks_entry *entry, enum ks_supply *supply,
+static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enum ks_supply *supply,
                            struct ks_error *error)
 {
     struct input_feed *self = (struct input_feed *)feed;
@@ -23,7 +23,7 @@ static enum ks_status next(struct ks_feed *feed, struct ks_entry *entry, enum ks
     struct ks_message *message = NULL;
     ks_arena_reset(&self->arena);
     KS_TRY(self->input->next(self->input, &self->arena, &message, error));
-    *entry = (struct ks_entry){.message = message};
+    *arrival = (struct ks_arrival){.message = message};
     *supply = message ? KS_SUPPLY_ENTRY : KS_SUPPLY_END;
     return KS_OK;
 }

@@ -320,7 +320,7 @@ static struct ks_partition *partition_of(struct kafka_feed *self, const struct k
 }
 
 /* Returns false if what was fetched moves no position. */
-static bool make_entry(struct kafka_feed *self, struct ks_entry *entry)
+static bool make_arrival(struct kafka_feed *self, struct ks_arrival *arrival)
 {
     struct ks_fetched *fetched = &self->consumer.fetched;
     struct ks_message *message = &fetched->message;
@@ -328,27 +328,27 @@ static bool make_entry(struct kafka_feed *self, struct ks_entry *entry)
     if (!partition)
         return false;
 
-    *entry = (struct ks_entry){.message = fetched->is_record ? message : NULL,
-                               .partition = partition,
-                               .next_offset = message->offset + fetched->is_record,
-                               .leader_epoch = fetched->leader_epoch};
+    *arrival = (struct ks_arrival){.message = fetched->is_record ? message : NULL,
+                                   .partition = partition,
+                                   .next_offset = message->offset + fetched->is_record,
+                                   .leader_epoch = fetched->leader_epoch};
     int64_t end = partition->end ? partition->end->offset : 0;
-    if (self->run->bounded && entry->next_offset > end) {
+    if (self->run->bounded && arrival->next_offset > end) {
         ks_consumer_pause(&self->consumer, message->topic, message->partition);
-        entry->message = NULL;
-        entry->next_offset = end;
+        arrival->message = NULL;
+        arrival->next_offset = end;
     }
-    if (entry->next_offset <= partition->taken)
+    if (arrival->next_offset <= partition->taken)
         return false;
-    partition->taken = entry->next_offset;
+    partition->taken = arrival->next_offset;
 
-    if (entry->message && self->run->options.command == KS_COMMAND_REPLAY &&
+    if (arrival->message && self->run->options.command == KS_COMMAND_REPLAY &&
         !ks_letter_unwrap(message, self->run))
-        entry->message = NULL;
+        arrival->message = NULL;
     return true;
 }
 
-static enum ks_status next(struct ks_feed *feed, struct ks_entry *entry, enum ks_supply *supply,
+static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enum ks_supply *supply,
                            struct ks_error *error)
 {
     struct kafka_feed *self = (struct kafka_feed *)feed;
@@ -357,7 +357,7 @@ static enum ks_status next(struct ks_feed *feed, struct ks_entry *entry, enum ks
         if (status != KS_OK)
             return explain(self, status, error);
         *supply = self->consumer.fetched.message.topic ? KS_SUPPLY_ENTRY : KS_SUPPLY_DRY;
-    } while (*supply == KS_SUPPLY_ENTRY && !make_entry(self, entry));
+    } while (*supply == KS_SUPPLY_ENTRY && !make_arrival(self, arrival));
     return KS_OK;
 }
 

@@ -29,7 +29,7 @@ static enum ks_status turn_page(struct letter_feed *self, struct ks_error *error
     return status;
 }
 
-static enum ks_status next(struct ks_feed *feed, struct ks_entry *entry, enum ks_supply *supply,
+static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enum ks_supply *supply,
                            struct ks_error *error)
 {
     struct letter_feed *self = (struct letter_feed *)feed;
@@ -37,7 +37,7 @@ static enum ks_status next(struct ks_feed *feed, struct ks_entry *entry, enum ks
         KS_TRY(turn_page(self, error));
     *supply = self->page.count ? KS_SUPPLY_ENTRY : KS_SUPPLY_END;
     if (self->page.count)
-        *entry = (struct ks_entry){.message = &self->page.items[self->taken++]};
+        *arrival = (struct ks_arrival){.message = &self->page.items[self->taken++]};
     return KS_OK;
 }
 

@@ -87,20 +87,21 @@ static size_t size_of(const struct ks_value *value)
 }
 
 static rd_kafka_headers_t *make_headers(const struct ks_letter_topic *letters,
-                                        const struct ks_entry *entry, struct ks_arena *arena)
+                                        const struct ks_message *message,
+                                        const struct ks_rejection *rejection,
+                                        struct ks_arena *arena)
 {
-    const struct ks_message *message = entry->message;
     const struct ks_setting context[] = {
         {PREFIX "topic", message->topic},
         {PREFIX "partition", ks_format(arena, "%d", message->partition)},
         {PREFIX "offset", ks_format(arena, "%" PRId64, message->offset)},
         {PREFIX "connector.name", letters->run->host->program->name},
         {PREFIX "task.id", ks_format(arena, "%d", letters->worker)},
-        {PREFIX "stage", connect_stages[entry->rejection->stage]},
+        {PREFIX "stage", connect_stages[rejection->stage]},
         {PREFIX "class.name", TOOL},
         {PREFIX "exception.class.name", "kspec.BadRecord"},
-        {PREFIX "exception.message", entry->rejection->text},
-        {PREFIX "exception.stacktrace", entry->rejection->text},
+        {PREFIX "exception.message", rejection->text},
+        {PREFIX "exception.stacktrace", rejection->text},
     };
     rd_kafka_headers_t *headers = rd_kafka_headers_new(message->headers.count + KS_COUNT(context));
     ks_each(header, &message->headers)
@@ -114,8 +115,8 @@ static rd_kafka_headers_t *make_headers(const struct ks_letter_topic *letters,
 static rd_kafka_resp_err_t produce(struct ks_letter_topic *letters, const struct ks_entry *entry,
                                    struct ks_arena *arena)
 {
-    const struct ks_message *message = entry->message;
-    rd_kafka_headers_t *headers = make_headers(letters, entry, arena);
+    const struct ks_message *message = ks_unpacked(arena, entry->record);
+    rd_kafka_headers_t *headers = make_headers(letters, message, entry->rejection, arena);
     rd_kafka_resp_err_t code;
     while ((code = rd_kafka_producev(
                 letters->kafka.rk, RD_KAFKA_V_TOPIC(letters->run->errors.topic),
@@ -143,7 +144,7 @@ enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_p
                          "write a dead letter to topic %s", letters->run->errors.topic);
 }
 
-/* librdkafka ends each header's value with a NUL. */
+/* The consumer ends each header's value with a NUL. */
 static const char *header_text(const struct ks_message *letter, const char *name)
 {
     const struct ks_header *header = ks_message_header(letter, name, strlen(name));

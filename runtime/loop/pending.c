@@ -5,27 +5,36 @@
 #include "runtime/base/buffer.h"
 #include "runtime/base/clock.h"
 
-void ks_pending_add(struct ks_pending *pending, const struct ks_entry *entry)
+void ks_pending_add(struct ks_pending *pending, const struct ks_arrival *arrival)
 {
     size_t count = pending->entries.count;
-    struct ks_entry before = count ? pending->entries.items[count - 1] : (struct ks_entry){0};
-    if (!count)
+    const struct ks_entry *before = count ? &pending->entries.items[count - 1] : NULL;
+    if (!before)
         pending->started = ks_now_millis();
-    if (!count || before.partition != entry->partition)
+    if (!before || before->partition != arrival->partition)
         ks_push(KS_HEAP, &pending->stretches, count);
-    struct ks_entry *added = ks_push(KS_HEAP, &pending->entries, *entry);
-    if (entry->message) {
-        added->message = ks_message_copy(&pending->arena, entry->message, before.message);
-        pending->message_bytes += ks_message_size(entry->message);
-        pending->records++;
-    }
+
+    const struct ks_packed *record = NULL;
+    if (arrival->message)
+        record = ks_pack(&pending->arena, arrival->message, before ? before->record : NULL);
+    pending->records += record != NULL;
+    ks_push(KS_HEAP, &pending->entries,
+            {.record = record,
+             .partition = arrival->partition,
+             .next_offset = arrival->next_offset,
+             .leader_epoch = arrival->leader_epoch});
 }
 
 void ks_pending_move(struct ks_pending *from, size_t first, struct ks_pending *to)
 {
     for (size_t i = first; i < from->entries.count; i++) {
-        ks_pending_add(to, &from->entries.items[i]);
-        from->records -= from->entries.items[i].message != NULL;
+        const struct ks_entry *entry = &from->entries.items[i];
+        struct ks_message message;
+        if (entry->record)
+            ks_unpack(entry->record, &message);
+        ks_pending_add(to, &(struct ks_arrival){entry->record ? &message : NULL, entry->partition,
+                                                entry->next_offset, entry->leader_epoch});
+        from->records -= entry->record != NULL;
     }
     from->entries.count = first;
     while (from->stretches.count && from->stretches.items[from->stretches.count - 1] >= first)
@@ -43,7 +52,7 @@ const struct ks_entry *ks_pending_stretch_end(const struct ks_pending *pending, 
 
 size_t ks_pending_size(const struct ks_pending *pending)
 {
-    return pending->entries.count * sizeof(struct ks_entry) + pending->message_bytes +
+    return pending->entries.count * sizeof(struct ks_entry) + ks_arena_size(&pending->arena) +
            pending->batch.rows.count * sizeof(struct ks_batch_row) +
            ks_buffer_size(&pending->bytes);
 }
@@ -72,7 +81,7 @@ void ks_pending_clear(struct ks_pending *pending)
 {
     pending->entries.count = pending->stretches.count = pending->batch.rows.count = 0;
     pending->has_rejections = false;
-    pending->decoded = pending->records = pending->message_bytes = 0;
+    pending->decoded = pending->records = 0;
     pending->bytes.at = pending->bytes.start;
     ks_arena_reset(&pending->arena);
 }

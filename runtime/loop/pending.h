@@ -4,6 +4,7 @@
 
 #include "runtime/loop/batch.h"
 #include "runtime/loop/run.h"
+#include "runtime/source/packed.h"
 
 struct ks_partition;
 
@@ -21,9 +22,17 @@ struct ks_rejection {
 };
 
 /* A record, or without one just a step forward in its partition. */
-struct ks_entry {
+struct ks_arrival {
     const struct ks_message *message;
     struct ks_partition *partition; /* NULL unless it came from Kafka */
+    int64_t next_offset;
+    int32_t leader_epoch;
+};
+
+/* An arrival that is in a batch, and what has become of it. */
+struct ks_entry {
+    const struct ks_packed *record;
+    struct ks_partition *partition;
     int64_t next_offset;
     int32_t leader_epoch;
     enum ks_outcome outcome;
@@ -36,7 +45,7 @@ struct ks_pending {
 
     KS_LIST(struct ks_entry) entries;
     size_t decoded; /* the entries that a write covers */
-    size_t records, message_bytes;
+    size_t records;
     KS_LIST(size_t) stretches; /* the entries whose partition is not that of the one before */
     bool has_rejections;       /* or has had */
     struct ks_buffer bytes;
@@ -45,8 +54,8 @@ struct ks_pending {
     struct ks_arena arena; /* emptied with the batch; the lists are on the heap */
 };
 
-/* Copies the entry and its message. */
-void ks_pending_add(struct ks_pending *pending, const struct ks_entry *entry);
+/* Copies its message. */
+void ks_pending_add(struct ks_pending *pending, const struct ks_arrival *arrival);
 
 /* Moves the entries from `first` on, which have no rows, to the end of another batch. */
 void ks_pending_move(struct ks_pending *from, size_t first, struct ks_pending *to);

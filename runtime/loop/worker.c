@@ -167,14 +167,14 @@ static bool is_full(const struct ks_worker *w)
 
 static enum ks_status take(struct ks_worker *w, enum ks_supply *supply, struct ks_error *error)
 {
-    struct ks_entry entry;
+    struct ks_arrival arrival;
     *supply = KS_SUPPLY_END;
     if (w->remaining && !w->ended)
-        KS_TRY(w->feed->next(w->feed, &entry, supply, error));
+        KS_TRY(w->feed->next(w->feed, &arrival, supply, error));
     w->ended = *supply == KS_SUPPLY_END;
     if (*supply == KS_SUPPLY_ENTRY) {
-        ks_pending_add(w->filling, &entry);
-        w->remaining -= entry.message != NULL;
+        ks_pending_add(w->filling, &arrival);
+        w->remaining -= arrival.message != NULL;
     }
     return KS_OK;
 }

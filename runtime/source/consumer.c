@@ -1,5 +1,6 @@
 #include "runtime/source/consumer.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,8 @@
 #include "runtime/source/oauth.h"
 
 enum {
-    LEAVE_TIMEOUT = 2000
+    LEAVE_TIMEOUT = 2000,
+    CHUNK_BYTES = 128 << 10, /* what has been taken no longer counts against the prefetch */
 };
 
 static const struct ks_setting defaults[] = {
@@ -41,6 +43,7 @@ static void drop_chunk(struct ks_consumer *consumer)
     for (size_t i = 0; i < consumer->count; i++)
         rd_kafka_message_destroy(consumer->chunk[i]);
     consumer->taken = consumer->count = 0;
+    consumer->batch = (struct ks_record_batch){0};
 }
 
 static void end_rebalance(struct ks_consumer *consumer)
@@ -137,6 +140,8 @@ static void fit_fetches(rd_kafka_conf_t *conf)
 static void add_callbacks(rd_kafka_conf_t *conf)
 {
     fit_fetches(conf);
+    /* Only kspec's own build of librdkafka knows this: see tools/recipes/rdkafka.sh. */
+    rd_kafka_conf_set(conf, "kspec.whole.batches", "true", NULL, 0);
     rd_kafka_conf_set_rebalance_cb(conf, on_rebalance);
 }
 
@@ -302,15 +307,15 @@ static void set_bytes(struct ks_value *value, const void *bytes, size_t size)
 static void read_record(struct ks_consumer *consumer, const rd_kafka_message_t *from,
                         struct ks_message *to)
 {
-    to->timestamp.i = rd_kafka_message_timestamp(from, NULL);
-    to->timestamp.null = to->timestamp.i == -1 ? KS_NULL : 0;
+    ks_message_stamp(to, rd_kafka_message_timestamp(from, NULL));
     set_bytes(&to->key, from->key, from->key_len);
     set_bytes(&to->value, from->payload, from->len);
-    to->headers.count = 0;
+    to->headers = (__typeof__(to->headers)){0};
+    ks_arena_reset(&consumer->headers);
 
     rd_kafka_headers_t *headers;
     rd_kafka_resp_err_t code = rd_kafka_message_headers(from, &headers);
-    to->bad_cause = code && code != RD_KAFKA_RESP_ERR__NOENT ? "its headers are malformed" : NULL;
+    to->bad_cause = code && code != RD_KAFKA_RESP_ERR__NOENT ? KS_MALFORMED_HEADERS : NULL;
     const char *name;
     const void *bytes;
     size_t size;
@@ -331,15 +336,64 @@ static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka
                          topic, news->partition, rd_kafka_message_errstr(news));
 }
 
+static void set_place(struct ks_message *to, const rd_kafka_message_t *from)
+{
+    to->topic = from->rkt ? rd_kafka_topic_name(from->rkt) : "";
+    to->partition = from->partition;
+    to->offset = from->offset;
+}
+
+static enum ks_status next_in_batch(struct ks_consumer *consumer, struct ks_error *error)
+{
+    struct ks_message *message = &consumer->fetched.message;
+    set_place(message, consumer->chunk[consumer->taken - 1]);
+    if (ks_record_batch_next(&consumer->batch, message, &consumer->headers))
+        return KS_OK;
+    return ks_kafka_fail(&consumer->kafka, RD_KAFKA_RESP_ERR__BAD_MSG, error,
+                         "read topic %s, partition %d (the records from offset %" PRId64
+                         " to %" PRId64 " are malformed)",
+                         message->topic, message->partition, consumer->batch.first_offset,
+                         consumer->batch.last_offset);
+}
+
+static bool is_whole_batch(const rd_kafka_message_t *message)
+{
+    return !message->key && message->key_len;
+}
+
+static struct ks_record_batch batch_in(const rd_kafka_message_t *message)
+{
+    rd_kafka_timestamp_type_t type;
+    int64_t timestamp = rd_kafka_message_timestamp(message, &type);
+    return (struct ks_record_batch){
+        .at = message->payload,
+        .end = (const ks_u8 *)message->payload + message->len,
+        .first_offset = message->offset + 1 - (int64_t)message->key_len,
+        .last_offset = message->offset,
+        .timestamp = timestamp,
+        .stamped_by_broker = type == RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME,
+    };
+}
+
+/* Goes by the size of the last message, since a call for each small one would be slow. */
+static void take_chunk(struct ks_consumer *consumer)
+{
+    size_t size = consumer->count ? consumer->chunk[consumer->count - 1]->len : CHUNK_BYTES;
+    size_t most = 1 + CHUNK_BYTES / (size + CHUNK_BYTES / KS_CONSUMER_CHUNK + 1);
+    drop_chunk(consumer);
+    ssize_t count = rd_kafka_consume_batch_queue(consumer->records, 0, consumer->chunk, most);
+    consumer->count = count > 0 ? (size_t)count : 0;
+}
+
 enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *error)
 {
+    if (consumer->batch.at != consumer->batch.end)
+        return next_in_batch(consumer, error);
+
     struct ks_fetched *out = &consumer->fetched;
     out->message.topic = out->outside_log = NULL;
     if (consumer->taken == consumer->count) {
-        drop_chunk(consumer);
-        ssize_t count =
-            rd_kafka_consume_batch_queue(consumer->records, 0, consumer->chunk, KS_CONSUMER_CHUNK);
-        consumer->count = count > 0 ? (size_t)count : 0;
+        take_chunk(consumer);
         if (consumer->recreations != ks_kafka_recreations()) {
             consumer->recreations = ks_kafka_recreations();
             return ks_fail(error, KS_FENCED, "a topic has been replaced by another of its name");
@@ -349,15 +403,16 @@ enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *e
     }
 
     const rd_kafka_message_t *message = consumer->chunk[consumer->taken++];
-    const char *topic = message->rkt ? rd_kafka_topic_name(message->rkt) : "";
-    out->message.topic = topic;
-    out->message.partition = message->partition;
+    set_place(&out->message, message);
     if (message->err && message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF)
-        return fetch_failure(consumer, message, topic, error);
+        return fetch_failure(consumer, message, out->message.topic, error);
 
-    out->message.offset = message->offset;
     out->is_record = !message->err;
     out->leader_epoch = out->is_record ? rd_kafka_message_leader_epoch(message) : -1;
+    if (out->is_record && is_whole_batch(message)) {
+        consumer->batch = batch_in(message);
+        return next_in_batch(consumer, error);
+    }
     if (out->is_record)
         read_record(consumer, message, &out->message);
     return KS_OK;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/source/kafka.h"
-#include "runtime/source/source.h"
+#include "runtime/source/record_batch.h"
 
 enum ks_rebalance {
     KS_STEADY,
@@ -35,7 +35,8 @@ struct ks_consumer {
     rd_kafka_queue_t *records, *group;
     rd_kafka_message_t *chunk[KS_CONSUMER_CHUNK];
     size_t taken, count;
-    unsigned recreations; /* as last reported */
+    struct ks_record_batch batch; /* what is left of the last message taken, if it is a whole one */
+    unsigned recreations;         /* as last reported */
     struct ks_fetched fetched;
     struct ks_arena headers;
 };

@@ -31,12 +31,11 @@ struct ks_messages {
     size_t count, capacity;
 };
 
-/* Roughly the memory that a copy takes. */
-size_t ks_message_size(const struct ks_message *message);
-
-/* Copies all but the schemas. `neighbour` is NULL, or an earlier copy whose topic it may share. */
-struct ks_message *ks_message_copy(struct ks_arena *arena, const struct ks_message *message,
-                                   const struct ks_message *neighbour);
+/* Kafka has -1 for no timestamp. */
+static inline void ks_message_stamp(struct ks_message *message, int64_t millis)
+{
+    message->timestamp = (struct ks_value){.i = millis, .null = millis == -1 ? KS_NULL : 0};
+}
 
 /* The last header of that name, or NULL. */
 const struct ks_header *ks_message_header(const struct ks_message *message, const void *name,

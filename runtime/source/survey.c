@@ -4,6 +4,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/source/consumer.h"
+#include "runtime/source/packed.h"
 #include "runtime/source/topics.h"
 
 enum ks_status ks_survey_topics(const struct ks_setting *settings, struct ks_arena *arena,
@@ -81,7 +82,7 @@ static enum ks_status read_range(struct sample *s, struct ks_error *error)
         heard = ks_now_millis();
         s->starts->elems[message->partition].offset = message->offset + fetched->is_record;
         if (fetched->is_record && message->offset < s->ends->elems[message->partition].offset)
-            ks_push(s->arena, s->out, *ks_message_copy(s->arena, message, NULL));
+            ks_unpack(ks_pack(s->arena, message, NULL), ks_push(s->arena, s->out, {0}));
     }
     return KS_OK;
 }
