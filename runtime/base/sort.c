@@ -1,4 +1,4 @@
-/* A radix sort from the lowest byte up, which skips the bytes that all ranks share. */
+/* A radix sort from the lowest digit up, which skips the bits that all ranks share. */
 #include "runtime/base/sort.h"
 
 #include <stdlib.h>
@@ -6,18 +6,22 @@
 
 #include "runtime/base/arena.h"
 
+enum {
+    DIGITS = 1 << 11
+};
+
 static void deal(const struct ks_ranked *from, struct ks_ranked *to, size_t count, int shift)
 {
-    size_t places[UINT8_MAX + 1] = {0};
+    uint32_t places[DIGITS] = {0};
     for (size_t i = 0; i < count; i++)
-        places[(uint8_t)(from[i].rank >> shift)]++;
-    for (size_t digit = 0, start = 0; digit <= UINT8_MAX; digit++) {
-        size_t size = places[digit];
+        places[(from[i].rank >> shift) % DIGITS]++;
+    for (uint32_t digit = 0, start = 0; digit < DIGITS; digit++) {
+        uint32_t size = places[digit];
         places[digit] = start;
         start += size;
     }
     for (size_t i = 0; i < count; i++)
-        to[places[(uint8_t)(from[i].rank >> shift)]++] = from[i];
+        to[places[(from[i].rank >> shift) % DIGITS]++] = from[i];
 }
 
 void ks_sort_by_rank(struct ks_ranked *items, size_t count)
@@ -29,9 +33,9 @@ void ks_sort_by_rank(struct ks_ranked *items, size_t count)
         return;
 
     struct ks_ranked *spare = ks_resize(NULL, count * sizeof *spare), *from = items, *to = spare;
-    for (int shift = 0; shift < 64; shift += 8) {
-        if (!(uint8_t)(varying >> shift))
-            continue;
+    while (varying) {
+        int shift = __builtin_ctzll(varying);
+        varying &= ~((uint64_t)(DIGITS - 1) << shift);
         deal(from, to, count, shift);
         struct ks_ranked *dealt = to;
         to = from;

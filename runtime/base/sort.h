@@ -6,7 +6,7 @@
 
 struct ks_ranked {
     uint64_t rank;
-    void *item;
+    uint32_t index, note; /* the caller's */
 };
 
 /* Items of equal rank keep their order. */

@@ -94,8 +94,7 @@ static void undo(struct ks_pg_link *link)
 static const char *try_alone(struct ks_pg_link *link, struct ks_pg_schedule *schedule, size_t row,
                              const char *check_name)
 {
-    ks_each(step, ks_pg_steps(schedule, row, row + 1))
-        ks_pg_send_step(link, step);
+    ks_pg_send_rows(link, schedule, row, row + 1);
     ks_pg_wait(link);
     const char *failed = link->status == KS_REFUSED ? ks_pg_failed_check(link) : NULL;
     const char *refusal = failed && strcmp(failed, check_name) == 0 ? ks_pg_refusal(link) : NULL;

@@ -1,16 +1,26 @@
-/* A pass backwards leaves out the rows that later ones make pointless. A pass forwards gives each
- * of the rest the lowest level that its series allows. A step is the rows of one level and shape.
- */
+/* In each series, a pass backwards leaves out the rows that later ones make pointless, and a pass
+ * forwards gives each of the rest the lowest level that it can have. A step is the rows of one
+ * level and shape. */
 #include "runtime/sinks/postgres/schedule.h"
 
 #include <stdlib.h>
 
-#include "runtime/base/sort.h"
 #include "runtime/sinks/postgres/series.h"
 
-/* The level of a row that is left out. Vetting these thus comes first. */
+/* Levels. Rows that are left out are vetted first. */
 enum {
-    LEFT_OUT = -1
+    LEFT_OUT,
+    FIRST_LEVEL
+};
+
+/* What a pass has seen of one series. */
+struct pass {
+    const struct ks_pg_schedule *schedule;
+    int number;
+    const struct ks_pg_shape *shape; /* of the last row kept */
+    int turn;                        /* counts the changes of statement */
+    bool deleted;                    /* that row deletes the whole series */
+    struct ks_pg_key only_key;       /* for shapes whose keys name the series */
 };
 
 static struct ks_pg_shape *new_shape(struct ks_pg_schedule *schedule, struct ks_pg_rows rows)
@@ -61,8 +71,8 @@ struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_bat
     size_t count = batch->rows.count;
     struct ks_pg_schedule schedule = {
         .arena = arena,
-        .rows = ks_new_array(arena, struct ks_pg_row, count),
-        .order = ks_new_array(arena, struct ks_pg_row *, count),
+        .rows = ks_take(arena, count * sizeof(struct ks_pg_row)),
+        .order = (struct ks_pg_row **)ks_take(arena, count * sizeof(struct ks_pg_row *)),
     };
     struct ks_map shapes = {0};
     struct ks_pg_shape *shape = NULL;
@@ -73,150 +83,183 @@ struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_bat
             shape = shape_of(&schedule, &shapes, row, bytes);
         schedule.rows[i] = (struct ks_pg_row){.shape = shape, .bytes = bytes, .size = row->size};
     }
-    if (!is_one_statement(&schedule))
+    if (count && !is_one_statement(&schedule))
         ks_pg_find_series(&schedule, count);
     return schedule;
 }
 
-/* Neighbouring rows have series that lie far apart, so a pass asks for them before it gets there.
- * Unless this is inlined, gcc drops it as having no effect. */
-__attribute__((always_inline)) static inline void
-look_ahead(const struct ks_pg_row *row, ptrdiff_t rows_left, ptrdiff_t direction)
+static const struct ks_pg_shape *shape_at(const struct ks_pg_schedule *schedule,
+                                          const struct ks_ranked *place)
 {
-    if (rows_left > KS_PG_LOOK_AHEAD)
-        __builtin_prefetch(row[direction * KS_PG_LOOK_AHEAD].series, 1);
+    return schedule->shapes.items[place->note & ~KS_PG_HARMLESS];
 }
 
-/* Forgets what earlier passes have seen of the row's series and key. */
-static void visit(const struct ks_pg_row *row, int pass)
+/* Once its series is known, a place's rank is free to say which step it is in. */
+static void set_level(struct ks_ranked *place, int level)
 {
-    if (row->series->pass != pass)
-        *row->series = (struct ks_pg_series){.pass = pass};
-    if (row->key && row->key->pass != pass)
-        *row->key = (struct ks_pg_key){.pass = pass};
+    place->rank = (uint64_t)level << 32 | (place->note & ~KS_PG_HARMLESS);
 }
 
-/* The pass's last row with this one's key, if the two would share a statement. */
-static struct ks_pg_row *twin_of(const struct ks_pg_row *row)
+static bool is_left_out(const struct ks_ranked *place)
 {
-    bool same_turn =
-        row->key && row->series->shape == row->shape && row->key->turn == row->series->turn;
-    return same_turn ? row->key->row : NULL;
+    return place->rank >> 32 == LEFT_OUT;
 }
 
-static void keep(struct ks_pg_row *row, bool new_turn)
+/* NULL when a key may come twice in a statement. */
+static struct ks_pg_key *key_at(struct pass *pass, const struct ks_ranked *place,
+                                const struct ks_pg_shape *shape)
 {
-    struct ks_pg_series *series = row->series;
-    series->turn += new_turn;
-    series->shape = row->shape;
-    if (row->key)
-        *row->key = (struct ks_pg_key){row, series->turn, series->pass};
+    if (shape->liberties.repeats)
+        return NULL;
+    if (shape->keys_name_series)
+        return &pass->only_key;
+    struct ks_pg_key *key = pass->schedule->keys[place->index];
+    if (key->pass != pass->number)
+        *key = (struct ks_pg_key){.pass = pass->number};
+    return key;
+}
+
+/* The pass's last row with this key, if it would share a statement with one of this shape. */
+static struct ks_ranked *twin_of(const struct pass *pass, const struct ks_pg_key *key,
+                                 const struct ks_pg_shape *shape)
+{
+    return key && pass->shape == shape && key->turn == pass->turn ? key->place : NULL;
 }
 
 /* This row, or its later twin, or NULL. */
-static struct ks_pg_row *pointless(struct ks_pg_row *row)
+static struct ks_ranked *pointless(const struct pass *pass, struct ks_ranked *place,
+                                   struct ks_ranked *twin, const struct ks_pg_shape *shape)
 {
-    const struct ks_pg_shape *shape = row->shape;
     /* A partial row is refused if its key is not stored, and only its twin would be too. */
-    if (row->series->deleted && !shape->rows.unchanged)
-        return row;
-    struct ks_pg_row *twin = twin_of(row);
-    if (twin && shape->last_always_wins)
-        return row;
-    const ks_u8 *overruled = twin ? ks_pg_overruled(shape, row->bytes, twin->bytes) : NULL;
+    if ((pass->deleted && !shape->rows.unchanged) || (twin && shape->last_always_wins))
+        return place;
+    if (!twin)
+        return NULL;
+    const struct ks_pg_row *rows = pass->schedule->rows;
+    const ks_u8 *overruled =
+        ks_pg_overruled(shape, rows[place->index].bytes, rows[twin->index].bytes);
     if (!overruled)
         return NULL;
-    return overruled == row->bytes ? row : twin;
+    return overruled == rows[place->index].bytes ? place : twin;
 }
 
-static void reduce(struct ks_pg_row *row, int pass)
+static void keep(struct pass *pass, struct ks_ranked *place, struct ks_pg_key *key,
+                 const struct ks_pg_shape *shape)
 {
-    visit(row, pass);
-    const struct ks_pg_shape *shape = row->shape;
-    struct ks_pg_row *loser = shape->liberties.reducible ? pointless(row) : NULL;
-    if (loser && loser->harmless)
-        loser->level = LEFT_OUT;
-    if (row->level == LEFT_OUT)
-        return;
-    keep(row, row->series->shape != shape);
-    row->series->deleted = shape->liberties.reducible && shape->dml.method == KS_PG_DELETE &&
-                           ks_pg_keys_name_series(shape);
+    pass->shape = shape;
+    if (key)
+        *key = (struct ks_pg_key){place, pass->turn, pass->number};
 }
 
-static void place(struct ks_pg_row *row, int pass)
+static void reduce(const struct ks_pg_schedule *schedule, struct ks_ranked *first,
+                   struct ks_ranked *end)
 {
-    visit(row, pass);
-    const struct ks_pg_shape *before = row->series->shape;
-    keep(row, (before && before != row->shape) || twin_of(row));
-    row->level = row->series->turn;
-}
-
-/* By level and shape. Within those, keyed rows go in about the order of their index, which then
- * stays in the processor's cache. */
-static size_t put_in_order(struct ks_pg_schedule *schedule, struct ks_pg_row *first,
-                           struct ks_pg_row *end)
-{
-    struct ks_ranked *ranked = ks_resize(NULL, (size_t)(end - first) * sizeof *ranked);
-    size_t count = 0;
-    for (struct ks_pg_row *row = first; row < end; row++)
-        if (row->level != LEFT_OUT || (row->shape->dml.vet && !row->refusal))
-            ranked[count++] =
-                (struct ks_ranked){row->key ? (uint64_t)(row->series - schedule->series) : 0, row};
-    ks_sort_by_rank(ranked, count);
-
-    for (size_t i = 0; i < count; i++) {
-        const struct ks_pg_row *row = ranked[i].item;
-        ranked[i].rank = (uint64_t)(row->level - LEFT_OUT) << 32 | (uint32_t)row->shape->number;
+    struct pass pass = {.schedule = schedule, .number = 2 * schedule->windows};
+    for (struct ks_ranked *place = end; place-- > first;) {
+        const struct ks_pg_shape *shape = shape_at(schedule, place);
+        struct ks_pg_key *key = key_at(&pass, place, shape);
+        bool reducible = shape->liberties.reducible;
+        struct ks_ranked *loser =
+            reducible ? pointless(&pass, place, twin_of(&pass, key, shape), shape) : NULL;
+        set_level(place, FIRST_LEVEL);
+        if (loser && loser->note & KS_PG_HARMLESS)
+            set_level(loser, LEFT_OUT);
+        if (is_left_out(place))
+            continue;
+        pass.turn += pass.shape != shape;
+        pass.deleted = reducible && shape->dml.method == KS_PG_DELETE && shape->keys_name_series;
+        keep(&pass, place, key, shape);
     }
-    ks_sort_by_rank(ranked, count);
+}
 
-    for (size_t i = 0; i < count; i++)
-        schedule->order[i] = ranked[i].item;
-    free(ranked);
+static void assign_levels(const struct ks_pg_schedule *schedule, struct ks_ranked *first,
+                          struct ks_ranked *end)
+{
+    struct pass pass = {.schedule = schedule, .number = 2 * schedule->windows + 1};
+    for (struct ks_ranked *place = first; place < end; place++) {
+        if (is_left_out(place))
+            continue;
+        const struct ks_pg_shape *shape = shape_at(schedule, place);
+        struct ks_pg_key *key = key_at(&pass, place, shape);
+        pass.turn += (pass.shape && pass.shape != shape) || twin_of(&pass, key, shape);
+        keep(&pass, place, key, shape);
+        set_level(place, FIRST_LEVEL + pass.turn);
+    }
+}
+
+/* Takes the places of rows that are in a series, and leaves those that are needed, with levels. */
+static size_t level_series(struct ks_pg_schedule *schedule, struct ks_ranked *places, size_t count)
+{
+    ks_sort_by_rank(places, count);
+    schedule->windows++;
+    size_t needed = 0;
+    for (struct ks_ranked *first = places, *end = places; first < places + count;) {
+        while (end < places + count && end->rank == first->rank)
+            end++;
+        if (end - first == 1) {
+            set_level(first, FIRST_LEVEL);
+        } else {
+            reduce(schedule, first, end);
+            assign_levels(schedule, first, end);
+        }
+        for (; first < end; first++)
+            if (!is_left_out(first) || shape_at(schedule, first)->dml.vet)
+                places[needed++] = *first;
+    }
+    return needed;
+}
+
+static size_t take_places(const struct ks_pg_schedule *schedule, size_t start, size_t end,
+                          bool in_series, struct ks_ranked *out)
+{
+    size_t count = 0;
+    for (size_t i = start; i < end; i++)
+        if (schedule->rows[i].shape->in_series == in_series && !schedule->rows[i].refusal)
+            out[count++] = schedule->places[i];
     return count;
 }
 
-static void assign_levels(struct ks_pg_schedule *schedule, struct ks_pg_row *first,
-                          struct ks_pg_row *last)
+/* Within a step, series go in about the order of their index, which then stays in the processor's
+ * cache. */
+static void make_steps(struct ks_pg_schedule *schedule, size_t start, size_t end)
 {
-    schedule->pass++;
-    for (struct ks_pg_row *row = last; row > first;) {
-        row--;
-        look_ahead(row, row + 1 - first, -1);
-        row->level = row->refusal ? LEFT_OUT : 0;
-        if (row->series && !row->refusal)
-            reduce(row, schedule->pass);
+    struct ks_ranked *places = ks_resize(NULL, (end - start) * sizeof *places);
+    size_t bound = take_places(schedule, start, end, true, places);
+    size_t count = level_series(schedule, places, bound);
+    size_t loose =
+        bound < end - start ? take_places(schedule, start, end, false, places + count) : 0;
+    while (loose--)
+        set_level(&places[count++], FIRST_LEVEL);
+    ks_sort_by_rank(places, count);
+
+    struct ks_pg_step *step = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!step || places[i].rank != places[i - 1].rank)
+            step = ks_push(schedule->arena, &schedule->steps,
+                           {.shape = shape_at(schedule, &places[i]),
+                            .rows = &schedule->order[i],
+                            .vet = is_left_out(&places[i])});
+        step->rows[step->count++] = &schedule->rows[places[i].index];
     }
-    schedule->pass++;
-    for (struct ks_pg_row *row = first; row < last; row++) {
-        look_ahead(row, last - row, 1);
-        if (row->series && row->level != LEFT_OUT)
-            place(row, schedule->pass);
-    }
+    free(places);
+}
+
+static void make_one_step(struct ks_pg_schedule *schedule, size_t start, size_t end)
+{
+    struct ks_pg_step step = {.shape = schedule->shapes.items[0], .rows = schedule->order};
+    for (size_t i = start; i < end; i++)
+        if (!schedule->rows[i].refusal)
+            step.rows[step.count++] = &schedule->rows[i];
+    if (step.count)
+        ks_push(schedule->arena, &schedule->steps, step);
 }
 
 const struct ks_pg_steps *ks_pg_steps(struct ks_pg_schedule *schedule, size_t start, size_t end)
 {
-    struct ks_pg_row *first = schedule->rows + start, *last = schedule->rows + end;
     schedule->steps.count = 0;
-    if (is_one_statement(schedule)) {
-        struct ks_pg_step step = {.shape = first->shape, .rows = schedule->order};
-        for (struct ks_pg_row *row = first; row < last; row++)
-            if (!row->refusal)
-                step.rows[step.count++] = row;
-        if (step.count)
-            ks_push(schedule->arena, &schedule->steps, step);
-        return &schedule->steps;
-    }
-    assign_levels(schedule, first, last);
-    size_t count = put_in_order(schedule, first, last);
-    struct ks_pg_step *step = NULL;
-    for (struct ks_pg_row **at = schedule->order; at < schedule->order + count; at++) {
-        const struct ks_pg_row *row = *at;
-        if (!step || step->shape != row->shape || step->rows[0]->level != row->level)
-            step = ks_push(schedule->arena, &schedule->steps,
-                           {.shape = row->shape, .rows = at, .vet = row->level == LEFT_OUT});
-        step->count++;
-    }
+    if (is_one_statement(schedule))
+        make_one_step(schedule, start, end);
+    else
+        make_steps(schedule, start, end);
     return &schedule->steps;
 }

@@ -1,6 +1,7 @@
 /* Turns rows into as few statements as can be told from writing them one by one. */
 #pragma once
 
+#include "runtime/base/sort.h"
 #include "runtime/loop/batch.h"
 #include "runtime/sinks/postgres/shape.h"
 
@@ -14,12 +15,7 @@ struct ks_pg_row {
     struct ks_pg_shape *shape;
     const ks_u8 *bytes;
     uint32_t size;
-    int level : 31;
-    bool harmless : 1;   /* it may be left out, where another overrules it */
     const char *refusal; /* set once it is known to be refused: it is then in no step */
-
-    struct ks_pg_series *series; /* NULL when its place makes no difference */
-    struct ks_pg_key *key;       /* NULL when its key may come twice in a statement */
 };
 
 /* Rows that go to the server together, in this order. */
@@ -40,12 +36,15 @@ struct ks_pg_schedule {
     struct ks_pg_row *rows; /* in the batch's order */
     KS_LIST(struct ks_pg_shape *) shapes;
     KS_LIST(const struct ks_live_table *) tables;
-    struct ks_pg_series *series;
+
+    /* For each row, unless the batch is one statement: see series.h. */
+    struct ks_ranked *places;
+    struct ks_pg_key **keys;
 
     /* Reused by each call of ks_pg_steps. */
     struct ks_pg_row **order;
     struct ks_pg_steps steps;
-    int pass; /* counts the passes over the rows */
+    int windows; /* counts those calls */
 };
 
 struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_batch *batch);

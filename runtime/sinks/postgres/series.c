@@ -8,8 +8,6 @@
 
 #include <stdlib.h>
 
-#include "runtime/base/sort.h"
-
 struct ks_pg_lane {
     bool shared;  /* among tables: nothing in it is moved or left out */
     bool bounded; /* false until some key or constraint relates two rows */
@@ -18,10 +16,10 @@ struct ks_pg_lane {
     size_t number;
 };
 
-/* A row, named by its values in the columns of its lane. */
-struct named_row {
-    uint32_t start, end; /* of the name, among all names */
-    struct ks_pg_row *row;
+/* Each row's values in the columns of its lane. */
+struct names {
+    struct ks_buffer text;
+    uint32_t *starts; /* by row, and then the end of the last */
 };
 
 /* Leaves the lane with those of its columns that are among `names`. */
@@ -107,6 +105,10 @@ static void find_series_cells(struct ks_pg_schedule *schedule)
         shape->series_cells = ks_new_array(arena, int, columns->count);
         for (size_t i = 0; i < columns->count; i++)
             shape->series_cells[i] = ks_pg_cell_of(shape->rows.write, columns->items[i]);
+        shape->keys_name_series = columns->count == (size_t)shape->rows.write->key_count;
+        /* One statement for a whole lane keeps its order anyway. */
+        shape->in_series =
+            shape->lane->bounded && !(shape->lane->shape_count == 1 && shape->liberties.repeats);
     }
 }
 
@@ -116,83 +118,135 @@ static void put_cell(struct ks_buffer *text, const struct ks_pg_shape *shape, in
 }
 
 /* The lane's number ends the name, so that rows of different lanes never have the same. */
-static struct named_row name_row(struct ks_buffer *names, struct ks_pg_row *row)
+static void name_row(struct ks_pg_schedule *schedule, struct ks_buffer *text, size_t index)
 {
+    const struct ks_pg_row *row = &schedule->rows[index];
     const struct ks_pg_shape *shape = row->shape;
-    size_t start = ks_buffer_size(names);
     ks_pg_split(row->bytes, shape->rows.write->column_count, shape->cells);
-    row->harmless = shape->liberties.reducible && ks_pg_harmless(shape, row->size);
+    if (shape->liberties.reducible && ks_pg_harmless(shape, row->size))
+        schedule->places[index].note |= KS_PG_HARMLESS;
     for (size_t i = 0; i < shape->lane->columns.count; i++)
-        put_cell(names, shape, shape->series_cells[i]);
-    ks_put(names, &shape->lane->number, sizeof shape->lane->number);
-    return (struct named_row){(uint32_t)start, (uint32_t)ks_buffer_size(names), row};
+        put_cell(text, shape, shape->series_cells[i]);
+    if (schedule->tables.count > 1)
+        ks_put(text, &shape->lane->number, sizeof shape->lane->number);
 }
 
-static struct ks_pg_row *row_of(const struct ks_ranked *ranked)
+static const ks_u8 *name_of(const struct names *names, size_t index, size_t *size)
 {
-    return ((const struct named_row *)ranked->item)->row;
+    *size = names->starts[index + 1] - names->starts[index];
+    return names->text.start + names->starts[index];
 }
 
-/* Of two ranked rows. */
-static int compare_names(const void *left, const void *right, void *names)
+static int compare_names(const struct names *names, const struct ks_ranked *a,
+                         const struct ks_ranked *b)
 {
-    const struct named_row *a = ((const struct ks_ranked *)left)->item;
-    const struct named_row *b = ((const struct ks_ranked *)right)->item;
-    uint32_t a_size = a->end - a->start, b_size = b->end - b->start;
-    int order = memcmp((const ks_u8 *)names + a->start, (const ks_u8 *)names + b->start,
-                       a_size < b_size ? a_size : b_size);
+    size_t a_size, b_size;
+    const ks_u8 *a_name = name_of(names, a->index, &a_size),
+                *b_name = name_of(names, b->index, &b_size);
+    int order = memcmp(a_name, b_name, a_size < b_size ? a_size : b_size);
     return order ? order : (a_size > b_size) - (a_size < b_size);
 }
 
-static size_t shared_prefix(const struct named_row *named, size_t count, const ks_u8 *names)
+static int compare_places(const void *a, const void *b, void *names)
 {
-    size_t shared = count ? named->end : 0;
-    for (const struct named_row *row = named; row < named + count; row++) {
-        size_t same = 0;
-        while (same < shared && same < row->end - row->start &&
-               names[row->start + same] == names[same])
-            same++;
-        shared = same;
+    return compare_names(names, a, b);
+}
+
+/* Eight bytes of a name, from this one on, with zeros past its end. The text has room for that. */
+static uint64_t rank_from(const ks_u8 *name, size_t size, size_t start)
+{
+    if (start >= size)
+        return 0;
+    uint64_t rank = (uint64_t)ks_pg_get64(name + start);
+    return size - start < sizeof rank ? rank & ~(UINT64_MAX >> 8 * (size - start)) : rank;
+}
+
+/* How many of the first eight bytes all names share; more, if they share them all. */
+static size_t shared_prefix(const struct names *names, size_t count)
+{
+    size_t first = 0, first_size, size;
+    while (first + 1 < count && !names->starts[first + 1])
+        first++;
+    const ks_u8 *first_name = name_of(names, first, &first_size);
+    for (size_t shared = 0; shared < first_size; shared += sizeof(uint64_t)) {
+        uint64_t model = rank_from(first_name, first_size, shared), varying = 0;
+        for (size_t i = first; i < count; i++) {
+            const ks_u8 *name = name_of(names, i, &size);
+            varying |= size ? rank_from(name, size, shared) ^ model : 0;
+        }
+        if (varying)
+            return shared + (size_t)__builtin_clzll(varying) / 8;
     }
-    return shared;
+    return first_size;
 }
 
 /* A name's rank is its first eight bytes past those that all share. Returns whether equal ranks
  * mean equal names, as they do for most integer keys. */
-static bool rank_names(struct ks_ranked *ranked, struct named_row *named, size_t count,
-                       const ks_u8 *names)
+static bool rank_names(struct ks_ranked *places, const struct names *names, size_t count)
 {
-    size_t shared = shared_prefix(named, count, names), tail = shared + sizeof ranked->rank;
-    bool decisive = true;
+    size_t shared = shared_prefix(names, count), shortest = SIZE_MAX, longest = 0, size;
     for (size_t i = 0; i < count; i++) {
-        const ks_u8 *name = names + named[i].start;
-        size_t size = named[i].end - named[i].start;
-        ks_u8 bytes[sizeof ranked->rank] = {0};
-        memcpy(bytes, name + shared, size < tail ? size - shared : sizeof bytes);
-        ranked[i] = (struct ks_ranked){(uint64_t)ks_pg_get64(bytes), &named[i]};
-        decisive = decisive && size == named->end &&
-                   (size <= tail || memcmp(name + tail, names + tail, size - tail) == 0);
+        const ks_u8 *name = name_of(names, i, &size);
+        places[i].rank = rank_from(name, size, shared);
+        shortest = size && size < shortest ? size : shortest;
+        longest = size > longest ? size : longest;
     }
-    return decisive;
+    return shortest >= longest && longest <= shared + sizeof places->rank;
 }
 
-static void break_ties(struct ks_ranked *ranked, size_t count, ks_u8 *names)
+/* Sorts places of one rank by name, if they have several. */
+static bool break_tie(struct ks_ranked *places, size_t count, struct names *names)
 {
+    for (size_t i = 1; i < count; i++)
+        if (compare_names(names, places, &places[i])) {
+            qsort_r(places, count, sizeof *places, compare_places, names);
+            return true;
+        }
+    return false;
+}
+
+/* Gives each name a rank of its own. */
+static void number_names(struct ks_ranked *places, struct names *names, size_t count)
+{
+    struct ks_ranked *sorted =
+        memcpy(ks_resize(NULL, count * sizeof *sorted), places, count * sizeof *sorted);
+    ks_sort_by_rank(sorted, count);
+    uint64_t number = 0;
     for (size_t first = 0, end = 0; first < count; first = end) {
-        bool equal = true;
-        while (++end < count && ranked[end].rank == ranked[first].rank)
-            equal = equal && !compare_names(&ranked[first], &ranked[end], names);
-        if (!equal)
-            qsort_r(ranked + first, end - first, sizeof *ranked, compare_names, names);
+        while (end < count && sorted[end].rank == sorted[first].rank)
+            end++;
+        bool differ = break_tie(sorted + first, end - first, names);
+        for (size_t i = first; i < end; i++) {
+            number += i == first || (differ && compare_names(names, &sorted[i - 1], &sorted[i]));
+            places[sorted[i].index].rank = number;
+        }
     }
+    free(sorted);
+}
+
+static void rank_series(struct ks_pg_schedule *schedule, size_t count)
+{
+    struct names names = {.starts = ks_resize(NULL, (count + 1) * sizeof *names.starts)};
+    names.starts[0] = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct ks_pg_shape *shape = schedule->rows[i].shape;
+        schedule->places[i] =
+            (struct ks_ranked){.index = (uint32_t)i, .note = (uint32_t)shape->number};
+        if (shape->in_series)
+            name_row(schedule, &names.text, i);
+        names.starts[i + 1] = (uint32_t)ks_buffer_size(&names.text);
+    }
+    ks_buffer_room(&names.text, sizeof(uint64_t));
+    if (!rank_names(schedule->places, &names, count))
+        number_names(schedule->places, &names, count);
+    ks_buffer_free(&names.text);
+    free(names.starts);
 }
 
 static struct ks_pg_key *key_of(struct ks_arena *arena, const struct ks_pg_row *row,
                                 struct ks_buffer *text)
 {
     struct ks_pg_shape *shape = row->shape;
-    if (ks_pg_keys_name_series(shape))
-        return &row->series->only_key;
     ks_pg_split(row->bytes, shape->rows.write->key_count, shape->cells);
     ks_buffer_truncate(text, 0);
     for (int cell = 0; cell < shape->rows.write->key_count; cell++)
@@ -205,48 +259,25 @@ static struct ks_pg_key *key_of(struct ks_arena *arena, const struct ks_pg_row *
     return key;
 }
 
-bool ks_pg_keys_name_series(const struct ks_pg_shape *shape)
+static void find_keys(struct ks_pg_schedule *schedule, size_t count)
 {
-    return shape->lane->columns.count == (size_t)shape->rows.write->key_count;
-}
-
-/* One statement for a whole lane keeps its order anyway. */
-static bool place_matters(const struct ks_pg_shape *shape)
-{
-    return shape->lane->bounded && !(shape->lane->shape_count == 1 && shape->liberties.repeats);
+    struct ks_buffer text = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct ks_pg_shape *shape = schedule->rows[i].shape;
+        if (!shape->in_series || shape->liberties.repeats || shape->keys_name_series)
+            continue;
+        if (!schedule->keys)
+            schedule->keys = ks_new_array(schedule->arena, struct ks_pg_key *, count);
+        schedule->keys[i] = key_of(schedule->arena, &schedule->rows[i], &text);
+    }
+    ks_buffer_free(&text);
 }
 
 void ks_pg_find_series(struct ks_pg_schedule *schedule, size_t row_count)
 {
     assign_lanes(schedule);
     find_series_cells(schedule);
-
-    struct ks_buffer names = {0}, key = {0};
-    struct named_row *named = ks_new_array(schedule->arena, struct named_row, row_count);
-    size_t count = 0;
-    for (struct ks_pg_row *row = schedule->rows; row < schedule->rows + row_count; row++)
-        if (place_matters(row->shape))
-            named[count++] = name_row(&names, row);
-
-    struct ks_ranked *ranked = ks_resize(NULL, count * sizeof *ranked);
-    bool decisive = rank_names(ranked, named, count, names.start);
-    ks_sort_by_rank(ranked, count);
-    if (!decisive)
-        break_ties(ranked, count, names.start);
-
-    struct ks_pg_series *series = ks_new_array(schedule->arena, struct ks_pg_series, count);
-    schedule->series = series;
-    for (size_t i = 0; i < count; i++) {
-        if (i + KS_PG_LOOK_AHEAD < count)
-            __builtin_prefetch(row_of(&ranked[i + KS_PG_LOOK_AHEAD]), 1);
-        struct ks_pg_row *row = row_of(&ranked[i]);
-        series += i && (ranked[i - 1].rank != ranked[i].rank ||
-                        (!decisive && compare_names(&ranked[i - 1], &ranked[i], names.start)));
-        row->series = series;
-        if (!row->shape->liberties.repeats)
-            row->key = key_of(schedule->arena, row, &key);
-    }
-    free(ranked);
-    ks_buffer_free(&names);
-    ks_buffer_free(&key);
+    schedule->places = ks_take(schedule->arena, row_count * sizeof *schedule->places);
+    rank_series(schedule, row_count);
+    find_keys(schedule, row_count);
 }

@@ -3,25 +3,19 @@
 
 #include "runtime/sinks/postgres/schedule.h"
 
-/* What a pass over the rows has seen of one key, or of one series. */
+/* What a pass over the rows has seen of one key. */
 struct ks_pg_key {
-    struct ks_pg_row *row; /* the last that it kept */
-    int turn;              /* the series' turn at that time */
-    int pass;              /* which pass that was */
+    struct ks_ranked *place; /* of the last row that it kept */
+    int turn;                /* the series' turn at that time */
+    int pass;                /* which pass that was */
 };
 
-struct ks_pg_series {
-    const struct ks_pg_shape *shape; /* of the last row kept */
-    int turn;                        /* counts the changes of statement */
-    int pass : 31;
-    bool deleted : 1; /* that row deletes the whole series */
-
-    struct ks_pg_key only_key; /* for shapes whose keys are the series' columns */
+/* A place's note is the number of its row's shape, with this bit if the row may be left out where
+ * another overrules it. So the passes seldom have to look at the row itself. */
+enum {
+    KS_PG_HARMLESS = 1 << 30
 };
 
-/* Sets each row's series and key. The series lie in the schedule's array, in the order of their
- * values. */
+/* Sets each row's place: rows of one series have one rank, and ranks ascend with their values.
+ * Sets its key too, where keys may not repeat and do not name the series. */
 void ks_pg_find_series(struct ks_pg_schedule *schedule, size_t row_count);
-
-/* Are the shape's keys all that its series goes by? */
-bool ks_pg_keys_name_series(const struct ks_pg_shape *shape);

@@ -80,7 +80,10 @@ void ks_pg_put_comparable(struct ks_buffer *out, int wire, struct ks_pg_cell cel
         ks_put(out, cell.bytes, (size_t)cell.size);
     /* The size comes last, so that keys sort much as their index does. */
     int32_t size = cell.size < 0 ? cell.size : (int32_t)(ks_buffer_size(out) - start);
-    ks_put(out, &size, sizeof size);
+    bool is_short = size >= 0 && size < UINT8_MAX;
+    if (!is_short)
+        ks_put(out, &size, sizeof size);
+    ks_putc(out, is_short ? size : UINT8_MAX);
 }
 
 bool ks_pg_harmless(const struct ks_pg_shape *shape, size_t row_size)

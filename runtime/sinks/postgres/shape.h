@@ -20,6 +20,8 @@ struct ks_pg_shape {
     /* The scheduler's. */
     int number;
     struct ks_pg_lane *lane;
+    bool in_series;        /* otherwise the place of its rows makes no difference */
+    bool keys_name_series; /* they are all that its series go by */
     int *series_cells;
     struct ks_map keys;
 };

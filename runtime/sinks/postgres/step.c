@@ -83,7 +83,7 @@ static size_t rows_per_statement(const struct ks_pg_step *step)
     return ks_pg_joins(step->shape) ? step->count : MOST_INSERTED;
 }
 
-void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step)
+static void send_step(struct ks_pg_link *link, const struct ks_pg_step *step)
 {
     const struct ks_pg_shape *shape = step->shape;
     if (step->vet) {
@@ -98,4 +98,12 @@ void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step)
                 send_statement(link, step, statement, step->rows + done, count);
         }
     }
+}
+
+void ks_pg_send_rows(struct ks_pg_link *link, struct ks_pg_schedule *schedule, size_t start,
+                     size_t end)
+{
+    const struct ks_pg_steps *steps = ks_pg_steps(schedule, start, end);
+    ks_each(step, steps)
+        send_step(link, step);
 }

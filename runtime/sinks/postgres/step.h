@@ -7,8 +7,9 @@
 void ks_pg_gather(struct ks_pg_argument *arguments, const int *cells, int width,
                   struct ks_pg_row *const *rows, size_t count);
 
-/* The answers may still be on their way when it returns. */
-void ks_pg_send_step(struct ks_pg_link *link, const struct ks_pg_step *step);
+/* Sends the steps for these rows. The answers may still be on their way when it returns. */
+void ks_pg_send_rows(struct ks_pg_link *link, struct ks_pg_schedule *schedule, size_t start,
+                     size_t end);
 
 /* After KS_REFUSED: the row that the server seems to blame, or NULL. It is only a hint. */
 const struct ks_pg_row *ks_pg_suspect(const struct ks_pg_link *link);

@@ -148,8 +148,7 @@ static void write_rows(struct writer *w)
             continue;
         }
         size_t end = window_end(w);
-        ks_each(step, ks_pg_steps(&w->schedule, w->done, end))
-            ks_pg_send_step(link, step);
+        ks_pg_send_rows(link, &w->schedule, w->done, end);
         if (ks_pg_wait(link))
             accept_window(w, end);
         else if (link->status == KS_REFUSED)
