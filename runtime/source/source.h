@@ -37,6 +37,9 @@ static inline void ks_message_stamp(struct ks_message *message, int64_t millis)
     message->timestamp = (struct ks_value){.i = millis, .null = millis == -1 ? KS_NULL : 0};
 }
 
+/* Roughly the memory that it takes. */
+size_t ks_message_size(const struct ks_message *message);
+
 /* The last header of that name, or NULL. */
 const struct ks_header *ks_message_header(const struct ks_message *message, const void *name,
                                           size_t size);

@@ -36,6 +36,7 @@ TARGETS = {
     "lock": ("lock", {}, seeds.locks),
     # avro-c leaks for each file that it opens, or fails to.
     "container": ("container", {"ASAN_OPTIONS": "detect_leaks=0"}, seeds.containers),
+    "record-batch": ("record_batch", {}, seeds.record_batches),
     "json": ("json", {}, seeds.lines),
     "codecs": ("codecs", {}, seeds.scalars),
     "avro-records": decoder("avro"),

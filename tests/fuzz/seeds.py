@@ -147,6 +147,11 @@ def containers():
         yield b"Obj\1" + count + entries + long(0) + bytes(range(16))
 
 
+def record_batches():
+    """A record with a key, a value and a header, and a tombstone."""
+    return [b"\x18\0\2\0\2k\2v\2\2h\2x\x0c\0\1\2\1\1\0"]
+
+
 def scalars():
     """Those of records and specs, and each date pattern with a text to parse."""
     trees = [loaded(line) for line in lines()] + [case.tree for case in cases()]
