@@ -1,6 +1,7 @@
 #include "runtime/source/consumer.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@
 #include "runtime/source/oauth.h"
 
 enum {
+    START_WAIT = 10,
     LEAVE_TIMEOUT = 2000,
     CHUNK_BYTES = 128 << 10, /* what has been taken no longer counts against the prefetch */
 };
@@ -44,6 +46,16 @@ static void drop_chunk(struct ks_consumer *consumer)
         rd_kafka_message_destroy(consumer->chunk[i]);
     consumer->taken = consumer->count = 0;
     consumer->batch = (struct ks_record_batch){0};
+}
+
+/* Goes by the size of the last message, since a call for each small one would be slow. */
+static void take_chunk(struct ks_consumer *consumer)
+{
+    size_t size = consumer->count ? consumer->chunk[consumer->count - 1]->len : CHUNK_BYTES;
+    size_t most = 1 + CHUNK_BYTES / (size + CHUNK_BYTES / KS_CONSUMER_CHUNK + 1);
+    drop_chunk(consumer);
+    ssize_t count = rd_kafka_consume_batch_queue(consumer->records, 0, consumer->chunk, most);
+    consumer->count = count > 0 ? (size_t)count : 0;
 }
 
 static void end_rebalance(struct ks_consumer *consumer)
@@ -246,47 +258,77 @@ static rd_kafka_resp_err_t seek(rd_kafka_t *rk, rd_kafka_topic_partition_list_t 
     return code;
 }
 
-/* Only a seek makes librdkafka ask whether the log still has an offset's leader epoch. It fails
- * for a partition that has yet to start, which then goes unchecked. */
-static void check_epochs(rd_kafka_t *rk, rd_kafka_topic_partition_list_t *started)
+static bool is_outside_log(const rd_kafka_message_t *news)
 {
-    for (int i = started->cnt; i-- > 0;)
-        if (rd_kafka_topic_partition_get_leader_epoch(&started->elems[i]) < 0)
-            rd_kafka_topic_partition_list_del_by_idx(started, i);
-    seek(rk, started);
+    return news->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
+           news->err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION;
 }
 
-enum ks_status ks_consumer_start(struct ks_consumer *consumer,
+static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka_message_t *news,
+                                    struct ks_error *error)
+{
+    struct ks_fetched *out = &consumer->fetched;
+    const char *topic = out->message.topic = news->rkt ? rd_kafka_topic_name(news->rkt) : "";
+    out->message.partition = news->partition;
+    if (!is_outside_log(news))
+        return ks_kafka_fail(&consumer->kafka, news->err, error, "read topic %s, partition %d (%s)",
+                             topic, news->partition, rd_kafka_message_errstr(news));
+    out->outside_log = rd_kafka_message_errstr(news);
+    return ks_fail(error, KS_FAULT, "topic %s, partition %d: its offset is outside the log (%s)",
+                   topic, news->partition, out->outside_log);
+}
+
+/* Records can be fetched again, but that a partition has been stopped is said only once. */
+static enum ks_status skip_chunk(struct ks_consumer *consumer, struct ks_error *error)
+{
+    for (size_t i = consumer->taken; i < consumer->count; i++)
+        if (is_outside_log(consumer->chunk[i]))
+            return fetch_failure(consumer, consumer->chunk[i], error);
+    drop_chunk(consumer);
+    return KS_OK;
+}
+
+/* Only a seek makes librdkafka ask whether the log still has an offset's leader epoch. It refuses
+ * one for a partition that it has yet to start, or has stopped for being outside the log. */
+static enum ks_status seek_started(struct ks_consumer *consumer,
+                                   rd_kafka_topic_partition_list_t *list, struct ks_error *error)
+{
+    int64_t deadline = ks_now_millis() + KS_KAFKA_TIMEOUT;
+    rd_kafka_resp_err_t code;
+    while ((code = seek(consumer->kafka.rk, list)) == RD_KAFKA_RESP_ERR__STATE &&
+           ks_now_millis() < deadline) {
+        take_chunk(consumer);
+        KS_TRY(skip_chunk(consumer, error));
+        poll(NULL, 0, START_WAIT);
+    }
+    return code ? ks_kafka_fail(&consumer->kafka, code, error, "start reading") : KS_OK;
+}
+
+static enum ks_status assign_new(struct ks_consumer *consumer,
                                  const rd_kafka_topic_partition_list_t *list,
                                  struct ks_error *error)
 {
-    rd_kafka_topic_partition_list_t *kept = rd_kafka_topic_partition_list_new(0);
-    rd_kafka_topic_partition_list_t *added = rd_kafka_topic_partition_list_new(0);
-    for (int i = 0; i < list->cnt; i++) {
-        const rd_kafka_topic_partition_t *item = &list->elems[i];
-        bool has = rd_kafka_topic_partition_list_find(consumer->assigned, item->topic,
-                                                      item->partition) != NULL;
-        rd_kafka_topic_partition_t *copy =
-            rd_kafka_topic_partition_list_add(has ? kept : added, item->topic, item->partition);
-        copy->offset = item->offset;
-        rd_kafka_topic_partition_set_leader_epoch(copy,
-                                                  rd_kafka_topic_partition_get_leader_epoch(item));
-    }
+    rd_kafka_topic_partition_list_t *added = rd_kafka_topic_partition_list_copy(list);
+    for (int i = 0; i < consumer->assigned->cnt; i++)
+        rd_kafka_topic_partition_list_del(added, consumer->assigned->elems[i].topic,
+                                          consumer->assigned->elems[i].partition);
+    rd_kafka_resp_err_t code = assign(consumer, added);
+    rd_kafka_topic_partition_list_destroy(added);
+    return code ? ks_kafka_fail(&consumer->kafka, code, error, "start reading") : KS_OK;
+}
 
-    drop_chunk(consumer);
+enum ks_status ks_consumer_start(struct ks_consumer *consumer,
+                                 rd_kafka_topic_partition_list_t *list, struct ks_error *error)
+{
+    KS_TRY(skip_chunk(consumer, error));
     if (consumer->paused->cnt) {
         rd_kafka_resume_partitions(consumer->kafka.rk, consumer->paused);
         rd_kafka_topic_partition_list_destroy(consumer->paused);
         consumer->paused = rd_kafka_topic_partition_list_new(0);
     }
-    rd_kafka_resp_err_t code = seek(consumer->kafka.rk, kept);
-    if (!code && consumer->rebalance == KS_ASSIGNING)
-        code = assign(consumer, added);
-    if (!code)
-        check_epochs(consumer->kafka.rk, added);
-    rd_kafka_topic_partition_list_destroy(kept);
-    rd_kafka_topic_partition_list_destroy(added);
-    return code ? ks_kafka_fail(&consumer->kafka, code, error, "start reading") : KS_OK;
+    if (consumer->rebalance == KS_ASSIGNING)
+        KS_TRY(assign_new(consumer, list, error));
+    return seek_started(consumer, list, error);
 }
 
 void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t partition)
@@ -321,19 +363,6 @@ static void read_record(struct ks_consumer *consumer, const rd_kafka_message_t *
     size_t size;
     for (size_t i = 0; !code && !rd_kafka_header_get_all(headers, i, &name, &bytes, &size); i++)
         set_bytes(&ks_push(&consumer->headers, &to->headers, {.name = name})->value, bytes, size);
-}
-
-static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka_message_t *news,
-                                    const char *topic, struct ks_error *error)
-{
-    if (news->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
-        news->err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION) {
-        consumer->fetched.outside_log = rd_kafka_message_errstr(news);
-        return ks_fail(error, KS_FAULT, "topic %s, partition %d: %s", topic, news->partition,
-                       consumer->fetched.outside_log);
-    }
-    return ks_kafka_fail(&consumer->kafka, news->err, error, "read topic %s, partition %d (%s)",
-                         topic, news->partition, rd_kafka_message_errstr(news));
 }
 
 static void set_place(struct ks_message *to, const rd_kafka_message_t *from)
@@ -375,14 +404,10 @@ static struct ks_record_batch batch_in(const rd_kafka_message_t *message)
     };
 }
 
-/* Goes by the size of the last message, since a call for each small one would be slow. */
-static void take_chunk(struct ks_consumer *consumer)
+/* Only kspec's own build of librdkafka gives one: see tools/recipes/rdkafka.sh. */
+static int32_t epoch_at_end(const rd_kafka_message_t *end)
 {
-    size_t size = consumer->count ? consumer->chunk[consumer->count - 1]->len : CHUNK_BYTES;
-    size_t most = 1 + CHUNK_BYTES / (size + CHUNK_BYTES / KS_CONSUMER_CHUNK + 1);
-    drop_chunk(consumer);
-    ssize_t count = rd_kafka_consume_batch_queue(consumer->records, 0, consumer->chunk, most);
-    consumer->count = count > 0 ? (size_t)count : 0;
+    return (int32_t)end->key_len - 1;
 }
 
 enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *error)
@@ -405,10 +430,11 @@ enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *e
     const rd_kafka_message_t *message = consumer->chunk[consumer->taken++];
     set_place(&out->message, message);
     if (message->err && message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF)
-        return fetch_failure(consumer, message, out->message.topic, error);
+        return fetch_failure(consumer, message, error);
 
     out->is_record = !message->err;
-    out->leader_epoch = out->is_record ? rd_kafka_message_leader_epoch(message) : -1;
+    out->leader_epoch =
+        out->is_record ? rd_kafka_message_leader_epoch(message) : epoch_at_end(message);
     if (out->is_record && is_whole_batch(message)) {
         consumer->batch = batch_in(message);
         return next_in_batch(consumer, error);

@@ -63,8 +63,7 @@ void ks_consumer_release(struct ks_consumer *consumer);
 
 /* Answers KS_ASSIGNING, if need be, and reads every partition from its place in `list`. */
 enum ks_status ks_consumer_start(struct ks_consumer *consumer,
-                                 const rd_kafka_topic_partition_list_t *list,
-                                 struct ks_error *error);
+                                 rd_kafka_topic_partition_list_t *list, struct ks_error *error);
 
 /* Stops fetching a partition until the next start. */
 void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t partition);

@@ -124,6 +124,7 @@ def test_offsets_pass_markers_and_aborted_records(numbered, kafka, registry):
     running.wait_until(lambda: numbered.stored() and numbered.offsets() == [7])
     running.stop()
     assert numbered.stored() == committed
+    assert numbered.db.value("SELECT leader_epoch FROM kspec_offsets") == 0
     numbered.db.execute("TRUNCATE numbers")
     numbered.program().run("--until-end", "--group", unique("again"))
     assert numbered.stored() == committed

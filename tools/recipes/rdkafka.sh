@@ -18,6 +18,13 @@ mend_batch_position() {
     grep -q '!rkmessages\[i\]->err && (rktp' "$1"
 }
 
+# If a connection breaks just as its login is due for renewal, it starts the renewal with no socket,
+# and that broker stays out of reach until a request times out.
+mend_reauthentication() {
+    sed -i 's/"Received REAUTH op");$/& if (!rd_kafka_broker_state_is_up(rkb->rkb_state)) break;/' "$1"
+    grep -q 'REAUTH op"); if' "$1"
+}
+
 # It allocates, queues and frees each record by itself, which costs more than decoding one does.
 # With kspec.whole.batches, a batch that is wanted from its start comes as one message instead: its
 # records are the payload, and the number of offsets that it spans is the length of a NULL key.
@@ -61,10 +68,19 @@ static rd_kafka_resp_err_t read_batch_or_record(rd_kafka_msgset_reader_t *reader
 END
 }
 
+# An offset after a transaction's marker is known only from an end-of-partition event, which has no
+# leader epoch to check it by. So the event's unused key length becomes that epoch, plus one.
+add_epoch_at_end() {
+    sed -i 's/rko->rko_u.err.offset *= offset;/& if (err == RD_KAFKA_RESP_ERR__PARTITION_EOF) rko->rko_u.err.rkm.rkm_key_len = rktp->rktp_offsets.fetch_pos.leader_epoch + 1;/' "$1"
+    grep -q 'fetch_pos.leader_epoch + 1' "$1"
+}
+
 build() {
     mend_metadata_cache src/rdkafka_metadata_cache.c
     mend_batch_position src/rdkafka_queue.c
+    mend_reauthentication src/rdkafka_broker.c
     add_whole_batches src
+    add_epoch_at_end src/rdkafka_op.c
     ./configure --no-download --enable-ssl --enable-zlib --enable-zstd \
         --disable-gssapi --disable-curl --disable-lz4-ext --disable-debug-symbols
     make -C src librdkafka.a
