@@ -42,12 +42,16 @@ static bool sees_digit(const struct reader *in)
     return in->at < in->end && ks_is_digit(*in->at);
 }
 
-static bool take_number(struct reader *in, int least, int most, int64_t *out)
+static inline bool take_number(struct reader *in, int least, int most, int64_t *out)
 {
+    struct reader rest = *in; /* in registers: a char could be any of the caller's bytes */
+    int64_t number = 0;
     int count = 0;
 
-    for (*out = 0; count < most && sees_digit(in); count++)
-        *out = *out * 10 + (*in->at++ - '0');
+    for (; count < most && sees_digit(&rest); count++)
+        number = number * 10 + (*rest.at++ - '0');
+    in->at = rest.at;
+    *out = number;
     return count >= least;
 }
 

@@ -1,4 +1,4 @@
-/* The fast path of text cells against the plain rule, wherever in its record the text lies. */
+/* The fast paths of text cells against the plain rule, wherever in its record the text lies. */
 #include "runtime/abi/postgres_fast.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/buffer.h"
@@ -60,5 +60,28 @@ TEST(a_series_says_which_value_it_refused)
         v[position] = &bad;
         CHECK_INT(ks_pg_text_each(&rec, v[1], v[2], v[3], v[4], v[5], v[6]), position);
     }
+    ks_buffer_free(&rec.out);
+}
+
+TEST(a_number_that_jsonb_cannot_hold_is_found_at_any_place)
+{
+    static const struct {
+        const char *text;
+        bool fits;
+    } numbers[] = {
+        {"1e200000", false}, {"1E+200000", false}, {"1e-16384", false},
+        {"1e-16383", true},  {"1e999", true},      {"\"1e200000\"", true},
+    };
+    struct ks_record rec = {0};
+    for (size_t i = 0; i < KS_COUNT(numbers); i++)
+        for (int before = 0; before < 40; before++)
+            for (int after = 0; after < 40; after++) {
+                char text[100];
+                int size =
+                    snprintf(text, sizeof text, "%*s%s%*s", before, "", numbers[i].text, after, "");
+                ks_buffer_truncate(&rec.out, 0);
+                struct ks_value value = {.p = (const ks_u8 *)text, .size = (ks_size)size};
+                CHECK_INT(ks_pg_jsonb(&rec, &value), numbers[i].fits);
+            }
     ks_buffer_free(&rec.out);
 }

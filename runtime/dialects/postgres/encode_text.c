@@ -130,18 +130,47 @@ int ks_pg_varchar(struct ks_record *rec, const struct ks_value *value, int lengt
 }
 
 /* jsonb keeps its numbers as numerics. */
+enum {
+    MOST_BEFORE_POINT = 131072,
+    MOST_AFTER_POINT = 16383,
+    MOST_SHORT_EXPONENT = 999,
+};
+
+static ks_vector digits_at(const ks_u8 *at)
+{
+    ks_vector bytes = *(const ks_vector *)at;
+    return (bytes >= '0') & (bytes <= '9');
+}
+
+/* Whether or not it has a sign, a long exponent has digits two to four places after its letter. */
+static ks_vector long_exponents_at(const ks_u8 *at)
+{
+    return ((*(const ks_vector *)at | 0x20) == 'e') & digits_at(at + 2) & digits_at(at + 3) &
+           digits_at(at + 4);
+}
+
+/* Spares most documents a second parse. */
+static bool numbers_surely_fit(const ks_u8 *text, size_t size)
+{
+    const size_t reach = VECTOR + 4;
+    if (size < reach || size > MOST_AFTER_POINT - MOST_SHORT_EXPONENT)
+        return false;
+    ks_vector found = long_exponents_at(text + size - reach);
+    for (size_t i = 0; i < size - reach; i += VECTOR)
+        found |= long_exponents_at(text + i);
+    return !ks_plain_bytes(found & 1);
+}
+
 static bool fits_numeric(const struct ks_numeral *number)
 {
-    enum {
-        MOST_BEFORE_POINT = 131072,
-        MOST_AFTER_POINT = 16383
-    };
     return number->scale <= MOST_AFTER_POINT &&
            (int64_t)number->count - number->scale <= MOST_BEFORE_POINT;
 }
 
 static int check_numbers(struct ks_record *rec, const ks_u8 *at, const ks_u8 *end)
 {
+    if (numbers_surely_fit(at, (size_t)(end - at)))
+        return 1;
     while (at && at < end) {
         struct ks_json_fault fault;
         struct ks_numeral number;

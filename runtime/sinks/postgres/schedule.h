@@ -5,11 +5,6 @@
 #include "runtime/loop/batch.h"
 #include "runtime/sinks/postgres/shape.h"
 
-/* How many rows early memory is asked for, where they are not taken in the order that it has. */
-enum {
-    KS_PG_LOOK_AHEAD = 12
-};
-
 /* A row of the batch. */
 struct ks_pg_row {
     struct ks_pg_shape *shape;

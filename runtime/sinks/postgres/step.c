@@ -4,7 +4,13 @@ enum {
     FEWEST_COPIED = 16, /* COPY takes a round trip of its own, where an INSERT joins the pipeline */
     MOST_INSERTED = 1000,
     GATHERED_BYTES = 64 * 1024,
+};
+
+/* Sorted rows lie all over the batch, so their memory is asked for early. */
+enum {
+    LOOK_AHEAD = 12, /* rows */
     CACHE_LINE = 64,
+    MOST_PREFETCHED = 8 * CACHE_LINE,
 };
 
 /* Rows that lie back to back go straight from the batch; short runs are gathered first. */
@@ -43,10 +49,12 @@ void ks_pg_gather(struct ks_pg_argument *arguments, const int *cells, int width,
     for (int i = 0; i < width; i++)
         ks_pg_argument_start(&arguments[i], ks_pg_column(write, cells[i])->wire, count);
     for (size_t row = 0; row < count; row++) {
-        if (row + 2 * KS_PG_LOOK_AHEAD < count) {
-            __builtin_prefetch(rows[row + 2 * KS_PG_LOOK_AHEAD]);
-            __builtin_prefetch(rows[row + KS_PG_LOOK_AHEAD]->bytes);
-            __builtin_prefetch(rows[row + KS_PG_LOOK_AHEAD]->bytes + CACHE_LINE);
+        if (row + 2 * LOOK_AHEAD < count) {
+            __builtin_prefetch(rows[row + 2 * LOOK_AHEAD]);
+            const struct ks_pg_row *ahead = rows[row + LOOK_AHEAD];
+            for (uint32_t at = 0; at < ahead->size + CACHE_LINE && at < MOST_PREFETCHED;
+                 at += CACHE_LINE)
+                __builtin_prefetch(ahead->bytes + at);
         }
         ks_pg_split(rows[row]->bytes, write->column_count, shape->cells);
         for (int i = 0; i < width; i++)
