@@ -52,7 +52,7 @@ class Sink:
 
 
 class Built:
-    """A binary from `kspec build`, with no runtime settings. Each run is a new process."""
+    """A binary from `kspec build --target`, with no runtime settings. Each run is a new process."""
 
     def __init__(self, rig, tool):
         env = {
@@ -68,7 +68,8 @@ class Built:
         topic = unique("topic")
         self._rig.register(topic, workload)
         spec = self._kspec.spec(workload.spec)
-        self._binaries[workload.name] = self._kspec.build(spec, env={"TOPIC": topic})
+        self._rig.create_table(workload)
+        self._binaries[workload.name] = self._kspec.build(spec, "--target", env={"TOPIC": topic})
         return 0
 
     @contextlib.contextmanager

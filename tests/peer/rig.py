@@ -49,10 +49,13 @@ class Rig(contextlib.ExitStack):
         for part, schema in workload.schemas.items():
             self.registry.register(f"{topic}-{part}", schema)
 
+    def create_table(self, workload):
+        self.db.execute(f"DROP TABLE IF EXISTS {TABLE}; {workload.ddl}")
+
     @contextlib.contextmanager
     def stage(self, workload):
         """Makes the workload's table anew, and gives an empty topic."""
-        self.db.execute(f"DROP TABLE IF EXISTS {TABLE}; {workload.ddl}")
+        self.create_table(workload)
         topic = self.kafka.create_topic(None, PARTITIONS, {"file.delete.delay.ms": "0"})
         self.register(topic, workload)
         try:
