@@ -1,6 +1,6 @@
 # Runs against other services than those of `make test`, or for longer.
 
-.PHONY: test-mock test-registry soak
+.PHONY: test-mock test-registry test-cluster soak
 test-mock: test-programs
 	$(Q)$(PYTHON) -m pytest $(PYTEST_FLAGS) --mock-kafka
 
@@ -10,3 +10,7 @@ test-registry: test-programs
 
 soak: build/kspec build/tests/flood venv
 	$(Q)$(PYTHON) -m tests.soak $(SOAK_FLAGS)
+
+# One process too, for the same reason.
+test-cluster: test-programs
+	$(Q)$(PYTHON) -m pytest $(addprefix tests/cluster/,moves.py outages.py truncation.py)

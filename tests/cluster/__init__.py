@@ -1,0 +1,1 @@
+"""Tests on three brokers: `make test-cluster`."""
