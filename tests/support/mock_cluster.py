@@ -2,7 +2,8 @@
 
 It starts at once and needs no Java, but keeps only about 5 MB of each partition, cannot look
 offsets up by time, only acts out transactions, ignores the settings of topics, and waits for a
-session to time out at each rebalance after the first.
+session to time out at each rebalance after the first. A second worker causes one, and another
+whenever the leader's SyncGroup comes before its own.
 """
 
 import ctypes
