@@ -255,5 +255,5 @@ def test_at_least_once_keeps_its_offsets_in_the_group(spread, kafka, db):
     assert sum(kafka.committed(spread.group).values()) == 80
 
     spread.send(4)
-    spread.program().run("--until-end")
+    spread.program(properties=PATIENT).run("--until-end")
     assert spread.stored() == spread.ids
