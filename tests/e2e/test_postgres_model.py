@@ -32,6 +32,11 @@ AUDIT = """
 SEEDED = "INSERT INTO t (id, part) SELECT i, 0 FROM generate_series(1, 30) AS i"
 CASELESS = "provider = icu, locale = 'und-u-ks-level2', deterministic = false"
 SPELLINGS = ["a", "A", "b", "B", "cd", "Cd", "cD"]
+# Rows are sorted by eight bytes of their keys, which cannot tell these apart.
+WIDE_IDS = [high + low for high in (-(2**63), -256, 0, 2**32, 2**63 - 4) for low in range(4)]
+TEXT_IDS = ["", "\1", "a", "a\1", "b"] + [
+    stem * size + end for stem in "ab" for size in (7, 8, 253, 254, 255) for end in ("", "a", "b")
+]
 DECIMAL = record("Decimal", scale="int", value="bytes") | {
     "connect.name": "io.debezium.data.VariableScaleDecimal"
 }
@@ -47,6 +52,7 @@ class Scenario:
     replaces: bool = False  # No unique constraint is on the keys.
     debezium: bool = False
     topics: tuple = ("t",)
+    never_deleted: tuple = ()  # Of the topics.
     id_type: object = "long"
     ids: list = field(default_factory=lambda: [1] * 15 + [2] * 5 + list(range(1, 41)))
 
@@ -112,6 +118,30 @@ SCENARIOS = {
     ),
     "unchanged values": table(debezium=True),
     "unchanged values, unique": table(f"{KEYED}, UNIQUE (email)", debezium=True, newer_by="n"),
+    "wide keys": table(ids=WIDE_IDS),
+    "wide pairs": table(
+        f"id bigint, {COLUMNS}, PRIMARY KEY (id, part)", keys=("id", "part"), ids=WIDE_IDS
+    ),
+    "wide keys, two tables": table(
+        more=f"CREATE TABLE u ({KEYED})", topics=("t", "u"), ids=WIDE_IDS
+    ),
+    "text keys": table(KEYED.replace("bigint", "text", 1), id_type="string", ids=TEXT_IDS),
+    "text pairs with a prefix": table(
+        f"id text, {COLUMNS}, PRIMARY KEY (id, part)",
+        keys=("id", "part"),
+        id_type="string",
+        ids=[f"urn:example:customer:{text}" for text in TEXT_IDS],
+    ),
+    "series beside plain inserts": Scenario(
+        f"CREATE TABLE t (id text, {COLUMNS}); CREATE TABLE log (LIKE t)",
+        mode="insert",
+        keys=(),
+        delete_keys=("id",),
+        topics=("t", "t", "log"),
+        never_deleted=("log",),
+        id_type="string",
+        ids=TEXT_IDS,
+    ),
     "float keys": table(
         KEYED.replace("bigint", "float8", 1), id_type="double", ids=[0.0, -0.0, 1.5, -1.5]
     ),
@@ -149,7 +179,8 @@ def random_records(scenario, chance):
         if scenario.debezium and kind == "write":
             row |= {name: UNCHANGED for name in ("email", "note") if chance.random() < 0.2}
             kind = "truncate" if chance.random() < 0.005 else kind
-        yield chance.choice(scenario.topics), kind, row
+        topic = chance.choice(scenario.topics)
+        yield topic, "write" if topic in scenario.never_deleted else kind, row
 
 
 def input_line(scenario, topic, kind, row):
