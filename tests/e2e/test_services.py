@@ -54,7 +54,7 @@ def test_a_stored_offset_that_compaction_has_removed(numbered, kafka, producer):
     numbered.topic = kafka.create_topic(config=eager)
     program = numbered.program(source={"value": {"format": "json", "fields": {"id": "int64"}}})
 
-    def send(keys, first_id, timestamp):
+    def send(keys, first_id, timestamp, producer=producer):
         for number, key in enumerate(keys, first_id):
             producer.send(numbered.topic, {"id": number}, key=key, timestamp=timestamp)
         producer.flush()
@@ -62,11 +62,16 @@ def test_a_stored_offset_that_compaction_has_removed(numbered, kafka, producer):
     send("ab", 0, timestamp=1000)
     program.run("--until-end")
     send("ccdcd", 2, timestamp=1000)
-    send("e", 7, timestamp=5000)  # A new segment, which lets the cleaner at the first.
-    wait_until(lambda: len(kafka.consume(numbered.topic)) == 5, "compaction")
+    # An idempotent producer's last batch stays, even with no record left in it.
+    idempotent = {"enable.idempotence": True, "linger.ms": 60_000}
+    send("fg", 7, timestamp=1000, producer=Producer(kafka.brokers, None, idempotent))
+    send("hfi", 9, timestamp=1000)  # This one loses its end.
+    send("gi", 12, timestamp=1000)
+    send("e", 14, timestamp=5000)  # A new segment, which lets the cleaner at the first.
+    wait_until(lambda: len(kafka.consume(numbered.topic)) == 9, "compaction")
     program.run("--until-end")
-    assert numbered.stored() == [0, 1, 5, 6, 7]
-    assert numbered.offsets() == [8]
+    assert numbered.stored() == [0, 1, 5, 6, 9, 10, 12, 13, 14]
+    assert numbered.offsets() == [15]
 
 
 @pytest.mark.apache_kafka("TLS and SASL")
