@@ -16,7 +16,7 @@ void *ks_alloc(struct ks_arena *arena, size_t size) __attribute__((returns_nonnu
 #define ks_new(arena, type) ((type *)ks_alloc((arena), sizeof(type)))
 #define ks_new_array(arena, type, count) ((type *)ks_alloc((arena), sizeof(type) * (count)))
 
-/* Returns memory that holds anything. */
+/* The same, but not zeroed. */
 void *ks_take(struct ks_arena *arena, size_t size) __attribute__((returns_nonnull));
 
 void *ks_copy(struct ks_arena *arena, const void *bytes, size_t size);

@@ -177,8 +177,7 @@ enum ks_status ks_partitions_at_time(struct ks_partitions *partitions, struct ks
     return KS_OK;
 }
 
-/* Whichever leaders wrote the records before it, a later one starts below it only by losing some.
- */
+/* Whoever wrote the records before it, a later leader starts below it only by losing some. */
 void ks_partition_place(struct ks_partition *partition, int64_t offset)
 {
     partition->position.offset = offset;

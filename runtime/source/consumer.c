@@ -149,7 +149,7 @@ static void fit_fetches(rd_kafka_conf_t *conf)
         rd_kafka_conf_set(conf, "fetch.max.bytes", message, NULL, 0);
 }
 
-static void add_callbacks(rd_kafka_conf_t *conf)
+static void configure(rd_kafka_conf_t *conf)
 {
     fit_fetches(conf);
     /* Only kspec's own build of librdkafka knows this: see tools/recipes/rdkafka.sh. */
@@ -169,7 +169,7 @@ enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_se
         {"isolation.level", "read_committed"},
         {0},
     };
-    struct ks_kafka_role role = {RD_KAFKA_CONSUMER, defaults, fixed, add_callbacks, false};
+    struct ks_kafka_role role = {RD_KAFKA_CONSUMER, defaults, fixed, configure, false};
     *consumer = (struct ks_consumer){.recreations = ks_kafka_recreations()};
     KS_TRY(ks_kafka_open(&consumer->kafka, settings, &role, error));
 
@@ -385,6 +385,7 @@ static enum ks_status next_in_batch(struct ks_consumer *consumer, struct ks_erro
                          consumer->batch.last_offset);
 }
 
+/* Its offset is the batch's last, and its NULL key is as long as the batch has offsets. */
 static bool is_whole_batch(const rd_kafka_message_t *message)
 {
     return !message->key && message->key_len;

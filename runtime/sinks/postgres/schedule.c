@@ -88,16 +88,21 @@ struct ks_pg_schedule ks_pg_schedule(struct ks_arena *arena, const struct ks_bat
     return schedule;
 }
 
+static uint32_t shape_number(const struct ks_ranked *place)
+{
+    return place->note & ~KS_PG_HARMLESS;
+}
+
 static const struct ks_pg_shape *shape_at(const struct ks_pg_schedule *schedule,
                                           const struct ks_ranked *place)
 {
-    return schedule->shapes.items[place->note & ~KS_PG_HARMLESS];
+    return schedule->shapes.items[shape_number(place)];
 }
 
 /* Once its series is known, a place's rank is free to say which step it is in. */
 static void set_level(struct ks_ranked *place, int level)
 {
-    place->rank = (uint64_t)level << 32 | (place->note & ~KS_PG_HARMLESS);
+    place->rank = (uint64_t)level << 32 | shape_number(place);
 }
 
 static bool is_left_out(const struct ks_ranked *place)
@@ -224,12 +229,12 @@ static size_t take_places(const struct ks_pg_schedule *schedule, size_t start, s
 static void make_steps(struct ks_pg_schedule *schedule, size_t start, size_t end)
 {
     struct ks_ranked *places = ks_resize(NULL, (end - start) * sizeof *places);
-    size_t bound = take_places(schedule, start, end, true, places);
-    size_t count = level_series(schedule, places, bound);
-    size_t loose =
-        bound < end - start ? take_places(schedule, start, end, false, places + count) : 0;
-    while (loose--)
-        set_level(&places[count++], FIRST_LEVEL);
+    size_t in_series = take_places(schedule, start, end, true, places);
+    size_t needed = level_series(schedule, places, in_series), count = needed;
+    if (in_series < end - start)
+        count += take_places(schedule, start, end, false, places + needed);
+    for (size_t i = needed; i < count; i++)
+        set_level(&places[i], FIRST_LEVEL);
     ks_sort_by_rank(places, count);
 
     struct ks_pg_step *step = NULL;

@@ -161,7 +161,7 @@ static uint64_t rank_from(const ks_u8 *name, size_t size, size_t start)
     return size - start < sizeof rank ? rank & ~(UINT64_MAX >> 8 * (size - start)) : rank;
 }
 
-/* How many of the first eight bytes all names share; more, if they share them all. */
+/* How many bytes all names start with. Rows that are in no series have none, and do not count. */
 static size_t shared_prefix(const struct names *names, size_t count)
 {
     size_t first = 0, first_size, size;
@@ -191,10 +191,11 @@ static bool rank_names(struct ks_ranked *places, const struct names *names, size
         shortest = size && size < shortest ? size : shortest;
         longest = size > longest ? size : longest;
     }
-    return shortest >= longest && longest <= shared + sizeof places->rank;
+    bool of_one_size = shortest >= longest;
+    return of_one_size && longest <= shared + sizeof places->rank;
 }
 
-/* Sorts places of one rank by name, if they have several. */
+/* Sorts places of one rank by name. Returns whether they have several. */
 static bool break_tie(struct ks_ranked *places, size_t count, struct names *names)
 {
     for (size_t i = 1; i < count; i++)
@@ -208,8 +209,8 @@ static bool break_tie(struct ks_ranked *places, size_t count, struct names *name
 /* Gives each name a rank of its own. */
 static void number_names(struct ks_ranked *places, struct names *names, size_t count)
 {
-    struct ks_ranked *sorted =
-        memcpy(ks_resize(NULL, count * sizeof *sorted), places, count * sizeof *sorted);
+    struct ks_ranked *sorted = ks_resize(NULL, count * sizeof *sorted);
+    memcpy(sorted, places, count * sizeof *sorted);
     ks_sort_by_rank(sorted, count);
     uint64_t number = 0;
     for (size_t first = 0, end = 0; first < count; first = end) {
