@@ -174,7 +174,7 @@ static enum ks_status mark_owned(struct ks_partitions *now,
 static enum ks_status explain(struct kafka_feed *self, enum ks_status status,
                               struct ks_error *error)
 {
-    const struct ks_fetched *fetched = &self->consumer.fetched;
+    const struct ks_fetched *fetched = &self->consumer.inbox.fetched;
     const struct ks_partition *partition =
         fetched->outside_log ? ks_partitions_find(&self->partitions, fetched->message.topic,
                                                   fetched->message.partition)
@@ -322,7 +322,7 @@ static struct ks_partition *partition_of(struct kafka_feed *self, const struct k
 /* Returns false if what was fetched moves no position. */
 static bool make_arrival(struct kafka_feed *self, struct ks_arrival *arrival)
 {
-    struct ks_fetched *fetched = &self->consumer.fetched;
+    struct ks_fetched *fetched = &self->consumer.inbox.fetched;
     struct ks_message *message = &fetched->message;
     struct ks_partition *partition = partition_of(self, message);
     if (!partition)
@@ -353,10 +353,10 @@ static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enu
 {
     struct kafka_feed *self = (struct kafka_feed *)feed;
     do {
-        enum ks_status status = ks_consumer_next(&self->consumer, error);
+        enum ks_status status = ks_inbox_next(&self->consumer.inbox, error);
         if (status != KS_OK)
             return explain(self, status, error);
-        *supply = self->consumer.fetched.message.topic ? KS_SUPPLY_ENTRY : KS_SUPPLY_DRY;
+        *supply = self->consumer.inbox.fetched.message.topic ? KS_SUPPLY_ENTRY : KS_SUPPLY_DRY;
     } while (*supply == KS_SUPPLY_ENTRY && !make_arrival(self, arrival));
     return KS_OK;
 }

@@ -1,6 +1,5 @@
 #include "runtime/source/consumer.h"
 
-#include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +11,6 @@
 enum {
     START_WAIT = 10,
     LEAVE_TIMEOUT = 2000,
-    CHUNK_BYTES = 128 << 10, /* what has been taken no longer counts against the prefetch */
 };
 
 static const struct ks_setting defaults[] = {
@@ -40,24 +38,6 @@ static bool is_cooperative(struct ks_consumer *consumer)
     return consumer->joined && protocol && strcmp(protocol, "COOPERATIVE") == 0;
 }
 
-static void drop_chunk(struct ks_consumer *consumer)
-{
-    for (size_t i = 0; i < consumer->count; i++)
-        rd_kafka_message_destroy(consumer->chunk[i]);
-    consumer->taken = consumer->count = 0;
-    consumer->batch = (struct ks_record_batch){0};
-}
-
-/* Goes by the size of the last message, since a call for each small one would be slow. */
-static void take_chunk(struct ks_consumer *consumer)
-{
-    size_t size = consumer->count ? consumer->chunk[consumer->count - 1]->len : CHUNK_BYTES;
-    size_t most = 1 + CHUNK_BYTES / (size + CHUNK_BYTES / KS_CONSUMER_CHUNK + 1);
-    drop_chunk(consumer);
-    ssize_t count = rd_kafka_consume_batch_queue(consumer->records, 0, consumer->chunk, most);
-    consumer->count = count > 0 ? (size_t)count : 0;
-}
-
 static void end_rebalance(struct ks_consumer *consumer)
 {
     rd_kafka_topic_partition_list_destroy(consumer->changing);
@@ -67,7 +47,9 @@ static void end_rebalance(struct ks_consumer *consumer)
 
 void ks_consumer_release(struct ks_consumer *consumer)
 {
-    drop_chunk(consumer);
+    /* Where some partitions stay, the next start has to see what was said of them. */
+    if (!is_cooperative(consumer))
+        ks_inbox_drop(&consumer->inbox);
     for (int i = 0; i < consumer->changing->cnt; i++)
         rd_kafka_topic_partition_list_del(consumer->assigned, consumer->changing->elems[i].topic,
                                           consumer->changing->elems[i].partition);
@@ -93,7 +75,7 @@ static rd_kafka_resp_err_t assign(struct ks_consumer *consumer,
     for (int i = 0; i < list->cnt; i++) {
         const rd_kafka_topic_partition_t *item = &list->elems[i];
         rd_kafka_queue_t *queue = rd_kafka_queue_get_partition(rk, item->topic, item->partition);
-        rd_kafka_queue_forward(queue, consumer->records);
+        rd_kafka_queue_forward(queue, consumer->inbox.queue);
         rd_kafka_queue_destroy(queue);
         rd_kafka_topic_partition_list_add(consumer->assigned, item->topic, item->partition);
     }
@@ -170,15 +152,15 @@ enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_se
         {0},
     };
     struct ks_kafka_role role = {RD_KAFKA_CONSUMER, defaults, fixed, configure, false};
-    *consumer = (struct ks_consumer){.recreations = ks_kafka_recreations()};
+    *consumer = (struct ks_consumer){0};
     KS_TRY(ks_kafka_open(&consumer->kafka, settings, &role, error));
 
     const uint64_t one = 1;
     consumer->assigned = rd_kafka_topic_partition_list_new(0);
     consumer->paused = rd_kafka_topic_partition_list_new(0);
-    consumer->records = rd_kafka_queue_new(consumer->kafka.rk);
+    ks_inbox_open(&consumer->inbox, &consumer->kafka);
     consumer->group = rd_kafka_queue_get_consumer(consumer->kafka.rk);
-    rd_kafka_queue_io_event_enable(consumer->records, wake, &one, sizeof one);
+    rd_kafka_queue_io_event_enable(consumer->inbox.queue, wake, &one, sizeof one);
     rd_kafka_queue_io_event_enable(consumer->group, wake, &one, sizeof one);
     return KS_OK;
 }
@@ -201,15 +183,14 @@ void ks_consumer_close(struct ks_consumer *consumer)
 {
     if (!consumer->kafka.rk)
         return;
-    drop_chunk(consumer);
+    ks_inbox_drop(&consumer->inbox);
     bool left = leave(consumer);
-    rd_kafka_queue_io_event_enable(consumer->records, -1, NULL, 0);
+    rd_kafka_queue_io_event_enable(consumer->inbox.queue, -1, NULL, 0);
     rd_kafka_queue_io_event_enable(consumer->group, -1, NULL, 0);
     rd_kafka_queue_destroy(consumer->group);
-    rd_kafka_queue_destroy(consumer->records);
+    ks_inbox_close(&consumer->inbox);
     rd_kafka_topic_partition_list_destroy(consumer->assigned);
     rd_kafka_topic_partition_list_destroy(consumer->paused);
-    ks_arena_free(&consumer->headers);
     /* So would destroying the client, which is then left to end with the process. */
     if (left)
         ks_kafka_close(&consumer->kafka);
@@ -258,36 +239,6 @@ static rd_kafka_resp_err_t seek(rd_kafka_t *rk, rd_kafka_topic_partition_list_t 
     return code;
 }
 
-static bool is_outside_log(const rd_kafka_message_t *news)
-{
-    return news->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
-           news->err == RD_KAFKA_RESP_ERR__LOG_TRUNCATION;
-}
-
-static enum ks_status fetch_failure(struct ks_consumer *consumer, const rd_kafka_message_t *news,
-                                    struct ks_error *error)
-{
-    struct ks_fetched *out = &consumer->fetched;
-    const char *topic = out->message.topic = news->rkt ? rd_kafka_topic_name(news->rkt) : "";
-    out->message.partition = news->partition;
-    if (!is_outside_log(news))
-        return ks_kafka_fail(&consumer->kafka, news->err, error, "read topic %s, partition %d (%s)",
-                             topic, news->partition, rd_kafka_message_errstr(news));
-    out->outside_log = rd_kafka_message_errstr(news);
-    return ks_fail(error, KS_FAULT, "topic %s, partition %d: its offset is outside the log (%s)",
-                   topic, news->partition, out->outside_log);
-}
-
-/* Records can be fetched again, but that a partition has been stopped is said only once. */
-static enum ks_status skip_chunk(struct ks_consumer *consumer, struct ks_error *error)
-{
-    for (size_t i = consumer->taken; i < consumer->count; i++)
-        if (is_outside_log(consumer->chunk[i]))
-            return fetch_failure(consumer, consumer->chunk[i], error);
-    drop_chunk(consumer);
-    return KS_OK;
-}
-
 /* Only a seek makes librdkafka ask whether the log still has an offset's leader epoch. It refuses
  * one for a partition that it has yet to start, or has stopped for being outside the log. */
 static enum ks_status seek_started(struct ks_consumer *consumer,
@@ -297,8 +248,7 @@ static enum ks_status seek_started(struct ks_consumer *consumer,
     rd_kafka_resp_err_t code;
     while ((code = seek(consumer->kafka.rk, list)) == RD_KAFKA_RESP_ERR__STATE &&
            ks_now_millis() < deadline) {
-        take_chunk(consumer);
-        KS_TRY(skip_chunk(consumer, error));
+        KS_TRY(ks_inbox_skip_more(&consumer->inbox, error));
         poll(NULL, 0, START_WAIT);
     }
     return code ? ks_kafka_fail(&consumer->kafka, code, error, "start reading") : KS_OK;
@@ -320,7 +270,7 @@ static enum ks_status assign_new(struct ks_consumer *consumer,
 enum ks_status ks_consumer_start(struct ks_consumer *consumer,
                                  rd_kafka_topic_partition_list_t *list, struct ks_error *error)
 {
-    KS_TRY(skip_chunk(consumer, error));
+    KS_TRY(ks_inbox_skip(&consumer->inbox, error));
     if (consumer->paused->cnt) {
         rd_kafka_resume_partitions(consumer->kafka.rk, consumer->paused);
         rd_kafka_topic_partition_list_destroy(consumer->paused);
@@ -337,112 +287,6 @@ void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t 
         return;
     rd_kafka_topic_partition_list_add(consumer->paused, topic, partition);
     rd_kafka_pause_partitions(consumer->kafka.rk, consumer->paused);
-}
-
-static void set_bytes(struct ks_value *value, const void *bytes, size_t size)
-{
-    value->p = bytes;
-    value->size = size;
-    value->null = bytes ? 0 : KS_NULL;
-}
-
-static void read_record(struct ks_consumer *consumer, const rd_kafka_message_t *from,
-                        struct ks_message *to)
-{
-    ks_message_stamp(to, rd_kafka_message_timestamp(from, NULL));
-    set_bytes(&to->key, from->key, from->key_len);
-    set_bytes(&to->value, from->payload, from->len);
-    to->headers = (__typeof__(to->headers)){0};
-    ks_arena_reset(&consumer->headers);
-
-    rd_kafka_headers_t *headers;
-    rd_kafka_resp_err_t code = rd_kafka_message_headers(from, &headers);
-    to->bad_cause = code && code != RD_KAFKA_RESP_ERR__NOENT ? KS_MALFORMED_HEADERS : NULL;
-    const char *name;
-    const void *bytes;
-    size_t size;
-    for (size_t i = 0; !code && !rd_kafka_header_get_all(headers, i, &name, &bytes, &size); i++)
-        set_bytes(&ks_push(&consumer->headers, &to->headers, {.name = name})->value, bytes, size);
-}
-
-static void set_place(struct ks_message *to, const rd_kafka_message_t *from)
-{
-    to->topic = from->rkt ? rd_kafka_topic_name(from->rkt) : "";
-    to->partition = from->partition;
-    to->offset = from->offset;
-}
-
-static enum ks_status next_in_batch(struct ks_consumer *consumer, struct ks_error *error)
-{
-    struct ks_message *message = &consumer->fetched.message;
-    set_place(message, consumer->chunk[consumer->taken - 1]);
-    if (ks_record_batch_next(&consumer->batch, message, &consumer->headers))
-        return KS_OK;
-    return ks_kafka_fail(&consumer->kafka, RD_KAFKA_RESP_ERR__BAD_MSG, error,
-                         "read topic %s, partition %d (the records from offset %" PRId64
-                         " to %" PRId64 " are malformed)",
-                         message->topic, message->partition, consumer->batch.first_offset,
-                         consumer->batch.last_offset);
-}
-
-/* Its offset is the batch's last, and its NULL key is as long as the batch has offsets. */
-static bool is_whole_batch(const rd_kafka_message_t *message)
-{
-    return !message->key && message->key_len;
-}
-
-static struct ks_record_batch batch_in(const rd_kafka_message_t *message)
-{
-    rd_kafka_timestamp_type_t type;
-    int64_t timestamp = rd_kafka_message_timestamp(message, &type);
-    return (struct ks_record_batch){
-        .at = message->payload,
-        .end = (const ks_u8 *)message->payload + message->len,
-        .first_offset = message->offset + 1 - (int64_t)message->key_len,
-        .last_offset = message->offset,
-        .timestamp = timestamp,
-        .stamped_by_broker = type == RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME,
-    };
-}
-
-/* Only kspec's own build of librdkafka gives one: see tools/recipes/rdkafka.sh. */
-static int32_t epoch_at_end(const rd_kafka_message_t *end)
-{
-    return (int32_t)end->key_len - 1;
-}
-
-enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *error)
-{
-    if (consumer->batch.at != consumer->batch.end)
-        return next_in_batch(consumer, error);
-
-    struct ks_fetched *out = &consumer->fetched;
-    out->message.topic = out->outside_log = NULL;
-    if (consumer->taken == consumer->count) {
-        take_chunk(consumer);
-        if (consumer->recreations != ks_kafka_recreations()) {
-            consumer->recreations = ks_kafka_recreations();
-            return ks_fail(error, KS_FENCED, "a topic has been replaced by another of its name");
-        }
-        if (!consumer->count)
-            return KS_OK;
-    }
-
-    const rd_kafka_message_t *message = consumer->chunk[consumer->taken++];
-    set_place(&out->message, message);
-    if (message->err && message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF)
-        return fetch_failure(consumer, message, error);
-
-    out->is_record = !message->err;
-    out->leader_epoch =
-        out->is_record ? rd_kafka_message_leader_epoch(message) : epoch_at_end(message);
-    if (out->is_record && is_whole_batch(message)) {
-        consumer->batch = batch_in(message);
-        return next_in_batch(consumer, error);
-    }
-    if (out->is_record)
-        read_record(consumer, message, &out->message);
-    return KS_OK;
 }
 
 int64_t ks_consumer_refresh_interval(const struct ks_consumer *consumer)

@@ -2,25 +2,12 @@
  * caller's back: a rebalance is only noted, and takes effect when the caller answers it. */
 #pragma once
 
-#include "runtime/source/kafka.h"
-#include "runtime/source/record_batch.h"
+#include "runtime/source/inbox.h"
 
 enum ks_rebalance {
     KS_STEADY,
     KS_ASSIGNING,
     KS_REVOKING,
-};
-
-enum {
-    KS_CONSUMER_CHUNK = 512
-};
-
-/* A record, or the news that its partition has no more for now. */
-struct ks_fetched {
-    struct ks_message message; /* with no record, just the place: offset is the next to come */
-    bool is_record;
-    int32_t leader_epoch;
-    const char *outside_log; /* after a failure: how the partition was found to lack its offset */
 };
 
 struct ks_consumer {
@@ -32,13 +19,8 @@ struct ks_consumer {
     rd_kafka_topic_partition_list_t *assigned, *paused;
 
     /* Records have a queue of their own, so the group can be attended to without taking any. */
-    rd_kafka_queue_t *records, *group;
-    rd_kafka_message_t *chunk[KS_CONSUMER_CHUNK];
-    size_t taken, count;
-    struct ks_record_batch batch; /* what is left of the last message taken, if it is a whole one */
-    unsigned recreations;         /* as last reported */
-    struct ks_fetched fetched;
-    struct ks_arena headers;
+    struct ks_inbox inbox;
+    rd_kafka_queue_t *group;
 };
 
 /* `wake` is an eventfd, signalled when there is something to take or to attend to; or -1. */
@@ -67,9 +49,6 @@ enum ks_status ks_consumer_start(struct ks_consumer *consumer,
 
 /* Stops fetching a partition until the next start. */
 void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t partition);
-
-/* Replaces `fetched`, whose topic is NULL when nothing has arrived. */
-enum ks_status ks_consumer_next(struct ks_consumer *consumer, struct ks_error *error);
 
 /* How often the topics should be looked at again, in milliseconds. */
 int64_t ks_consumer_refresh_interval(const struct ks_consumer *consumer);

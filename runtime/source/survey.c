@@ -67,11 +67,11 @@ static enum ks_status read_range(struct sample *s, struct ks_error *error)
 {
     ks_consumer_offer(&s->consumer, rd_kafka_topic_partition_list_copy(s->starts));
     KS_TRY(ks_consumer_start(&s->consumer, s->starts, error));
-    const struct ks_fetched *fetched = &s->consumer.fetched;
+    const struct ks_fetched *fetched = &s->consumer.inbox.fetched;
     const struct ks_message *message = &fetched->message;
     int64_t heard = ks_now_millis();
     while (!is_complete(s)) {
-        KS_TRY(ks_consumer_next(&s->consumer, error));
+        KS_TRY(ks_inbox_next(&s->consumer.inbox, error));
         if (!message->topic) {
             if (ks_now_millis() - heard > KS_KAFKA_TIMEOUT)
                 return ks_kafka_fail(&s->consumer.kafka, RD_KAFKA_RESP_ERR__TIMED_OUT, error,

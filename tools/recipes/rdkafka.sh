@@ -28,7 +28,7 @@ mend_reauthentication() {
 # It allocates, queues and frees each record by itself, which costs more than decoding one does.
 # With kspec.whole.batches, a batch that is wanted from its start comes as one message instead: its
 # records are the payload, and the number of offsets that it spans is the length of a NULL key.
-# runtime/source/consumer.c takes both kinds.
+# runtime/source/inbox.c takes both kinds.
 add_whole_batches() {
     sed -i 's/int check_crcs;/& int whole_batches;/' "$1/rdkafka_conf.h"
     sed -i '/"check.crcs", _RK_C_BOOL/i {_RK_GLOBAL | _RK_CONSUMER, "kspec.whole.batches", _RK_C_BOOL, _RK(whole_batches), "", 0, 1, 0},' "$1/rdkafka_conf.c"
