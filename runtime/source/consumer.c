@@ -6,11 +6,12 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/log.h"
+#include "runtime/base/thread.h"
 #include "runtime/source/oauth.h"
 
 enum {
     START_WAIT = 10,
-    LEAVE_TIMEOUT = 2000,
+    LEAVE_SECONDS = 2,
 };
 
 static const struct ks_setting defaults[] = {
@@ -47,17 +48,17 @@ static void end_rebalance(struct ks_consumer *consumer)
 
 void ks_consumer_release(struct ks_consumer *consumer)
 {
-    /* Where some partitions stay, the next start has to see what was said of them. */
-    if (!is_cooperative(consumer))
-        ks_inbox_drop(&consumer->inbox);
     for (int i = 0; i < consumer->changing->cnt; i++)
         rd_kafka_topic_partition_list_del(consumer->assigned, consumer->changing->elems[i].topic,
                                           consumer->changing->elems[i].partition);
-    if (is_cooperative(consumer))
+    if (is_cooperative(consumer)) {
+        /* The inbox is kept: the next start has to see its news of the partitions that stay. */
         rd_kafka_error_destroy(
             rd_kafka_incremental_unassign(consumer->kafka.rk, consumer->changing));
-    else
+    } else {
+        ks_inbox_drop(&consumer->inbox);
         rd_kafka_assign(consumer->kafka.rk, NULL);
+    }
     end_rebalance(consumer);
 }
 
@@ -118,8 +119,6 @@ static void on_rebalance(rd_kafka_t *rk, rd_kafka_resp_err_t event,
     begin_rebalance(consumer,
                     event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS ? KS_ASSIGNING : KS_REVOKING,
                     rd_kafka_topic_partition_list_copy(list));
-    if (consumer->closing)
-        decline(consumer);
 }
 
 /* librdkafka refuses the small default beside a larger message.max.bytes. */
@@ -165,18 +164,35 @@ enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_se
     return KS_OK;
 }
 
-/* Without a coordinator, rd_kafka_consumer_close would wait for a whole session. */
+/* While it closes, librdkafka takes any answer to a rebalance for giving everything up. */
+static void *close_group(void *rk)
+{
+    rd_kafka_queue_t *group = rd_kafka_queue_get_consumer(rk);
+    bool closing = !take_code(rd_kafka_consumer_close_queue(rk, group));
+    while (closing && !rd_kafka_consumer_closed(rk)) {
+        rd_kafka_event_t *event = rd_kafka_queue_poll(group, 5);
+        if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_REBALANCE)
+            rd_kafka_assign(rk, NULL);
+        rd_kafka_event_destroy(event);
+    }
+    rd_kafka_queue_destroy(group);
+    return NULL;
+}
+
+/* On a thread that can be left behind. Without a coordinator, closing takes a whole session; and
+ * if a rebalance began just before, librdkafka can drop the answer to it, which never returns. */
 static bool leave(struct ks_consumer *consumer)
 {
-    rd_kafka_t *rk = consumer->kafka.rk;
-    consumer->closing = true;
     decline(consumer);
-    if (take_code(rd_kafka_consumer_close_queue(rk, consumer->group)))
+    pthread_t thread;
+    ks_thread_start(&thread, "kspec-leaver", close_group, consumer->kafka.rk);
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += LEAVE_SECONDS;
+    if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
         return true;
-    int64_t deadline = ks_now_millis() + LEAVE_TIMEOUT;
-    while (!rd_kafka_consumer_closed(rk) && ks_now_millis() < deadline)
-        rd_kafka_queue_poll_callback(consumer->group, 5);
-    return rd_kafka_consumer_closed(rk);
+    pthread_detach(thread);
+    return false;
 }
 
 void ks_consumer_close(struct ks_consumer *consumer)
@@ -191,7 +207,7 @@ void ks_consumer_close(struct ks_consumer *consumer)
     ks_inbox_close(&consumer->inbox);
     rd_kafka_topic_partition_list_destroy(consumer->assigned);
     rd_kafka_topic_partition_list_destroy(consumer->paused);
-    /* So would destroying the client, which is then left to end with the process. */
+    /* Destroying the client would wait as well, so it is left to end with the process. */
     if (left)
         ks_kafka_close(&consumer->kafka);
     else

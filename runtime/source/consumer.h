@@ -12,7 +12,7 @@ enum ks_rebalance {
 
 struct ks_consumer {
     struct ks_kafka kafka; /* first, for the callbacks */
-    bool joined, closing;
+    bool joined;
 
     enum ks_rebalance rebalance;
     rd_kafka_topic_partition_list_t *changing; /* the partitions of that rebalance */
