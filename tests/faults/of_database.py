@@ -81,6 +81,7 @@ def cut_with_commit_in_flight(run):
 def full_disk(run):
     """For a while, the table lives in a tablespace on a disk of its own."""
     server, space = run.db.server, unique("space")
+    run.db.execute(f"VACUUM FULL {TABLE}")  # Or updates may all fit into its free space.
     size = run.db.value("SELECT pg_table_size(%s)", [TABLE]) + (32 << 20)
     move = f"ALTER TABLE {TABLE} SET TABLESPACE"
     with small_disk(size, like=server.folder) as folder:
