@@ -81,11 +81,6 @@ static const void *bytes_of(const struct ks_value *value)
     return value->null ? NULL : value->p;
 }
 
-static size_t size_of(const struct ks_value *value)
-{
-    return value->null ? 0 : value->size;
-}
-
 static rd_kafka_headers_t *make_headers(const struct ks_letter_topic *letters,
                                         const struct ks_message *message,
                                         const struct ks_rejection *rejection,
@@ -106,7 +101,7 @@ static rd_kafka_headers_t *make_headers(const struct ks_letter_topic *letters,
     rd_kafka_headers_t *headers = rd_kafka_headers_new(message->headers.count + KS_COUNT(context));
     ks_each(header, &message->headers)
         rd_kafka_header_add(headers, header->name, -1, bytes_of(&header->value),
-                            (ssize_t)size_of(&header->value));
+                            (ssize_t)ks_part_size(&header->value));
     for (size_t i = 0; i < KS_COUNT(context); i++)
         rd_kafka_header_add(headers, context[i].path, -1, context[i].text, -1);
     return headers;
@@ -120,8 +115,8 @@ static rd_kafka_resp_err_t produce(struct ks_letter_topic *letters, const struct
     rd_kafka_resp_err_t code;
     while ((code = rd_kafka_producev(
                 letters->kafka.rk, RD_KAFKA_V_TOPIC(letters->run->errors.topic),
-                RD_KAFKA_V_KEY(bytes_of(&message->key), size_of(&message->key)),
-                RD_KAFKA_V_VALUE((void *)bytes_of(&message->value), size_of(&message->value)),
+                RD_KAFKA_V_KEY(bytes_of(&message->key), ks_part_size(&message->key)),
+                RD_KAFKA_V_VALUE((void *)bytes_of(&message->value), ks_part_size(&message->value)),
                 RD_KAFKA_V_TIMESTAMP(message->timestamp.null ? 0 : message->timestamp.i),
                 RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_END)) == RD_KAFKA_RESP_ERR__QUEUE_FULL)
         rd_kafka_flush(letters->kafka.rk, -1);

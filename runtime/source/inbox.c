@@ -38,6 +38,13 @@ static void take_chunk(struct ks_inbox *inbox)
     inbox->count = count > 0 ? (size_t)count : 0;
 }
 
+static void set_place(struct ks_message *to, const rd_kafka_message_t *from)
+{
+    to->topic = from->rkt ? rd_kafka_topic_name(from->rkt) : "";
+    to->partition = from->partition;
+    to->offset = from->offset;
+}
+
 static bool is_outside_log(const rd_kafka_message_t *news)
 {
     return news->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
@@ -48,8 +55,8 @@ static enum ks_status fetch_failure(struct ks_inbox *inbox, const rd_kafka_messa
                                     struct ks_error *error)
 {
     struct ks_fetched *out = &inbox->fetched;
-    const char *topic = out->message.topic = news->rkt ? rd_kafka_topic_name(news->rkt) : "";
-    out->message.partition = news->partition;
+    set_place(&out->message, news);
+    const char *topic = out->message.topic;
     if (!is_outside_log(news))
         return ks_kafka_fail(inbox->kafka, news->err, error, "read topic %s, partition %d (%s)",
                              topic, news->partition, rd_kafka_message_errstr(news));
@@ -97,13 +104,6 @@ static void read_record(struct ks_inbox *inbox, const rd_kafka_message_t *from,
     size_t size;
     for (size_t i = 0; !code && !rd_kafka_header_get_all(headers, i, &name, &bytes, &size); i++)
         set_bytes(&ks_push(&inbox->headers, &to->headers, {.name = name})->value, bytes, size);
-}
-
-static void set_place(struct ks_message *to, const rd_kafka_message_t *from)
-{
-    to->topic = from->rkt ? rd_kafka_topic_name(from->rkt) : "";
-    to->partition = from->partition;
-    to->offset = from->offset;
 }
 
 static enum ks_status next_in_batch(struct ks_inbox *inbox, struct ks_error *error)
@@ -163,10 +163,10 @@ enum ks_status ks_inbox_next(struct ks_inbox *inbox, struct ks_error *error)
     }
 
     const rd_kafka_message_t *message = inbox->chunk[inbox->taken++];
-    set_place(&out->message, message);
     if (message->err && message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF)
         return fetch_failure(inbox, message, error);
 
+    set_place(&out->message, message);
     out->is_record = !message->err;
     out->leader_epoch =
         out->is_record ? rd_kafka_message_leader_epoch(message) : epoch_at_end(message);

@@ -46,7 +46,7 @@ const struct ks_packed *ks_pack(struct ks_arena *arena, const struct ks_message 
                                 const struct ks_packed *neighbour)
 {
     const struct ks_value *key = &message->key, *value = &message->value;
-    size_t key_size = key->null ? 0 : key->size, value_size = value->null ? 0 : value->size;
+    size_t key_size = ks_part_size(key), value_size = ks_part_size(value);
     struct ks_packed *packed = ks_take(arena, sizeof *packed + key_size + value_size);
     *packed = (struct ks_packed){
         .rest = copy_rest(arena, message, neighbour ? neighbour->rest : NULL),

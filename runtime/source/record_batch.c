@@ -1,5 +1,7 @@
 #include "runtime/source/record_batch.h"
 
+#include "runtime/formats/varint.h"
+
 enum {
     MOST_HEADERS = 100000 /* as librdkafka has it */
 };
@@ -11,16 +13,13 @@ struct span {
 /* A zigzag varint. */
 static inline bool read_number(struct span *in, int64_t *number)
 {
-    uint64_t bits = 0;
-    for (int shift = 0; shift < 64 && in->at < in->end; shift += 7) {
-        ks_u8 byte = *in->at++;
-        bits |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80) {
-            *number = (int64_t)(bits >> 1 ^ -(bits & 1));
-            return true;
-        }
-    }
-    return false;
+    uint64_t bits;
+    const ks_u8 *after = ks_varint(in->at, in->end, &bits);
+    if (!after)
+        return false;
+    in->at = after;
+    *number = ks_unzigzag(bits);
+    return true;
 }
 
 /* A size, which is -1 for null, and that many bytes. */

@@ -2,16 +2,11 @@
 
 #include <string.h>
 
-static size_t value_size(const struct ks_value *value)
-{
-    return value->null ? 0 : value->size;
-}
-
 size_t ks_message_size(const struct ks_message *message)
 {
-    size_t size = sizeof *message + value_size(&message->key) + value_size(&message->value);
+    size_t size = sizeof *message + ks_part_size(&message->key) + ks_part_size(&message->value);
     ks_each(header, &message->headers)
-        size += sizeof *header + strlen(header->name) + value_size(&header->value);
+        size += sizeof *header + strlen(header->name) + ks_part_size(&header->value);
     return size;
 }
 

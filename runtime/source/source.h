@@ -31,6 +31,12 @@ struct ks_messages {
     size_t count, capacity;
 };
 
+/* Of a key, a value or a header's value. */
+static inline size_t ks_part_size(const struct ks_value *part)
+{
+    return part->null ? 0 : part->size;
+}
+
 /* Kafka has -1 for no timestamp. */
 static inline void ks_message_stamp(struct ks_message *message, int64_t millis)
 {
