@@ -53,6 +53,17 @@ def test_a_lock_gives_its_schemas_and_tables(kspec, spec):
     assert "1 passed" in kspec("test", "--offline", spec, env=NO_SERVICES).stdout
 
 
+def check_resumes(kspec, spec, db, ids, spell):
+    """The stored offsets count once they have these ids. `spell` gives a name in their table."""
+    offsets = spell("kspec_offsets")
+    assert "offsets --reset" in kspec("run", spec, "--until-end", expect=1).stderr
+
+    db.execute(f"UPDATE {offsets} SET {spell('cluster_id')} = %s, {spell('topic_id')} = %s", ids)
+    kspec("run", spec, "--until-end")
+    assert db.value("SELECT array_agg(id ORDER BY id) FROM orders") == [1, 13, 14, 21, 22, 23, 24]
+    assert db.query(f"SELECT {spell('next_offset')} FROM {offsets}") == [(5,), (5,)]
+
+
 @needs_identities
 def test_reading_resumes_at_the_stored_offsets(kspec, spec, restored, kafka, producer, db):
     for partition, first in enumerate((10, 20)):
@@ -60,14 +71,7 @@ def test_reading_resumes_at_the_stored_offsets(kspec, spec, restored, kafka, pro
             body = b"\0\0\0\0\x66" + bytes([2 * id_, 2]) + b"\x08glad"
             producer.send(restored, body, partition=partition)
     producer.flush()
-    assert "offsets --reset" in kspec("run", spec, "--until-end", expect=1).stderr
-
-    db.execute(
-        "UPDATE kspec_offsets SET cluster_id = %s, topic_id = %s", identities(kafka, restored)
-    )
-    kspec("run", spec, "--until-end")
-    assert db.value("SELECT array_agg(id ORDER BY id) FROM orders") == [1, 13, 14, 21, 22, 23, 24]
-    assert db.query("SELECT next_offset FROM kspec_offsets") == [(5,), (5,)]
+    check_resumes(kspec, spec, db, identities(kafka, restored), spell=str)
 
 
 def test_dead_letters_are_replayed_as_the_records_that_they_were(kspec, spec, restored, db):
@@ -126,14 +130,7 @@ def test_odbc_resumes_at_the_stored_offsets(kspec, odbc_spec, kafka, producer, d
     for id_ in (*range(10, 15), *range(20, 25)):
         producer.send(topic, json.dumps({"id": id_}).encode(), partition=id_ // 20)
     producer.flush()
-    assert "offsets --reset" in kspec("run", odbc_spec, "--until-end", expect=1).stderr
-
-    db.execute(
-        'UPDATE "KSPEC_OFFSETS" SET "CLUSTER_ID" = %s, "TOPIC_ID" = %s', identities(kafka, topic)
-    )
-    kspec("run", odbc_spec, "--until-end")
-    assert db.value("SELECT array_agg(id ORDER BY id) FROM orders") == [1, 13, 14, 21, 22, 23, 24]
-    assert db.query('SELECT "NEXT_OFFSET" FROM "KSPEC_OFFSETS"') == [(5,), (5,)]
+    check_resumes(kspec, odbc_spec, db, identities(kafka, topic), lambda name: f'"{name.upper()}"')
 
 
 def test_odbc_dead_letters_are_replayed_whole(kspec, odbc_spec, db):
