@@ -128,9 +128,15 @@ enum action {
     ACTION_DEAD_LETTER
 };
 
+enum keep {
+    KEEP_BYTES,
+    KEEP_COORDINATES
+};
+
 struct spec_errors {
     struct number action;
     struct text table, topic;
+    struct number keep;
     struct number max_consecutive;
     struct number incompatible_schema;
 };

@@ -198,6 +198,8 @@ static const struct option errors_options[] = {
      OPTION_CHOICES("stop", "skip", "dead_letter")},
     {OPTION(spec_errors, table, TEXT, "the table for dead letters"), .flags = VARIABLE},
     {OPTION(spec_errors, topic, TEXT, "the topic for dead letters"), .flags = VARIABLE},
+    {OPTION(spec_errors, keep, CHOICE, "whether a dead letter holds the record, or only its place"),
+     .flags = SETTING, .fallback = "bytes", OPTION_CHOICES("bytes", "coordinates")},
     {OPTION(spec_errors, max_consecutive, NUMBER, "how many bad records in a row stop the program"),
      .flags = SETTING, .fallback = "1000", .min = 1, .max = INT32_MAX},
     {OPTION(spec_errors, incompatible_schema, CHOICE, "what a schema that fails the checks does"),

@@ -267,6 +267,7 @@ static const struct ks_setting settings[] = {
     {"sink.coordinates", "false"},
     {"sink.delivery", "exactly_once"},
     {"errors.action", "stop"},
+    {"errors.keep", "bytes"},
     {"errors.max_consecutive", "1000"},
     {"errors.incompatible_schema", "stop"},
     {"runtime.workers", "1"},
