@@ -47,6 +47,8 @@ def leaves(schema, reference, printed):
     if logical == "decimal":
         unscaled = int.from_bytes(bytes.fromhex(reference), "big", signed=True)
         return Fraction(unscaled, 10 ** schema["scale"]), Fraction(printed.text)
+    if logical.startswith("timestamp"):  # It has a Z in a column, and none within a document.
+        return spell_time(logical, reference), printed.removesuffix("Z")
     if logical.startswith(("date", "time", "local")):
         return spell_time(logical, reference), printed
     if kind in ("float", "double"):

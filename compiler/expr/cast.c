@@ -176,8 +176,8 @@ static const struct expr *to_timestamp(const struct cast *cast, const struct exp
     case TYPE_DATE:
         return call(cast, cast->to, "ks_date_to_timestamp", value, to);
     case TYPE_TIMESTAMP:
-        return call(cast, cast->to, "ks_timestamp_to_timestamp", value, unit(cast, value->type),
-                    to);
+        return call(cast, type_timestamp_like(cast->c, value->type, cast->to->unit),
+                    "ks_timestamp_to_timestamp", value, unit(cast, value->type), to);
     default:
         return NULL;
     }

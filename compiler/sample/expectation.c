@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "runtime/codecs/calendar.h"
 #include "runtime/codecs/decimal.h"
 
 struct written_test {
@@ -84,9 +85,19 @@ static bool same_number(const struct node *a, const struct node *b)
            !ks_decimal_parse(b->text, b->size, &second) && ks_decimal_compare(&first, &second) == 0;
 }
 
+/* A test need not know whether the column of a time in UTC has a zone. */
+static bool lacks_only_z(const struct node *expected, const struct node *actual)
+{
+    return actual->size == expected->size + 1 && actual->text[expected->size] == 'Z' &&
+           memcmp(expected->text, actual->text, expected->size) == 0 &&
+           !ks_parse_timestamp(actual->text, actual->size, KS_MICROS, &(int64_t){0});
+}
+
 /* YAML needs no quotes around text, so only quotes around a number or a boolean count. */
 static bool same_scalar(const struct node *expected, const struct node *actual)
 {
+    if (lacks_only_z(expected, actual))
+        return true;
     if (actual->quoted)
         return expected->size == actual->size &&
                memcmp(expected->text, actual->text, actual->size) == 0;

@@ -14,7 +14,7 @@ static const struct logical {
 } logicals[] = {
     {CONNECT "Date", TYPE_INT32, TYPE_DATE, NULL, 0},
     {CONNECT "Time", TYPE_INT32, TYPE_TIME, "ks_logical_milli_time", KS_MILLIS},
-    {CONNECT "Timestamp", TYPE_INT64, TYPE_TIMESTAMP, "ks_logical_timestamp", KS_MILLIS},
+    {LOGICAL_TIMESTAMP, TYPE_INT64, TYPE_TIMESTAMP, "ks_logical_timestamp", KS_MILLIS},
 
     {DEBEZIUM_TIME "Date", TYPE_INT32, TYPE_DATE, "ks_debezium_date", 0},
     {DEBEZIUM_TIME "Time", TYPE_INT32, TYPE_TIME, "ks_logical_milli_time", KS_MILLIS},
@@ -122,8 +122,14 @@ static bool has_only(const struct type *type, const char *const *parts)
     return known == type->members->count;
 }
 
-static const struct type *plain_type(struct compilation *c, enum type_kind kind, enum ks_unit unit)
+/* Debezium's timestamps are local times, unless their names say otherwise: it counts them as if
+ * they were in UTC, and even ends IsoTimestamp with a Z. */
+static const struct type *plain_type(struct compilation *c, const char *name, enum type_kind kind,
+                                     enum ks_unit unit)
 {
+    if (kind == TYPE_TIMESTAMP && strstr(name, DEBEZIUM_TIME))
+        return strstr(name, "Zoned") ? type_instant(c, unit)
+                                     : type_timestamp(c, unit, ZONING_LOCAL);
     return unit ? type_in_unit(c, kind, unit) : type_of(kind);
 }
 
@@ -134,13 +140,14 @@ const struct type *logical_by_name(struct compilation *c, const char *name, cons
 
     for (const struct logical *each = logicals; each < logicals + KS_COUNT(logicals); each++)
         if (strcmp(name, each->name) == 0 && is_stored_as(each, type))
-            return logical_refine(c, plain_type(c, each->kind, each->unit), named, each->refine);
+            return logical_refine(c, plain_type(c, name, each->kind, each->unit), named,
+                                  each->refine);
 
     for (size_t i = 0; i < KS_COUNT(structured_times); i++) {
         const struct structured *each = &structured_times[i];
         if (strcmp(name, each->name) == 0 && has_only(type, each->parts)) {
             struct type *time =
-                logical_refine(c, plain_type(c, each->kind, each->unit), named, each->refine);
+                logical_refine(c, plain_type(c, name, each->kind, each->unit), named, each->refine);
             time->parts = each->parts;
             return time;
         }

@@ -4,6 +4,7 @@
 #include "compiler/schema/type.h"
 
 #define LOGICAL_DECIMAL "org.apache.kafka.connect.data.Decimal"
+#define LOGICAL_TIMESTAMP "org.apache.kafka.connect.data.Timestamp"
 #define DEBEZIUM_TIME "io.debezium.time."
 #define DEBEZIUM_DATA "io.debezium.data."
 

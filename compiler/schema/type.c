@@ -58,6 +58,24 @@ const struct type *type_in_unit(struct compilation *c, enum type_kind kind, enum
     return type_copy(c, &(struct type){.kind = kind, .unit = unit});
 }
 
+const struct type *type_timestamp(struct compilation *c, enum ks_unit unit, enum zoning zoning)
+{
+    return type_copy(c, &(struct type){.kind = TYPE_TIMESTAMP, .unit = unit, .zoning = zoning});
+}
+
+const struct type *type_instant(struct compilation *c, enum ks_unit unit)
+{
+    return type_copy(c, &(struct type){.kind = TYPE_TIMESTAMP, .unit = unit, .says_instant = true});
+}
+
+const struct type *type_timestamp_like(struct compilation *c, const struct type *like,
+                                       enum ks_unit unit)
+{
+    struct type *type = type_copy(c, type_timestamp(c, unit, like->zoning));
+    type->says_instant = like->says_instant;
+    return type;
+}
+
 const struct type *type_array(struct compilation *c, const struct type *item)
 {
     return type_copy(c, &(struct type){.kind = TYPE_ARRAY, .item = item});
@@ -241,6 +259,18 @@ static const struct type *join_unlike(struct compilation *c, const struct type *
     return a->kind >= TYPE_JSON || b->kind == TYPE_UNION ? type_of(TYPE_JSON) : NULL;
 }
 
+/* `a` may be a date, which names no zone. */
+static const struct type *join_zonings(struct compilation *c, const struct type *joined,
+                                       const struct type *a, const struct type *b)
+{
+    enum zoning first = a->kind == TYPE_DATE ? ZONING_LOCAL : a->zoning;
+    struct type *type = type_copy(c, joined);
+    type->zoning = first == b->zoning ? first : ZONING_EITHER;
+    type->says_instant =
+        (a->says_instant || b->says_instant) && first != ZONING_LOCAL && b->zoning != ZONING_LOCAL;
+    return type;
+}
+
 const struct type *type_join(struct compilation *c, const struct type *a, const struct type *b)
 {
     if (a->kind > b->kind)
@@ -252,6 +282,8 @@ const struct type *type_join(struct compilation *c, const struct type *a, const 
     const struct type *joined = alike ? b : join_unlike(c, a, b);
     if (!joined)
         return NULL;
+    if (joined->kind == TYPE_TIMESTAMP && a->kind != TYPE_NULL)
+        joined = join_zonings(c, joined, a, b);
 
     /* A logical type's name says what the values mean, which has to be true of both. */
     bool same_name = a->name && joined->name && strcmp(a->name, joined->name) == 0;

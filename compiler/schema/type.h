@@ -28,6 +28,13 @@ enum type_kind {
     TYPE_UNION, /* of several types besides null */
 };
 
+/* What a timestamp's count stands for. */
+enum zoning {
+    ZONING_INSTANT, /* a point in time, counted in UTC */
+    ZONING_LOCAL,   /* what a clock showed, in a zone that the value does not name */
+    ZONING_EITHER,  /* each value says which, as text does by having an offset or none */
+};
+
 struct member {
     const char *name; /* of a union's branch: its type's name in the schema */
     const struct type *type;
@@ -50,6 +57,9 @@ struct type {
     int scale;
     bool any_scale;    /* each value brings its own */
     enum ks_unit unit; /* of a time or timestamp */
+
+    enum zoning zoning; /* of a timestamp */
+    bool says_instant;  /* its schema calls it one, so a new column keeps that */
 
     const struct type *key;  /* of a map */
     const struct type *item; /* of an array or map */
@@ -82,6 +92,13 @@ struct type *type_copy(struct compilation *c, const struct type *type);
 const struct type *type_nullable(struct compilation *c, const struct type *type, bool nullable);
 const struct type *type_decimal(struct compilation *c, int precision, int scale);
 const struct type *type_in_unit(struct compilation *c, enum type_kind kind, enum ks_unit unit);
+const struct type *type_timestamp(struct compilation *c, enum ks_unit unit, enum zoning zoning);
+const struct type *type_instant(struct compilation *c, enum ks_unit unit); /* that says so */
+
+/* A timestamp in that unit, with the zoning of `like`. */
+const struct type *type_timestamp_like(struct compilation *c, const struct type *like,
+                                       enum ks_unit unit);
+
 const struct type *type_array(struct compilation *c, const struct type *item);
 const struct type *type_map(struct compilation *c, const struct type *key, const struct type *item);
 
@@ -102,7 +119,7 @@ bool type_is_scalar(const struct type *type);
 bool type_is_string_map(const struct type *type); /* whose keys are never null */
 bool type_is_recursive(struct compilation *c, const struct type *type);
 
-/* Do values of both look alike? Names, nullability and encoding do not count. */
+/* Do values of both look alike? Names, nullability, zoning and encoding do not count. */
 bool type_equal(const struct type *a, const struct type *b);
 
 /* The narrowest type that holds the values of both, or NULL. Unlike structs, maps and unions

@@ -58,7 +58,7 @@ static const struct expr *unit_of(const struct sql_call *call, const struct expr
 
 static const struct expr *truncated(const struct sql_call *call, const struct expr *value, int part)
 {
-    const struct type *type = type_in_unit(call->c, TYPE_TIMESTAMP, value->type->unit);
+    const struct type *type = type_timestamp_like(call->c, value->type, value->type->unit);
     return sql_run(call, type, "ks_timestamp_trunc", value, unit_of(call, value),
                    spell_part(call->c, part));
 }
@@ -136,7 +136,7 @@ const struct expr *sql_shift_time(const struct sql_call *call)
         return value;
     if (value->type->unit < KS_MICROS && interval->micros % (KS_MICROS / value->type->unit))
         value = sql_cast(c, value, type_of(TYPE_TIMESTAMP), call->span);
-    return sql_run(call, type_in_unit(c, TYPE_TIMESTAMP, value->type->unit), "ks_timestamp_move",
-                   value, expr_integer(c, sign * interval->months),
+    return sql_run(call, type_timestamp_like(c, value->type, value->type->unit),
+                   "ks_timestamp_move", value, expr_integer(c, sign * interval->months),
                    expr_integer(c, sign * interval->micros), unit_of(call, value));
 }

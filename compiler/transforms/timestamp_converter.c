@@ -125,7 +125,7 @@ static const struct expr *convert(const struct rewrite *rewrite, const void *giv
         return at;
     enum ks_unit finest = units[converter->truncate_to.value];
     if (at->type->unit > finest)
-        at = expr_call(c, span, timestamp_in(c, finest), "ks_timestamp_cut", at,
+        at = expr_call(c, span, type_timestamp_like(c, at->type, finest), "ks_timestamp_cut", at,
                        expr_unit(c, at->type->unit), expr_unit(c, finest));
     return from_timestamp(c, converter, at, span);
 }

@@ -43,7 +43,7 @@ def array(items):
     return {"type": "array", "items": items}
 
 
-TIMESTAMP = "timestamp without time zone"
+TIMESTAMP, INSTANT = "timestamp without time zone", "timestamp with time zone"
 DOUBLE = "double precision"
 MILLIS, MICROS = logical("long", "timestamp-millis"), logical("long", "timestamp-micros")
 DATE = logical("int", "date")
@@ -54,15 +54,15 @@ HUGE = "123456789012345678901234567890"
 # Field: its Avro type and value; the column's type, and what PostgreSQL prints.
 VALUES = {
     "converted": ("long", 1585353217910, TIMESTAMP, "2020-03-27 23:53:37.91"),
-    "zoned": ("long", 1585353217910, "timestamp with time zone", "2020-03-27 23:53:37.91+00"),
+    "zoned": ("long", 1585353217910, INSTANT, "2020-03-27 23:53:37.91+00"),
     "with_offset": (
         "string",
         "2020-03-27T23:53:37.910123+02:00",
         TIMESTAMP,
         "2020-03-27 21:53:37.910123",
     ),
-    "before_1970": (MILLIS, -1, TIMESTAMP, "1969-12-31 23:59:59.999"),
-    "micros": (MICROS, 1585353217910123, TIMESTAMP, "2020-03-27 23:53:37.910123"),
+    "before_1970": (MILLIS, -1, INSTANT, "1969-12-31 23:59:59.999+00"),
+    "micros": (MICROS, 1585353217910123, INSTANT, "2020-03-27 23:53:37.910123+00"),
     "before_1582": (DATE, -171664, "date", "1500-01-01"),
     "first_day": (DATE, -719162, "date", "0001-01-01"),
     "cents": (decimal(9, 2), bytes.fromhex("2711"), "numeric", "100.01"),

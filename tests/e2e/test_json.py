@@ -1,7 +1,7 @@
 """The JSON formats, from Kafka to PostgreSQL."""
 
 import json
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 
 CUSTOMER = {"title": "Customer", "type": "object", "properties": {"name": {"type": "string"}}}
@@ -57,7 +57,7 @@ def test_json_schema_with_a_reference_and_a_later_version(
     program.run("--until-end")
     assert db.query('SELECT id, total, "customer.name", at FROM orders ORDER BY id') == [
         (1, Decimal("2.5"), "Ann", None),
-        (2, None, None, datetime(2020, 3, 27, 21, 53, 37)),
+        (2, None, None, datetime(2020, 3, 27, 21, 53, 37, tzinfo=UTC)),
     ]
 
 

@@ -59,7 +59,7 @@ def test_orders_arrive_in_both_framings(kspec, compile_spec, registry, producer,
         producer.produce(topic, [value], serializer)
     compile_spec(make_spec(kspec, message="Order")).run("--until-end")
 
-    at = datetime.datetime(2020, 3, 27, 23, 53, 37, 910123)
+    at = datetime.datetime(2020, 3, 27, 23, 53, 37, 910123, datetime.UTC)
     assert db.query("SELECT * FROM t ORDER BY id") == [
         (1, decimal.Decimal(2**64 - 1), -250, "GBP", at, ["a", ""], None, 0),
         (2, 0, None, None, None, [], None, None),

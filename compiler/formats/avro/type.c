@@ -128,6 +128,17 @@ static const struct type *decimal_type(struct compilation *c, const struct avro 
     return type_decimal(c, (int)precision, (int)scale);
 }
 
+/* Connect writes every timestamp as timestamp-millis, whether or not its source had a zone. */
+static const struct type *timestamp_type(struct compilation *c, const struct annotation *annotation,
+                                         const json_t *attributes)
+{
+    if (strstr(annotation->name, "local-"))
+        return type_timestamp(c, annotation->unit, ZONING_LOCAL);
+    if (says(attributes, "connect.name", LOGICAL_TIMESTAMP))
+        return type_timestamp(c, annotation->unit, ZONING_INSTANT);
+    return type_instant(c, annotation->unit);
+}
+
 static const struct type *annotated_type(struct compilation *c, const struct avro *schema,
                                          const json_t *attributes, const struct type *plain)
 {
@@ -136,6 +147,8 @@ static const struct type *annotated_type(struct compilation *c, const struct avr
         if (each->on != schema->kind || each->size != schema->size ||
             !says(attributes, each->attribute, each->name))
             continue;
+        if (each->kind == TYPE_TIMESTAMP)
+            return timestamp_type(c, each, attributes);
         const struct type *type =
             each->unit ? type_in_unit(c, each->kind, each->unit) : type_of(each->kind);
         return each->refine ? logical_refine(c, type, plain, each->refine) : type;

@@ -215,14 +215,20 @@ static const struct type *type_of_container(struct typer *t, const struct rules 
 /* A `time` has an offset, which no type here could keep, so it stays a string. */
 static const struct type *type_of_string(const struct rules *rules)
 {
+    /* It should have an offset, but few writers validate formats. */
+    static const struct type date_time = {
+        .kind = TYPE_TIMESTAMP, .unit = KS_MICROS, .zoning = ZONING_EITHER, .says_instant = true};
     static const struct {
         const char *keyword, *value;
         enum type_kind kind;
     } spellings[] = {
-        {"format", "date-time", TYPE_TIMESTAMP}, {"format", "date", TYPE_DATE},
-        {"format", "uuid", TYPE_UUID},           {"contentEncoding", "base64", TYPE_BYTES},
+        {"format", "date", TYPE_DATE},
+        {"format", "uuid", TYPE_UUID},
+        {"contentEncoding", "base64", TYPE_BYTES},
         {"connect.type", "bytes", TYPE_BYTES},
     };
+    if (strcmp(text_of(rules, "format"), "date-time") == 0)
+        return &date_time;
     for (size_t i = 0; i < KS_COUNT(spellings); i++)
         if (strcmp(text_of(rules, spellings[i].keyword), spellings[i].value) == 0)
             return type_of(spellings[i].kind);

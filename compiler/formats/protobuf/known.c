@@ -125,6 +125,8 @@ const struct type *proto_json_type(struct compilation *c, const struct proto_def
 
 static const struct type *logical_type(struct compilation *c, const struct known *known)
 {
+    if (known->kind == TYPE_TIMESTAMP)
+        return type_instant(c, known->unit);
     return known->unit ? type_in_unit(c, known->kind, known->unit) : type_of(known->kind);
 }
 

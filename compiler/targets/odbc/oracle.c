@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/plan/indexing.h"
+#include "compiler/plan/lowering.h"
 
 enum {
     MOST_HASH_COLUMNS = 16,
@@ -13,6 +14,11 @@ enum {
     LONGEST_RAW = 2000,
     LONGEST_VARCHAR = 4000,
 };
+
+static const char *timestamp_type(struct compilation *c, const struct type *type, const char *zone)
+{
+    return ks_format(&c->arena, "TIMESTAMP(%d)%s", type->unit == KS_NANOS ? 9 : 6, zone);
+}
 
 static const char *default_type(struct compilation *c, const struct type *type)
 {
@@ -31,12 +37,10 @@ static const char *default_type(struct compilation *c, const struct type *type)
         [TYPE_BYTES] = "BLOB",
         [TYPE_DATE] = "DATE",
         [TYPE_TIME] = "VARCHAR2(18 BYTE)", /* Oracle has no time of day */
-        [TYPE_TIMESTAMP] = "TIMESTAMP(6)",
         [TYPE_UUID] = "VARCHAR2(36 BYTE)",
     };
-    (void)c;
-    if (type->kind == TYPE_TIMESTAMP && type->unit == KS_NANOS)
-        return "TIMESTAMP(9)";
+    if (type->kind == TYPE_TIMESTAMP)
+        return timestamp_type(c, type, type->says_instant ? " WITH TIME ZONE" : "");
     return type->kind < KS_COUNT(names) ? names[type->kind] : "BLOB";
 }
 
@@ -69,6 +73,25 @@ static void narrow_keys(struct compilation *c, struct table *table)
         size_t share = KEY_BYTES / wide.count, most = is_text ? LONGEST_VARCHAR : LONGEST_RAW;
         (*column)->sql_type = ks_format(&c->arena, is_text ? "VARCHAR2(%zu BYTE)" : "RAW(%zu)",
                                         share < most ? share : most);
+    }
+}
+
+static bool distributes(struct compilation *c, const struct plan *plan, const struct column *column)
+{
+    ks_each(name, &plan->spec->sink.indexing.distribute)
+        if (strcmp(column_name(c, plan, name->value), column->name) == 0)
+            return true;
+    return false;
+}
+
+/* No primary key or hash takes WITH TIME ZONE. Oracle's other type of instants suits both. */
+static void retype_instants(struct compilation *c, const struct plan *plan, struct table *table)
+{
+    ks_each(entry, &table->columns) {
+        struct column *column = *entry;
+        if (column->sql_type && column->defaulted && column->type->says_instant &&
+            (is_key(table, column) || distributes(c, plan, column)))
+            column->sql_type = timestamp_type(c, column->type, " WITH LOCAL TIME ZONE");
     }
 }
 
@@ -111,6 +134,7 @@ static void check_columns(struct compilation *c, const struct table *table)
 static void fit_table(struct compilation *c, const struct plan *plan, struct table *table)
 {
     narrow_keys(c, table);
+    retype_instants(c, plan, table);
     check_columns(c, table);
     odbc_check_keys(c, &oracle, plan, table);
     if (plan->spec->sink.empty_as_null.value)

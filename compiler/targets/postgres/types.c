@@ -46,6 +46,8 @@ static int default_wire(const struct type *type)
         [TYPE_DATE] = KS_PG_DATE,           [TYPE_TIME] = KS_PG_TIME,
         [TYPE_TIMESTAMP] = KS_PG_TIMESTAMP, [TYPE_UUID] = KS_PG_UUID,
     };
+    if (type->says_instant)
+        return KS_PG_TIMESTAMPTZ;
     return type->kind < KS_COUNT(wires) ? wires[type->kind] : -1;
 }
 

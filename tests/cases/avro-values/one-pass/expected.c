@@ -8,7 +8,7 @@
 
 static const struct ks_column columns_t[] = {
     {"name", "text", 7, KS_COLUMN_ALWAYS | KS_COLUMN_NOT_NULL, 0},
-    {"at", "timestamp without time zone", 13, KS_COLUMN_ALWAYS, 0},
+    {"at", "timestamp with time zone", 14, KS_COLUMN_ALWAYS, 0},
     {"place.hours.day", "date", 11, KS_COLUMN_ALWAYS, 0},
     {"place.hours.open", "boolean", 0, KS_COLUMN_ALWAYS, 0},
     {"place.city", "text", 7, KS_COLUMN_ALWAYS, 0},
