@@ -36,6 +36,8 @@ static const char *emit_null(struct emitter *e, int null)
 {
     if (null == KS_UNCHANGED)
         return constant(e, "unchanged", "{.null = KS_UNCHANGED}");
+    if (null == KS_GUARDED)
+        return constant(e, "guarded", "{.null = KS_GUARDED}");
     if (null == KS_ABSENT)
         return constant(e, "absent", "{.null = KS_ABSENT}");
     return null ? constant(e, "null", "{.null = KS_NULL}") : constant(e, "present", "{.null = 0}");

@@ -158,6 +158,14 @@ static int by_column_order(const void *a, const void *b)
     return ((const struct cell *)a)->column->index - ((const struct cell *)b)->column->index;
 }
 
+/* Where the condition holds, the cell is a null that the sink has to look at. */
+static void mark(struct compilation *c, struct cell *cell, const struct expr *condition,
+                 enum ks_null null)
+{
+    const struct expr *marker = expr_literal(c, cell->value->type, (struct ks_value){.null = null});
+    cell->value = expr_if(c, condition, marker, cell->value);
+}
+
 static void bind_write(struct compilation *c, const struct plan *plan, struct write *write)
 {
     c->at_version = write->version ? write->version->label : NULL;
@@ -166,11 +174,11 @@ static void bind_write(struct compilation *c, const struct plan *plan, struct wr
             continue;
         const struct expr *value = write->op == KS_DELETE ? as_delete_key(c, cell) : cell->value;
         cell->value = plan->target->convert(c, write->table, cell->column, value);
-        if (cell->unchanged) {
-            struct ks_value marker = {.null = KS_UNCHANGED};
-            cell->value = expr_if(c, cell->unchanged, expr_literal(c, cell->value->type, marker),
-                                  cell->value);
-        }
+        if (cell->guarded)
+            mark(c, cell, expr_if(c, cell->guarded, expr_is_null(c, value), expr_boolean(c, false)),
+                 KS_GUARDED);
+        if (cell->unchanged)
+            mark(c, cell, cell->unchanged, KS_UNCHANGED);
     }
     c->at_version = NULL;
 

@@ -83,6 +83,7 @@ struct cell {
     struct column *column;
     const struct expr *value;
     const struct expr *unchanged; /* if set and true, the stored value stays */
+    const struct expr *guarded;   /* if set and true, a NULL must not replace a stored value */
 };
 
 /* One kind of row, laid out as struct ks_write describes. */

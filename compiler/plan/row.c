@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "compiler/expr/doubt.h"
 #include "compiler/plan/unchanged.h"
 
 /* The name that Connect gives the column of a value that is not a struct. */
@@ -38,6 +39,13 @@ static struct fields coordinates(struct compilation *c, const struct record *rec
     ks_push(&c->arena, &fields, {"connect_topic", record->topic});
     ks_push(&c->arena, &fields, {"connect_partition", record->partition});
     ks_push(&c->arena, &fields, {"connect_offset", record->offset});
+    return fields;
+}
+
+static struct fields all_coordinates(struct compilation *c, const struct record *record)
+{
+    struct fields fields = coordinates(c, record);
+    ks_push(&c->arena, &fields, {"connect_timestamp", record->timestamp});
     return fields;
 }
 
@@ -156,10 +164,8 @@ static void gather_row(struct row *row)
 {
     const struct spec_sink *sink = &row->spec->sink;
     struct compilation *c = row->l->c;
-    if (sink->coordinates.value) {
-        row->fields = coordinates(c, row->record);
-        ks_push(&c->arena, &row->fields, {"connect_timestamp", row->record->timestamp});
-    }
+    if (sink->coordinates.value)
+        row->fields = all_coordinates(c, row->record);
     if (sink->keys_from.value == KEYS_FROM_KAFKA) {
         keys_from_coordinates(row, &row->route->keys);
         add_keys_to_fields(row);
@@ -173,6 +179,29 @@ static void gather_row(struct row *row)
     }
     if (sink->payload.value)
         add_payload(row);
+}
+
+/* A delete obeys newer_by if it knows its version. A stand-in would pass for a very old one. */
+static void add_delete_version(struct row *row)
+{
+    const struct spec_sink *sink = &row->spec->sink;
+    const struct record *record = row->record;
+    struct compilation *c = row->l->c;
+    const char *name = sink->newer_by.value;
+    bool replaces = row->route->mode.value == KS_UPSERT || row->route->mode.value == KS_UPDATE;
+    if (!name || !replaces || find_field(row, &row->keys, name))
+        return;
+
+    struct fields known = sink->coordinates.value ? all_coordinates(c, record) : (struct fields){0};
+    if (!record->is_tombstone && record->value->type->kind == TYPE_STRUCT) {
+        struct fields members = expr_lifted_members(c, record->value);
+        ks_each(member, &members)
+            ks_push(&c->arena, &known, *member);
+    }
+    const struct field *version = find_field(row, &known, name);
+    if (version && version->value->type->kind != TYPE_NULL &&
+        !expr_is_doubtful(c, record, version->value))
+        ks_push(&c->arena, &row->fields, *version);
 }
 
 /* A tombstone has only its key to go by; a change event has the row as it was. */
@@ -197,6 +226,7 @@ static void gather_delete(struct row *row)
         pick_keys(row, names, &row->fields, "value");
     }
     row->fields = row->keys;
+    add_delete_version(row);
 }
 
 static void report_clash(const struct row *row, const char *first, const char *second)
@@ -242,6 +272,8 @@ static void add_cells(const struct row *row, struct write *write)
 static int newer_by_index(const struct row *row, const struct write *write)
 {
     const struct text *name = &row->spec->sink.newer_by;
+    if (write->op == KS_DELETE)
+        return write->cells.count > write->key_count ? (int)write->key_count : -1;
     if (!name->value || (write->op != KS_UPSERT && write->op != KS_UPDATE))
         return -1;
 

@@ -65,7 +65,7 @@ struct ks_write {
     const short *columns; /* indexes into the table's */
     int column_count;
     int key_count;
-    int newer_by; /* an index into `columns`, or -1 */
+    int newer_by; /* an index into `columns`, or -1. A delete has it after its keys */
 };
 
 struct ks_key_version {

@@ -13,6 +13,7 @@ enum ks_null {
     KS_NULL = 1,
     KS_ABSENT = 2 | KS_NULL,    /* a JSON member that is not there, which `has` can tell */
     KS_UNCHANGED = 4 | KS_NULL, /* the source left it out: the stored value stays */
+    KS_GUARDED = 8 | KS_NULL,   /* it may have: the record is bad if a stored value would go */
 };
 
 /* What a time or timestamp counts, as ticks in a second. */
@@ -81,7 +82,7 @@ struct ks_record {
     struct ks_buffer out;       /* the batch's rows, in the target's wire format */
     struct ks_value key, value; /* without the schema's framing */
     struct ks_value topic, partition, offset, timestamp;
-    int partial; /* set by an encoder that wrote a KS_UNCHANGED value into the current row */
+    int partial; /* set by an encoder that wrote KS_UNCHANGED or KS_GUARDED into this row */
 
     /* Set at the start of a row: from this many of the value's first bytes, 32 can be read. */
     ks_size roomy;

@@ -22,7 +22,7 @@ struct ks_batch_row {
     struct ks_target *target;
     uint32_t start, size; /* in the batch's bytes; rows lie back to back */
     uint32_t record;
-    bool partial; /* holds a KS_UNCHANGED value */
+    bool partial; /* holds a KS_UNCHANGED or KS_GUARDED value */
 };
 
 struct ks_dead_letter {

@@ -136,7 +136,7 @@ static int write_needs(struct compilation *c, const struct write *write, const c
             continue;
         fills = true;
         found |= i < write->key_count ? by_method[method].key : by_method[method].other;
-        found |= (int)i == write->newer_by ? SELECT : 0;
+        found |= (int)i == write->newer_by || cell->guarded ? SELECT : 0;
         found |= cell->unchanged && method == KS_PG_REPLACE ? UPDATE : 0;
     }
     return found | (!fills && by_method[method].key & INSERT ? SEQUENCE : 0);

@@ -111,6 +111,11 @@ static void put_where_replaced(struct builder *b)
         return;
     ks_pg_put(&b->sql, " AND (%I IS NULL OR %I <= ", name_of(b, version), name_of(b, version));
     put_marker(b, version);
+    if (b->write->op == KS_DELETE) { /* whose NULL is no version at all */
+        ks_puts(&b->sql, " OR ");
+        put_marker(b, version);
+        ks_puts(&b->sql, " IS NULL");
+    }
     ks_putc(&b->sql, ')');
 }
 
@@ -224,12 +229,23 @@ static void add_upsert(struct builder *b)
 }
 
 /* A partial row cannot be inserted: nobody knows the values that it leaves out. */
-static void add_partial_upsert(struct builder *b)
+static void add_partial_upsert(struct builder *b, int unchanged)
 {
     put_key_query(b);
     b->statement.must_find = true;
+    b->statement.cell = unchanged;
     end_statement(b);
     add_update(b);
+}
+
+static void add_guard(struct builder *b, int cell)
+{
+    ks_printf(&b->sql, "SELECT 1 FROM %s", b->rows->table);
+    put_where_replaced(b);
+    ks_pg_put(&b->sql, " AND %I IS NOT NULL", name_of(b, cell));
+    b->statement.must_not_find = true;
+    b->statement.cell = cell;
+    end_statement(b);
 }
 
 struct ks_odbc_dml ks_odbc_dml(struct ks_arena *arena, const struct ks_odbc_rows *rows)
@@ -241,8 +257,15 @@ struct ks_odbc_dml ks_odbc_dml(struct ks_arena *arena, const struct ks_odbc_rows
     };
     struct builder b = {.arena = arena, .rows = rows, .write = rows->write};
     order_cells(&b);
-    if (rows->partial && b.write->op == KS_UPSERT)
-        add_partial_upsert(&b);
+    int unchanged = -1;
+    for (int cell = 0; rows->partial && cell < b.write->column_count; cell++) {
+        if (rows->partial[cell].size == KS_ODBC_GUARDED_CELL)
+            add_guard(&b, cell);
+        if (unchanged < 0 && !has_value(&b, cell))
+            unchanged = cell;
+    }
+    if (unchanged >= 0 && b.write->op == KS_UPSERT)
+        add_partial_upsert(&b, unchanged);
     else
         adders[b.write->op](&b);
     return b.dml;

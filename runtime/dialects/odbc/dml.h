@@ -11,7 +11,10 @@ struct ks_odbc_parameter {
 struct ks_odbc_statement {
     const char *sql;
     KS_LIST(struct ks_odbc_parameter) parameters; /* one for each marker */
-    bool must_find;                               /* a query, without whose row the record is bad */
+
+    /* A query that decides whether a partial row is bad, and the cell that it then blames. */
+    bool must_find, must_not_find;
+    int cell;
 };
 
 /* Each runs for all rows before the next does, so with several no two rows may share a key. */
@@ -24,8 +27,9 @@ struct ks_odbc_rows {
     const struct ks_odbc_dialect *dialect;
     const char *table; /* as SQL */
     const struct ks_write *write;
-    const struct ks_live_table *live;   /* NULL for a table that kspec is yet to create */
-    const struct ks_odbc_cell *partial; /* the cells of a row in which some are unchanged */
+    const struct ks_live_table *live; /* NULL for a table that kspec is yet to create */
+    const struct ks_odbc_cell
+        *partial; /* the cells of a row in which some are unchanged or guarded */
 };
 
 struct ks_odbc_dml ks_odbc_dml(struct ks_arena *arena, const struct ks_odbc_rows *rows);

@@ -46,9 +46,11 @@ static int put_word(struct ks_record *rec, const char *word)
 
 int ks_odbc_null(struct ks_record *rec, const struct ks_value *value)
 {
-    bool unchanged = value->null == KS_UNCHANGED;
-    rec->partial |= unchanged;
-    put_size(rec, unchanged ? KS_ODBC_UNCHANGED_CELL : KS_ODBC_NULL_CELL);
+    int32_t size = value->null == KS_UNCHANGED ? KS_ODBC_UNCHANGED_CELL
+                   : value->null == KS_GUARDED ? KS_ODBC_GUARDED_CELL
+                                               : KS_ODBC_NULL_CELL;
+    rec->partial |= size != KS_ODBC_NULL_CELL;
+    put_size(rec, size);
     return 1;
 }
 

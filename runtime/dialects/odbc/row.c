@@ -75,7 +75,7 @@ void ks_odbc_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t 
         ks_puts(json, separator);
         ks_json_quote(json, column->name, strlen(column->name));
         ks_putc(json, ':');
-        if (cell.size == KS_ODBC_NULL_CELL)
+        if (cell.size < 0)
             ks_puts(json, "null");
         else
             print_value(column->wire, cell, json);

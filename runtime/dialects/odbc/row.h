@@ -28,7 +28,8 @@ enum ks_odbc_kind {
 /* Sizes that are none. */
 enum {
     KS_ODBC_NULL_CELL = -1,
-    KS_ODBC_UNCHANGED_CELL = -2
+    KS_ODBC_UNCHANGED_CELL = -2,
+    KS_ODBC_GUARDED_CELL = -3,
 };
 
 struct ks_odbc_cell {

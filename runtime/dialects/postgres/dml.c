@@ -92,6 +92,21 @@ static const char *incoming_version(const struct builder *b)
     return ks_pg_sql(b->arena, "u.c%d", b->write->newer_by);
 }
 
+/* Is `t` a row that `u` replaces? */
+static const char *is_replaced(const struct builder *b)
+{
+    if (!has_value(b, b->write->newer_by))
+        return same_key(b, "t");
+    return ks_pg_sql(b->arena, "%s AND %s", same_key(b, "t"),
+                     not_newer(b, "t", incoming_version(b)));
+}
+
+/* How many of the first cells it takes to tell. */
+static int cells_compared(const struct builder *b)
+{
+    return b->write->newer_by < b->write->key_count ? b->write->key_count : b->write->newer_by + 1;
+}
+
 /* A WHERE clause: no row is stored under the key for which `more` holds too. */
 static const char *where_none_stored(const struct builder *b, const char *more)
 {
@@ -146,9 +161,7 @@ static void add_update(struct builder *b)
     if (!*set)
         return;
     const char *head = ks_pg_sql(b->arena, "UPDATE %s AS t SET %s FROM", b->table, set);
-    const char *tail = ks_pg_sql(b->arena, " WHERE %s", same_key(b, "t"));
-    if (has_value(b, b->write->newer_by))
-        tail = ks_pg_sql(b->arena, "%s AND %s", tail, not_newer(b, "t", incoming_version(b)));
+    const char *tail = ks_pg_sql(b->arena, " WHERE %s", is_replaced(b));
     ks_push(b->arena, &b->dml.statements, around(b, head, b->write->column_count, tail));
 }
 
@@ -160,6 +173,16 @@ static void add_delete(struct builder *b, const char *where)
         ks_pg_sql(b->arena, "%s %s %s", where, *where ? "AND" : "WHERE", same_key(b, "t"));
     int cell_count = *where ? b->write->column_count : b->write->key_count;
     ks_push(b->arena, &b->dml.statements, around(b, head, cell_count, tail));
+}
+
+/* A delete whose version is NULL has none, and takes any row. */
+static void add_versioned_delete(struct builder *b)
+{
+    const char *head = ks_pg_sql(b->arena, "DELETE FROM %s AS t USING", b->table);
+    const char *version = incoming_version(b);
+    const char *tail = ks_pg_sql(b->arena, " WHERE %s AND (%s IS NULL OR %s)", same_key(b, "t"),
+                                 version, not_newer(b, "t", version));
+    ks_push(b->arena, &b->dml.statements, around(b, head, b->write->column_count, tail));
 }
 
 static void add_replace(struct builder *b)
@@ -206,7 +229,10 @@ static void add_full_rows(struct builder *b)
         add_update(b);
         break;
     case KS_PG_DELETE:
-        add_delete(b, "");
+        if (has_value(b, b->write->newer_by))
+            add_versioned_delete(b);
+        else
+            add_delete(b, "");
         break;
     case KS_PG_TRUNCATE:
         add_truncate(b);
@@ -221,9 +247,25 @@ static void add_partial_rows(struct builder *b)
     if (b->write->op == KS_UPSERT) {
         const char *tail = ks_pg_sql(b->arena, "%s LIMIT 1", where_none_stored(b, ""));
         ks_push(b->arena, &b->dml.statements, around(b, "SELECT FROM", b->write->key_count, tail))
-            ->finds_missing = true;
+            ->finds = KS_PG_MISSING;
     }
     add_update(b);
+}
+
+/* Unlike IS NOT NULL, num_nonnulls does not look inside a composite value. */
+static void add_guard(struct builder *b)
+{
+    struct ks_strings cases = {0};
+    for (int cell = 0; cell < b->write->column_count; cell++)
+        if (b->rows->guarded[cell])
+            ks_push(
+                b->arena, &cases,
+                ks_pg_sql(b->arena, "WHEN num_nonnulls(t.%I) = 1 THEN %d", name_of(b, cell), cell));
+    const char *found = ks_pg_sql(b->arena, "CASE %s END", ks_join(b->arena, &cases, " "));
+    const char *head = ks_pg_sql(b->arena, "SELECT %s FROM %s AS t,", found, b->table);
+    const char *tail = ks_pg_sql(b->arena, " WHERE %s AND %s IS NOT NULL", is_replaced(b), found);
+    ks_push(b->arena, &b->dml.statements, around(b, head, cells_compared(b), tail))->finds =
+        KS_PG_OVERWRITTEN;
 }
 
 static const struct ks_pg_statement *vet(const struct builder *b)
@@ -254,6 +296,8 @@ struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows
         .table = ks_pg_sql(arena, "%T", rows->live->schema, rows->live->name),
         .dml.method = ks_pg_method(rows->write, rows->live),
     };
+    if (rows->guarded)
+        add_guard(&b);
     if (rows->unchanged)
         add_partial_rows(&b);
     else

@@ -4,11 +4,18 @@
 #include "runtime/dialects/postgres/method.h"
 #include "runtime/dialects/postgres/types.h"
 
+/* What it means when a statement returns rows. */
+enum ks_pg_finding {
+    KS_PG_NOTHING,
+    KS_PG_MISSING,     /* a partial row's key is not stored, so it is refused */
+    KS_PG_OVERWRITTEN, /* the guarded cell of that number would replace a value: refused too */
+};
+
 /* It has a parameter for each of `cells`: in `one` a value, in `many` an array of them. */
 struct ks_pg_statement {
     const char *one, *many;
     KS_LIST(int) cells;
-    bool finds_missing; /* it returns a row if some key is not stored, which is a refusal */
+    enum ks_pg_finding finds;
 };
 
 struct ks_pg_dml {

@@ -36,8 +36,8 @@ int ks_pg_null(struct ks_record *rec, const struct ks_value *value)
 {
     int length = KS_PG_NULL_CELL;
 
-    if (value->null == KS_UNCHANGED) {
-        length = KS_PG_UNCHANGED_CELL;
+    if (value->null == KS_UNCHANGED || value->null == KS_GUARDED) {
+        length = value->null == KS_GUARDED ? KS_PG_GUARDED_CELL : KS_PG_UNCHANGED_CELL;
         rec->partial = 1;
     }
     rec->out.at = ks_pg_put32(ks_buffer_room(&rec->out, KS_PG_LENGTH_SIZE), length);

@@ -75,6 +75,8 @@ static const char *why_singly(const struct ks_pg_rows *rows, enum ks_pg_method m
 {
     const struct ks_pg_traits *table = ks_pg_traits(rows->live);
     bool joins = method == KS_PG_UPDATE || method == KS_PG_REPLACE;
+    if (rows->guarded && table->row_triggers)
+        return "a trigger may set a value that a later row must not replace";
     if (table->checked_late)
         return "a constraint is checked only when a statement ends";
     if (table->peeks && method != KS_PG_DELETE && method != KS_PG_TRUNCATE)

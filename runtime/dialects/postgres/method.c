@@ -83,7 +83,7 @@ static const char *why_singly(const struct ks_write *write, const struct ks_live
     for (int cell = 0; cell < write->column_count; cell++)
         if (!ks_live_column(live, ks_pg_column(write, cell)->name))
             return NULL;
-    return ks_pg_liberties(&(struct ks_pg_rows){write, live, NULL}, method).singly;
+    return ks_pg_liberties(&(struct ks_pg_rows){.write = write, .live = live}, method).singly;
 }
 
 const char *ks_pg_explain(struct ks_arena *arena, const struct ks_write *write,

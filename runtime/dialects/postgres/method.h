@@ -7,7 +7,10 @@
 struct ks_pg_rows {
     const struct ks_write *write;
     const struct ks_live_table *live;
-    const bool *unchanged; /* for each cell; NULL but for an upsert's or update's partial rows */
+
+    /* For each cell of an upsert or update, or NULL if none is. */
+    const bool *unchanged; /* KS_UNCHANGED, which makes the row partial */
+    const bool *guarded;   /* KS_GUARDED */
 };
 
 enum ks_pg_method {

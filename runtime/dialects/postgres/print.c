@@ -253,7 +253,7 @@ static void print_member(const struct ks_column *column, const ks_u8 *at, struct
 {
     ks_json_quote(json, column->name, strlen(column->name));
     ks_putc(json, ':');
-    if (ks_pg_get32(at) == KS_PG_NULL_CELL)
+    if (ks_pg_get32(at) < 0)
         ks_puts(json, "null");
     else if (column->wire & KS_PG_ARRAY)
         print_array(cell_at(column->wire, at), AS_JSON, json);

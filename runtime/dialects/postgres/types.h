@@ -40,7 +40,8 @@ enum ks_pg_wire {
 /* Lengths that stand for a cell without bytes. The server knows only the first. */
 enum {
     KS_PG_NULL_CELL = -1,
-    KS_PG_UNCHANGED_CELL = -2
+    KS_PG_UNCHANGED_CELL = -2,
+    KS_PG_GUARDED_CELL = -3,
 };
 
 /* The OID of a scalar, or of an array's element. */

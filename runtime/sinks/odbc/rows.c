@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/sinks/partial.h"
 
 /* Rows that go into the same parameter arrays. */
 struct run {
@@ -104,18 +105,15 @@ static void add(struct ks_odbc_sender *sender, struct run *run, const struct ks_
 static void send_partial(struct ks_odbc_sender *sender, const struct ks_target *target,
                          struct ks_odbc_cell *cells, struct ks_arena *arena)
 {
-    int missing = 0;
-    while (cells[missing].size != KS_ODBC_UNCHANGED_CELL)
-        missing++;
+    struct ks_odbc_link *link = sender->link;
     struct ks_odbc_dml dml = statements(sender, target, cells, arena);
     ks_each(statement, &dml) {
-        ks_odbc_execute(sender->link, statement, &cells, 1);
-        if (statement->must_find && !ks_odbc_fetch(sender->link))
-            ks_odbc_fail(sender->link, KS_REFUSED,
-                         "column \"%s\": the source left its value out as unchanged, but table "
-                         "\"%s\" has no row with this key to keep it from: take a snapshot, or "
-                         "give the source table REPLICA IDENTITY FULL",
-                         ks_odbc_column(target->write, missing)->name, target->table);
+        const char *column = ks_odbc_column(target->write, statement->cell)->name;
+        ks_odbc_execute(link, statement, &cells, 1);
+        if (statement->must_find && !ks_odbc_fetch(link))
+            ks_odbc_fail(link, KS_REFUSED, KS_MISSING_ROW_REFUSAL, column, target->table);
+        if (statement->must_not_find && ks_odbc_fetch(link))
+            ks_odbc_fail(link, KS_REFUSED, KS_GUARD_REFUSAL, column, target->table);
     }
 }
 

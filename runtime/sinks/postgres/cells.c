@@ -24,7 +24,7 @@ void ks_pg_argument_add(struct ks_pg_argument *argument, struct ks_pg_cell cell)
 {
     struct ks_buffer *out = &argument->bytes;
     if (argument->many)
-        put32(out, cell.size);
+        put32(out, cell.size < 0 ? KS_PG_NULL_CELL : cell.size);
     else
         argument->null = cell.size < 0;
     if (cell.size < 0)

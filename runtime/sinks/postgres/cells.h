@@ -7,7 +7,7 @@
 
 struct ks_pg_cell {
     const ks_u8 *bytes;
-    int32_t size; /* or KS_PG_NULL_CELL, or KS_PG_UNCHANGED_CELL */
+    int32_t size; /* or KS_PG_NULL_CELL, or another of its kind */
 };
 
 /* Takes the row's first `count` cells, and returns where they end. */

@@ -2,7 +2,9 @@
  * whether the record is at fault or the table. */
 #include <stdlib.h>
 
+#include "runtime/sinks/partial.h"
 #include "runtime/sinks/postgres/errors.h"
+#include "runtime/sinks/postgres/results.h"
 #include "runtime/sinks/postgres/step.h"
 
 /* The outermost line of the context, as "COPY orders, line 7" or "unnamed portal parameter $2".
@@ -94,11 +96,15 @@ static const char *missing_row(struct ks_pg_link *link, const struct ks_pg_shape
     int cell = 0;
     while (!shape->rows.unchanged[cell])
         cell++;
-    return ks_format(&link->arena,
-                     "column \"%s\": the source left its value out as unchanged, but table \"%s\" "
-                     "has no row with this key to keep it from: take a snapshot, or give the "
-                     "source table REPLICA IDENTITY FULL",
-                     shape->columns[cell]->name, shape->rows.live->name);
+    return ks_format(&link->arena, KS_MISSING_ROW_REFUSAL, shape->columns[cell]->name,
+                     shape->rows.live->name);
+}
+
+static const char *overwritten_value(struct ks_pg_link *link, const struct ks_pg_shape *shape)
+{
+    int64_t cell = ks_pg_next_number(&(struct ks_pg_fields){.result = link->result});
+    return ks_format(&link->arena, KS_GUARD_REFUSAL, shape->columns[cell]->name,
+                     shape->rows.live->name);
 }
 
 const char *ks_pg_refusal(struct ks_pg_link *link)
@@ -109,7 +115,8 @@ const char *ks_pg_refusal(struct ks_pg_link *link)
                          "as a statement's parameters, its row takes more than %d MiB",
                          KS_MAX_WRITTEN_MIB);
     if (PQresultStatus(link->result) != PGRES_FATAL_ERROR)
-        return missing_row(link, shape);
+        return link->failed.statement->finds == KS_PG_MISSING ? missing_row(link, shape)
+                                                              : overwritten_value(link, shape);
     if (table_is_at_fault(link)) {
         link->status = KS_FAULT;
         return NULL;

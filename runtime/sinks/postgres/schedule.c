@@ -19,7 +19,7 @@ struct pass {
     int number;
     const struct ks_pg_shape *shape; /* of the last row kept */
     int turn;                        /* counts the changes of statement */
-    bool deleted;                    /* that row deletes the whole series */
+    const struct ks_ranked *delete;  /* that row, if it is a delete of the whole series */
     struct ks_pg_key only_key;       /* for shapes whose keys name the series */
 };
 
@@ -35,7 +35,12 @@ static struct ks_pg_shape *new_shape(struct ks_pg_schedule *schedule, struct ks_
     return shape;
 }
 
-/* A shape is a target, and for a partial row also the cells that it leaves unchanged. */
+static const bool *flags_if_any(struct ks_arena *arena, const ks_u8 *flags, int count)
+{
+    return memchr(flags, true, (size_t)count) ? ks_copy(arena, flags, (size_t)count) : NULL;
+}
+
+/* A shape is a target, and for a partial row also the cells that are unchanged or guarded. */
 static struct ks_pg_shape *shape_of(struct ks_pg_schedule *schedule, struct ks_map *shapes,
                                     const struct ks_batch_row *row, const ks_u8 *bytes)
 {
@@ -43,18 +48,20 @@ static struct ks_pg_shape *shape_of(struct ks_pg_schedule *schedule, struct ks_m
     int count = row->partial ? target->write->column_count : 0;
     struct ks_pg_cell cells[count + 1];
     ks_pg_split(bytes, count, cells);
-    ks_u8 name[sizeof target + count];
+    ks_u8 name[sizeof target + 2 * (size_t)count];
     memcpy(name, (const void *)&target, sizeof target);
-    ks_u8 *unchanged = name + sizeof target;
-    for (int cell = 0; cell < count; cell++)
+    ks_u8 *unchanged = name + sizeof target, *guarded = unchanged + count;
+    for (int cell = 0; cell < count; cell++) {
         unchanged[cell] = cells[cell].size == KS_PG_UNCHANGED_CELL;
+        guarded[cell] = cells[cell].size == KS_PG_GUARDED_CELL;
+    }
 
     struct ks_pg_shape *shape = ks_map_get(shapes, name, sizeof name);
     if (shape)
         return shape;
-    struct ks_pg_rows rows = {target->write, target->live, NULL};
-    if (count)
-        rows.unchanged = ks_copy(schedule->arena, unchanged, (size_t)count);
+    struct ks_pg_rows rows = {target->write, target->live,
+                              flags_if_any(schedule->arena, unchanged, count),
+                              flags_if_any(schedule->arena, guarded, count)};
     shape = new_shape(schedule, rows);
     ks_map_put(shapes, schedule->arena, name, sizeof name, shape);
     return shape;
@@ -131,12 +138,25 @@ static struct ks_ranked *twin_of(const struct pass *pass, const struct ks_pg_key
     return key && pass->shape == shape && key->turn == pass->turn ? key->place : NULL;
 }
 
+/* A row whose fate depends on what is stored has to meet it, although a delete follows. Its twin
+ * could do that in its place, since it would fare alike. */
+static bool is_deleted_later(const struct pass *pass, const struct ks_ranked *place,
+                             const struct ks_pg_shape *shape)
+{
+    if (!pass->delete || shape->rows.unchanged || shape->rows.guarded)
+        return false;
+    if (pass->shape->rows.write->newer_by < 0)
+        return true;
+    const struct ks_pg_row *rows = pass->schedule->rows;
+    return ks_pg_delete_overrules(pass->shape, rows[pass->delete->index].bytes, shape,
+                                  rows[place->index].bytes);
+}
+
 /* This row, or its later twin, or NULL. */
 static struct ks_ranked *pointless(const struct pass *pass, struct ks_ranked *place,
                                    struct ks_ranked *twin, const struct ks_pg_shape *shape)
 {
-    /* A partial row is refused if its key is not stored, and only its twin would be too. */
-    if ((pass->deleted && !shape->rows.unchanged) || (twin && shape->last_always_wins))
+    if (is_deleted_later(pass, place, shape) || (twin && shape->last_always_wins))
         return place;
     if (!twin)
         return NULL;
@@ -172,7 +192,8 @@ static void reduce(const struct ks_pg_schedule *schedule, struct ks_ranked *firs
         if (is_left_out(place))
             continue;
         pass.turn += pass.shape != shape;
-        pass.deleted = reducible && shape->dml.method == KS_PG_DELETE && shape->keys_name_series;
+        bool deletes = reducible && shape->dml.method == KS_PG_DELETE && shape->keys_name_series;
+        pass.delete = deletes ? place : NULL;
         keep(&pass, place, key, shape);
     }
 }

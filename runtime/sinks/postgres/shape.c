@@ -93,7 +93,7 @@ bool ks_pg_harmless(const struct ks_pg_shape *shape, size_t row_size)
     size_t indexed = 0;
     for (int cell = 0; cell < count; cell++) {
         int32_t size = shape->cells[cell].size;
-        if (size == KS_PG_NULL_CELL && shape->columns[cell]->not_null)
+        if (size < 0 && size != KS_PG_UNCHANGED_CELL && shape->columns[cell]->not_null)
             return false;
         if (is_long && size > 0 &&
             ks_pg_column_traits(shape->rows.live, shape->columns[cell])->indexed)
@@ -118,6 +118,32 @@ static bool is_greater(struct ks_pg_cell a, struct ks_pg_cell b)
     return memcmp(a.bytes, b.bytes, (size_t)a.size) > 0;
 }
 
+/* Can we tell which of two rows is newer, and is the winner's version the one that is stored? */
+static bool versions_compare(const struct ks_pg_shape *shape)
+{
+    int version = shape->rows.write->newer_by;
+    return version >= 0 && is_signed_integer(wire_of(shape, version)) &&
+           !shape->columns[version]->identity;
+}
+
+static struct ks_pg_cell version_of(const struct ks_pg_shape *shape, const ks_u8 *row)
+{
+    int version = shape->rows.write->newer_by;
+    ks_pg_split(row, version + 1, shape->cells);
+    return shape->cells[version];
+}
+
+/* A stored row that is newer than the delete is newer than the earlier row too, so both leave it
+ * alone. Any other is gone in the end. */
+bool ks_pg_delete_overrules(const struct ks_pg_shape *deletes, const ks_u8 *delete,
+                            const struct ks_pg_shape *shape, const ks_u8 *earlier)
+{
+    if (version_of(deletes, delete).size < 0)
+        return true;
+    return shape->rows.write->op != KS_DELETE && versions_compare(shape) &&
+           !is_greater(version_of(shape, earlier), version_of(deletes, delete));
+}
+
 const ks_u8 *ks_pg_overruled(const struct ks_pg_shape *shape, const ks_u8 *earlier,
                              const ks_u8 *later)
 {
@@ -135,7 +161,7 @@ const ks_u8 *ks_pg_overruled(const struct ks_pg_shape *shape, const ks_u8 *earli
     int version = write->newer_by;
     if (version < 0)
         return earlier;
-    if (!is_signed_integer(wire_of(shape, version)) || shape->columns[version]->identity)
+    if (!versions_compare(shape))
         return NULL;
     return is_greater(a[version], b[version]) ? later : earlier;
 }

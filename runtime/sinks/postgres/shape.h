@@ -32,8 +32,8 @@ struct ks_pg_shape *ks_pg_shape(struct ks_arena *arena, struct ks_pg_rows rows);
 static inline bool ks_pg_joins(const struct ks_pg_shape *shape)
 {
     enum ks_pg_method method = shape->dml.method;
-    return method != KS_PG_COPY && method != KS_PG_INSERT && method != KS_PG_INSERT_NEW &&
-           method != KS_PG_UPSERT;
+    return shape->rows.guarded || (method != KS_PG_COPY && method != KS_PG_INSERT &&
+                                   method != KS_PG_INSERT_NEW && method != KS_PG_UPSERT);
 }
 
 /* Of a comparable cell: appends bytes that are the same for two values exactly when the server
@@ -43,6 +43,11 @@ void ks_pg_put_comparable(struct ks_buffer *out, int wire, struct ks_pg_cell cel
 /* Is the server sure to accept this row of a reducible shape, if dml.vet does? Its cells are
  * in shape->cells. */
 bool ks_pg_harmless(const struct ks_pg_shape *shape, size_t row_size);
+
+/* Does this delete, which has a version, remove whatever the earlier row, of the same keys, would
+ * leave? */
+bool ks_pg_delete_overrules(const struct ks_pg_shape *deletes, const ks_u8 *delete,
+                            const struct ks_pg_shape *shape, const ks_u8 *earlier);
 
 /* Of two rows with equal keys, the one that leaves no trace once both are written; NULL if both
  * leave one. */

@@ -71,9 +71,9 @@ static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *ste
     ks_pg_gather(arguments, statement->cells.items, width, rows, count);
     struct ks_pg_command command = {
         .sql = count > 1 ? statement->many : statement->one,
-        .tag = statement->finds_missing ? "SELECT 0" : NULL,
+        .tag = statement->finds ? "SELECT 0" : NULL,
         .otherwise = KS_REFUSED,
-        .complaint = "no such row",
+        .complaint = "a record does not suit the stored rows",
         .step = step,
         .statement = statement,
         .row = count == 1 ? rows[0] : NULL,
