@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034
 # libpq with TLS and SCRAM, without Kerberos and LDAP.
-package=postgresql-15
-suite=bookworm
+package=postgresql-17
+suite=trixie
 
 build() {
     ./configure --with-ssl=openssl --without-icu --without-readline --without-zlib \
