@@ -9,6 +9,14 @@ struct compilation {
     KS_LIST(struct diagnostic *) diagnostics;
     KS_LIST(struct lookup *) lookups; /* see compiler/expr/lookup.h */
 
+    /* The texts with variables that expressions hold; see compiler/expr/variable.h. */
+    KS_LIST(struct written_variable {
+        const char *text;
+        struct span span;
+    })
+    variables;
+    bool for_a_binary; /* which holds the spec's text, and so must be given no secret */
+
     /* The schema being worked on, such as "version 3 of orders-value", for diagnostics to name. */
     const char *at_version;
 };

@@ -21,6 +21,7 @@ static const struct ks_setting settings[] = {
     {0},
 };
 
+/* @variables */
 static const struct ks_file files[] = {
     /* @files */
     {0},
@@ -33,4 +34,5 @@ const struct ks_program kspec_program = {
     .settings = settings,
     .streams = streams,
     .files = files,
+    /* @variables_member */
 };

@@ -63,9 +63,24 @@ static bool after_name(const char *line, size_t at, size_t *start, size_t *end)
     return *start < *end;
 }
 
+/* `at` is just past "hmac_sha256(". Within YAML's single quotes, SQL's are doubled. */
+static bool in_key(const char *line, size_t at, size_t *start, size_t *end)
+{
+    at += strcspn(line + at, "',");
+    if (line[at] != '\'')
+        return false;
+    *start = at + strspn(line + at, "'");
+    *end = *start + span_until(line + *start, "'");
+    return *start < *end && line[*start] != ',';
+}
+
 bool password_find(const char *line, size_t *start, size_t *end)
 {
+    static const char keyed[] = "hmac_sha256(";
     for (size_t at = *end; line[at]; at++) {
+        if (strncasecmp(line + at, keyed, strlen(keyed)) == 0 &&
+            in_key(line, at + strlen(keyed), start, end))
+            return true;
         if (strncmp(line + at, "://", 3) == 0 && in_url(line, at + 3, start, end))
             return true;
         if (strchr("=:", line[at]) && after_name(line, at, start, end))

@@ -5,6 +5,7 @@
 
 #include "compiler/emit/descriptor.h"
 #include "compiler/emit/function.h"
+#include "compiler/expr/variable.h"
 #include "compiler/targets/target.h"
 #include "runtime/base/buffer.h"
 
@@ -167,6 +168,20 @@ static const char *setting_entries(struct emitter *e, const struct ks_setting *s
     return ks_buffer_finish(&out, &e->c->arena);
 }
 
+static const char *variable_list(struct emitter *e)
+{
+    struct compilation *c = e->c;
+    struct ks_buffer out = {0};
+    if (!c->variables.count)
+        return "";
+    ks_puts(&out, "static const struct ks_setting variables[] = {\n");
+    ks_each(variable, &c->variables)
+        ks_printf(&out, "    {%s, %s},\n", c_string(e, variable_place(c, variable->span)),
+                  c_string(e, variable->text));
+    ks_puts(&out, "    {0},\n};\n\n");
+    return ks_buffer_finish(&out, &c->arena);
+}
+
 /* The size of the functions' text up to which cc inlines helpers, in a second or two. */
 enum {
     MOST_INLINED = 8192
@@ -191,6 +206,8 @@ const char *emit_program(struct compilation *c, const struct plan *plan)
         {"streams", ks_buffer_finish(&e.streams, arena)},
         {"stream_list", ks_buffer_finish(&stream_list, arena)},
         {"settings", setting_entries(&e, plan->spec->settings)},
+        {"variables", variable_list(&e)},
+        {"variables_member", c->variables.count ? ".variables = variables," : ""},
         {"files", ks_format(arena, "{%s,%s},", c_string(&e, basename(file->path)),
                             c_long_string(&e, file->text, 1))},
         {"name", ks_format(arena, ".name = %s,", c_string(&e, plan->spec->name.value))},

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "compiler/expr/variable.h"
 #include "runtime/abi/sql.h"
 #include "runtime/base/buffer.h"
 
@@ -79,6 +80,28 @@ static const char *emit_key_slot(struct emitter *e, const struct expr *node)
     return ks_format(&e->c->arena, "%s[%d]", key, node->index);
 }
 
+/* A function's own refusal may quote its arguments, so it is replaced where a variable is among
+ * them. One that reads nothing of the record would refuse them all. */
+static const char *refusal_without_quote(struct emitter *e, const struct expr *call)
+{
+    struct compilation *c = e->c;
+    const char *variable = variable_written(call) ? NULL : variable_within(c, call);
+    if (!variable)
+        return "";
+    const char *place = call->span.source ? variable_place(c, call->span) : "the spec";
+    if (expr_origin(call))
+        return ks_format(&c->arena, " || ks_refuse(rec, \"%%s\", %s)",
+                         c_string(e, ks_format(&c->arena,
+                                               "%s cannot compute a value of type %s from it and "
+                                               "%s, which is not shown",
+                                               place, type_print(c, call->type), variable)));
+    const char *wanted = strcmp(call->name, "ks_text_pattern") == 0 ? "regular expression"
+                                                                    : type_print(c, call->type);
+    return ks_format(&c->arena, " || ks_refuse_variable(rec, %s)",
+                     c_string(e, ks_format(&c->arena, "%s: %s does not give a valid %s", place,
+                                           variable, wanted)));
+}
+
 static const char *emit_call(struct emitter *e, const struct expr *call)
 {
     struct ks_arena *arena = &e->c->arena;
@@ -104,7 +127,8 @@ static const char *emit_call(struct emitter *e, const struct expr *call)
         emit_open(e, "if (!%s.null)", result);
     /* A call that the spec did not ask for is a part of decoding. */
     emit_step(e, call->span.source ? KS_STAGE_TRANSFORM : KS_STAGE_READ, expr_origin(call),
-              "%s(rec, &%s%s)", call->name, result, ks_join(arena, &arguments, ""));
+              "%s(rec, &%s%s)%s", call->name, result, ks_join(arena, &arguments, ""),
+              refusal_without_quote(e, call));
     if (nulls.count)
         emit_close(e);
     return result;

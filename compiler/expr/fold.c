@@ -56,6 +56,7 @@ static const struct pure functions[] = {
     PURE(plain, ks_not),
     PURE(plain, ks_integer_near_float),
     PURE(plain, ks_decimal_near_float),
+    PURE(plain, ks_text_chr),
     PURE(plain, ks_text_lower),
     PURE(plain, ks_text_upper),
     PURE(with_number, ks_integer_sign),

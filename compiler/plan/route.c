@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
+#include "compiler/expr/variable.h"
 #include "compiler/plan/unchanged.h"
 #include "compiler/sql/sql.h"
 #include "runtime/base/variable.h"
@@ -21,7 +22,8 @@ struct routes routes_read(struct compilation *c, const struct spec *spec)
         if (given->extract)
             ks_each(pair, &given->extract->pairs)
                 ks_push(&c->arena, &route.extracts,
-                        {pair->key->text, sql_parse(c, pair->value), pair->value->span});
+                        {variable_refuse(c, pair->key->text, pair->key->span, "a column's name"),
+                         sql_parse(c, pair->value), pair->value->span});
         ks_push(&c->arena, &routes, route);
     }
     return routes;

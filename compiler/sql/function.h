@@ -86,6 +86,8 @@ const struct expr *sql_lower_concat(const struct sql_call *call);
 const struct expr *sql_lower_length(const struct sql_call *call);
 const struct expr *sql_lower_like(const struct sql_call *call);
 const struct expr *sql_lower_matches(const struct sql_call *call);
+const struct expr *sql_lower_regexp_replace(const struct sql_call *call);
+const struct expr *sql_lower_chr(const struct sql_call *call);
 
 /* time.c */
 const struct expr *sql_shift_time(const struct sql_call *call);

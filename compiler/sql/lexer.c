@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "compiler/expr/variable.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/numeral.h"
 
@@ -187,6 +188,14 @@ void lexer_give_up(struct lexer *in)
     in->token = (struct token){TOKEN_END, "", 0, 0};
 }
 
+const char *lexer_name_of(struct lexer *in, struct token token)
+{
+    const char *name = variable_refuse(in->c, token.text, lexer_span_of(in, token), "a name");
+    if (!name)
+        lexer_give_up(in);
+    return name ? name : "";
+}
+
 void lexer_fail(struct lexer *in, struct span span, const char *help, const char *format, ...)
 {
     if (in->failed)
@@ -212,7 +221,7 @@ static const char *help_for(struct token token)
         {"'", "this quote is never closed; within a string, write it twice"},
         {"\"", "this quote is never closed"},
         {"`", "this backtick is never closed"},
-        {"$", "variables are not resolved in expressions; $topic and its kin take no braces"},
+        {"$", "a variable goes in quotes, as in '${NAME}'; $topic and its kin take no braces"},
     };
 
     for (size_t i = 0; i < KS_COUNT(slips); i++)

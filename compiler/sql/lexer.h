@@ -41,6 +41,9 @@ struct token lexer_peek(const struct lexer *in);
 /* Takes all up to the next space or semicolon as a name, such as a topic's; NULL for nothing. */
 const char *lexer_take_label(struct lexer *in);
 
+/* The token's text as a name, which can hold no variable. */
+const char *lexer_name_of(struct lexer *in, struct token token);
+
 /* Is it that symbol, or that word in any letter case? */
 bool token_is(struct token token, const char *text);
 

@@ -267,7 +267,7 @@ static struct sql_column parse_column(struct lexer *in)
     if (lexer_take(in, "AS")) {
         if (in->token.kind != TOKEN_WORD && (in->token.kind != TOKEN_QUOTED || !*in->token.text))
             lexer_unexpected(in, "the column's name", "any name can be written in backticks");
-        column.alias = lexer_advance(in).text;
+        column.alias = lexer_name_of(in, lexer_advance(in));
     } else if (column.value->kind != SQL_PATH) {
         lexer_fail(in, column.value->span, "add one: ... AS total",
                    "a computed column needs a name");
@@ -291,7 +291,10 @@ bool sql_parse_select(struct compilation *c, const struct node *scalar, struct s
 
     if (lexer_take(&in, "INSERT")) {
         lexer_expect(&in, "INTO");
-        out->topic = parse_label(&in);
+        struct token label = in.token;
+        label.text = parse_label(&in);
+        label.end = in.previous_end;
+        out->topic = label.text ? lexer_name_of(&in, label) : NULL;
     }
     lexer_expect(&in, "SELECT");
     do

@@ -6,6 +6,7 @@
 
 #include "compiler/expr/cast.h"
 #include "compiler/expr/fold.h"
+#include "compiler/expr/variable.h"
 #include "runtime/codecs/number.h"
 
 /* SQL's names for kspec's types. */
@@ -83,6 +84,20 @@ static struct sql *typed_literal(struct lexer *in, const char *text, enum type_k
                                         : NULL,
                    "%s", fold_refusal(in->c, node->literal));
     return node;
+}
+
+/* A string, or a constant of that kind in quotes. Either may hold variables. */
+static struct sql *parse_quoted(struct lexer *in, enum type_kind kind, size_t start)
+{
+    struct token token = lexer_advance(in);
+    struct span span = lexer_span_of(in, token);
+    const struct expr *text = variable_text(in->c, token.text, span);
+
+    if (text->kind == EXPR_LITERAL)
+        return typed_literal(in, (const char *)text->literal.p, kind, start);
+    if (text->type->kind == TYPE_ERROR)
+        lexer_give_up(in);
+    return literal(in, cast_try(in->c, text, type_of(kind), span), start);
 }
 
 /* The narrowest of int32, int64 and decimal that holds it as it is written. */
@@ -177,7 +192,7 @@ struct sql *sql_parse_literal(struct lexer *in)
     if (in->token.kind == TOKEN_NUMBER || (token_is(in->token, "-") && next == TOKEN_NUMBER))
         return parse_number(in);
     if (in->token.kind == TOKEN_STRING)
-        return literal(in, expr_string(c, lexer_advance(in).text), start);
+        return parse_quoted(in, TYPE_STRING, start);
     if (lexer_take(in, "NULL"))
         return literal(in, expr_null(c, type_of(TYPE_NULL)), start);
     if (token_is(in->token, "TRUE") || token_is(in->token, "FALSE"))
@@ -186,6 +201,6 @@ struct sql *sql_parse_literal(struct lexer *in)
         return parse_interval(in, start);
     for (size_t i = 0; i < KS_COUNT(prefixes) && next == TOKEN_STRING; i++)
         if (lexer_take(in, prefixes[i].word))
-            return typed_literal(in, lexer_advance(in).text, prefixes[i].kind, start);
+            return parse_quoted(in, prefixes[i].kind, start);
     return NULL;
 }

@@ -50,7 +50,9 @@ static void parse_named_step(struct lexer *in, struct sql *path, bool allow_star
         path->star = true;
     } else if (in->token.kind == TOKEN_WORD || in->token.kind == TOKEN_QUOTED) {
         struct token name = lexer_advance(in);
-        ks_push(&in->c->arena, &path->steps, {.name = name.text, .span = lexer_span_of(in, name)});
+        struct sql_step step = {.span = lexer_span_of(in, name)};
+        step.name = lexer_name_of(in, name);
+        ks_push(&in->c->arena, &path->steps, step);
     } else {
         lexer_unexpected(in, "a field's name", "any name can be written in backticks");
     }
@@ -63,8 +65,8 @@ static void parse_index(struct lexer *in, struct sql *path)
     const struct sql *index = sql_parse_expression(in);
     struct sql_step step = {.index = index, .span = index->span};
 
-    if (first.kind == TOKEN_STRING && index->kind == SQL_LITERAL)
-        step = (struct sql_step){.name = first.text, .span = index->span};
+    if (first.kind == TOKEN_STRING && index->literal && index->literal->kind == EXPR_LITERAL)
+        step = (struct sql_step){.name = lexer_name_of(in, first), .span = index->span};
     sql_adopt(in, path, index);
     ks_push(&in->c->arena, &path->steps, step);
     lexer_expect(in, "]");
@@ -214,6 +216,8 @@ static struct sql *parse_call(struct lexer *in)
     sql_finish(in, call, name.start);
     if (!in->failed && !sql_check_arguments(in->c, call))
         lexer_give_up(in);
+    if (!in->failed && in->c->for_a_binary && call->function == sql_function("hmac_sha256"))
+        sql_refuse_written_key(in->c, call->args.items[0]);
     return call;
 }
 

@@ -5,6 +5,7 @@
 
 #include "compiler/expr/cast.h"
 #include "compiler/expr/lookup.h"
+#include "compiler/expr/variable.h"
 
 /* Where a path has got to. `value` is NULL once this version lacks a step. */
 struct walk {
@@ -74,6 +75,9 @@ static const struct expr *lower_index(const struct sql_scope *scope, const struc
         return sql_mistake(c, step->span, "only an array, a map or JSON has items",
                            "%s cannot be indexed", type_print(c, parent->type));
 
+    if (kind != TYPE_ARRAY && variable_written(index))
+        return expr_call(c, step->span, &type_untyped, "ks_json_find_member", expr_json(c, parent),
+                         index);
     index = sql_cast(c, index, type_of(TYPE_INT64), step->span);
     if (sql_is_error(index))
         return index;

@@ -66,6 +66,9 @@ struct sql *sql_parse_path(struct lexer *in, bool allow_star);
 struct sql *sql_parse_literal(struct lexer *in); /* NULL when none comes next */
 const struct type *sql_parse_type(struct lexer *in);
 
+/* Reports the key of hmac_sha256 if a binary would give it away. */
+void sql_refuse_written_key(struct compilation *c, const struct sql *key);
+
 /* Is the token a name that needs no quotes here? */
 bool sql_is_name(struct token token);
 

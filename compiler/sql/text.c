@@ -1,6 +1,9 @@
 /* The string functions that are more than one call. */
 #include "compiler/sql/function.h"
 
+#include <string.h>
+
+#include "compiler/expr/variable.h"
 #include "runtime/codecs/regex.h"
 
 static const struct expr *as_text(const struct sql_call *call, size_t index)
@@ -77,16 +80,55 @@ const struct expr *sql_lower_like(const struct sql_call *call)
     return sql_run(call, type_of(TYPE_BOOLEAN), "ks_text_like", args[0], args[1], args[2]);
 }
 
-const struct expr *sql_lower_matches(const struct sql_call *call)
+/* The second argument. A mistake in it is reported now, or stops the program if a variable has
+ * brought it. */
+static const struct expr *pattern_of(const struct sql_call *call)
 {
     const struct expr *pattern = call->args[1];
+    struct span span = call->sql->args.items[1]->span;
     struct ks_regex_fault fault;
 
     if (pattern->kind == EXPR_LITERAL && ks_regex_groups(&pattern->literal, &fault) < 0)
-        return sql_mistake(call->c, call->sql->args.items[1]->span,
-                           "the syntax is PCRE2's, which is close to Java's",
+        return sql_mistake(call->c, span, "the syntax is PCRE2's, which is close to Java's",
                            "at character %zu of this regular expression: %s", fault.offset + 1,
                            fault.why);
+    if (variable_within(call->c, pattern))
+        return expr_call(call->c, span, type_of(TYPE_STRING), "ks_text_pattern", pattern);
+    return pattern;
+}
+
+const struct expr *sql_lower_matches(const struct sql_call *call)
+{
+    const struct expr *pattern = pattern_of(call);
     return sql_run(call, type_of(TYPE_BOOLEAN), "ks_text_matches", call->args[0], pattern,
                    expr_immediate(call->c, call->function->variant));
+}
+
+const struct expr *sql_lower_regexp_replace(const struct sql_call *call)
+{
+    struct compilation *c = call->c;
+    const struct expr *pattern = pattern_of(call), *letters = call->args[3];
+    const char *flags = letters->kind == EXPR_LITERAL
+                            ? ks_strndup(&c->arena, letters->literal.p, letters->literal.size)
+                            : NULL;
+
+    if (!flags || flags[strspn(flags, "gi")])
+        return sql_mistake(c, call->sql->args.items[3]->span,
+                           "write 'g' for every match, 'i' for any letter case, or 'gi'",
+                           "regexp_replace() does not know these flags");
+    if (strchr(flags, 'i'))
+        pattern =
+            sql_run(call, type_of(TYPE_STRING), "ks_text_append", expr_string(c, "(?i)"), pattern);
+    return sql_run(call, type_of(TYPE_STRING), "ks_text_regexp_replace", call->args[0], pattern,
+                   call->args[2], expr_immediate(c, strchr(flags, 'g') != NULL));
+}
+
+const struct expr *sql_lower_chr(const struct sql_call *call)
+{
+    const struct expr *text = sql_run(call, type_of(TYPE_STRING), "ks_text_chr", call->args[0]);
+
+    if (call->args[0]->kind != EXPR_LITERAL || text->kind == EXPR_LITERAL)
+        return text;
+    return sql_mistake(call->c, call->span, "give a Unicode code point, such as 233 for é", "%s",
+                       fold_refusal(call->c, text));
 }

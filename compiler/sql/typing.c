@@ -2,6 +2,7 @@
 #include "compiler/sql/typing.h"
 
 #include "compiler/expr/cast.h"
+#include "compiler/expr/variable.h"
 #include "compiler/sql/function.h"
 
 const struct expr *sql_mistake(struct compilation *c, struct span span, const char *help,
@@ -20,7 +21,7 @@ bool sql_is_pliable(const struct expr *value)
 {
     enum type_kind kind = value->type->kind;
     return kind == TYPE_JSON || kind == TYPE_UNION || kind == TYPE_NULL ||
-           (kind == TYPE_STRING && value->kind == EXPR_LITERAL);
+           (kind == TYPE_STRING && value->kind == EXPR_LITERAL) || variable_written(value);
 }
 
 const struct expr *sql_cast(struct compilation *c, const struct expr *value, const struct type *to,
@@ -79,7 +80,7 @@ enum firmness {
 
 static enum firmness firmness_of(const struct expr *value)
 {
-    if (value->kind == EXPR_LITERAL)
+    if (value->kind == EXPR_LITERAL || variable_written(value))
         return sql_is_pliable(value) ? STRING_CONSTANT : CONSTANT;
     return sql_is_pliable(value) ? UNTYPED : TYPED;
 }

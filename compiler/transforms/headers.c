@@ -1,5 +1,6 @@
 /* header_from, insert_header and drop_headers. What they leave is what $headers reads. */
 #include "compiler/expr/lookup.h"
+#include "compiler/expr/variable.h"
 #include "compiler/transforms/connect_text.h"
 #include "compiler/transforms/edit.h"
 
@@ -86,20 +87,27 @@ const struct transform_kind header_from_transform = {
 
 struct insert_header {
     struct text header, value_literal;
+    const struct expr *value;
 };
 
 static const struct option insert_options[] = {
     {OPTION(insert_header, header, TEXT, "the header's name"), .flags = OPTION_REQUIRED},
     {OPTION(insert_header, value_literal, TEXT, "its text"),
-     .flags = OPTION_REQUIRED | OPTION_EMPTY},
+     .flags = OPTION_REQUIRED | OPTION_EMPTY | OPTION_VARIABLES},
     {0},
 };
+
+static void prepare_insert(struct compilation *c, const struct node *node, void *given)
+{
+    (void)node;
+    struct insert_header *insert = given;
+    insert->value = variable_text(c, insert->value_literal.value, insert->value_literal.node->span);
+}
 
 static void apply_insert(const struct rewrite *rewrite, const void *given)
 {
     const struct insert_header *insert = given;
-    edit_header(rewrite, insert->header.value,
-                expr_string(rewrite->c, insert->value_literal.value));
+    edit_header(rewrite, insert->header.value, insert->value);
 }
 
 const struct transform_kind insert_header_transform = {
@@ -108,6 +116,7 @@ const struct transform_kind insert_header_transform = {
     .flags = TRANSFORM_ON_TOMBSTONES,
     .options = insert_options,
     .size = sizeof(struct insert_header),
+    .prepare = prepare_insert,
     .apply = apply_insert,
 };
 

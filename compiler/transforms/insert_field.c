@@ -1,11 +1,13 @@
 /* insert_field: adds the record's coordinates, or a constant, as fields. */
 #include <string.h>
 
+#include "compiler/expr/variable.h"
 #include "compiler/transforms/edit.h"
 
 struct insertion {
     struct text topic_field, partition_field, offset_field, timestamp_field;
     struct text static_field, static_value;
+    const struct expr *constant;
 };
 
 static const struct option options[] = {
@@ -14,13 +16,17 @@ static const struct option options[] = {
     {OPTION(insertion, offset_field, TEXT, "a field for the offset")},
     {OPTION(insertion, timestamp_field, TEXT, "a field for the record's timestamp")},
     {OPTION(insertion, static_field, TEXT, "a field for static_value")},
-    {OPTION(insertion, static_value, TEXT, "a constant string"), .flags = OPTION_EMPTY},
+    {OPTION(insertion, static_value, TEXT, "a constant string"),
+     .flags = OPTION_EMPTY | OPTION_VARIABLES},
     {0},
 };
 
 static void prepare(struct compilation *c, const struct node *node, void *given)
 {
-    const struct insertion *insertion = given;
+    struct insertion *insertion = given;
+    struct text constant = insertion->static_value;
+    if (constant.value)
+        insertion->constant = variable_text(c, constant.value, constant.node->span);
     if (!node->pairs.count)
         diag_error(c, node_label(node), DIAG_MISSING_OPTION, "insert_field names no field")->help =
             "add topic_field, partition_field, offset_field, timestamp_field or static_field";
@@ -58,9 +64,8 @@ static void apply(const struct rewrite *rewrite, const void *given)
     insert(&edit, insertion->partition_field, record->partition);
     insert(&edit, insertion->offset_field, record->offset);
     insert(&edit, insertion->timestamp_field, record->timestamp);
-    if (insertion->static_value.value)
-        insert(&edit, insertion->static_field,
-               expr_string(rewrite->c, insertion->static_value.value));
+    if (insertion->constant)
+        insert(&edit, insertion->static_field, insertion->constant);
     edit_finish(&edit);
 }
 

@@ -14,8 +14,7 @@ struct router {
 };
 
 static const struct option options[] = {
-    {OPTION(router, regex, TEXT, "a pattern for the whole topic"),
-     .flags = OPTION_REQUIRED | OPTION_PATTERN},
+    {OPTION(router, regex, TEXT, "a pattern for the whole topic"), .flags = OPTION_REQUIRED},
     {OPTION(router, replacement, TEXT, "the new topic, with $1 or ${name} for a group"),
      .flags = OPTION_REQUIRED | OPTION_PATTERN | OPTION_EMPTY},
     {0},

@@ -68,10 +68,17 @@ struct ks_header {
     struct ks_value value;
 };
 
+/* Text of an expression, such as "${SALT}", and what it was resolved to at the start. */
+struct ks_variable {
+    const char *written;
+    struct ks_value value;
+};
+
 enum ks_stage {
     KS_STAGE_READ,
     KS_STAGE_TRANSFORM,
     KS_STAGE_WRITE,
+    KS_STAGE_VARIABLE, /* the fault is a variable's, not the record's, so the program stops */
 };
 
 struct ks_arena;
@@ -94,6 +101,8 @@ struct ks_record {
     struct ks_buffer text;    /* JSON under construction */
     struct ks_arena *scratch; /* computed values; emptied between records */
 
+    const struct ks_variable *variables; /* the last has no text */
+
     /* The refusal. */
     enum ks_stage stage;
     const char *field;
@@ -107,6 +116,13 @@ KS_API int ks_refuse(struct ks_record *rec, const char *format, ...)
 /* Says where, unless an inner call already has, and returns 0. */
 KS_API int ks_blame(struct ks_record *rec, enum ks_stage stage, const char *field)
     __attribute__((cold));
+
+/* `written` is a constant, and so ends with a NUL. */
+KS_API int ks_read_variable(struct ks_record *rec, struct ks_value *out,
+                            const struct ks_value *written);
+
+/* Stops the program, for a variable whose value would make every record bad. Returns 0. */
+KS_API int ks_refuse_variable(struct ks_record *rec, const char *why) __attribute__((cold));
 
 /* Memory that lasts until the next record. */
 KS_API ks_u8 *ks_scratch(struct ks_record *rec, ks_size size);

@@ -88,6 +88,11 @@ KS_API int ks_text_starts_with(KS_BINARY);
 KS_API int ks_text_ends_with(KS_BINARY);
 KS_API int ks_text_like(KS_TERNARY);
 KS_API int ks_text_matches(KS_BINARY, int whole);
+KS_API int ks_text_regexp_replace(KS_TERNARY, int every);
+KS_API int ks_text_chr(KS_UNARY);
+
+/* `a` itself, if it is a regular expression. */
+KS_API int ks_text_pattern(KS_UNARY);
 
 /* Looks at nulls: `a` and `c` with `b` between them, or whichever of the two is not null. */
 KS_API int ks_text_join(KS_TERNARY);
@@ -95,6 +100,7 @@ KS_API int ks_text_join(KS_TERNARY);
 KS_API int ks_bytes_length(KS_UNARY);
 KS_API int ks_bytes_md5(KS_UNARY);
 KS_API int ks_bytes_sha256(KS_UNARY);
+KS_API int ks_bytes_hmac_sha256(KS_BINARY);
 
 /* What is not there, or is not within an object or array, is KS_ABSENT. */
 KS_API int ks_json_find_member(KS_BINARY);

@@ -152,11 +152,16 @@ bool ks_regex_has_group(const struct ks_value *pattern, const char *name)
     return regex && pcre2_substring_number_from_name(regex->code, (PCRE2_SPTR)name) > 0;
 }
 
-static enum ks_match match(struct cache *cache, const struct regex *regex,
-                           const struct ks_value *text, bool whole, struct ks_regex_fault *fault)
+static void allow_steps(struct cache *cache, const struct ks_value *text)
 {
     cache->steps_left = STEPS + STEPS_A_BYTE * (int64_t)text->size;
     cache->position = 0;
+}
+
+static enum ks_match match(struct cache *cache, const struct regex *regex,
+                           const struct ks_value *text, bool whole, struct ks_regex_fault *fault)
+{
+    allow_steps(cache, text);
     int result =
         pcre2_match(regex->code, bytes_of(text), text->size, 0,
                     whole ? PCRE2_ANCHORED | PCRE2_ENDANCHORED : 0, regex->match, cache->limits);
@@ -172,6 +177,36 @@ enum ks_match ks_regex_match(const struct ks_value *pattern, const struct ks_val
     struct cache *cache = own_cache();
     const struct regex *regex = compile(cache, pattern, fault);
     return regex ? match(cache, regex, text, whole, fault) : KS_MATCH_FAILED;
+}
+
+bool ks_regex_replace(const struct ks_value *pattern, const struct ks_value *replacement,
+                      const struct ks_value *text, bool every, size_t most, struct ks_buffer *out,
+                      struct ks_regex_fault *fault)
+{
+    struct cache *cache = own_cache();
+    const struct regex *regex = compile(cache, pattern, fault);
+    if (!regex)
+        return false;
+
+    uint32_t options = PCRE2_SUBSTITUTE_UNSET_EMPTY | PCRE2_SUBSTITUTE_UNKNOWN_UNSET |
+                       PCRE2_SUBSTITUTE_OVERFLOW_LENGTH | (every ? PCRE2_SUBSTITUTE_GLOBAL : 0);
+    /* When there is too little room, it says how much it needs. */
+    PCRE2_SIZE size = text->size + 1;
+    int result;
+    do {
+        allow_steps(cache, text);
+        result = pcre2_substitute(regex->code, bytes_of(text), text->size, 0, options, regex->match,
+                                  cache->limits, bytes_of(replacement), replacement->size,
+                                  ks_buffer_room(out, size), &size);
+    } while (result == PCRE2_ERROR_NOMEMORY && size <= most);
+
+    if (result >= 0)
+        out->at += size;
+    else if (result == PCRE2_ERROR_NOMEMORY)
+        snprintf(fault->why, sizeof fault->why, "the result is over %zu MiB long", most >> 20);
+    else
+        explain(fault, result);
+    return result >= 0;
 }
 
 static bool route(struct cache *cache, struct regex *regex, const struct ks_value *replacement,

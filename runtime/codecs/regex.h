@@ -26,6 +26,12 @@ bool ks_regex_has_group(const struct ks_value *pattern, const char *name);
 enum ks_match ks_regex_match(const struct ks_value *pattern, const struct ks_value *text,
                              bool whole, struct ks_regex_fault *fault);
 
+/* Appends the text with its first match replaced, or `every` one. A result of more than `most`
+ * bytes fails. */
+bool ks_regex_replace(const struct ks_value *pattern, const struct ks_value *replacement,
+                      const struct ks_value *text, bool every, size_t most, struct ks_buffer *out,
+                      struct ks_regex_fault *fault);
+
 /* What Connect's RegexRouter does: when the whole text matches, replaces the first match. `out`
  * is good until this thread's next call. */
 bool ks_regex_route(const struct ks_value *pattern, const struct ks_value *replacement,

@@ -228,6 +228,53 @@ int ks_text_replace(KS_TERNARY)
     return ks_give_text(rec, out, mark);
 }
 
+int ks_text_pattern(KS_UNARY)
+{
+    struct ks_regex_fault fault;
+    return ks_regex_groups(a, &fault) < 0 ? ks_refuse(rec, "%s", fault.why)
+                                          : ks_give_span(out, a->p, a->size);
+}
+
+/* PostgreSQL's \1, \& and \\ in PCRE2's spelling. */
+static void put_replacement(struct ks_buffer *out, const struct ks_value *text)
+{
+    for (size_t at = 0; at < text->size; at++) {
+        ks_u8 byte = text->p[at], next = at + 1 < text->size ? text->p[at + 1] : 0;
+        bool is_group = byte == '\\' && (next == '&' || (next >= '1' && next <= '9'));
+        if (is_group)
+            ks_printf(out, "${%c}", next == '&' ? '0' : next);
+        else if (byte == '$')
+            ks_puts(out, "$$");
+        else
+            ks_putc(out, (char)byte);
+        at += is_group || (byte == '\\' && next == '\\');
+    }
+}
+
+int ks_text_regexp_replace(KS_TERNARY, int every)
+{
+    struct ks_regex_fault fault;
+    struct ks_value replacement;
+    size_t mark = ks_text_mark(rec);
+
+    if (!check_both(rec, a, c))
+        return 0;
+    put_replacement(&rec->text, c);
+    ks_give_text(rec, &replacement, mark);
+    if (!ks_regex_replace(b, &replacement, a, every, a->size + MAX_GROWN, &rec->text, &fault))
+        return ks_refuse(rec, "%s", fault.why);
+    return ks_give_text(rec, out, mark);
+}
+
+int ks_text_chr(KS_UNARY)
+{
+    ks_u8 bytes[4];
+
+    if (a->i < 0 || a->i > 0x10ffff || (a->i >= 0xd800 && a->i <= 0xdfff))
+        return ks_refuse(rec, "no character has the code %ld", a->i);
+    return ks_give_copy(rec, out, bytes, ks_utf8_encode((uint32_t)a->i, bytes));
+}
+
 static size_t part_end(const struct ks_value *text, size_t from, const struct ks_value *separator)
 {
     return separator->size ? find(text, from, separator) : text->size;

@@ -22,6 +22,7 @@ void ks_decoder_open(struct ks_decoder *decoder, const struct ks_run *run)
     struct ks_registry *registry = ks_registry_open(run->settings);
     *decoder = (struct ks_decoder){
         .rec.scratch = &decoder->scratch,
+        .rec.variables = run->variables,
         .registry = registry,
         .keys = ks_framing_open(run->settings, true, registry),
         .values = ks_framing_open(run->settings, false, registry),
@@ -329,6 +330,8 @@ static void note_refusal(struct ks_decoder *decoder)
 static enum ks_status undo_record(struct ks_decoder *decoder)
 {
     struct ks_pending *pending = decoder->pending;
+    if (decoder->rec.stage == KS_STAGE_VARIABLE)
+        decoder->failure = ks_fail(decoder->error, KS_FAULT, "%s", decoder->rec.cause);
     bool is_bad = decoder->failure == KS_OK && !decoder->need;
     if (is_bad && !decoder->entry->rejection)
         note_refusal(decoder);

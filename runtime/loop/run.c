@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "runtime/base/expression_variables.h"
 #include "runtime/sinks/sink.h"
 
 static bool is_set_to(struct ks_settings *settings, const char *path, const char *word)
@@ -71,6 +72,8 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     struct ks_settings settings = {.list = run->settings, .arena = &run->arena, .error = error};
     read_source(run, &settings);
     read_errors(run, &settings);
+    if (options->command != KS_COMMAND_OFFSETS)
+        run->variables = ks_variables_resolve(&settings, run->host->program->variables);
     run->create = ks_setting_flag(&settings, "sink.create");
     run->evolve = ks_setting_flag(&settings, "sink.evolve");
     run->workers = (int)ks_setting_number(&settings, "runtime.workers");

@@ -28,6 +28,7 @@ enum ks_outcome {
 struct ks_run {
     const struct ks_host *host;
     const struct ks_setting *settings;
+    const struct ks_variable *variables; /* of expressions */
     struct ks_options options;
     struct ks_arena arena;
 

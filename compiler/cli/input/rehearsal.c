@@ -63,8 +63,8 @@ static enum ks_status note_batch(struct ks_sink *sink, struct ks_batch *batch,
     return KS_OK;
 }
 
-/* A test has no environment, so in a table's name a variable that is not set stands for itself.
- * Adds those to `lent`. */
+/* A test has no environment, so in a table's name or an expression a variable that is not set
+ * stands for itself. Adds those to `lent`. */
 static void default_variables(struct ks_arena *arena, const char *text, struct ks_strings *lent)
 {
     struct ks_pieces pieces = ks_variable_split(arena, text ? text : "");
@@ -148,6 +148,8 @@ bool rehearse(struct job *job, const struct module *module, struct ks_message *m
         default_variables(&job->c.arena, (*table)->name, &lent);
         default_variables(&job->c.arena, (*table)->schema, &lent);
     }
+    ks_each(variable, &job->c.variables)
+        default_variables(&job->c.arena, variable->text, &lent);
     bool finished = run_once(job, module, message, outcomes);
     ks_each(name, &lent)
         unsetenv(*name);

@@ -70,6 +70,7 @@ static bool read_spec(struct job *job)
     if (!file)
         return false;
 
+    c->for_a_binary = job->for_a_binary;
     job->plan.spec = spec_read(c, file);
     if (job->plan.spec) {
         job->settings = settings_in_place(job);
