@@ -84,6 +84,8 @@ const char *emit_table(struct emitter *e, const struct table *table)
     ks_printf(out, "    .columns = %s,\n    .column_count = %zu,\n", columns, table->columns.count);
     if (indexing)
         ks_printf(out, "    .indexing = &%s,\n", indexing);
+    if (table->deletes)
+        ks_puts(out, "    .deletes = 1,\n");
     ks_printf(out, "    .inserts = %d,\n    .fixed_topic = %d,\n};\n\n", table->inserts,
               table->fixed_topic);
     return name;

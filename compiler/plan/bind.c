@@ -84,7 +84,10 @@ static void survey_writes(struct compilation *c, const struct plan *plan, struct
 {
     size_t writes = 0;
     struct uses *uses = ks_new_array(&c->arena, struct uses, table->columns.count);
+    /* Code that has yet to see a key has no write for tombstones. */
+    table->deletes = plan->spec->sink.tombstones.value == TOMBSTONES_DELETE;
     ks_each(write, &table->writes) {
+        table->deletes |= !fills_columns(*write);
         if (!fills_columns(*write))
             continue;
         writes++;

@@ -40,6 +40,7 @@ const struct ks_table *plan_describe(struct compilation *c, const struct table *
                                  .column_count = (int)table->columns.count,
                                  .indexing = describe_indexing(c, table->indexing),
                                  .inserts = table->inserts,
+                                 .deletes = table->deletes,
                                  .fixed_topic = table->fixed_topic};
     return ks_copy(&c->arena, &described, sizeof described);
 }

@@ -70,7 +70,7 @@ struct indexing {
 struct table {
     const char *name, *schema;   /* as in struct ks_table */
     const struct stream *stream; /* the first that writes to it */
-    bool inserts, fixed_topic;
+    bool inserts, deletes, fixed_topic;
     KS_LIST(struct column *) columns;
     struct ks_map column_names;
     const struct indexing *indexing; /* or NULL */

@@ -45,6 +45,7 @@ struct ks_table {
     int column_count;
     const struct ks_indexing *indexing; /* or null */
     int inserts;                        /* 0 when rows are only ever updated or deleted */
+    int deletes;                        /* some record may remove rows */
     int fixed_topic; /* ${topic} is the record's own, so the name is known before any record */
 };
 

@@ -73,7 +73,7 @@ static void list_letters(const struct ks_run *run, struct ks_pending *pending)
             ks_push(KS_HEAP, &batch->replayed, ks_unpacked(&pending->arena, entry->record));
         if (!replay && entry->rejection)
             ks_push(KS_HEAP, &batch->dead_letters,
-                    {ks_unpacked(&pending->arena, entry->record),
+                    {ks_letter_of(run, entry, &pending->arena),
                      stage_names[entry->rejection->stage], entry->rejection->text});
     }
 }

@@ -30,6 +30,19 @@ struct ks_dead_letter {
     const char *stage, *error;
 };
 
+/* The format_version of a letter in a table. A reader that knew only the first would take the
+ * second for a tombstone. */
+enum ks_letter_format {
+    KS_LETTER_BYTES = 1,
+    KS_LETTER_COORDINATES = 2,
+    KS_NEWEST_LETTER_FORMAT = KS_LETTER_COORDINATES,
+};
+
+static inline enum ks_letter_format ks_letter_format(const struct ks_dead_letter *letter)
+{
+    return letter->message->only_coordinates ? KS_LETTER_COORDINATES : KS_LETTER_BYTES;
+}
+
 /* A compare-and-set of one partition's stored offset. */
 struct ks_advance {
     const char *topic, *topic_id;
@@ -48,6 +61,9 @@ struct ks_batch {
     /* Another batch is certain to come next. A sink that stores offsets need not wait for its disk
      * then: a crash loses rows and offsets together, and the last of a series makes all durable. */
     bool followed;
+
+    /* A replay or backfill without --force: its rows must not replace newer ones. */
+    bool may_be_outdated;
 
     /* For the sink's own dead-letter table; complete once `settle` has returned. */
     KS_LIST(struct ks_dead_letter) dead_letters;

@@ -6,7 +6,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/loop/claim.h"
 #include "runtime/loop/feed.h"
-#include "runtime/loop/letter_topic.h"
+#include "runtime/loop/letter_opener.h"
 #include "runtime/loop/retry.h"
 #include "runtime/metrics/lag.h"
 #include "runtime/source/consumer.h"
@@ -31,6 +31,8 @@ struct kafka_feed {
     int64_t leader_interval; /* meanwhile, how soon to look again */
     enum ks_status failure;  /* met while attending */
     struct ks_error failure_error;
+
+    struct ks_letter_opener opener; /* for a replay */
 
     struct ks_partition *last;
     const char *last_topic; /* librdkafka's own string for it */
@@ -341,10 +343,6 @@ static bool make_arrival(struct kafka_feed *self, struct ks_arrival *arrival)
     if (arrival->next_offset <= partition->taken)
         return false;
     partition->taken = arrival->next_offset;
-
-    if (arrival->message && self->run->options.command == KS_COMMAND_REPLAY &&
-        !ks_letter_unwrap(message, self->run))
-        arrival->message = NULL;
     return true;
 }
 
@@ -358,7 +356,9 @@ static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enu
             return explain(self, status, error);
         *supply = self->consumer.inbox.fetched.message.topic ? KS_SUPPLY_ENTRY : KS_SUPPLY_DRY;
     } while (*supply == KS_SUPPLY_ENTRY && !make_arrival(self, arrival));
-    return KS_OK;
+    bool is_letter = self->run->options.command == KS_COMMAND_REPLAY &&
+                     *supply == KS_SUPPLY_ENTRY && arrival->message;
+    return is_letter ? ks_letter_open(&self->opener, &arrival->message, error) : KS_OK;
 }
 
 static void writing(struct ks_feed *feed, struct ks_pending *pending)
@@ -409,6 +409,7 @@ static void close_feed(struct ks_feed *feed)
     if (self->consumer.joined)
         commit_before_leaving(self);
     ks_consumer_close(&self->consumer);
+    ks_letter_opener_close(&self->opener);
     ks_partitions_free(&self->partitions);
     free(self->subscription);
     free(self);
@@ -444,6 +445,7 @@ enum ks_status ks_kafka_feed_open(struct ks_run *run, int wake, struct ks_feed *
     *self = (struct kafka_feed){
         .feed = {next, close_feed, &positions}, .run = run, .leaders.metrics = run->metrics};
     *feed = &self->feed;
+    ks_letter_opener_init(&self->opener, run);
     KS_TRY(ks_consumer_open(&self->consumer, run->settings, run->group, wake, error));
     self->refresh_interval = ks_consumer_refresh_interval(&self->consumer);
     self->audited = ks_now_millis() - self->refresh_interval;

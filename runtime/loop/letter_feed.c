@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "runtime/loop/feed.h"
+#include "runtime/source/reread.h"
 
 enum {
     PAGE = 200
@@ -14,6 +15,7 @@ struct letter_feed {
     struct ks_arena arena;
     struct ks_messages page;
     size_t taken;
+    struct ks_rereader rereader;
 };
 
 static enum ks_status turn_page(struct letter_feed *self, struct ks_error *error)
@@ -36,15 +38,18 @@ static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enu
     if (self->taken == self->page.count)
         KS_TRY(turn_page(self, error));
     *supply = self->page.count ? KS_SUPPLY_ENTRY : KS_SUPPLY_END;
-    if (self->page.count)
-        *arrival = (struct ks_arrival){.message = &self->page.items[self->taken++]};
-    return KS_OK;
+    if (!self->page.count)
+        return KS_OK;
+    struct ks_message *letter = &self->page.items[self->taken++];
+    *arrival = (struct ks_arrival){.message = letter};
+    return letter->only_coordinates ? ks_reread(&self->rereader, letter, error) : KS_OK;
 }
 
 static void close_feed(struct ks_feed *feed)
 {
     struct letter_feed *self = (struct letter_feed *)feed;
     self->run->host->sink->close(self->sink);
+    ks_rereader_close(&self->rereader);
     ks_arena_free(&self->arena);
     free(self);
 }
@@ -56,6 +61,7 @@ enum ks_status ks_letter_feed_open(struct ks_run *run, struct ks_feed **feed,
     struct letter_feed *self = ks_resize(NULL, sizeof *self);
     *self = (struct letter_feed){.feed = {.next = next, .close = close_feed},
                                  .run = run,
+                                 .rereader = {.settings = run->settings, .group = run->group},
                                  .sink = kind->open(run->settings, run->group)};
     *feed = &self->feed;
     return kind->connect(self->sink, error);

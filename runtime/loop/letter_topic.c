@@ -1,11 +1,8 @@
 #include "runtime/loop/letter_topic.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
-#define PREFIX "__connect.errors."
-#define TOOL "kspec"
+#include "runtime/source/topic_policy.h"
 
 static const char *const connect_stages[] = {
     [KS_IN_KEY] = "KEY_CONVERTER",
@@ -31,6 +28,9 @@ static enum ks_status create_topic(struct ks_kafka *kafka, const char *name, str
 {
     /* One partition keeps the letters in order for a replay. */
     rd_kafka_NewTopic_t *topic = rd_kafka_NewTopic_new(name, 1, -1, NULL, 0);
+    rd_kafka_NewTopic_set_config(topic, "cleanup.policy", "delete");
+    rd_kafka_NewTopic_set_config(topic, "retention.ms", "-1");
+    rd_kafka_NewTopic_set_config(topic, "retention.bytes", "-1");
     rd_kafka_queue_t *queue = rd_kafka_queue_new(kafka->rk);
     rd_kafka_CreateTopics(kafka->rk, &topic, 1, NULL, queue);
     rd_kafka_event_t *answer = rd_kafka_queue_poll(queue, -1);
@@ -46,6 +46,19 @@ static enum ks_status create_topic(struct ks_kafka *kafka, const char *name, str
     if (code && code != RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS)
         return ks_kafka_fail(kafka, code, error, "create the dead-letter topic %s", name);
     return KS_OK;
+}
+
+static enum ks_status refuse_compaction(struct ks_kafka *kafka, const char *name,
+                                        struct ks_error *error)
+{
+    enum ks_cleanup cleanup;
+    KS_TRY(ks_topic_cleanup(kafka, name, &cleanup, error));
+    if (cleanup != KS_CLEANUP_COMPACT)
+        return KS_OK;
+    return ks_fail(error, KS_FAULT,
+                   "the dead-letter topic %s is compacted, so a letter would erase the others of "
+                   "its key; set its cleanup.policy to delete, or name a new one in errors.topic",
+                   name);
 }
 
 enum ks_status ks_letter_topic_open(struct ks_letter_topic *letters, const struct ks_run *run,
@@ -73,7 +86,10 @@ enum ks_status ks_letter_topic_open(struct ks_letter_topic *letters, const struc
     struct ks_cluster cluster;
     enum ks_status status = ks_topics_describe(&topic, &letters->kafka, &arena, &cluster, error);
     ks_arena_free(&arena);
-    return status == KS_FAULT ? create_topic(&letters->kafka, name, error) : status;
+    if (status == KS_FAULT)
+        return create_topic(&letters->kafka, name, error);
+    KS_TRY(status);
+    return refuse_compaction(&letters->kafka, name, error);
 }
 
 static const void *bytes_of(const struct ks_value *value)
@@ -87,16 +103,19 @@ static rd_kafka_headers_t *make_headers(const struct ks_letter_topic *letters,
                                         struct ks_arena *arena)
 {
     const struct ks_setting context[] = {
-        {PREFIX "topic", message->topic},
-        {PREFIX "partition", ks_format(arena, "%d", message->partition)},
-        {PREFIX "offset", ks_format(arena, "%" PRId64, message->offset)},
-        {PREFIX "connector.name", letters->run->host->program->name},
-        {PREFIX "task.id", ks_format(arena, "%d", letters->worker)},
-        {PREFIX "stage", connect_stages[rejection->stage]},
-        {PREFIX "class.name", TOOL},
-        {PREFIX "exception.class.name", "kspec.BadRecord"},
-        {PREFIX "exception.message", rejection->text},
-        {PREFIX "exception.stacktrace", rejection->text},
+        {KS_LETTER_HEADER "topic", message->topic},
+        {KS_LETTER_HEADER "partition", ks_format(arena, "%d", message->partition)},
+        {KS_LETTER_HEADER "offset", ks_format(arena, "%" PRId64, message->offset)},
+        {KS_LETTER_HEADER "connector.name", letters->run->host->program->name},
+        {KS_LETTER_HEADER "task.id", ks_format(arena, "%d", letters->worker)},
+        {KS_LETTER_HEADER "stage", connect_stages[rejection->stage]},
+        {KS_LETTER_HEADER "class.name", KS_LETTER_SENDER},
+        {KS_LETTER_HEADER "exception.class.name", "kspec.BadRecord"},
+        {KS_LETTER_HEADER "exception.message", rejection->text},
+        {KS_LETTER_HEADER "exception.stacktrace", rejection->text},
+        {KS_LETTER_HEADER "timestamp",
+         ks_format(arena, "%" PRId64, message->timestamp.null ? -1 : message->timestamp.i)},
+        {KS_LETTER_HEADER "keep", message->only_coordinates ? "coordinates" : "bytes"},
     };
     rd_kafka_headers_t *headers = rd_kafka_headers_new(message->headers.count + KS_COUNT(context));
     ks_each(header, &message->headers)
@@ -107,17 +126,17 @@ static rd_kafka_headers_t *make_headers(const struct ks_letter_topic *letters,
     return headers;
 }
 
+/* The letter is stamped now: with its record's time, retention might delete it at once. */
 static rd_kafka_resp_err_t produce(struct ks_letter_topic *letters, const struct ks_entry *entry,
                                    struct ks_arena *arena)
 {
-    const struct ks_message *message = ks_unpacked(arena, entry->record);
+    const struct ks_message *message = ks_letter_of(letters->run, entry, arena);
     rd_kafka_headers_t *headers = make_headers(letters, message, entry->rejection, arena);
     rd_kafka_resp_err_t code;
     while ((code = rd_kafka_producev(
                 letters->kafka.rk, RD_KAFKA_V_TOPIC(letters->run->errors.topic),
                 RD_KAFKA_V_KEY(bytes_of(&message->key), ks_part_size(&message->key)),
                 RD_KAFKA_V_VALUE((void *)bytes_of(&message->value), ks_part_size(&message->value)),
-                RD_KAFKA_V_TIMESTAMP(message->timestamp.null ? 0 : message->timestamp.i),
                 RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_END)) == RD_KAFKA_RESP_ERR__QUEUE_FULL)
         rd_kafka_flush(letters->kafka.rk, -1);
     if (code)
@@ -137,45 +156,4 @@ enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_p
         return KS_OK;
     return ks_kafka_fail(&letters->kafka, code ? code : letters->failure, error,
                          "write a dead letter to topic %s", letters->run->errors.topic);
-}
-
-/* The consumer ends each header's value with a NUL. */
-static const char *header_text(const struct ks_message *letter, const char *name)
-{
-    const struct ks_header *header = ks_message_header(letter, name, strlen(name));
-    return header ? bytes_of(&header->value) : NULL;
-}
-
-/* Letters that Connect left behind go by their topic alone. */
-static bool has_other_sender(const struct ks_message *letter, const struct ks_run *run)
-{
-    const char *tool = header_text(letter, PREFIX "class.name");
-    const char *name = header_text(letter, PREFIX "connector.name");
-    return tool && name && strcmp(tool, TOOL) == 0 && strcmp(name, run->host->program->name) != 0;
-}
-
-bool ks_letter_unwrap(struct ks_message *letter, const struct ks_run *run)
-{
-    if (has_other_sender(letter, run))
-        return false;
-    const char *topic = header_text(letter, PREFIX "topic");
-    const char *partition = header_text(letter, PREFIX "partition");
-    const char *offset = header_text(letter, PREFIX "offset");
-    if (!topic || !partition || !offset) {
-        ks_log(KS_WARN,
-               "passing over topic %s, partition %d, offset %" PRId64 ": no " PREFIX
-               "* headers say where it came from",
-               letter->topic, letter->partition, letter->offset);
-        return false;
-    }
-    letter->topic = topic;
-    letter->partition = (int32_t)strtol(partition, NULL, 10);
-    letter->offset = strtol(offset, NULL, 10);
-
-    size_t kept = 0;
-    ks_each(header, &letter->headers)
-        if (strncmp(header->name, PREFIX, strlen(PREFIX)) != 0)
-            letter->headers.items[kept++] = *header;
-    letter->headers.count = kept;
-    return ks_topics_match(&run->topics, topic);
 }

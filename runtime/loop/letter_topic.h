@@ -3,6 +3,9 @@
 
 #include "runtime/loop/pending.h"
 
+#define KS_LETTER_HEADER "__connect.errors."
+#define KS_LETTER_SENDER "kspec" /* in the header class.name */
+
 struct ks_letter_topic {
     struct ks_kafka kafka; /* first, for the callbacks */
     const struct ks_run *run;
@@ -10,13 +13,10 @@ struct ks_letter_topic {
     rd_kafka_resp_err_t failure; /* the first since the last flush */
 };
 
-/* Creates errors.topic, as the brokers' defaults have it, if it does not exist. */
+/* Creates errors.topic if it does not exist, so that it keeps its letters for ever. */
 enum ks_status ks_letter_topic_open(struct ks_letter_topic *letters, const struct ks_run *run,
                                     int worker, struct ks_error *error);
 
 /* Sends the batch's bad records, and waits until the brokers have them all. */
 enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_pending *pending,
                                     struct ks_error *error);
-
-/* Turns a letter back into its record. Returns false if it is another pipeline's. */
-bool ks_letter_unwrap(struct ks_message *letter, const struct ks_run *run);

@@ -77,6 +77,16 @@ void ks_pending_reject(struct ks_pending *pending, struct ks_entry *entry,
     pending->has_rejections = true;
 }
 
+const struct ks_message *ks_letter_of(const struct ks_run *run, const struct ks_entry *entry,
+                                      struct ks_arena *arena)
+{
+    struct ks_message *letter = ks_new(arena, struct ks_message);
+    ks_unpack(entry->record, letter);
+    if (run->errors.keeps_coordinates)
+        *letter = ks_message_coordinates(letter);
+    return letter;
+}
+
 void ks_pending_clear(struct ks_pending *pending)
 {
     pending->entries.count = pending->stretches.count = pending->batch.rows.count = 0;

@@ -69,6 +69,10 @@ void ks_pending_undo(struct ks_pending *pending, size_t first);
 void ks_pending_reject(struct ks_pending *pending, struct ks_entry *entry,
                        enum ks_fault_stage stage, const char *field, const char *cause);
 
+/* The entry's record, or as much of it as errors.keep lets a dead letter hold. */
+const struct ks_message *ks_letter_of(const struct ks_run *run, const struct ks_entry *entry,
+                                      struct ks_arena *arena);
+
 void ks_pending_clear(struct ks_pending *pending);
 void ks_pending_free(struct ks_pending *pending);
 

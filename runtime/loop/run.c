@@ -22,6 +22,7 @@ static void read_errors(struct ks_run *run, struct ks_settings *settings)
         run->errors.action = KS_ACTION_DEAD_LETTER;
         run->errors.table = ks_setting_text(settings, "errors.table");
         run->errors.topic = ks_setting_text(settings, "errors.topic");
+        run->errors.keeps_coordinates = is_set_to(settings, "errors.keep", "coordinates");
     }
     run->errors.max_consecutive = ks_setting_number(settings, "errors.max_consecutive");
     run->errors.incompatible_is_bad =

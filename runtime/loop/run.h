@@ -51,6 +51,7 @@ struct ks_run {
     struct {
         enum ks_action action;
         const char *table, *topic;
+        bool keeps_coordinates;
         int64_t max_consecutive;
         bool incompatible_is_bad;
     } errors;

@@ -61,6 +61,11 @@ static enum ks_status refuse_overwriting(const struct ks_run *run, const struct 
                        "this %s could overwrite rows of table %s with older records; set "
                        "sink.newer_by, or pass --force",
                        what, name->label);
+    if (write->op != KS_UPDATE && write->table->deletes)
+        return ks_fail(error, KS_FAULT,
+                       "this %s could bring back rows that have since been deleted from table %s; "
+                       "pass --force to allow that",
+                       what, name->label);
     return KS_OK;
 }
 

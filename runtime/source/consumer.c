@@ -111,6 +111,12 @@ void ks_consumer_offer(struct ks_consumer *consumer, rd_kafka_topic_partition_li
     begin_rebalance(consumer, KS_ASSIGNING, list);
 }
 
+void ks_consumer_withdraw(struct ks_consumer *consumer)
+{
+    begin_rebalance(consumer, KS_REVOKING, rd_kafka_topic_partition_list_copy(consumer->assigned));
+    ks_consumer_release(consumer);
+}
+
 static void on_rebalance(rd_kafka_t *rk, rd_kafka_resp_err_t event,
                          rd_kafka_topic_partition_list_t *list, void *opaque)
 {

@@ -37,6 +37,9 @@ enum ks_status ks_consumer_subscribe(struct ks_consumer *consumer, const struct 
 /* Stands in for the group: starts a rebalance that assigns these partitions. Takes the list. */
 void ks_consumer_offer(struct ks_consumer *consumer, rd_kafka_topic_partition_list_t *list);
 
+/* Stands in for the group too: takes back all that was offered. */
+void ks_consumer_withdraw(struct ks_consumer *consumer);
+
 /* Keeps the membership alive, and notes a rebalance. */
 enum ks_status ks_consumer_attend(struct ks_consumer *consumer, struct ks_error *error);
 

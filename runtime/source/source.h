@@ -23,7 +23,8 @@ struct ks_message {
     /* Set by an input that could not encode the record, which is then a bad record. */
     const char *bad_field, *bad_cause;
 
-    int64_t letter; /* its row in the dead-letter table, when it was read from one */
+    int64_t letter;        /* its row in the dead-letter table, when it was read from one */
+    bool only_coordinates; /* a dead letter without its record's key, value and headers */
 };
 
 struct ks_messages {
@@ -41,6 +42,18 @@ static inline size_t ks_part_size(const struct ks_value *part)
 static inline void ks_message_stamp(struct ks_message *message, int64_t millis)
 {
     message->timestamp = (struct ks_value){.i = millis, .null = millis == -1 ? KS_NULL : 0};
+}
+
+/* What a dead letter holds under `errors.keep: coordinates`. */
+static inline struct ks_message ks_message_coordinates(const struct ks_message *message)
+{
+    return (struct ks_message){.topic = message->topic,
+                               .partition = message->partition,
+                               .offset = message->offset,
+                               .timestamp = message->timestamp,
+                               .key.null = KS_NULL,
+                               .value.null = KS_NULL,
+                               .only_coordinates = true};
 }
 
 /* Roughly the memory that it takes. */

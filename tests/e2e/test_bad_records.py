@@ -72,7 +72,7 @@ def test_dead_letters_in_a_topic_have_connects_headers_and_are_replayed_once(num
     assert refused.value() == kafka.consume(numbered.topic)[2].value()
     assert dict(refused.headers())["__connect.errors.stage"] == b"TASK_PUT"
     assert (garbage.key(), garbage.value()) == (b"k", b"garbage")
-    assert garbage.timestamp()[1] == 1700000000000
+    assert dict(garbage.headers())["__connect.errors.timestamp"] == b"1700000000000"
     assert garbage.headers()[:4] == [
         ("trace", b"\xff"),
         ("__connect.errors.topic", numbered.topic.encode()),

@@ -202,6 +202,20 @@ def test_bad_rows_are_found_kept_and_replayed(kspec, odbc, producer, topic):
     assert odbc.rows("ID", table="{letters}") == []
 
 
+def test_letters_of_coordinates_are_replayed_from_kafka(kspec, odbc, producer, topic):
+    odbc.execute(NOTE_REQUIRED)
+    producer.produce(topic, [b'{"id": 1, "spare": "kept in Kafka"}'])
+    errors = {**dead_letters(odbc), "keep": "coordinates"}
+    options = {"fields": ID_AND_NOTE, "topic": topic, "errors": errors}
+    kspec("run", spec(kspec, odbc, **options), "--until-end")
+    assert odbc.rows("VALUE", "FORMAT_VERSION", table="{letters}") == [(None, 2)]
+
+    options["fields"] = {**ID_AND_NOTE, "spare": "string"}
+    mended = [{"sql": "SELECT id, spare AS note FROM t"}]
+    kspec("replay", spec(kspec, odbc, transforms=mended, **options))
+    assert odbc.rows("id", "note") == [(1, "kept in Kafka")]
+
+
 def send_numbers(producer, topic, numbers, partitions=1):
     for number in numbers:
         producer.send(topic, json.dumps({"id": number}).encode(), partition=number % partitions)

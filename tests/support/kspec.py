@@ -112,7 +112,10 @@ class Program:
         return Path(self.command[0])
 
     def start(self, *arguments, **options):
-        return self.runner.spawn([*self.command, *arguments], **options)
+        command = [*self.command, *arguments]
+        if self.command[1:2] == ("run",) and arguments[:1] in (("offsets",), ("replay",)):
+            command[1] = command.pop(len(self.command))  # These take the place of `run`.
+        return self.runner.spawn(command, **options)
 
     def run(self, *arguments, expect=0, timeout=PATIENCE, **options):
         return self.start(*arguments, **options).wait(expect, timeout)

@@ -7,7 +7,6 @@
 
 enum {
     KS_ODBC_OFFSETS_FORMAT = 1,
-    KS_ODBC_DEAD_LETTERS_FORMAT = 1
 };
 
 /* The quoted names of those columns, from a list that ends with -1; of the primary key's. */

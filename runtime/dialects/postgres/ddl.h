@@ -9,7 +9,6 @@
 /* What format_version holds in each row of kspec's own tables. */
 enum {
     KS_PG_OFFSETS_FORMAT = 1,
-    KS_PG_DEAD_LETTERS_FORMAT = 1,
 };
 
 struct ks_strings ks_pg_create_table(struct ks_arena *arena, const char *schema, const char *name,

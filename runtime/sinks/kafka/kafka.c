@@ -10,6 +10,7 @@
 #include "runtime/registry/subject.h"
 #include "runtime/sinks/kafka/refusals.h"
 #include "runtime/sinks/sink.h"
+#include "runtime/source/topic_policy.h"
 #include "runtime/source/topics.h"
 
 enum {
@@ -39,6 +40,7 @@ struct ks_sink {
     /* For one batch, since a later one may have another target at the same address. */
     struct ks_arena batch_arena;
     struct ks_map destinations;
+    bool may_be_outdated;
 };
 
 static struct ks_sink *open_sink(const struct ks_setting *settings, const char *group)
@@ -114,6 +116,20 @@ static enum ks_status refuse_own_input(struct ks_sink *sink, const char *name,
                    name);
 }
 
+/* In a compacted topic, the last message of a key replaces the others, tombstones included. */
+static enum ks_status refuse_overwriting(struct ks_sink *sink, const char *name,
+                                         struct ks_error *error)
+{
+    enum ks_cleanup cleanup;
+    KS_TRY(ks_topic_cleanup(&sink->producer.kafka, name, &cleanup, error));
+    if (cleanup == KS_CLEANUP_DELETE)
+        return KS_OK;
+    return ks_fail(error, KS_FAULT,
+                   "topic %s %s compacted, so these old records could replace newer ones; pass "
+                   "--force to allow that",
+                   name, cleanup == KS_CLEANUP_COMPACT ? "is" : "may be");
+}
+
 static enum ks_status find_topic(struct ks_sink *sink, const char *name, rd_kafka_topic_t **out,
                                  struct ks_error *error)
 {
@@ -124,6 +140,8 @@ static enum ks_status find_topic(struct ks_sink *sink, const char *name, rd_kafk
     struct ks_cluster cluster;
     KS_TRY(refuse_own_input(sink, name, error));
     KS_TRY(ks_topics_describe(&wanted, kafka, &sink->batch_arena, &cluster, error));
+    if (sink->may_be_outdated)
+        KS_TRY(refuse_overwriting(sink, name, error));
     if (!(*out = rd_kafka_topic_new(kafka->rk, name, NULL)))
         return ks_kafka_fail(kafka, rd_kafka_last_error(), error, "write to topic %s", name);
     ks_push(&sink->arena, &sink->handles, *out);
@@ -215,6 +233,7 @@ static enum ks_status deliver(struct ks_sink *sink, struct ks_batch *batch, stru
 static enum ks_status transact(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error)
 {
     ks_arena_reset(&sink->batch_arena);
+    sink->may_be_outdated = batch->may_be_outdated;
     if (!sink->producer.kafka.rk || sink->topics.count + sink->ids.count > MAX_KNOWN)
         KS_TRY(connect_sink(sink, error));
     KS_TRY(deliver(sink, batch, error));

@@ -125,7 +125,7 @@ static void add_letter(struct ks_sink *sink, const struct ks_dead_letter *letter
         [TIMESTAMP] = number_cell(link, m->timestamp.null, m->timestamp.i),
         [STAGE] = ks_odbc_text_cell(letter->stage),
         [ERROR] = prose_cell(link, letter->error),
-        [FORMAT] = number_cell(link, false, KS_ODBC_DEAD_LETTERS_FORMAT),
+        [FORMAT] = number_cell(link, false, ks_letter_format(letter)),
         [KEY_SIZE] = number_cell(link, m->key.null, (int64_t)m->key.size),
         [VALUE_SIZE] = number_cell(link, m->value.null, (int64_t)m->value.size),
     };
@@ -207,8 +207,9 @@ static void ask_for_page(struct ks_sink *sink, int64_t after, int limit)
 static bool read_letter(struct ks_sink *sink, struct ks_arena *arena, struct ks_message *message)
 {
     struct ks_odbc_link *link = &sink->link;
-    ks_odbc_check_format(link, sink->letters_table, ks_odbc_get_number(link, 2).i,
-                         KS_ODBC_DEAD_LETTERS_FORMAT);
+    int64_t format = ks_odbc_get_number(link, 2).i;
+    ks_odbc_check_format(link, sink->letters_table, format, KS_NEWEST_LETTER_FORMAT);
+    message->only_coordinates = format == KS_LETTER_COORDINATES;
     message->letter = ks_odbc_get_number(link, 3).i;
     message->topic = ks_odbc_get_text(link, 4, arena);
     message->partition = (int32_t)ks_odbc_get_number(link, 5).i;

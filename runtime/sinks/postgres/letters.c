@@ -153,7 +153,7 @@ static void insert_letters(struct ks_sink *sink, const struct ks_dead_letter *le
                          "INSERT INTO %T (topic, partition, \"offset\", \"timestamp\", key, value,"
                          " headers, stage, error, group_id, format_version) SELECT %s, %L, %d",
                          sink->own_schema, sink->letters_table, ks_join(arena, &values, ", "),
-                         sink->group, KS_PG_DEAD_LETTERS_FORMAT),
+                         sink->group, ks_letter_format(letters)),
         .tag = ks_format(arena, "INSERT 0 %zu", count),
         .otherwise = KS_FAULT,
         .complaint = "errors.table did not keep every dead letter: look at its triggers and rules",

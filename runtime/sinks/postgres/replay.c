@@ -22,8 +22,9 @@ static struct ks_value next_bytes(struct ks_pg_fields *fields, struct ks_arena *
 static void read_letter(struct ks_sink *sink, struct ks_pg_fields *fields, struct ks_arena *arena,
                         struct ks_message *message)
 {
-    ks_pg_check_format(&sink->link, sink->letters_table, ks_pg_next_number(fields),
-                       KS_PG_DEAD_LETTERS_FORMAT);
+    int64_t format = ks_pg_next_number(fields);
+    ks_pg_check_format(&sink->link, sink->letters_table, format, KS_NEWEST_LETTER_FORMAT);
+    message->only_coordinates = format == KS_LETTER_COORDINATES;
     message->topic = ks_pg_next_text(fields, arena);
     message->partition = (int32_t)ks_pg_next_number(fields);
     message->offset = ks_pg_next_number(fields);

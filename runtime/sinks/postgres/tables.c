@@ -106,9 +106,9 @@ bool ks_pg_own_table(struct ks_sink *sink, const char *name, const char *ddl)
 
 void ks_pg_check_format(struct ks_pg_link *link, const char *table, int64_t found, int known)
 {
-    if (found != known)
+    if (found < 1 || found > known)
         ks_pg_fail(link, KS_FAULT,
                    "table \"%s\" has a row in format %" PRId64 ", and this kspec knows only "
-                   "format %d: use the version that wrote it",
+                   "those up to %d: use the version that wrote it",
                    table, found, known);
 }

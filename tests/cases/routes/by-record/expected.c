@@ -17,6 +17,7 @@ static const struct ks_table table_t = {
     .name = "t",
     .columns = columns_t,
     .column_count = 3,
+    .deletes = 1,
     .inserts = 1,
     .fixed_topic = 1,
 };

@@ -1,0 +1,13 @@
+/* How the brokers clean a topic's log. */
+#pragma once
+
+#include "runtime/source/kafka.h"
+
+enum ks_cleanup {
+    KS_CLEANUP_UNKNOWN, /* the login may not read the topic's settings */
+    KS_CLEANUP_DELETE,
+    KS_CLEANUP_COMPACT, /* only the last message of each key is sure to stay */
+};
+
+enum ks_status ks_topic_cleanup(struct ks_kafka *kafka, const char *topic, enum ks_cleanup *out,
+                                struct ks_error *error);
