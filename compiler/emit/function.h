@@ -57,6 +57,9 @@ const char *emit_condition(struct emitter *e, const struct expr *condition);
 /* Computes an EXPR_JSON. */
 const char *emit_json(struct emitter *e, const struct expr *json);
 
+/* Declares the names that are not a part of the rest, for ks_json_rest. */
+const char *emit_left_out(struct emitter *e, const struct rest *rest);
+
 /* Declares a struct ks_value that is named after `value`'s origin. */
 const char *emit_temporary(struct emitter *e, const struct expr *value, const char *suffix);
 

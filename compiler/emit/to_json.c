@@ -61,6 +61,25 @@ static void write_in_branch(struct writer *w, const char *tag, const struct expr
     flush(w);
 }
 
+const char *emit_left_out(struct emitter *e, const struct rest *rest)
+{
+    const char *name = c_global(e, "declared");
+    ks_printf(&e->declarations, "static const struct ks_json_word %s[] = {", name);
+    ks_each(word, &rest->left_out)
+        ks_printf(&e->declarations, "{%s, %zu}, ", c_string(e, *word), strlen(*word));
+    ks_puts(&e->declarations, "{0, 0}};\n");
+    return name;
+}
+
+static void write_rest(struct writer *w, const struct rest *rest)
+{
+    const char *object = emit_value(w->e, rest->object);
+    flush(w);
+    emit_step(w->e, KS_STAGE_WRITE, expr_origin(rest->object), "ks_json_rest(rec, &%s, %s, %s)",
+              object, emit_left_out(w->e, rest),
+              c_string(w->e, ks_json_quoted(&w->e->c->arena, rest->prefix)));
+}
+
 static void write_members(struct writer *w, const struct expr *value)
 {
     struct fields members = expr_members(w->e->c, value);
@@ -71,6 +90,8 @@ static void write_members(struct writer *w, const struct expr *value)
         write_name(w, member->name);
         write_value(w, member->value);
     }
+    ks_each(rest, &expr_unguarded(value)->rests)
+        write_rest(w, rest);
     ks_putc(&w->pending, '}');
 }
 

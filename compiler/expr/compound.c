@@ -46,7 +46,7 @@ const struct expr *expr_struct(struct compilation *c, const struct expr *like,
         node->presence = like->presence ? like->presence : like;
     }
     ks_each(field, fields) {
-        ks_push(&c->arena, type->members, {field->name, field->value->type});
+        ks_push(&c->arena, type->members, {field->name, .type = field->value->type});
         ks_push(&c->arena, &node->args, field->value);
     }
     return node;

@@ -267,8 +267,7 @@ static const struct expr *by_members(struct compilation *c, const struct expr *c
         if (!fields.items[i].value)
             return NULL;
     }
-    const struct expr *both = expr_struct(c, choice, &fields);
-    return abridged_from(c, abridged_from(c, both, a, choice->span), b, choice->span);
+    return abridged_choice(c, expr_struct(c, choice, &fields), choice);
 }
 
 const struct expr *expr_if(struct compilation *c, const struct expr *condition,

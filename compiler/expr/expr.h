@@ -29,6 +29,19 @@ struct exprs {
     size_t count, capacity;
 };
 
+/* The members of a JSON object that a rebuilt struct has no fields for: see abridged.h. */
+struct rests {
+    struct rest {
+        const struct expr *object; /* as JSON */
+        const struct slot *slot;   /* the object's, if it has one */
+        const char *prefix;        /* goes in front of each name */
+        struct ks_strings left_out;
+        bool is_unwanted; /* by an output with a schema: the object's type is exhaustive */
+        struct span span; /* what first rebuilt it */
+    } * items;
+    size_t count, capacity;
+};
+
 struct expr {
     enum expr_kind kind;
     const struct type *type;
@@ -41,9 +54,9 @@ struct expr {
     const char *origin;     /* of a leaf that reads the record: its path */
     const char *first_read; /* of a call: the origin of its first argument that has one */
     const struct expr *presence;
+    struct rests rests; /* of a struct */
     int index;
     bool tagged;     /* of JSON */
-    bool abridged;   /* of a struct: see abridged.h */
     bool takes_null; /* of a call: otherwise a null argument gives null without calling */
 };
 

@@ -33,7 +33,7 @@ const struct expr *lookup_field(struct compilation *c, const struct expr *parent
     const struct expr *field = expr_field(c, parent, name);
     struct lookup *lookup = note(c, name, span);
     lookup->undeclared |= field && parent->type->open && type_member_index(parent->type, name) < 0;
-    lookup->dropped |= !field && expr_unguarded(parent)->abridged;
+    lookup->dropped |= !field && expr_unguarded(parent)->rests.count;
     if (field)
         lookup->found = true;
     else if (!lookup->parent || parent->type->kind == TYPE_STRUCT)

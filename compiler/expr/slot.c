@@ -56,7 +56,7 @@ struct slot *slot_undeclared(struct compilation *c, struct slot *parent, const c
     ks_each(child, &parent->children)
         if (strcmp((*child)->name, name) == 0)
             return *child;
-    return add_child(c, parent, (struct member){name, &type_untyped}, -1);
+    return add_child(c, parent, (struct member){name, .type = &type_untyped}, -1);
 }
 
 struct slot *slot_item(struct compilation *c, struct slot *collection)

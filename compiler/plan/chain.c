@@ -89,7 +89,7 @@ static bool may_fork(struct lowering *l, struct span span)
 static void check_declared(struct compilation *c, struct span span, const struct expr *before,
                            const struct expr *after)
 {
-    if (!before->type->open || before->type->kind != TYPE_STRUCT || !after->abridged)
+    if (!before->type->open || before->type->kind != TYPE_STRUCT || !after->rests.count)
         return;
     struct fields fields = expr_members(c, after);
     ks_each(field, &fields) {
@@ -97,10 +97,10 @@ static void check_declared(struct compilation *c, struct span span, const struct
         if (origin && strcmp(origin, field->name) == 0 &&
             type_member_index(before->type, field->name) < 0)
             diag_help(c,
-                      diag_warning(c, span, DIAG_UNDECLARED_LOST,
-                                   "\"%s\" is not declared, so only the records that meet this "
-                                   "`when` keep it",
-                                   field->name),
+                      diag_error(c, span, DIAG_UNDECLARED_LOST,
+                                 "\"%s\" is not declared, so only the records that meet this "
+                                 "`when` keep it",
+                                 field->name),
                       "declare it under source.value.fields, or in the schema");
     }
 }

@@ -38,6 +38,7 @@ enum zoning {
 struct member {
     const char *name; /* of a union's branch: its type's name in the schema */
     const struct type *type;
+    struct ks_strings aliases; /* the names that an Avro field has had before */
 };
 
 /* Shared by a struct and its nullable twin, so its address identifies the struct. */
@@ -70,6 +71,9 @@ struct type {
 
     /* A struct whose encoding is its JSON, with any members that no one declared. */
     bool verbatim;
+
+    /* Of such a struct: `fields` has chosen its members, or its schema forbids any other. */
+    bool exhaustive;
 
     /* A logical type that is decoded as another, such as a timestamp as its text. `refine` is the
      * runtime function that makes the one from the other, or from each member if that is a struct.

@@ -109,7 +109,7 @@ static const struct type *parse_members(struct parser *p)
         const struct type *member = *name && type_member_index(type, name) < 0 ? parse(p) : NULL;
         if (!member)
             return NULL;
-        ks_push(&p->c->arena, type->members, {name, member});
+        ks_push(&p->c->arena, type->members, {name, .type = member});
     } while (accept(p, ','));
     return type;
 }

@@ -23,6 +23,7 @@ struct spec_part {
     struct texts subjects;
     struct number min_version;
     struct text schema;
+    struct texts ids, ignore_rules;
     struct pairs fields;
     struct text message;
     struct number nanos;

@@ -11,6 +11,12 @@ struct columns {
     size_t count, capacity;
 };
 
+struct star {
+    const struct sql *sql;
+    const struct expr *parent;
+    bool with_structure;
+};
+
 /* One struct in the making. A field that this version lacks is left out, so that an upsert leaves
  * its column alone, but keeps its name, so that the others are numbered alike in every version. */
 struct level {
@@ -19,8 +25,7 @@ struct level {
     struct fields fields;
     struct ks_map names;
     bool failed;
-    const struct expr *starred; /* a struct that a star takes from, if it can have more members */
-    struct span star_span;
+    KS_LIST(struct star) stars; /* those that take from JSON which can have undeclared members */
 };
 
 static void add_field(struct level *level, const char *name, const struct expr *value)
@@ -35,16 +40,6 @@ static void add_field(struct level *level, const char *name, const struct expr *
         level->failed |= sql_is_error(value);
         ks_push(arena, &level->fields, {unique, value});
     }
-}
-
-static const struct expr *finish(const struct level *level, const struct expr *like)
-{
-    struct compilation *c = level->scope->c;
-    if (level->failed)
-        return expr_error(c);
-
-    const struct expr *made = expr_struct(c, like, &level->fields);
-    return level->starred ? abridged_from(c, made, level->starred, level->star_span) : made;
 }
 
 static const char *name_of(const struct sql_column *column)
@@ -95,6 +90,36 @@ static bool is_spoken_for(const struct level *level, const struct sql *star, con
     return false;
 }
 
+/* A star takes undeclared members as it takes fields: but for those that are spoken for. */
+static const struct expr *with_undeclared(const struct level *level, const struct expr *made,
+                                          const struct star *star)
+{
+    struct compilation *c = level->scope->c;
+    size_t depth = star->sql->steps.count;
+
+    made = abridged_from(c, made, star->parent, star->sql->span);
+    ks_each(column, &level->columns) {
+        const struct sql *path = column->value;
+        const char *name =
+            is_plain_path(path) && path->steps.count > depth ? path->steps.items[depth].name : NULL;
+        if (name && is_spoken_for(level, star->sql, name, star->with_structure))
+            made = abridged_without(c, made, name);
+    }
+    return made;
+}
+
+static const struct expr *finish(const struct level *level, const struct expr *like)
+{
+    struct compilation *c = level->scope->c;
+    if (level->failed)
+        return expr_error(c);
+
+    const struct expr *made = expr_struct(c, like, &level->fields);
+    ks_each(star, &level->stars)
+        made = with_undeclared(level, made, star);
+    return made;
+}
+
 static void add_star(struct level *level, const struct sql *star, const struct expr *parent,
                      bool with_structure)
 {
@@ -115,10 +140,8 @@ static void add_star(struct level *level, const struct sql *star, const struct e
         return;
     }
 
-    if (abridged_may_have_more(parent)) {
-        level->starred = parent;
-        level->star_span = star->span;
-    }
+    if (abridged_may_have_more(parent))
+        ks_push(&c->arena, &level->stars, {star, parent, with_structure});
 
     struct fields members = expr_members(c, parent);
     ks_each(member, &members)

@@ -21,7 +21,7 @@ struct flattening {
     const char *delimiter;
     struct fields flat;
     size_t visited;
-    const struct expr *json; /* one of the structs taken apart that can have undeclared members */
+    struct fields objects; /* the structs taken apart that can have undeclared members */
 };
 
 /* A struct that is being taken apart, and those around it. */
@@ -49,8 +49,8 @@ static void add(struct flattening *f, struct field field, const struct level *ou
         ks_push(&f->c->arena, &f->flat, field);
         return;
     }
-    if (field.value->type->verbatim)
-        f->json = field.value;
+    if (abridged_may_have_more(field.value))
+        ks_push(&f->c->arena, &f->objects, field);
     struct level level = {field.value->type->members, outer};
     struct fields members = expr_members(f->c, field.value);
     ks_each(member, &members) {
@@ -80,8 +80,10 @@ static void apply(const struct rewrite *rewrite, const void *given)
     }
     edit.fields = f.flat;
     edit_finish(&edit);
-    if (f.json)
-        *rewrite->part = abridged_from(f.c, *rewrite->part, f.json, rewrite->span);
+    ks_each(object, &f.objects) {
+        const char *prefix = ks_format(&f.c->arena, "%s%s", object->name, f.delimiter);
+        *rewrite->part = abridged_under(f.c, *rewrite->part, object->value, prefix, rewrite->span);
+    }
 }
 
 const struct transform_kind flatten_transform = {

@@ -30,3 +30,18 @@ KS_API int ks_json_uuid(struct ks_record *rec, const struct ks_value *value);
 
 /* A json value, as it stands. */
 KS_API int ks_json_text(struct ks_record *rec, const struct ks_value *value);
+
+/* A list of these ends with a null text. */
+struct ks_json_word {
+    const char *text;
+    ks_size size;
+};
+
+/* Adds the members of `object`, unless it is null, to the object that is being written: all but
+ * the declared. `prefix`, a JSON string, goes in front of each name. */
+KS_API int ks_json_rest(struct ks_record *rec, const struct ks_value *object,
+                        const struct ks_json_word *declared, const char *prefix);
+
+/* Refuses an object that has such a member, for an output that has no place for it. */
+KS_API int ks_json_no_rest(struct ks_record *rec, const struct ks_value *object,
+                           const struct ks_json_word *declared);

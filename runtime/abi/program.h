@@ -15,6 +15,7 @@ struct ks_schema {
     const char *message;     /* Protobuf's message indexes, as "0" or "1.2" */
     int version;             /* within its subject; 0 when unknown */
     const struct ks_schema *const *references;
+    const char *const *rules; /* the names of those that change what a reader gets; or null */
 };
 
 enum ks_column_flag {
@@ -74,12 +75,21 @@ struct ks_key_version {
     int (*read)(struct ks_record *rec, struct ks_value *slots);
 };
 
+/* A member of JSON records that the spec reads, and that no schema vouches for. */
+struct ks_path {
+    const char *path; /* for messages */
+    const char *name;
+    int parent;   /* the index of an earlier one, or -1 at the top */
+    int declared; /* in `fields` */
+};
+
 /* With `explain`, `run` writes its row while it reads, and so may stop at a consequence of what is
  * wrong with a record. What it did is then undone, and `explain`, which reads first, decides. */
 struct ks_value_version {
     const struct ks_schema *schema;
     int (*run)(struct ks_record *rec);
     int (*explain)(struct ks_record *rec); /* or null */
+    const struct ks_path *paths;           /* or null */
 };
 
 /* The code for one topic. Versions are oldest first. */

@@ -3,6 +3,8 @@
 #include "runtime/abi/sql.h"
 
 #include "runtime/abi/cast.h"
+#include "runtime/abi/json_write.h"
+#include "runtime/base/buffer.h"
 #include "runtime/codecs/json_scan.h"
 #include "runtime/functions/result.h"
 
@@ -91,4 +93,55 @@ int ks_json_length(KS_UNARY)
         return 0;
     out->null = text.null;
     return ks_text_length(rec, out, &text);
+}
+
+/* Goes on to the next member that is not declared. A name with half a surrogate pair is none. */
+static bool next_undeclared(struct ks_record *rec, struct items *items,
+                            const struct ks_json_word *declared)
+{
+    while (items->kind == KS_JSON_OBJECT && next(items)) {
+        struct ks_value name = {0};
+        const struct ks_json_word *word = declared;
+        if (!ks_json_to_string(rec, &name, &items->name))
+            return true;
+        while (word->text &&
+               (word->size != name.size || memcmp(word->text, name.p, name.size) != 0))
+            word++;
+        if (!word->text)
+            return true;
+    }
+    return false;
+}
+
+int ks_json_rest(struct ks_record *rec, const struct ks_value *object,
+                 const struct ks_json_word *declared, const char *prefix)
+{
+    if (object->null)
+        return 1;
+    for (struct items items = items_of(object); next_undeclared(rec, &items, declared);) {
+        if (rec->text.at[-1] != '{')
+            ks_putc(&rec->text, ',');
+        ks_put(&rec->text, prefix, strlen(prefix) - 1);
+        ks_put(&rec->text, items.name.p + 1, items.name.size - 1);
+        ks_putc(&rec->text, ':');
+        ks_put(&rec->text, items.value.p, items.value.size);
+        if (!KS_WITHIN_SIZE(rec))
+            return 0;
+    }
+    return 1;
+}
+
+int ks_json_no_rest(struct ks_record *rec, const struct ks_value *object,
+                    const struct ks_json_word *declared)
+{
+    if (object->null)
+        return 1;
+    struct items items = items_of(object);
+    while (next_undeclared(rec, &items, declared))
+        if (!items.value.null)
+            return ks_refuse(rec,
+                             "Avro would lose the member %.*s, which its schema lacks; select the "
+                             "fields to keep with `sql`",
+                             (int)(items.name.size < 64 ? items.name.size : 64), items.name.p);
+    return 1;
 }

@@ -68,6 +68,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     const struct ks_options *options = &run->options;
     run->settings = run->host->program->settings;
     run->metrics = ks_new(&run->arena, struct ks_metrics);
+    run->first_ids = ks_first_ids_open();
     run->stop_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
     struct ks_settings settings = {.list = run->settings, .arena = &run->arena, .error = error};
@@ -102,6 +103,7 @@ void ks_run_close(struct ks_run *run)
 {
     ks_metrics_close(run->metrics);
     ks_topics_close(&run->topics);
+    ks_first_ids_close(run->first_ids);
     close(run->stop_event);
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/loop/main.h"
 #include "runtime/loop/options.h"
 #include "runtime/metrics/metrics.h"
+#include "runtime/registry/first_ids.h"
 #include "runtime/source/topics.h"
 
 enum ks_action {
@@ -56,6 +57,7 @@ struct ks_run {
         bool incompatible_is_bad;
     } errors;
 
+    struct ks_first_ids *first_ids; /* which locks itself */
     struct ks_ends ends;
     _Atomic int64_t outcomes[KS_OUTCOMES]; /* committed */
     struct ks_metrics *metrics;

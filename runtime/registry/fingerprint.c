@@ -10,8 +10,7 @@
 #include "runtime/formats/proto_lexer.h"
 #include "runtime/registry/registry.h"
 
-static const char *const avro_remarks[] = {"doc", "aliases", "order", "connect.doc",
-                                           "avro.java.string"};
+static const char *const avro_remarks[] = {"doc", "order", "connect.doc", "avro.java.string"};
 static const char *const json_remarks[] = {"description", "$comment", "doc"};
 static const char *const avro_primitives[] = {"null",  "boolean", "int",   "long",
                                               "float", "double",  "bytes", "string"};
@@ -66,6 +65,7 @@ static json_t *normal_avro_object(struct ks_arena *arena, json_t *object, const 
     json_t *fields = json_object_get(object, "fields");
 
     drop_avro_remarks(object);
+    json_object_del(object, "aliases"); /* a field's count, since hiding follows them */
     if (type && is_among(type, avro_primitives, KS_COUNT(avro_primitives)))
         return json_object_size(object) == 1 ? json_string(type) : json_incref(object);
     if (type && is_among(type, (const char *[]){"record", "error", "enum", "fixed"}, 4))

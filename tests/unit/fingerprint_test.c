@@ -21,8 +21,7 @@ static const struct pair {
     {
         {"avro", "'int'", "\xef\xbb\xbf {'type' : 'int'}\r\n"},
         {"avro", RECORD(""), "{'fields': [], 'namespace': 'a', 'name': 'R', 'type': 'record'}"},
-        {"avro", FIELD("'int'"),
-         RECORD("{'name': 'f', 'type': 'int', 'doc': 'x', 'aliases': ['g']}")},
+        {"avro", FIELD("'int'"), RECORD("{'name': 'f', 'type': 'int', 'doc': 'x'}")},
         {"avro", FIELD("'string'"), FIELD("{'type': 'string', 'avro.java.string': 'String'}")},
         {"avro", FIELD("['null', 'R']"), FIELD("[{'type': 'null'}, 'a.R']")},
         {"avro", FIELD("{'type': 'fixed', 'name': 'F', 'size': 1}"),
@@ -43,6 +42,7 @@ static const struct pair {
        FIELD("{'type': 'map', 'values': 'int'}, 'default': {}")},
       {"avro", RECORD("{'name': 'a', 'type': 'int'}, {'name': 'b', 'type': 'int'}"),
        RECORD("{'name': 'b', 'type': 'int'}, {'name': 'a', 'type': 'int'}")},
+      {"avro", FIELD("'int'"), FIELD("'int', 'aliases': ['g']")},
       {"avro", "{", "["},
       {"json_schema", "{'properties': {'description': {'type': 'string'}}}", "{'properties': {}}"},
       {"protobuf", "message A { int32 a = 1; }", "message A { int32 a = 2; }"},

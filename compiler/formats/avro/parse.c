@@ -160,6 +160,18 @@ static const char *default_text(struct parser *p, const json_t *field)
     return ks_buffer_finish(&text, &p->c->arena);
 }
 
+static struct ks_strings aliases_of(struct parser *p, const json_t *field)
+{
+    struct ks_strings aliases = {0};
+    const json_t *list = json_object_get(field, "aliases");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *alias = word(p, json_array_get(list, i));
+        if (alias)
+            ks_push(&p->c->arena, &aliases, alias);
+    }
+    return aliases;
+}
+
 static const struct avro *parse_fields(struct parser *p, struct avro *record, const json_t *fields,
                                        struct scope scope)
 {
@@ -183,7 +195,7 @@ static const struct avro *parse_fields(struct parser *p, struct avro *record, co
             return NULL;
         is_empty &= schema->is_empty;
         ks_push(&p->c->arena, &record->fields, {name, schema, default_text(p, field)});
-        ks_push(&p->c->arena, record->type->members, {name, schema->type});
+        ks_push(&p->c->arena, record->type->members, {name, schema->type, aliases_of(p, field)});
     }
     record->is_empty = is_empty;
     return record;

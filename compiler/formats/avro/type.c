@@ -69,7 +69,7 @@ static const struct type *union_type(struct compilation *c, const struct avro *s
     type->nullable = schema->null_index >= 0;
     ks_each(branch, &schema->branches)
         if ((*branch)->kind != AVRO_KIND_NULL)
-            ks_push(&c->arena, type->members, {(*branch)->name, (*branch)->type});
+            ks_push(&c->arena, type->members, {(*branch)->name, .type = (*branch)->type});
     return type->members->count ? type : type_of(TYPE_NULL);
 }
 

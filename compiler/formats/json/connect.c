@@ -96,7 +96,7 @@ static const struct type *parse_struct(struct parser *p, const json_t *schema, c
         const struct type *member = parse_type(p, field, field_path);
         if (!member)
             return NULL;
-        ks_push(&p->c->arena, type->members, {ks_strdup(&p->c->arena, name), member});
+        ks_push(&p->c->arena, type->members, {ks_strdup(&p->c->arena, name), .type = member});
     }
     return type;
 }

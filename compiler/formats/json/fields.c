@@ -7,8 +7,24 @@ static struct type *open_struct(struct compilation *c, bool nullable)
 {
     struct type *type = type_struct(c, NULL);
     type->nullable = nullable;
-    type->open = type->verbatim = true;
+    type->open = type->verbatim = type->exhaustive = true;
     return type;
+}
+
+/* An object within an array, a map or a struct<...> can have undeclared members too. */
+static const struct type *with_verbatim_structs(struct compilation *c, const struct type *type)
+{
+    if (!type->item && type->kind != TYPE_STRUCT)
+        return type;
+    struct type *copy = type_copy(c, type);
+    if (type->item) {
+        copy->item = with_verbatim_structs(c, type->item);
+        return copy;
+    }
+    copy->verbatim = copy->exhaustive = true;
+    ks_each(member, copy->members)
+        member->type = with_verbatim_structs(c, member->type);
+    return copy;
 }
 
 /* Backticks quote a step, and two of them within it stand for one. NULL when it is malformed. */
@@ -58,15 +74,14 @@ static bool add_field(struct compilation *c, const struct type *parent, const st
     const struct type *type = type_parse(c, field->value.value, field->value.node->span);
     if (!split_path(c, &field->name, &steps) || type->kind == TYPE_ERROR)
         return false;
-    if (type->kind == TYPE_JSON)
-        type = &type_untyped;
+    type = type->kind == TYPE_JSON ? &type_untyped : with_verbatim_structs(c, type);
 
     ks_each(step, &steps) {
         bool is_last = step == &steps.items[steps.count - 1];
         int index = type_member_index(parent, *step);
         if (index < 0) {
             const struct type *member = is_last ? type : open_struct(c, true);
-            ks_push(&c->arena, parent->members, {*step, member});
+            ks_push(&c->arena, parent->members, {*step, .type = member});
             parent = member;
             continue;
         }

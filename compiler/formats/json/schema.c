@@ -135,7 +135,7 @@ static void fill_struct(struct typer *t, struct type *type, const struct rules *
         const struct type *member = type_of_rules(t, &property->rules);
         if (!ks_map_find(&required, property->name))
             member = type_nullable(t->c, member, true);
-        ks_push(&t->c->arena, type->members, {property->name, member});
+        ks_push(&t->c->arena, type->members, {property->name, .type = member});
     }
 }
 
@@ -180,6 +180,7 @@ static const struct type *type_of_object(struct typer *t, const struct rules *ob
     struct type *type = type_struct(t->c, *title ? ks_strdup(&t->c->arena, title) : NULL);
     type->open = is_open(t, object);
     type->verbatim = !is_from_connect(&properties);
+    type->exhaustive = !type->open && json_is_false(rules_get(object, "additionalProperties"));
     note(t, identity, type);
     fill_struct(t, type, object, &properties);
     return type;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/emit/function.h"
+#include "compiler/expr/abridged.h"
 #include "runtime/base/buffer.h"
 
 struct writer {
@@ -40,6 +41,13 @@ static void write_form(struct emitter *e, struct avro_form form, bool is_optiona
 
 static void write_fields(struct writer w, const struct expr *value)
 {
+    struct rests rests = abridged_rests(w.e->c, value, value->span);
+    ks_each(rest, &rests)
+        if (!rest->is_unwanted)
+            emit_step(w.e, KS_STAGE_WRITE, expr_origin(rest->object),
+                      "ks_json_no_rest(rec, &%s, %s)", emit_value(w.e, rest->object),
+                      emit_left_out(w.e, rest));
+
     struct fields fields = avro_fields_of(w.e->c, value);
     ks_each(field, &fields)
         write_value(w, field->value);

@@ -1,4 +1,4 @@
-# `include` keeps all of `customer`, and then flatten does not.
+# `include` drops the others at the top, and keeps all of `customer`.
 source:
   brokers: ${KAFKA_BROKERS}
   topics: orders

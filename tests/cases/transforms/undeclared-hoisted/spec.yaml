@@ -1,4 +1,4 @@
-# The column `doc` looks like the whole document.
+# The column `doc` is the whole document.
 source:
   brokers: ${KAFKA_BROKERS}
   topics: orders

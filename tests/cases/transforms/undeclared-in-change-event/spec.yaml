@@ -1,4 +1,4 @@
-# The payload looks like the whole row.
+# The payload is the whole row.
 source:
   brokers: ${KAFKA_BROKERS}
   topics: orders

@@ -1,4 +1,3 @@
-# A key with `fields` is those fields.
 source:
   brokers: ${KAFKA_BROKERS}
   topics: orders

@@ -1,7 +1,8 @@
+# The masked field never comes back, however its name is spelled.
 source:
   brokers: ${KAFKA_BROKERS}
   topics: orders
-  value: {format: json, fields: {id: int64}}
+  value: {format: json, fields: {id: int64, ssn: string}}
 transforms:
-  - cast: {id: string}
+  - mask_field: ssn
 sink: {dialect: postgres, url: "${DATABASE_URL}", create: true, payload: true}

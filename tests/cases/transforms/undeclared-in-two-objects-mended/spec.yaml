@@ -1,0 +1,7 @@
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: orders
+  value: {format: json, fields: {buyer.id: int64, seller.name: string}}
+transforms:
+  - sql: SELECT buyer.*, seller.name FROM orders
+sink: {dialect: kafka, topic: out, value: json}
