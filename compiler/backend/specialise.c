@@ -5,6 +5,7 @@
 
 #include "compiler/emit/program.h"
 #include "compiler/formats/format.h"
+#include "compiler/zone/tzif.h"
 #include "runtime/base/buffer.h"
 
 struct loaded {
@@ -74,6 +75,8 @@ static const char *generate(struct compilation *c, const struct ks_program *prog
     struct plan plan = {.spec = spec_read(c, file), .partial = true};
     if (!plan.spec)
         return NULL;
+    if (plan.spec->sink.time_zone.value)
+        c->time_zone = zone_read(c, program->files[1].path, program->files[1].text);
 
     ks_push(&c->arena, &plan.streams, stream_of(c, plan.spec, program, request));
     if (!plan_shape(c, &plan))

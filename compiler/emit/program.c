@@ -7,6 +7,7 @@
 #include "compiler/emit/function.h"
 #include "compiler/expr/variable.h"
 #include "compiler/targets/target.h"
+#include "compiler/zone/tzif.h"
 #include "runtime/base/buffer.h"
 
 extern const char template_program_c[], template_main_c[];
@@ -182,6 +183,19 @@ static const char *variable_list(struct emitter *e)
     return ks_buffer_finish(&out, &c->arena);
 }
 
+static const char *file_entry(struct emitter *e, const char *path, const char *text)
+{
+    return ks_format(&e->c->arena, "{%s,%s},", c_string(e, path), c_long_string(e, text, 1));
+}
+
+static const char *file_entries(struct emitter *e, const struct spec *spec)
+{
+    const struct zone *zone = e->c->time_zone;
+    const char *own = file_entry(e, basename(spec->file->path), spec->file->text);
+    return zone ? ks_format(&e->c->arena, "%s\n%s", own, file_entry(e, zone->name, zone->file))
+                : own;
+}
+
 /* The size of the functions' text up to which cc inlines helpers, in a second or two. */
 enum {
     MOST_INLINED = 8192
@@ -195,7 +209,6 @@ const char *emit_program(struct compilation *c, const struct plan *plan)
     ks_each(stream, &plan->streams)
         ks_printf(&stream_list, "&%s,\n", emit_stream(&e, plan, *stream));
 
-    const struct source *file = plan->spec->file;
     const char *declarations = ks_buffer_finish(&e.declarations, arena);
     bool is_large = ks_buffer_size(&e.definitions) > MOST_INLINED;
     const struct hole holes[] = {
@@ -208,8 +221,7 @@ const char *emit_program(struct compilation *c, const struct plan *plan)
         {"settings", setting_entries(&e, plan->spec->settings)},
         {"variables", variable_list(&e)},
         {"variables_member", c->variables.count ? ".variables = variables," : ""},
-        {"files", ks_format(arena, "{%s,%s},", c_string(&e, basename(file->path)),
-                            c_long_string(&e, file->text, 1))},
+        {"files", file_entries(&e, plan->spec)},
         {"name", ks_format(arena, ".name = %s,", c_string(&e, plan->spec->name.value))},
         {0},
     };

@@ -2,6 +2,7 @@
 #include "compiler/expr/cast.h"
 
 #include "compiler/expr/fold.h"
+#include "compiler/zone/zoning.h"
 
 struct cast {
     struct compilation *c;
@@ -166,21 +167,25 @@ static const struct expr *to_time(const struct cast *cast, const struct expr *va
     return NULL;
 }
 
+/* The zoning is the value's, whatever that of cast->to. */
 static const struct expr *to_timestamp(const struct cast *cast, const struct expr *value)
 {
+    struct compilation *c = cast->c;
+    const struct type *from = value->type;
     const struct expr *to = unit(cast, cast->to);
 
-    switch (value->type->kind) {
-    case TYPE_STRING:
-        return call(cast, cast->to, "ks_string_to_timestamp", value, to);
-    case TYPE_DATE:
-        return call(cast, cast->to, "ks_date_to_timestamp", value, to);
-    case TYPE_TIMESTAMP:
-        return call(cast, type_timestamp_like(cast->c, value->type, cast->to->unit),
-                    "ks_timestamp_to_timestamp", value, unit(cast, value->type), to);
-    default:
+    if (from->kind == TYPE_STRING)
+        value = call(cast, type_timestamp(c, cast->to->unit, ZONING_EITHER),
+                     "ks_string_to_timestamp", value, to);
+    else if (from->kind == TYPE_DATE)
+        value = call(cast, type_timestamp(c, cast->to->unit, ZONING_LOCAL), "ks_date_to_timestamp",
+                     value, to);
+    else if (from->kind == TYPE_TIMESTAMP)
+        value = call(cast, type_timestamp_like(c, from, cast->to->unit),
+                     "ks_timestamp_to_timestamp", value, unit(cast, from), to);
+    else
         return NULL;
-    }
+    return zoning_of_constant(c, value, cast->to);
 }
 
 static const struct expr *to_json(const struct cast *cast, const struct expr *value)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/expr/abridged.h"
+#include "compiler/zone/zoning.h"
 
 struct expr *expr_new(struct compilation *c, enum expr_kind kind, const struct type *type)
 {
@@ -273,6 +274,9 @@ static const struct expr *by_members(struct compilation *c, const struct expr *c
 const struct expr *expr_if(struct compilation *c, const struct expr *condition,
                            const struct expr *then, const struct expr *otherwise)
 {
+    if (then->type->kind == TYPE_TIMESTAMP && otherwise->type->kind == TYPE_TIMESTAMP)
+        zoning_unify(c, &then, &otherwise);
+
     const struct type *a = then->type, *b = otherwise->type;
     if (a->kind == TYPE_ERROR || b->kind == TYPE_ERROR)
         return expr_error(c);

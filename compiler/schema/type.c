@@ -266,8 +266,8 @@ static const struct type *join_zonings(struct compilation *c, const struct type 
     enum zoning first = a->kind == TYPE_DATE ? ZONING_LOCAL : a->zoning;
     struct type *type = type_copy(c, joined);
     type->zoning = first == b->zoning ? first : ZONING_EITHER;
-    type->says_instant =
-        (a->says_instant || b->says_instant) && first != ZONING_LOCAL && b->zoning != ZONING_LOCAL;
+    type->says_instant = (a->says_instant && (b->says_instant || b->zoning != ZONING_LOCAL)) ||
+                         (b->says_instant && first != ZONING_LOCAL);
     return type;
 }
 

@@ -136,6 +136,8 @@ static const struct type *parse(struct parser *p)
         const struct type *type = kind == TYPE_DECIMAL ? parse_decimal(p)
                                   : kind > TYPE_JSON   ? parse_container(p, kind)
                                                        : type_of(kind);
+        if (kind == TYPE_TIMESTAMP)
+            type = type_timestamp(p->c, KS_MICROS, ZONING_EITHER);
         return type ? type_nullable(p->c, type, true) : NULL;
     }
     p->unknown = *word ? word : NULL;

@@ -96,6 +96,7 @@ struct spec_sink {
     struct number empty_as_null;
     struct spec_indexing indexing;
     struct number delivery;
+    struct text time_zone;
 
     struct text handler;
 

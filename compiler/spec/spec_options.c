@@ -131,6 +131,7 @@ static const struct option sink_options[] = {
     {OPTION(spec_sink, coordinates, FLAG,
             "whether rows get topic, partition, offset and timestamp"),
      SQL, .flags = SETTING, .fallback = "false"},
+    {OPTION(spec_sink, time_zone, TEXT, "the IANA zone of times that have none")},
     {OPTION(spec_sink, delivery, CHOICE, "whether offsets are stored with the rows"),
      .dialects = "postgres oracle netezza kafka", .flags = SETTING, .fallback = "exactly_once",
      OPTION_CHOICES("exactly_once", "at_least_once")},

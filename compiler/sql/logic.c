@@ -1,6 +1,7 @@
 /* Three-valued logic, comparisons, and the expressions that choose between values. */
 #include "compiler/sql/function.h"
 
+#include "compiler/zone/zoning.h"
 #include "runtime/abi/sql.h"
 
 static bool is_constant(const struct expr *value)
@@ -99,8 +100,13 @@ static const char *align(const struct sql_call *call, const struct expr **a, con
     const struct type *type = type_join(c, (*a)->type, (*b)->type);
     if (!type || !comparers[type->kind])
         return NULL;
+
+    /* Without a zone a day is UTC's, as it is to date(). */
+    bool by_zone = c->time_zone || (*a)->type->kind == (*b)->type->kind;
     *a = sql_cast(c, *a, type, call->span);
     *b = sql_cast(c, *b, type, call->span);
+    if (type->kind == TYPE_TIMESTAMP && by_zone)
+        zoning_align(c, a, b, call->span);
     return comparers[type->kind];
 }
 

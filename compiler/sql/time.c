@@ -1,8 +1,9 @@
-/* The functions of dates and timestamps, all in UTC. */
+/* The functions of dates and timestamps. An instant's parts are those in UTC. */
 #include "compiler/sql/function.h"
 
 #include <strings.h>
 
+#include "compiler/zone/zoning.h"
 #include "runtime/abi/sql.h"
 
 static const struct {
@@ -107,13 +108,15 @@ const struct expr *sql_lower_extract(const struct sql_call *call)
         return sql_cast(call->c, whole_part(call, part), type_of(TYPE_DECIMAL), call->span);
 
     const struct expr *value = instant(call, part);
+    if (part == KS_EPOCH)
+        value = zoning_for_epoch(call->c, value, call->span);
     return sql_run(call, type_of(TYPE_DECIMAL), "ks_timestamp_fraction", value,
                    unit_of(call, value), spell_part(call->c, part));
 }
 
 const struct expr *sql_lower_epoch(const struct sql_call *call)
 {
-    const struct expr *value = call->args[0];
+    const struct expr *value = zoning_for_epoch(call->c, call->args[0], call->span);
     return sql_run(call, type_of(TYPE_INT64), "ks_timestamp_epoch", value, unit_of(call, value),
                    expr_unit(call->c, call->function->variant));
 }

@@ -1,6 +1,7 @@
 #include "compiler/transforms/connect_text.h"
 
 #include "compiler/expr/cast.h"
+#include "compiler/zone/zoning.h"
 
 static const struct expr *clock_text(struct compilation *c, const struct expr *value,
                                      struct span span)
@@ -27,7 +28,7 @@ const struct expr *connect_text(struct compilation *c, const struct expr *value,
         return expr_call(c, span, string, "ks_decimal_to_java_text", value);
     case TYPE_TIME:
     case TYPE_TIMESTAMP:
-        return clock_text(c, value, span);
+        return clock_text(c, zoning_for_epoch(c, value, span), span);
     default:
         return cast_to(c, value, string, span);
     }

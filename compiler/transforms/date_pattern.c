@@ -85,6 +85,14 @@ struct date_pattern date_pattern_compile(struct compilation *c, struct text text
     return pattern;
 }
 
+bool date_pattern_has_zone(const struct date_pattern *pattern)
+{
+    const char *layout = pattern->layout;
+    if (has_any(pattern, "zZX") || strstr(layout, "UTC") || strstr(layout, "GMT"))
+        return true;
+    return *layout && (layout[strlen(layout) - 1] == 'Z' || strstr(layout, "+00"));
+}
+
 /* It applies to a pattern that has one of `with`, one of `and_with`, and none of `without`. */
 static const struct doubt {
     const char *with, *and_with, *without;

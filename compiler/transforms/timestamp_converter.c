@@ -3,6 +3,7 @@
 #include "compiler/expr/cast.h"
 #include "compiler/transforms/date_pattern.h"
 #include "compiler/transforms/edit.h"
+#include "compiler/zone/zoning.h"
 
 enum target_type {
     TO_STRING,
@@ -22,13 +23,17 @@ static const char *const unit_names[] = {"seconds", "milliseconds", "microsecond
                                          NULL};
 static const enum ks_unit units[] = {KS_SECONDS, KS_MILLIS, KS_MICROS, KS_NANOS};
 
+/* What a Unix time can count: those, or days. */
+static const char *const precision_names[] = {"seconds",     "milliseconds", "microseconds",
+                                              "nanoseconds", "days",         NULL};
+
 static const struct option options[] = {
     {OPTION(converter, field, TEXT, "the field; left out, the whole value"), .flags = OPTION_EMPTY},
     {OPTION(converter, target_type, CHOICE, "string, unix, date, time or timestamp"),
      .flags = OPTION_REQUIRED, OPTION_CHOICES("string", "unix", "date", "time", "timestamp")},
     {OPTION(converter, format, TEXT, "a Java date pattern for text; left out, ISO 8601")},
     {OPTION(converter, unix_precision, CHOICE, "what a Unix time counts"),
-     .fallback = "milliseconds", .choices = unit_names},
+     .fallback = "milliseconds", .choices = precision_names},
     {OPTION(converter, truncate_to, CHOICE, "the finest unit that is kept"),
      .fallback = "nanoseconds", .choices = unit_names},
     {0},
@@ -59,9 +64,27 @@ static const struct expr *from_text(struct compilation *c, const struct converte
     enum ks_unit unit = pattern->counts['S'] > 6 ? KS_NANOS : KS_MICROS;
     if (cuts)
         unit = units[converter->truncate_to.value];
-    return expr_call(c, span, timestamp_in(c, unit), "ks_timestamp_scan",
+    enum zoning zoning = date_pattern_has_zone(pattern) ? ZONING_INSTANT : ZONING_LOCAL;
+    return expr_call(c, span, type_timestamp(c, unit, zoning), "ks_timestamp_scan",
                      cast_to(c, text, type_of(TYPE_STRING), span), expr_string(c, pattern->layout),
                      expr_unit(c, unit), expr_immediate(c, cuts));
+}
+
+static bool counts_days(const struct converter *converter)
+{
+    return converter->unix_precision.value == KS_COUNT(units);
+}
+
+static const struct expr *from_count(struct compilation *c, const struct converter *converter,
+                                     const struct expr *count, struct span span)
+{
+    if (!converter->unix_precision.node)
+        return expr_call(c, span, timestamp_in(c, KS_MILLIS), "ks_likely_millis", count);
+    if (counts_days(converter))
+        return cast_to(c, expr_call(c, span, type_of(TYPE_DATE), "ks_ticks_to_timestamp", count),
+                       timestamp_in(c, KS_SECONDS), span);
+    return expr_call(c, span, timestamp_in(c, units[converter->unix_precision.value]),
+                     "ks_ticks_to_timestamp", count);
 }
 
 static const struct expr *to_timestamp(const struct rewrite *rewrite,
@@ -80,13 +103,26 @@ static const struct expr *to_timestamp(const struct rewrite *rewrite,
     if (kind == TYPE_DATE)
         return cast_to(c, value, timestamp_in(c, KS_SECONDS), span);
     if (type_is_integer(value->type) || kind == TYPE_JSON)
-        return expr_call(c, span, timestamp_in(c, units[converter->unix_precision.value]),
-                         "ks_ticks_to_timestamp", cast_to(c, value, type_of(TYPE_INT64), span));
+        return from_count(c, converter, cast_to(c, value, type_of(TYPE_INT64), span), span);
     return edit_refuse(
         rewrite, span, value, "read as a point in time",
         kind == TYPE_STRUCT
             ? "name one of its fields as `field`"
             : "timestamp_converter takes text, integers, dates, times and timestamps");
+}
+
+/* To name a precision is to ask for it, so finer digits may then be dropped. */
+static const struct expr *to_count(struct compilation *c, const struct converter *converter,
+                                   const struct expr *at, struct span span)
+{
+    const struct expr *unit = expr_unit(c, at->type->unit);
+    if (counts_days(converter))
+        return expr_call(c, span, type_of(TYPE_INT64), "ks_timestamp_to_ticks",
+                         expr_call(c, span, type_of(TYPE_DATE), "ks_day_of", at, unit));
+    return expr_call(c, span, type_of(TYPE_INT64), "ks_timestamp_to_count",
+                     zoning_for_epoch(c, at, span), unit,
+                     expr_unit(c, units[converter->unix_precision.value]),
+                     expr_immediate(c, converter->unix_precision.node != NULL));
 }
 
 static const struct expr *from_timestamp(struct compilation *c, const struct converter *converter,
@@ -98,12 +134,12 @@ static const struct expr *from_timestamp(struct compilation *c, const struct con
         if (!converter->pattern.layout)
             return cast_to(c, at, type_of(TYPE_STRING), span);
         date_pattern_check_printing(c, &converter->pattern);
+        if (date_pattern_has_zone(&converter->pattern))
+            at = zoning_for_epoch(c, at, span);
         return expr_call(c, span, type_of(TYPE_STRING), "ks_timestamp_format", at, unit,
                          expr_string(c, converter->pattern.layout));
-    case TO_UNIX: /* to name a precision is to ask for it */
-        return expr_call(c, span, type_of(TYPE_INT64), "ks_timestamp_to_count", at, unit,
-                         expr_unit(c, units[converter->unix_precision.value]),
-                         expr_immediate(c, converter->unix_precision.node != NULL));
+    case TO_UNIX:
+        return to_count(c, converter, at, span);
     case TO_DATE:
         return expr_call(c, span, type_of(TYPE_DATE), "ks_day_of", at, unit);
     case TO_TIME:

@@ -22,3 +22,4 @@
 #include "runtime/abi/sql.h"
 #include "runtime/abi/tile38.h"
 #include "runtime/abi/transform.h"
+#include "runtime/abi/zone.h"

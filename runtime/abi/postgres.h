@@ -58,7 +58,7 @@ enum ks_pg_bounds {
 /* From text. */
 KS_API int ks_pg_within_size(KS_PG_TEXT_OF, int size);
 KS_API int ks_pg_unsigned(KS_PG_TEXT_OF, int bits);
-KS_API int ks_pg_zoned_time(KS_PG_TEXT_OF, ks_i64 step);
+KS_API int ks_pg_zoned_time(KS_PG_TEXT_OF, ks_i64 step, ks_i64 fallback); /* an offset */
 KS_API int ks_pg_interval(KS_PG_TEXT_OF, ks_i64 step);
 KS_API int ks_pg_time_range(KS_PG_TEXT_OF, enum ks_pg_bounds bounds);
 KS_API int ks_pg_vector(KS_PG_TEXT_OF, int bits);

@@ -34,7 +34,8 @@ enum ks_unit {
  *   boolean, integers     i
  *   float32, float64      f
  *   date                  i, days since 1970
- *   time, timestamp       i, in the type's unit, since midnight or 1970 UTC
+ *   time, timestamp       i, in the type's unit, since midnight or 1970; where a timestamp's type
+ *                         leaves its zoning open, `scale` is 1 for a local time and 0 for UTC
  *   string, bytes         p, size; whoever writes or interprets a string checks its UTF-8
  *   json                  p, size of one well-formed JSON value
  *   uuid                  p, 16 bytes

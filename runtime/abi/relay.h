@@ -16,16 +16,17 @@
 #include "runtime/abi/fast.h"
 
 enum ks_relay_kind {
-    KS_RELAY_TEXT,    /* from a string */
-    KS_RELAY_BOOLEAN, /* from a boolean */
-    KS_RELAY_INTEGER, /* from an int */
-    KS_RELAY_DATE,    /* from an int */
-    KS_RELAY_BIGINT,  /* from a long */
-    KS_RELAY_MILLIS,  /* a timestamp, from a long */
-    KS_RELAY_MICROS,  /* likewise */
-    KS_RELAY_REAL,    /* from a float */
-    KS_RELAY_DOUBLE,  /* from a double */
-    KS_RELAY_RECORD,  /* that may be null; its fields follow */
+    KS_RELAY_TEXT,          /* from a string */
+    KS_RELAY_BOOLEAN,       /* from a boolean */
+    KS_RELAY_INTEGER,       /* from an int */
+    KS_RELAY_DATE,          /* from an int */
+    KS_RELAY_BIGINT,        /* from a long */
+    KS_RELAY_MILLIS,        /* a timestamp, from a long */
+    KS_RELAY_MICROS,        /* likewise */
+    KS_RELAY_LIKELY_MILLIS, /* likewise, as ks_likely_millis has it */
+    KS_RELAY_REAL,          /* from a float */
+    KS_RELAY_DOUBLE,        /* from a double */
+    KS_RELAY_RECORD,        /* that may be null; its fields follow */
     KS_RELAY_END,
 };
 

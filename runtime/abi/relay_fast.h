@@ -90,6 +90,9 @@ KS_INLINE int ks_relay_number(struct ks_relay *r, const ks_u8 *at, enum ks_relay
     case KS_RELAY_MILLIS: /* from 1970 on, which zigzag doubles */
         return KS_LIKELY(!(zigzag >> 49 | (zigzag & 1))) &&
                ks_relay_bits(r, at, 8, zigzag * 500 - KS_PG_EPOCH_MICROS);
+    case KS_RELAY_LIKELY_MILLIS: /* from 2^33 to 2^47: April 1970 to the year 6429 */
+        return KS_LIKELY((zigzag >> 34) - 1 < (1 << 14) - 1) && KS_LIKELY(!(zigzag & 1)) &&
+               ks_relay_bits(r, at, 8, zigzag * 500 - KS_PG_EPOCH_MICROS);
     case KS_RELAY_MICROS:
         return ks_relay_bits(r, at, 8, number - KS_PG_EPOCH_MICROS);
     default:

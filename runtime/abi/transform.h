@@ -3,6 +3,16 @@
 
 #include "runtime/abi/record.h"
 
+/* A Unix time whose unit nobody stated. As milliseconds, a count of days or seconds lands in the
+ * first quarter of 1970, and one of micro- or nanoseconds past the year 9999: those are refused. */
+#define KS_LEAST_LIKELY_MILLIS 7776000000L
+#define KS_MOST_LIKELY_MILLIS 253402300799999L
+
+#define ks_likely_millis(rec, out, in)                                                       \
+    ((((out)->i = (in)->i) >= KS_LEAST_LIKELY_MILLIS && (in)->i <= KS_MOST_LIKELY_MILLIS) || \
+     ks_check_unlikely_millis(rec, in))
+KS_API int ks_check_unlikely_millis(struct ks_record *rec, const struct ks_value *count);
+
 /* Refuses what the count is too coarse for, unless `cuts`: then it rounds towards 1970. */
 KS_API int ks_timestamp_to_count(struct ks_record *rec, struct ks_value *out,
                                  const struct ks_value *at, enum ks_unit from, enum ks_unit to,

@@ -41,12 +41,17 @@ static inline bool ks_is_infinite(int64_t ticks)
  *   date       2020-03-27, +12020-03-27, -0044-03-15, infinity, -infinity
  *   time       23:53, 23:53:37, 23:53:37.91, 24:00:00
  *   timestamp  a date, then perhaps T or a space, a time, and Z, UTC, +02, +0200 or +02:00,
- *              which a [Region/City] may follow. Without an offset it is UTC. */
+ *              which a [Region/City] may follow. Without an offset it counts as UTC. */
 const char *ks_parse_date(const void *text, size_t size, int64_t *days);
 const char *ks_parse_time(const void *text, size_t size, enum ks_unit unit, int64_t *ticks);
 const char *ks_parse_timestamp(const void *text, size_t size, enum ks_unit unit, int64_t *ticks);
 
-/* A time, then an offset as a timestamp has it, in seconds east of UTC. */
+/* The same, and sets `scale` to whether the timestamp had no offset, and so is a local time. */
+const char *ks_parse_marked_timestamp(const void *text, size_t size, enum ks_unit unit,
+                                      struct ks_value *out);
+
+/* A time, then an offset as a timestamp has it: seconds east of UTC, or KS_NO_OFFSET. */
+#define KS_NO_OFFSET KS_INFINITY
 const char *ks_parse_zoned_time(const void *text, size_t size, enum ks_unit unit, int64_t *ticks,
                                 int64_t *offset);
 

@@ -14,6 +14,7 @@ static const char not_a_timestamp[] = "is not a timestamp such as 2020-03-27T23:
 struct reader {
     const char *at, *end;
     const char *why;
+    bool is_local; /* it has read a timestamp without an offset */
 };
 
 static bool fail(struct reader *in, const char *why)
@@ -138,7 +139,8 @@ static bool take_offset(struct reader *in, int64_t *seconds)
     int64_t hour, minute = 0, second = 0;
 
     *seconds = 0;
-    if (in->at == in->end)
+    in->is_local = in->at == in->end;
+    if (in->is_local)
         return true;
     take(in, ' ');
     if (take(in, 'Z') || take(in, 'z') || take_word(in, "UTC") || take_word(in, "GMT"))
@@ -161,6 +163,7 @@ static bool take_timestamp(struct reader *in, enum ks_unit unit, int64_t *ticks)
 {
     int64_t days, time = 0, offset = 0;
 
+    in->is_local = true;
     if (!take_date(in, &days))
         return false;
     if ((take(in, 'T') || take(in, 't') || take(in, ' ')) &&
@@ -174,7 +177,9 @@ static bool take_timestamp(struct reader *in, enum ks_unit unit, int64_t *ticks)
 
 static struct reader reader_of(const char *text, size_t size, const char *why)
 {
-    return size ? (struct reader){text, text + size, why} : (struct reader){why, why, why};
+    if (!size)
+        text = why;
+    return (struct reader){text, text + size, why, false};
 }
 
 static const char *outcome(const struct reader *in, bool taken)
@@ -194,15 +199,29 @@ const char *ks_parse_time(const void *text, size_t size, enum ks_unit unit, int6
     return outcome(&in, take_time(&in, unit, ticks));
 }
 
-const char *ks_parse_timestamp(const void *text, size_t size, enum ks_unit unit, int64_t *ticks)
+const char *ks_parse_marked_timestamp(const void *text, size_t size, enum ks_unit unit,
+                                      struct ks_value *out)
 {
     struct reader in = reader_of(text, size, not_a_timestamp);
-    return outcome(&in, take_infinity(&in, ticks) || take_timestamp(&in, unit, ticks));
+    bool taken = take_infinity(&in, &out->i) || take_timestamp(&in, unit, &out->i);
+    out->scale = in.is_local;
+    return outcome(&in, taken);
+}
+
+const char *ks_parse_timestamp(const void *text, size_t size, enum ks_unit unit, int64_t *ticks)
+{
+    struct ks_value at = {0};
+    const char *why = ks_parse_marked_timestamp(text, size, unit, &at);
+    *ticks = at.i;
+    return why;
 }
 
 const char *ks_parse_zoned_time(const void *text, size_t size, enum ks_unit unit, int64_t *ticks,
                                 int64_t *offset)
 {
     struct reader in = reader_of(text, size, "is not a time such as 23:53:37.91+02:00");
-    return outcome(&in, take_time(&in, unit, ticks) && take_offset(&in, offset));
+    bool taken = take_time(&in, unit, ticks) && take_offset(&in, offset);
+    if (in.is_local)
+        *offset = KS_NO_OFFSET;
+    return outcome(&in, taken);
 }

@@ -120,7 +120,7 @@ static int as_time(const struct token *t, struct ks_value *out)
 
 static int as_timestamp(const struct token *t, struct ks_value *out)
 {
-    return accept(t, ks_parse_timestamp(t->text, t->size, KS_MICROS, &out->i));
+    return accept(t, ks_parse_marked_timestamp(t->text, t->size, KS_MICROS, out));
 }
 
 static int as_uuid(const struct token *t, struct ks_value *out)

@@ -16,7 +16,7 @@ int ks_string_to_time(KS_CAST, enum ks_unit unit)
 
 int ks_string_to_timestamp(KS_CAST, enum ks_unit unit)
 {
-    return ks_give_parsed(rec, in, ks_parse_timestamp(in->p, in->size, unit, &out->i));
+    return ks_give_parsed(rec, in, ks_parse_marked_timestamp(in->p, in->size, unit, out));
 }
 
 int ks_date_to_string(KS_CAST)
@@ -65,6 +65,7 @@ int ks_time_to_time(KS_CAST, enum ks_unit from, enum ks_unit to)
 int ks_timestamp_to_timestamp(KS_CAST, enum ks_unit from, enum ks_unit to)
 {
     const char *why = ks_change_unit(in->i, from, to, &out->i);
+    out->scale = in->scale;
     return !why || ks_refuse_timestamp(rec, in->i, from, why);
 }
 

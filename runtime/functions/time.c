@@ -60,6 +60,7 @@ int ks_timestamp_move(KS_TERNARY, enum ks_unit unit)
 {
     int64_t day = KS_DAY_SECONDS * unit;
 
+    out->scale = a->scale;
     if (ks_is_infinite(a->i))
         return ks_give_integer(out, a->i);
     __int128 days = add_months(ks_floor_div(a->i, day), b->i);
@@ -101,6 +102,7 @@ int ks_timestamp_trunc(KS_UNARY, enum ks_unit unit, enum ks_part part)
 {
     int64_t step = ticks_in(part < KS_DAY ? KS_DAY : part, unit);
 
+    out->scale = a->scale;
     if (!step || ks_is_infinite(a->i))
         return ks_give_integer(out, a->i);
     int64_t steps = ks_floor_div(a->i, step);

@@ -1,6 +1,7 @@
 /* The conversions of timestamp_converter and timestamp_router. */
 #include "runtime/abi/transform.h"
 
+#include "runtime/abi/cast.h"
 #include "runtime/codecs/calendar.h"
 #include "runtime/codecs/java_time.h"
 #include "runtime/codecs/quote.h"
@@ -8,6 +9,16 @@
 static int refuse_infinity(struct ks_record *rec, const char *what)
 {
     return ks_refuse(rec, "an infinite timestamp has no %s", what);
+}
+
+int ks_check_unlikely_millis(struct ks_record *rec, const struct ks_value *count)
+{
+    if (count->i <= 0)
+        return count->i > -KS_INFINITY || ks_refuse_ticks(rec, count);
+    return ks_refuse(rec,
+                     "%ld milliseconds would be %s; say what it counts with unix_precision: days, "
+                     "seconds, milliseconds, microseconds or nanoseconds",
+                     count->i, count->i < KS_LEAST_LIKELY_MILLIS ? "early in 1970" : "past 9999");
 }
 
 int ks_timestamp_to_count(struct ks_record *rec, struct ks_value *out, const struct ks_value *at,
@@ -27,6 +38,7 @@ int ks_timestamp_cut(struct ks_record *rec, struct ks_value *out, const struct k
                      enum ks_unit from, enum ks_unit to)
 {
     (void)rec;
+    out->scale = at->scale;
     out->i = ks_is_infinite(at->i) ? at->i : ks_floor_div(at->i, from / to);
     return 1;
 }

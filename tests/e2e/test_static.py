@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from datetime import UTC, datetime
 
 import pytest
 
@@ -19,14 +20,14 @@ STRANGER = 54321  # A user and group that no passwd file lists.
 LIBTCC_MESSAGE = b"_Static_assert fail"
 
 
-def make_spec(kspec, **source):
+def make_spec(kspec, sink=None, **source):
     defaults = {
         "brokers": "${KAFKA_BROKERS}",
         "registry": "${SCHEMA_REGISTRY_URL}",
         "topics": "${TOPIC}",
         "value": "avro",
     }
-    return kspec.spec({"source": {**defaults, **source}, "sink": SINK})
+    return kspec.spec({"source": {**defaults, **source}, "sink": SINK | (sink or {})})
 
 
 @pytest.fixture
@@ -115,6 +116,20 @@ def test_runs_in_an_empty_root_with_tls_and_logins(kspec, kafka, topic, db, auth
         }
         confined(program, certificates).run("--until-end", env=env)
     assert db.query("SELECT id, item FROM orders ORDER BY id") == [(1, "tea"), (2, "jam")]
+
+
+def test_carries_its_time_zone_for_later_schemas(kspec, producer, topic, db):
+    at = {"name": "at", "type": {"type": "long", "logicalType": "local-timestamp-millis"}}
+    first, later = {**ORDER, "fields": [ID, at]}, {**ORDER, "fields": [at, ID]}
+    noon = datetime(2024, 6, 1, 12, tzinfo=UTC).timestamp() * 1000
+    producer.produce(topic, [{"id": 1, "at": int(noon)}], producer.avro(first))
+    zone = {"time_zone": "Europe/Oslo", "columns": {"at": "timestamptz"}}
+    program = kspec.build(make_spec(kspec, zone))
+
+    producer.produce(topic, [{"id": 2, "at": int(noon)}], producer.avro(later))
+    confined(program, {}).run("--until-end", env={"TZ": "Asia/Tokyo"})
+    ten = datetime(2024, 6, 1, 10, tzinfo=UTC)
+    assert db.query("SELECT id, at FROM orders ORDER BY id") == [(1, ten), (2, ten)]
 
 
 def test_name_lookups_load_no_module_of_the_host(kspec, producer, topic, db):

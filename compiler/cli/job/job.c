@@ -9,6 +9,7 @@
 #include "compiler/cli/files.h"
 #include "compiler/cli/job/handler_file.h"
 #include "compiler/cli/job/vet.h"
+#include "compiler/cli/job/zone_file.h"
 #include "compiler/sample/expectation.h"
 #include "compiler/transforms/transform.h"
 #include "runtime/base/buffer.h"
@@ -75,6 +76,7 @@ static bool read_spec(struct job *job)
     if (job->plan.spec) {
         job->settings = settings_in_place(job);
         vet_settings(c, job->plan.spec);
+        c->time_zone = zone_file_read(c, job->plan.spec);
     }
     if (job->plan.spec && job->for_a_binary)
         spec_refuse_secrets(c, job->plan.spec);

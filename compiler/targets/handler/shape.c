@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
+#include "compiler/zone/zoning.h"
 #include "runtime/base/buffer.h"
 
 #define TEXT "struct kspec_text"
@@ -191,7 +192,7 @@ static const struct expr *fit_scalar(struct compilation *c, const struct expr *v
         scalar->unit ? type_in_unit(c, scalar->kind, scalar->unit) : type_of(scalar->kind);
     if (!type_join(c, value->type, type))
         return NULL;
-    value = cast_try(c, value, type, span);
+    value = cast_try(c, zoning_for_epoch(c, value, span), type, span);
     bool as_text = value && (scalar->kind == TYPE_DECIMAL || scalar->kind == TYPE_UUID);
     return as_text ? cast_try(c, value, type_of(TYPE_STRING), span) : value;
 }

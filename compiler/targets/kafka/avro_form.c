@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
+#include "compiler/zone/zoning.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/quote.h"
 
@@ -82,10 +83,20 @@ static void keep_declared(struct compilation *c, struct avro_form *form, const s
         form->type = form->writer = "fixed";
         form->attributes = ks_format(&c->arena, ",\"size\":%zu", input->size);
         form->named = input;
-    } else if (input->is_local && form->value->type->kind == TYPE_TIMESTAMP) {
+    }
+}
+
+/* Avro has a type for local times, and one for instants. Given a zone, all are instants but those
+ * that came as Avro's own local-timestamp. */
+static void choose_zoning(struct compilation *c, struct avro_form *form)
+{
+    const struct expr *at = form->value;
+    const struct avro *input = declared(at);
+    if (at->type->zoning == ZONING_LOCAL && (!c->time_zone || (input && input->is_local)))
         form->attributes = ks_format(&c->arena, ",\"logicalType\":\"local-%s",
                                      strstr(form->attributes, "timestamp"));
-    }
+    else
+        form->value = zoning_to_instant(c, at, c->time_zone, at->span);
 }
 
 struct avro_form avro_form_of(struct compilation *c, const struct expr *value)
@@ -102,6 +113,8 @@ struct avro_form avro_form_of(struct compilation *c, const struct expr *value)
             form = (struct avro_form){value, each->type, each->attributes, each->writer, "", NULL};
     if (type->kind == TYPE_DECIMAL)
         bound_decimal(c, &form);
+    if (type->kind == TYPE_TIMESTAMP)
+        choose_zoning(c, &form);
 
     const struct avro *input = declared(value);
     if (input)
@@ -125,6 +138,8 @@ const char *avro_default_of(struct compilation *c, const struct expr *value)
     if (!type_is_scalar(value->type))
         return fallback && value->type->item && strcmp(fallback, empty) == 0 ? empty : NULL;
     struct avro_form form = avro_form_of(c, value);
+    if (value->type->zoning == ZONING_LOCAL && form.value != value)
+        return NULL; /* it is no instant */
     return form.named || strcmp(form.type, input->name) == 0 ? fallback : NULL;
 }
 

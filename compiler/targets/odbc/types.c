@@ -2,6 +2,8 @@
  * its meaning is plain; the encoders then check each value against the column's limits. */
 #include "compiler/targets/odbc/odbc.h"
 
+#include <string.h>
+
 #include "compiler/expr/cast.h"
 #include "compiler/schema/kind_set.h"
 #include "compiler/targets/assign.h"
@@ -97,7 +99,7 @@ const struct expr *odbc_convert(struct compilation *c, const struct odbc_target 
         return value;
     const struct expr *converted = represent(c, column, &type, value);
     if (converted)
-        return converted;
+        return assign_zoned(c, table, column, converted, strstr(type.base->name, "TIME ZONE"));
 
     struct diagnostic *error =
         diag_error(c, column->span, DIAG_COLUMN_TYPE, "column \"%s\" of table \"%s\" is %s, %s %s",

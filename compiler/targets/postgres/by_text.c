@@ -4,7 +4,9 @@
 
 #include "compiler/expr/cast.h"
 #include "compiler/schema/kind_set.h"
+#include "compiler/zone/tzif.h"
 #include "runtime/abi/postgres.h"
+#include "runtime/codecs/calendar.h"
 
 /* The value in cents is a 64-bit integer. */
 enum {
@@ -20,7 +22,7 @@ static const struct reader {
     bool has_step;
 } readers[] = {
     {"interval", .check = "ks_pg_interval", .has_step = true},
-    {"time with time zone", .check = "ks_pg_zoned_time", .has_step = true},
+    {.name = "time with time zone"},
     {"daterange", .limit = KS_PG_DATE_BOUNDS, .check = "ks_pg_time_range"},
     {"datemultirange", .limit = KS_PG_DATE_BOUNDS, .check = "ks_pg_time_range"},
     {"tsrange", .limit = KS_PG_LOCAL_BOUNDS, .check = "ks_pg_time_range"},
@@ -84,6 +86,13 @@ static int64_t step_of(const struct ks_pg_type *type)
     return step;
 }
 
+/* A time has no date by which to choose among a zone's offsets. */
+static const struct expr *fixed_offset(struct compilation *c)
+{
+    const struct zone *zone = c->time_zone;
+    return expr_immediate(c, zone && zone->is_fixed ? zone->offset : KS_NO_OFFSET);
+}
+
 const struct expr *by_text_checked(struct compilation *c, const struct ks_pg_type *type,
                                    const struct expr *text, struct span span)
 {
@@ -94,6 +103,9 @@ const struct expr *by_text_checked(struct compilation *c, const struct ks_pg_typ
     if (by_text_is(type, "money"))
         return cast_to(c, cast_to(c, text, type_decimal(c, MONEY_DIGITS, MONEY_PLACES), span),
                        string, span);
+    if (by_text_is(type, "time with time zone"))
+        return expr_call(c, span, string, "ks_pg_zoned_time", text,
+                         expr_immediate(c, step_of(type)), fixed_offset(c));
     if (!reader || !reader->check)
         return text;
     return expr_call(c, span, string, reader->check, text,

@@ -67,13 +67,19 @@ static const struct expr *without_retyping(const struct expr *value)
     return value;
 }
 
+static bool is_call_of(const struct expr *value, const char *function)
+{
+    value = without_retyping(value);
+    return value->kind == EXPR_CALL && strcmp(value->name, function) == 0;
+}
+
 /* The slot whose bytes mean `value`, or NULL. A long is a timestamp just as one declared so is. */
 static const struct slot *plain_slot(const struct expr *value)
 {
     const struct expr *bare = without_retyping(value);
     enum type_kind kind = value->type->kind;
-    if (bare->kind == EXPR_CALL && strcmp(bare->name, "ks_ticks_to_timestamp") == 0 &&
-        kind == TYPE_TIMESTAMP) {
+    if (kind == TYPE_TIMESTAMP &&
+        (is_call_of(bare, "ks_ticks_to_timestamp") || is_call_of(bare, "ks_likely_millis"))) {
         bare = without_retyping(bare->args.items[0]);
         kind = TYPE_INT64;
     }
@@ -99,7 +105,9 @@ static struct candidate find_candidate(const struct relay *r, const struct cell 
     for (size_t i = 0; i < KS_COUNT(relays); i++)
         if (relays[i].from == avro_bare(slot->type->wire)->kind && relays[i].type == type->kind &&
             relays[i].wire == column.wire && (!relays[i].unit || relays[i].unit == type->unit))
-            return (struct candidate){slot, field, relays[i].kind};
+            return (struct candidate){slot, field,
+                                      is_call_of(cell->value, "ks_likely_millis") ? "LIKELY_MILLIS"
+                                                                                  : relays[i].kind};
     return (struct candidate){0};
 }
 

@@ -101,22 +101,28 @@ static const struct expr *represent(struct compilation *c, const struct column *
     return assign_as(c, column, value, to);
 }
 
-static const struct expr *convert_scalar(struct compilation *c, const struct column *column,
-                                         const struct ks_pg_type *type, const struct expr *value)
+static const struct expr *convert_scalar(struct compilation *c, const struct table *table,
+                                         const struct column *column, const struct ks_pg_type *type,
+                                         const struct expr *value)
 {
     const struct expr *text = debezium_as_text(c, type, value, column->span);
 
     text = text ? text : represent(c, column, type, value);
-    return text ? by_text_checked(c, type, text, column->span) : NULL;
+    if (!text)
+        return NULL;
+    if (type->wire & KS_PG_BY_TEXT)
+        return by_text_checked(c, type, text, column->span);
+    return assign_zoned(c, table, column, text, (type->wire & KS_PG_ELEMENT) == KS_PG_TIMESTAMPTZ);
 }
 
-static const struct expr *convert_array(struct compilation *c, const struct column *column,
-                                        const struct ks_pg_type *type, const struct expr *value)
+static const struct expr *convert_array(struct compilation *c, const struct table *table,
+                                        const struct column *column, const struct ks_pg_type *type,
+                                        const struct expr *value)
 {
     if (value->type->kind != TYPE_ARRAY)
         return NULL;
 
-    const struct expr *item = convert_scalar(c, column, type, expr_item(c, value));
+    const struct expr *item = convert_scalar(c, table, column, type, expr_item(c, value));
     return item ? expr_each(c, value, item) : NULL;
 }
 
@@ -182,8 +188,8 @@ const struct expr *postgres_convert(struct compilation *c, const struct table *t
 
     struct ks_pg_type type = postgres_column_type(c, column);
     const struct expr *converted = type.wire & KS_PG_ARRAY
-                                       ? convert_array(c, column, &type, value)
-                                       : convert_scalar(c, column, &type, value);
+                                       ? convert_array(c, table, column, &type, value)
+                                       : convert_scalar(c, table, column, &type, value);
     if (converted)
         return converted;
     report_mismatch(c, table, column, &type, value);

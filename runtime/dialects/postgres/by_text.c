@@ -65,12 +65,17 @@ int ks_pg_unsigned(KS_PG_TEXT_OF, int bits)
     return ks_give_text(rec, out, mark);
 }
 
-int ks_pg_zoned_time(KS_PG_TEXT_OF, ks_i64 step)
+int ks_pg_zoned_time(KS_PG_TEXT_OF, ks_i64 step, ks_i64 fallback)
 {
     char text[KS_TIME_TEXT];
     int64_t ticks = 0, offset = 0;
     const char *why = ks_parse_zoned_time(in->p, in->size, KS_MICROS, &ticks, &offset);
 
+    if (offset == KS_NO_OFFSET)
+        offset = fallback;
+    if (!why && offset == KS_NO_OFFSET)
+        why = "has no offset from UTC; append one, or name a zone whose offset never changes, as "
+              "in sink.time_zone: UTC";
     if (why || ticks % step)
         return ks_give_parsed(rec, in, why ? why : too_fine);
     return ks_give_copy(rec, out, text, ks_print_zoned_time(text, ticks, KS_MICROS, offset));
@@ -99,20 +104,10 @@ int ks_pg_interval(KS_PG_TEXT_OF, ks_i64 step)
     return ks_give_text(rec, out, mark);
 }
 
-/* Does more than a time of day follow the first colon? */
-static bool has_offset(const struct ks_value *timestamp)
-{
-    const ks_u8 *at = memchr(timestamp->p, ':', timestamp->size);
-    for (; at && at < timestamp->p + timestamp->size; at++)
-        if (!ks_is_digit(*at) && *at != ':' && *at != '.')
-            return true;
-    return false;
-}
-
 static const char *check_bound(struct ks_value bound, enum ks_pg_bounds bounds)
 {
     bool zoned = bounds == KS_PG_ZONED_BOUNDS;
-    int64_t unused;
+    struct ks_value at;
 
     if (is_word(&bound, "empty") || is_infinity(&bound))
         return NULL;
@@ -120,10 +115,10 @@ static const char *check_bound(struct ks_value bound, enum ks_pg_bounds bounds)
         is_word(&(struct ks_value){.p = bound.p + bound.size - 3, .size = 3}, " BC"))
         bound.size -= 3;
     if (bounds == KS_PG_DATE_BOUNDS)
-        return ks_parse_date(bound.p, bound.size, &unused);
+        return ks_parse_date(bound.p, bound.size, &at.i);
 
-    const char *why = ks_parse_timestamp(bound.p, bound.size, KS_MICROS, &unused);
-    if (why || has_offset(&bound) == zoned)
+    const char *why = ks_parse_marked_timestamp(bound.p, bound.size, KS_MICROS, &at);
+    if (why || at.scale != zoned)
         return why;
     return zoned ? "needs an offset from UTC, as a bound of this range"
                  : "has an offset from UTC, which this range would drop";

@@ -1,6 +1,8 @@
 /* Avro's fields as cells: the run that a table describes, and the fields that are not usual. */
 #include "runtime/abi/relay_fast.h"
 
+#include "runtime/abi/transform.h"
+
 int ks_relay_any(struct ks_avro *in, enum ks_relay_kind kind, enum ks_avro_null null)
 {
     struct ks_record *rec = in->rec;
@@ -19,6 +21,10 @@ int ks_relay_any(struct ks_avro *in, enum ks_relay_kind kind, enum ks_avro_null 
         return ks_avro_long(in, &value, null) && ks_pg_bigint(rec, &value);
     case KS_RELAY_MILLIS:
         return ks_avro_timestamp(in, &value, null) && ks_pg_timestamp(rec, &value, KS_MILLIS);
+    case KS_RELAY_LIKELY_MILLIS:
+        return ks_avro_long(in, &value, null) &&
+               (value.null || ks_likely_millis(rec, &value, &value)) &&
+               ks_pg_timestamp(rec, &value, KS_MILLIS);
     case KS_RELAY_MICROS:
         return ks_avro_timestamp(in, &value, null) && ks_pg_timestamp(rec, &value, KS_MICROS);
     case KS_RELAY_REAL:
@@ -50,7 +56,8 @@ static const struct ks_relay_step *last_of(const struct ks_relay_step *record)
 #define LABELS(kind) [KS_RELAY_ACTION(KS_RELAY_##kind, 0)] = &&required_##kind, &&optional_##kind,
 
 #define FOR_EACH_FIELD_KIND(X) \
-    X(TEXT) X(BOOLEAN) X(INTEGER) X(DATE) X(BIGINT) X(MILLIS) X(MICROS) X(REAL) X(DOUBLE)
+    X(TEXT)                    \
+    X(BOOLEAN) X(INTEGER) X(DATE) X(BIGINT) X(MILLIS) X(LIKELY_MILLIS) X(MICROS) X(REAL) X(DOUBLE)
 
 __attribute__((aligned(64))) int ks_relay(struct ks_avro *in, const struct ks_relay_step *step,
                                           int cells)

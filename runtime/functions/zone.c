@@ -1,0 +1,129 @@
+/* Looks times up in a zone's table, which runtime/abi/zone.h describes. */
+#include "runtime/abi/zone.h"
+
+#include "runtime/codecs/calendar.h"
+#include "runtime/functions/result.h"
+
+/* No zone is this far from UTC. */
+#define WIDEST_OFFSET (26 * 3600L)
+
+/* The table is a string literal in generated code, so it is not aligned. */
+static int64_t word_at(const struct ks_value *zone, size_t index)
+{
+    int64_t word;
+    memcpy(&word, zone->p + index * sizeof word, sizeof word);
+    return word;
+}
+
+static size_t span_count(const struct ks_value *zone)
+{
+    return zone->size / sizeof(int64_t) - 1;
+}
+
+static int64_t start_of(const struct ks_value *zone, size_t span)
+{
+    return word_at(zone, 1 + span) >> KS_ZONE_OFFSET_BITS;
+}
+
+static int64_t offset_of(const struct ks_value *zone, size_t span)
+{
+    const int spare = 64 - KS_ZONE_OFFSET_BITS;
+    return (int64_t)((uint64_t)word_at(zone, 1 + span) << spare) >> spare;
+}
+
+static size_t span_around(const struct ks_value *zone, int64_t second)
+{
+    size_t low = 0, high = span_count(zone);
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (start_of(zone, middle) <= second)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* A second within the table's reach at which the clocks do what they do at `ticks`. */
+static int64_t second_in_table(const struct ks_value *zone, int64_t ticks, enum ks_unit unit)
+{
+    const int64_t reach = INT64_MAX >> KS_ZONE_OFFSET_BITS;
+    int64_t second = ks_floor_div(ticks, unit), cycle = word_at(zone, 0);
+    if (second > cycle)
+        second = cycle + (int64_t)(((uint64_t)second - (uint64_t)cycle) % KS_ZONE_CYCLE_SECONDS);
+    return second < -reach ? -reach : second > reach ? reach : second;
+}
+
+/* How many times the zone's clocks show that second. Sets *offset to that of the last. */
+static int count_showings(const struct ks_value *zone, int64_t local, int64_t *offset)
+{
+    size_t first = span_around(zone, local - WIDEST_OFFSET), count = span_count(zone);
+    int showings = 0;
+    for (size_t span = first; span < count; span++) {
+        int64_t instant = local - offset_of(zone, span);
+        if (span > first && start_of(zone, span) > local + WIDEST_OFFSET)
+            break;
+        if ((span == first || start_of(zone, span) <= instant) &&
+            (span + 1 == count || instant < start_of(zone, span + 1))) {
+            *offset = offset_of(zone, span);
+            showings++;
+        }
+    }
+    return showings;
+}
+
+static int give_shifted(KS_CAST, enum ks_unit unit, int64_t seconds)
+{
+    __int128 ticks = (__int128)in->i + seconds * unit;
+    if (ticks <= -KS_INFINITY || ticks >= KS_INFINITY)
+        return ks_refuse_timestamp(rec, in->i, unit, "is out of range in sink.time_zone");
+    return ks_give_integer(out, (ks_i64)ticks);
+}
+
+int ks_local_to_instant(KS_CAST, const struct ks_value *zone, enum ks_unit unit)
+{
+    if (ks_is_infinite(in->i))
+        return ks_give_integer(out, in->i);
+
+    int64_t offset = 0;
+    int showings = count_showings(zone, second_in_table(zone, in->i, unit), &offset);
+    if (showings == 1)
+        return give_shifted(rec, out, in, unit, -offset);
+    return ks_refuse_timestamp(
+        rec, in->i, unit,
+        showings ? "comes twice in sink.time_zone, as its clocks go back, so it needs an offset"
+                 : "does not exist in sink.time_zone, whose clocks skip it");
+}
+
+int ks_instant_to_local(KS_CAST, const struct ks_value *zone, enum ks_unit unit, int distinct)
+{
+    if (ks_is_infinite(in->i))
+        return ks_give_integer(out, in->i);
+
+    int64_t second = second_in_table(zone, in->i, unit);
+    int64_t offset = offset_of(zone, span_around(zone, second));
+    if (distinct && count_showings(zone, second + offset, &(int64_t){0}) > 1)
+        return ks_refuse_timestamp(rec, in->i, unit,
+                                   "UTC has the same local time as another instant, and rows are "
+                                   "compared by this column: give it a type with a zone");
+    return give_shifted(rec, out, in, unit, offset);
+}
+
+int ks_timestamp_mark(KS_CAST, int is_local)
+{
+    (void)rec;
+    out->scale = is_local;
+    return ks_give_integer(out, in->i);
+}
+
+int ks_timestamp_is_instant(KS_CAST)
+{
+    (void)rec;
+    return ks_give_integer(out, !in->scale);
+}
+
+int ks_refuse_local_time(struct ks_record *rec, const struct ks_value *time, enum ks_unit unit)
+{
+    return ks_refuse_timestamp(rec, time->i, unit,
+                               "has no offset from UTC; name its zone, as in sink.time_zone: UTC");
+}

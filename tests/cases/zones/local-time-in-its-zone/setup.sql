@@ -1,0 +1,2 @@
+CREATE TABLE t (local timestamptz, debezium timestamptz, day timestamptz, text timestamptz,
+                patterned timestamptz, list timestamptz[]);

@@ -1,0 +1,11 @@
+# Text with an offset needs no zone. Text without one fills only a column that has none.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  value: {format: json, fields: {id: int32, text: string, typed: timestamp, plain: timestamp, clock: string, zulu: string}}
+errors: skip
+transforms:
+  - timestamp_converter: {field: zulu, target_type: timestamp, format: "yyyy-MM-dd'T'HH:mm:ss'Z'"}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
