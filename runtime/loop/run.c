@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "runtime/base/expression_variables.h"
+#include "runtime/base/plain_text.h"
 #include "runtime/sinks/sink.h"
 
 static bool is_set_to(struct ks_settings *settings, const char *path, const char *word)
@@ -70,6 +71,10 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     run->metrics = ks_new(&run->arena, struct ks_metrics);
     run->first_ids = ks_first_ids_open();
     run->stop_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+
+    struct ks_plain_text plain = ks_plain_text_find(run->settings, &run->arena);
+    if (plain.path)
+        return ks_fail(error, KS_FAULT, "%s; %s", plain.message, plain.help);
 
     struct ks_settings settings = {.list = run->settings, .arena = &run->arena, .error = error};
     read_source(run, &settings);

@@ -159,6 +159,7 @@ def test_yaml_is_accepted(kspec, registry, block):
     if isinstance(spec["source"]["registry"], dict):
         # Its secrets and certificates are files of another machine, so it is read but not used.
         spec["source"] |= {"key": "string", "value": "string"}
+        kspec.env["SCHEMA_REGISTRY_URL"] = None
     for name in spec["source"]["topics"]:
         registry.register(f"{name}-key", json.dumps(record("Key", id="long")))
         registry.register(f"{name}-value", json.dumps(schema_for(block)))

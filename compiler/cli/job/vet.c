@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "compiler/cli/job/dialects.h"
+#include "runtime/base/plain_text.h"
 #include "runtime/registry/http.h"
 #include "runtime/source/oauth.h"
 
@@ -96,6 +97,10 @@ void vet_settings(struct compilation *c, const struct spec *spec)
 {
     vet_properties(c, &spec->source.properties);
     vet_properties(c, &spec->sink.properties);
+    struct ks_plain_text plain = ks_plain_text_find(spec->settings, &c->arena);
+    if (plain.path)
+        diag_error(c, spec_span(spec, plain.path), DIAG_PLAIN_TEXT, "%s", plain.message)->help =
+            plain.help;
     if (is_literal(spec->source.registry.url))
         vet_registry(c, spec->source.registry.url);
     if (is_literal(spec->sink.url))

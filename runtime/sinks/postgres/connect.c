@@ -5,6 +5,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/sinks/postgres/errors.h"
 #include "runtime/sinks/postgres/link.h"
+#include "runtime/sinks/postgres/security.h"
 
 /* Older servers refuse a binary array of enums or domains unless it carries their own OID. */
 enum {
@@ -87,6 +88,12 @@ static bool was_interrupted(const char *message)
            strstr(message, ":  53300: ");
 }
 
+/* libpq itself has refused the way in which the server wants to log in, so there is no code. */
+static bool breaks_require_auth(const PGconn *conn)
+{
+    return strstr(PQerrorMessage(conn), "authentication method requirement");
+}
+
 /* A verbose message holds the code, as in "FATAL:  28P01: password authentication failed". */
 static bool login_refused(const PGconn *conn)
 {
@@ -98,7 +105,7 @@ static bool login_refused(const PGconn *conn)
     if (strstr(message, ":  28000: "))
         return !was_interrupted(message);
     /* PgBouncer has the one code for everything, even for a server that is down. */
-    return PQconnectionNeedsPassword(conn) ||
+    return PQconnectionNeedsPassword(conn) || breaks_require_auth(conn) ||
            (strstr(message, ":  08P01: ") && strstr(message, "authentication failed"));
 }
 
@@ -121,6 +128,7 @@ static enum ks_status open_connection(struct ks_pg_link *link, const char *const
 static void log_in(struct ks_pg_link *link, const char *url, const char *user, const char *password,
                    bool several_hosts)
 {
+    struct ks_pg_security security = ks_pg_security_for(url, &link->arena);
     /* The URL overrides what comes before it, and is overridden by what follows. */
     const char *const options[][2] = {
         {"fallback_application_name", "kspec"},
@@ -133,6 +141,9 @@ static void log_in(struct ks_pg_link *link, const char *url, const char *user, c
         {"dbname", url},
         {"user", user},
         {"password", password},
+        {"sslmode", security.sslmode},
+        {"sslrootcert", security.sslrootcert},
+        {"require_auth", security.require_auth},
         {"client_encoding", "UTF8"},
         {NULL, NULL},
     };
@@ -148,6 +159,10 @@ static void log_in(struct ks_pg_link *link, const char *url, const char *user, c
     if (status == KS_FAULT)
         ks_pg_fail(link, status, "sink.url: %s%s", why,
                    PQuser(link->conn) && *PQuser(link->conn) ? "" : "; set sink.user");
+    else if (status && security.require_auth && breaks_require_auth(link->conn))
+        ks_pg_fail(link, status,
+                   "the server asks for the password in clear, and has not been verified; set "
+                   "sslmode in sink.url, as in sslmode=verify-full&sslrootcert=system");
     else if (status)
         ks_pg_fail(link, status, "%s", why);
     else if (PQserverVersion(link->conn) < OLDEST_SERVER * 10000)

@@ -5,4 +5,5 @@ source:
   properties:
     sasl.usernme: ${KAFKA_USER}
     fetch.everything: "1"
+    security.protocol: SASL_SSL
 sink: {dialect: postgres, url: "${DATABASE_URL}", create: true}
