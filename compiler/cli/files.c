@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compiler/spec/encoding.h"
 #include "runtime/base/buffer.h"
 
 enum {
@@ -12,17 +13,15 @@ enum {
     CHUNK = 64 << 10
 };
 
-const struct source *file_read(struct ks_arena *arena, const char *path)
+const struct source *file_read_rest(struct ks_arena *arena, FILE *file, const char *path,
+                                    size_t most)
 {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return NULL;
     struct ks_buffer bytes = {0};
-    while (!feof(file) && !ferror(file) && ks_buffer_size(&bytes) <= LARGEST_FILE) {
+    while (!feof(file) && !ferror(file) && ks_buffer_size(&bytes) <= most) {
         size_t size = fread(ks_buffer_room(&bytes, CHUNK), 1, CHUNK, file);
         bytes.at += size;
     }
-    int failure = ferror(file) ? errno : ks_buffer_size(&bytes) > LARGEST_FILE ? EFBIG : 0;
+    int failure = ferror(file) ? errno : ks_buffer_size(&bytes) > most ? EFBIG : 0;
     fclose(file);
 
     struct source *source = ks_new(arena, struct source);
@@ -30,7 +29,13 @@ const struct source *file_read(struct ks_arena *arena, const char *path)
     source->size = ks_buffer_size(&bytes);
     source->text = ks_buffer_finish(&bytes, arena);
     errno = failure;
-    return failure ? NULL : source;
+    return failure ? NULL : encoding_convert(arena, source, encoding_marked(source));
+}
+
+const struct source *file_read(struct ks_arena *arena, const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    return file ? file_read_rest(arena, file, path, LARGEST_FILE) : NULL;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)

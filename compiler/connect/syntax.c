@@ -8,6 +8,7 @@
 #include "compiler/spec/encoding.h"
 #include "compiler/spec/node.h"
 #include "runtime/base/bom.h"
+#include "runtime/codecs/utf8.h"
 
 enum {
     MOST_OPTIONS = 2000
@@ -116,16 +117,22 @@ static void own_text(struct config_file *file, const struct source *source, size
     file->source = (struct source){source->path, file->text, source->size - skipped};
 }
 
+/* That is how Java writes and reads properties. Many are UTF-8 all the same. */
+static bool is_latin_1(const struct source *source)
+{
+    const char *ending = strrchr(source->path, '.');
+    return ending && strcmp(ending, ".properties") == 0 && !encoding_marked(source) &&
+           !ks_utf8_valid(source->text, source->size);
+}
+
 struct config config_read(struct compilation *c, const struct source *source)
 {
     struct config_file *file = ks_new(&c->arena, struct config_file);
     file->c = c;
     if (source) {
-        own_text(file, source, 0);
-        const struct source *decoded = encoding_to_utf8(c, &file->source);
-        if (decoded)
-            own_text(file, decoded, ks_bom_size(decoded->text, decoded->size));
-        file->is_malformed = !decoded || !read_any(file);
+        source = encoding_convert(&c->arena, source, is_latin_1(source) ? "ISO-8859-1" : NULL);
+        own_text(file, source, ks_bom_size(source->text, source->size));
+        file->is_malformed = !encoding_check(c, &file->source) || !read_any(file);
     }
     return (struct config){file, ""};
 }

@@ -388,9 +388,9 @@ struct node *node_from_yaml(struct compilation *c, const struct source *source)
             ->help = "check that this is the file you meant";
         return NULL;
     }
-    struct reader r = {.c = c, .source = encoding_to_utf8(c, source)};
-    if (!r.source)
+    if (!encoding_check(c, source))
         return NULL;
+    struct reader r = {.c = c, .source = source};
     index_characters(&r);
 
     yaml_parser_initialize(&r.parser);

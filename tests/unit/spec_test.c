@@ -45,12 +45,10 @@ static void check_greeting(const struct node *root)
 
 TEST(files_as_editors_save_them)
 {
-    static const char utf16[] = "\xff\xfe#\0\r\0\n\0b\0:\0 \0\xe9\0\x3d\xd8\x00\xde";
     check_greeting(yaml("\xef\xbb\xbf"
                         "a: ü\r\nb: é😀\r\n\r\n"));
     check_greeting(yaml("a: 1\rb: é😀"));
     check_greeting(yaml("---\nb: é😀\n---\n# nothing\n"));
-    check_greeting(node_from_yaml(&c, source_of(utf16, sizeof utf16 - 1)));
     CHECK(!yaml("a: caf\xe9\n") && first_code() == DIAG_ENCODING);
 }
 

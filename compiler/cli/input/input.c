@@ -7,9 +7,15 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "compiler/cli/files.h"
 #include "compiler/cli/input/container.h"
 #include "compiler/sample/message.h"
+#include "compiler/spec/encoding.h"
 #include "runtime/codecs/json_scan.h"
+
+enum {
+    LARGEST_CONVERTED = 256 << 20
+};
 
 struct input {
     struct ks_input base;
@@ -73,7 +79,8 @@ static enum ks_status parse_line(struct input *input, size_t size, struct ks_are
 {
     struct compilation c = {0};
     struct source line = {input->name, input->line, size};
-    const struct node *node = node_from_json(&c, (struct span){&line, 0, size});
+    const struct node *node =
+        encoding_check(&c, &line) ? node_from_json(&c, (struct span){&line, 0, size}) : NULL;
     if (node)
         message_from_node(&c, &input->job->plan, node, arena, message);
     enum ks_status status =
@@ -106,10 +113,22 @@ static bool may_wait(struct ks_input *base)
     return poll(&file, 1, 0) == 0;
 }
 
+/* JSON Lines that start with the byte order mark of UTF-16 or UTF-32 are converted as a whole. */
+static FILE *in_utf8(struct ks_arena *arena, FILE *file, const char *name)
+{
+    int first = ungetc(getc(file), file);
+    if (first != 0xff && first != 0xfe && first != 0)
+        return file;
+    const struct source *text = file_read_rest(arena, file, name, LARGEST_CONVERTED);
+    return text ? fmemopen((void *)text->text, text->size, "r") : NULL;
+}
+
 struct ks_input *input_open(struct job *job, const char *path)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     FILE *file = is_stdin ? stdin : fopen(path, "rb");
+    if (file)
+        file = in_utf8(&job->c.arena, file, path);
     if (!file) {
         job_ok(job, ks_fail(&job->error, KS_FAULT, "cannot read %s: %s", path, strerror(errno)));
         return NULL;

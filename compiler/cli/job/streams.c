@@ -9,6 +9,7 @@
 #include "compiler/cli/job/records.h"
 #include "compiler/cli/job/schema_file.h"
 #include "compiler/formats/format.h"
+#include "compiler/spec/encoding.h"
 
 /* The keys or the values of one topic. */
 struct search {
@@ -60,19 +61,23 @@ static void add_text(const struct search *s, const char *text)
     add_version(s, schema, NULL);
 }
 
+/* protoc takes any bytes in a comment. */
+static bool is_text(const struct search *s, const struct source *file)
+{
+    bool is_proto = strcmp(s->part->format.value, "protobuf") == 0;
+    return (is_proto && strlen(file->text) == file->size) || encoding_check(s->c, file);
+}
+
 static void add_local_file(const struct search *s)
 {
     const char *path = job_path_of(s->job, s->part->schema.value);
     const struct source *file = file_read(&s->c->arena, path);
-    const char *why = !file                              ? strerror(errno)
-                      : strlen(file->text) != file->size ? "it is not UTF-8 text"
-                                                         : NULL;
-    if (why)
+    if (!file)
         diag_help(s->c,
                   diag_error(s->c, s->part->schema.node->span, DIAG_SCHEMA_FILE,
-                             "cannot read %s: %s", path, why),
+                             "cannot read %s: %s", path, strerror(errno)),
                   "name a UTF-8 file, by its path from the spec's folder");
-    else
+    else if (is_text(s, file))
         add_records(s, schema_file_resolve(s->job, s->part->format.value, file), NULL, NULL);
     check_message(s);
 }
