@@ -12,7 +12,7 @@ import yaml
 
 from tests.support.avro import record
 from tests.support.kspec import SECRET
-from tests.test_cases import CASES, Case
+from tests.test_cases import CASES, COMPILERS, Case
 
 EXAMPLES = Path(__file__).parent.parent / "examples" / "connect"
 CONFIGS = sorted((CASES / "import").glob("*/connector.*"))
@@ -74,6 +74,20 @@ def test_as_windows_saves_it(kspec, name, encoding):
     assert kspec("import", saved).stdout == kspec("import", EXAMPLES / name).stdout
 
 
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8"])
+def test_properties_as_java_or_an_editor_saves_them(kspec, encoding):
+    lines = [f"{name}={value}\n" for name, value in {**BASE, "table.name.format": "größe"}.items()]
+    saved = kspec.folder / "c.properties"
+    saved.write_bytes("".join(["# Geändert\n", *lines]).encode(encoding))
+    assert yaml.safe_load(kspec("import", saved).stdout)["sink"]["table"] == "größe"
+
+
+def test_json_in_latin_1_is_named(kspec):
+    saved = kspec.folder / "c.json"
+    saved.write_bytes(json.dumps({**BASE, "name": "größe"}, ensure_ascii=False).encode("latin-1"))
+    assert "Latin-1" in kspec("import", saved, expect=1).stderr
+
+
 def test_output_file(kspec):
     config = kspec.write("c.json", json.dumps(BASE))
     assert kspec("import", config, "-o", "orders.yaml").stdout == ""
@@ -82,10 +96,108 @@ def test_output_file(kspec):
     assert json.loads(config.read_text()) == BASE
 
 
-def rows(kspec, spec, *records):
+def rows(kspec, spec, *records, compiler="tcc"):
     lines = "".join(json.dumps(record) + "\n" for record in records)
-    printed = kspec("run", spec, "--input", "-", "--dry-run", stdin=lines).stdout
+    flags = "--input", "-", "--dry-run", "--compiler", compiler
+    printed = kspec("run", spec, *flags, stdin=lines).stdout
     return [json.loads(line) for line in printed.splitlines()]
+
+
+def imported(kspec, changes, expect=0):
+    """The spec for an Avro connector with those options."""
+    config = BASE | {"value.converter": "io.confluent.connect.avro.AvroConverter"} | changes
+    kspec("import", kspec.write("c.json", json.dumps(config)), "-o", "spec.yaml", expect=expect)
+    return kspec.folder / "spec.yaml"
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_an_untranslated_part_is_refused_until_it_is_settled(kspec, registry, compiler):
+    registry.register("orders-value", record("Order", id="int", card="string"))
+    scrub = {"transforms": "scrub", "transforms.scrub.type": "com.example.DropCard"}
+    spec = imported(kspec, scrub, expect=1)
+    for command in ("check", "run", "build"):
+        refused = kspec(command, spec, expect=1).stderr
+        assert "error[K0803]" in refused
+        assert "com.example.DropCard" in refused
+
+    kept = [line for line in spec.read_text().splitlines() if "DropCard" not in line]
+    spec.write_text("\n".join([*kept, "transforms: [replace_field: {exclude: card}]"]))
+    [written] = rows(kspec, spec, {"value": {"id": 1, "card": "4111"}}, compiler=compiler)
+    assert written["row"] == {"id": 1}
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_oracle_stores_an_empty_string_as_it_did(kspec, registry, compiler):
+    registry.register("orders-value", record("Order", id="int", note=["null", "string"]))
+    spec = imported(kspec, {"connection.url": "jdbc:oracle:thin:@//127.0.0.1:1521/shop"})
+    [written] = rows(kspec, spec, {"value": {"id": 1, "note": ""}}, compiler=compiler)
+    assert written["row"] == {"id": 1, "note": None}
+
+
+CONVERT = {
+    "transforms": "at",
+    "transforms.at.type": "TimestampConverter$Value",
+    "transforms.at.field": "at",
+    "transforms.at.target.type": "Timestamp",
+}
+PARSE = CONVERT | {"transforms.at.format": "yyyy-MM-dd'T'HH:mm'Z'"}
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize(
+    ("options", "given", "column", "stored"),
+    [
+        (CONVERT, 1000, "timestamp", "1970-01-01 00:00:01"),
+        (
+            CONVERT | {"db.timezone": "Europe/Oslo"},
+            1717236000000,
+            "timestamp",
+            "2024-06-01 12:00:00",
+        ),
+        (PARSE, "2024-06-01T10:00Z", "timestamptz", "2024-06-01 10:00:00+00"),
+    ],
+    ids=["early", "zone", "text"],
+)
+def test_times_are_stored_as_connect_did(
+    kspec, registry, db, compiler, options, given, column, stored
+):
+    registry.register("orders-value", record("Order", at="long" if options != PARSE else "string"))
+    db.execute(f"CREATE TABLE orders (at {column})")
+    flags = "--input", "-", "--compiler", compiler
+    kspec("run", imported(kspec, options), *flags, stdin=json.dumps({"value": {"at": given}}))
+    assert db.text("TABLE orders") == [(stored,)]
+
+
+def test_text_that_connect_shifted_into_a_zone_has_to_be_settled(kspec):
+    spec = imported(kspec, PARSE | {"db.timezone": "Europe/Oslo"}, expect=1)
+    assert "db.timezone shifts" in yaml.safe_load(spec.read_text())["untranslated"][0]
+
+
+def test_use_latest_version_is_said_to_differ(kspec):
+    option = "value.converter.use.latest.version"
+    text = imported(kspec, {option: "true"}).read_text()
+    assert "# Differs: with use.latest.version" in text
+    assert "Of no use" not in text
+    assert "use.latest.version" not in imported(kspec, {option: "false"}).read_text()
+
+
+def test_only_a_providers_reference_becomes_a_variable(kspec, registry):
+    registry.register("orders-value", record("Order", id="int"))
+    config = {
+        "transforms": "site,plain",
+        "predicates": "marked",
+        "predicates.marked.type": "HasHeaderKey",
+        "predicates.marked.name": "${mark}",
+        "transforms.plain.predicate": "marked",
+    }
+    for name, value in {"site": "at ${env:SITE}", "plain": "${SITE}"}.items():
+        config[f"transforms.{name}.type"] = "InsertField$Value"
+        config[f"transforms.{name}.static.field"] = name
+        config[f"transforms.{name}.static.value"] = value
+    kspec.env["SITE"] = "Oslo"
+    marked = {"value": {"id": 1}, "headers": {"${mark}": ""}}
+    [written] = rows(kspec, imported(kspec, config), marked)
+    assert written["row"] == {"id": 1, "site": "at Oslo", "plain": "${SITE}"}
 
 
 def test_imported_event_store_runs(kspec):

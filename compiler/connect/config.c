@@ -102,6 +102,12 @@ static bool names_a_provider(const char *value)
     return false;
 }
 
+bool config_is_provided(struct config config, const char *name)
+{
+    const struct entry *entry = find(config, name);
+    return entry && names_a_provider(entry->value);
+}
+
 const char *config_exact(struct config config, const char *name)
 {
     struct entry *entry = take(config, name);

@@ -51,6 +51,9 @@ const char *config_name(struct config config, const struct entry *entry);
 bool config_names(struct config config, const char *name);
 bool config_has(struct config config, const char *name);
 
+/* Does a config provider supply some of its value? It is not taken. */
+bool config_is_provided(struct config config, const char *name);
+
 /* For a value that may be secret or come from a config provider. NULL when absent or empty. */
 struct entry *config_take(struct config config, const char *name);
 

@@ -277,7 +277,7 @@ static void set_login(struct url *url, const char *user_option)
     const struct entry *password = config_take(im->config, "connection.password");
     if (url->user || user)
         draft_text(im->sink, "user",
-                   variables_address(im, "DATABASE_USER", url->user ? url->user : user, NULL));
+                   variables_default(im, "DATABASE_USER", url->user ? url->user : user, NULL));
 
     /* The URL has been translated, so a reference in it is a variable by now. */
     const char *in_url = url->password.value;
@@ -315,5 +315,8 @@ enum letter_case connection_import(struct importer *im, const char *user_option)
     set_url(&url, database, text);
     set_login(&url, user_option);
     set_schema(&url, database);
+    /* Oracle stored Connect's empty strings as NULL. */
+    if (strcmp(database->dialect, "oracle") == 0)
+        draft_true(im->sink, "empty_as_null");
     return database->unquoted;
 }

@@ -126,6 +126,24 @@ struct config import_consumer_config(struct importer *im, const char *name)
     return own;
 }
 
+/* Without security.protocol Connect spoke plain text, whatever else was set. */
+static void settle_protocol(struct importer *im)
+{
+    static const char name[] = "security.protocol";
+    const struct draft *set = draft_find(im->source, "properties");
+    if (!set || draft_find(set, name))
+        return;
+    bool secures = false;
+    ks_each(property, &set->children)
+        secures |=
+            config_after((*property)->key, "sasl.") || config_after((*property)->key, "ssl.");
+    if (secures)
+        import_property(
+            im, name,
+            variables_require(im, "KAFKA_SECURITY_PROTOCOL",
+                              "the worker's consumer.security.protocol, or else PLAINTEXT"));
+}
+
 void import_consumer(struct importer *im)
 {
     struct config own = config_within(im->config, "consumer.override");
@@ -136,6 +154,7 @@ void import_consumer(struct importer *im)
         if (config_names(config, row->name))
             translate(im, config, row);
     }
+    settle_protocol(im);
     import_needless(im, own, needless);
     import_needless(im, shared, needless);
 

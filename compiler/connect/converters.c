@@ -225,6 +225,11 @@ static void import_part(struct importer *im, const struct part *part, bool needs
                    "Assumed: the config names no %s. To take the worker's, import with "
                    "--worker FILE.",
                    part->option);
+    if (part->converter->is_registered && config_flag(part->options, "use.latest.version", false))
+        draft_note(draft,
+                   "Differs: with use.latest.version, Connect read every record as the latest "
+                   "schema has it. kspec reads each by its own, so an old record still writes "
+                   "a field that the latest lacks, unless replace_field excludes it.");
     if (needs_fields && part->converter == &schemaless)
         diag_help(im->c,
                   config_refuse(part->options, "schemas.enable",

@@ -89,6 +89,7 @@ static const char *import_name(struct importer *im)
 
 static void add_sections(struct importer *im)
 {
+    im->untranslated = draft_list(im->root, "untranslated");
     im->source = draft_map(im->root, "source");
     im->routes = draft_list(im->root, "routes");
     im->transforms = draft_list(im->root, "transforms");
@@ -122,12 +123,25 @@ static void refuse_the_rest(struct importer *im)
     }
 }
 
+/* The spec is refused for as long as it lists any. */
+static void list_untranslated(struct importer *im)
+{
+    struct ks_map seen = {0};
+    ks_each(each, &im->c->diagnostics) {
+        const struct diagnostic *diagnostic = *each;
+        if (ks_map_find(&seen, diagnostic->message))
+            continue;
+        struct draft *item = draft_text(im->untranslated, NULL, diagnostic->message);
+        ks_map_set(&seen, im->arena, diagnostic->message, item);
+        if (diagnostic->help)
+            draft_note(item, "Help: %s", diagnostic->help);
+    }
+}
+
 static void write_heading(struct importer *im, const struct connector *connector)
 {
     draft_note(im->root, "Imported from %s. Stop the connector before this runs.",
                connector->title);
-    ks_each(diagnostic, &im->c->diagnostics)
-        draft_note(im->root, "NOT TRANSLATED: %s.", (*diagnostic)->message);
     ks_each(variable, &im->variables)
         draft_note(im->root, "Set %s: %s.", variable->name, variable->meaning);
     if (im->needless.count)
@@ -161,6 +175,7 @@ static const char *translate(struct importer *im)
     import_errors(im);
     import_tasks(im);
     refuse_the_rest(im);
+    list_untranslated(im);
     write_heading(im, connector);
 
     const char *yaml = draft_print(im->root);

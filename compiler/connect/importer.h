@@ -20,7 +20,7 @@ struct importer {
     struct compilation *c;
     struct ks_arena *arena;
     struct config config, worker;
-    struct draft *root, *source, *routes, *transforms, *sink, *errors, *runtime;
+    struct draft *root, *untranslated, *source, *routes, *transforms, *sink, *errors, *runtime;
 
     KS_LIST(struct variable) variables; /* those that have no default */
     struct ks_strings needless;         /* options that kspec does without */
@@ -38,6 +38,7 @@ struct importer {
     bool edits_value;         /* some transform so far does */
     bool renames_fields;      /* likewise; or it adds or drops some */
     bool unwraps;             /* the spec starts with `debezium` */
+    bool parses_times;        /* some transform makes a timestamp of text without a zone */
     bool needs_schema;        /* the sink makes a column of each field */
     bool skips_bad_data;      /* by an option of the connector's own */
 };

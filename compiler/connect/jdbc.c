@@ -91,15 +91,31 @@ static void import_projection(struct importer *im, const char *option, const cha
     draft_texts(import_step(im, "replace_field"), as, &fields);
 }
 
-static void require_utc(struct importer *im, const char *option)
+static bool is_utc(const char *zone)
 {
-    static const char *const names[] = {"UTC", "Etc/UTC", "GMT", "Etc/GMT", "Z", "DB_TIMEZONE"};
-    const char *zone = config_text(im->config, option, "UTC");
+    static const char *const names[] = {"UTC", "Etc/UTC", "GMT", "Etc/GMT", "Z"};
     for (size_t i = 0; i < KS_COUNT(names); i++)
         if (strcasecmp(zone, names[i]) == 0)
-            return;
-    config_refuse(im->config, option, "stores times in %s, and kspec stores UTC", zone)->help =
-        "give the columns a type with a time zone before you move, or convert the stored rows";
+            return true;
+    return false;
+}
+
+/* Connect's default is UTC. kspec has none, but needs one only for local times. Returns whether the
+ * zone is another. */
+static bool import_time_zone(struct importer *im, const char *option, bool has_local_times)
+{
+    const char *zone = config_text(im->config, option, "UTC");
+    if (is_utc(zone)) {
+        if (has_local_times || im->parses_times || config_has(im->config, option))
+            draft_text(im->sink, "time_zone", "UTC");
+        return false;
+    }
+    draft_text(im->sink, "time_zone", variables_escape(im, zone));
+    if (im->parses_times)
+        config_refuse(im->config, option, "shifts the times that TimestampConverter read as UTC")
+            ->help =
+            "kspec stores such text as it stands; see whether the table's readers expect that";
+    return true;
 }
 
 static void set_ddl(struct importer *im, bool create, bool evolve)
@@ -114,8 +130,12 @@ void jdbc_import_rest(struct importer *im)
 {
     bool create = config_flag(im->config, "auto.create", false);
     set_ddl(im, create, config_flag(im->config, "auto.evolve", false));
-    require_utc(im, "db.timezone");
-    require_utc(im, "date.timezone");
+    bool shifts_dates = !config_choice(im->config, "date.timezone", CHOICES("DB_TIMEZONE", "UTC"));
+    if (import_time_zone(im, "db.timezone", false))
+        draft_note(
+            draft_find(im->sink, "time_zone"),
+            "Differs: Connect also moved %s into this zone, and kspec keeps them as they are.",
+            shifts_dates ? "dates and times of day" : "times of day");
     import_needless(im, im->config,
                     CHOICES("batch.size", "max.retries", "retry.backoff.ms", "connection.attempts",
                             "connection.backoff.ms", "table.types", "mssql.use.merge.holdlock",
@@ -214,7 +234,7 @@ void import_debezium_sink(struct importer *im)
     bool evolves =
         config_choice(config, "schema.evolution", CHOICES("none", "basic", "validate-only")) == 1;
     set_ddl(im, evolves, evolves);
-    require_utc(im, config_either(config, "use.time.zone", "database.time_zone"));
+    import_time_zone(im, config_either(config, "use.time.zone", "database.time_zone"), true);
     require_default_naming(
         im, config_either(config, "collection.naming.strategy", "table.naming.strategy"));
     require_default_naming(im, "column.naming.strategy");

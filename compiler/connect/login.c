@@ -99,7 +99,7 @@ static void write_oauth(struct importer *im, const struct oauth *oauth)
         im, "sasl.oauthbearer.token.endpoint.url",
         variables_address(im, "KAFKA_TOKEN_URL", translated(im, url), "the token endpoint's URL"));
     import_property(im, "sasl.oauthbearer.client.id",
-                    variables_address(im, "KAFKA_CLIENT_ID", translated(im, settings[CLIENT]),
+                    variables_default(im, "KAFKA_CLIENT_ID", translated(im, settings[CLIENT]),
                                       "the OAuth client's id"));
     struct entry secret = {.name = "the OAuth client's secret",
                            .value = settings[SECRET] ? settings[SECRET] : ""};

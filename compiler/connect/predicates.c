@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "compiler/connect/variables.h"
 #include "runtime/base/buffer.h"
 
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
@@ -12,7 +13,7 @@ static const char *quoted(struct importer *im, const char *text, char quote)
 {
     struct ks_buffer out = {0};
     ks_putc(&out, quote);
-    for (; *text; text++) {
+    for (text = variables_escape(im, text); *text; text++) {
         if (*text == quote)
             ks_putc(&out, quote);
         ks_putc(&out, *text);

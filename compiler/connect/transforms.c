@@ -11,6 +11,7 @@ enum shape {
     TEXT,
     EXACT,   /* a text that may be empty */
     PATTERN, /* the same, and its ${...} are the transform's own */
+    VALUE,   /* an exact text that may come from a config provider */
     FIELD,   /* a name, which ! or ? may follow */
     WORD,    /* one of a few, in any letter case */
     NUMBER,
@@ -94,14 +95,36 @@ static void finish_tombstone_handler(struct step *step)
     draft_text(step->item, "drop_if", "$value IS NULL");
 }
 
+/* In a Java date pattern, letters between single quotes are plain text. */
+static bool names_a_zone(const char *pattern)
+{
+    for (bool is_quoted = false; *pattern; pattern++) {
+        is_quoted ^= *pattern == '\'';
+        if (!is_quoted && strchr("XZz", *pattern))
+            return true;
+    }
+    return false;
+}
+
 static void finish_timestamp_converter(struct step *step)
 {
     const struct draft *unit = draft_find(step->options, "unix_precision");
     if (unit && (config_after(unit->text, "micro") || config_after(unit->text, "nano")))
         draft_note(step->item, "Differs: Connect cut times to milliseconds. To do so too, add "
                                "`truncate_to: milliseconds`.");
-    if (draft_find(step->options, "format"))
+
+    const struct draft *format = draft_find(step->options, "format");
+    const struct draft *target = draft_find(step->options, "target_type");
+    const char *type = target ? target->text : "";
+    if (format)
         draft_note(step->item, "Differs: text has to fit the format exactly; Java was lenient.");
+    if (format && strcmp(type, "timestamp") == 0 && !names_a_zone(format->text))
+        step->im->parses_times = true;
+
+    /* Connect's default is a stated unit: without one, kspec would refuse early 1970. */
+    bool counts = !format || strcmp(type, "string") == 0 || strcmp(type, "unix") == 0;
+    if (!unit && counts)
+        draft_text(step->options, "unix_precision", "milliseconds");
 }
 
 static void finish_regex_router(struct step *step)
@@ -138,7 +161,7 @@ static const struct smt smts[] = {
     {APACHE "InsertField", "insert_field", HAS_PART,
      .options = OPTIONS({"topic.field", .shape = FIELD}, {"partition.field", .shape = FIELD},
                         {"offset.field", .shape = FIELD}, {"timestamp.field", .shape = FIELD},
-                        {"static.field", .shape = FIELD}, {"static.value", .shape = EXACT})},
+                        {"static.field", .shape = FIELD}, {"static.value", .shape = VALUE})},
     {APACHE "MaskField", "mask_field", HAS_PART | KEEPS_NAMES,
      .options = OPTIONS({"fields", .shape = LIST}, {"replacement", .shape = TEXT})},
     {APACHE "ReplaceField", "replace_field", HAS_PART,
@@ -153,7 +176,7 @@ static const struct smt smts[] = {
                         {"format", .shape = TEXT}, {"unix.precision", .shape = WORD}),
      .finish = finish_timestamp_converter},
     {APACHE "RegexRouter", "regex_router", NO_FIELDS,
-     .options = OPTIONS({"regex", .shape = PATTERN}, {"replacement", .shape = PATTERN}),
+     .options = OPTIONS({"regex", .shape = EXACT}, {"replacement", .shape = PATTERN}),
      .finish = finish_regex_router},
     {APACHE "TimestampRouter", "timestamp_router", NO_FIELDS,
      .options = OPTIONS({"topic.format", .shape = PATTERN}, {"timestamp.format", .shape = TEXT}),
@@ -162,7 +185,7 @@ static const struct smt smts[] = {
      .options = OPTIONS({"fields", .shape = TEXT}, {"headers", .shape = TEXT},
                         {"operation", .shape = WORD})},
     {APACHE "InsertHeader", "insert_header", NO_FIELDS,
-     .options = OPTIONS({"header", .shape = TEXT}, {"value.literal", .shape = EXACT})},
+     .options = OPTIONS({"header", .shape = TEXT}, {"value.literal", .shape = VALUE})},
     {APACHE "DropHeaders", "drop_headers", NO_FIELDS,
      .options = OPTIONS({"headers", .shape = LIST})},
     {APACHE "Filter", "drop_if", NO_FIELDS, .finish = finish_filter},
@@ -187,8 +210,14 @@ static void copy_option(struct step *step, const struct smt_option *option)
     const char *name = option->old_name
                            ? config_either(step->config, option->name, option->old_name)
                            : option->name;
+    if (option->shape == VALUE && config_is_provided(step->config, name)) {
+        draft_text(step->options, key, variables_option(im, step->config, name));
+        return;
+    }
     const char *text = config_exact(step->config, name);
-    if (!text || (!*text && option->shape != EXACT && option->shape != PATTERN))
+    bool may_be_empty =
+        option->shape == EXACT || option->shape == PATTERN || option->shape == VALUE;
+    if (!text || (!*text && !may_be_empty))
         return;
 
     struct ks_strings items;
@@ -198,6 +227,7 @@ static void copy_option(struct step *step, const struct smt_option *option)
         __attribute__((fallthrough));
     case TEXT:
     case EXACT:
+    case VALUE:
         draft_text(step->options, key, variables_escape(im, text));
         break;
     case PATTERN:

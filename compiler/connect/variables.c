@@ -114,11 +114,23 @@ const char *variables_secret(struct importer *im, const struct entry *entry, con
     return variables_is_reference(own) ? own : variables_require(im, name, entry->name);
 }
 
+const char *variables_default(struct importer *im, const char *name, const char *value,
+                              const char *meaning)
+{
+    if (!value)
+        return variables_require(im, name, meaning);
+    /* A brace would end the default early. */
+    return strchr(value, '}') ? value : ks_format(im->arena, "${%s:-%s}", name, value);
+}
+
 const char *variables_address(struct importer *im, const char *name, const char *address,
                               const char *meaning)
 {
     if (!address)
         return variables_require(im, name, meaning);
-    /* A brace would end the default early. */
-    return strchr(address, '}') ? address : ks_format(im->arena, "${%s:-%s}", name, address);
+    const char *scheme_end = strstr(address, "://");
+    bool host_is_variable = config_after(scheme_end ? scheme_end + strlen("://") : address, "${");
+    if (host_is_variable && !strchr(address, ','))
+        return address;
+    return variables_require(im, name, ks_format(im->arena, "the connector used \"%s\"", address));
 }

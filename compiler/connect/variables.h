@@ -19,8 +19,14 @@ const char *variables_require(struct importer *im, const char *name, const char 
 /* A secret's own reference to a provider if it is one, and ${NAME} otherwise. NULL for NULL. */
 const char *variables_secret(struct importer *im, const struct entry *entry, const char *name);
 
-/* ${NAME:-address}, so that the spec can be pointed elsewhere. The address is translated already,
- * and NULL when it is not known. */
+/* In these two the value is translated already. When it is NULL, the heading gives `meaning`. */
+
+/* ${NAME:-value} */
+const char *variables_default(struct importer *im, const char *name, const char *value,
+                              const char *meaning);
+
+/* ${NAME}, with the old address only in the heading: a trial must not reach the real servers just
+ * because a variable was forgotten. */
 const char *variables_address(struct importer *im, const char *name, const char *address,
                               const char *meaning);
 

@@ -140,6 +140,10 @@ const struct spec *spec_read(struct compilation *c, const struct source *file)
 
     bool ok = options_read(c, spec_options, spec->root, "", spec);
     fill_in(c, spec);
+    ks_each(part, &spec->untranslated)
+        diag_error(c, part->node->span, DIAG_UNSETTLED,
+                   "the spec does not yet do all that its connector did")
+            ->help = "add this part to the spec, or decide to do without it; then remove this item";
     spec_read_routes(c, spec);
     if (is_sound(c, spec, "source"))
         spec_check_source(c, spec);

@@ -167,6 +167,7 @@ struct spec {
     struct spec_errors errors;
     struct spec_runtime runtime;
     const struct node *tests;
+    struct texts untranslated;
 
     const struct ks_setting *settings; /* see runtime/base/settings.h */
 };

@@ -240,5 +240,7 @@ const struct option spec_options[] = {
     {OPTION(spec, errors, SECTION, "what happens to bad records"), .options = errors_options},
     {OPTION(spec, runtime, SECTION, "workers, batches and metrics"), .options = runtime_options},
     {OPTION(spec, tests, NODE, "records, and the writes that `kspec test` expects of them")},
+    {OPTION(spec, untranslated, TEXTS, "what `kspec import` left out; each item is an error"),
+     .flags = OPTION_PATTERN},
     {0},
 };

@@ -1,10 +1,12 @@
 # Imported from the Tile38 sink. Stop the connector before this runs.
+# Set KAFKA_BROKERS: the connector used "kafka-1.example.com:9093,kafka-2.example.com:9093".
+# Set TILE38_URL: the connector used "tile38://geo.example.com:9851".
 # Set TILE38_PASSWORD: as in Connect's environment.
 # Set KAFKA_USER: the username in sasl.jaas.config.
 # Set KAFKA_PASSWORD: the password in sasl.jaas.config.
 name: bus-positions
 source:
-  brokers: ${KAFKA_BROKERS:-kafka-1.example.com:9093,kafka-2.example.com:9093}
+  brokers: ${KAFKA_BROKERS}
   topics: [buses, stops]
   # The connector's own group, so kspec goes on from its offsets.
   group: connect-bus-positions
@@ -22,7 +24,7 @@ transforms:
     when: $topic = 'stops'
 sink:
   dialect: tile38
-  url: ${TILE38_URL:-tile38://geo.example.com:9851}
+  url: ${TILE38_URL}
   password: ${TILE38_PASSWORD}
   # Differs: a value with spaces stays one argument, and `expire` applies to the id that was set,
   #   not to the record's key.

@@ -1,14 +1,17 @@
 # Imported from Debezium's JDBC sink. Stop the connector before this runs.
+# Set KAFKA_BROKERS: the connector used "kafka-1.example.com:9093,kafka-2.example.com:9093".
+# Set DATABASE_URL: the connector used "postgresql://db.example.com/mirror".
 # Set MIRROR_PASSWORD: as in Connect's environment.
+# Set SCHEMA_REGISTRY_URL: the connector used "https://registry.example.com".
 # Set KAFKA_USER: the username in sasl.jaas.config.
 # Set KAFKA_PASSWORD: the password in sasl.jaas.config.
 name: inventory-mirror
 source:
-  brokers: ${KAFKA_BROKERS:-kafka-1.example.com:9093,kafka-2.example.com:9093}
+  brokers: ${KAFKA_BROKERS}
   topics: [erp.public.products, erp.public.stock]
   # The connector's own group, so kspec goes on from its offsets.
   group: connect-inventory-mirror
-  registry: ${SCHEMA_REGISTRY_URL:-https://registry.example.com}
+  registry: ${SCHEMA_REGISTRY_URL}
   key: avro
   value: avro
   properties:
@@ -26,7 +29,7 @@ transforms:
       replacement: $1_$2_$3
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db.example.com/mirror}
+  url: ${DATABASE_URL}
   user: ${DATABASE_USER:-mirror}
   password: ${MIRROR_PASSWORD}
   table: ${topic}
@@ -36,3 +39,4 @@ sink:
   tombstones: delete
   create: true
   evolve: true
+  time_zone: UTC

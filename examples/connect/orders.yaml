@@ -1,14 +1,18 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
+# Set KAFKA_BROKERS: the connector used "kafka-1.example.com:9093,kafka-2.example.com:9093".
+# Set DATABASE_URL: the connector used
+#   "postgresql://db.example.com:5432/warehouse?sslmode=verify-full".
 # Set SECRET_DB_PASSWORD: what ${file:/etc/connect/db.properties:db.password} was.
+# Set SCHEMA_REGISTRY_URL: the connector used "http://registry.example.com:8081".
 # Set KAFKA_USER: the username in sasl.jaas.config.
 # Set KAFKA_PASSWORD: the password in sasl.jaas.config.
 name: orders-to-postgres
 source:
-  brokers: ${KAFKA_BROKERS:-kafka-1.example.com:9093,kafka-2.example.com:9093}
+  brokers: ${KAFKA_BROKERS}
   topics: [shop-orders]
   # The connector's own group, so kspec goes on from its offsets.
   group: connect-orders-to-postgres
-  registry: ${SCHEMA_REGISTRY_URL:-http://registry.example.com:8081}
+  registry: ${SCHEMA_REGISTRY_URL}
   key: string
   value: avro
   properties:
@@ -19,11 +23,11 @@ source:
 transforms:
   - flatten: {delimiter: _}
   - replace_field: {exclude: [customer_email]}
-  - timestamp_converter: {field: placed_at, target_type: timestamp}
+  - timestamp_converter: {field: placed_at, target_type: timestamp, unix_precision: milliseconds}
 # Differs: a null stays NULL, where Connect wrote the schema's default.
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db.example.com:5432/warehouse?sslmode=verify-full}
+  url: ${DATABASE_URL}
   user: ${DATABASE_USER:-sink}
   password: ${SECRET_DB_PASSWORD}
   schema: sales

@@ -1,10 +1,12 @@
 # Imported from the event-store sink. Stop the connector before this runs.
+# Set KAFKA_BROKERS: the connector used "kafka-1.example.com:9093,kafka-2.example.com:9093".
+# Set DATABASE_URL: the connector used "postgresql://db.example.com:5432/events".
 # Set EVENTS_PASSWORD: as in Connect's environment.
 # Set KAFKA_USER: the username in sasl.jaas.config.
 # Set KAFKA_PASSWORD: the password in sasl.jaas.config.
 name: payment-events
 source:
-  brokers: ${KAFKA_BROKERS:-kafka-1.example.com:9093,kafka-2.example.com:9093}
+  brokers: ${KAFKA_BROKERS}
   topics: [payments]
   # The connector's own group, so kspec goes on from its offsets.
   group: connect-payment-events
@@ -29,7 +31,7 @@ transforms:
   - cast: {payment_id: int64}
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db.example.com:5432/events}
+  url: ${DATABASE_URL}
   user: ${DATABASE_USER:-sink}
   password: ${EVENTS_PASSWORD}
   table: ${topic}

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 from decimal import Decimal
 
 from tests.support.avro import record
@@ -82,10 +83,15 @@ def test_cut_over_and_back(kspec, compile_spec, kafka, producer, registry, topic
     spec = kspec.write("orders.yaml", kspec("import", kspec.write("orders.json", config)).stdout)
     assert SECRET in config and SECRET not in spec.read_text()
 
-    # The addresses come from the config, through the spec's defaults.
-    kspec.env |= {"DATABASE_URL": None, "SCHEMA_REGISTRY_URL": None, "DATABASE_PASSWORD": password}
+    kspec.env |= {"DATABASE_URL": None, "DATABASE_PASSWORD": password}
+    program = compile_spec(spec)
+    assert "DATABASE_URL is not set" in program.run("--until-end", expect=1).stderr
+    assert db.count("kspec_offsets") == 0
+
+    old_addresses = re.findall(r'Set (\w+): the connector used[\s#]+"(.*)"', spec.read_text())
+    kspec.env |= dict(old_addresses)
     kspec("check", spec, "--target", "--deny-warnings")
-    compile_spec(spec).run("--until-end")
+    program.run("--until-end")
 
     assert db.columns("sales", "Orders") == columns
     assert db.query('TABLE sales."Orders" ORDER BY id') == [

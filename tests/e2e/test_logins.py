@@ -129,7 +129,7 @@ def test_an_imported_oauthbearer_login_works(kspec, numbered, kafka, endpoint, a
     imported = kspec("import", kspec.write("c.json", json.dumps({"name": "c", **config}))).stdout
     properties = yaml.safe_load(imported)["source"]["properties"]
 
-    kspec.env["KAFKA_CLIENT_SECRET"] = endpoint.secret
+    kspec.env.update(KAFKA_TOKEN_URL=endpoint.url, KAFKA_CLIENT_SECRET=endpoint.secret)
     kspec.env.update(KAFKA_CA_FILE=kafka.folder / "ca.pem", KAFKA_TOKEN_CA_FILE=authority.cert)
     numbered.send(1)
     numbered.program(source={"brokers": kafka.secure_brokers}, properties=properties).run(

@@ -7,6 +7,7 @@
 # Set SECRET_TABLE_NAME: what ${file:/etc/db.properties:table.name} was.
 # Set REGISTRY: as in Connect's environment.
 # Set SECRET_PASSWORD_2: what ${vault:kafka:password} was.
+# Set KAFKA_SECURITY_PROTOCOL: the worker's consumer.security.protocol, or else PLAINTEXT.
 name: orders
 source:
   brokers: ${KAFKA_BROKERS}
@@ -20,6 +21,7 @@ source:
   value: avro
   properties:
     ssl.key.password: ${SECRET_PASSWORD_2}
+    security.protocol: ${KAFKA_SECURITY_PROTOCOL}
 # Differs: a null stays NULL, where Connect wrote the schema's default.
 sink:
   dialect: postgres

@@ -1,5 +1,6 @@
 # Imported from Debezium's JDBC sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used "postgresql://db/shop".
 name: orders
 source:
   brokers: ${KAFKA_BROKERS}
@@ -24,10 +25,11 @@ transforms:
   - replace_field: {exclude: [notes]}
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db/shop}
+  url: ${DATABASE_URL}
   schema: mirror
   table: ${topic}
   mode: insert
   keys: [__connect_topic, __connect_partition, __connect_offset]
   keys_from: kafka
   tombstones: skip
+  time_zone: UTC

@@ -1,5 +1,6 @@
 # Imported from Debezium's JDBC sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used "postgresql://db/shop".
 name: orders
 source:
   brokers: ${KAFKA_BROKERS}
@@ -18,9 +19,10 @@ transforms:
       replacement: $1
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db/shop}
+  url: ${DATABASE_URL}
   table: ${topic}
   identifiers: lower
   mode: upsert
   keys: [id]
   tombstones: skip
+  time_zone: UTC

@@ -1,13 +1,15 @@
 # Imported from the event-store sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used "Driver=NetezzaSQL;Servername=nz;Port=5480;Database=events".
 # Set DATABASE_PASSWORD: the password in connection.url.
+# Set SCHEMA_REGISTRY_URL: the connector used "http://registry".
 name: orders
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [orders]
   # The connector's own group, so kspec goes on from its offsets.
   group: connect-orders
-  registry: ${SCHEMA_REGISTRY_URL:-http://registry}
+  registry: ${SCHEMA_REGISTRY_URL}
   value: {format: avro, strategy: record}
 routes:
   - name: Placed
@@ -25,7 +27,7 @@ transforms:
 sink:
   dialect: netezza
   # Assumed: odbcinst.ini calls the driver NetezzaSQL.
-  url: ${DATABASE_URL:-Driver=NetezzaSQL;Servername=nz;Port=5480;Database=events}
+  url: ${DATABASE_URL}
   user: ${DATABASE_USER:-admin}
   password: ${DATABASE_PASSWORD}
   table: ${topic}

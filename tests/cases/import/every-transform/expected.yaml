@@ -1,5 +1,6 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used "postgresql://db/shop".
 name: orders
 source:
   brokers: ${KAFKA_BROKERS}
@@ -50,7 +51,7 @@ transforms:
 # Differs: a null stays NULL, where Connect wrote the schema's default.
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db/shop}
+  url: ${DATABASE_URL}
   # Assumed: ${topic} has no dot. Connect read schema.table there, and kspec reads one name.
   table: ${topic}
   mode: insert

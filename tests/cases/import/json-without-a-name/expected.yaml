@@ -1,5 +1,6 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used "postgresql://db/shop".
 # Set SCHEMA_REGISTRY_URL: the converter's schema.registry.url.
 name: connector
 source:
@@ -14,7 +15,7 @@ source:
 # Differs: a null stays NULL, where Connect wrote the schema's default.
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db/shop}
+  url: ${DATABASE_URL}
   table: ${topic}
   mode: insert
   tombstones: error

@@ -1,17 +1,24 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
-# NOT TRANSLATED: transforms.own.type com.example.Encrypt$Value has no counterpart in kspec.
-# NOT TRANSLATED: transforms.cast.type org.apache.kafka.connect.transforms.Cast has no counterpart
-#   in kspec.
-# NOT TRANSLATED: connection.url is for mysql, to which kspec does not write.
-# NOT TRANSLATED: insert.mode cannot be "upsret".
-# NOT TRANSLATED: pk.mode makes every field a key, without pk.fields.
-# NOT TRANSLATED: auto.evolve comes from a config provider, but decides what is compiled.
-# NOT TRANSLATED: db.timezone stores times in Europe/Oslo, and kspec stores UTC.
-# NOT TRANSLATED: value.converter.schemas.enable is false, so nothing says which columns there are.
-# NOT TRANSLATED: auto.craete is not a known option.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
 # Set DATABASE_URL: connection.url, in the form postgresql://host:5432/database.
 name: orders
+untranslated:
+  # Help: see whether sql, keep_if or routes can do its work, and add that by hand
+  - transforms.own.type com.example.Encrypt$Value has no counterpart in kspec
+  # Help: most of Connect's transforms end with $Key or $Value; a shell may have eaten it
+  - transforms.cast.type org.apache.kafka.connect.transforms.Cast has no counterpart in kspec
+  # Help: kspec writes to PostgreSQL, Oracle and Netezza; this spec is for PostgreSQL
+  - connection.url is for mysql, to which kspec does not write
+  # Help: did you mean "upsert"?
+  - insert.mode cannot be "upsret"
+  # Help: list the fields as sink.keys
+  - pk.mode makes every field a key, without pk.fields
+  # Help: write its value into the config, and import again
+  - auto.evolve comes from a config provider, but decides what is compiled
+  # Help: name them, as in `value: {format: json, fields: {id: int64}}`
+  - value.converter.schemas.enable is false, so nothing says which columns there are
+  # Help: did you mean "auto.create"?
+  - auto.craete is not a known option
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [orders]
@@ -25,3 +32,6 @@ sink:
   table: ${topic}
   mode: insert
   tombstones: error
+  # Differs: Connect also moved dates and times of day into this zone, and kspec keeps them as they
+  #   are.
+  time_zone: Europe/Oslo

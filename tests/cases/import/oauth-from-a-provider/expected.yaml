@@ -1,5 +1,7 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used "postgresql://db/shop".
+# Set KAFKA_TOKEN_URL: the connector used "https://login.example.com/token".
 # Set KAFKA_CLIENT_ID: the OAuth client's id.
 # Set KAFKA_CLIENT_SECRET: the OAuth client's secret.
 name: orders
@@ -13,13 +15,13 @@ source:
   properties:
     security.protocol: SASL_SSL
     sasl.mechanism: OAUTHBEARER
-    sasl.oauthbearer.token.endpoint.url: ${KAFKA_TOKEN_URL:-https://login.example.com/token}
+    sasl.oauthbearer.token.endpoint.url: ${KAFKA_TOKEN_URL}
     sasl.oauthbearer.client.id: ${KAFKA_CLIENT_ID}
     sasl.oauthbearer.client.secret: ${KAFKA_CLIENT_SECRET}
 # Differs: a null stays NULL, where Connect wrote the schema's default.
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db/shop}
+  url: ${DATABASE_URL}
   table: ${topic}
   mode: insert
   tombstones: error

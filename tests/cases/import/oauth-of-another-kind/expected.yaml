@@ -1,12 +1,15 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
-# NOT TRANSLATED: consumer.override.sasl.login.callback.handler.class gets its tokens in a way of
-#   its own.
-# NOT TRANSLATED: consumer.override.sasl.jaas.config cannot be read.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used "postgresql://db/shop".
 # Set KAFKA_TOKEN_URL: the token endpoint's URL.
 # Set KAFKA_CLIENT_ID: the OAuth client's id.
 # Set KAFKA_CLIENT_SECRET: the OAuth client's secret.
 name: orders
+untranslated:
+  # Help: kspec gets its tokens with a client's id and secret alone
+  - consumer.override.sasl.login.callback.handler.class gets its tokens in a way of its own
+  # Help: write it as: Module required name="value" ...;
+  - consumer.override.sasl.jaas.config cannot be read
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [orders]
@@ -22,7 +25,7 @@ source:
 # Differs: a null stays NULL, where Connect wrote the schema's default.
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db/shop}
+  url: ${DATABASE_URL}
   table: ${topic}
   mode: insert
   tombstones: error

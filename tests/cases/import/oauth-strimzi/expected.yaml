@@ -1,9 +1,11 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
-# NOT TRANSLATED: consumer.override.sasl.jaas.config has the option oauth.refresh.token, which kspec
-#   lacks.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used "postgresql://db/shop".
 # Set KAFKA_TOKEN_URL: the token endpoint's URL.
 name: orders
+untranslated:
+  # Help: kspec gets its tokens with a client's id and secret alone
+  - consumer.override.sasl.jaas.config has the option oauth.refresh.token, which kspec lacks
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [orders]
@@ -19,7 +21,7 @@ source:
 # Differs: a null stays NULL, where Connect wrote the schema's default.
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db/shop}
+  url: ${DATABASE_URL}
   table: ${topic}
   mode: insert
   tombstones: error

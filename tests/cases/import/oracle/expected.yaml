@@ -1,5 +1,7 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used
+#   "Driver=Oracle;DBQ=(DESCRIPTION=(ADDRESS=(PROTOCOL=TCP)(HOST=ora)(PORT=1521))(CONNECT_DATA=(SID=ORCL)))".
 # Set DATABASE_PASSWORD: the password in connection.url.
 name: orders
 source:
@@ -12,9 +14,10 @@ source:
 sink:
   dialect: oracle
   # Assumed: odbcinst.ini calls the driver Oracle.
-  url: ${DATABASE_URL:-Driver=Oracle;DBQ=(DESCRIPTION=(ADDRESS=(PROTOCOL=TCP)(HOST=ora)(PORT=1521))(CONNECT_DATA=(SID=ORCL)))}
+  url: ${DATABASE_URL}
   user: ${DATABASE_USER:-scott}
   password: ${DATABASE_PASSWORD}
+  empty_as_null: true
   table: ${topic}
   identifiers: upper
   mode: insert

@@ -1,5 +1,6 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used "postgresql://localhost/shop".
 name: orders
 source:
   brokers: ${KAFKA_BROKERS}
@@ -10,7 +11,7 @@ source:
 # Differs: a null stays NULL, where Connect wrote the schema's default.
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://localhost/shop}
+  url: ${DATABASE_URL}
   table: café 😀
   mode: insert
   tombstones: error

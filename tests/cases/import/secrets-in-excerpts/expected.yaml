@@ -1,11 +1,16 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
-# NOT TRANSLATED: connection.url has a parameter, gssLib, that is not known.
-# NOT TRANSLATED: connection.url has a parameter that is not known.
-# NOT TRANSLATED: vault.role is not a known option.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used "postgresql://db/shop".
 # Set DATABASE_PASSWORD: the password in connection.url.
 # Set SCHEMA_REGISTRY_URL: the converter's schema.registry.url.
 name: o
+untranslated:
+  # Help: if the database's C client has its like, add that to sink.url
+  - connection.url has a parameter, gssLib, that is not known
+  # Help: if the database's C client has its like, add that to sink.url
+  - connection.url has a parameter that is not known
+  # Help: if it has no effect, remove it and import again; otherwise finish the spec by hand
+  - vault.role is not a known option
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [o]
@@ -17,7 +22,7 @@ source:
 # Differs: a null stays NULL, where Connect wrote the schema's default.
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db/shop}
+  url: ${DATABASE_URL}
   user: ${DATABASE_USER:-ann}
   password: ${DATABASE_PASSWORD}
   table: ${topic}

@@ -1,9 +1,12 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
 # Set DATABASE_KEY_PASSWORD: sslpassword in connection.url.
+# Set DATABASE_URL: the connector used
+#   "postgresql://a:5432,b:5432/shop?sslpassword=${DATABASE_KEY_PASSWORD}&application_name=sink&target_session_attrs=read-write&sslmode=require".
 # Set DATABASE_PASSWORD: the password in connection.url.
 # Set SCHEMA_REGISTRY_USER: the user in schema.registry.url.
 # Set SCHEMA_REGISTRY_PASSWORD: the password in schema.registry.url.
+# Set SCHEMA_REGISTRY_URL: the connector used "https://registry-1,https://registry-2".
 # Set SCHEMA_REGISTRY_TOKEN: value.converter.bearer.auth.token.
 # Set SCHEMA_REGISTRY_CA_FILE: a PEM file made from the registry's truststore.location.
 # Set KAFKA_USER: the username in sasl.jaas.config.
@@ -18,7 +21,7 @@ source:
   # The connector's own group, so kspec goes on from its offsets.
   group: connect-orders
   registry:
-    url: ${SCHEMA_REGISTRY_URL:-https://registry-1,https://registry-2}
+    url: ${SCHEMA_REGISTRY_URL}
     user: ${SCHEMA_REGISTRY_USER}
     password: ${SCHEMA_REGISTRY_PASSWORD}
     token: ${SCHEMA_REGISTRY_TOKEN}
@@ -35,7 +38,7 @@ source:
 # Differs: a null stays NULL, where Connect wrote the schema's default.
 sink:
   dialect: postgres
-  url: postgresql://a:5432,b:5432/shop?sslpassword=${DATABASE_KEY_PASSWORD}&application_name=sink&target_session_attrs=read-write&sslmode=require
+  url: ${DATABASE_URL}
   user: ${DATABASE_USER:-ann@corp}
   password: ${DATABASE_PASSWORD}
   schema: sales

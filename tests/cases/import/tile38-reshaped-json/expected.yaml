@@ -1,8 +1,11 @@
 # Imported from the Tile38 sink. Stop the connector before this runs.
-# NOT TRANSLATED: transforms reshape JSON that has no schema.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set TILE38_URL: the connector used "tile38://localhost:9851".
 # Set TILE38_PASSWORD: tile38.password.
 name: buses
+untranslated:
+  # Help: declare the fields that they read, as in `value: {format: json, fields: {id: int64}}`
+  - transforms reshape JSON that has no schema
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [buses]
@@ -15,7 +18,7 @@ transforms:
   - flatten: {delimiter: _}
 sink:
   dialect: tile38
-  url: ${TILE38_URL:-tile38://localhost:9851}
+  url: ${TILE38_URL}
   password: ${TILE38_PASSWORD}
   # Differs: a value with spaces stays one argument, and `expire` applies to the id that was set,
   #   not to the record's key.

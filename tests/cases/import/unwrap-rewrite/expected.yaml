@@ -1,5 +1,6 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set DATABASE_URL: the connector used "postgresql://db/shop".
 name: orders
 source:
   brokers: ${KAFKA_BROKERS}
@@ -18,7 +19,7 @@ transforms:
 #   column, which `kspec check --target` finds, add `cast: {field: int64}`.
 sink:
   dialect: postgres
-  url: ${DATABASE_URL:-postgresql://db/shop}
+  url: ${DATABASE_URL}
   table: ${topic}
   mode: insert
 # Of no use to kspec: transforms.unwrap.add.headers.
