@@ -31,6 +31,8 @@ static const char *column_flags(struct emitter *e, int flags)
         ks_push(&e->c->arena, &names, "KS_COLUMN_ALWAYS");
     if (flags & KS_COLUMN_NOT_NULL)
         ks_push(&e->c->arena, &names, "KS_COLUMN_NOT_NULL");
+    if (flags & KS_COLUMN_PARTITION)
+        ks_push(&e->c->arena, &names, "KS_COLUMN_PARTITION");
     return names.count ? ks_join(&e->c->arena, &names, " | ") : "0";
 }
 

@@ -37,6 +37,8 @@ static void emit_last_step(struct emitter *e, const struct plan *plan, const str
     if (step->kind == STEP_SKIP)
         emit_line(e, "ks_skip(rec, %s);",
                   step->why == KS_SKIP_TOMBSTONE ? "KS_SKIP_TOMBSTONE" : "KS_SKIP_FILTERED");
+    if (step->kind == STEP_NOTE)
+        emit_line(e, "ks_note_keys_differ(rec);");
     ks_each(part, &step->all) {
         emit_open(e, "for (;;)");
         emit_steps(e, plan, *part, "break;");

@@ -20,6 +20,12 @@ struct record {
     /* Set by a filter: the record goes on only when this is true. */
     const struct expr *keep;
 
+    /* Set by value_to_key: the key that it replaced, which is the one that a tombstone has. */
+    const struct expr *own_key;
+
+    /* Set by extract_field: the field, and whether it is not there at all, as opposed to null. */
+    struct field absent;
+
     /* A tombstone, whose value is a constant null, or a change event's delete or truncate. A field
      * that these lack is no reason for a filter or a route to turn them away. */
     bool is_removal;

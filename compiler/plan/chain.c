@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/plan/unchanged.h"
+#include "compiler/plan/unrelated.h"
 #include "compiler/schema/extent.h"
 #include "compiler/sql/sql.h"
 
@@ -43,6 +44,20 @@ static bool merge(struct compilation *c, const struct expr *condition, const str
     return true;
 }
 
+/* A record without the field to extract is of another kind, such as a heartbeat. */
+static const struct step *refuse_absent(struct compilation *c, struct field absent,
+                                        const struct step *tombstone)
+{
+    if (!absent.value)
+        return tombstone;
+    const char *cause = ks_format(&c->arena,
+                                  "the record does not have it; to pass over such records, put "
+                                  "`keep_if: has(%s)` before `extract_field`",
+                                  absent.name);
+    return step_if(c, (struct span){0}, absent.value, step_refuse(c, absent.name, cause),
+                   tombstone);
+}
+
 /* A transform that makes the whole value null makes a tombstone of it, as it does in Connect. */
 static const struct step *lower_rest(struct lowering *l, size_t next, struct record record)
 {
@@ -58,8 +73,8 @@ static const struct step *lower_rest(struct lowering *l, size_t next, struct rec
         return lower_from(l, next, tombstone);
     record.value = expr_present(c, value);
     const struct step *present = lower_from(l, next, record);
-    return step_if(c, (struct span){0}, expr_is_null(c, value), lower_from(l, next, tombstone),
-                   present);
+    return step_if(c, (struct span){0}, expr_is_null(c, value),
+                   refuse_absent(c, record.absent, lower_from(l, next, tombstone)), present);
 }
 
 static const struct step *lower_after(struct lowering *l, size_t index, struct record record)
@@ -199,7 +214,8 @@ static const struct step *lower_write(struct lowering *l, struct record record)
 {
     if (record.is_truncate) /* its fields were only for conditions to read */
         record.value = expr_null(l->c, type_of(TYPE_NULL));
-    return (l->plan->target->lower ? l->plan->target->lower : lower_row)(l, &record);
+    const struct target *target = l->plan->target;
+    return refuse_unrelated(l, &record, (target->lower ? target->lower : lower_row)(l, &record));
 }
 
 static const struct step *lower_from(struct lowering *l, size_t next, struct record record)
@@ -216,8 +232,8 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
 
     const struct expr *condition =
         transform->when ? sql_condition(c, transform->when, &record) : expr_boolean(c, true);
-    bool in_doubt =
-        transform->when && sql_reads_value_field(transform->when) && lower_removes(l, &record);
+    bool in_doubt = transform->when && sql_reads_value_field(transform->when) &&
+                    lower_removes(l->route, &record);
     if (expr_is_never_true(in_doubt ? sql_removal_condition(c, transform->when, &record, true)
                                     : condition))
         return lower_from(l, next + 1, record);

@@ -30,9 +30,10 @@ const struct ks_table *plan_describe(struct compilation *c, const struct table *
         const struct column *column = *entry;
         const struct ks_live_column *live = column->live;
         bool is_domain = live && strcmp(live->type, live->base_type) != 0;
-        columns[column->index] =
-            (struct ks_column){column->name, column->sql_type, column->wire, column->flags,
-                               is_domain ? live->base_type : NULL};
+        bool is_partition = column->origin && strcmp(column->origin, "$partition") == 0;
+        int flags = column->flags | (is_partition ? KS_COLUMN_PARTITION : 0);
+        columns[column->index] = (struct ks_column){column->name, column->sql_type, column->wire,
+                                                    flags, is_domain ? live->base_type : NULL};
     }
     struct ks_table described = {.name = table->name,
                                  .schema = table->schema,

@@ -73,8 +73,8 @@ const struct step *lower_row(struct lowering *l, const struct record *record);
  * has met an error. NULL for any other. */
 const struct step *lower_unwritten(struct lowering *l, const struct record *record);
 
-/* Is it a removal that the sink carries out? */
-bool lower_removes(const struct lowering *l, const struct record *record);
+/* Is it a removal that the route carries out? */
+bool lower_removes(const struct route *route, const struct record *record);
 
 /* A write without cells, to the route's table. */
 struct write *write_new(struct lowering *l, enum ks_op op, const struct expr *topic);
@@ -92,4 +92,5 @@ const struct step *step_if(struct compilation *c, struct span span, const struct
 const struct step *step_write(struct compilation *c, struct write *write);
 const struct step *step_all(struct compilation *c, struct steps steps);
 const struct step *step_skip(struct compilation *c, enum ks_skip why);
+const struct step *step_note(struct compilation *c);
 const struct step *step_refuse(struct compilation *c, const char *field, const char *cause);

@@ -104,6 +104,7 @@ enum step_kind {
     STEP_ALL,    /* each of several */
     STEP_SKIP,   /* no row, and why */
     STEP_REFUSE, /* a bad record */
+    STEP_NOTE,   /* that its key does not name what it writes; see ks_note_keys_differ */
 };
 
 struct steps {

@@ -183,7 +183,6 @@ static const struct expr *took_rows(struct lowering *l, const struct route *rout
 static const struct step *to_every_route(struct lowering *l, const struct record *record)
 {
     struct compilation *c = l->c;
-    bool writes = lower_removes(l, record);
     const struct expr *yes = expr_boolean(c, true), *no = expr_boolean(c, false);
     const struct expr *gets_here = yes, *is_taken = no;
     struct steps steps = {0};
@@ -195,7 +194,9 @@ static const struct step *to_every_route(struct lowering *l, const struct record
         gets_here = expr_if(c, took_rows(l, route, record, false), no, gets_here);
         bool needless = route->spec->drop.value || expr_is_never_true(holds);
         ks_each(earlier, &certain)
-            needless |= !writes || deletes_alike(*earlier, route->spec);
+            needless |=
+                (!record->is_tombstone || (*earlier)->tombstones == route->spec->tombstones) &&
+                (!lower_removes(route, record) || deletes_alike(*earlier, route->spec));
         if (needless)
             continue;
         ks_push(&c->arena, &steps,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/expr/doubt.h"
+#include "compiler/plan/key_match.h"
 #include "compiler/plan/unchanged.h"
 
 /* The name that Connect gives the column of a value that is not a struct. */
@@ -306,6 +307,58 @@ static const struct step *refuse_null_keys(const struct row *row, const struct s
     return step;
 }
 
+/* What a tombstone's key has for one of `count` columns; NULL if nothing, which its delete reports.
+ */
+static const struct expr *part_of_key(const struct row *row, const char *name, size_t count)
+{
+    struct compilation *c = row->l->c;
+    const struct expr *key = key_of_tombstone(row->record);
+    if (key->type->kind == TYPE_JSON)
+        return key_json_part(c, key, name, count == 1);
+    if (key->type->kind != TYPE_STRUCT)
+        return count == 1 ? key : NULL;
+    struct fields members = expr_lifted_members(c, key);
+    const struct field *member = find_field(row, &members, name);
+    return member ? member->value : NULL;
+}
+
+/* The tombstone of a key that does not name its record's row would delete another, or none. */
+static const struct step *refuse_other_keys(const struct row *row, const struct step *step)
+{
+    struct compilation *c = row->l->c;
+    const struct transforms *transforms = &row->l->transforms;
+    if (row->route->tombstones != TOMBSTONES_DELETE || row->record->is_removal ||
+        (transforms->count && transforms->items[0].kind == &debezium_transform))
+        return step;
+
+    struct ks_strings names = {0};
+    ks_each(name, &row->route->delete_keys)
+        ks_push(&c->arena, &names, name->value);
+    if (!names.count)
+        ks_each(key, &row->keys)
+            ks_push(&c->arena, &names, key->name);
+
+    bool is_keyed = row->spec->sink.keys_from.value == KEYS_FROM_KEY && !row->record->own_key;
+    const struct expr *is_keyless = expr_is_null(c, key_of_tombstone(row->record));
+    ks_each(name, &names) {
+        const struct field *field = find_field(row, &row->fields, *name);
+        if (!field || (is_keyed && find_field(row, &row->keys, *name)))
+            continue;
+        const struct expr *part = part_of_key(row, *name, names.count);
+        const struct expr *matches = part ? key_matches(c, part, field->value) : NULL;
+        const char *cause = ks_format(
+            &c->arena,
+            "it differs from column \"%s\", so its tombstone would not delete this row; name the "
+            "column that it holds in `delete_keys`, or set `tombstones: skip`",
+            column_name(c, row->l->plan, *name));
+        if (matches)
+            step =
+                step_if(c, (struct span){0}, expr_if(c, is_keyless, expr_boolean(c, true), matches),
+                        step, step_refuse(c, "$key", cause));
+    }
+    return step;
+}
+
 static enum ks_op op_of(const struct spec_route *route, const struct record *record)
 {
     if (record->is_truncate)
@@ -323,18 +376,21 @@ static bool awaits_first_key(const struct row *row)
 
 const struct step *lower_unwritten(struct lowering *l, const struct record *record)
 {
-    enum tombstones tombstones = (enum tombstones)l->plan->spec->sink.tombstones.value;
+    enum tombstones tombstones = l->route->spec->tombstones;
     if (record->is_tombstone && tombstones == TOMBSTONES_ERROR)
-        return step_refuse(l->c, "$value", "it is a tombstone, and sink.tombstones is error");
+        return step_refuse(l->c, "$value",
+                           l->plan->spec->sink.tombstones.node
+                               ? "it is a tombstone, and sink.tombstones is error"
+                               : "it is a tombstone; set `tombstones: delete` if its key names "
+                                 "the row to delete, or else `tombstones: skip`");
     bool idle = record->is_tombstone && tombstones == TOMBSTONES_SKIP;
     return idle || record->value->type->kind == TYPE_ERROR ? step_skip(l->c, KS_SKIP_TOMBSTONE)
                                                            : NULL;
 }
 
-bool lower_removes(const struct lowering *l, const struct record *record)
+bool lower_removes(const struct route *route, const struct record *record)
 {
-    return record->is_tombstone ? l->plan->spec->sink.tombstones.value == TOMBSTONES_DELETE
-                                : record->is_removal;
+    return record->is_tombstone ? route->spec->tombstones == TOMBSTONES_DELETE : record->is_removal;
 }
 
 struct write *write_new(struct lowering *l, enum ks_op op, const struct expr *topic)
@@ -368,5 +424,6 @@ const struct step *lower_row(struct lowering *l, const struct record *record)
     write->newer_by = newer_by_index(&row, write);
 
     bool replaces = write->op == KS_UPSERT || write->op == KS_UPDATE;
-    return refuse_null_keys(&row, keep_unchanged(c, record, write, replaces, step_write(c, write)));
+    const struct step *step = refuse_other_keys(&row, step_write(c, write));
+    return refuse_null_keys(&row, keep_unchanged(c, record, write, replaces, step));
 }

@@ -36,6 +36,11 @@ const struct step *step_skip(struct compilation *c, enum ks_skip why)
     return step_new(c, (struct step){.kind = STEP_SKIP, .why = why});
 }
 
+const struct step *step_note(struct compilation *c)
+{
+    return step_new(c, (struct step){.kind = STEP_NOTE});
+}
+
 const struct step *step_refuse(struct compilation *c, const char *field, const char *cause)
 {
     return step_new(c, (struct step){.kind = STEP_REFUSE, .field = field, .cause = cause});

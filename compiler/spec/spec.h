@@ -122,6 +122,7 @@ struct spec_route {
     struct text table, schema;
     struct number mode;
     struct texts keys, delete_keys;
+    enum tombstones tombstones; /* the sink's, or the default for its mode */
 };
 
 enum action {

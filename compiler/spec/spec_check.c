@@ -169,7 +169,7 @@ static void check_keys(struct compilation *c, const struct spec *spec,
 {
     const struct spec_sink *sink = &spec->sink;
     bool keyless = !route->keys.count && sink->keys_from.value == KEYS_FROM_VALUE;
-    bool deletes = sink->tombstones.value == TOMBSTONES_DELETE;
+    bool deletes = route->tombstones == TOMBSTONES_DELETE;
     if (replaces(route) && keyless)
         diag_error(c, spec_route_span(spec, route, "mode"), DIAG_MISSING_OPTION,
                    "this mode needs keys, to find the row that a record replaces")
@@ -188,10 +188,6 @@ static void check_keys(struct compilation *c, const struct spec *spec,
         diag_warning(c, spec_route_span(spec, route, "delete_keys"), DIAG_OPTION_UNUSED,
                      "delete_keys has no effect, because tombstones delete nothing")
             ->help = "add `tombstones: delete`, or remove delete_keys";
-    else if (route->mode.value == KS_UPSERT && !sink->tombstones.node)
-        diag_warning(c, spec_route_span(spec, route, "mode"), DIAG_TOMBSTONES_UNSAID,
-                     "tombstones are skipped, so a deleted key keeps its row")
-            ->help = "add `tombstones: delete`, or `tombstones: skip` if that is what you want";
 }
 
 static void check_modes(struct compilation *c, const struct spec *spec)

@@ -109,7 +109,7 @@ static const struct option sink_options[] = {
     {OPTION(spec_sink, keys_from, CHOICE, "where the key columns come from"), SQL, .flags = SETTING,
      .fallback = "value", OPTION_CHOICES("value", "key", "kafka")},
     {OPTION(spec_sink, tombstones, CHOICE, "what a record without a value does"), .flags = SETTING,
-     .fallback = "skip", OPTION_CHOICES("skip", "delete", "error")},
+     OPTION_CHOICES("skip", "delete", "error")},
     {OPTION(spec_sink, delete_keys, TEXTS, "the columns that a tombstone's key is matched against"),
      SQL, .flags = SETTING | OPTION_COMMAS},
     {OPTION(spec_sink, create, FLAG, "whether a missing table is created"), SQL, .flags = SETTING,

@@ -19,6 +19,26 @@ static void inherit(const struct spec_sink *sink, struct spec_route *route)
     route->schema = sink->schema;
 }
 
+static bool makes_new_key(const struct spec *spec)
+{
+    if (spec->transforms)
+        ks_each(transform, &spec->transforms->items)
+            if (node_get(*transform, "value_to_key"))
+                return true;
+    return false;
+}
+
+/* A table that holds each key's last value must not keep a deleted one. Only where the record's
+ * own key names the row is it sure which row a tombstone means. */
+static enum tombstones tombstones_of(const struct spec *spec, const struct spec_route *route)
+{
+    bool replaces = route->mode.value == KS_UPSERT || route->mode.value == KS_UPDATE;
+    if (spec->sink.tombstones.node || !replaces)
+        return (enum tombstones)spec->sink.tombstones.value;
+    bool is_keyed = spec->sink.keys_from.value == KEYS_FROM_KEY && !makes_new_key(spec);
+    return is_keyed ? TOMBSTONES_DELETE : TOMBSTONES_ERROR;
+}
+
 static void fill_in_name(struct compilation *c, const struct spec_route *route, struct text *text)
 {
     if (!text->value || !strstr(text->value, "${route}"))
@@ -78,6 +98,7 @@ static void add_route(struct compilation *c, struct spec *spec, const struct nod
         return;
     check_route(c, spec, &route);
     inherit(&spec->sink, &route);
+    route.tombstones = tombstones_of(spec, &route);
     if (!route.drop.value) {
         fill_in_name(c, &route, &route.table);
         fill_in_name(c, &route, &route.schema);

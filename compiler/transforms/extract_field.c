@@ -3,9 +3,14 @@
 
 #include "compiler/transforms/edit.h"
 
+enum missing {
+    MISSING_ERROR,
+    MISSING_TOMBSTONE
+};
+
 struct extraction {
     struct text field;
-    struct number field_syntax_version;
+    struct number field_syntax_version, missing;
     struct texts path;
 };
 
@@ -14,6 +19,8 @@ static const struct option options[] = {
      .flags = OPTION_REQUIRED | OPTION_SHORTHAND},
     {OPTION(extraction, field_syntax_version, CHOICE, "v2 reads dots as a path; backticks quote"),
      .fallback = "v1", OPTION_CHOICES("v1", "v2")},
+    {OPTION(extraction, missing, CHOICE, "what a value is that lacks the field altogether"),
+     .fallback = "error", OPTION_CHOICES("error", "tombstone")},
     {0},
 };
 
@@ -82,9 +89,23 @@ static const struct expr *step_into(struct compilation *c, const struct expr *pa
 static void apply(const struct rewrite *rewrite, const void *given)
 {
     const struct extraction *extraction = given;
-    if (edit_has_fields(rewrite))
-        ks_each(step, &extraction->path)
-            *rewrite->part = step_into(rewrite->c, *rewrite->part, *step);
+    struct compilation *c = rewrite->c;
+    if (!edit_has_fields(rewrite))
+        return;
+
+    /* The first step that is null decides: those within it are absent either way. */
+    const struct expr *no = expr_boolean(c, false), *is_absent = no, *is_null = no;
+    ks_each(step, &extraction->path) {
+        const struct expr *field = *rewrite->part = step_into(c, *rewrite->part, *step);
+        if (!field->type->nullable || field->type->kind == TYPE_ERROR)
+            continue;
+        const struct expr *is_there =
+            expr_call_on_null(c, rewrite->span, no->type, "ks_is_there", field);
+        is_absent = expr_if(c, is_null, is_absent, expr_if(c, is_there, no, expr_boolean(c, true)));
+        is_null = expr_is_null(c, field);
+    }
+    if (rewrite->part == &rewrite->record->value && extraction->missing.value == MISSING_ERROR)
+        rewrite->record->absent = (struct field){extraction->field.value, is_absent};
 }
 
 const struct transform_kind extract_field_transform = {

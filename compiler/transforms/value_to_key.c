@@ -17,6 +17,8 @@ static void apply(const struct rewrite *rewrite, const void *given)
     struct compilation *c = rewrite->c;
     const struct new_key *key = given;
     struct record *record = rewrite->record;
+    if (!record->own_key)
+        record->own_key = record->key;
     if (!edit_has_fields(rewrite)) {
         record->key = record->value;
         return;

@@ -1,4 +1,4 @@
-/* The tests that sort records into routes and kinds of change. Each gives false for null. */
+/* The tests that sort records into routes and kinds of change. A ks_is_ one is false for null. */
 #pragma once
 
 #include "runtime/abi/record.h"
@@ -12,3 +12,12 @@ KS_API int ks_is_letter(struct ks_record *rec, struct ks_value *out, const struc
 
 KS_API int ks_is_branch(struct ks_record *rec, struct ks_value *out, const struct ks_value *value,
                         int branch);
+
+/* What `cast` makes of the value, or NULL where it would refuse the record. */
+KS_API int
+ks_cast_or_null(struct ks_record *rec, struct ks_value *out, const struct ks_value *value,
+                int (*cast)(struct ks_record *, struct ks_value *, const struct ks_value *));
+
+/* Is the JSON an object that has members, but none of these? Each name ends in a NUL. */
+KS_API int ks_json_has_only_others(struct ks_record *rec, struct ks_value *out,
+                                   const struct ks_value *json, const struct ks_value *names);

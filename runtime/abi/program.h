@@ -19,9 +19,10 @@ struct ks_schema {
 };
 
 enum ks_column_flag {
-    KS_COLUMN_KEY = 1,      /* part of the primary key of a table that kspec creates */
-    KS_COLUMN_ALWAYS = 2,   /* every insert names it */
-    KS_COLUMN_NOT_NULL = 4, /* every insert names it, and never with NULL */
+    KS_COLUMN_KEY = 1,       /* part of the primary key of a table that kspec creates */
+    KS_COLUMN_ALWAYS = 2,    /* every insert names it */
+    KS_COLUMN_NOT_NULL = 4,  /* every insert names it, and never with NULL */
+    KS_COLUMN_PARTITION = 8, /* it holds the record's partition */
 };
 
 struct ks_column {
@@ -143,3 +144,8 @@ enum ks_skip {
 
 /* Counts a record that makes no row, and returns 1. */
 KS_API int ks_skip(struct ks_record *rec, enum ks_skip why);
+
+/* Notes that the record's key does not name what it writes, so that the topic's tombstones cannot
+ * be trusted; and gives whether that has been noted. */
+KS_API void ks_note_keys_differ(struct ks_record *rec);
+KS_API int ks_keys_differ(struct ks_record *rec, struct ks_value *out);

@@ -4,6 +4,7 @@
 
 #include "runtime/abi/cast.h"
 #include "runtime/abi/json_write.h"
+#include "runtime/abi/match.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/json_scan.h"
 #include "runtime/functions/result.h"
@@ -64,6 +65,30 @@ int ks_json_member_or_self(KS_BINARY)
     if (items_of(a).kind == KS_JSON_OBJECT)
         return ks_json_find_member(rec, out, a, b);
     *out = *a;
+    return 1;
+}
+
+static bool is_among(const struct ks_value *name, const struct ks_value *names)
+{
+    const char *end = (const char *)names->p + names->size;
+    for (const char *at = (const char *)names->p; at < end; at += strlen(at) + 1)
+        if (strlen(at) == name->size && memcmp(at, name->p, name->size) == 0)
+            return true;
+    return false;
+}
+
+int ks_json_has_only_others(struct ks_record *rec, struct ks_value *out,
+                            const struct ks_value *json, const struct ks_value *names)
+{
+    struct items items = items_of(json);
+
+    out->i = false;
+    while (items.kind == KS_JSON_OBJECT && next(&items)) {
+        struct ks_value name = {0};
+        if (ks_json_to_string(rec, &name, &items.name) && is_among(&name, names))
+            return ks_give_integer(out, false);
+        out->i = true;
+    }
     return 1;
 }
 

@@ -26,3 +26,11 @@ int ks_is_branch(struct ks_record *rec, struct ks_value *out, const struct ks_va
     out->i = !value->null && value->i == branch;
     return 1;
 }
+
+int ks_cast_or_null(struct ks_record *rec, struct ks_value *out, const struct ks_value *value,
+                    int (*cast)(struct ks_record *, struct ks_value *, const struct ks_value *))
+{
+    if (!cast(rec, out, value))
+        out->null = KS_NULL;
+    return 1;
+}

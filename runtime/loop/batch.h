@@ -16,6 +16,10 @@ struct ks_target {
 
     /* The table that the rows fit. Targets in one table share the pointer. */
     const struct ks_live_table *live;
+
+    /* For ordering.c. */
+    struct ks_write_shape *shape;
+    unsigned shape_generation;
 };
 
 struct ks_batch_row {

@@ -16,6 +16,7 @@ struct ks_code {
     const struct ks_key_version *key;
     const struct ks_value_version *value;
 
+    bool keys_differ; /* see ks_note_keys_differ */
     bool surveyed;
     KS_LIST(struct ks_code_binding) bindings;
     struct ks_map incompatible[2]; /* why, by fingerprint: for values, then keys */

@@ -60,6 +60,7 @@ static const char *tally(const struct ks_run *run, struct ks_buffer *text)
         [KS_OUTCOME_WRITTEN] = run->options.dry_run ? "printed" : "written",
         [KS_OUTCOME_FILTERED] = "filtered out",
         [KS_OUTCOME_TOMBSTONE] = "skipped as tombstones",
+        [KS_OUTCOME_SUPERSEDED] = "superseded",
         [KS_OUTCOME_BAD] = "bad",
     };
     int64_t records = count_records(run);

@@ -232,6 +232,17 @@ int ks_skip(struct ks_record *rec, enum ks_skip why)
     return 1;
 }
 
+void ks_note_keys_differ(struct ks_record *rec)
+{
+    ((struct ks_decoder *)rec)->code->keys_differ = true;
+}
+
+int ks_keys_differ(struct ks_record *rec, struct ks_value *out)
+{
+    out->i = ((struct ks_decoder *)rec)->code->keys_differ;
+    return 1;
+}
+
 static void begin_record(struct ks_decoder *decoder, const struct ks_message *message)
 {
     struct ks_record *rec = &decoder->rec;

@@ -4,6 +4,9 @@
 #include "runtime/loop/pending.h"
 #include "runtime/sinks/sink.h"
 
+struct ks_kafka;
+struct ks_partitions;
+
 enum ks_supply {
     KS_SUPPLY_ENTRY,
     KS_SUPPLY_DRY,  /* for now */
@@ -19,6 +22,10 @@ struct ks_feed {
 
     /* NULL for a feed without positions, which cannot go back, so that any outage ends its run. */
     const struct ks_feed_positions *positions;
+
+    /* Of a feed from Kafka; else NULL. */
+    const struct ks_partitions *partitions;
+    struct ks_kafka *kafka;
 };
 
 /* "Idle" means that no entry of the feed's is in a batch, and that the sink is free. */

@@ -443,7 +443,9 @@ enum ks_status ks_kafka_feed_open(struct ks_run *run, int wake, struct ks_feed *
                                                        rewind_feed, writing,     written};
     struct kafka_feed *self = ks_resize(NULL, sizeof *self);
     *self = (struct kafka_feed){
-        .feed = {next, close_feed, &positions}, .run = run, .leaders.metrics = run->metrics};
+        .feed = {next, close_feed, &positions, &self->partitions, &self->consumer.kafka},
+        .run = run,
+        .leaders.metrics = run->metrics};
     *feed = &self->feed;
     ks_letter_opener_init(&self->opener, run);
     KS_TRY(ks_consumer_open(&self->consumer, run->settings, run->group, wake, error));

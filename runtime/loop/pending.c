@@ -1,6 +1,7 @@
 #include "runtime/loop/pending.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "runtime/base/buffer.h"
 #include "runtime/base/clock.h"
@@ -63,6 +64,20 @@ void ks_pending_undo(struct ks_pending *pending, size_t first)
     while (batch->rows.count && batch->rows.items[batch->rows.count - 1].record >= first)
         ks_buffer_truncate(&pending->bytes, batch->rows.items[--batch->rows.count].start);
     pending->decoded = first;
+}
+
+void ks_pending_drop_row(struct ks_pending *pending, size_t index)
+{
+    struct ks_batch_row *rows = pending->batch.rows.items;
+    uint32_t size = rows[index].size;
+    ks_u8 *start = pending->bytes.start + rows[index].start;
+    pending->bytes.at -= size;
+    memmove(start, start + size, (size_t)(pending->bytes.at - start));
+    pending->batch.rows.count--;
+    for (size_t i = index; i < pending->batch.rows.count; i++) {
+        rows[i] = rows[i + 1];
+        rows[i].start -= size;
+    }
 }
 
 void ks_pending_reject(struct ks_pending *pending, struct ks_entry *entry,

@@ -66,6 +66,9 @@ size_t ks_pending_size(const struct ks_pending *pending);
 /* Drops the rows of the entries from `first` on, which then count as not decoded. */
 void ks_pending_undo(struct ks_pending *pending, size_t first);
 
+/* Drops one of the last decoded entry's rows. */
+void ks_pending_drop_row(struct ks_pending *pending, size_t index);
+
 void ks_pending_reject(struct ks_pending *pending, struct ks_entry *entry,
                        enum ks_fault_stage stage, const char *field, const char *cause);
 

@@ -21,7 +21,8 @@ enum ks_action {
 enum ks_outcome {
     KS_OUTCOME_WRITTEN,
     KS_OUTCOME_FILTERED,
-    KS_OUTCOME_TOMBSTONE, /* skipped */
+    KS_OUTCOME_TOMBSTONE,  /* skipped */
+    KS_OUTCOME_SUPERSEDED, /* by a newer record from another partition */
     KS_OUTCOME_BAD,
     KS_OUTCOMES,
 };

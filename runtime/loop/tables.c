@@ -84,6 +84,7 @@ static enum ks_status make_target(struct ks_tables *tables, const struct ks_writ
     if (tables->ops &&
         (!live || ks_table_fit(write->table, live, tables->run->evolve, arena, &why) != KS_FITS))
         return KS_OK;
+    tables->changes_rows |= write->op != KS_INSERT && write->op != KS_INSERT_IGNORE;
     *out = ks_new(arena, struct ks_target);
     **out = (struct ks_target){
         .write = write, .schema = name.schema, .table = name.table, .live = live};

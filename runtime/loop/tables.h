@@ -16,6 +16,7 @@ struct ks_tables {
     struct ks_arena target_arena;
     struct ks_map targets;
     struct ks_buffer key;
+    bool changes_rows; /* some target does more than insert */
 };
 
 /* Does no I/O. Sets *out to NULL if the table has to be looked at first. */

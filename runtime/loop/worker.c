@@ -9,6 +9,7 @@
 #include "runtime/loop/bad_records.h"
 #include "runtime/loop/decoder.h"
 #include "runtime/loop/feed.h"
+#include "runtime/loop/ordering.h"
 #include "runtime/loop/retry.h"
 #include "runtime/loop/writer.h"
 #include "runtime/sinks/dry_run.h"
@@ -23,6 +24,7 @@ struct ks_worker {
     struct ks_run *run;
     struct ks_feed *feed;
     struct ks_decoder decoder;
+    struct ks_ordering ordering;
     struct ks_bad_records bad_records;
     struct ks_writer writer;
     struct ks_retry retry;
@@ -182,7 +184,11 @@ static enum ks_status take(struct ks_worker *w, enum ks_supply *supply, struct k
 
 static enum ks_status decode(struct ks_worker *w, struct ks_error *error)
 {
+    size_t rows = w->filling->batch.rows.count;
     enum ks_status status = ks_decode(&w->decoder, w->filling, error);
+    if (w->decoder.tables.changes_rows && w->ordering.is_needed &&
+        w->filling->batch.rows.count > rows)
+        status = ks_ordering_apply(&w->ordering, w->filling, rows, error);
     if (status != KS_OK)
         return flush_and_fail(w, status, error);
     if (!w->decoder.need)
@@ -230,7 +236,9 @@ static enum ks_status step(struct ks_worker *w, struct ks_error *error)
     w->connected = true;
     if (attend(w, false)) {
         KS_TRY(drain(w, error));
-        return w->feed->positions->resume(w->feed, w->writer.sink, error);
+        KS_TRY(w->feed->positions->resume(w->feed, w->writer.sink, error));
+        ks_ordering_assigned(&w->ordering);
+        return KS_OK;
     }
 
     enum ks_supply supply;
@@ -338,7 +346,9 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
     KS_TRY(w->writer.kind->connect(w->writer.sink, error));
     KS_TRY(ks_decoder_start(&w->decoder, w->writer.sink, error));
     KS_TRY(ks_bad_records_open(&w->bad_records, run, index, error));
-    return open_feed(w, error);
+    KS_TRY(open_feed(w, error));
+    ks_ordering_open(&w->ordering, run, w->feed);
+    return KS_OK;
 }
 
 void ks_worker_close(struct ks_worker *w)
@@ -350,6 +360,7 @@ void ks_worker_close(struct ks_worker *w)
     close(w->writer.wake);
     ks_bad_records_close(&w->bad_records);
     ks_decoder_close(&w->decoder);
+    ks_ordering_close(&w->ordering);
     ks_pending_free(&w->batches[0]);
     ks_pending_free(&w->batches[1]);
     free(w);

@@ -77,6 +77,7 @@ static void print_progress(struct page *page, const struct ks_run *run)
     sample(page, "{outcome=\"written\"}", run->outcomes[KS_OUTCOME_WRITTEN]);
     sample(page, "{outcome=\"filtered\"}", run->outcomes[KS_OUTCOME_FILTERED]);
     sample(page, "{outcome=\"skipped_tombstone\"}", run->outcomes[KS_OUTCOME_TOMBSTONE]);
+    sample(page, "{outcome=\"superseded\"}", run->outcomes[KS_OUTCOME_SUPERSEDED]);
     sample(page, "{outcome=\"bad\"}", run->outcomes[KS_OUTCOME_BAD]);
     begin(page, "counter", "kspec_written_bytes_total", "Their rows, as encoded for the sink.");
     sample(page, "", metrics->bytes);

@@ -90,6 +90,9 @@ struct ks_sink_kind {
     void (*print_row)(const struct ks_write *write, const ks_u8 *bytes, size_t size,
                       struct ks_buffer *json);
 
+    /* For a sink that replaces rows: the wire bytes that say which one. Needs no open sink. */
+    struct ks_cursor (*row_key)(const struct ks_write *write, const ks_u8 *bytes);
+
     /* For a sink whose transactions commit the group's offsets: called whenever the worker takes
      * partitions over, with the first of them or NULL. The sink has to destroy `member`. */
     enum ks_status (*join)(struct ks_sink *sink, const struct ks_position *first,

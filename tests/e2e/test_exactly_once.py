@@ -90,7 +90,7 @@ def test_a_write_that_waits_for_a_frozen_copy_gives_way(numbered, kafka, db):
     topic, serializer = kafka.create_topic(partitions=2), numbered.producer.avro(SCHEMA)
     numbered.producer.produce(topic, [{"id": 0}], serializer)
     program = numbered.program(
-        source={"topics": topic}, sink={"mode": "upsert", "keys": ["id"], "tombstones": "skip"}
+        source={"topics": topic}, sink={"mode": "upsert", "keys": ["id"], "newer_by": "note"}
     )
     copies = {name: program.start(env={"PGAPPNAME": name}) for name in ("one", "other")}
     for copy in copies.values():

@@ -123,7 +123,8 @@ def test_behind_pgbouncer_in_transaction_mode(spread, kspec, db):
 
         db.execute("ALTER TABLE numbers DROP CONSTRAINT numbers_id_check")
         kspec("replay", spread.spec(errors=errors))
-        upserts = spread.program(sink={"mode": "upsert", "keys": ["id"]}, runtime=runtime)
+        upsert = {"mode": "upsert", "keys": ["id"], "newer_by": "note"}
+        upserts = spread.program(sink=upsert, runtime=runtime)
         spread.send(200)
         upserts.run("--until-end")
         assert spread.stored() == spread.ids

@@ -70,6 +70,17 @@ def test_fleet_tracker(kspec, compile_spec, producer, topic, tile38):
     assert "field lat: 999 is not a latitude" in process.stderr
 
 
+def test_a_restart_does_not_trust_the_tombstone_that_stopped_it(
+    kspec, compile_spec, producer, topic, tile38
+):
+    spec = fleet(kspec, topic)
+    program = compile_spec(kspec.spec(spec.read_text().replace("errors: skip", "errors: stop")))
+    producer.produce(topic, [train("a"), train("b"), None], key=lambda _: "a")
+    for _ in range(2):
+        assert "whose key is not event.id" in program.run("--until-end", expect=1).stderr
+        assert tile38.count("trains") == 2
+
+
 def test_outages_lose_nothing(kspec, producer, topic, tile38):
     def wave(number):
         send(producer, topic, [train(f"{number}-{i}") for i in range(3000)])

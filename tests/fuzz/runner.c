@@ -93,6 +93,18 @@ int ks_row(struct ks_record *rec, const struct ks_write *write, const struct ks_
     return 1;
 }
 
+void ks_note_keys_differ(struct ks_record *rec)
+{
+    (void)rec;
+}
+
+int ks_keys_differ(struct ks_record *rec, struct ks_value *out)
+{
+    (void)rec;
+    out->i = 0;
+    return 1;
+}
+
 int ks_skip(struct ks_record *rec, enum ks_skip why)
 {
     (void)rec, (void)why;

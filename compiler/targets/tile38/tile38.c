@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/emit/emit.h"
+#include "compiler/plan/key_match.h"
 #include "compiler/plan/lowering.h"
 #include "compiler/plan/unchanged.h"
 #include "compiler/targets/tile38/argument.h"
@@ -12,11 +13,27 @@ static void *prepare(struct compilation *c, const struct plan *plan)
     return ks_copy(&c->arena, &templates, sizeof templates);
 }
 
-static void add_argument(struct compilation *c, struct write *write, const char *word,
+/* The table's columns are what commands set: the object, and each field by its name. They tell the
+ * loop whether one SET replaces all that another wrote. */
+static short part_index(struct compilation *c, struct table *table, const char *name)
+{
+    struct column *part = ks_map_find(&table->column_names, name);
+    if (!part) {
+        part = ks_new(&c->arena, struct column);
+        *part = (struct column){.name = name, .sql_type = "", .index = (short)table->columns.count};
+        ks_map_set(&table->column_names, &c->arena, name, part);
+        ks_push(&c->arena, &table->columns, part);
+    }
+    return part->index;
+}
+
+static void add_argument(struct compilation *c, struct write *write, const struct word *word,
                          const struct expr *text)
 {
+    const char *part =
+        word->role == ROLE_FIELD_NAME ? ks_format(&c->arena, "FIELD %s", word->text) : "object";
     struct column *column = ks_new(&c->arena, struct column);
-    column->name = word;
+    *column = (struct column){.name = word->text, .index = part_index(c, write->table, part)};
     ks_push(&c->arena, &write->cells, {.column = column, .value = text});
 }
 
@@ -24,7 +41,8 @@ static struct write *new_command(struct lowering *l, const struct record *record
                                  const char *command)
 {
     struct write *write = write_new(l, op, record->topic);
-    add_argument(l->c, write, command, expr_string(l->c, command));
+    add_argument(l->c, write, &(struct word){.role = ROLE_KEYWORD, .text = command},
+                 expr_string(l->c, command));
     return write;
 }
 
@@ -36,43 +54,109 @@ static void report_gap(struct lowering *l, const struct word *word)
               "give it a value with COALESCE in an `sql` transform, or set `min_version`");
 }
 
-static const struct step *lower_set(struct lowering *l, const struct set_template *template,
-                                    const struct record *record)
+static bool reads_offset_or_time(const struct expr *value, const struct record *record)
 {
-    struct write *write = new_command(l, record, KS_UPSERT, "SET");
-    ks_each(word, &template->words) {
-        const struct expr *text = argument_text(l->c, word, record);
-        if (text->type->kind == TYPE_NULL && l->stream->values.count > 1)
-            report_gap(l, word);
-        add_argument(l->c, write, word->text, text);
-    }
-    return keep_unchanged(l->c, record, write, false, step_write(l->c, write));
+    ks_each(argument, &value->args)
+        if (reads_offset_or_time(*argument, record))
+            return true;
+    return value == record->offset || value == record->timestamp;
+}
+
+/* Does the word stand for something else in a tombstone than in the record before it? */
+static bool is_lost(struct compilation *c, const struct word *word, const struct record *record)
+{
+    return word->path ||
+           (word->sql && (sql_reads_value_field(word->sql) ||
+                          reads_offset_or_time(argument_value(c, word, record), record)));
 }
 
 /* What of a tombstone's key is the id; NULL when nothing can be. */
 static const struct expr *id_in_key(struct compilation *c, const struct word *id,
                                     const struct record *record)
 {
-    if (id->sql)
-        return sql_reads_value_field(id->sql) ? NULL : argument_value(c, id, record);
     if (!id->path)
-        return NULL;
+        return !id->sql || is_lost(c, id, record) ? NULL : argument_value(c, id, record);
     const char *name = strrchr(id->text, '.') + 1;
     if (record->key->type->kind == TYPE_JSON)
         return key_json_part(c, record->key, name, true);
     return type_is_scalar(record->key->type) ? record->key : expr_field(c, record->key, name);
 }
 
+/* Does a tombstone's id have to be checked against those that the topic's records set? */
+static bool guesses_id(const struct lowering *l, const struct word *id)
+{
+    bool makes_new_key = false;
+    ks_each(transform, &l->transforms)
+        makes_new_key |= transform->kind == &value_to_key_transform;
+    return l->route->spec->tombstones == TOMBSTONES_DELETE && (id->path || makes_new_key);
+}
+
+/* Deleting is the default here, so a key that is not the id is no fault of its record's. It only
+ * makes the topic's tombstones bad. */
+static const struct step *note_other_keys(struct lowering *l, const struct set_template *template,
+                                          const struct record *record, const struct expr *id_text,
+                                          const struct step *set)
+{
+    struct compilation *c = l->c;
+    const struct word *key = &template->words.items[0], *id = &template->words.items[1];
+    if (!guesses_id(l, id) || is_lost(c, key, record))
+        return set;
+    struct record tombstone = *record;
+    tombstone.key = key_of_tombstone(record);
+    const struct expr *part = id_in_key(c, id, &tombstone);
+    const struct expr *matches = part ? key_matches(c, part, id_text) : NULL;
+    if (!matches)
+        return set;
+
+    struct steps steps = {0};
+    matches = expr_if(c, expr_is_null(c, tombstone.key), expr_boolean(c, true), matches);
+    ks_push(&c->arena, &steps,
+            step_if(c, (struct span){0}, matches, step_all(c, (struct steps){0}), step_note(c)));
+    ks_push(&c->arena, &steps, set);
+    return step_all(c, steps);
+}
+
+static const struct step *lower_set(struct lowering *l, const struct set_template *template,
+                                    const struct record *record)
+{
+    struct write *write = new_command(l, record, KS_UPSERT, "SET");
+    const struct expr *id_text = NULL;
+    ks_each(word, &template->words) {
+        const struct expr *text = argument_text(l->c, word, record);
+        if (text->type->kind == TYPE_NULL && l->stream->values.count > 1)
+            report_gap(l, word);
+        add_argument(l->c, write, word, text);
+        id_text = word->role == ROLE_ID ? text : id_text;
+    }
+    const struct step *set = note_other_keys(l, template, record, id_text, step_write(l->c, write));
+    return keep_unchanged(l->c, record, write, false, set);
+}
+
+/* A topic may have no tombstones, so this is an error only where the spec asks for deletes. */
 static const struct step *cannot_delete(struct lowering *l, const struct word *word)
 {
+    bool is_asked = l->plan->spec->sink.tombstones.node;
     diag_help(l->c,
-              diag_warning(l->c, word->node->span, DIAG_DEL_MISSES,
-                           "a tombstone cannot tell %s, so its DEL could not find what SET wrote",
-                           word->text),
-              "use a fixed key, and an id that is the record's key; or set `tombstones: skip`. "
-              "Until then a tombstone is a bad record");
+              (is_asked ? diag_error : diag_warning)(
+                  l->c, word->node->span, DIAG_DEL_MISSES,
+                  "a tombstone cannot tell %s, so its DEL could not find what SET wrote",
+                  word->text),
+              "use a fixed key, and an id that is the record's key; or set `tombstones: skip`%s",
+              is_asked ? "" : ". Until then a tombstone is a bad record");
     return step_refuse(l->c, "$key",
                        ks_format(&l->c->arena, "a tombstone cannot tell %s", word->text));
+}
+
+static const struct step *refuse_other_keys(struct compilation *c, const struct word *id,
+                                            const struct step *del)
+{
+    const struct expr *keys_differ =
+        expr_call_list(c, (struct span){0}, type_of(TYPE_BOOLEAN), "ks_keys_differ", true, 0, NULL);
+    const char *cause = ks_format(&c->arena,
+                                  "this topic has records whose key is not %s, so its tombstone "
+                                  "may mean another object; set `tombstones: skip`",
+                                  id->text);
+    return step_if(c, (struct span){0}, keys_differ, step_refuse(c, "$key", cause), del);
 }
 
 /* A change event's delete has the row as it was; a tombstone has only its key. */
@@ -81,10 +165,9 @@ static const struct step *lower_del(struct lowering *l, const struct set_templat
 {
     struct compilation *c = l->c;
     const struct word *key = &template->words.items[0], *id = &template->words.items[1];
-    bool key_is_in_value = key->path || (key->sql && sql_reads_value_field(key->sql));
-    if (record->is_truncate && key_is_in_value)
+    if (record->is_truncate && is_lost(c, key, record))
         return step_refuse(c, "op", "a truncate cannot tell which key to drop");
-    if (record->is_tombstone && key_is_in_value)
+    if (record->is_tombstone && is_lost(c, key, record))
         return cannot_delete(l, key);
     const struct expr *id_value =
         record->is_tombstone ? id_in_key(c, id, record) : argument_value(c, id, record);
@@ -93,10 +176,11 @@ static const struct step *lower_del(struct lowering *l, const struct set_templat
 
     struct write *write = record->is_truncate ? new_command(l, record, KS_TRUNCATE, "DROP")
                                               : new_command(l, record, KS_DELETE, "DEL");
-    add_argument(c, write, key->text, argument_text(c, key, record));
+    add_argument(c, write, key, argument_text(c, key, record));
     if (!record->is_truncate)
-        add_argument(c, write, id->text, argument_name(c, id, id_value));
-    return step_write(c, write);
+        add_argument(c, write, id, argument_name(c, id, id_value));
+    const struct step *del = step_write(c, write);
+    return record->is_tombstone && guesses_id(l, id) ? refuse_other_keys(c, id, del) : del;
 }
 
 static const struct step *no_command(struct lowering *l, const struct record *record,

@@ -57,3 +57,17 @@ void ks_resp_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t 
         bytes += length + 2;
     }
 }
+
+static const ks_u8 *next_argument(const ks_u8 *at)
+{
+    size_t length = take_header(&at);
+    return at + length + 2;
+}
+
+struct ks_cursor ks_resp_row_key(const struct ks_write *write, const ks_u8 *bytes)
+{
+    (void)write;
+    take_header(&bytes);
+    const ks_u8 *key = next_argument(bytes);
+    return (struct ks_cursor){key, next_argument(next_argument(key))};
+}

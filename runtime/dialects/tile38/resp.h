@@ -8,3 +8,6 @@
 /* Reads it back as {"command": [...]}. */
 void ks_resp_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t size,
                        struct ks_buffer *json);
+
+/* The key and id of a SET or DEL. */
+struct ks_cursor ks_resp_row_key(const struct ks_write *write, const ks_u8 *bytes);

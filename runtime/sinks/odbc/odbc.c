@@ -42,9 +42,17 @@ static enum ks_status connect_sink(struct ks_sink *sink, struct ks_error *error)
     return ks_odbc_connect(&sink->link, sink->dialect, sink->settings, error);
 }
 
-#define SHARED_PARTS                                                      \
-    .close = close_sink, .connect = connect_sink, .write = ks_odbc_write, \
-    .dead_letters = ks_odbc_read_letters, .print_row = ks_odbc_print_row, \
+static struct ks_cursor row_key(const struct ks_write *write, const ks_u8 *bytes)
+{
+    struct ks_cursor key = {bytes, bytes};
+    for (int cell = 0; cell < write->key_count; cell++)
+        ks_odbc_next_cell(&key.end);
+    return key;
+}
+
+#define SHARED_PARTS                                                                          \
+    .close = close_sink, .connect = connect_sink, .write = ks_odbc_write,                     \
+    .dead_letters = ks_odbc_read_letters, .print_row = ks_odbc_print_row, .row_key = row_key, \
     .offsets = &ks_odbc_offset_ops, .tables = &ks_odbc_table_ops
 
 const struct ks_sink_kind ks_oracle_sink = {.name = "oracle", .open = open_oracle, SHARED_PARTS};

@@ -5,6 +5,7 @@
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/try.h"
+#include "runtime/dialects/postgres/cell.h"
 #include "runtime/dialects/postgres/print.h"
 #include "runtime/sinks/own_tables.h"
 
@@ -43,6 +44,14 @@ static void cancel(struct ks_sink *sink)
         ks_log(KS_DEBUG, "%s", why);
 }
 
+static struct ks_cursor row_key(const struct ks_write *write, const ks_u8 *bytes)
+{
+    const ks_u8 *first = bytes + sizeof(int16_t), *end = first; /* after the count of cells */
+    for (int cell = 0; cell < write->key_count; cell++)
+        end = ks_pg_next_cell(end);
+    return (struct ks_cursor){first, end};
+}
+
 const struct ks_sink_kind ks_postgres_sink = {
     .name = "postgres",
     .open = open_sink,
@@ -52,6 +61,7 @@ const struct ks_sink_kind ks_postgres_sink = {
     .cancel = cancel,
     .dead_letters = ks_pg_read_letters,
     .print_row = ks_pg_print_row,
+    .row_key = row_key,
     .offsets = &ks_pg_offset_ops,
     .tables = &ks_pg_table_ops,
 };

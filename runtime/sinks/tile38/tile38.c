@@ -79,4 +79,5 @@ const struct ks_sink_kind ks_tile38_sink = {
     .connect = connect_sink,
     .write = write_batch,
     .print_row = ks_resp_print_row,
+    .row_key = ks_resp_row_key,
 };

@@ -42,6 +42,7 @@ static const struct ks_write delete_t = {
     .newer_by = -1,
 };
 
+static const struct ks_value number_1 = {{.i = 1}, 0, 0, 0};
 static const struct ks_value text_t = {{.p = (const ks_u8 *)"t"}, 1, 0, 0};
 
 static int avro_value(struct ks_record *rec)
@@ -80,6 +81,29 @@ static int avro_value(struct ks_record *rec)
     value_is_branch.null = 0;
     KS_READ(ks_is_branch(rec, &value_is_branch, &value, 0), "$value");
     if (value_is_branch.i) {
+        struct ks_value key[1];
+        KS_READ(ks_read_key(rec, key, 1), "$key");
+        struct ks_value key_chosen;
+        if (key[0].null) {
+            key_chosen = number_1;
+        } else {
+            struct ks_value key_cast_or_null;
+            key_cast_or_null.null = key[0].null;
+            if (!key_cast_or_null.null) {
+                KS_READ(ks_cast_or_null(rec, &key_cast_or_null, &key[0], ks_string_to_integer), "$key");
+            }
+            struct ks_value key_compare_integers;
+            key_compare_integers.null = key_cast_or_null.null;
+            if (!key_compare_integers.null) {
+                KS_READ(ks_compare_integers(rec, &key_compare_integers, &key_cast_or_null, &order_id, KS_EQUAL), "$key");
+            }
+            key_chosen = key_compare_integers;
+        }
+        if (!(!key_chosen.null && key_chosen.i)) {
+            ks_refuse(rec, "%s", "it differs from column \"id\", so its tombstone would not delete this row; name the column that it holds in `delete_keys`, or set `tombstones: skip`");
+            return ks_blame(rec, KS_STAGE_TRANSFORM, "$key");
+        }
+
         if (!ks_row(rec, &insert_t, &text_t))
             return 0;
         ks_pg_row(rec, 3);
@@ -103,6 +127,28 @@ static int avro_value(struct ks_record *rec)
     if (!(value_is_branch_2.i)) {
         ks_skip(rec, KS_SKIP_FILTERED);
         return 1;
+    }
+    struct ks_value key_2[1];
+    KS_READ(ks_read_key(rec, key_2, 1), "$key");
+    struct ks_value key_chosen_2;
+    if (key_2[0].null) {
+        key_chosen_2 = number_1;
+    } else {
+        struct ks_value key_cast_or_null_2;
+        key_cast_or_null_2.null = key_2[0].null;
+        if (!key_cast_or_null_2.null) {
+            KS_READ(ks_cast_or_null(rec, &key_cast_or_null_2, &key_2[0], ks_string_to_integer), "$key");
+        }
+        struct ks_value key_compare_integers_2;
+        key_compare_integers_2.null = key_cast_or_null_2.null;
+        if (!key_compare_integers_2.null) {
+            KS_READ(ks_compare_integers(rec, &key_compare_integers_2, &key_cast_or_null_2, &order_id_2, KS_EQUAL), "$key");
+        }
+        key_chosen_2 = key_compare_integers_2;
+    }
+    if (!(!key_chosen_2.null && key_chosen_2.i)) {
+        ks_refuse(rec, "%s", "it differs from column \"id\", so its tombstone would not delete this row; name the column that it holds in `delete_keys`, or set `tombstones: skip`");
+        return ks_blame(rec, KS_STAGE_TRANSFORM, "$key");
     }
 
     if (!ks_row(rec, &insert_t, &text_t))

@@ -1,0 +1,14 @@
+# For a producer that leaves nulls out.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: t
+  key: int64
+  value: {format: json, fields: {d.id: int64, d.name: string}}
+transforms: [{extract_field: {field: d, missing: tombstone}}]
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true
+  mode: upsert
+  keys: id
+  keys_from: key

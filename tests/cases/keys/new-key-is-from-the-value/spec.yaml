@@ -1,0 +1,15 @@
+# A key that value_to_key makes says nothing about a tombstone's.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: t
+  key: int64
+  value: {format: json, fields: {id: int64, name: string}}
+transforms: [{value_to_key: id}]
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true
+  mode: upsert
+  keys: id
+  keys_from: key
+errors: skip

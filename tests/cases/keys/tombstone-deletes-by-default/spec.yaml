@@ -1,0 +1,13 @@
+# Where the record's key names the row, a tombstone deletes it.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: t
+  key: int64
+  value: {format: json, fields: {id: int64, name: string}}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true
+  mode: upsert
+  keys: id
+  keys_from: key

@@ -1,0 +1,13 @@
+# The other way out of tombstone-unsaid.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: t
+  key: int64
+  value: {format: json, fields: {id: int64, name: string}}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true
+  mode: upsert
+  keys: id
+  tombstones: skip

@@ -1,0 +1,12 @@
+# With keys from the value, the spec has to say what a tombstone means.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: t
+  key: int64
+  value: {format: json, fields: {id: int64, name: string}}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true
+  mode: upsert
+  keys: id

@@ -1,0 +1,14 @@
+# Only an object with members, and none that is declared, is of another kind.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: t
+  key: int64
+  value: {format: json, fields: {id: int64, name: string}}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true
+  mode: upsert
+  keys: id
+  keys_from: key
+errors: skip
