@@ -31,13 +31,14 @@ def send_batches(kafka, topic, chance):
         producer.flush()
 
 
-def parts(message, offset):
+def parts(message, offset, timestamp):
     headers = [each for each in message.headers() or [] if not each[0].startswith(CONTEXT)]
-    return offset, message.timestamp()[1], message.key(), message.value(), headers
+    return offset, timestamp, message.key(), message.value(), headers
 
 
-def original_offset(letter):
-    return int(dict(letter.headers())[f"{CONTEXT}offset"])
+def parts_in(letter):
+    context = dict(letter.headers())
+    return parts(letter, int(context[f"{CONTEXT}offset"]), int(context[f"{CONTEXT}timestamp"]))
 
 
 @pytest.mark.apache_kafka("topic settings")
@@ -51,6 +52,7 @@ def test_every_part_of_a_record_is_read_from_anywhere_in_its_batch(numbered, kaf
     program.run("--limit", "130")
     program.run("--until-end")
 
-    expected = [parts(each, each.offset()) for each in kafka.consume(numbered.topic)]
-    assert [parts(each, original_offset(each)) for each in kafka.consume(letters)] == expected
+    records = kafka.consume(numbered.topic)
+    expected = [parts(each, each.offset(), each.timestamp()[1]) for each in records]
+    assert [parts_in(each) for each in kafka.consume(letters)] == expected
     assert len(expected) == RECORDS
