@@ -5,6 +5,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,12 @@ def test_example(config, kspec, request):
     case = Case(EXAMPLES, kspec, request.config.getoption("--update"))
     process = case.run("import", config.name, "--worker", "worker.properties", expect=0)
     case.compare(config.with_suffix(".yaml").name, process.stdout)
+
+
+def test_build_finds_no_secret_in_an_imported_spec(kspec):
+    spec = CASES / "import/secrets/expected.yaml"
+    stderr = kspec("build", spec, "--offline", "--emit", "c", "-o", "-", expect=1).stderr
+    assert set(re.findall(r"error\[(\w+)\]", stderr)) == {"K0161"}  # It has no lock.
 
 
 def awkward_texts():

@@ -20,14 +20,15 @@ static void import_group(struct importer *im, const char *name)
     const char *shared = variables_option(im, im->worker, "consumer.group.id");
     if (!group)
         group = shared;
-    struct draft *draft =
-        draft_text(im->source, "group",
-                   group ? group : ks_format(im->arena, "connect-%s", variables_escape(im, name)));
-    if (!group && !config_has(im->config, "name"))
-        draft_note(draft, "Assumed: the connector is named after its file. Under another name, "
-                          "this group has no offsets, and every record is written again.");
-    else
-        draft_note(draft, "The connector's own group, so kspec goes on from its offsets.");
+    /* A guess would be a group without offsets, which writes every record again. */
+    if (!group)
+        group = ks_format(im->arena, "connect-%s",
+                          config_has(im->config, "name")
+                              ? variables_escape(im, name)
+                              : variables_require(im, "CONNECTOR_NAME",
+                                                  "the connector's name, which its config lacks"));
+    draft_note(draft_text(im->source, "group", group),
+               "The connector's own group, so kspec goes on from its offsets.");
 }
 
 void import_topics(struct importer *im, const char *name)

@@ -111,7 +111,12 @@ const char *variables_secret(struct importer *im, const struct entry *entry, con
         return NULL;
     const char *own =
         variables_is_reference(entry->value) ? variables_translate(im, entry->value) : "";
-    return variables_is_reference(own) ? own : variables_require(im, name, entry->name);
+    if (variables_is_reference(own))
+        return own;
+    /* `kspec build` would take one word after "PASSWORD:" for the password itself. */
+    bool is_option = !strchr(entry->name, ' ');
+    return variables_require(
+        im, name, is_option ? ks_format(im->arena, "the value of %s", entry->name) : entry->name);
 }
 
 const char *variables_default(struct importer *im, const char *name, const char *value,

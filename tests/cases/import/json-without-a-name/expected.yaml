@@ -1,14 +1,14 @@
 # Imported from Confluent's JDBC sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
+# Set CONNECTOR_NAME: the connector's name, which its config lacks.
 # Set DATABASE_URL: the connector used "postgresql://db/shop".
 # Set SCHEMA_REGISTRY_URL: the converter's schema.registry.url.
 name: connector
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [orders]
-  # Assumed: the connector is named after its file. Under another name, this group has no offsets,
-  #   and every record is written again.
-  group: connect-connector
+  # The connector's own group, so kspec goes on from its offsets.
+  group: connect-${CONNECTOR_NAME}
   registry: ${SCHEMA_REGISTRY_URL}
   # Assumed: the config names no value.converter. To take the worker's, import with --worker FILE.
   value: avro

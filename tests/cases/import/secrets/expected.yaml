@@ -7,13 +7,13 @@
 # Set SCHEMA_REGISTRY_USER: the user in schema.registry.url.
 # Set SCHEMA_REGISTRY_PASSWORD: the password in schema.registry.url.
 # Set SCHEMA_REGISTRY_URL: the connector used "https://registry-1,https://registry-2".
-# Set SCHEMA_REGISTRY_TOKEN: value.converter.bearer.auth.token.
+# Set SCHEMA_REGISTRY_TOKEN: the value of value.converter.bearer.auth.token.
 # Set SCHEMA_REGISTRY_CA_FILE: a PEM file made from the registry's truststore.location.
 # Set KAFKA_USER: the username in sasl.jaas.config.
 # Set KAFKA_PASSWORD: the password in sasl.jaas.config.
 # Set KAFKA_CERT_FILE: a PEM file made from ssl.keystore.location.
 # Set KAFKA_KEY_FILE: a PEM file made from ssl.keystore.location.
-# Set KAFKA_KEY_PASSWORD: consumer.override.ssl.key.password.
+# Set KAFKA_KEY_PASSWORD: the value of consumer.override.ssl.key.password.
 name: orders
 source:
   brokers: ${KAFKA_BROKERS}

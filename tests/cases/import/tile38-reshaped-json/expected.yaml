@@ -1,7 +1,7 @@
 # Imported from the Tile38 sink. Stop the connector before this runs.
 # Set KAFKA_BROKERS: the worker's bootstrap.servers.
 # Set TILE38_URL: the connector used "tile38://localhost:9851".
-# Set TILE38_PASSWORD: tile38.password.
+# Set TILE38_PASSWORD: the value of tile38.password.
 name: buses
 untranslated:
   # Help: declare the fields that they read, as in `value: {format: json, fields: {id: int64}}`
