@@ -83,7 +83,7 @@ static const struct sql_function functions[] = {
     {"chr", "I", LOWER(chr)},
     {"md5", "Y", RUNTIME(STRING, ks_bytes_md5)},
     {"sha256", "Y", RUNTIME(STRING, ks_bytes_sha256)},
-    {"hmac_sha256", "YY", RUNTIME(STRING, ks_bytes_hmac_sha256)},
+    {"hmac_sha256", "YY", LOWER(hmac)},
     {"to_base64", "Y", RUNTIME(STRING, ks_bytes_to_base64)},
     {"from_base64", "S", RUNTIME(BYTES, ks_base64_to_bytes)},
     {"to_hex", "Y", RUNTIME(STRING, ks_bytes_to_hex)},

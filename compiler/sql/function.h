@@ -89,6 +89,9 @@ const struct expr *sql_lower_matches(const struct sql_call *call);
 const struct expr *sql_lower_regexp_replace(const struct sql_call *call);
 const struct expr *sql_lower_chr(const struct sql_call *call);
 
+/* hmac.c */
+const struct expr *sql_lower_hmac(const struct sql_call *call);
+
 /* time.c */
 const struct expr *sql_shift_time(const struct sql_call *call);
 const struct expr *sql_lower_date_trunc(const struct sql_call *call);

@@ -75,6 +75,17 @@ def test_build_refuses_a_key_that_is_written_out(kspec, key):
     assert "***" in stderr
 
 
+@pytest.mark.parametrize(("value", "code"), [(KEY, 1), ("${KEY}", 0)])
+def test_build_follows_a_key_through_a_field(kspec, value, code):
+    transforms = [
+        {"insert_field": {"static_field": "k", "static_value": value}},
+        {"sql": "SELECT hmac_sha256(k, email) AS email FROM t"},
+    ]
+    spec = write_spec(kspec, {"email": "string"}, transforms=transforms)
+    built = kspec("build", spec, "--emit", "c", "-o", "-", expect=code)
+    assert ("error[K0022]" in built.stderr) == bool(code)
+
+
 @pytest.mark.parametrize(
     ("key", "meant"), [("'${KEY}'", KEY), ("'${KEY}' || ':a'", KEY + ":a"), ("email", "ann")]
 )

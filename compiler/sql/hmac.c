@@ -1,6 +1,6 @@
-/* Finds a key of hmac_sha256 that the spec spells out. */
+/* hmac_sha256, whose key a binary must not give away. */
 #include "compiler/expr/variable.h"
-#include "compiler/sql/syntax.h"
+#include "compiler/sql/function.h"
 #include "runtime/base/variable.h"
 
 struct makeup {
@@ -39,4 +39,16 @@ void sql_refuse_written_key(struct compilation *c, const struct sql *key)
         diag_error(c, key->span, DIAG_LITERAL_SECRET,
                    "hmac_sha256() spells out its key, which anyone could read in the binary")
             ->help = "write '${NAME}' or '${file:PATH}' in its place, without a default";
+}
+
+/* The parser has seen the key as it is written. Only now does it show whether that is a field which
+ * an earlier transform has filled with a constant. */
+const struct expr *sql_lower_hmac(const struct sql_call *call)
+{
+    const struct sql key = {.literal = expr_unguarded(call->args[0]),
+                            .span = call->sql->args.items[0]->span};
+    if (call->c->for_a_binary && !expr_origin(key.literal))
+        sql_refuse_written_key(call->c, &key);
+    return sql_run(call, type_of(TYPE_STRING), "ks_bytes_hmac_sha256", call->args[0],
+                   call->args[1]);
 }
