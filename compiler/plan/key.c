@@ -6,6 +6,7 @@
 
 #include "compiler/expr/abridged.h"
 #include "compiler/expr/cast.h"
+#include "compiler/zone/zoning.h"
 
 /* One place in the key, as each version has it. */
 struct place {
@@ -90,7 +91,7 @@ static const struct expr *scalar_shape(struct lowering *l, struct place place)
     struct type *closed = type_copy(c, type);
     closed->open = false;
     for (size_t i = 0; i < l->stream->keys.count; i++)
-        place.values[i] = cast_to(c, place.values[i], closed, span);
+        place.values[i] = zoning_widen(c, cast_to(c, place.values[i], closed, span), closed);
     return add_slot(l, place, closed);
 }
 

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "compiler/expr/variable.h"
+
 #define SPACE " \t\r\n"
 
 static const char GRAMMAR[] =
@@ -79,7 +81,11 @@ static void split(struct compilation *c, const struct node *set, struct set_temp
         end = start + strcspn(set->text + start, SPACE);
         const struct node *node = node_slice(c, set, start, end - (set->text[end - 1] == ','));
         struct word word = {.node = node, .text = node->text};
-        if (strncmp(word.text, "event.", strlen("event.")) == 0)
+        const char *unescaped =
+            strstr(word.text, "$${") ? variable_refuse(c, word.text, node->span, "a template") : NULL;
+        if (unescaped)
+            word.text = unescaped;
+        else if (strncmp(word.text, "event.", strlen("event.")) == 0)
             word.path = word.text + strlen("event.");
         else if (*word.text == '$')
             word.sql = sql_parse(c, node);
