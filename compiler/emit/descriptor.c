@@ -106,8 +106,8 @@ const char *emit_write(struct emitter *e, const struct write *write)
     const char *columns = index_list(e, described->columns);
 
     /* Versions that write alike share one description, so that their rows share statements. */
-    const char *key = ks_format(arena, "%s %s %s %d %d", ops[write->op], table, columns,
-                                described->key_count, described->newer_by);
+    const char *key = ks_format(arena, "%s %s %s %d %d %d", ops[write->op], table, columns,
+                                described->key_count, described->newer_by, described->may_miss);
     const char *name = ks_map_find(&e->constants, key);
     if (name)
         return name;
@@ -118,9 +118,9 @@ const char *emit_write(struct emitter *e, const struct write *write)
     ks_printf(&e->tables,
               "static const struct ks_write %s = {\n"
               "    .op = KS_%s,\n    .table = &%s,\n    .columns = %s,\n"
-              "    .column_count = %d,\n    .key_count = %d,\n    .newer_by = %d,\n};\n\n",
+              "    .column_count = %d,\n    .key_count = %d,\n    .newer_by = %d,\n%s};\n\n",
               name, ops[write->op], table, list, described->column_count, described->key_count,
-              described->newer_by);
+              described->newer_by, described->may_miss ? "    .may_miss = 1,\n" : "");
     return name;
 }
 

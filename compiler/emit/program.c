@@ -134,6 +134,22 @@ static const char *version_entry(struct emitter *e, const struct version *versio
     return ks_format(&e->c->arena, "{&%s, %s}", emit_schema(e, version->schema), function);
 }
 
+static const char *emit_writes(struct emitter *e, const struct stream *stream)
+{
+    struct ks_arena *arena = &e->c->arena;
+    struct ks_strings writes = {0};
+    struct ks_map listed = {0};
+    ks_each(table, &stream->tables) {
+        ks_each(write, &(*table)->writes) {
+            const char *name = emit_write(e, *write);
+            if (!ks_map_find(&listed, name))
+                ks_push(arena, &writes, ks_format(arena, "&%s", name));
+            ks_map_set(&listed, arena, name, name);
+        }
+    }
+    return emit_list(e, "ks_write *const", "writes", &writes, "0");
+}
+
 static const char *emit_stream(struct emitter *e, const struct plan *plan,
                                const struct stream *stream)
 {
@@ -155,11 +171,13 @@ static const char *emit_stream(struct emitter *e, const struct plan *plan,
     const char *key_list = emit_list(e, "ks_key_version", "key versions", &keys, "{0}");
     const char *value_list = emit_list(e, "ks_value_version", "value versions", &values, "{0}");
     const char *table_list = emit_list(e, "ks_table *const", "tables", &tables, "0");
+    const char *write_list = emit_writes(e, stream);
     const char *name = c_global(e, "stream");
     ks_printf(&e->streams,
               "static const struct ks_stream %s = {\n    .topic = %d,\n    .keys = %s,\n"
-              "    .values = %s,\n    .tombstone = %s,\n    .tables = %s,\n};\n\n",
-              name, stream->topic, key_list, value_list, tombstone, table_list);
+              "    .values = %s,\n    .tombstone = %s,\n    .tables = %s,\n"
+              "    .writes = %s,\n};\n\n",
+              name, stream->topic, key_list, value_list, tombstone, table_list, write_list);
     return name;
 }
 

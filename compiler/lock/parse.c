@@ -49,7 +49,7 @@ static const struct option column_options[] = {
 
 struct locked_table {
     struct text schema, name;
-    const struct node *columns, *unique_keys;
+    const struct node *columns, *unique_keys, *quirks;
 };
 
 static const struct option table_options[] = {
@@ -57,6 +57,7 @@ static const struct option table_options[] = {
     {OPTION(locked_table, name, TEXT, "its name"), .flags = NAME},
     {OPTION(locked_table, columns, NODE, "its columns"), .flags = OPTION_REQUIRED},
     {OPTION(locked_table, unique_keys, NODE, "its unique keys"), .flags = OPTION_REQUIRED},
+    {OPTION(locked_table, quirks, NODE, "its policies, rules and such, each as a kind and a name")},
     {0},
 };
 
@@ -159,6 +160,13 @@ static const struct ks_live_table *read_table(struct compilation *c, const struc
         read_column(c, *column, table);
     ks_each(key, &given.unique_keys->items)
         ks_push(&c->arena, &table->unique_keys, read_strings(c, *key));
+    if (given.quirks && expect(c, given.quirks, NODE_LIST))
+        ks_each(quirk, &given.quirks->items) {
+            struct ks_strings words = read_strings(c, *quirk);
+            if (words.count)
+                ks_push(&c->arena, &table->quirks,
+                        {words.items[0], words.count > 1 ? words.items[1] : ""});
+        }
     return table;
 }
 

@@ -88,8 +88,11 @@ static json_t *table_json(const struct ks_live_table *table)
         json_array_append_new(columns, column_json(column));
     ks_each(key, &table->unique_keys)
         json_array_append_new(unique_keys, strings_json(key));
-    return json_pack("{s:s*, s:s, s:o, s:o}", "schema", table->schema, "name", table->name,
-                     "columns", columns, "unique_keys", unique_keys);
+    json_t *quirks = table->quirks.count ? json_array() : NULL;
+    ks_each(quirk, &table->quirks)
+        json_array_append_new(quirks, json_pack("[s, s]", quirk->kind, quirk->name));
+    return json_pack("{s:s*, s:s, s:o, s:o, s:o*}", "schema", table->schema, "name", table->name,
+                     "columns", columns, "unique_keys", unique_keys, "quirks", quirks);
 }
 
 static json_t *lacks_json(const struct lacks *lacks)

@@ -229,6 +229,7 @@ static void bind_table(struct compilation *c, const struct plan *plan, struct ta
         existing_check(c, plan, table);
     ks_each(write, &table->writes)
         bind_write(c, plan, *write);
+    existing_check_writes(c, plan, table);
 }
 
 bool plan_bind(struct compilation *c, struct plan *plan)

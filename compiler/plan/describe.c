@@ -57,6 +57,7 @@ const struct ks_write *plan_describe_write(struct compilation *c, const struct w
                                  .columns = columns,
                                  .column_count = (int)write->cells.count,
                                  .key_count = (int)write->key_count,
-                                 .newer_by = write->newer_by};
+                                 .newer_by = write->newer_by,
+                                 .may_miss = write->may_miss};
     return ks_copy(&c->arena, &described, sizeof described);
 }

@@ -2,6 +2,9 @@
 
 #include <strings.h>
 
+#include "compiler/plan/lowering.h"
+#include "runtime/dialects/obstacle.h"
+
 struct checker {
     struct compilation *c;
     const struct table *table;
@@ -70,4 +73,41 @@ void existing_check(struct compilation *c, const struct plan *plan, const struct
     if (table->inserts)
         ks_each(live, &table->live->columns)
             check_live(&k, live);
+}
+
+static void report_obstacle(struct compilation *c, const struct plan *plan,
+                            const struct write *write, struct ks_obstacle obstacle)
+{
+    static const struct {
+        enum diag_code code;
+        const char *option;
+    } kinds[] = {
+        [KS_PARTIAL_KEY] = {DIAG_PARTIAL_KEY, "keys"},
+        [KS_NOTHING_CLASHES] = {DIAG_NOTHING_IGNORED, "mode"},
+        [KS_ROW_SECURITY] = {DIAG_ROW_SECURITY, "table"},
+        [KS_RULE] = {DIAG_RULE, "table"},
+    };
+    struct span span = spec_route_span(plan->spec, write->route->spec, kinds[obstacle.kind].option);
+    diag_error(c, span, kinds[obstacle.kind].code, "%s", obstacle.why)->help = obstacle.help;
+}
+
+void existing_check_writes(struct compilation *c, const struct plan *plan,
+                           const struct table *table)
+{
+    /* A table that kspec creates has no quirks, and no unique key but that of its writes. A plan
+     * that is shipped may yet meet one that exists, and its program looks when it starts. */
+    const struct ks_live_table created = {.name = table->name};
+    const struct ks_live_table *live = table->live;
+    if (!live && plan->spec->sink.create.value && plan->names_topics)
+        live = &created;
+    if (!live || diag_error_count(c))
+        return;
+    ks_each(write, &table->writes) {
+        struct ks_obstacle obstacle =
+            ks_find_obstacle(&c->arena, plan_describe_write(c, *write), live);
+        if (obstacle.kind) {
+            report_obstacle(c, plan, *write, obstacle);
+            return;
+        }
+    }
 }

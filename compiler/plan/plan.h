@@ -94,6 +94,7 @@ struct write {
     KS_LIST(struct cell) cells;
     size_t key_count;
     int newer_by;
+    bool may_miss;
     const struct route *route;
     const struct version *version; /* of the value; NULL for a tombstone */
 };

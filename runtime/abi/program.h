@@ -69,6 +69,7 @@ struct ks_write {
     int column_count;
     int key_count;
     int newer_by; /* an index into `columns`, or -1. A delete has it after its keys */
+    int may_miss; /* an update whose row may well be in another table: a miss is not counted */
 };
 
 struct ks_key_version {
@@ -100,6 +101,7 @@ struct ks_stream {
     const struct ks_value_version *values;
     int (*tombstone)(struct ks_record *rec);
     const struct ks_table *const *tables;
+    const struct ks_write *const *writes; /* to those tables */
 };
 
 /* An option that the runtime reads, with its variables unresolved: {"sink.url", "${DB}"}.

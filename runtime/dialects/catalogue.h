@@ -18,14 +18,27 @@ struct ks_live_column {
     bool primary;
 };
 
+/* A policy, rule or constraint that bears on writes. obstacle.c knows the kinds. */
+struct ks_quirk {
+    const char *kind;
+    const char *name; /* may be empty */
+};
+
 struct ks_live_table {
     const char *schema, *name;
     KS_LIST(struct ks_live_column) columns;
     KS_LIST(struct ks_strings) unique_keys; /* those that an upsert can name */
-    const void *detail;                     /* whatever else the sink that read it needs */
+    KS_LIST(struct ks_quirk) quirks;
+    const void *detail; /* whatever else the sink that read it needs */
 };
 
 const struct ks_live_column *ks_live_column(const struct ks_live_table *table, const char *name);
+
+/* Is such a row counted as unmatched when no stored row has its keys? */
+static inline bool ks_counts_misses(const struct ks_write *write)
+{
+    return write->op == KS_UPDATE && !write->may_miss;
+}
 
 enum ks_fit {
     KS_FITS,

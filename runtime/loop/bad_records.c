@@ -119,6 +119,8 @@ void ks_bad_records_committed(struct ks_bad_records *bad, const struct ks_pendin
             ks_log(KS_WARN, "%s at " PLACE ": %s", verdict(bad->run), PLACE_OF(entry->record),
                    entry->rejection->text);
     }
+    outcomes[KS_OUTCOME_UNMATCHED] = (int64_t)pending->batch.unmatched;
+    outcomes[KS_OUTCOME_WRITTEN] -= outcomes[KS_OUTCOME_UNMATCHED];
     for (int i = 0; i < KS_OUTCOMES; i++)
         bad->run->outcomes[i] += outcomes[i];
     bad->consecutive = bad->consecutive_settled;

@@ -69,6 +69,8 @@ struct ks_batch {
     /* A replay or backfill without --force: its rows must not replace newer ones. */
     bool may_be_outdated;
 
+    size_t unmatched; /* set by the sink: how many rows were updates of a key that is not stored */
+
     /* For the sink's own dead-letter table; complete once `settle` has returned. */
     KS_LIST(struct ks_dead_letter) dead_letters;
     KS_LIST(const struct ks_message *) replayed; /* letters to delete from it */

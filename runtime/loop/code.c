@@ -156,6 +156,16 @@ static struct ks_code_binding *bind_table(struct ks_codes *codes, struct ks_code
     return found;
 }
 
+/* All of them at once: the first delete may be weeks away. */
+static enum ks_status admit_writes(const struct ks_stream *stream, const struct ks_table *plan,
+                                   const struct ks_live_table *live, struct ks_error *error)
+{
+    for (const struct ks_write *const *write = stream->writes; *write; write++)
+        if ((*write)->table == plan)
+            KS_TRY(ks_tables_admit(*write, live, error));
+    return KS_OK;
+}
+
 enum ks_status ks_code_fit(struct ks_codes *codes, struct ks_code *code, struct ks_sink *sink,
                            const struct ks_table *plan, const char *topic, bool needed,
                            bool *absent, struct ks_error *error)
@@ -163,11 +173,13 @@ enum ks_status ks_code_fit(struct ks_codes *codes, struct ks_code *code, struct 
     struct ks_sighting table;
     KS_TRY(ks_tables_look(codes->tables, sink, plan, topic, needed, &table, error));
     *absent = !table.live;
+    if (*absent && codes->tables->run->create) /* it will have no unique key but its writes' */
+        return admit_writes(code->stream, plan, &(struct ks_live_table){.name = plan->name}, error);
     if (*absent)
         return KS_OK;
     bool tried = bind_table(codes, code, plan, table.live)->compiled;
     if (!table.difference)
-        return KS_OK;
+        return admit_writes(code->stream, plan, table.live, error);
     if (!codes->tables->run->host->specialise)
         return ks_fail(error, KS_FAULT,
                        "%s; this binary is frozen, so rebuild it with `kspec build --target`",

@@ -58,6 +58,7 @@ static const char *tally(const struct ks_run *run, struct ks_buffer *text)
 {
     const char *const names[] = {
         [KS_OUTCOME_WRITTEN] = run->options.dry_run ? "printed" : "written",
+        [KS_OUTCOME_UNMATCHED] = "unmatched",
         [KS_OUTCOME_FILTERED] = "filtered out",
         [KS_OUTCOME_TOMBSTONE] = "skipped as tombstones",
         [KS_OUTCOME_SUPERSEDED] = "superseded",

@@ -106,7 +106,7 @@ void ks_pending_clear(struct ks_pending *pending)
 {
     pending->entries.count = pending->stretches.count = pending->batch.rows.count = 0;
     pending->has_rejections = false;
-    pending->decoded = pending->records = 0;
+    pending->decoded = pending->records = pending->batch.unmatched = 0;
     pending->bytes.at = pending->bytes.start;
     ks_arena_reset(&pending->arena);
 }

@@ -20,6 +20,7 @@ enum ks_action {
 /* What became of a record. */
 enum ks_outcome {
     KS_OUTCOME_WRITTEN,
+    KS_OUTCOME_UNMATCHED, /* an update that found no row: only the sink's count tells */
     KS_OUTCOME_FILTERED,
     KS_OUTCOME_TOMBSTONE,  /* skipped */
     KS_OUTCOME_SUPERSEDED, /* by a newer record from another partition */

@@ -4,6 +4,7 @@
 
 #include "runtime/base/buffer.h"
 #include "runtime/dialects/identifier.h"
+#include "runtime/dialects/obstacle.h"
 
 struct name {
     const char *schema, *table;
@@ -69,6 +70,17 @@ static enum ks_status refuse_overwriting(const struct ks_run *run, const struct 
     return KS_OK;
 }
 
+enum ks_status ks_tables_admit(const struct ks_write *write, const struct ks_live_table *live,
+                               struct ks_error *error)
+{
+    struct ks_arena arena = {0};
+    struct ks_obstacle obstacle = ks_find_obstacle(&arena, write, live);
+    enum ks_status status =
+        obstacle.kind ? ks_fail(error, KS_FAULT, "%s; %s", obstacle.why, obstacle.help) : KS_OK;
+    ks_arena_free(&arena);
+    return status;
+}
+
 static enum ks_status make_target(struct ks_tables *tables, const struct ks_write *write,
                                   const struct ks_value *topic, struct ks_target **out,
                                   struct ks_error *error)
@@ -84,6 +96,8 @@ static enum ks_status make_target(struct ks_tables *tables, const struct ks_writ
     if (tables->ops &&
         (!live || ks_table_fit(write->table, live, tables->run->evolve, arena, &why) != KS_FITS))
         return KS_OK;
+    if (live)
+        KS_TRY(ks_tables_admit(write, live, error));
     tables->changes_rows |= write->op != KS_INSERT && write->op != KS_INSERT_IGNORE;
     *out = ks_new(arena, struct ks_target);
     **out = (struct ks_target){

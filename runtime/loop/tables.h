@@ -24,6 +24,10 @@ enum ks_status ks_tables_target(struct ks_tables *tables, const struct ks_write 
                                 const struct ks_value *topic, struct ks_target **out,
                                 struct ks_error *error);
 
+/* Fails if the table has an obstacle to that kind of row. */
+enum ks_status ks_tables_admit(const struct ks_write *write, const struct ks_live_table *live,
+                               struct ks_error *error);
+
 /* A table as it was found. */
 struct ks_sighting {
     const struct ks_live_table *live; /* NULL if there is none */

@@ -75,6 +75,7 @@ static void print_progress(struct page *page, const struct ks_run *run)
     const struct ks_metrics *metrics = run->metrics;
     begin(page, "counter", "kspec_records_total", "Committed records, by what became of them.");
     sample(page, "{outcome=\"written\"}", run->outcomes[KS_OUTCOME_WRITTEN]);
+    sample(page, "{outcome=\"unmatched\"}", run->outcomes[KS_OUTCOME_UNMATCHED]);
     sample(page, "{outcome=\"filtered\"}", run->outcomes[KS_OUTCOME_FILTERED]);
     sample(page, "{outcome=\"skipped_tombstone\"}", run->outcomes[KS_OUTCOME_TOMBSTONE]);
     sample(page, "{outcome=\"superseded\"}", run->outcomes[KS_OUTCOME_SUPERSEDED]);

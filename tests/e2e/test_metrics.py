@@ -74,6 +74,7 @@ def test_metrics_count_what_happened(numbered, producer, compile_spec):
     numbered.send(serializer=producer.avro(schema(NOTE, ID)))
 
     outcomes = {"written": 5, "filtered": 1, "skipped_tombstone": 2, "superseded": 0, "bad": 3}
+    outcomes["unmatched"] = 0
     running.wait_until(lambda: pages.samples("kspec_records_total", "outcome") == outcomes)
     errors = pages.samples("kspec_errors_total", "class")
     assert errors == {"outage": 0, "fenced": 0, "table_changed": 0, "bad_record": 3}

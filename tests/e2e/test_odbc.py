@@ -11,10 +11,12 @@ import pytest
 from tests.e2e.numbered import HASTY
 from tests.support.odbc import STAND_IN, OdbcDatabase, postgres_string, real_string
 from tests.support.postgres import PASSWORD, USER
+from tests.support.sinks import unmatched
 
 FIELDS = {"id": "int64", "part": "int32", "version": "int32", "note": "string"}
 NOTE_REQUIRED = 'CREATE TABLE {table} ("id" NUMERIC(19), "note" VARCHAR(20) NOT NULL)'
 ID_AND_NOTE = {"id": "int64", "note": "string"}
+UPSERT = {"mode": "upsert", "keys": ["id"], "tombstones": "skip"}
 DIALECTS = ["oracle", "netezza"]
 
 # For what both dialects do alike until they meet their own servers.
@@ -89,20 +91,23 @@ def test_every_type_arrives_unchanged(kspec, odbc):
 
 
 def one_by_one(mode, versioned, first, records):
+    """The rows in the end, and how many updates matched none."""
     table = {(row["id"], row["part"]): (row["version"], row["note"]) for row in first}
+    missed = 0
     for record in records:
         if not isinstance(record, dict):
             table = {key: row for key, row in table.items() if key[0] != record}
             continue
         key, row = (record["id"], record["part"]), (record["version"], record["note"])
-        if key not in table:
-            if mode != "update":
-                table[key] = row
+        if key not in table and mode == "update":
+            missed += 1
+        elif key not in table:
+            table[key] = row
         elif mode != "insert_ignore":
             stored = table[key][0]
             if not versioned or stored is None or (row[0] is not None and stored <= row[0]):
                 table[key] = row
-    return sorted(key + row for key, row in table.items())
+    return sorted(key + row for key, row in table.items()), missed
 
 
 @pytest.mark.parametrize(
@@ -115,7 +120,7 @@ def one_by_one(mode, versioned, first, records):
         ("upsert", {"indexing": {"distribute": ["id"]}, "newer_by": "version"}),
         ("update", {"newer_by": "version"}),
     ],
-    ids=["ignore", "upsert", "newer", "replace", "replace-newer", "update"],
+    ids=["ignore", "upsert", "newer", "no-key", "no-key-newer", "update"],
 )
 def test_a_batch_equals_its_records_one_by_one(kspec, odbc, mode, more):
     chance = random.Random(5)
@@ -129,8 +134,53 @@ def test_a_batch_equals_its_records_one_by_one(kspec, odbc, mode, more):
     ]
     sink = {"keys": ["id", "part"], "tombstones": "delete", "delete_keys": ["id"], **more}
     feed(kspec, spec(kspec, odbc, sink={**sink, "mode": "upsert"}), first)
-    feed(kspec, spec(kspec, odbc, sink={**sink, "mode": mode}), records)
-    assert sorted(odbc.rows(*FIELDS)) == one_by_one(mode, "newer_by" in more, first, records) != []
+    process = feed(kspec, spec(kspec, odbc, sink={**sink, "mode": mode}), records)
+    rows, missed = one_by_one(mode, "newer_by" in more, first, records)
+    assert sorted(odbc.rows(*FIELDS)) == rows != []
+    assert unmatched(process) == missed
+
+
+def test_an_upsert_without_a_key_leaves_other_columns_alone(kspec, odbc):
+    odbc.execute('CREATE TABLE {table} ("id" NUMERIC(19), "note" VARCHAR(9), "more" VARCHAR(9))')
+    odbc.execute("INSERT INTO {table} VALUES (1, 'old', 'by hand')")
+    path = spec(kspec, odbc, ID_AND_NOTE, sink=UPSERT)
+    feed(kspec, path, [{"id": 1, "note": "new"}, {"id": 2, "note": "b"}])
+    assert odbc.rows("id", "note", "more") == [(1, "new", "by hand"), (2, "b", None)]
+
+
+@pytest.mark.parametrize("odbc", ["oracle"], indirect=True)
+def test_a_unique_index_counts_as_a_constraint(kspec, odbc):
+    odbc.execute('CREATE TABLE {table} ("id" NUMERIC(19), "note" VARCHAR(9))')
+    odbc.execute('CREATE UNIQUE INDEX {letters} ON {table} ("id", "note")')
+    odbc.execute("INSERT INTO {table} VALUES (1, 'a')")
+    path, records = spec(kspec, odbc, ID_AND_NOTE, sink=UPSERT), [{"id": 1, "note": "b"}]
+    assert "error[K0470]" in kspec("check", path, "--target", expect=1).stderr
+    assert "set `keys: [id, note]`" in feed(kspec, path, records, expect=1).stderr
+    feed(kspec, spec(kspec, odbc, ID_AND_NOTE, sink=UPSERT | {"keys": ["id", "note"]}), records)
+    assert sorted(odbc.rows("id", "note")) == [(1, "a"), (1, "b")]
+
+
+def test_unmatched_updates_are_counted_once_among_bad_records(kspec, odbc):
+    odbc.execute(NOTE_REQUIRED)
+    odbc.execute("INSERT INTO {table} VALUES (300, 'old')")
+    records = [{"id": number, "note": "new"} for number in range(600)] + [{"id": 300}]
+    path = spec(kspec, odbc, ID_AND_NOTE, sink=UPSERT | {"mode": "update"}, errors="skip")
+    assert "1 written, 599 unmatched, 1 bad" in feed(kspec, path, records).stderr
+    assert odbc.rows("id", "note") == [(300, "new")]
+
+
+def test_a_delete_obeys_newer_by(kspec, odbc):
+    row = "struct<id int64>"
+    fields = {"op": "string", "before": row, "after": row, "source": "struct<lsn int64>"}
+    transforms = [{"debezium": {"add_fields": ["lsn"]}}]
+    sink = {"mode": "upsert", "keys": ["id"], "newer_by": "__lsn"}
+    events = [
+        {"op": op, image: {"id": key}, "source": {"lsn": lsn}}
+        for key, deleted_at in enumerate([4, 5, None])
+        for op, image, lsn in [("c", "after", 5), ("d", "before", deleted_at)]
+    ]
+    feed(kspec, spec(kspec, odbc, fields, sink=sink, transforms=transforms), events)
+    assert odbc.rows("id", "__lsn") == [(0, 5)]
 
 
 def test_debezium_truncates_and_keeps_unchanged_values(kspec, odbc):

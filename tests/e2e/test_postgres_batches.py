@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tests.e2e.test_metrics import ANY_PORT, Pages
 from tests.support.kspec import RELEASE
 from tests.support.sinks import (
     DEAD_LETTERS,
@@ -57,6 +58,31 @@ def test_hot_keys_deletes_and_tables_interleave_in_few_statements(kspec, db, not
     last = dict(zip(places, lines, strict=True))
     kept = sorted(place for place, line in last.items() if line["value"])
     assert db.query("SELECT id, 't' FROM t UNION ALL SELECT id, 'u' FROM u ORDER BY 1, 2") == kept
+
+
+def test_an_upsert_without_a_constraint_is_one_statement(kspec, db):
+    db.execute("CREATE TABLE t (id bigint, note text); INSERT INTO t VALUES (7, 'old')")
+    log = StatementLog(db)
+    upsert(kspec, [row(key, "new") for key in range(3000)])
+    assert log.count() == 1
+    assert db.query("TABLE t ORDER BY id") == [(key, "new") for key in range(3000)]
+
+
+def test_updates_of_missing_keys_are_unmatched(kspec, compile_spec, db, producer, topic):
+    db.execute("CREATE TABLE t (id bigint PRIMARY KEY, note text); INSERT INTO t VALUES (1, 'old')")
+    value = {"format": "json", "fields": {"id": "int64", "note": "string"}}
+    source = {"brokers": "${KAFKA_BROKERS}", "topics": topic, "value": value}
+    sink = {"table": "t", "mode": "update", "keys": "id"}
+    for key in (2, 2, 1):
+        producer.send(topic, b'{"id": %d, "note": "new"}' % key)
+    producer.flush()
+    spec = write_spec(kspec, FIELDS, sink=sink, source=source, runtime=ANY_PORT)
+    running = compile_spec(spec).start()
+    pages = Pages(running)
+    pages.wait_for_written(1)
+    running.wait_until(lambda: pages.samples("kspec_records_total", "outcome")["unmatched"] == 2)
+    assert "3 records: 1 written, 2 unmatched" in running.stop().stderr
+    assert db.query("TABLE t") == [(1, "new")]
 
 
 def test_a_long_upsert_loses_no_row_between_its_parts(kspec, db):

@@ -1,12 +1,14 @@
 """Random batches against PostgreSQL applying the same records one at a time.
 
 Each scenario has its tables twice: kspec writes those in `public`, the model those in `model`.
-Afterwards the tables must be equal, and so must the lists of refused records.
+Afterwards the tables must be equal, and so must the lists of refused records and the counts of
+updates that matched nothing.
 """
 
 import os
 import random
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 import psycopg
 import pytest
@@ -30,6 +32,17 @@ AUDIT = """
     CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON t FOR EACH ROW EXECUTE FUNCTION audit()
 """
 SEEDED = "INSERT INTO t (id, part) SELECT i, 0 FROM generate_series(1, 30) AS i"
+TWICE = f"{SEEDED}; {SEEDED}"
+LOOSE = f"id bigint, {COLUMNS}"
+SKIP_UPDATES = """
+    CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+    CREATE TRIGGER skip BEFORE UPDATE ON t FOR EACH ROW WHEN (NEW.n = 1) EXECUTE FUNCTION skip()
+"""
+COORDINATES = """
+    connect_topic text, connect_partition int, connect_offset bigint, connect_timestamp timestamptz
+"""
+BY_TIME = {"coordinates": True, "newer_by": "connect_timestamp"}
+UNMATCHED = "unmatched"
 CASELESS = "provider = icu, locale = 'und-u-ks-level2', deterministic = false"
 SPELLINGS = ["a", "A", "b", "B", "cd", "Cd", "cD"]
 # Rows are sorted by eight bytes of their keys, which cannot tell these apart.
@@ -49,7 +62,7 @@ class Scenario:
     keys: tuple = ("id",)
     delete_keys: tuple = ()
     newer_by: str | None = None
-    replaces: bool = False  # No unique constraint is on the keys.
+    coordinates: bool = False  # They give a tombstone a version, its timestamp.
     debezium: bool = False
     topics: tuple = ("t",)
     never_deleted: tuple = ()  # Of the topics.
@@ -103,9 +116,29 @@ SCENARIOS = {
     """),
     "newer_by": table(newer_by="n"),
     "newer_by text": table(newer_by="note"),
-    "replace": table(f"id bigint, {COLUMNS}", replaces=True),
-    "replace, newer_by": table(f"id bigint, {COLUMNS}", replaces=True, newer_by="n"),
-    "replace, unique": table(f"id bigint, {COLUMNS}, UNIQUE (email)", replaces=True),
+    "deletes with versions": table(f"{KEYED}, {COORDINATES}", **BY_TIME),
+    "deletes with versions, of series": table(
+        f"id bigint, {COLUMNS}, {COORDINATES}", keys=("id", "part"), delete_keys=("id",), **BY_TIME
+    ),
+    "deletes with versions, of updates": table(
+        f"{KEYED}, {COORDINATES}", SEEDED, mode="update", **BY_TIME
+    ),
+    "identity": table(KEYED.replace("part bigint", "part bigint GENERATED ALWAYS AS IDENTITY")),
+    "no constraint": table(
+        f"{LOOSE}, extra text DEFAULT 'new'", f"{TWICE}; UPDATE t SET extra = ''"
+    ),
+    "no constraint, newer_by": table(LOOSE, TWICE, newer_by="n"),
+    "no constraint, unique": table(f"{LOOSE}, UNIQUE (email)"),
+    "no constraint, sequence": table(f"{LOOSE}, arrival serial PRIMARY KEY", newer_by="n"),
+    "no constraint, trigger": table(LOOSE, AUDIT),
+    "no constraint, idle updates": table(LOOSE, SKIP_UPDATES),
+    "no constraint, partitioned": Scenario(f"""
+        CREATE TABLE t ({LOOSE}) PARTITION BY LIST (part);
+        CREATE TABLE t_0 PARTITION OF t FOR VALUES IN (0); CREATE TABLE t_1 PARTITION OF t DEFAULT
+    """),
+    "update, no constraint": table(LOOSE, TWICE, mode="update"),
+    "update, check": table(f"{KEYED}, CHECK (n <> 7)", SEEDED, mode="update"),
+    "update, idle updates": table(more=f"{SEEDED}; {SKIP_UPDATES}", mode="update"),
     "update": table(more=SEEDED, mode="update", newer_by="n"),
     "update, unique": table(f"{KEYED}, UNIQUE (email)", SEEDED, mode="update"),
     "update, trigger": table(more=f"{SEEDED}; {AUDIT}", mode="update"),
@@ -154,7 +187,6 @@ SCENARIOS = {
     "caseless keys": Scenario(
         f"""CREATE COLLATION caseless ({CASELESS});
             CREATE TABLE t (id text COLLATE caseless, {COLUMNS})""",
-        replaces=True,
         id_type="string",
         ids=SPELLINGS,
     ),
@@ -167,7 +199,7 @@ def random_records(scenario, chance):
     def maybe(choices):
         return None if chance.random() < 0.05 else chance.choice(choices)
 
-    for _ in range(RECORDS):
+    for number in range(RECORDS):
         row = {
             "id": chance.choice(scenario.ids),
             "part": chance.randrange(3),
@@ -180,6 +212,10 @@ def random_records(scenario, chance):
             row |= {name: UNCHANGED for name in ("email", "note") if chance.random() < 0.2}
             kind = "truncate" if chance.random() < 0.005 else kind
         topic = chance.choice(scenario.topics)
+        if scenario.coordinates:
+            at = datetime.fromtimestamp(number // 10 + chance.randrange(9), UTC)
+            row |= {"connect_topic": topic, "connect_partition": 0, "connect_offset": number}
+            row |= {"connect_timestamp": at}
         yield topic, "write" if topic in scenario.never_deleted else kind, row
 
 
@@ -189,11 +225,20 @@ def input_line(scenario, topic, kind, row):
         images = {"before": row if op == "d" else None, "after": row if op == "u" else None}
         return {"topic": topic, "value": {**images, "op": op}}
     key = {name: row[name] for name in scenario.delete_keys or scenario.keys}
-    return {"topic": topic, "key": key, "value": row if kind == "write" else None}
+    value = {name: row[name] for name in FIELDS} if kind == "write" else None
+    line = {"topic": topic, "key": key, "value": value}
+    if scenario.coordinates:
+        line["timestamp"] = int(row["connect_timestamp"].timestamp()) * 1000
+    return line
 
 
 def matching(names):
     return " AND ".join(f"{name} = %({name})s" for name in names)
+
+
+def not_newer(scenario):
+    name = scenario.newer_by
+    return f"({name} IS NULL OR {name} <= %({name})s)" if name else "true"
 
 
 def apply_one(model, scenario, topic, kind, row):
@@ -201,37 +246,32 @@ def apply_one(model, scenario, topic, kind, row):
     if kind == "truncate":
         return model.execute(f"TRUNCATE {topic}")
     if kind == "delete":
-        keys = scenario.delete_keys or scenario.keys
-        return model.execute(f"DELETE FROM {topic} WHERE {matching(keys)}", row)
+        same_key = matching(scenario.delete_keys or scenario.keys)
+        old_enough = not_newer(scenario) if scenario.coordinates else "true"
+        return model.execute(f"DELETE FROM {topic} WHERE {same_key} AND {old_enough}", row)
 
-    insert = f"INSERT INTO {topic} ({', '.join(row)}) VALUES (%({')s, %('.join(row)})s)"
+    values = f"OVERRIDING SYSTEM VALUE VALUES (%({')s, %('.join(row)})s)"
+    insert = f"INSERT INTO {topic} ({', '.join(row)}) {values}"
     if scenario.mode == "insert":
         return model.execute(insert, row)
     same_key = matching(scenario.keys)
-    stored = model.execute(
-        f"SELECT {scenario.newer_by or 'NULL'} FROM {topic} WHERE {same_key}", row
-    )
-    versions = [version for (version,) in stored]
-    if not versions:
-        return UNCHANGED not in row.values() and (
-            scenario.mode == "update" or model.execute(insert, row)
-        )
-    incoming = row.get(scenario.newer_by)
-    outdated = any(v is not None and (incoming is None or v > incoming) for v in versions)
-    if outdated or scenario.mode == "insert_ignore":
+    if not model.execute(f"SELECT 1 FROM {topic} WHERE {same_key}", row).fetchone():
+        if scenario.mode == "update":
+            return UNMATCHED
+        return UNCHANGED not in row.values() and model.execute(insert, row)
+    if scenario.mode == "insert_ignore":
         return True
-    if scenario.replaces:
-        model.execute(f"DELETE FROM {topic} WHERE {same_key}", row)
-        return model.execute(insert, row)
-    changed = [name for name in row if name not in scenario.keys and row[name] != UNCHANGED]
+    fixed = [*scenario.keys, *(["part"] if "IDENTITY" in scenario.ddl else [])]
+    changed = [name for name in row if name not in fixed and row[name] != UNCHANGED]
     assignments = matching(changed).replace(" AND ", ", ")
-    return model.execute(f"UPDATE {topic} SET {assignments} WHERE {same_key}", row)
+    replaced = f"{same_key} AND {not_newer(scenario)}"
+    return model.execute(f"UPDATE {topic} SET {assignments} WHERE {replaced}", row)
 
 
 def apply_singly(db, scenario, records):
-    """Returns the numbers of the records that were refused."""
+    """Returns the numbers of the records that were refused, and how many were unmatched."""
     refusals = (psycopg.IntegrityError, psycopg.DataError, psycopg.errors.RaiseException)
-    refused = []
+    refused, unmatched = [], 0
     with db.connect(autocommit=True, options="-c search_path=model,public") as model:
         model.execute(scenario.ddl)
         for number, each in enumerate(records):
@@ -242,7 +282,8 @@ def apply_singly(db, scenario, records):
                 accepted = False
             if not accepted:
                 refused.append(number)
-    return refused
+            unmatched += accepted is UNMATCHED
+    return refused, unmatched
 
 
 def contents(db, schema):
@@ -254,7 +295,7 @@ def contents(db, schema):
 
 
 def spec_for(kspec, scenario, batch_size):
-    options = ("mode", "keys", "delete_keys", "newer_by")
+    options = ("mode", "keys", "delete_keys", "newer_by", "coordinates")
     sink = {name: value for name in options if (value := getattr(scenario, name))}
     return sinks.write_spec(
         kspec,
@@ -274,10 +315,11 @@ def test_a_batch_equals_its_records_one_by_one(kspec, db, name, seed):
     scenario, chance = SCENARIOS[name], random.Random(f"{name} {seed}")
     records = list(random_records(scenario, chance))
     db.execute(f"CREATE EXTENSION citext; CREATE SCHEMA model; {scenario.ddl}")
-    refused = apply_singly(db, scenario, records)
+    refused, unmatched = apply_singly(db, scenario, records)
 
     spec = spec_for(kspec, scenario, chance.choice([7, 30, 100, RECORDS]))
-    sinks.feed(kspec, spec, [input_line(scenario, *each) for each in records])
+    process = sinks.feed(kspec, spec, [input_line(scenario, *each) for each in records])
 
     assert sinks.rejected(db) == refused
+    assert sinks.unmatched(process) == unmatched
     assert contents(db, "public") == contents(db, "model")

@@ -62,7 +62,7 @@ def grants(stderr):
         (KEYED, "mode: insert", ["INSERT"]),
         (KEYED, "mode: insert_ignore, keys: id", ["INSERT", "SELECT"]),
         (KEYED, UPSERT, ["INSERT", "SELECT", "UPDATE"]),
-        (KEYLESS, UPSERT, ["DELETE", "INSERT", "SELECT"]),
+        (KEYLESS, UPSERT, ["INSERT", "SELECT", "UPDATE"]),
         (KEYED, "mode: update, keys: id, tombstones: delete", ["DELETE", "SELECT", "UPDATE"]),
         (SERIAL, "mode: insert", ["INSERT", "USAGE ON SEQUENCE public.orders_n_seq"]),
         (

@@ -48,12 +48,18 @@ def rejected(db):
     return [offset for (offset,) in db.query('SELECT "offset" FROM rejected ORDER BY id')]
 
 
+def unmatched(process):
+    """How many updates matched no row, by the program's summary."""
+    counts = re.findall(r"(\d+) unmatched", process.stderr)
+    return int(counts[-1]) if counts else 0
+
+
 class StatementLog:
     """Counts the statements that write to the tables of a database, from now on."""
 
     def __init__(self, db):
         self._server = db.server
-        for setting in ("log_statement = 'mod'", "log_parameter_max_length = 0"):
+        for setting in ("log_statement = 'all'", "log_parameter_max_length = 0"):
             db.server.execute(f"ALTER DATABASE {db.name} SET {setting}")
         self._start = len(db.server.log)
 

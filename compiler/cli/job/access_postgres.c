@@ -118,7 +118,7 @@ static const struct {
     [KS_PG_INSERT_NEW] = {0, INSERT | SELECT, INSERT},
     [KS_PG_INSERT_ABSENT] = {0, INSERT | SELECT, INSERT},
     [KS_PG_UPSERT] = {0, INSERT | SELECT, INSERT | SELECT | UPDATE},
-    [KS_PG_REPLACE] = {DELETE, INSERT | SELECT, INSERT},
+    [KS_PG_UPDATE_OR_INSERT] = {0, INSERT | SELECT, INSERT | UPDATE},
     [KS_PG_UPDATE] = {0, SELECT, UPDATE},
     [KS_PG_DELETE] = {DELETE, SELECT, 0},
     [KS_PG_TRUNCATE] = {TRUNCATE, 0, 0},
@@ -137,7 +137,6 @@ static int write_needs(struct compilation *c, const struct write *write, const c
         fills = true;
         found |= i < write->key_count ? by_method[method].key : by_method[method].other;
         found |= (int)i == write->newer_by || cell->guarded ? SELECT : 0;
-        found |= cell->unchanged && method == KS_PG_REPLACE ? UPDATE : 0;
     }
     return found | (!fills && by_method[method].key & INSERT ? SEQUENCE : 0);
 }

@@ -141,7 +141,7 @@ static void fit_table(struct compilation *c, const struct plan *plan, struct tab
     fit_row(c, plan, table);
     odbc_check_keys(c, &netezza, plan, table);
     ks_each(write, &table->writes)
-        if ((*write)->op == KS_UPDATE)
+        if ((*write)->op == KS_UPDATE || (*write)->op == KS_UPSERT)
             check_update(c, plan, *write);
 }
 

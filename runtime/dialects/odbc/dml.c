@@ -1,7 +1,5 @@
 #include "runtime/dialects/odbc/dml.h"
 
-#include <string.h>
-
 #include "runtime/base/buffer.h"
 
 /* Text and parameters are appended in step, so each marker meets its cell. */
@@ -189,38 +187,10 @@ static void add_insert_absent(struct builder *b)
     end_statement(b);
 }
 
-static bool keys_are(const struct builder *b, const struct ks_strings *names)
-{
-    int found = 0;
-    ks_each(name, names)
-        for (int cell = 0; cell < b->write->key_count; cell++)
-            found += strcmp(*name, name_of(b, cell)) == 0;
-    return found == b->write->key_count && (size_t)found == names->count;
-}
-
-static bool keys_are_unique(const struct builder *b)
-{
-    if (b->rows->live) {
-        ks_each(unique, &b->rows->live->unique_keys)
-            if (keys_are(b, unique))
-                return true;
-        return false;
-    }
-    const struct ks_table *table = b->write->table;
-    struct ks_strings primary = {0};
-    for (int i = 0; i < table->column_count; i++)
-        if (table->columns[i].flags & KS_COLUMN_KEY)
-            ks_push(b->arena, &primary, table->columns[i].name);
-    return keys_are(b, &primary);
-}
-
+/* Neither way needs a constraint on the keys. */
 static void add_upsert(struct builder *b)
 {
-    bool versioned = b->write->newer_by >= 0;
-    if (!keys_are_unique(b)) {
-        add_delete(b);
-        (versioned ? add_insert_absent : add_insert)(b);
-    } else if (b->rows->dialect->dual && !versioned) {
+    if (b->rows->dialect->dual && b->write->newer_by < 0) {
         add_merge(b, sets_anything(b));
     } else {
         add_update(b);
@@ -271,6 +241,27 @@ struct ks_odbc_dml ks_odbc_dml(struct ks_arena *arena, const struct ks_odbc_rows
     return b.dml;
 }
 
+/* One pass over the table, in SQL that needs no table of the keys. */
+struct ks_odbc_statement ks_odbc_presence(struct ks_arena *arena, const struct ks_odbc_rows *rows,
+                                          int count)
+{
+    struct builder b = {.arena = arena, .rows = rows, .write = rows->write};
+    for (int row = 0; row < count; row++) {
+        ks_puts(&b.sql, row ? ", COUNT(CASE WHEN " : "SELECT COUNT(CASE WHEN ");
+        put_same_key(&b, "");
+        ks_puts(&b.sql, " THEN 1 END)");
+    }
+    ks_printf(&b.sql, " FROM %s WHERE ", rows->table);
+    for (int row = 0; row < count; row++) {
+        ks_puts(&b.sql, row ? " OR " : "");
+        put_same_key(&b, "");
+    }
+    for (size_t i = 0; i < b.statement.parameters.count; i++)
+        b.statement.parameters.items[i].cell = (int)i % (count * b.write->key_count);
+    end_statement(&b);
+    return b.dml.items[0];
+}
+
 const char *ks_odbc_explain(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,
                             const struct ks_write *write, const struct ks_live_table *live)
 {
@@ -279,7 +270,6 @@ const char *ks_odbc_explain(struct ks_arena *arena, const struct ks_odbc_dialect
         .table = live ? ks_pg_sql(arena, "%T", live->schema, live->name)
                       : ks_pg_sql(arena, "%T", write->table->schema, write->table->name),
         .write = write,
-        .live = live,
     };
     struct ks_odbc_dml dml = ks_odbc_dml(arena, &rows);
     struct ks_strings lines = {0};

@@ -27,12 +27,16 @@ struct ks_odbc_rows {
     const struct ks_odbc_dialect *dialect;
     const char *table; /* as SQL */
     const struct ks_write *write;
-    const struct ks_live_table *live; /* NULL for a table that kspec is yet to create */
     const struct ks_odbc_cell
         *partial; /* the cells of a row in which some are unchanged or guarded */
 };
 
 struct ks_odbc_dml ks_odbc_dml(struct ks_arena *arena, const struct ks_odbc_rows *rows);
+
+/* A query of one row, which says for each of `count` keys how many stored rows have it. Its cells
+ * are those keys, end to end. */
+struct ks_odbc_statement ks_odbc_presence(struct ks_arena *arena, const struct ks_odbc_rows *rows,
+                                          int count);
 
 /* The statements, for `kspec plan`. */
 const char *ks_odbc_explain(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,

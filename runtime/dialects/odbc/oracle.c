@@ -129,13 +129,23 @@ static const char columns_query[] =
     " WHERE c.owner = " OWNER " AND c.table_name = ? AND c.user_generated = 'YES'"
     " ORDER BY c.internal_column_id";
 
+/* A unique index on plain columns is as good as a constraint, and may share the name of one. */
 static const char keys_query[] =
-    "SELECT k.constraint_name, CASE WHEN k.constraint_type = 'P' THEN 1 ELSE 0 END, c.column_name"
+    "SELECT key_name, is_primary, column_name FROM ("
+    " SELECT k.owner, k.table_name, 'C ' || k.constraint_name AS key_name,"
+    "  CASE WHEN k.constraint_type = 'P' THEN 1 ELSE 0 END AS is_primary, c.column_name, c.position"
     " FROM all_constraints k JOIN all_cons_columns c"
     "  ON c.owner = k.owner AND c.constraint_name = k.constraint_name"
-    " WHERE k.owner = " OWNER " AND k.table_name = ?"
-    "  AND k.constraint_type IN ('P', 'U') AND k.status = 'ENABLED'"
-    " ORDER BY k.constraint_name, c.position";
+    " WHERE k.constraint_type IN ('P', 'U') AND k.status = 'ENABLED'"
+    " UNION ALL"
+    " SELECT i.table_owner, i.table_name, 'I ' || i.owner || '.' || i.index_name, 0,"
+    "  c.column_name, c.column_position"
+    " FROM all_indexes i JOIN all_ind_columns c"
+    "  ON c.index_owner = i.owner AND c.index_name = i.index_name"
+    " WHERE i.uniqueness = 'UNIQUE' AND i.index_type IN ('NORMAL', 'NORMAL/REV')"
+    "  AND NOT EXISTS (SELECT 1 FROM all_constraints k WHERE k.owner = i.table_owner"
+    "   AND k.table_name = i.table_name AND k.index_name = i.index_name))"
+    " WHERE owner = " OWNER " AND table_name = ? ORDER BY key_name, position";
 
 static const char *marker(struct ks_arena *arena, const struct ks_odbc_type *type)
 {
@@ -181,6 +191,8 @@ static struct ks_strings create_table(struct ks_arena *arena, const struct ks_od
         ks_push(arena, &clauses,
                 ks_format(arena, "CLUSTERING BY INTERLEAVED ORDER (%s)",
                           ks_join(arena, &cluster, ", ")));
+    if (distribute.count) /* or no update could change those columns */
+        ks_push(arena, &clauses, "ENABLE ROW MOVEMENT");
     ks_push(arena, &statements, ks_join(arena, &clauses, "\n"));
     if (zonemap.count)
         ks_push(arena, &statements,

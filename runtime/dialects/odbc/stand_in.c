@@ -18,9 +18,9 @@ static const char columns_query[] =
     " FROM pg_attribute" TABLE " AND attnum > 0 AND NOT attisdropped ORDER BY attnum";
 
 static const char keys_query[] =
-    "SELECT conname, (contype = 'p')::int, attname"
-    " FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)" TABLE
-    " AND contype IN ('p', 'u') ORDER BY conname";
+    "SELECT indexrelid::text, indisprimary::int, attname"
+    " FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey)" TABLE
+    " AND indisunique AND indexprs IS NULL AND indpred IS NULL ORDER BY indexrelid, attnum";
 
 static const char *nearest(const struct ks_odbc_type *type)
 {

@@ -1,6 +1,13 @@
-/* In every statement `t` is the table, and `u` the incoming rows, whose cell 3 is u.c3. */
+/* In every statement `t` is the table, and `u` the incoming rows: u.c3 is their cell 3, and u.n
+ * numbers them from 1. A statement is spelled twice, around one row and around arrays of them.
+ *
+ * No upsert deletes. Without a constraint for ON CONFLICT it updates, and inserts what that did
+ * not match. Such a table often has no index on its keys either, so both are one statement, which
+ * scans it once. An update finds its unmatched rows in the same way. */
 #include "runtime/dialects/postgres/dml.h"
 
+#include "runtime/dialects/obstacle.h"
+#include "runtime/dialects/postgres/liberties.h"
 #include "runtime/dialects/postgres/sql.h"
 
 struct builder {
@@ -11,6 +18,13 @@ struct builder {
     struct ks_pg_dml dml;
 };
 
+/* The incoming rows, as SQL. */
+struct incoming {
+    const char *from, *count;
+};
+
+typedef const char *speller(const struct builder *b, struct incoming u);
+
 static const char *name_of(const struct builder *b, int cell)
 {
     return ks_pg_column(b->write, cell)->name;
@@ -19,6 +33,11 @@ static const char *name_of(const struct builder *b, int cell)
 static bool has_value(const struct builder *b, int cell)
 {
     return cell >= 0 && !(b->rows->unchanged && b->rows->unchanged[cell]);
+}
+
+static bool has_version(const struct builder *b)
+{
+    return has_value(b, b->write->newer_by);
 }
 
 /* Values are cast to base types, and assignment does the rest: it refuses what a cast would cut. */
@@ -34,26 +53,35 @@ static const char *parameter(const struct builder *b, int cell, int number, bool
 }
 
 /* In a select list unnest streams; in FROM it would store each array first. */
-static const char *incoming(const struct builder *b, const struct ks_pg_statement *statement,
-                            bool many)
+static struct incoming incoming(const struct builder *b, const struct ks_pg_statement *statement,
+                                bool many)
 {
+    const char *count = many ? "cardinality($1)" : "1";
     struct ks_strings list = {0};
     ks_each(cell, &statement->cells)
         ks_push(b->arena, &list, parameter(b, *cell, (int)list.count + 1, many));
-    return ks_pg_sql(b->arena, "(SELECT %s) AS u", ks_join(b->arena, &list, ", "));
+    if (ks_pg_looks_up(b->dml.method))
+        ks_push(b->arena, &list,
+                many ? ks_pg_sql(b->arena, "generate_series(1, %s) AS n", count) : "1 AS n");
+    const char *from = ks_pg_sql(b->arena, "(SELECT %s) AS u", ks_join(b->arena, &list, ", "));
+    return (struct incoming){from, count};
 }
 
-/* `head`, the incoming rows' first `cell_count` cells, and `tail`. */
-static struct ks_pg_statement around(const struct builder *b, const char *head, int cell_count,
-                                     const char *tail)
+/* It takes the rows' first `cell_count` cells. */
+static struct ks_pg_statement spelled(const struct builder *b, speller *spell, int cell_count)
 {
     struct ks_pg_statement statement = {0};
     for (int cell = 0; cell < cell_count; cell++)
         if (has_value(b, cell))
             ks_push(b->arena, &statement.cells, cell);
-    statement.one = ks_pg_sql(b->arena, "%s %s%s", head, incoming(b, &statement, false), tail);
-    statement.many = ks_pg_sql(b->arena, "%s %s%s", head, incoming(b, &statement, true), tail);
+    statement.one = spell(b, incoming(b, &statement, false));
+    statement.many = spell(b, incoming(b, &statement, true));
     return statement;
+}
+
+static struct ks_pg_statement *add(struct builder *b, speller *spell, int cell_count)
+{
+    return ks_push(b->arena, &b->dml.statements, spelled(b, spell, cell_count));
 }
 
 static const char *column_list(const struct builder *b, int cell_count)
@@ -81,37 +109,28 @@ static const char *same_key(const struct builder *b, const char *alias)
 }
 
 /* Is the stored row no newer than one whose newer_by column holds `version`? NULL is oldest. */
-static const char *not_newer(const struct builder *b, const char *alias, const char *version)
+static const char *not_newer(const struct builder *b, const char *version)
 {
-    const char *column = stored(b, alias, b->write->newer_by);
+    const char *column = stored(b, "t", b->write->newer_by);
     return ks_pg_sql(b->arena, "(%s IS NULL OR %s <= %s)", column, column, version);
 }
 
-static const char *incoming_version(const struct builder *b)
-{
-    return ks_pg_sql(b->arena, "u.c%d", b->write->newer_by);
-}
-
-/* Is `t` a row that `u` replaces? */
+/* Is `t` a row that `u` replaces or deletes? To a delete, NULL is no version at all. */
 static const char *is_replaced(const struct builder *b)
 {
-    if (!has_value(b, b->write->newer_by))
+    if (!has_version(b))
         return same_key(b, "t");
-    return ks_pg_sql(b->arena, "%s AND %s", same_key(b, "t"),
-                     not_newer(b, "t", incoming_version(b)));
+    const char *version = ks_pg_sql(b->arena, "u.c%d", b->write->newer_by);
+    const char *test = not_newer(b, version);
+    if (b->write->op == KS_DELETE)
+        test = ks_pg_sql(b->arena, "(%s IS NULL OR %s)", version, test);
+    return ks_pg_sql(b->arena, "%s AND %s", same_key(b, "t"), test);
 }
 
-/* How many of the first cells it takes to tell. */
-static int cells_compared(const struct builder *b)
+static const char *is_absent(const struct builder *b, const char *locking)
 {
-    return b->write->newer_by < b->write->key_count ? b->write->key_count : b->write->newer_by + 1;
-}
-
-/* A WHERE clause: no row is stored under the key for which `more` holds too. */
-static const char *where_none_stored(const struct builder *b, const char *more)
-{
-    return ks_pg_sql(b->arena, " WHERE NOT EXISTS (SELECT FROM %s AS s WHERE %s%s)", b->table,
-                     same_key(b, "s"), more);
+    return ks_pg_sql(b->arena, "NOT EXISTS (SELECT FROM %s AS s WHERE %s%s)", b->table,
+                     same_key(b, "s"), locking);
 }
 
 /* Empty when there is nothing to set. No UPDATE can set a column that is always an identity. */
@@ -129,70 +148,135 @@ static const char *assignments(const struct builder *b, bool from_excluded)
     return ks_join(b->arena, &list, ", ");
 }
 
-static void add_insert(struct builder *b, const char *tail)
+static bool sets_anything(const struct builder *b)
 {
-    int count = b->write->column_count;
-    const char *head =
-        ks_pg_sql(b->arena, "INSERT INTO %s AS t %s OVERRIDING SYSTEM VALUE SELECT * FROM",
-                  b->table, column_list(b, count));
-    ks_push(b->arena, &b->dml.statements, around(b, head, count, tail));
+    return *assignments(b, false);
 }
 
-static void add_insert_on_conflict(struct builder *b, const char *action)
+static const char *insert(const struct builder *b, struct incoming u)
+{
+    struct ks_strings cells = {0};
+    for (int cell = 0; cell < b->write->column_count; cell++)
+        ks_push(b->arena, &cells, ks_pg_sql(b->arena, "u.c%d", cell));
+    return ks_pg_sql(b->arena, "INSERT INTO %s AS t %s OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
+                     b->table, column_list(b, b->write->column_count),
+                     ks_join(b->arena, &cells, ", "), u.from);
+}
+
+static const char *insert_on_conflict(const struct builder *b, struct incoming u)
 {
     int keys = b->write->key_count;
-    add_insert(
-        b, ks_pg_sql(b->arena, " ON CONFLICT %s DO %s", keys ? column_list(b, keys) : "", action));
+    const char *sql =
+        ks_pg_sql(b->arena, "%s ON CONFLICT %s DO", insert(b, u), keys ? column_list(b, keys) : "");
+    if (b->write->op != KS_UPSERT || !sets_anything(b))
+        return ks_pg_sql(b->arena, "%s NOTHING", sql);
+    sql = ks_pg_sql(b->arena, "%s UPDATE SET %s", sql, assignments(b, true));
+    if (!has_version(b))
+        return sql;
+    return ks_pg_sql(b->arena, "%s WHERE %s", sql,
+                     not_newer(b, stored(b, "excluded", b->write->newer_by)));
 }
 
-static void add_upsert(struct builder *b)
+static const char *update(const struct builder *b, struct incoming u)
 {
-    const char *set = assignments(b, true);
-    const char *action = *set ? ks_pg_sql(b->arena, "UPDATE SET %s", set) : "NOTHING";
-    if (*set && has_value(b, b->write->newer_by))
-        action = ks_pg_sql(b->arena, "%s WHERE %s", action,
-                           not_newer(b, "t", stored(b, "excluded", b->write->newer_by)));
-    add_insert_on_conflict(b, action);
+    return ks_pg_sql(b->arena, "UPDATE %s AS t SET %s FROM %s WHERE %s", b->table,
+                     assignments(b, false), u.from, is_replaced(b));
+}
+
+/* What becomes of rows whose keys are not stored: an update lists them, and others insert them.
+ * A join may shuffle them, which a sequence would record. */
+static const char *unmatched_where(const struct builder *b, struct incoming u, const char *where)
+{
+    if (b->write->op == KS_UPDATE)
+        return ks_pg_sql(b->arena, "SELECT u.n FROM %s WHERE %s", u.from, where);
+    return ks_pg_sql(b->arena, "%s WHERE %s%s", insert(b, u), where,
+                     ks_pg_liberties(b->rows, b->dml.method).counts ? " ORDER BY u.n" : "");
+}
+
+static const char *unmatched(const struct builder *b, struct incoming u)
+{
+    return unmatched_where(b, u, is_absent(b, ""));
+}
+
+/* If every row has matched, a count saves going through them again. The planner cannot guess how
+ * many will: NOT IN over DISTINCT is a hash table anyway, where NOT EXISTS could be a nested loop.
+ */
+static const char *update_then_unmatched(const struct builder *b, struct incoming u)
+{
+    const char *where = ks_pg_sql(
+        b->arena,
+        "(SELECT count(%s) FROM updated) < %s AND u.n NOT IN (SELECT DISTINCT n FROM updated)",
+        ks_keys_are_unique(b->write, b->rows->live) ? "*" : "DISTINCT n", u.count);
+    if (has_version(b)) /* a newer row is not updated, but it is there */
+        where = ks_pg_sql(b->arena, "%s AND %s", where, is_absent(b, ""));
+    return ks_pg_sql(b->arena, "WITH updated AS (%s RETURNING u.n) %s", update(b, u),
+                     unmatched_where(b, u, where));
+}
+
+/* Locking applies the policies for UPDATE, so a row that they hide counts as missing. */
+static const char *missing(const struct builder *b, struct incoming u)
+{
+    const char *locking = ks_pg_traits(b->rows->live)->rewritten ? " FOR NO KEY UPDATE" : "";
+    return ks_pg_sql(b->arena, "SELECT FROM %s WHERE %s LIMIT 1", u.from, is_absent(b, locking));
+}
+
+/* Unlike IS NOT NULL, num_nonnulls does not look inside a composite value. */
+static const char *overwritten(const struct builder *b, struct incoming u)
+{
+    struct ks_strings cases = {0};
+    for (int cell = 0; cell < b->write->column_count; cell++)
+        if (b->rows->guarded[cell])
+            ks_push(
+                b->arena, &cases,
+                ks_pg_sql(b->arena, "WHEN num_nonnulls(t.%I) = 1 THEN %d", name_of(b, cell), cell));
+    const char *found = ks_pg_sql(b->arena, "CASE %s END", ks_join(b->arena, &cases, " "));
+    return ks_pg_sql(b->arena, "SELECT %s FROM %s AS t, %s WHERE %s AND %s IS NOT NULL", found,
+                     b->table, u.from, is_replaced(b), found);
+}
+
+static const char *deletion(const struct builder *b, struct incoming u)
+{
+    return ks_pg_sql(b->arena, "DELETE FROM %s AS t USING %s WHERE %s", b->table, u.from,
+                     is_replaced(b));
+}
+
+/* A WITH cannot hold an UPDATE that rules rewrite, and a trigger may skip a row that is there. */
+static bool update_tells_matches(const struct builder *b)
+{
+    return sets_anything(b) && !ks_pg_traits(b->rows->live)->watched;
 }
 
 static void add_update(struct builder *b)
 {
-    const char *set = assignments(b, false);
-    if (!*set)
-        return;
-    const char *head = ks_pg_sql(b->arena, "UPDATE %s AS t SET %s FROM", b->table, set);
-    const char *tail = ks_pg_sql(b->arena, " WHERE %s", is_replaced(b));
-    ks_push(b->arena, &b->dml.statements, around(b, head, b->write->column_count, tail));
+    if (sets_anything(b))
+        add(b, update, b->write->column_count);
 }
 
-/* `where` is empty, or a WHERE clause that picks among the incoming rows by their other cells. */
-static void add_delete(struct builder *b, const char *where)
+static void add_counted_update(struct builder *b)
 {
-    const char *head = ks_pg_sql(b->arena, "DELETE FROM %s AS t USING", b->table);
-    const char *tail =
-        ks_pg_sql(b->arena, "%s %s %s", where, *where ? "AND" : "WHERE", same_key(b, "t"));
-    int cell_count = *where ? b->write->column_count : b->write->key_count;
-    ks_push(b->arena, &b->dml.statements, around(b, head, cell_count, tail));
+    if (update_tells_matches(b)) {
+        add(b, update_then_unmatched, b->write->column_count)->finds = KS_PG_UNMATCHED;
+    } else {
+        add(b, unmatched, b->write->key_count)->finds = KS_PG_UNMATCHED;
+        add_update(b);
+    }
 }
 
-/* A delete whose version is NULL has none, and takes any row. */
-static void add_versioned_delete(struct builder *b)
+static void add_update_or_insert(struct builder *b)
 {
-    const char *head = ks_pg_sql(b->arena, "DELETE FROM %s AS t USING", b->table);
-    const char *version = incoming_version(b);
-    const char *tail = ks_pg_sql(b->arena, " WHERE %s AND (%s IS NULL OR %s)", same_key(b, "t"),
-                                 version, not_newer(b, "t", version));
-    ks_push(b->arena, &b->dml.statements, around(b, head, b->write->column_count, tail));
+    if (update_tells_matches(b)) {
+        add(b, update_then_unmatched, b->write->column_count);
+    } else {
+        add_update(b);
+        add(b, unmatched, b->write->column_count);
+    }
 }
 
-static void add_replace(struct builder *b)
+/* A partial row cannot be inserted: nobody knows the values that it leaves out. */
+static void add_partial_upsert(struct builder *b)
 {
-    const char *where = "";
-    if (has_value(b, b->write->newer_by))
-        where = where_none_stored(
-            b, ks_pg_sql(b->arena, " AND %s IS NOT TRUE", not_newer(b, "s", incoming_version(b))));
-    add_delete(b, where);
-    add_insert(b, where);
+    add(b, missing, b->write->key_count)->finds = KS_PG_MISSING;
+    add_update(b);
 }
 
 /* TRUNCATE refuses any table that a foreign key refers to, even from an empty one. */
@@ -203,36 +287,37 @@ static void add_truncate(struct builder *b)
     ks_push(b->arena, &b->dml.statements, {.one = sql, .many = sql});
 }
 
-static void add_full_rows(struct builder *b)
+static void add_writes(struct builder *b)
 {
+    int all = b->write->column_count;
     switch (b->dml.method) {
     case KS_PG_COPY:
         b->dml.copy = ks_pg_sql(b->arena, "COPY %s %s FROM STDIN (FORMAT binary)", b->table,
-                                column_list(b, b->write->column_count));
+                                column_list(b, all));
         /* fall through */
     case KS_PG_INSERT:
-        add_insert(b, "");
+        add(b, insert, all);
         break;
     case KS_PG_INSERT_NEW:
-        add_insert_on_conflict(b, "NOTHING");
+    case KS_PG_UPSERT:
+        add(b, insert_on_conflict, all);
         break;
     case KS_PG_INSERT_ABSENT:
-        add_insert(b, where_none_stored(b, ""));
+        add(b, unmatched, all);
         break;
-    case KS_PG_UPSERT:
-        add_upsert(b);
-        break;
-    case KS_PG_REPLACE:
-        add_replace(b);
+    case KS_PG_UPDATE_OR_INSERT:
+        add_update_or_insert(b);
         break;
     case KS_PG_UPDATE:
-        add_update(b);
+        if (b->write->op == KS_UPSERT)
+            add_partial_upsert(b);
+        else if (ks_counts_misses(b->write))
+            add_counted_update(b);
+        else
+            add_update(b);
         break;
     case KS_PG_DELETE:
-        if (has_value(b, b->write->newer_by))
-            add_versioned_delete(b);
-        else
-            add_delete(b, "");
+        add(b, deletion, all);
         break;
     case KS_PG_TRUNCATE:
         add_truncate(b);
@@ -240,35 +325,8 @@ static void add_full_rows(struct builder *b)
     }
 }
 
-/* A partial row cannot be inserted: nobody knows the values that it leaves out. */
-static void add_partial_rows(struct builder *b)
-{
-    b->dml.method = KS_PG_UPDATE;
-    if (b->write->op == KS_UPSERT) {
-        const char *tail = ks_pg_sql(b->arena, "%s LIMIT 1", where_none_stored(b, ""));
-        ks_push(b->arena, &b->dml.statements, around(b, "SELECT FROM", b->write->key_count, tail))
-            ->finds = KS_PG_MISSING;
-    }
-    add_update(b);
-}
-
-/* Unlike IS NOT NULL, num_nonnulls does not look inside a composite value. */
-static void add_guard(struct builder *b)
-{
-    struct ks_strings cases = {0};
-    for (int cell = 0; cell < b->write->column_count; cell++)
-        if (b->rows->guarded[cell])
-            ks_push(
-                b->arena, &cases,
-                ks_pg_sql(b->arena, "WHEN num_nonnulls(t.%I) = 1 THEN %d", name_of(b, cell), cell));
-    const char *found = ks_pg_sql(b->arena, "CASE %s END", ks_join(b->arena, &cases, " "));
-    const char *head = ks_pg_sql(b->arena, "SELECT %s FROM %s AS t,", found, b->table);
-    const char *tail = ks_pg_sql(b->arena, " WHERE %s AND %s IS NOT NULL", is_replaced(b), found);
-    ks_push(b->arena, &b->dml.statements, around(b, head, cells_compared(b), tail))->finds =
-        KS_PG_OVERWRITTEN;
-}
-
-static const struct ks_pg_statement *vet(const struct builder *b)
+/* A select list that casts each value which its type may refuse; empty if none may. */
+static const char *fallible_casts(const struct builder *b)
 {
     struct ks_strings counts = {0};
     for (int cell = 0; cell < b->write->column_count; cell++) {
@@ -280,28 +338,31 @@ static const struct ks_pg_statement *vet(const struct builder *b)
                     ks_pg_sql(b->arena, "count(u.c%d::%s)", cell,
                               ks_pg_live_column(b->rows, cell)->type));
     }
-    if (!counts.count)
-        return NULL;
-    const char *head = ks_pg_sql(b->arena, "SELECT %s FROM", ks_join(b->arena, &counts, ", "));
-    struct ks_pg_statement statement = around(b, head, b->write->column_count, "");
-    return ks_copy(b->arena, &statement, sizeof statement);
+    return ks_join(b->arena, &counts, ", ");
+}
+
+static const char *vetting(const struct builder *b, struct incoming u)
+{
+    return ks_pg_sql(b->arena, "SELECT %s FROM %s", fallible_casts(b), u.from);
 }
 
 struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows)
 {
+    const struct ks_write *write = rows->write;
     struct builder b = {
         .arena = arena,
         .rows = rows,
-        .write = rows->write,
+        .write = write,
         .table = ks_pg_sql(arena, "%T", rows->live->schema, rows->live->name),
-        .dml.method = ks_pg_method(rows->write, rows->live),
+        .dml.method = rows->unchanged ? KS_PG_UPDATE : ks_pg_method(write, rows->live),
     };
+    int compared = write->newer_by < write->key_count ? write->key_count : write->newer_by + 1;
     if (rows->guarded)
-        add_guard(&b);
-    if (rows->unchanged)
-        add_partial_rows(&b);
-    else
-        add_full_rows(&b);
-    b.dml.vet = vet(&b);
+        add(&b, overwritten, compared)->finds = KS_PG_OVERWRITTEN;
+    add_writes(&b);
+    if (*fallible_casts(&b)) {
+        struct ks_pg_statement vet = spelled(&b, vetting, write->column_count);
+        b.dml.vet = ks_copy(arena, &vet, sizeof vet);
+    }
     return b.dml;
 }

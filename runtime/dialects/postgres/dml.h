@@ -7,7 +7,8 @@
 /* What it means when a statement returns rows. */
 enum ks_pg_finding {
     KS_PG_NOTHING,
-    KS_PG_MISSING,     /* a partial row's key is not stored, so it is refused */
+    KS_PG_UNMATCHED, /* the row of that number, from 1, is an update of a key that is not stored */
+    KS_PG_MISSING,   /* a partial row's key is not stored, so it is refused */
     KS_PG_OVERWRITTEN, /* the guarded cell of that number would replace a value: refused too */
 };
 

@@ -31,6 +31,15 @@ static bool draws_from_sequence(const struct ks_pg_rows *rows)
     return false;
 }
 
+/* No update can change it, so it keeps the value of the row that was inserted. */
+static bool fills_identity(const struct ks_pg_rows *rows)
+{
+    for (int cell = rows->write->key_count; cell < rows->write->column_count; cell++)
+        if (ks_pg_live_column(rows, cell)->identity)
+            return true;
+    return false;
+}
+
 /* Can two rows with different keys clash in this constraint? Not in a surrogate key. */
 static bool is_rival(const struct ks_pg_rows *rows, const struct ks_strings *constraint)
 {
@@ -74,7 +83,7 @@ static bool has_unvettable_column(const struct ks_pg_rows *rows)
 static const char *why_singly(const struct ks_pg_rows *rows, enum ks_pg_method method)
 {
     const struct ks_pg_traits *table = ks_pg_traits(rows->live);
-    bool joins = method == KS_PG_UPDATE || method == KS_PG_REPLACE;
+    bool joins = method == KS_PG_UPDATE || method == KS_PG_UPDATE_OR_INSERT;
     if (rows->guarded && table->row_triggers)
         return "a trigger may set a value that a later row must not replace";
     if (table->checked_late)
@@ -87,7 +96,7 @@ static const char *why_singly(const struct ks_pg_rows *rows, enum ks_pg_method m
         return "a trigger sees their order";
     if (joins && has_rival_constraint(rows))
         return "a second unique constraint sees their order";
-    if ((joins || method == KS_PG_INSERT_ABSENT) && !keys_comparable(rows))
+    if (ks_pg_looks_up(method) && !keys_comparable(rows))
         return "only the server can compare such keys";
     return NULL;
 }
@@ -96,13 +105,14 @@ struct ks_pg_liberties ks_pg_liberties(const struct ks_pg_rows *rows, enum ks_pg
 {
     bool inserts = method != KS_PG_UPDATE && method != KS_PG_DELETE && method != KS_PG_TRUNCATE;
     bool counts = inserts && draws_from_sequence(rows);
+    bool first_counts = counts || (inserts && rows->write->op == KS_UPSERT && fills_identity(rows));
     bool refusable = ks_pg_traits(rows->live)->checked || has_rival_constraint(rows) ||
                      has_unvettable_column(rows);
     return (struct ks_pg_liberties){
         .counts = counts,
-        .repeats = method != KS_PG_UPSERT && method != KS_PG_REPLACE && method != KS_PG_UPDATE &&
-                   method != KS_PG_INSERT_ABSENT,
-        .reducible = keys_comparable(rows) && !counts && (method == KS_PG_DELETE || !refusable),
+        .repeats = method != KS_PG_UPSERT && !ks_pg_looks_up(method),
+        .reducible =
+            keys_comparable(rows) && !first_counts && (method == KS_PG_DELETE || !refusable),
         .singly = why_singly(rows, method),
     };
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/dialects/obstacle.h"
 #include "runtime/dialects/postgres/liberties.h"
 #include "runtime/dialects/postgres/sql.h"
 #include "runtime/dialects/postgres/types.h"
@@ -38,13 +39,7 @@ static bool keys_are_planned_primary_key(const struct ks_write *write)
 
 static bool keys_are_unique(const struct ks_write *write, const struct ks_live_table *live)
 {
-    if (!live)
-        return keys_are_planned_primary_key(write);
-    ks_each(unique, &live->unique_keys)
-        if (unique->count == (size_t)write->key_count &&
-            ks_pg_keys_among(write, unique) == write->key_count)
-            return true;
-    return false;
+    return live ? ks_keys_are_unique(write, live) : keys_are_planned_primary_key(write);
 }
 
 static bool can_copy(const struct ks_write *write, const struct ks_live_table *live)
@@ -64,7 +59,7 @@ enum ks_pg_method ks_pg_method(const struct ks_write *write, const struct ks_liv
         return !write->key_count || keys_are_unique(write, live) ? KS_PG_INSERT_NEW
                                                                  : KS_PG_INSERT_ABSENT;
     case KS_UPSERT:
-        return keys_are_unique(write, live) ? KS_PG_UPSERT : KS_PG_REPLACE;
+        return keys_are_unique(write, live) ? KS_PG_UPSERT : KS_PG_UPDATE_OR_INSERT;
     case KS_UPDATE:
         return KS_PG_UPDATE;
     case KS_DELETE:
@@ -95,7 +90,7 @@ const char *ks_pg_explain(struct ks_arena *arena, const struct ks_write *write,
         [KS_PG_INSERT_NEW] = "INSERT from arrays, ON CONFLICT%s DO NOTHING",
         [KS_PG_INSERT_ABSENT] = "INSERT from arrays where no row has the same%s",
         [KS_PG_UPSERT] = "INSERT from arrays, ON CONFLICT%s DO UPDATE",
-        [KS_PG_REPLACE] = "DELETE, then INSERT, from arrays: no unique constraint is on%s",
+        [KS_PG_UPDATE_OR_INSERT] = "UPDATE from arrays, by%s, and INSERT of what it does not match",
         [KS_PG_UPDATE] = "UPDATE from arrays, by%s",
         [KS_PG_DELETE] = "DELETE from arrays, by%s",
         [KS_PG_TRUNCATE] = "TRUNCATE",

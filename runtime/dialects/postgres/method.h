@@ -19,11 +19,18 @@ enum ks_pg_method {
     KS_PG_INSERT_NEW,    /* ON CONFLICT DO NOTHING */
     KS_PG_INSERT_ABSENT, /* the same for keys without a unique constraint */
     KS_PG_UPSERT,
-    KS_PG_REPLACE, /* an upsert by keys without a unique constraint */
+    KS_PG_UPDATE_OR_INSERT, /* an upsert by keys without a unique constraint */
     KS_PG_UPDATE,
     KS_PG_DELETE,
     KS_PG_TRUNCATE,
 };
+
+/* Does it look its rows' keys up in a join, to learn which are not stored? */
+static inline bool ks_pg_looks_up(enum ks_pg_method method)
+{
+    return method == KS_PG_INSERT_ABSENT || method == KS_PG_UPDATE_OR_INSERT ||
+           method == KS_PG_UPDATE;
+}
 
 /* `live` is NULL for a table that kspec is yet to create. */
 enum ks_pg_method ks_pg_method(const struct ks_write *write, const struct ks_live_table *live);

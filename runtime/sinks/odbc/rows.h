@@ -11,5 +11,5 @@ struct ks_odbc_sender {
     struct ks_map by_target, by_text; /* statements, in the link's arena */
 };
 
-/* Rows from `start` to before `end`. */
-void ks_odbc_send(struct ks_odbc_sender *sender, size_t start, size_t end);
+/* Rows from `start` to before `end`. Returns how many were updates that matched no row. */
+size_t ks_odbc_send(struct ks_odbc_sender *sender, size_t start, size_t end);

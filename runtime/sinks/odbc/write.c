@@ -92,9 +92,11 @@ static void try_window(struct writer *w)
     size_t end = window_end(w);
     if (link->dialect.savepoints)
         ks_odbc_do(link, "SAVEPOINT kspec");
-    ks_odbc_send(&w->sender, w->done, end);
-    if (!link->status)
+    size_t unmatched = ks_odbc_send(&w->sender, w->done, end);
+    if (!link->status) {
         note_written(w, end);
+        w->batch->unmatched += unmatched;
+    }
     if (link->status != KS_REFUSED)
         return;
 
@@ -116,6 +118,7 @@ enum ks_status ks_odbc_write(struct ks_sink *sink, struct ks_batch *batch, struc
         .sink = sink, .link = link, .batch = batch, .sender = {.link = link, .batch = batch}};
     ks_odbc_start(link, error);
     ks_odbc_prepare_letters(sink);
+    batch->unmatched = 0;
 
     begin(&w);
     while (w.done < batch->rows.count && !link->status)

@@ -4,6 +4,7 @@
 
 #include "runtime/dialects/postgres/sql.h"
 #include "runtime/dialects/postgres/traits.h"
+#include "runtime/sinks/postgres/quirks.h"
 #include "runtime/sinks/postgres/results.h"
 
 struct reader {
@@ -32,21 +33,25 @@ static const char signature[] =
     "               attgenerated, attcollation)"
     "       FROM pg_attribute WHERE attrelid = root AND attnum > 0 ORDER BY attnum),"
     " ARRAY(SELECT (oid, relpersistence, relrowsecurity, relhasrules, relhassubclass,"
-    "               relispartition)"
+    "               relispartition, row_security_active(oid))"
     "       FROM pg_class WHERE oid = ANY (tree) ORDER BY oid),"
     " ARRAY(SELECT (indexrelid, indisvalid) FROM pg_index WHERE indrelid = ANY (tree)"
     "       ORDER BY indexrelid),"
     " ARRAY(SELECT oid FROM pg_constraint WHERE conrelid = ANY (tree) ORDER BY oid),"
+    " ARRAY(SELECT p FROM pg_policy AS p WHERE polrelid = root ORDER BY oid),"
+    " ARRAY(SELECT r FROM pg_rewrite AS r WHERE ev_class = root ORDER BY oid),"
     " ARRAY(SELECT oid FROM pg_trigger WHERE tgrelid = ANY (tree) ORDER BY oid)"
     "))), 'hex')";
 
 static const char traits_query[] =
-    "SELECT c.unlogged, c.rewritten, c.rewritten OR c.related OR t.any OR p.peeks, t.for_rows,"
+    "SELECT c.unlogged, c.remote, c.rewritten, c.rewritten OR c.related OR t.any OR p.peeks, "
+    "t.for_rows,"
     "       k.refers, k.referenced,"
     "       k.checks OR k.refers OR i.computes OR current_setting('server_encoding') <> 'UTF8',"
     "       k.late, p.peeks"
     " FROM subject,"
     " LATERAL (SELECT min(relname::text) FILTER (WHERE relpersistence <> 'p') AS unlogged,"
+    "                 min(relname::text) FILTER (WHERE relkind = 'f') AS remote,"
     "                 bool_or(relhasrules OR row_security_active(oid)) AS rewritten,"
     "                 bool_or(oid = root AND (relispartition OR relhassubclass AND relkind = 'r'))"
     "                     AS related"
@@ -169,6 +174,7 @@ static void read_traits(struct reader *r)
     struct ks_pg_fields fields = {.result =
                                       ks_pg_query(r->link, "%s %s", r->subject, traits_query)};
     const char *unlogged = ks_pg_next(&fields);
+    const char *foreign = ks_pg_next(&fields);
     r->traits->rewritten = ks_pg_next_flag(&fields);
     r->traits->watched = ks_pg_next_flag(&fields);
     r->traits->row_triggers = ks_pg_next_flag(&fields);
@@ -182,6 +188,12 @@ static void read_traits(struct reader *r)
                    "table \"%s\" is unlogged, so a crash would empty it after its records were "
                    "counted as written: use ALTER TABLE ... SET LOGGED",
                    unlogged);
+    if (foreign)
+        ks_pg_fail(
+            r->link, KS_FAULT,
+            "partition \"%s\" of table \"%s\" is a foreign table, whose rows would not commit "
+            "together with their offsets: use ALTER TABLE ... DETACH PARTITION",
+            foreign, r->live->name);
 }
 
 static void read_column(struct reader *r, struct ks_pg_fields *fields)
@@ -271,6 +283,7 @@ const struct ks_live_table *ks_pg_describe(struct ks_pg_link *link, const char *
     read_traits(&r);
     read_columns(&r);
     read_constraints(&r);
+    ks_pg_read_quirks(link, r.live, arena);
     return link->status ? NULL : r.live;
 }
 

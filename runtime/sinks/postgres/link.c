@@ -86,6 +86,8 @@ static void judge(struct ks_pg_link *link, const struct ks_pg_command *command, 
     if (PQresultStatus(result) != PGRES_FATAL_ERROR) {
         if (command->tag && strcmp(PQcmdStatus(result), command->tag) != 0)
             ks_pg_fail(link, command->otherwise, "%s", command->complaint);
+        else if (command->read)
+            command->read(result, command->context);
         return;
     }
     enum ks_status status = ks_pg_class(result);

@@ -29,6 +29,10 @@ struct ks_pg_command {
     const struct ks_pg_step *step;
     const struct ks_pg_statement *statement;
     const struct ks_pg_row *row; /* when it carries just one */
+
+    /* May be NULL. It is given the answer, unless that is a failure. */
+    void (*read)(const PGresult *answer, void *context);
+    void *context;
 };
 
 struct ks_pg_parameters {

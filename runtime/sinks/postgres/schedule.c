@@ -28,6 +28,7 @@ static struct ks_pg_shape *new_shape(struct ks_pg_schedule *schedule, struct ks_
     struct ks_pg_shape *shape = ks_pg_shape(schedule->arena, rows);
     shape->number = (int)schedule->shapes.count;
     ks_push(schedule->arena, &schedule->shapes, shape);
+    schedule->has_updates |= ks_counts_misses(rows.write);
     ks_each(table, &schedule->tables)
         if (*table == rows.live)
             return shape;
@@ -143,7 +144,8 @@ static struct ks_ranked *twin_of(const struct pass *pass, const struct ks_pg_key
 static bool is_deleted_later(const struct pass *pass, const struct ks_ranked *place,
                              const struct ks_pg_shape *shape)
 {
-    if (!pass->delete || shape->rows.unchanged || shape->rows.guarded)
+    const struct ks_pg_rows *kind = &shape->rows;
+    if (!pass->delete || kind->unchanged || kind->guarded || ks_counts_misses(kind->write))
         return false;
     if (pass->shape->rows.write->newer_by < 0)
         return true;
@@ -184,11 +186,15 @@ static void reduce(const struct ks_pg_schedule *schedule, struct ks_ranked *firs
         const struct ks_pg_shape *shape = shape_at(schedule, place);
         struct ks_pg_key *key = key_at(&pass, place, shape);
         bool reducible = shape->liberties.reducible;
-        struct ks_ranked *loser =
-            reducible ? pointless(&pass, place, twin_of(&pass, key, shape), shape) : NULL;
+        struct ks_ranked *twin = twin_of(&pass, key, shape);
+        struct ks_ranked *loser = reducible ? pointless(&pass, place, twin, shape) : NULL;
         set_level(place, FIRST_LEVEL);
-        if (loser && loser->note & KS_PG_HARMLESS)
+        if (loser && loser->note & KS_PG_HARMLESS) {
             set_level(loser, LEFT_OUT);
+            if (ks_counts_misses(shape->rows.write))
+                schedule->rows[(loser == twin ? place : twin)->index].overrules +=
+                    schedule->rows[loser->index].overrules + 1;
+        }
         if (is_left_out(place))
             continue;
         pass.turn += pass.shape != shape;
@@ -283,9 +289,21 @@ static void make_one_step(struct ks_pg_schedule *schedule, size_t start, size_t 
 const struct ks_pg_steps *ks_pg_steps(struct ks_pg_schedule *schedule, size_t start, size_t end)
 {
     schedule->steps.count = 0;
+    for (size_t i = start; i < end && schedule->has_updates; i++)
+        schedule->rows[i].overrules = schedule->rows[i].unmatched = 0;
     if (is_one_statement(schedule))
         make_one_step(schedule, start, end);
     else
         make_steps(schedule, start, end);
     return &schedule->steps;
+}
+
+size_t ks_pg_unmatched(const struct ks_pg_schedule *schedule)
+{
+    size_t count = 0;
+    ks_each(step, &schedule->steps)
+        for (size_t i = 0; i < step->count && ks_counts_misses(step->shape->rows.write); i++)
+            if (step->rows[i]->unmatched)
+                count += step->rows[i]->overrules + 1U;
+    return count;
 }

@@ -1,5 +1,7 @@
 #include "runtime/sinks/postgres/step.h"
 
+#include "runtime/sinks/postgres/results.h"
+
 enum {
     FEWEST_COPIED = 16, /* COPY takes a round trip of its own, where an INSERT joins the pipeline */
     MOST_INSERTED = 1000,
@@ -62,6 +64,14 @@ void ks_pg_gather(struct ks_pg_argument *arguments, const int *cells, int width,
     }
 }
 
+static void note_unmatched(const PGresult *answer, void *context)
+{
+    struct ks_pg_row **rows = (struct ks_pg_row **)context;
+    for (int i = 0; i < PQntuples(answer); i++)
+        rows[ks_pg_next_number(&(struct ks_pg_fields){.result = answer, .row = i}) - 1]->unmatched =
+            true;
+}
+
 static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *step,
                            const struct ks_pg_statement *statement, struct ks_pg_row **rows,
                            size_t count)
@@ -69,14 +79,17 @@ static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *ste
     int width = (int)statement->cells.count;
     struct ks_pg_argument arguments[width + 1];
     ks_pg_gather(arguments, statement->cells.items, width, rows, count);
+    bool refuses = statement->finds == KS_PG_MISSING || statement->finds == KS_PG_OVERWRITTEN;
     struct ks_pg_command command = {
         .sql = count > 1 ? statement->many : statement->one,
-        .tag = statement->finds ? "SELECT 0" : NULL,
+        .tag = refuses ? "SELECT 0" : NULL,
         .otherwise = KS_REFUSED,
         .complaint = "a record does not suit the stored rows",
         .step = step,
         .statement = statement,
         .row = count == 1 ? rows[0] : NULL,
+        .read = statement->finds == KS_PG_UNMATCHED ? note_unmatched : NULL,
+        .context = (void *)rows,
     };
     /* The right plan for a join depends on how many rows there are. */
     ks_pg_send_arguments(link, command, arguments, width, count == 1 || !ks_pg_joins(step->shape));

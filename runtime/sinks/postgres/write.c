@@ -93,6 +93,7 @@ static void narrow_window(struct writer *w, size_t end)
 
 static void accept_window(struct writer *w, size_t end)
 {
+    w->batch->unmatched += ks_pg_unmatched(&w->schedule);
     if (!w->forecast) { /* then no row has a refusal */
         w->pace->clean += end - w->done;
         w->done = end;
@@ -161,6 +162,7 @@ enum ks_status ks_pg_write(struct ks_sink *sink, struct ks_batch *batch, struct 
     struct ks_pg_link *link = &sink->link;
     ks_pg_start(link, error);
     ks_pg_prepare_letters(sink);
+    batch->unmatched = 0;
     struct writer w = {
         .link = link,
         .pace = &sink->pace,

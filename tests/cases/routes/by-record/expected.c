@@ -275,12 +275,19 @@ static const struct ks_table *const tables[] = {
     0,
 };
 
+static const struct ks_write *const writes[] = {
+    &insert_t,
+    &delete_t,
+    0,
+};
+
 static const struct ks_stream stream = {
     .topic = 0,
     .keys = key_versions,
     .values = value_versions,
     .tombstone = tombstone,
     .tables = tables,
+    .writes = writes,
 };
 
 static const struct ks_stream *const streams[] = {

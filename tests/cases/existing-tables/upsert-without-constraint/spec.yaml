@@ -1,0 +1,12 @@
+# The row is updated where it is: its child, its number and its note stay.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: t
+  value: {format: json, fields: {id: int64, name: string}}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  table: t
+  mode: upsert
+  keys: id
+  tombstones: skip

@@ -1,0 +1,11 @@
+# It stops before it creates the table.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: t
+  value: {format: json, fields: {id: int64, name: string}}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  table: t
+  mode: insert_ignore
+  create: true

@@ -1,0 +1,11 @@
+# The new table would have nothing for a record to clash in.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: t
+  value: {format: json, fields: {id: int64, name: string}}
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  table: t
+  mode: insert_ignore
+  create: true
