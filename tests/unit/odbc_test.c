@@ -72,7 +72,7 @@ TEST(evolving)
 
 TEST(a_partial_upsert_only_updates)
 {
-    const struct ks_write write = {KS_UPSERT, &table, (const short[]){0, 1, 2}, 3, 1, -1};
+    const struct ks_write write = {KS_UPSERT, &table, (const short[]){0, 1, 2}, 3, 1, -1, false};
     const struct ks_odbc_cell cells[3] = {[1].size = KS_ODBC_UNCHANGED_CELL};
     struct ks_odbc_rows rows = {.dialect = oracle, .table = "T", .write = &write, .partial = cells};
     struct ks_arena arena = {0};
