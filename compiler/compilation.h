@@ -21,4 +21,6 @@ struct compilation {
 
     /* The schema being worked on, such as "version 3 of orders-value", for diagnostics to name. */
     const char *at_version;
+
+    bool discreet; /* what is wrong with a sample is said without its value */
 };

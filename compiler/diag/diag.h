@@ -52,6 +52,9 @@ void diag_suggest(struct compilation *c, struct diagnostic *diagnostic, const ch
 /* The choice that `name` is probably a slip for, or NULL. */
 const char *diag_closest(const char *name, const struct ks_strings *choices);
 
+/* Do they differ in no more than letter case and punctuation? */
+bool diag_same_letters(const char *a, const char *b);
+
 size_t diag_error_count(const struct compilation *c);
 size_t diag_warning_count(const struct compilation *c);
 

@@ -20,6 +20,13 @@ static size_t letters_of(const char *name, char letters[MAX_COMPARED])
     return count;
 }
 
+bool diag_same_letters(const char *a, const char *b)
+{
+    char first[MAX_COMPARED], second[MAX_COMPARED];
+    size_t size = letters_of(a, first);
+    return size < MAX_COMPARED && size == letters_of(b, second) && memcmp(first, second, size) == 0;
+}
+
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;

@@ -73,6 +73,12 @@ static const char *function_name(struct emitter *e, const struct version *versio
     return c_global(e, hint);
 }
 
+static void emit_discretion(struct emitter *e, const struct plan *plan)
+{
+    if (plan->discreet)
+        emit_line(e, "rec->discreet = 1;");
+}
+
 static const char *emit_key_function(struct emitter *e, const struct version *version)
 {
     const char *name = function_name(e, version, "key");
@@ -92,6 +98,7 @@ static bool emit_one_pass(struct emitter *e, const struct plan *plan, const stru
     if (!plan->target->emit_one_pass)
         return false;
     emit_function(e, name, "");
+    emit_discretion(e, plan);
     if (plan->target->emit_one_pass(e, version)) {
         emit_function_end(e);
         return true;
@@ -109,6 +116,7 @@ static const char *emit_value_functions(struct emitter *e, const struct plan *pl
     const char *explain =
         emit_one_pass(e, plan, version, run) ? function_name(e, version, "explain") : NULL;
     emit_function(e, explain ? explain : run, "");
+    emit_discretion(e, plan);
     struct aside aside = emit_aside(e);
     emit_steps(e, plan, version->step, "return 1;");
     emit_read(e, version->input, "rec->value", emit_aside_end(e, aside));
@@ -150,6 +158,19 @@ static const char *emit_writes(struct emitter *e, const struct stream *stream)
     return emit_list(e, "ks_write *const", "writes", &writes, "0");
 }
 
+/* The stream's member `quotable`, if it needs one. */
+static const char *quotable_member(struct emitter *e, const struct plan *plan)
+{
+    if (!plan->quotable.count)
+        return "";
+    const char *name = c_global(e, "quotable fields");
+    ks_printf(&e->streams, "static const char *const %s[] = {\n", name);
+    ks_each(field, &plan->quotable)
+        ks_printf(&e->streams, "    %s,\n", c_string(e, *field));
+    ks_puts(&e->streams, "    0,\n};\n\n");
+    return ks_format(&e->c->arena, "    .quotable = %s,\n", name);
+}
+
 static const char *emit_stream(struct emitter *e, const struct plan *plan,
                                const struct stream *stream)
 {
@@ -165,19 +186,22 @@ static const char *emit_stream(struct emitter *e, const struct plan *plan,
 
     const char *tombstone = c_global(e, "tombstone");
     emit_function(e, tombstone, "");
+    emit_discretion(e, plan);
     emit_steps(e, plan, stream->tombstone, "return 1;");
     emit_function_end(e);
 
     const char *key_list = emit_list(e, "ks_key_version", "key versions", &keys, "{0}");
     const char *value_list = emit_list(e, "ks_value_version", "value versions", &values, "{0}");
     const char *table_list = emit_list(e, "ks_table *const", "tables", &tables, "0");
+    const char *quotable = quotable_member(e, plan);
     const char *write_list = emit_writes(e, stream);
     const char *name = c_global(e, "stream");
     ks_printf(&e->streams,
               "static const struct ks_stream %s = {\n    .topic = %d,\n    .keys = %s,\n"
               "    .values = %s,\n    .tombstone = %s,\n    .tables = %s,\n"
-              "    .writes = %s,\n};\n\n",
-              name, stream->topic, key_list, value_list, tombstone, table_list, write_list);
+              "    .writes = %s,\n%s};\n\n",
+              name, stream->topic, key_list, value_list, tombstone, table_list, write_list,
+              quotable);
     return name;
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "compiler/expr/alias.h"
+
 struct lookup {
     const char *name;
     struct span span;
@@ -23,6 +25,30 @@ static struct lookup *note(struct compilation *c, const char *name, struct span 
     return *ks_push(&c->arena, &c->lookups, lookup);
 }
 
+void lookup_found(struct compilation *c, const char *name, struct span span)
+{
+    note(c, name, span)->found = true;
+}
+
+void lookup_missed(struct compilation *c, const struct type *parent, const char *name,
+                   struct span span, bool may_be_undeclared)
+{
+    struct lookup *lookup = note(c, name, span);
+    lookup->dropped |= may_be_undeclared;
+    if (!lookup->parent || parent->kind == TYPE_STRUCT)
+        lookup->parent = parent;
+}
+
+static const struct expr *renamed_field(struct compilation *c, const struct expr *parent,
+                                        const char *name)
+{
+    if (parent->type->kind != TYPE_STRUCT)
+        return NULL;
+    struct fields members = expr_members(c, parent);
+    const struct field *member = alias_find(c, &members, name);
+    return member ? expr_lift(c, parent, member->value) : NULL;
+}
+
 const struct expr *lookup_field(struct compilation *c, const struct expr *parent, const char *name,
                                 struct span span)
 {
@@ -31,6 +57,8 @@ const struct expr *lookup_field(struct compilation *c, const struct expr *parent
         return NULL;
 
     const struct expr *field = expr_field(c, parent, name);
+    if (!field)
+        field = renamed_field(c, parent, name);
     struct lookup *lookup = note(c, name, span);
     lookup->undeclared |= field && parent->type->open && type_member_index(parent->type, name) < 0;
     lookup->dropped |= !field && expr_unguarded(parent)->rests.count;

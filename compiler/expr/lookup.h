@@ -5,9 +5,15 @@
 #include "compiler/expr/expr.h"
 
 /* Like expr_field, and notes the outcome under `span`, which is the name's own place. A version
- * that lacks the field gives NULL. */
+ * that has renamed the field gives it all the same, and one that lacks it gives NULL. */
 const struct expr *lookup_field(struct compilation *c, const struct expr *parent, const char *name,
                                 struct span span);
+
+/* For a caller that searches by itself: notes that a version has the name, or that `parent` lacks
+ * it. */
+void lookup_found(struct compilation *c, const char *name, struct span span);
+void lookup_missed(struct compilation *c, const struct type *parent, const char *name,
+                   struct span span, bool may_be_undeclared);
 
 /* Reports the names that were never found. */
 void lookup_report(struct compilation *c);

@@ -36,4 +36,6 @@ struct record {
     const struct slot *doubtful;
 
     KS_LIST(struct unavailable) unavailable;
+
+    const struct hidden *hidden; /* so far; see compiler/plan/hiding.h */
 };

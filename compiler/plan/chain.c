@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "compiler/plan/hiding.h"
 #include "compiler/plan/unchanged.h"
 #include "compiler/plan/unrelated.h"
 #include "compiler/schema/extent.h"
@@ -163,22 +164,6 @@ static void check_debezium(struct lowering *l, size_t index, struct record *reco
     record->value = expr_error(l->c);
 }
 
-/* With `extract`, transforms see the columns alone, and the payload is the value as it came. */
-static void check_payload(struct lowering *l, const struct transform *transform,
-                          const struct record *before, const struct record *after)
-{
-    const struct members *had = before->value->type->members, *has = after->value->type->members;
-    bool excludes =
-        transform->kind == &replace_field_transform && had && has && has->count < had->count;
-    bool masks = transform->kind == &mask_field_transform && after->value != before->value;
-    if (l->decoded && l->plan->spec->sink.payload.value && (excludes || masks))
-        diag_help(l->c,
-                  diag_error(l->c, transform->span, DIAG_PAYLOAD_KEEPS,
-                             "the payload would keep what `%s` hides", transform->kind->name),
-                  "where a route has `extract`, the payload is the value as it came: drop "
-                  "`extract` or `payload`");
-}
-
 static bool applies_to(const struct transform *transform, const struct record *record)
 {
     return !record->is_tombstone || (transform->on_key && !transform->on_new_key) ||
@@ -215,7 +200,8 @@ static const struct step *lower_write(struct lowering *l, struct record record)
     if (record.is_truncate) /* its fields were only for conditions to read */
         record.value = expr_null(l->c, type_of(TYPE_NULL));
     const struct target *target = l->plan->target;
-    return refuse_unrelated(l, &record, (target->lower ? target->lower : lower_row)(l, &record));
+    const struct step *step = (target->lower ? target->lower : lower_row)(l, &record);
+    return refuse_unrelated(l, &record, hiding_check(l, &record, step));
 }
 
 static const struct step *lower_from(struct lowering *l, size_t next, struct record record)
@@ -235,24 +221,27 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
     bool in_doubt = transform->when && sql_reads_value_field(transform->when) &&
                     lower_removes(l->route, &record);
     if (expr_is_never_true(in_doubt ? sql_removal_condition(c, transform->when, &record, true)
-                                    : condition))
+                                    : condition)) {
+        hiding_check_idle(l, transform, record, condition);
         return lower_from(l, next + 1, record);
+    }
 
     /* A full list is copied by the next push, so the two outcomes cannot share its growth. */
     record.header_edits.capacity = record.header_edits.count;
     struct record after = record;
     struct rewrite rewrite = {c, transform->span, &after,
-                              transform->on_key ? &after.key : &after.value};
+                              transform->on_key ? &after.key : &after.value,
+                              &(struct concealments){0}};
     transform->kind->apply(&rewrite, transform->options);
     if (!is_within_limits(l, *rewrite.part, transform->span))
         *rewrite.part = expr_error(c);
+    condition = hiding_note(l, transform, &rewrite, condition);
     if (in_doubt && after.topic != record.topic)
         return fork_removal(l, next, record, after);
     if (same_record(&record, &after) || expr_is_never_true(condition))
         return lower_from(l, next + 1, record);
 
     l->had_effect[next] = true;
-    check_payload(l, transform, &record, &after);
     if (expr_is_true(condition) || merge(c, condition, &record, &after))
         return lower_after(l, next, after);
     return fork_plan(l, next, condition, record, after);

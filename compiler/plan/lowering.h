@@ -32,6 +32,7 @@ struct lowering {
     struct ks_strings record_names; /* all that have come to the routes */
     struct transforms transforms;
     bool *had_effect; /* for each transform, on any schema so far */
+    struct hiding *hiding;
 
     struct stream *stream;
     const struct expr *key;

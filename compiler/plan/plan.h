@@ -133,6 +133,16 @@ struct plan {
     KS_LIST(struct stream *) streams;
     KS_LIST(struct table *) tables;
 
+    /* What the spec masks, excludes, hashes or cuts short, and writes nowhere in the clear. */
+    KS_LIST(struct hidden_field {
+        const char *field;
+        const char *how;
+        struct span span;
+    })
+    hidden;
+    bool discreet;              /* no message about a record may quote a value, */
+    struct ks_strings quotable; /* but for those of these fields */
+
     /* It covers only some of the spec's topics, so a field that none has proves nothing. */
     bool partial;
 

@@ -6,6 +6,7 @@
 
 #include "compiler/expr/cast.h"
 #include "compiler/expr/variable.h"
+#include "compiler/plan/hiding.h"
 #include "compiler/plan/unchanged.h"
 #include "compiler/sql/sql.h"
 #include "runtime/base/variable.h"
@@ -105,8 +106,10 @@ static const struct step *take(struct lowering *l, struct route *route, struct r
     l->route = route;
     l->forks = 0;
     l->decoded = route->spec->extract && !record.is_tombstone ? record.value : NULL;
-    if (l->decoded)
+    if (l->decoded) {
         record.value = extracted(l, route, &record);
+        hiding_note_extract(l, &record);
+    }
     return lower_transforms(l, record);
 }
 

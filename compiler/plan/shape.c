@@ -3,8 +3,10 @@
 
 #include <string.h>
 
+#include "compiler/expr/alias.h"
 #include "compiler/expr/lookup.h"
 #include "compiler/formats/format.h"
+#include "compiler/plan/hiding.h"
 #include "compiler/schema/extent.h"
 
 static void parse_versions(struct compilation *c, const struct spec *spec,
@@ -55,6 +57,26 @@ static bool same_record(const struct version *a, const struct version *b)
     return first && second ? strcmp(first, second) == 0 : first == second;
 }
 
+static const struct version *next_version(const struct versions *versions,
+                                          const struct version *older)
+{
+    ks_each(newer, versions)
+        if (newer > older && same_record(older, newer))
+            return newer;
+    return NULL;
+}
+
+/* Names travel forwards through the versions of a record, and then back. */
+static void link_versions(struct compilation *c, const struct versions *versions)
+{
+    for (size_t i = 0, count = versions->count; i < 2 * count; i++) {
+        const struct version *older = &versions->items[i < count ? i : 2 * count - 1 - i];
+        const struct version *newer = next_version(versions, older);
+        if (newer)
+            alias_link(c, older->type, newer->type);
+    }
+}
+
 static void warn_of_dropped_columns(struct lowering *l, const struct table *table,
                                     const struct version *older, const struct version *newer)
 {
@@ -72,10 +94,8 @@ static void warn_of_dropped_columns(struct lowering *l, const struct table *tabl
 static void warn_of_newer_versions(struct lowering *l, const struct stream *stream)
 {
     ks_each(older, &stream->values) {
-        const struct version *newer = older + 1, *end = stream->values.items + stream->values.count;
-        while (newer < end && !same_record(older, newer))
-            newer++;
-        if (newer < end && newer->schema->version)
+        const struct version *newer = next_version(&stream->values, older);
+        if (newer && newer->schema->version)
             ks_each(table, &stream->tables)
                 warn_of_dropped_columns(l, *table, older, newer);
     }
@@ -109,6 +129,7 @@ bool plan_shape(struct compilation *c, struct plan *plan)
 
     struct lowering l = {.c = c,
                          .plan = plan,
+                         .hiding = hiding_new(c),
                          .routes = routes_read(c, spec),
                          .transforms = transforms_read(c, spec->transforms)};
     if (plan->target->prepare)
@@ -121,8 +142,12 @@ bool plan_shape(struct compilation *c, struct plan *plan)
         return false;
 
     l.had_effect = ks_new_array(&c->arena, bool, l.transforms.count);
-    ks_each(stream, &plan->streams)
+    ks_each(stream, &plan->streams) {
+        link_versions(c, &(*stream)->keys);
+        link_versions(c, &(*stream)->values);
         lower_stream(&l, *stream);
+    }
+    hiding_finish(&l);
     if (!plan->partial)
         lookup_report(c);
     if (!diag_error_count(c))

@@ -88,6 +88,14 @@ static const struct version *choose(const struct versions *versions, const char 
     return chosen;
 }
 
+static bool may_quote(const struct plan *plan, const char *field)
+{
+    ks_each(quotable, &plan->quotable)
+        if (strcmp(*quotable, field) == 0)
+            return true;
+    return !plan->discreet;
+}
+
 static struct ks_value encoded(const struct builder *b, const struct spec_part *part,
                                const struct version *version, const struct node *node,
                                const struct ks_schema **schema)
@@ -106,12 +114,17 @@ static struct ks_value encoded(const struct builder *b, const struct spec_part *
     if (cause && !b->message->bad_cause) {
         bool is_key = node == b->given.key;
         bool has_path = field && *field;
-        b->message->bad_cause = ks_strdup(b->arena, cause);
         b->message->bad_field = ks_format(b->arena, "%s%s%s",
                                           is_key     ? "$key"
                                           : has_path ? ""
                                                      : "$value",
                                           is_key && has_path ? "." : "", has_path ? field : "");
+        if (!may_quote(b->plan, b->message->bad_field)) {
+            b->c->discreet = true;
+            cause = format->encode(b->c, version ? version->type : NULL, node, &bytes, &field);
+            b->c->discreet = false;
+        }
+        b->message->bad_cause = ks_strdup(b->arena, cause);
     }
     *schema = brings_schema ? NULL : version->schema;
     return finished(b, &bytes);

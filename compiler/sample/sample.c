@@ -33,6 +33,8 @@ static const char *shown(struct compilation *c, const struct node *value)
         [NODE_NULL] = "null", [NODE_LIST] = "an array", [NODE_MAP] = "an object"};
     if (value->kind != NODE_SCALAR)
         return kinds[value->kind];
+    if (c->discreet)
+        return KS_HIDDEN;
 
     struct ks_buffer text = {0};
     size_t size =

@@ -38,7 +38,8 @@ enum zoning {
 struct member {
     const char *name; /* of a union's branch: its type's name in the schema */
     const struct type *type;
-    struct ks_strings aliases; /* the names that an Avro field has had before */
+    struct ks_strings aliases; /* its names in other versions; see compiler/expr/alias.h */
+    int number;                /* of a Protobuf field, which keeps it when it is renamed */
 };
 
 /* Shared by a struct and its nullable twin, so its address identifies the struct. */

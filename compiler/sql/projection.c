@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/expr/abridged.h"
+#include "compiler/expr/alias.h"
 #include "runtime/base/map.h"
 
 struct columns {
@@ -120,6 +121,19 @@ static const struct expr *finish(const struct level *level, const struct expr *l
     return made;
 }
 
+/* The same under any name that another version has for the member. */
+static bool is_taken(const struct level *level, const struct sql *star, const struct type *parent,
+                     const struct field *member, bool with_structure)
+{
+    struct ks_strings aliases = alias_names(level->scope->c, member);
+
+    ks_each(alias, &aliases)
+        if (type_member_index(parent, *alias) < 0 &&
+            is_spoken_for(level, star, *alias, with_structure))
+            return true;
+    return is_spoken_for(level, star, member->name, with_structure);
+}
+
 static void add_star(struct level *level, const struct sql *star, const struct expr *parent,
                      bool with_structure)
 {
@@ -145,7 +159,7 @@ static void add_star(struct level *level, const struct sql *star, const struct e
 
     struct fields members = expr_members(c, parent);
     ks_each(member, &members)
-        if (!is_spoken_for(level, star, member->name, with_structure))
+        if (!is_taken(level, star, type, member, with_structure))
             add_field(level, member->name,
                       with_structure || parent == level->scope->bare
                           ? member->value

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/expr/abridged.h"
+#include "compiler/expr/alias.h"
 #include "compiler/expr/lookup.h"
 #include "runtime/base/map.h"
 
@@ -54,16 +55,23 @@ struct field *edit_find(struct edit *edit, struct text name)
     const struct expr *value = lookup_field(c, part, name.value, name.node->span);
     if (!value)
         return NULL;
-    for (size_t i = 0; i < edit->fields.count; i++)
-        if (strcmp(edit->fields.items[i].name, name.value) == 0)
-            return &edit->fields.items[i];
+    struct field *field = alias_find(c, &edit->fields, name.value);
+    if (field)
+        return field;
+    ks_push(&c->arena, &edit->undeclared, name.value);
     return ks_push(&c->arena, &edit->fields, {name.value, value});
+}
+
+void edit_drop(struct edit *edit, struct field *field)
+{
+    const struct field *last = &edit->fields.items[--edit->fields.count];
+    memmove(field, field + 1, (size_t)(last - field) * sizeof *field);
 }
 
 static bool is_unchanged(const struct edit *edit)
 {
     struct fields before = expr_members(edit->rewrite->c, *edit->rewrite->part);
-    if (before.count != edit->fields.count)
+    if (before.count != edit->fields.count || edit->undeclared.count)
         return false;
     for (size_t i = 0; i < before.count; i++)
         if (before.items[i].value != edit->fields.items[i].value ||
@@ -96,8 +104,11 @@ void edit_finish(const struct edit *edit)
         *rewrite->part = expr_error(c);
     } else if (!is_unchanged(edit) || (edit->selects && may_hold_more)) {
         const struct expr *made = expr_struct(c, *rewrite->part, &edit->fields);
-        *rewrite->part =
-            edit->selects ? made : abridged_from(c, made, *rewrite->part, rewrite->span);
+        if (!edit->selects)
+            made = abridged_from(c, made, *rewrite->part, rewrite->span);
+        ks_each(name, &edit->undeclared)
+            made = abridged_without(c, made, *name);
+        *rewrite->part = made;
     }
 }
 
@@ -111,7 +122,7 @@ const struct expr *edit_refuse(const struct rewrite *rewrite, struct span span,
     return expr_error(c);
 }
 
-static bool has_values(const struct expr *value)
+bool edit_has_values(const struct expr *value)
 {
     return value->type->kind != TYPE_ERROR && value->type->kind != TYPE_NULL;
 }
@@ -119,7 +130,7 @@ static bool has_values(const struct expr *value)
 void edit_change(struct edit *edit, struct text name, const void *options, edit_function *change)
 {
     struct field *field = edit_find(edit, name);
-    if (field && has_values(field->value))
+    if (field && edit_has_values(field->value))
         field->value = change(edit->rewrite, options, field->value, name.node->span);
 }
 
@@ -128,7 +139,7 @@ void edit_map(const struct rewrite *rewrite, struct text name, const void *optio
 {
     struct edit edit;
     if (!name.value || !*name.value) {
-        if (has_values(*rewrite->part))
+        if (edit_has_values(*rewrite->part))
             *rewrite->part = change(rewrite, options, *rewrite->part, rewrite->span);
     } else if (edit_begin(&edit, rewrite)) {
         edit_change(&edit, name, options, change);

@@ -1,6 +1,6 @@
 /* mask_field: replaces fields by a constant of their own type. */
 #include "compiler/expr/cast.h"
-#include "compiler/transforms/edit.h"
+#include "compiler/transforms/hide.h"
 
 struct mask {
     struct texts fields;
@@ -67,9 +67,13 @@ static void apply(const struct rewrite *rewrite, const void *given)
     struct edit edit;
     if (!edit_begin(&edit, rewrite))
         return;
-    ks_each(name, &mask->fields)
-        edit_change(&edit, *name, mask, hide);
+    edit_hide(&edit, &mask->fields, mask, hide);
     edit_finish(&edit);
+}
+
+static const struct texts *hides(const void *given)
+{
+    return &((const struct mask *)given)->fields;
 }
 
 const struct transform_kind mask_field_transform = {
@@ -79,4 +83,5 @@ const struct transform_kind mask_field_transform = {
     .options = options,
     .size = sizeof(struct mask),
     .apply = apply,
+    .hides = hides,
 };

@@ -1,7 +1,8 @@
 /* replace_field: drops and renames fields. Every option uses the names as they were. */
 #include <string.h>
 
-#include "compiler/transforms/edit.h"
+#include "compiler/transforms/hide.h"
+#include "runtime/base/map.h"
 
 struct replacement {
     struct texts include, exclude;
@@ -32,14 +33,6 @@ static bool keeps(const struct replacement *replacement, const char *name)
            (!replacement->include.count || lists(&replacement->include, name));
 }
 
-static const char *new_name(const struct replacement *replacement, const char *name)
-{
-    ks_each(rename, &replacement->renames)
-        if (strcmp(rename->name.value, name) == 0)
-            return rename->value.value;
-    return name;
-}
-
 static void prepare(struct compilation *c, const struct node *node, void *given)
 {
     const struct replacement *replacement = given;
@@ -58,8 +51,17 @@ static bool begin(struct edit *edit, const struct rewrite *rewrite, bool include
 {
     if (!includes)
         return edit_begin(edit, rewrite);
-    *edit = (struct edit){rewrite, expr_members(rewrite->c, *rewrite->part), .selects = true};
+    *edit = (struct edit){
+        .rewrite = rewrite, .fields = expr_members(rewrite->c, *rewrite->part), .selects = true};
     return edit_has_fields(rewrite);
+}
+
+/* Files `text` under the name that the field has in this version. Its own name beats an alias. */
+static void note(struct edit *edit, struct ks_map *map, struct text name, const char *text)
+{
+    const struct field *field = edit_find(edit, name);
+    if (field && (strcmp(field->name, name.value) == 0 || !ks_map_find(map, field->name)))
+        ks_map_set(map, &edit->rewrite->c->arena, field->name, text);
 }
 
 static void apply(const struct rewrite *rewrite, const void *given)
@@ -68,19 +70,26 @@ static void apply(const struct rewrite *rewrite, const void *given)
     struct edit edit;
     if (!begin(&edit, rewrite, replacement->include.count > 0))
         return;
+    struct ks_map included = {0}, new_names = {0};
     ks_each(name, &replacement->include)
-        edit_find(&edit, *name);
-    ks_each(name, &replacement->exclude)
-        edit_find(&edit, *name);
+        note(&edit, &included, *name, name->value);
     ks_each(rename, &replacement->renames)
-        edit_find(&edit, rename->name);
+        note(&edit, &new_names, rename->name, rename->value.value);
+    edit_hide(&edit, &replacement->exclude, NULL, NULL);
 
     struct fields kept = {0};
-    ks_each(field, &edit.fields)
-        if (keeps(replacement, field->name))
-            ks_push(&rewrite->c->arena, &kept, {new_name(replacement, field->name), field->value});
+    ks_each(field, &edit.fields) {
+        const char *new_name = ks_map_find(&new_names, field->name);
+        if (!edit.selects || ks_map_find(&included, field->name))
+            ks_push(&rewrite->c->arena, &kept, {new_name ? new_name : field->name, field->value});
+    }
     edit.fields = kept;
     edit_finish(&edit);
+}
+
+static const struct texts *hides(const void *given)
+{
+    return &((const struct replacement *)given)->exclude;
 }
 
 const struct transform_kind replace_field_transform = {
@@ -91,4 +100,5 @@ const struct transform_kind replace_field_transform = {
     .size = sizeof(struct replacement),
     .prepare = prepare,
     .apply = apply,
+    .hides = hides,
 };

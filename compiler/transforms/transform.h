@@ -5,12 +5,24 @@
 #include "compiler/expr/record.h"
 #include "compiler/spec/option.h"
 
+/* Fields that a transform has masked or excluded, as they were. */
+struct concealments {
+    struct concealed {
+        const char *name;
+        struct span span;
+        const struct expr *value;
+        bool masked;
+    } * items;
+    size_t count, capacity;
+};
+
 /* One application of a transform. `when` is the caller's business. */
 struct rewrite {
     struct compilation *c;
     struct span span; /* of the transform's name */
     struct record *record;
     const struct expr **part; /* &record->value, or &record->key under `part: key` */
+    struct concealments *concealed;
 };
 
 enum transform_flag {
@@ -31,6 +43,9 @@ struct transform_kind {
 
     /* Leaves the record as it is, pointer for pointer, when there is nothing to do. */
     void (*apply)(const struct rewrite *rewrite, const void *options);
+
+    /* Optional: the fields that it masks or excludes. */
+    const struct texts *(*hides)(const void *options);
 };
 
 struct transform {

@@ -102,6 +102,7 @@ struct ks_stream {
     int (*tombstone)(struct ks_record *rec);
     const struct ks_table *const *tables;
     const struct ks_write *const *writes; /* to those tables */
+    const char *const *quotable; /* the fields that even a discreet record may quote; or null */
 };
 
 /* An option that the runtime reads, with its variables unresolved: {"sink.url", "${DB}"}.

@@ -108,9 +108,14 @@ struct ks_record {
     enum ks_stage stage;
     const char *field;
     char cause[256];
+    int discreet;          /* the spec has secrets, so `cause` quotes no value */
+    char frank_cause[256]; /* then, the cause as it would be otherwise */
 };
 
-/* Says why the record is bad, and returns 0. */
+#define KS_HIDDEN "(hidden)"
+
+/* Says why the record is bad, and returns 0. A value from the record has to go in as %ld, %.*s, %f
+ * or in hexadecimal: for a discreet record, each of those is KS_HIDDEN instead. */
 KS_API int ks_refuse(struct ks_record *rec, const char *format, ...)
     __attribute__((format(printf, 2, 3), cold));
 

@@ -2,8 +2,10 @@
 #include "runtime/abi/record.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "runtime/base/arena.h"
 
@@ -11,11 +13,62 @@ enum {
     MAX_STACK = 3 << 20 /* of the 8 MiB that a thread has by default */
 };
 
+/* Does this conversion of a format, which ends at `letter`, stand for a value? */
+static bool is_value(const char *conversion, const char *letter)
+{
+    return strchr("xXeEfFgG", *letter) || (*letter == 'd' && letter[-1] == 'l') ||
+           (*letter == 's' && memchr(conversion, '.', (size_t)(letter - conversion)));
+}
+
+/* How many bytes the format prints before `end`. */
+static size_t printed_before(struct ks_arena *arena, const char *format, const char *end,
+                             va_list arguments)
+{
+    va_list copy;
+    va_copy(copy, arguments);
+    int size = vsnprintf(NULL, 0, ks_strndup(arena, format, (size_t)(end - format)), copy);
+    va_end(copy);
+    return (size_t)size;
+}
+
+/* Takes the values out of `text`, which the format has printed. */
+static const char *redacted(struct ks_arena *arena, const char *text, const char *format,
+                            va_list arguments)
+{
+    struct ks_strings pieces = {0};
+    size_t start = 0;
+    for (const char *at = format, *letter; (at = strchr(at, '%')); at = letter + 1) {
+        letter = at + 1 + strspn(at + 1, "0123456789.*+-# hljzt");
+        if (!is_value(at, letter))
+            continue;
+        size_t size = printed_before(arena, format, at, arguments) - start;
+        ks_push(arena, &pieces, ks_strndup(arena, text + start, size));
+        start = printed_before(arena, format, letter + 1, arguments);
+    }
+    ks_push(arena, &pieces, text + start);
+    return ks_join(arena, &pieces, KS_HIDDEN);
+}
+
+static void refuse_discreetly(struct ks_record *rec, const char *format, va_list arguments)
+{
+    struct ks_arena arena = {0};
+    va_list copy;
+    va_copy(copy, arguments);
+    const char *text = ks_vformat(&arena, format, copy);
+    va_end(copy);
+    snprintf(rec->frank_cause, sizeof rec->frank_cause, "%s", text);
+    snprintf(rec->cause, sizeof rec->cause, "%s", redacted(&arena, text, format, arguments));
+    ks_arena_free(&arena);
+}
+
 int ks_refuse(struct ks_record *rec, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(rec->cause, sizeof rec->cause, format, arguments);
+    if (rec->discreet)
+        refuse_discreetly(rec, format, arguments);
+    else
+        vsnprintf(rec->cause, sizeof rec->cause, format, arguments);
     va_end(arguments);
     rec->field = NULL;
     return 0;

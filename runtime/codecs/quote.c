@@ -103,7 +103,8 @@ int ks_refuse_text(struct ks_record *rec, const void *text, size_t size, const c
             break;
         ks_buffer_truncate(&quoted, 0);
     }
-    ks_refuse(rec, "%s%s %s", ks_buffer_text(&quoted), shown < size ? "..." : "", why);
+    ks_puts(&quoted, shown < size ? "..." : "");
+    ks_refuse(rec, "%.*s %s", (int)ks_buffer_size(&quoted), ks_buffer_text(&quoted), why);
     ks_buffer_free(&quoted);
     return 0;
 }

@@ -61,7 +61,7 @@ int ks_utf8_check(struct ks_record *rec, const struct ks_value *text)
 {
     size_t good = ks_utf8_prefix(text->p, text->size);
     return good == text->size ||
-           ks_refuse(rec, "the text is not UTF-8: byte %zu is 0x%02x", good + 1, text->p[good]);
+           ks_refuse(rec, "the text is not UTF-8: byte %zu is %#x", good + 1, text->p[good]);
 }
 
 size_t ks_utf8_length(const void *bytes, size_t size)

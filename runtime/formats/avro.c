@@ -108,7 +108,7 @@ int ks_avro_boolean(KS_AVRO_VALUE)
     if (unlikely(at == in->end))
         return cut_short(in->rec);
     if (unlikely(*at > 1))
-        return ks_refuse(in->rec, "the byte %d is not a boolean", *at);
+        return ks_refuse(in->rec, "the byte %ld is not a boolean", (long)*at);
     out->i = *at;
     in->at = at + 1;
     return 1;

@@ -66,6 +66,8 @@ struct ks_batch {
      * then: a crash loses rows and offsets together, and the last of a series makes all durable. */
     bool followed;
 
+    bool discreet; /* the spec hides a field, so a refusal must quote no value */
+
     /* A replay or backfill without --force: its rows must not replace newer ones. */
     bool may_be_outdated;
 

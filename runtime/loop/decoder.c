@@ -324,6 +324,17 @@ static int run_record(struct ks_decoder *decoder, const struct ks_message *messa
     return version->run(&decoder->rec) || (version->explain && explain(decoder, version));
 }
 
+static const char *cause_of_refusal(const struct ks_decoder *decoder)
+{
+    const struct ks_record *rec = &decoder->rec;
+    const struct ks_stream *stream = decoder->code->stream;
+    if (rec->discreet && rec->field && stream && stream->quotable)
+        for (const char *const *field = stream->quotable; *field; field++)
+            if (strcmp(*field, rec->field) == 0)
+                return rec->frank_cause;
+    return rec->cause;
+}
+
 static void note_refusal(struct ks_decoder *decoder)
 {
     static const enum ks_fault_stage stages[] = {
@@ -333,7 +344,8 @@ static void note_refusal(struct ks_decoder *decoder)
     };
     const struct ks_record *rec = &decoder->rec;
     ks_pending_reject(decoder->pending, decoder->entry,
-                      decoder->in_key ? KS_IN_KEY : stages[rec->stage], rec->field, rec->cause);
+                      decoder->in_key ? KS_IN_KEY : stages[rec->stage], rec->field,
+                      cause_of_refusal(decoder));
     if (decoder->row && decoder->target && decoder->target->live)
         ks_tables_doubt(&decoder->tables, decoder->target->live);
 }

@@ -50,6 +50,7 @@ static void submit(struct ks_worker *w, bool followed)
         w->feed->positions->writing(w->feed, pending);
     pending->batch.bytes = pending->bytes.start;
     pending->batch.followed = followed;
+    pending->batch.discreet = w->decoder.rec.discreet;
     pending->batch.may_be_outdated = w->run->revisits && !w->run->options.force;
     w->in_flight = true;
     ks_writer_submit(&w->writer, &pending->batch);

@@ -131,9 +131,27 @@ static void print_own_ddl(struct job *job)
             &job->c.arena, schema, job_resolved(job, "errors.table", spec->errors.table.value)));
 }
 
+static void print_hidden(struct job *job)
+{
+    if (!job->plan.hidden.count)
+        return;
+    puts("Hidden, also in messages about bad records:\n");
+    ks_each(hidden, &job->plan.hidden) {
+        int line, column;
+        span_position(hidden->span, &line, &column);
+        printf("  %s is %s (line %d)\n", printable(job, hidden->field), hidden->how, line);
+    }
+    const struct spec_errors *errors = &job->plan.spec->errors;
+    if (errors->action.value == ACTION_DEAD_LETTER && errors->keep.value == KEEP_BYTES)
+        puts("  Dead letters hold the whole record all the same.");
+    putchar('\n');
+}
+
 static void print_plan(struct job *job, bool sql_only)
 {
     const struct dialect *dialect = dialect_of(&job->plan);
+    if (!sql_only)
+        print_hidden(job);
     if (dialect->describe) {
         struct ks_buffer text = {0};
         if (!sql_only)

@@ -195,7 +195,8 @@ static const struct avro *parse_fields(struct parser *p, struct avro *record, co
             return NULL;
         is_empty &= schema->is_empty;
         ks_push(&p->c->arena, &record->fields, {name, schema, default_text(p, field)});
-        ks_push(&p->c->arena, record->type->members, {name, schema->type, aliases_of(p, field)});
+        ks_push(&p->c->arena, record->type->members,
+                {name, schema->type, .aliases = aliases_of(p, field)});
     }
     record->is_empty = is_empty;
     return record;

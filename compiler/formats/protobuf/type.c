@@ -247,7 +247,8 @@ static const struct type *message_struct(struct builder *b, struct proto_definit
                 ->help = "write these records with a smaller schema";
         const struct type *type =
             b->pool->failed ? type_of(TYPE_ERROR) : field_type(b, message, *field);
-        ks_push(&b->c->arena, message->type->members, {(*field)->name, .type = type});
+        ks_push(&b->c->arena, message->type->members,
+                {(*field)->name, .type = type, .number = (*field)->number});
     }
     b->depth--;
     message->is_open = false;

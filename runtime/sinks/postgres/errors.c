@@ -77,13 +77,27 @@ bool ks_pg_table_is_gone(const PGresult *failure)
     return ks_pg_state_is(failure, "42P01") || ks_pg_state_is(failure, "3F000");
 }
 
-const char *ks_pg_explanation(struct ks_arena *arena, const PGresult *failure)
+/* A constraint's message has only names. Any other may quote a value, in whatever way. */
+static const char *without_values(struct ks_arena *arena, const PGresult *failure,
+                                  const char *message)
+{
+    if (ks_pg_state_is(failure, "23") && *ks_pg_field(failure, PG_DIAG_SCHEMA_NAME))
+        return message;
+    return ks_format(arena, "%s refused it: " KS_HIDDEN,
+                     ks_pg_state_is(failure, "P0001") ? "a trigger" : "the database");
+}
+
+const char *ks_pg_explanation(struct ks_arena *arena, const PGresult *failure, bool discreet)
 {
     const char *state = ks_pg_field(failure, PG_DIAG_SQLSTATE);
     if (!*state)
         return ks_pg_one_line(arena, PQresultErrorMessage(failure));
     const char *message = ks_pg_field(failure, PG_DIAG_MESSAGE_PRIMARY);
     const char *detail = ks_pg_field(failure, PG_DIAG_MESSAGE_DETAIL);
+    if (discreet && ks_pg_class(failure) == KS_REFUSED) {
+        message = without_values(arena, failure, message);
+        detail = "";
+    }
     /* For NOT NULL and CHECK the detail is the whole row, which does not belong in a log. */
     if (!*detail || ks_pg_state_is(failure, "23502") || ks_pg_state_is(failure, "23514"))
         return ks_format(arena, "%s (SQLSTATE %s)", message, state);

@@ -16,8 +16,8 @@ bool ks_pg_state_is(const PGresult *failure, const char *prefix);
 
 bool ks_pg_table_is_gone(const PGresult *failure);
 
-/* The server's message, detail and code, as one line. */
-const char *ks_pg_explanation(struct ks_arena *arena, const PGresult *failure);
+/* The server's message, detail and code, as one line. A `discreet` one quotes no value. */
+const char *ks_pg_explanation(struct ks_arena *arena, const PGresult *failure, bool discreet);
 
 /* One of libpq's messages, without its line breaks and source locations. */
 const char *ks_pg_one_line(struct ks_arena *arena, const char *message);

@@ -95,7 +95,7 @@ static void judge(struct ks_pg_link *link, const struct ks_pg_command *command, 
         status = KS_FAULT;
     if (command->otherwise == KS_STALE && ks_pg_table_is_gone(result))
         status = KS_STALE;
-    ks_pg_fail(link, status, "%s", ks_pg_explanation(&link->arena, result));
+    ks_pg_fail(link, status, "%s", ks_pg_explanation(&link->arena, result, link->discreet));
 }
 
 static bool pipe_queued(struct ks_pg_link *link)

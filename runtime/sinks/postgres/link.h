@@ -44,6 +44,7 @@ struct ks_pg_parameters {
 struct ks_pg_link {
     PGconn *conn;
     char name[512]; /* for messages: host, port and database */
+    bool discreet;  /* as struct ks_batch has it */
 
     struct ks_arena arena; /* emptied when an operation starts */
     enum ks_status status;

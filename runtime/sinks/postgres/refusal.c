@@ -121,7 +121,7 @@ const char *ks_pg_refusal(struct ks_pg_link *link)
         link->status = KS_FAULT;
         return NULL;
     }
-    const char *why = ks_pg_explanation(&link->arena, link->result);
+    const char *why = ks_pg_explanation(&link->arena, link->result, link->discreet);
     const char *column = unreadable_column(link);
     column = column ? column : domain_column(link);
     return column ? ks_format(&link->arena, "column \"%s\": %s", column, why) : why;

@@ -161,6 +161,7 @@ enum ks_status ks_pg_write(struct ks_sink *sink, struct ks_batch *batch, struct 
 {
     struct ks_pg_link *link = &sink->link;
     ks_pg_start(link, error);
+    link->discreet = batch->discreet;
     ks_pg_prepare_letters(sink);
     batch->unmatched = 0;
     struct writer w = {

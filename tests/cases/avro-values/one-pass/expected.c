@@ -43,6 +43,7 @@ static const struct ks_value text_t = {{.p = (const ks_u8 *)"t"}, 1, 0, 0};
 
 static int visit_value(struct ks_record *rec)
 {
+    rec->discreet = 1;
     struct ks_value price;
     if (!ks_row(rec, &insert_t, &text_t))
         return 0;
@@ -76,6 +77,7 @@ static int visit_value(struct ks_record *rec)
 
 static int visit_explain(struct ks_record *rec)
 {
+    rec->discreet = 1;
     struct ks_value name, at, place_hours_day, place_hours_open, place_city, price, ratio, score;
     struct ks_value total, count;
     struct ks_avro in;
@@ -134,6 +136,7 @@ static int bytes_key(struct ks_record *rec, struct ks_value *slots)
 
 static int tombstone(struct ks_record *rec)
 {
+    rec->discreet = 1;
     ks_skip(rec, KS_SKIP_TOMBSTONE);
     return 1;
 }
@@ -192,6 +195,21 @@ static const struct ks_table *const tables[] = {
     0,
 };
 
+static const char *const quotable_fields[] = {
+    "name",
+    "at",
+    "place.hours.day",
+    "place.hours.open",
+    "place.city",
+    "price",
+    "ratio",
+    "score",
+    "total",
+    "count",
+    "$offset",
+    0,
+};
+
 static const struct ks_write *const writes[] = {
     &insert_t,
     0,
@@ -204,6 +222,7 @@ static const struct ks_stream stream = {
     .tombstone = tombstone,
     .tables = tables,
     .writes = writes,
+    .quotable = quotable_fields,
 };
 
 static const struct ks_stream *const streams[] = {

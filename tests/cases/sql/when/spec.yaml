@@ -10,7 +10,7 @@ source:
       vip: boolean
 transforms:
   - mask_field: {fields: email, replacement: hidden}
-    when: vip
+    when: vip IS TRUE
   - replace_field: {exclude: vip}
     when: matches($topic, 't.*') AND $topic IN ('s', 't')
   - sql: SELECT *, id + 1 AS next

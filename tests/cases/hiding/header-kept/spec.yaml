@@ -1,0 +1,8 @@
+# A Kafka sink passes headers on.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  value: {format: json, fields: {id: int64, ssn: string}}
+transforms:
+  - sql: SELECT id, sha256($headers.user) AS who
+sink: {dialect: kafka, topic: out, value: json}

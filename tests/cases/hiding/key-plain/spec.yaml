@@ -1,0 +1,9 @@
+# A key that is one value has the name of its column.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  key: string
+  value: {format: json, fields: {id: int64, ssn: string}}
+transforms:
+  - sql: SELECT id, sha256(ssn) AS ssn
+sink: {dialect: postgres, url: "${DATABASE_URL}", create: true, mode: upsert, keys_from: key, tombstones: delete, keys: ssn}
