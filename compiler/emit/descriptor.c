@@ -76,11 +76,14 @@ const char *emit_table(struct emitter *e, const struct table *table)
     const char *columns = emit_helper(e, "columns", table, table->name, &is_new);
     ks_printf(out, "static const struct ks_column %s[] = {\n", columns);
     for (const struct ks_column *column = described->columns; column->name; column++)
-        ks_printf(out, "    {%s, %s, %d, %s, %s},\n", c_string(e, column->name),
+        ks_printf(out, "    {%s, %s, %d, %s, %s%s%s},\n", c_string(e, column->name),
                   c_string(e, column->type), column->wire, column_flags(e, column->flags),
-                  c_string(e, column->base_type));
+                  c_string(e, column->base_type), column->parts ? ", " : "",
+                  column->parts ? c_string(e, column->parts) : "");
     ks_printf(out, "    {0},\n};\n\nstatic const struct ks_table %s = {\n", name);
     ks_printf(out, "    .name = %s,\n", c_string(e, table->name));
+    if (table->unquoted)
+        ks_printf(out, "    .unquoted = %s,\n", c_string(e, table->unquoted));
     if (table->schema)
         ks_printf(out, "    .schema = %s,\n", c_string(e, table->schema));
     ks_printf(out, "    .columns = %s,\n    .column_count = %zu,\n", columns, table->columns.count);

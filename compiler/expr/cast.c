@@ -233,6 +233,33 @@ static const struct expr *from_json(const struct cast *cast, const struct expr *
     return cast_try(cast->c, value, to, cast->span);
 }
 
+/* JSON spells these kinds as strings, and so would lose which branch a string came from. */
+static bool needs_branches(const struct type *to)
+{
+    return to->kind == TYPE_BYTES || to->kind == TYPE_UUID || to->kind == TYPE_TIMESTAMP;
+}
+
+/* Each branch that has a cast of its own takes it. The others go by their JSON. */
+static const struct expr *from_union(const struct cast *cast, const struct expr *value)
+{
+    struct compilation *c = cast->c;
+    const struct expr *result = from_json(cast, expr_json(c, value));
+    struct slot *slot = expr_unguarded(value)->slot;
+    if (!slot || !needs_branches(cast->to))
+        return result;
+
+    for (int i = 0; i < (int)slot->type->members->count; i++) {
+        const struct expr *branch = expr_input(c, slot_member(c, slot, i));
+        const struct expr *own = cast_try(c, branch, cast->to, cast->span);
+        if (own)
+            result = expr_if(c,
+                             expr_call_on_null(c, cast->span, type_of(TYPE_BOOLEAN), "ks_is_branch",
+                                               value, expr_immediate(c, i)),
+                             own, result);
+    }
+    return result;
+}
+
 const struct expr *cast_try(struct compilation *c, const struct expr *value, const struct type *to,
                             struct span span)
 {
@@ -245,7 +272,7 @@ const struct expr *cast_try(struct compilation *c, const struct expr *value, con
     if (value->type->kind == TYPE_NULL)
         return expr_null(c, to);
     if (value->type->kind == TYPE_UNION && type_is_scalar(to) && to->kind != TYPE_JSON)
-        value = expr_json(c, value);
+        return from_union(&cast, value);
     if (value->type->kind == TYPE_JSON)
         return to->kind == TYPE_JSON ? value : from_json(&cast, value);
 

@@ -72,6 +72,8 @@ static void count_uses(struct compilation *c, const struct plan *plan, const str
         struct uses *use = &uses[cell->column->index];
         use->named++;
         use->as_key += i < write->key_count;
+        cell->column->from_key |=
+            i < write->key_count && plan->spec->sink.keys_from.value == KEYS_FROM_KEY;
         use->never_null += i < write->key_count || !cell->value->type->nullable;
         widen(c, plan, cell->column, cell->value->type);
     }

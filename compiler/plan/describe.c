@@ -32,8 +32,12 @@ const struct ks_table *plan_describe(struct compilation *c, const struct table *
         bool is_domain = live && strcmp(live->type, live->base_type) != 0;
         bool is_partition = column->origin && strcmp(column->origin, "$partition") == 0;
         int flags = column->flags | (is_partition ? KS_COLUMN_PARTITION : 0);
-        columns[column->index] = (struct ks_column){column->name, column->sql_type, column->wire,
-                                                    flags, is_domain ? live->base_type : NULL};
+        columns[column->index] = (struct ks_column){column->name,
+                                                    column->sql_type,
+                                                    column->wire,
+                                                    flags,
+                                                    is_domain ? live->base_type : NULL,
+                                                    live ? live->parts : NULL};
     }
     struct ks_table described = {.name = table->name,
                                  .schema = table->schema,
@@ -42,7 +46,8 @@ const struct ks_table *plan_describe(struct compilation *c, const struct table *
                                  .indexing = describe_indexing(c, table->indexing),
                                  .inserts = table->inserts,
                                  .deletes = table->deletes,
-                                 .fixed_topic = table->fixed_topic};
+                                 .fixed_topic = table->fixed_topic,
+                                 .unquoted = table->unquoted};
     return ks_copy(&c->arena, &described, sizeof described);
 }
 

@@ -33,6 +33,7 @@ struct lowering {
     struct transforms transforms;
     bool *had_effect; /* for each transform, on any schema so far */
     struct hiding *hiding;
+    struct ks_map spellings; /* of each table that is named after a topic, before `identifiers` */
 
     struct stream *stream;
     const struct expr *key;
@@ -82,6 +83,7 @@ struct write *write_new(struct lowering *l, enum ks_op op, const struct expr *to
 
 /* table.c: each makes what it does not find. */
 struct table *table_for(struct lowering *l, const struct expr *topic);
+void report_column_clash(struct lowering *l, const char *first, const char *second); /* fields */
 struct column *table_column(struct lowering *l, struct table *table, const char *field);
 
 /* A field's column name: after `identifiers`, and cut as the database would. */

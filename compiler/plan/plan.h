@@ -48,7 +48,8 @@ struct column {
     struct span span;        /* where its SQL type was chosen, or the sink */
 
     const char *sql_type;
-    bool defaulted;                    /* neither the spec nor a live table chose it */
+    bool from_key;  /* the record's key fills it, which the value's transforms do not reach */
+    bool defaulted; /* neither the spec nor a live table chose it */
     const struct ks_live_column *live; /* NULL when it is yet to be created */
     short index;
     int wire; /* set by the target's `bind` */
@@ -69,6 +70,7 @@ struct indexing {
 
 struct table {
     const char *name, *schema;   /* as in struct ks_table */
+    const char *unquoted;        /* likewise */
     const struct stream *stream; /* the first that writes to it */
     bool inserts, deletes, fixed_topic;
     KS_LIST(struct column *) columns;

@@ -230,18 +230,6 @@ static void gather_delete(struct row *row)
     add_delete_version(row);
 }
 
-static void report_clash(const struct row *row, const char *first, const char *second)
-{
-    struct compilation *c = row->l->c;
-    const struct plan *plan = row->l->plan;
-    diag_help(c,
-              diag_error(c, spec_span(row->spec, "sink.identifiers"), DIAG_COLUMN_CLASH,
-                         "fields \"%s\" and \"%s\" would both fill column \"%s\"", first, second,
-                         column_name(c, plan, first)),
-              "rename or exclude one with `replace_field`; %s keeps %zu bytes of a name",
-              plan->target->name, plan->target->max_identifier);
-}
-
 static void add_cell(const struct row *row, struct write *write, const struct field *field)
 {
     struct column *column = table_column(row->l, write->table, field->name);
@@ -258,7 +246,7 @@ static void add_cells(const struct row *row, struct write *write)
         const char *column = table_column(row->l, write->table, field->name)->name;
         const char *rival = ks_map_find(&field_of_column, column);
         if (rival)
-            report_clash(row, rival, field->name);
+            report_column_clash(row->l, rival, field->name);
         ks_map_set(&field_of_column, &c->arena, column, field->name);
     }
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "compiler/plan/names.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/variable.h"
@@ -45,12 +46,33 @@ static void check_column_name(struct lowering *l, const struct column *column)
                   "give it a shorter name with `replace_field`");
 }
 
+void report_column_clash(struct lowering *l, const char *first, const char *second)
+{
+    struct compilation *c = l->c;
+    const struct plan *plan = l->plan;
+    diag_help(c,
+              diag_error(c, spec_span(plan->spec, "sink.identifiers"), DIAG_COLUMN_CLASH,
+                         "fields \"%s\" and \"%s\" would both fill column \"%s\"", first, second,
+                         column_name(c, plan, first)),
+              "rename or exclude one with `replace_field`; %s keeps %zu bytes of a name",
+              plan->target->name, plan->target->max_identifier);
+}
+
+/* Fields of different versions or routes, which no one row shows to clash. */
+static void check_cut_alike(struct lowering *l, const struct column *column, const char *field)
+{
+    if (strcmp(respelled(l->c, l->plan, field), respelled(l->c, l->plan, column->field)) != 0)
+        report_column_clash(l, column->field, field);
+}
+
 struct column *table_column(struct lowering *l, struct table *table, const char *field)
 {
     const char *name = column_name(l->c, l->plan, field);
     struct column *column = ks_map_find(&table->column_names, name);
-    if (column)
+    if (column) {
+        check_cut_alike(l, column, field);
         return column;
+    }
 
     column = ks_new(&l->c->arena, struct column);
     *column = (struct column){.name = name,
@@ -132,11 +154,33 @@ static struct table *find_or_add(struct lowering *l, const char *name, const cha
     return *ks_push(&l->c->arena, &l->plan->tables, table);
 }
 
+/* Where a variable could hold the dot, the program looks when it starts. */
+static void check_meaning(struct lowering *l, struct table *table, const char *name, bool is_quoted,
+                          const struct expr *topic)
+{
+    const char *schema = l->route->spec->schema.value, *at_version = l->c->at_version;
+    if (l->plan->target->lower)
+        return;
+
+    l->c->at_version = NULL;
+    if (!is_quoted)
+        names_check_written(l, name);
+    if (!is_quoted && strpbrk(with_topic(l->c, name, expr_string(l->c, "")), ".$"))
+        table->unquoted = name;
+    if (names_topic(name) || names_topic(schema))
+        names_check_spelling(l, table, with_topic(l->c, schema, topic),
+                             with_topic(l->c, name, topic));
+    l->c->at_version = at_version;
+}
+
 struct table *table_for(struct lowering *l, const struct expr *topic)
 {
     const struct spec_route *route = l->route->spec;
-    struct table *table = find_or_add(l, table_name_for(l->c, l->plan, route->table.value, topic),
-                                      table_name_for(l->c, l->plan, route->schema.value, topic));
+    bool is_quoted;
+    const char *name = names_unquoted(l, &is_quoted), *schema = route->schema.value;
+    struct table *table = find_or_add(l, table_name_for(l->c, l->plan, name, topic),
+                                      table_name_for(l->c, l->plan, schema, topic));
+    check_meaning(l, table, name, is_quoted, topic);
     if (names_topic(table->name) || names_topic(table->schema))
         table->fixed_topic &= topic->kind == EXPR_METADATA;
 

@@ -285,16 +285,33 @@ static const char *parse_label(struct lexer *in)
     return label;
 }
 
+/* It is a name, whatever it looks like. */
+static const char *parse_destination(struct lexer *in)
+{
+    struct token label = in->token;
+    bool is_quoted = label.kind == TOKEN_QUOTED || label.kind == TOKEN_STRING;
+    label.text = parse_label(in);
+    label.end = in->previous_end;
+
+    const char *name = label.text ? lexer_name_of(in, label) : NULL;
+    if (!in->failed && !is_quoted && strpbrk(name, "$({|'\"`")) {
+        diag_help(in->c,
+                  diag_error(in->c, lexer_span_of(in, label), DIAG_LITERAL_NAME,
+                             "INSERT INTO takes a name, and would not work out %s", name),
+                  "choose the table with `routes`, each with a `when` and a `table`\n"
+                  "or, if the name is meant, put it in backticks");
+        lexer_give_up(in);
+    }
+    return name;
+}
+
 bool sql_parse_select(struct compilation *c, const struct node *scalar, struct sql_select *out)
 {
     struct lexer in = lexer_start(c, scalar);
 
     if (lexer_take(&in, "INSERT")) {
         lexer_expect(&in, "INTO");
-        struct token label = in.token;
-        label.text = parse_label(&in);
-        label.end = in.previous_end;
-        out->topic = label.text ? lexer_name_of(&in, label) : NULL;
+        out->topic = parse_destination(&in);
     }
     lexer_expect(&in, "SELECT");
     do

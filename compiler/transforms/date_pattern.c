@@ -101,11 +101,12 @@ static const struct doubt {
 } doubts[] = {
     {"Y", "Y", "w", "Y is the year of the week, which is wrong around New Year", "write yyyy",
      false},
-    {"D", "MLd", "", "D is the day of the year", "write dd for the day of the month", false},
+    {"D", "ML", "d", "D is the day of the year", "write dd for the day of the month", false},
     {"m", "yd", "HkKh", "m is the minute", "write MM for the month", false},
     {"hK", "hK", "a", "without \"a\" for AM or PM, noon and midnight look alike",
      "write HH for hours from 0 to 23", false},
     {"S", "m", "s", "S is the fraction of a second", "write ss for the second", false},
+    {"D", "d", "", "D is the day of the year", "write dd for the day of the month", true},
     {"wWF", "wWF", "", "a date cannot be read from its week", "use y, M and d, or y and D", true},
 };
 
@@ -122,7 +123,7 @@ void date_pattern_check_printing(struct compilation *c, const struct date_patter
 {
     const struct doubt *doubt = doubt_about(pattern);
     if (doubt && !doubt->only_parsing)
-        diag_warning(c, pattern->span, DIAG_DATE_PATTERN, "%s", doubt->message)->help = doubt->help;
+        diag_error(c, pattern->span, DIAG_DATE_PATTERN, "%s", doubt->message)->help = doubt->help;
 }
 
 bool date_pattern_check_parsing(struct compilation *c, const struct date_pattern *pattern)

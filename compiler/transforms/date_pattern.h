@@ -15,7 +15,7 @@ struct date_pattern date_pattern_compile(struct compilation *c, struct text text
 /* Does its text say what its offset from UTC is, by a field or by a plain Z, UTC or GMT? */
 bool date_pattern_has_zone(const struct date_pattern *pattern);
 
-/* Patterns such as YYYY-MM-dd are well-formed, and wrong on some days only. Printing by one gives
- * a warning; parsing by one is an error, and false. */
+/* Patterns such as YYYY-MM-dd are well-formed, and wrong on some days only. Each is an error, after
+ * which the second returns false. */
 void date_pattern_check_printing(struct compilation *c, const struct date_pattern *pattern);
 bool date_pattern_check_parsing(struct compilation *c, const struct date_pattern *pattern);

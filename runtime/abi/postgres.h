@@ -62,6 +62,19 @@ KS_API int ks_pg_zoned_time(KS_PG_TEXT_OF, ks_i64 step, ks_i64 fallback); /* an 
 KS_API int ks_pg_interval(KS_PG_TEXT_OF, ks_i64 step);
 KS_API int ks_pg_time_range(KS_PG_TEXT_OF, enum ks_pg_bounds bounds);
 KS_API int ks_pg_vector(KS_PG_TEXT_OF, int bits);
+KS_API int ks_pg_distinct_keys(KS_PG_TEXT_OF); /* of an hstore */
+KS_API int ks_pg_on_the_globe(KS_PG_TEXT_OF);  /* a geography */
+
+/* The field at `place` of a composite value with `count` fields; it may be null. */
+KS_API int ks_pg_record_field(KS_PG_TEXT_OF, int place, int count);
+
+/* Continues the text of the fields before it with `field`, which may be null. */
+KS_API int ks_pg_record_append(KS_PG_TEXT_OF, const struct ks_value *field, int place, int count);
+
+/* For such a field: from text, from a time, and from a timestamp, both in microseconds. */
+KS_API int ks_pg_within_length(KS_PG_TEXT_OF, int length);
+KS_API int ks_pg_time_text(KS_PG_TEXT_OF, ks_i64 step);
+KS_API int ks_pg_timestamp_text(KS_PG_TEXT_OF, ks_i64 step, int is_instant);
 
 /* From what Debezium makes of those types: a count, little-endian bytes, well-known binary with an
  * SRID that may be null, and the JSON of a map from index to number. */

@@ -31,6 +31,7 @@ struct ks_column {
     int wire;         /* how its values are encoded, in the dialect's own numbering */
     int flags;
     const char *base_type; /* what a domain stood for when the code was compiled; else null */
+    const char *parts;     /* likewise for a composite or range type */
 };
 
 /* Each list holds indexes into the table's columns, and ends with -1. */
@@ -49,6 +50,9 @@ struct ks_table {
     int inserts;                        /* 0 when rows are only ever updated or deleted */
     int deletes;                        /* some record may remove rows */
     int fixed_topic; /* ${topic} is the record's own, so the name is known before any record */
+
+    /* The name as the spec has it, if that has no quotes and could start with a schema's. */
+    const char *unquoted;
 };
 
 enum ks_op {

@@ -42,7 +42,8 @@ const struct ks_live_column *ks_column_twin(const struct ks_table *plan,
 static bool same_type(const struct ks_column *plan, const struct ks_live_column *live)
 {
     return strcmp(plan->type, live->type) == 0 &&
-           strcmp(plan->base_type ? plan->base_type : plan->type, live->base_type) == 0;
+           strcmp(plan->base_type ? plan->base_type : plan->type, live->base_type) == 0 &&
+           strcmp(plan->parts ? plan->parts : "", live->parts ? live->parts : "") == 0;
 }
 
 static enum ks_fit column_fit(const struct ks_table *table, const struct ks_live_column *live,

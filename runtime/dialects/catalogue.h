@@ -10,6 +10,7 @@ struct ks_live_column {
     const char *name;
     const char *type;      /* as the catalogue prints it, modifier included */
     const char *base_type; /* the same with domains resolved, in an array's element too */
+    const char *parts;     /* of a composite or range type: see runtime/sinks/postgres/parts.h */
     bool is_enum;          /* base_type, or its element, is an enum */
     bool not_null;
     bool has_default; /* an identity counts */

@@ -8,6 +8,7 @@
 #include "runtime/loop/feed.h"
 #include "runtime/loop/letter_opener.h"
 #include "runtime/loop/retry.h"
+#include "runtime/loop/spellings.h"
 #include "runtime/metrics/lag.h"
 #include "runtime/source/consumer.h"
 
@@ -142,6 +143,9 @@ static enum ks_status subscribe(struct kafka_feed *self, struct ks_partitions *n
         return KS_OK;
     free(self->subscription);
     self->subscription = strdup(topics);
+    if (self->run->topics.regex)
+        ks_each(topic, &now->topics)
+            ks_spellings_add_topic(self->run->spellings, *topic);
     if (!now->topics.count)
         ks_log(KS_WARN, "no topic matches source.topics_regex yet");
     else if (self->run->reads.regex)

@@ -7,6 +7,7 @@
 
 #include "runtime/base/expression_variables.h"
 #include "runtime/base/plain_text.h"
+#include "runtime/loop/spellings.h"
 #include "runtime/sinks/sink.h"
 
 static bool is_set_to(struct ks_settings *settings, const char *path, const char *word)
@@ -70,6 +71,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     run->settings = run->host->program->settings;
     run->metrics = ks_new(&run->arena, struct ks_metrics);
     run->first_ids = ks_first_ids_open();
+    run->spellings = ks_spellings_open();
     run->stop_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
     struct ks_plain_text plain = ks_plain_text_find(run->settings, &run->arena);
@@ -109,6 +111,7 @@ void ks_run_close(struct ks_run *run)
     ks_metrics_close(run->metrics);
     ks_topics_close(&run->topics);
     ks_first_ids_close(run->first_ids);
+    ks_spellings_close(run->spellings);
     close(run->stop_event);
 }
 

@@ -63,6 +63,7 @@ struct ks_run {
     struct ks_ends ends;
     _Atomic int64_t outcomes[KS_OUTCOMES]; /* committed */
     struct ks_metrics *metrics;
+    struct ks_spellings *spellings;
     atomic_bool stopping;
     int stop_event; /* an eventfd, readable from then on */
 };

@@ -5,6 +5,7 @@
 #include "runtime/base/buffer.h"
 #include "runtime/dialects/identifier.h"
 #include "runtime/dialects/obstacle.h"
+#include "runtime/loop/spellings.h"
 
 struct name {
     const char *schema, *table;
@@ -41,6 +42,7 @@ static enum ks_status resolve(const struct ks_tables *tables, const struct ks_ta
         .label = schema ? ks_format(arena, "\"%s\".\"%s\"", schema, table)
                         : ks_format(arena, "\"%s\"", table),
     };
+    ks_spellings_check(tables->run->spellings, &settings, plan, topic);
     KS_TRY(settings.status);
     KS_TRY(check_length(tables, "schema", schema, error));
     return check_length(tables, "table", table, error);
@@ -132,6 +134,24 @@ static enum ks_status describe(struct ks_tables *tables, struct ks_sink *sink,
     return KS_OK;
 }
 
+static enum ks_status check_qualifier(struct ks_tables *tables, struct ks_sink *sink,
+                                      const struct ks_table *plan, const struct name *name,
+                                      struct ks_error *error)
+{
+    struct ks_arena *arena = &tables->arena;
+    struct ks_settings settings = {.list = tables->run->settings, .arena = arena, .error = error};
+    const char *whole,
+        *qualifier = ks_resolve_qualifier(&settings, plan->unquoted, name->schema, &whole);
+    bool exists = false;
+    if (qualifier)
+        KS_TRY(tables->ops->has_schema(sink, qualifier, &exists, error));
+    if (!exists)
+        return settings.status;
+    return ks_fail(error, KS_FAULT,
+                   "table \"%s\" would be one name, but it starts with that of a schema; %s", whole,
+                   ks_qualified_name_help(arena, whole));
+}
+
 static enum ks_status create(struct ks_tables *tables, struct ks_sink *sink,
                              const struct ks_table *plan, const struct name *name,
                              const struct ks_live_table **live, struct ks_error *error)
@@ -163,8 +183,10 @@ enum ks_status ks_tables_look(struct ks_tables *tables, struct ks_sink *sink,
     if (out->live)
         ks_tables_doubt(tables, out->live);
     KS_TRY(ks_tables_verify(tables, sink, error));
-    if (!out->live)
+    if (!out->live) {
+        KS_TRY(check_qualifier(tables, sink, plan, &name, error));
         KS_TRY(describe(tables, sink, &name, &out->live, error));
+    }
     if (!out->live && needed)
         KS_TRY(create(tables, sink, plan, &name, &out->live, error));
     if (!out->live)

@@ -52,6 +52,10 @@ struct ks_table_ops {
                                struct ks_arena *arena, const struct ks_live_table **out,
                                struct ks_error *error);
 
+    /* Optional. Letter case does not count, as it would not in SQL without quotes. */
+    enum ks_status (*has_schema)(struct ks_sink *sink, const char *schema, bool *out,
+                                 struct ks_error *error);
+
     /* Creates the table, or adds columns and drops NOT NULL, as far as is still needed once no
      * other copy is doing the same. Sets *created unless another has. */
     enum ks_status (*create)(struct ks_sink *sink, const char *schema, const char *name,

@@ -68,6 +68,14 @@ def feed(kspec, path, values, expect=0):
     return kspec("run", path, "--input", "-", stdin=lines, expect=expect)
 
 
+@once_without_servers
+def test_a_name_that_starts_with_a_schema(kspec, odbc):
+    if real_string(odbc.dialect):
+        pytest.skip("it names a schema of the stand-in")
+    path = spec(kspec, odbc, sink={"table": "public.orders"})
+    assert "write `schema: public`" in feed(kspec, path, [{"id": 1}], expect=1).stderr
+
+
 def test_every_type_arrives_unchanged(kspec, odbc):
     fields = {
         "big": "int64",

@@ -4,6 +4,7 @@
 #include "compiler/cli/job/access.h"
 #include "compiler/cli/job/answers.h"
 #include "compiler/cli/job/dialects.h"
+#include "compiler/plan/names.h"
 #include "runtime/dialects/identifier.h"
 #include "runtime/sinks/own_tables.h"
 
@@ -54,11 +55,29 @@ static bool ask_database(struct job *job, struct ks_sink *sink, const struct tab
     return true;
 }
 
+static bool check_qualifier(struct job *job, struct ks_sink *sink, const struct table *table)
+{
+    struct ks_settings settings = job_settings(job);
+    const char *name,
+        *qualifier = ks_resolve_qualifier(&settings, table->unquoted, table->schema, &name);
+    const struct ks_table_ops *ops = dialect_of(&job->plan)->sink->tables;
+    bool exists = false;
+    if (qualifier && !job_ok(job, ops->has_schema(sink, qualifier, &exists, &job->error)))
+        return false;
+    if (exists)
+        names_refuse_qualified(
+            &job->c, spec_route_span(job->plan.spec, table->writes.items[0]->route->spec, "table"),
+            name);
+    return !exists;
+}
+
 /* `sink` is NULL when offline. */
 static bool find_table(struct job *job, struct ks_sink *sink, struct table *table)
 {
     struct compilation *c = &job->c;
     struct span span = spec_span(job->plan.spec, "sink.table");
+    if (sink && !check_qualifier(job, sink, table))
+        return false;
     if (!table->fixed_topic) {
         diag_help(c,
                   diag_warning(c, span, DIAG_TABLE_UNKNOWN,

@@ -77,8 +77,8 @@ static const struct expr *represent(struct compilation *c, const struct column *
     /* A newer version may have made bytes of a string. */
     if (to->kind == TYPE_BYTES && from->kind == TYPE_STRING && column->type->kind == TYPE_BYTES)
         return expr_retype(c, value, to);
-    if (column->wire == KS_ODBC_UNKNOWN ||
-        !((rules[column->wire].takes | KIND(JSON)) >> from->kind & 1))
+    bool is_taken = (rules[column->wire].takes | KIND(JSON)) >> from->kind & 1;
+    if (column->wire == KS_ODBC_UNKNOWN || !(is_taken || assign_is_forced(column, value)))
         return NULL;
     if (from->kind == TYPE_BOOLEAN && to->kind == TYPE_DECIMAL)
         return cast_try(c, value, type_of(TYPE_INT8), column->span);
@@ -101,19 +101,9 @@ const struct expr *odbc_convert(struct compilation *c, const struct odbc_target 
     if (converted)
         return assign_zoned(c, table, column, converted, strstr(type.base->name, "TIME ZONE"));
 
-    struct diagnostic *error =
-        diag_error(c, column->span, DIAG_COLUMN_TYPE, "column \"%s\" of table \"%s\" is %s, %s %s",
-                   column->name, table->live ? table->live->name : table->name, column->sql_type,
-                   column->wire == KS_ODBC_UNKNOWN ? "which kspec cannot write; its field is"
-                                                   : "but its field is",
-                   type_print(c, value->type));
-    diag_help(c, error,
-              "%s %s\nor convert the field with `cast` or `timestamp_converter`\n"
-              "or rename or exclude it with `replace_field`",
-              column->live ? "change the column's type to"
-                           : "under sink.columns, give the column the type",
-              target->default_type(c, value->type));
-    return expr_error(c);
+    const struct type *to =
+        column->wire == KS_ODBC_UNKNOWN ? NULL : type_of(rules[column->wire].kind);
+    return assign_refuse(c, table, column, value, to, NULL, target->default_type(c, value->type));
 }
 
 void odbc_check_keys(struct compilation *c, const struct odbc_target *target,

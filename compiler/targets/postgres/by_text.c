@@ -14,6 +14,10 @@ enum {
     MONEY_PLACES = 2
 };
 
+enum {
+    NO_LIMIT = -1 /* the check takes the text alone */
+};
+
 static const struct reader {
     const char *name;
     unsigned takes;    /* besides strings */
@@ -40,6 +44,8 @@ static const struct reader {
     {"sparsevec", .limit = 32, .check = "ks_pg_vector"},
     {"money", .takes = NUMBERS},
     {"citext", .takes = ANYTHING & ~KIND(BYTES)},
+    {"hstore", .limit = NO_LIMIT, .check = "ks_pg_distinct_keys"},
+    {"geography", .limit = NO_LIMIT, .check = "ks_pg_on_the_globe"},
     {"geometry", .takes = KIND(STRUCT)}, /* as GeoJSON */
 };
 
@@ -67,7 +73,7 @@ unsigned by_text_kinds(const struct ks_pg_type *type)
 }
 
 /* An interval keeps nothing finer than its last field: `interval day to hour` drops minutes. */
-static int64_t step_of(const struct ks_pg_type *type)
+int64_t by_text_step(const struct ks_pg_type *type)
 {
     static const struct {
         const char *field;
@@ -105,9 +111,11 @@ const struct expr *by_text_checked(struct compilation *c, const struct ks_pg_typ
                        string, span);
     if (by_text_is(type, "time with time zone"))
         return expr_call(c, span, string, "ks_pg_zoned_time", text,
-                         expr_immediate(c, step_of(type)), fixed_offset(c));
+                         expr_immediate(c, by_text_step(type)), fixed_offset(c));
     if (!reader || !reader->check)
         return text;
+    if (reader->limit == NO_LIMIT)
+        return expr_call(c, span, string, reader->check, text);
     return expr_call(c, span, string, reader->check, text,
-                     expr_immediate(c, reader->has_step ? step_of(type) : reader->limit));
+                     expr_immediate(c, reader->has_step ? by_text_step(type) : reader->limit));
 }

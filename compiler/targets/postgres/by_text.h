@@ -10,6 +10,9 @@ bool by_text_is(const struct ks_pg_type *type, const char *name);
 /* What the type takes, printed as a cast to string does; 0 when nothing is known of it. */
 unsigned by_text_kinds(const struct ks_pg_type *type);
 
+/* The finest that a type of times keeps, as a step of runtime/abi/postgres.h. */
+int64_t by_text_step(const struct ks_pg_type *type);
+
 /* The same text, once it is known that the server will not change its value. */
 const struct expr *by_text_checked(struct compilation *c, const struct ks_pg_type *type,
                                    const struct expr *text, struct span span);

@@ -6,6 +6,7 @@
 #include "compiler/schema/kind_set.h"
 #include "compiler/targets/assign.h"
 #include "compiler/targets/postgres/by_text.h"
+#include "compiler/targets/postgres/composite.h"
 
 /* What each encoder is given, and what it is made from besides JSON. */
 static const struct {
@@ -94,7 +95,7 @@ static const struct expr *represent(struct compilation *c, const struct column *
     /* A newer version may have made bytes of a string. */
     if (to->kind == TYPE_BYTES && from->kind == TYPE_STRING && column->type->kind == TYPE_BYTES)
         return expr_retype(c, value, to);
-    if (!takes(column, type, from->kind))
+    if (!takes(column, type, from->kind) && !assign_is_forced(column, value))
         return NULL;
     if (from->kind == to->kind || (type_is_integer(from) && type_is_integer(to)))
         return value;
@@ -110,6 +111,8 @@ static const struct expr *convert_scalar(struct compilation *c, const struct tab
     text = text ? text : represent(c, column, type, value);
     if (!text)
         return NULL;
+    if (column->live && column->live->parts)
+        return composite_checked(c, column, text);
     if (type->wire & KS_PG_BY_TEXT)
         return by_text_checked(c, type, text, column->span);
     return assign_zoned(c, table, column, text, (type->wire & KS_PG_ELEMENT) == KS_PG_TIMESTAMPTZ);
@@ -126,58 +129,19 @@ static const struct expr *convert_array(struct compilation *c, const struct tabl
     return item ? expr_each(c, value, item) : NULL;
 }
 
-/* How a spec can make the value fit, or NULL. */
-static const char *conversion_hint(struct compilation *c, const struct column *column,
-                                   const struct ks_pg_type *type, const struct expr *value)
+static const struct expr *refuse(struct compilation *c, const struct table *table,
+                                 const struct column *column, const struct ks_pg_type *type,
+                                 const struct expr *value)
 {
-    const struct type *from = value->type, *to = type_of(rules[type->wire & KS_PG_ELEMENT].kind);
+    const struct type *to = type_of(rules[type->wire & KS_PG_ELEMENT].kind);
+    const char *hint = NULL;
 
-    if (type->wire & KS_PG_ARRAY)
-        return from->kind == TYPE_JSON ? "declare it as an array under source.value.fields" : NULL;
-    if (type_is_temporal(from) && type_is_number(to))
-        return ks_format(
-            &c->arena, "store a number: `cast: {%s: int64}` counts in the schema's unit%s",
-            column->field,
-            from->kind == TYPE_TIMESTAMP ? ", timestamp_converter to unix in milliseconds" : "");
-    if ((type_is_integer(from) || from->kind == TYPE_TIMESTAMP) && type_is_temporal(to))
-        return ks_format(&c->arena,
-                         "convert it: `timestamp_converter: {field: %s, target_type: %s}`",
-                         column->field, type_print(c, to));
-    if (from->kind == TYPE_BYTES && to->kind == TYPE_STRING)
-        return "read it as text: `key: string` for a key, or CAST(... AS string) or to_base64() in "
-               "`sql`";
-    if (type->wire & KS_PG_BY_TEXT)
-        return ks_format(&c->arena, "make it a string that PostgreSQL reads as %s", type->name);
-    if (cast_try(c, value, to, column->span))
-        return ks_format(
-            &c->arena,
-            "convert it: `cast: {%s: %s}`; a value that does not fit is then a bad record",
-            column->field, type_print(c, to));
-    return NULL;
-}
-
-static void report_mismatch(struct compilation *c, const struct table *table,
-                            const struct column *column, const struct ks_pg_type *type,
-                            const struct expr *value)
-{
-    const char *fitting = postgres_default_type(c, value->type);
-    const char *hint = conversion_hint(c, column, type, value);
-    struct ks_strings ways = {0};
-
-    if (hint)
-        ks_push(&c->arena, &ways, hint);
-    ks_push(&c->arena, &ways,
-            column->live
-                ? ks_format(&c->arena, "change the column's type to %s", fitting)
-                : ks_format(&c->arena, "give the column the type %s under sink.columns", fitting));
-    ks_push(&c->arena, &ways, "rename or exclude the field with `replace_field`");
-
-    struct diagnostic *error =
-        diag_error(c, column->span, DIAG_COLUMN_TYPE,
-                   "column \"%s\" of table \"%s\" is %s, but its field is %s", column->name,
-                   table->live ? table->live->name : table->name, column->sql_type,
-                   type_print(c, value->type));
-    diag_help(c, error, "%s", ks_join(&c->arena, &ways, "\nor "));
+    if (type->wire & KS_PG_ARRAY && value->type->kind == TYPE_JSON)
+        hint = "declare it as an array under source.value.fields";
+    else if (type->wire & KS_PG_BY_TEXT)
+        hint = ks_format(&c->arena, "make it a string that PostgreSQL reads as %s", type->name);
+    return assign_refuse(c, table, column, value, type->wire & KS_PG_ARRAY ? type_array(c, to) : to,
+                         hint, postgres_default_type(c, value->type));
 }
 
 const struct expr *postgres_convert(struct compilation *c, const struct table *table,
@@ -190,8 +154,5 @@ const struct expr *postgres_convert(struct compilation *c, const struct table *t
     const struct expr *converted = type.wire & KS_PG_ARRAY
                                        ? convert_array(c, table, column, &type, value)
                                        : convert_scalar(c, table, column, &type, value);
-    if (converted)
-        return converted;
-    report_mismatch(c, table, column, &type, value);
-    return expr_error(c);
+    return converted ? converted : refuse(c, table, column, &type, value);
 }

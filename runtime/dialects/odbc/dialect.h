@@ -39,6 +39,7 @@ struct ks_odbc_dialect {
      * schema, name, type, and as 1 or 0: NOT NULL, has a default, is generated. The second gives
      * each unique key's name, whether it is primary, and one of its columns, key by key. */
     const char *columns_query, *keys_query;
+    const char *schema_query; /* finds a row if its parameter names a schema, in either case */
 
     const char *first_rows; /* ends a query; a format for how many */
     const char *dual;       /* a table of one row, for MERGE; NULL to do without MERGE */

@@ -145,6 +145,8 @@ const struct ks_odbc_dialect ks_netezza_dialect = {
     .probe_help = "set UnicodeTranslationOption=utf16 for the driver, in odbcinst.ini",
     .columns_query = columns_query,
     .keys_query = keys_query,
+    .schema_query = "SELECT 1 FROM _v_schema WHERE database = CURRENT_CATALOG"
+                    " AND UPPER(schema) = UPPER(CAST(? AS NVARCHAR(128)))",
     .first_rows = "LIMIT %d",
     .marker = marker,
     .create_table = create_table,

@@ -230,6 +230,7 @@ const struct ks_odbc_dialect ks_oracle_dialect = {
     .probe_help = "set NLS_LANG=.AL32UTF8, and use a database whose character set is AL32UTF8",
     .columns_query = columns_query,
     .keys_query = keys_query,
+    .schema_query = "SELECT 1 FROM all_users WHERE UPPER(username) = UPPER(?)",
     .first_rows = "FETCH FIRST %d ROWS ONLY",
     .dual = "dual",
     .savepoints = true,

@@ -98,6 +98,8 @@ struct ks_odbc_dialect ks_odbc_stand_in(const struct ks_odbc_dialect *real)
     dialect.probe_help = "use the Unicode driver";
     dialect.columns_query = columns_query;
     dialect.keys_query = keys_query;
+    dialect.schema_query =
+        "SELECT 1 FROM pg_namespace WHERE upper(nspname) = upper(CAST(? AS text))";
     dialect.dual = real->dual ? "(SELECT) AS dual" : NULL;
     dialect.marker = marker;
     dialect.create_table = create_table;

@@ -121,6 +121,16 @@ static enum ks_status describe(struct ks_sink *sink, const char *schema, const c
     return ks_odbc_end(&sink->link);
 }
 
+static enum ks_status has_schema(struct ks_sink *sink, const char *schema, bool *out,
+                                 struct ks_error *error)
+{
+    ks_odbc_start(&sink->link, error);
+    ks_odbc_ask(&sink->link, sink->link.dialect.schema_query, schema);
+    for (*out = false; ks_odbc_fetch(&sink->link);)
+        *out = true;
+    return ks_odbc_end(&sink->link);
+}
+
 static enum ks_status create(struct ks_sink *sink, const char *schema, const char *name,
                              const struct ks_table *plan, bool *created, struct ks_error *error)
 {
@@ -163,6 +173,7 @@ static enum ks_status evolve(struct ks_sink *sink, const char *schema, const cha
 const struct ks_table_ops ks_odbc_table_ops = {
     .longest_name = KS_ODBC_LONGEST_NAME,
     .describe = describe,
+    .has_schema = has_schema,
     .create = create,
     .evolve = evolve,
 };

@@ -4,6 +4,7 @@
 
 #include "runtime/dialects/postgres/sql.h"
 #include "runtime/dialects/postgres/traits.h"
+#include "runtime/sinks/postgres/parts.h"
 #include "runtime/sinks/postgres/quirks.h"
 #include "runtime/sinks/postgres/results.h"
 
@@ -83,7 +84,9 @@ static const char columns_query[] =
     "  ON inner_type.oid = CASE t.typtype WHEN 'd' THEN t.typbasetype ELSE t.typelem END"
     "  WHERE t.typtype = 'd' OR inner_type.typarray = t.oid)"
     " SELECT DISTINCT ON (attnum) attname, format_type(atttypid, atttypmod),"
-    "  format_type(type, modifier) || brackets, t.typtype = 'e', attnotnull,"
+    "  format_type(type, modifier) || brackets, CASE WHEN t.typtype IN ('c', 'r', 'm')"
+    "      AND t.typnamespace <> 'pg_catalog'::regnamespace THEN type END,"
+    "  t.typtype = 'e', attnotnull,"
     "  defaults OR attidentity <> '', attidentity = 'a', attgenerated <> '',"
     "  EXISTS (SELECT FROM pg_index"
     "          WHERE indrelid = root AND indisprimary AND a.attnum = ANY (indkey)),"
@@ -196,12 +199,14 @@ static void read_traits(struct reader *r)
             foreign, r->live->name);
 }
 
-static void read_column(struct reader *r, struct ks_pg_fields *fields)
+/* Returns the OID of its type if that has parts, or else 0. */
+static int64_t read_column(struct reader *r, struct ks_pg_fields *fields)
 {
     struct ks_live_column *column = ks_push(r->arena, &r->live->columns, {0});
     column->name = ks_pg_next_text(fields, r->arena);
     column->type = ks_pg_next_text(fields, r->arena);
     column->base_type = ks_pg_next_text(fields, r->arena);
+    int64_t with_parts = ks_pg_next_number(fields);
     column->is_enum = ks_pg_next_flag(fields);
     column->not_null = ks_pg_next_flag(fields);
     column->has_default = ks_pg_next_flag(fields);
@@ -218,6 +223,7 @@ static void read_column(struct reader *r, struct ks_pg_fields *fields)
     traits->folds = ks_pg_next_flag(fields);
     traits->indexed = ks_pg_next_flag(fields);
     traits->referenced = ks_pg_next_flag(fields);
+    return with_parts;
 }
 
 /* The server reads an amount in the locale's way: a point can separate thousands, and a currency
@@ -239,8 +245,13 @@ static void read_columns(struct reader *r)
     const PGresult *result = ks_pg_query(r->link, "%s %s", r->subject, columns_query);
     int count = PQntuples(result);
     r->traits->columns = ks_new_array(r->arena, struct ks_pg_column_traits, count);
+    int64_t *with_parts = ks_new_array(&r->link->arena, int64_t, count);
     for (int row = 0; row < count; row++)
-        read_column(r, &(struct ks_pg_fields){.result = result, .row = row});
+        with_parts[row] = read_column(r, &(struct ks_pg_fields){.result = result, .row = row});
+    for (int row = 0; row < count; row++)
+        if (with_parts[row])
+            r->live->columns.items[row].parts =
+                ks_pg_read_parts(r->link, with_parts[row], r->arena);
     ks_each(column, &r->live->columns)
         if (!strcmp(column->base_type, "money") || !strcmp(column->base_type, "money[]"))
             check_money(r, column->name);

@@ -50,6 +50,15 @@ static enum ks_status describe(struct ks_sink *sink, const char *schema, const c
     return ks_pg_end(&sink->link);
 }
 
+static enum ks_status has_schema(struct ks_sink *sink, const char *schema, bool *out,
+                                 struct ks_error *error)
+{
+    ks_pg_start(&sink->link, error);
+    *out = PQntuples(ks_pg_query(
+        &sink->link, "SELECT FROM pg_namespace WHERE lower(nspname) = lower(%L)", schema));
+    return ks_pg_end(&sink->link);
+}
+
 static enum ks_status create(struct ks_sink *sink, const char *schema, const char *name,
                              const struct ks_table *plan, bool *created, struct ks_error *error)
 {
@@ -81,6 +90,7 @@ static enum ks_status evolve(struct ks_sink *sink, const char *schema, const cha
 const struct ks_table_ops ks_pg_table_ops = {
     .longest_name = KS_PG_LONGEST_NAME,
     .describe = describe,
+    .has_schema = has_schema,
     .create = create,
     .evolve = evolve,
 };

@@ -1,0 +1,1 @@
+CREATE TABLE t (id bigint, content bytea, at timestamptz);
