@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "compiler/zone/zoning.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/quote.h"
 
@@ -36,10 +37,11 @@ static void write_scalar(struct writer *w, const struct expr *value)
     };
     const struct type *type = value->type;
     bool has_unit = type->kind == TYPE_TIME || type->kind == TYPE_TIMESTAMP;
-    const char *name = emit_value(w->e, value);
+    const struct expr *marked = zoning_for_text(w->e->c, value);
+    const char *name = emit_value(w->e, marked ? marked : value);
     flush(w);
     emit_step(w->e, KS_STAGE_WRITE, expr_origin(value), "ks_json_%s(rec, &%s%s%s)",
-              writers[type->kind], name, has_unit ? ", " : "",
+              marked ? "marked_timestamp" : writers[type->kind], name, has_unit ? ", " : "",
               has_unit ? expr_unit(w->e->c, type->unit)->name : "");
 }
 

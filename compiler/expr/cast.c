@@ -128,6 +128,10 @@ static const struct expr *to_string(const struct cast *cast, const struct expr *
         return call(cast, cast->to, "ks_float_to_string", value, width(cast, from));
     if (from->kind == TYPE_TIME)
         return call(cast, cast->to, "ks_time_to_string", value, unit(cast, from));
+
+    const struct expr *marked = zoning_for_text(cast->c, value);
+    if (marked)
+        return call(cast, cast->to, "ks_marked_timestamp_to_string", marked, unit(cast, from));
     if (from->kind == TYPE_TIMESTAMP)
         return call(cast, cast->to, "ks_timestamp_to_string", value, unit(cast, from));
     return expr_json(cast->c, value);

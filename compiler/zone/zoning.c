@@ -69,6 +69,15 @@ const struct expr *zoning_for_epoch(struct compilation *c, const struct expr *va
     return is_placed ? zoning_to_instant(c, value, c->time_zone, span) : value;
 }
 
+const struct expr *zoning_for_text(struct compilation *c, const struct expr *value)
+{
+    const struct type *type = value->type;
+    if (!c->time_zone || is_utc(c->time_zone) || type->kind != TYPE_TIMESTAMP ||
+        type->zoning == ZONING_LOCAL)
+        return NULL;
+    return zoning_widen(c, value, type_timestamp(c, type->unit, ZONING_EITHER));
+}
+
 /* Two local times are compared as they are, so that no hour is in doubt without need. */
 static const struct expr *facing(struct compilation *c, const struct expr *at,
                                  const struct expr *other, struct span span)

@@ -24,6 +24,10 @@ const struct expr *zoning_ask(struct compilation *c, struct diagnostic *error);
 const struct expr *zoning_for_epoch(struct compilation *c, const struct expr *value,
                                     struct span span);
 
+/* Text without an offset is in sink.time_zone, so unless that is UTC an instant's text needs its Z.
+ * Returns the value for the printers that write one, or NULL where the plain ones will do. */
+const struct expr *zoning_for_text(struct compilation *c, const struct expr *value);
+
 /* Makes two timestamps of one unit comparable. */
 void zoning_align(struct compilation *c, const struct expr **a, const struct expr **b,
                   struct span span);

@@ -26,6 +26,8 @@ KS_API int ks_json_date(struct ks_record *rec, const struct ks_value *value);
 KS_API int ks_json_time(struct ks_record *rec, const struct ks_value *value, enum ks_unit unit);
 KS_API int ks_json_timestamp(struct ks_record *rec, const struct ks_value *value,
                              enum ks_unit unit);
+KS_API int ks_json_marked_timestamp(struct ks_record *rec, const struct ks_value *value,
+                                    enum ks_unit unit); /* see runtime/abi/zone.h */
 KS_API int ks_json_uuid(struct ks_record *rec, const struct ks_value *value);
 
 /* A json value, as it stands. */

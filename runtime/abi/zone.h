@@ -23,6 +23,7 @@ KS_API int ks_instant_to_local(KS_CAST, const struct ks_value *zone, enum ks_uni
 /* These are for a timestamp that says for itself whether it is local, in its `scale`. */
 KS_API int ks_timestamp_mark(KS_CAST, int is_local);
 KS_API int ks_timestamp_is_instant(KS_CAST);
+KS_API int ks_marked_timestamp_to_string(KS_CAST, enum ks_unit unit); /* an instant has a Z */
 
 #define ks_instant_only(rec, out, in, unit) \
     ((out)->i = (in)->i, !(in)->scale || ks_refuse_local_time(rec, in, unit))

@@ -118,6 +118,14 @@ size_t ks_print_timestamp(char *out, int64_t ticks, enum ks_unit unit)
     return size + ks_print_time(out + size, ks_floor_mod(ticks, day), unit);
 }
 
+size_t ks_print_marked_timestamp(char *out, const struct ks_value *at, enum ks_unit unit)
+{
+    size_t size = ks_print_timestamp(out, at->i, unit);
+    if (!at->scale && !ks_is_infinite(at->i))
+        out[size++] = 'Z';
+    return size;
+}
+
 const char *ks_change_unit(int64_t ticks, enum ks_unit from, enum ks_unit to, int64_t *out)
 {
     if (from == to || ks_is_infinite(ticks)) {

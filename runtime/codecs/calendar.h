@@ -63,6 +63,9 @@ size_t ks_print_date(char *out, int64_t days);
 size_t ks_print_time(char *out, int64_t ticks, enum ks_unit unit);
 size_t ks_print_timestamp(char *out, int64_t ticks, enum ks_unit unit);
 
+/* The same with a Z after an instant: the reverse of ks_parse_marked_timestamp. */
+size_t ks_print_marked_timestamp(char *out, const struct ks_value *at, enum ks_unit unit);
+
 /* As 23:53:37.91+02:00. */
 size_t ks_print_zoned_time(char *out, int64_t ticks, enum ks_unit unit, int64_t offset);
 

@@ -151,6 +151,13 @@ int ks_json_timestamp(struct ks_record *rec, const struct ks_value *value, enum 
     return close_string(rec, ks_print_timestamp(open_string(rec), value->i, unit));
 }
 
+int ks_json_marked_timestamp(struct ks_record *rec, const struct ks_value *value, enum ks_unit unit)
+{
+    if (value->null)
+        return ks_json_null(rec, value);
+    return close_string(rec, ks_print_marked_timestamp(open_string(rec), value, unit));
+}
+
 int ks_json_uuid(struct ks_record *rec, const struct ks_value *value)
 {
     if (value->null)

@@ -122,6 +122,12 @@ int ks_timestamp_is_instant(KS_CAST)
     return ks_give_integer(out, !in->scale);
 }
 
+int ks_marked_timestamp_to_string(KS_CAST, enum ks_unit unit)
+{
+    char text[KS_TIME_TEXT];
+    return ks_give_copy(rec, out, text, ks_print_marked_timestamp(text, in, unit));
+}
+
 int ks_refuse_local_time(struct ks_record *rec, const struct ks_value *time, enum ks_unit unit)
 {
     return ks_refuse_timestamp(rec, time->i, unit,

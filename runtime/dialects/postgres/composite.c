@@ -96,13 +96,9 @@ int ks_pg_time_text(KS_PG_TEXT_OF, ks_i64 step)
 
 int ks_pg_timestamp_text(KS_PG_TEXT_OF, ks_i64 step, int is_instant)
 {
-    char text[KS_TIME_TEXT + 1];
-    bool is_finite = !ks_is_infinite(in->i);
-    if (is_finite && in->i % step)
-        return ks_refuse_timestamp(rec, in->i, KS_MICROS, too_fine);
-
-    size_t size = ks_print_timestamp(text, in->i, KS_MICROS);
-    if (is_finite && is_instant)
-        text[size++] = 'Z';
-    return ks_give_copy(rec, out, text, size);
+    char text[KS_TIME_TEXT];
+    struct ks_value at = {.i = in->i, .scale = !is_instant};
+    if (!ks_is_infinite(at.i) && at.i % step)
+        return ks_refuse_timestamp(rec, at.i, KS_MICROS, too_fine);
+    return ks_give_copy(rec, out, text, ks_print_marked_timestamp(text, &at, KS_MICROS));
 }
