@@ -31,11 +31,12 @@ static void add_version(struct compilation *c, struct versions *versions,
     ks_push(&c->arena, versions, {.schema = schema, .label = label});
 }
 
-/* A local file, or a format without schemas, is the same for every topic. */
+/* A local file, or a format without schemas, is the same for every topic. The file of a format
+ * that embeds its schemas is only a sample. */
 static bool is_shared_by_topics(const struct spec_part *part)
 {
     enum schema_home home = format_find(part->format.value)->home;
-    return part->schema.value || home == SCHEMA_NONE || home == SCHEMA_OPTIONAL;
+    return home == SCHEMA_REGISTRY ? part->schema.value != NULL : home != SCHEMA_EMBEDDED;
 }
 
 static struct stream *stream_of(struct compilation *c, const struct spec *spec,

@@ -52,6 +52,10 @@ void diag_suggest(struct compilation *c, struct diagnostic *diagnostic, const ch
 /* The choice that `name` is probably a slip for, or NULL. */
 const char *diag_closest(const char *name, const struct ks_strings *choices);
 
+/* The same with no benefit of the doubt, for where other names are allowed too: a choice that
+ * differs only in case, in separators, or by one letter. */
+const char *diag_near_miss(const char *name, const struct ks_strings *choices);
+
 /* Do they differ in no more than letter case and punctuation? */
 bool diag_same_letters(const char *a, const char *b);
 

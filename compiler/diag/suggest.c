@@ -72,6 +72,21 @@ const char *diag_closest(const char *name, const struct ks_strings *choices)
     return closest;
 }
 
+const char *diag_near_miss(const char *name, const struct ks_strings *choices)
+{
+    static const char digits[] = "0123456789";
+    char typed[MAX_COMPARED], meant[MAX_COMPARED];
+    size_t typed_size = letters_of(name, typed);
+    ks_each(choice, choices) {
+        size_t meant_size = letters_of(*choice, meant);
+        bool are_short = typed_size < SHORTEST_PREFIX && meant_size < SHORTEST_PREFIX;
+        bool are_numbered = strpbrk(name, digits) || strpbrk(*choice, digits); /* line1, line2 */
+        if (edit_distance(typed, typed_size, meant, meant_size) <= !(are_short || are_numbered))
+            return *choice;
+    }
+    return NULL;
+}
+
 void diag_suggest(struct compilation *c, struct diagnostic *diagnostic, const char *name,
                   const struct ks_strings *choices)
 {

@@ -5,6 +5,7 @@
 
 #include "compiler/emit/descriptor.h"
 #include "compiler/emit/function.h"
+#include "compiler/emit/paths.h"
 #include "compiler/expr/variable.h"
 #include "compiler/targets/target.h"
 #include "compiler/zone/tzif.h"
@@ -108,7 +109,7 @@ static bool emit_one_pass(struct emitter *e, const struct plan *plan, const stru
     return false;
 }
 
-/* Returns the members `run` and `explain` of the version's entry. */
+/* Returns the members of the version's entry from `run` on. */
 static const char *emit_value_functions(struct emitter *e, const struct plan *plan,
                                         const struct version *version)
 {
@@ -119,9 +120,10 @@ static const char *emit_value_functions(struct emitter *e, const struct plan *pl
     emit_discretion(e, plan);
     struct aside aside = emit_aside(e);
     emit_steps(e, plan, version->step, "return 1;");
+    const char *paths = emit_paths(e, version->input);
     emit_read(e, version->input, "rec->value", emit_aside_end(e, aside));
     emit_function_end(e);
-    return ks_format(&e->c->arena, "%s, %s", run, explain ? explain : "0");
+    return ks_format(&e->c->arena, "%s, %s, %s", run, explain ? explain : "0", paths ? paths : "0");
 }
 
 /* Emits an array of `entries` and a closing zero, and returns its name. */
@@ -196,12 +198,15 @@ static const char *emit_stream(struct emitter *e, const struct plan *plan,
     const char *quotable = quotable_member(e, plan);
     const char *write_list = emit_writes(e, stream);
     const char *name = c_global(e, "stream");
+    ks_printf(&e->streams, "static const struct ks_stream %s = {\n    .topic = %d,\n", name,
+              stream->topic);
+    if (stream->topic < 0 && stream->name)
+        ks_printf(&e->streams, "    .match = %s,\n", c_string(e, stream->name));
     ks_printf(&e->streams,
-              "static const struct ks_stream %s = {\n    .topic = %d,\n    .keys = %s,\n"
+              "    .keys = %s,\n"
               "    .values = %s,\n    .tombstone = %s,\n    .tables = %s,\n"
               "    .writes = %s,\n%s};\n\n",
-              name, stream->topic, key_list, value_list, tombstone, table_list, write_list,
-              quotable);
+              key_list, value_list, tombstone, table_list, write_list, quotable);
     return name;
 }
 

@@ -10,6 +10,8 @@ struct lookup {
     bool found;
     bool undeclared, dropped;  /* found in JSON without a declaration; missed after a rebuilding */
     const struct type *parent; /* the latest that lacked it */
+    bool declared;
+    const char *meant; /* a declared name that the undeclared one is nearly */
 };
 
 static struct lookup *note(struct compilation *c, const char *name, struct span span)
@@ -49,6 +51,25 @@ static const struct expr *renamed_field(struct compilation *c, const struct expr
     return member ? expr_lift(c, parent, member->value) : NULL;
 }
 
+static struct ks_strings member_names(struct compilation *c, const struct type *type)
+{
+    struct ks_strings names = {0};
+    ks_each(member, type->members)
+        ks_push(&c->arena, &names, member->name);
+    return names;
+}
+
+static void note_spelling(struct compilation *c, struct lookup *lookup, const struct type *parent)
+{
+    if (parent->kind != TYPE_STRUCT)
+        return;
+    lookup->declared |= type_member_index(parent, lookup->name) >= 0;
+    if (parent->open && !lookup->declared && !lookup->meant) {
+        struct ks_strings names = member_names(c, parent);
+        lookup->meant = diag_near_miss(lookup->name, &names);
+    }
+}
+
 const struct expr *lookup_field(struct compilation *c, const struct expr *parent, const char *name,
                                 struct span span)
 {
@@ -60,6 +81,7 @@ const struct expr *lookup_field(struct compilation *c, const struct expr *parent
     if (!field)
         field = renamed_field(c, parent, name);
     struct lookup *lookup = note(c, name, span);
+    note_spelling(c, lookup, parent->type);
     lookup->undeclared |= field && parent->type->open && type_member_index(parent->type, name) < 0;
     lookup->dropped |= !field && expr_unguarded(parent)->rests.count;
     if (field)
@@ -96,9 +118,7 @@ static void report(struct compilation *c, const struct lookup *lookup)
         diag_help(c, error, "this option names a top-level field: put `- flatten` before it");
         return;
     }
-    struct ks_strings names = {0};
-    ks_each(member, lookup->parent->members)
-        ks_push(&c->arena, &names, member->name);
+    struct ks_strings names = member_names(c, lookup->parent);
     diag_suggest(c, error, lookup->name, &names);
     if (lookup->dropped)
         diag_help(c, error, "%s%s%s", error->help ? error->help : "", error->help ? "\n" : "",
@@ -110,6 +130,13 @@ void lookup_report(struct compilation *c)
     ks_each(lookup, &c->lookups)
         if (!(*lookup)->found)
             report(c, *lookup);
+        else if ((*lookup)->meant && !(*lookup)->declared)
+            diag_help(c,
+                      diag_error(c, (*lookup)->span, DIAG_NEAR_MISS,
+                                 "\"%s\" is not declared, and \"%s\" is", (*lookup)->name,
+                                 (*lookup)->meant),
+                      "write \"%s\"; or, if records have both, declare this one too",
+                      (*lookup)->meant);
         else if ((*lookup)->undeclared && (*lookup)->dropped)
             diag_error(c, (*lookup)->span, DIAG_UNKNOWN_FIELD,
                        "\"%s\" would be NULL in the records that an earlier transform has changed",

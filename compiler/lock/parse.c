@@ -15,7 +15,7 @@ enum {
 struct locked_schema {
     struct text name, format, message;
     struct number version;
-    struct texts text;
+    struct texts text, rules;
     const struct node *references;
 };
 
@@ -25,6 +25,7 @@ static const struct option schema_options[] = {
     {OPTION(locked_schema, format, TEXT, "its format"), .flags = NAME},
     {OPTION(locked_schema, message, TEXT, "its message indexes"), .flags = OPTION_PATTERN},
     {OPTION(locked_schema, text, TEXTS, "its text"), .flags = OPTION_PATTERN | OPTION_REPEATS},
+    {OPTION(locked_schema, rules, TEXTS, "its rules"), .flags = OPTION_PATTERN | OPTION_REPEATS},
     {OPTION(locked_schema, references, NODE, "the schemas that it refers to")},
     {0},
 };
@@ -106,6 +107,10 @@ static const struct ks_schema *read_schema(struct compilation *c, const struct n
     if (given.references)
         references = read_schemas(c, given.references);
     ks_push(&c->arena, &references, NULL);
+    struct ks_strings rules = {0};
+    ks_each(rule, &given.rules)
+        ks_push(&c->arena, &rules, rule->value);
+    ks_push(&c->arena, &rules, NULL);
 
     struct ks_schema *schema = ks_new(&c->arena, struct ks_schema);
     *schema = (struct ks_schema){.format = given.format.value,
@@ -113,7 +118,8 @@ static const struct ks_schema *read_schema(struct compilation *c, const struct n
                                  .name = given.name.value,
                                  .message = given.message.value,
                                  .version = (int)given.version.value,
-                                 .references = references.items};
+                                 .references = references.items,
+                                 .rules = rules.items};
     schema->fingerprint = ks_fingerprint(&c->arena, schema);
     return schema;
 }

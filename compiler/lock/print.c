@@ -59,9 +59,14 @@ static json_t *schema_json(const struct ks_schema *schema)
         references = references ? references : json_array();
         json_array_append_new(references, schema_json(*at));
     }
-    return json_pack("{s:s*, s:i, s:s, s:s*, s:o, s:o*}", "name", schema->name, "version",
+    json_t *rules = NULL;
+    for (const char *const *rule = schema->rules; rule && *rule; rule++) {
+        rules = rules ? rules : json_array();
+        json_array_append_new(rules, json_string(*rule));
+    }
+    return json_pack("{s:s*, s:i, s:s, s:s*, s:o, s:o*, s:o*}", "name", schema->name, "version",
                      schema->version, "format", schema->format, "message", schema->message, "text",
-                     lines_json(schema->text), "references", references);
+                     lines_json(schema->text), "references", references, "rules", rules);
 }
 
 static json_t *flag(bool set)

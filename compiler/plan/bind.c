@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
+#include "compiler/plan/evolution.h"
 #include "compiler/plan/existing.h"
 #include "compiler/plan/indexing.h"
 
@@ -74,7 +75,8 @@ static void count_uses(struct compilation *c, const struct plan *plan, const str
         use->as_key += i < write->key_count;
         cell->column->from_key |=
             i < write->key_count && plan->spec->sink.keys_from.value == KEYS_FROM_KEY;
-        use->never_null += i < write->key_count || !cell->value->type->nullable;
+        use->never_null += i < write->key_count ||
+                           (!cell->value->type->nullable && !evolution_is_default(cell->value));
         widen(c, plan, cell->column, cell->value->type);
     }
     c->at_version = NULL;
@@ -222,6 +224,7 @@ static void bind_table(struct compilation *c, const struct plan *plan, struct ta
             (*column)->live = ks_live_column(table->live, (*column)->name);
 
     survey_writes(c, plan, table);
+    evolution_clear_columns(c, plan, table);
     ks_each(column, &table->columns)
         bind_column(c, plan, *column);
     if (plan->target->fit_table)

@@ -31,7 +31,7 @@ struct versions {
 /* One topic. The caller fills in the first group; in each version, schema and label. */
 struct stream {
     int topic;        /* its index in source.topics, or -1 */
-    const char *name; /* resolved, if known; never reaches generated code */
+    const char *name; /* resolved, if known; reaches generated code only under topics_regex */
     struct versions keys, values;
 
     size_t key_slot_count;

@@ -6,8 +6,30 @@
 #include "compiler/expr/alias.h"
 #include "compiler/expr/lookup.h"
 #include "compiler/formats/format.h"
+#include "compiler/plan/evolution.h"
 #include "compiler/plan/hiding.h"
 #include "compiler/schema/extent.h"
+
+static bool ignores(const struct spec_part *part, const char *rule)
+{
+    ks_each(name, &part->ignore_rules)
+        if (strcmp(name->value, rule) == 0)
+            return true;
+    return false;
+}
+
+static void check_rules(struct compilation *c, const struct spec_part *part,
+                        const struct ks_schema *schema, struct span where)
+{
+    for (const char *const *rule = schema->rules; rule && *rule; rule++)
+        if (!ignores(part, *rule))
+            diag_help(c,
+                      diag_error(c, where, DIAG_SCHEMA_RULE,
+                                 "the schema has the rule \"%s\", which kspec cannot run", *rule),
+                      "to store values as they were sent, still encrypted or not migrated, add "
+                      "`ignore_rules: [%s]` beside the format",
+                      *rule);
+}
 
 static void parse_versions(struct compilation *c, const struct spec *spec,
                            struct versions *versions, bool is_key)
@@ -19,6 +41,7 @@ static void parse_versions(struct compilation *c, const struct spec *spec,
     ks_each(version, versions) {
         c->at_version = version->label;
         version->type = format_parse(c, format, version->schema, part, where);
+        check_rules(c, part, version->schema, where);
         if (is_key && !extent_check(c, version->type, EXTENT_OF_ALL, where, "the key's schema"))
             continue;
         version->input = slot_root(c, format->decoder, version->type, is_key ? "$key" : "$value");
@@ -141,10 +164,13 @@ bool plan_shape(struct compilation *c, struct plan *plan)
     if (diag_error_count(c))
         return false;
 
+    bool has_changes = l.transforms.count && l.transforms.items->kind == &debezium_transform;
     l.had_effect = ks_new_array(&c->arena, bool, l.transforms.count);
     ks_each(stream, &plan->streams) {
         link_versions(c, &(*stream)->keys);
         link_versions(c, &(*stream)->values);
+        evolution_add_defaults(c, &spec->source.key, &(*stream)->keys, has_changes);
+        evolution_add_defaults(c, &spec->source.value, &(*stream)->values, has_changes);
         lower_stream(&l, *stream);
     }
     hiding_finish(&l);

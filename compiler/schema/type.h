@@ -40,6 +40,7 @@ struct member {
     const struct type *type;
     struct ks_strings aliases; /* its names in other versions; see compiler/expr/alias.h */
     int number;                /* of a Protobuf field, which keeps it when it is renamed */
+    bool is_default;           /* only later versions have it, and this one takes their default */
 };
 
 /* Shared by a struct and its nullable twin, so its address identifies the struct. */

@@ -103,6 +103,10 @@ static void check_schema_home(struct compilation *c, const struct spec *spec,
         diag_error(c, node_label(part->schema.node), DIAG_OPTION_CONFLICT,
                    "both fields and a schema file would type this JSON")
             ->help = "keep one of the two";
+    if (part->ids.count && (home != SCHEMA_REGISTRY || !part->schema.value))
+        diag_error(c, part->ids.items[0].node->span, DIAG_OPTION_CONFLICT,
+                   "ids is for a schema file whose records carry schema ids")
+            ->help = "remove it";
     const struct node *of_protobuf = part->message.node ? part->message.node : part->nanos.node;
     if (of_protobuf && strcmp(format, "protobuf") != 0)
         diag_error(c, node_label(of_protobuf), DIAG_OPTION_CONFLICT,
@@ -258,7 +262,6 @@ static void check_producer_properties(struct compilation *c, const struct spec_s
 static void check_kafka_sink(struct compilation *c, const struct spec *spec)
 {
     const struct spec_sink *sink = &spec->sink;
-    const struct format *key = format_find(spec->source.key.format.value);
     bool writes_avro = (sink->value.node && sink->value.value == ENCODING_AVRO) ||
                        (sink->key.node && sink->key.value == ENCODING_AVRO);
     if (sink->topic.node)
@@ -270,10 +273,6 @@ static void check_kafka_sink(struct compilation *c, const struct spec *spec)
     if (sink->record.value && sink->value.value != ENCODING_AVRO)
         refuse(c, spec, "sink.record", DIAG_OPTION_CONFLICT, "only an Avro value has a name",
                "set `value: avro`, or remove record");
-    if (sink->registry.url.value && !sink->key.node && key && key->home == SCHEMA_REGISTRY)
-        refuse(c, spec, "sink.registry", DIAG_MISSING_OPTION,
-               "a key's schema id would mean nothing in another registry",
-               "set `key: avro` or `key: json`; or `key: bytes` to keep the key as it is");
     if (sink->brokers.value && sink->delivery.value == DELIVERY_EXACTLY_ONCE)
         refuse(c, spec, "sink.brokers", DIAG_OPTION_CONFLICT,
                "a transaction cannot span two clusters, so this cannot be exactly once",

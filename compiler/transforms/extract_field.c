@@ -1,6 +1,7 @@
 /* extract_field: one field takes the place of the whole part. */
 #include <string.h>
 
+#include "compiler/expr/lookup.h"
 #include "compiler/transforms/edit.h"
 
 enum missing {
@@ -69,6 +70,8 @@ static const struct expr *step_into(struct compilation *c, const struct expr *pa
                                     struct text step)
 {
     const struct expr *field = expr_field(c, parent, step.value);
+    if (field && parent->type->open) /* which takes a misspelt name too */
+        return lookup_field(c, parent, step.value, step.node->span);
     if (field)
         return field;
     struct diagnostic *d = diag_error(c, step.node->span, DIAG_UNKNOWN_FIELD,

@@ -20,6 +20,9 @@ KS_API void ks_kafka_bytes(struct ks_record *rec, const struct ks_value *bytes);
 KS_API int ks_kafka_string(struct ks_record *rec, const struct ks_value *text);
 KS_API void ks_kafka_keep_key(struct ks_record *rec);
 
+/* Refuses a key that comes with a schema id. */
+KS_API int ks_kafka_key_is_plain(struct ks_record *rec);
+
 /* Around an Avro body. The sink fills in the schema's id, which only its registry knows. */
 KS_API ks_size ks_kafka_avro_begin(struct ks_record *rec);
 KS_API void ks_kafka_avro_end(struct ks_record *rec, ks_size start);

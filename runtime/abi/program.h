@@ -100,7 +100,8 @@ struct ks_value_version {
 
 /* The code for one topic. Versions are oldest first. */
 struct ks_stream {
-    int topic; /* its index in source.topics, or -1 under topics_regex */
+    int topic;         /* its index in source.topics, or -1 under topics_regex */
+    const char *match; /* under topics_regex, the topic that it was compiled for; or null */
     const struct ks_key_version *keys;
     const struct ks_value_version *values;
     int (*tombstone)(struct ks_record *rec);

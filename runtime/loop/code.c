@@ -6,9 +6,12 @@
 
 static const struct ks_stream *listed_stream(const struct ks_run *run, const char *topic)
 {
-    for (const struct ks_stream *const *stream = run->host->program->streams; *stream; stream++)
-        if ((*stream)->topic >= 0 && strcmp(run->topics.names.items[(*stream)->topic], topic) == 0)
+    for (const struct ks_stream *const *stream = run->host->program->streams; *stream; stream++) {
+        int index = (*stream)->topic;
+        const char *name = index < 0 ? (*stream)->match : run->topics.names.items[index];
+        if (name && strcmp(name, topic) == 0)
             return *stream;
+    }
     return NULL;
 }
 
@@ -23,6 +26,7 @@ struct ks_code *ks_codes_find(struct ks_codes *codes, const char *topic)
     code->topic = ks_strdup(&codes->arena, topic);
     code->topic_size = strlen(topic);
     code->stream = listed_stream(run, topic);
+    code->may_lag = codes->may_lag;
     ks_map_set(&codes->by_topic, &codes->arena, topic, code);
     ks_push(&codes->arena, &codes->all, code);
     return code;
@@ -34,7 +38,8 @@ void ks_codes_forget(struct ks_codes *codes)
         if ((*code)->compiled)
             (*code)->compiled->release((*code)->compiled);
     ks_arena_free(&codes->arena);
-    *codes = (struct ks_codes){.tables = codes->tables};
+    *codes = (struct ks_codes){codes->tables, codes->has_one_key, codes->has_one_value,
+                               .may_lag = codes->may_lag};
 }
 
 static bool is_version(const struct ks_schema *known, const struct ks_schema *wanted)
@@ -73,10 +78,15 @@ const struct ks_key_version *ks_code_key(struct ks_code *code, const struct ks_s
 const struct ks_value_version *ks_code_value(struct ks_code *code, const struct ks_schema *schema)
 {
     if (!code->value || code->value_schema != schema) {
-        code->value = find_value(code->stream, schema);
+        code->value = code->may_lag ? NULL : find_value(code->stream, schema);
         code->value_schema = schema;
     }
     return code->value;
+}
+
+bool ks_code_has_value(const struct ks_code *code, const struct ks_schema *schema)
+{
+    return find_value(code->stream, schema);
 }
 
 static void doubt_tables(const struct ks_code *code)
@@ -213,22 +223,86 @@ enum ks_status ks_code_survey(struct ks_codes *codes, struct ks_code *code, stru
     return KS_OK;
 }
 
-/* Under topics_regex, the program may hold the version in the code for another topic. */
-static bool adopt(struct ks_codes *codes, struct ks_code *code, const struct ks_schema *schema,
-                  bool is_key)
+static bool is_among(const struct ks_schema *schema, const struct ks_schemas *schemas)
 {
-    const struct ks_run *run = codes->tables->run;
-    if (!run->topics.regex || code->compiled)
-        return false;
-    for (const struct ks_stream *const *stream = run->host->program->streams; *stream; stream++) {
-        if (is_key ? find_key(*stream, schema) && find_value(*stream, code->value_schema)
-                   : find_value(*stream, schema) != NULL) {
-            replace(codes, code, *stream, NULL);
-            code->surveyed = false;
+    ks_each(other, schemas)
+        if (is_version(schema, *other))
             return true;
-        }
-    }
     return false;
+}
+
+/* Code for any other version would bring that one's columns and defaults. */
+static bool has_no_other(const struct ks_stream *stream, const struct ks_schema *value,
+                         const struct ks_schemas *registered)
+{
+    for (const struct ks_value_version *own = stream->values; own->schema; own++)
+        if (!(value && is_version(own->schema, value)) && !is_among(own->schema, registered))
+            return false;
+    return true;
+}
+
+/* Then whatever value the program can read at all is one of this stream's. */
+static bool is_like_all(const struct ks_stream *stream, const struct ks_stream *const *all)
+{
+    for (; *all; all++)
+        for (const struct ks_value_version *own = stream->values; own->schema; own++)
+            if (!find_value(*all, own->schema))
+                return false;
+    return true;
+}
+
+static bool take_stream(struct ks_code *code, const struct ks_stream *stream)
+{
+    replace(code->owner, code, stream, NULL);
+    code->surveyed = false;
+    return true;
+}
+
+bool ks_code_adopt(struct ks_code *code, const struct ks_schema *key, const struct ks_schema *value,
+                   const struct ks_schemas *registered)
+{
+    const struct ks_run *run = code->owner->tables->run;
+    const struct ks_stream *const *streams = run->host->program->streams;
+    bool is_frozen = !run->host->specialise;
+    if (!run->topics.regex || (code->stream && !is_frozen))
+        return false;
+
+    for (const struct ks_stream *const *stream = streams; *stream; stream++) {
+        const struct ks_key_version *keys = (*stream)->keys;
+        bool keys_suit = code->owner->has_one_key || !keys->schema ||
+                         (key && is_version(keys->schema, key) && !keys[1].schema);
+        if (keys_suit && find_value(*stream, value) &&
+            (code->owner->has_one_value || has_no_other(*stream, value, registered)))
+            return take_stream(code, *stream);
+    }
+    for (const struct ks_stream *const *stream = streams; is_frozen && *stream; stream++)
+        if (find_value(*stream, value) && (value || is_like_all(*stream, streams)))
+            return take_stream(code, *stream);
+    return false;
+}
+
+/* A frozen program may hold the key's version in the code for another topic. */
+static bool adopt_key(struct ks_code *code, const struct ks_schema *key)
+{
+    const struct ks_run *run = code->owner->tables->run;
+    for (const struct ks_stream *const *stream = run->host->program->streams; *stream; stream++)
+        if (run->topics.regex && find_key(*stream, key) &&
+            (code->value_schema
+                 ? find_value(*stream, code->value_schema) != NULL
+                 : is_like_all(*stream, (const struct ks_stream *[]){code->stream, NULL})))
+            return take_stream(code, *stream);
+    return false;
+}
+
+enum ks_status ks_code_anticipate(struct ks_code *code, struct ks_sink *sink,
+                                  const struct ks_schema *value, struct ks_error *error)
+{
+    if (!code->owner->tables->run->host->specialise || find_value(code->stream, value))
+        return KS_OK;
+    KS_TRY(ks_code_survey(code->owner, code, sink, error));
+    if (!compile(code->owner, code, (struct ks_request){.value = value}))
+        ks_log(KS_INFO, "compiled a new value schema of topic %s", code->topic);
+    return KS_OK;
 }
 
 /* A dead letter has room for one line of the diagnostics. */
@@ -247,10 +321,13 @@ enum ks_status ks_code_learn(struct ks_codes *codes, struct ks_code *code, struc
     const struct ks_schema *schema = is_key ? key : value;
     const struct ks_run *run = codes->tables->run;
     const char *part = is_key ? "key" : "value";
-    if (adopt(codes, code, schema, is_key))
+    if (!run->host->specialise && is_key && adopt_key(code, key))
         return KS_OK;
-    if (!schema)
-        return ks_fail(error, KS_FAULT, "no %s schema is known for topic %s", part, code->topic);
+    if (!run->host->specialise && !schema)
+        return ks_fail(
+            error, KS_FAULT,
+            "no value schema is known for topic %s, and this binary is frozen; rebuild it",
+            code->topic);
     if (!run->host->specialise)
         return ks_fail(error, KS_FAULT,
                        "topic %s has a %s schema that is newer than this binary, which is frozen; "
@@ -264,11 +341,13 @@ enum ks_status ks_code_learn(struct ks_codes *codes, struct ks_code *code, struc
     KS_TRY(ks_code_survey(codes, code, sink, error));
     const char *diagnostics = compile(codes, code, (struct ks_request){.key = key, .value = value});
     if (!diagnostics) {
-        ks_log(KS_INFO, "compiled a new %s schema of topic %s", part, code->topic);
+        if (schema)
+            ks_log(KS_INFO, "compiled a new %s schema of topic %s", part, code->topic);
         return KS_OK;
     }
-    ks_log_lines(run->errors.incompatible_is_bad ? KS_WARN : KS_ERROR, diagnostics);
-    if (!run->errors.incompatible_is_bad)
+    bool is_bad = schema && run->errors.incompatible_is_bad;
+    ks_log_lines(is_bad ? KS_WARN : KS_ERROR, diagnostics);
+    if (!is_bad)
         return ks_fail(error, KS_FAULT, "a new %s schema of topic %s does not fit the spec", part,
                        code->topic);
     ks_map_set(&code->incompatible[is_key], &codes->arena, schema->fingerprint,

@@ -5,6 +5,7 @@
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/utf8.h"
 #include "runtime/loop/bad_records.h"
+#include "runtime/loop/versions.h"
 
 /* Past any of these everything is forgotten, and learnt again as it is needed. */
 enum {
@@ -30,8 +31,12 @@ void ks_decoder_open(struct ks_decoder *decoder, const struct ks_run *run)
         .codes.tables = &decoder->tables,
     };
     const struct ks_stream *first = run->host->program->streams[0];
-    ks_framing_use_file(decoder->keys, first ? first->keys->schema : NULL);
-    ks_framing_use_file(decoder->values, first ? first->values->schema : NULL);
+    ks_framing_use_file(decoder->keys, first ? first->keys->schema : NULL, run->first_ids);
+    ks_framing_use_file(decoder->values, first ? first->values->schema : NULL, run->first_ids);
+    decoder->codes.has_one_key = ks_framing_is_given(decoder->keys);
+    decoder->codes.has_one_value = ks_framing_is_given(decoder->values);
+    decoder->codes.may_lag =
+        run->host->specialise && !run->host->input && ks_framing_has_defaults(decoder->values);
 }
 
 void ks_decoder_forget(struct ks_decoder *decoder)
@@ -47,6 +52,8 @@ void ks_decoder_forget(struct ks_decoder *decoder)
 
 void ks_decoder_close(struct ks_decoder *decoder)
 {
+    ks_each(code, &decoder->codes.all)
+        ks_paths_finish(&(*code)->paths, (*code)->topic);
     ks_decoder_forget(decoder);
     ks_framing_close(decoder->keys);
     ks_framing_close(decoder->values);
@@ -110,8 +117,7 @@ static int unframe(struct ks_decoder *decoder, struct ks_frame *frame)
 }
 
 /* The first code for a topic is compiled for its key too, as far as that can be read. */
-static int need_value_code(struct ks_decoder *decoder, const struct ks_schema *value,
-                           enum ks_need need)
+static int need_value_code(struct ks_decoder *decoder, const struct ks_schema *value)
 {
     const struct ks_message *message = &decoder->message;
     struct ks_frame key = {0};
@@ -122,7 +128,7 @@ static int need_value_code(struct ks_decoder *decoder, const struct ks_schema *v
     }
     decoder->needed_key = key.schema;
     decoder->needed_value = value;
-    return postpone(decoder, need);
+    return postpone(decoder, KS_NEED_VALUE_CODE);
 }
 
 static int lack_code(struct ks_decoder *decoder, const struct ks_schema *schema)
@@ -131,7 +137,7 @@ static int lack_code(struct ks_decoder *decoder, const struct ks_schema *schema)
     if (why)
         return reject(decoder, decoder->in_key ? "$key" : "$value", why);
     if (!decoder->in_key)
-        return need_value_code(decoder, schema, KS_NEED_VALUE_CODE);
+        return need_value_code(decoder, schema);
     decoder->needed_key = schema;
     decoder->needed_value = NULL;
     return postpone(decoder, KS_NEED_KEY_CODE);
@@ -295,6 +301,24 @@ static int explain(struct ks_decoder *decoder, const struct ks_value_version *ve
     return version->explain(rec);
 }
 
+static void change_topic(struct ks_decoder *decoder, const char *topic)
+{
+    decoder->code = ks_codes_find(&decoder->codes, topic);
+    if (decoder->code) {
+        ks_framing_set_topic(decoder->keys, topic);
+        ks_framing_set_topic(decoder->values, topic);
+    }
+}
+
+/* For one of a topic's first records. A version with paths has no `explain`. */
+static int run_watched(struct ks_decoder *decoder, const struct ks_value_version *version)
+{
+    if (!version->run(&decoder->rec))
+        return 0;
+    ks_paths_watch(&decoder->code->paths, &decoder->codes.arena, version->paths, &decoder->rec);
+    return 1;
+}
+
 static int run_record(struct ks_decoder *decoder, const struct ks_message *message)
 {
     if (message->bad_cause)
@@ -303,7 +327,7 @@ static int run_record(struct ks_decoder *decoder, const struct ks_message *messa
         return reject(decoder, is_too_large(&message->key) ? "$key" : "$value",
                       "it is larger than 64 MiB");
     if (!decoder->code || strcmp(decoder->code->topic, message->topic) != 0)
-        decoder->code = ks_codes_find(&decoder->codes, message->topic);
+        change_topic(decoder, message->topic);
     struct ks_code *code = decoder->code;
     if (!code)
         return reject(decoder, "$topic", "the spec does not read this topic");
@@ -317,10 +341,12 @@ static int run_record(struct ks_decoder *decoder, const struct ks_message *messa
     decoder->rec.value = frame.body;
     if (frame.body.null)
         return code->stream ? code->stream->tombstone(&decoder->rec)
-                            : need_value_code(decoder, NULL, KS_NEED_STREAM);
+                            : need_value_code(decoder, NULL);
     const struct ks_value_version *version = ks_code_value(code, frame.schema);
     if (!version)
         return lack_code(decoder, frame.schema);
+    if (version->paths && !code->paths.is_done)
+        return run_watched(decoder, version);
     return version->run(&decoder->rec) || (version->explain && explain(decoder, version));
 }
 
@@ -398,30 +424,13 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
     return KS_OK;
 }
 
-static bool has_setting(const struct ks_run *run, const char *path)
+/* A record that `--input` has encoded comes with its schema, and needs no registry. */
+static enum ks_status provide_value_code(struct ks_decoder *decoder, struct ks_sink *sink,
+                                         struct ks_error *error)
 {
-    for (const struct ks_setting *setting = run->settings; setting->path; setting++)
-        if (strcmp(setting->path, path) == 0)
-            return true;
-    return false;
-}
-
-/* Goes by the newest value schema that is registered for the topic, if there is one. */
-static enum ks_status choose_stream(struct ks_decoder *decoder, struct ks_sink *sink,
-                                    struct ks_error *error)
-{
-    const struct ks_run *run = decoder->tables.run;
-    struct ks_arena *arena = &decoder->scratch;
-    struct ks_schemas versions = {0};
-    if (has_setting(run, "source.registry.url") && !has_setting(run, "source.value.schema"))
-        KS_TRY(ks_registry_versions(decoder->registry,
-                                    ks_format(arena, "%s-value", decoder->code->topic), 0, arena,
-                                    &versions, error));
-    const struct ks_schema *newest = versions.count ? versions.items[versions.count - 1] : NULL;
-    if (ks_code_incompatible(decoder->code, newest, false))
-        newest = NULL;
-    return ks_code_learn(&decoder->codes, decoder->code, sink, decoder->needed_key, newest, false,
-                         error);
+    struct ks_framing *registry = decoder->message.value_schema ? NULL : decoder->values;
+    return ks_versions_provide(decoder->code, registry, sink, decoder->needed_key,
+                               decoder->needed_value, error);
 }
 
 /* Code without a value schema cannot create a table, but then there is nothing to delete. */
@@ -445,11 +454,10 @@ enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *si
     decoder->target = NULL;
     switch (decoder->need) {
     case KS_NEED_KEY_CODE:
+        return ks_code_learn(&decoder->codes, decoder->code, sink, decoder->needed_key, NULL, true,
+                             error);
     case KS_NEED_VALUE_CODE:
-        return ks_code_learn(&decoder->codes, decoder->code, sink, decoder->needed_key,
-                             decoder->needed_value, decoder->need == KS_NEED_KEY_CODE, error);
-    case KS_NEED_STREAM:
-        return choose_stream(decoder, sink, error);
+        return provide_value_code(decoder, sink, error);
     case KS_NEED_TABLE:
         return look_at_table(decoder, sink, error);
     case KS_NEED_ROOM:

@@ -10,7 +10,6 @@ enum ks_need {
     KS_NEED_NOTHING,
     KS_NEED_KEY_CODE,
     KS_NEED_VALUE_CODE,
-    KS_NEED_STREAM, /* for a tombstone, whose value cannot tell */
     KS_NEED_TABLE,
     KS_NEED_ROOM, /* in the caches */
 };

@@ -161,6 +161,10 @@ const char *ks_fingerprint(struct ks_arena *arena, const struct ks_schema *schem
         ks_putc(&meaning, '\0');
         ks_printf(&meaning, "%s %s", (*each)->fingerprint, (*each)->name ? (*each)->name : "");
     }
+    for (const char *const *rule = schema->rules; rule && *rule; rule++) {
+        ks_putc(&meaning, '\0');
+        ks_printf(&meaning, "rule %s", *rule);
+    }
     SHA256(meaning.start, ks_buffer_size(&meaning), digest);
     ks_buffer_free(&meaning);
     ks_hex_encode(&hex, digest, sizeof digest);

@@ -5,8 +5,9 @@
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/param.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/map.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/try.h"
@@ -16,20 +17,31 @@
 #include "runtime/formats/proto_lexer.h"
 #include "runtime/formats/varint.h"
 #include "runtime/registry/envelope.h"
+#include "runtime/registry/lookup.h"
 
 enum {
     MAGIC_ID = 0,
     ID_END = 1 + 4,
     GUID_END = 1 + KS_UUID_SIZE,
     MAX_INDEXES = 32,
-    UNKNOWN_SECONDS = 10,
+    FIRST_DOUBT_MILLIS = 250,
+    LAST_DOUBT_MILLIS = 10000,
+    IDS_OF_A_TOPIC = 8, /* that do not count as a burden */
 };
 
-/* What the registry said of an id. That it has none is believed only for a while, since a replica
- * can lag. */
+/* What an id stands for: the file, a schema, or neither. A refusal holds only for a while, which
+ * doubles each time that it is confirmed. */
 struct answer {
+    bool is_file;
     const struct ks_schema *schema;
-    time_t time;
+    const char *refusal;
+    int64_t until, doubt;
+};
+
+struct topic {
+    const char *name;
+    struct ks_map answers;  /* by id or GUID */
+    struct ks_map messages; /* schemas, by id or GUID with indexes */
 };
 
 struct ks_framing {
@@ -39,14 +51,18 @@ struct ks_framing {
     const struct ks_schema *last_schema;
 
     bool is_key, is_framed, has_indexes, is_local, names_message, is_json, has_envelope;
+    bool has_registry;
     const char *part, *format, *header;
-    const struct ks_setting *settings;
-    struct ks_registry *registry;
-    const struct ks_schema *file; /* a local one, when records say which message of it they are */
+    struct ks_lookup lookup;
+    const struct ks_schema *file; /* the spec's; a .proto one is whole unless a message is named */
+    struct ks_strings file_ids;
+    struct ks_first_ids *first_ids;
+    struct ks_error bad_ids; /* why `ids` cannot be resolved; or empty */
     struct ks_arena names;
 
-    struct ks_map answers;  /* by id or GUID */
-    struct ks_map messages; /* schemas, by id or GUID with indexes */
+    struct ks_map topics;
+    struct topic *topic;
+    size_t remembered; /* answers and messages */
     struct ks_arena arena;
     struct ks_envelopes envelopes;
 };
@@ -69,6 +85,19 @@ static const char *part_option(struct ks_framing *framing, const struct ks_setti
     return NULL;
 }
 
+/* Beside a file the registry is optional, so a URL that is empty, as ${URL:-} can be, is none. */
+static void read_file_options(struct ks_framing *framing, const struct ks_setting *list)
+{
+    struct ks_error unset;
+    struct ks_settings settings = {.list = list, .arena = &framing->names, .error = &unset};
+    const char *url = ks_setting_text(&settings, "source.registry.url");
+    framing->has_registry = framing->lookup.registry && (settings.status || (url && *url));
+
+    settings = (struct ks_settings){list, &framing->names, KS_OK, &framing->bad_ids};
+    framing->file_ids =
+        ks_setting_list(&settings, ks_format(&framing->names, "source.%s.ids", framing->part));
+}
+
 struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_key,
                                    struct ks_registry *registry)
 {
@@ -77,8 +106,7 @@ struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_ke
         .is_key = is_key,
         .part = is_key ? "key" : "value",
         .header = is_key ? "__key_schema_id" : "__value_schema_id",
-        .settings = settings,
-        .registry = registry,
+        .lookup = {registry, settings, .part = is_key ? "key" : "value"},
     };
     const char *format = part_option(framing, settings, "format");
 
@@ -91,17 +119,36 @@ struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_ke
                        strcmp(framing->format, "json_schema") == 0;
     framing->is_local = part_option(framing, settings, "schema");
     framing->names_message = part_option(framing, settings, "message");
+    framing->has_registry = framing->is_framed;
+    if (framing->is_framed && framing->is_local)
+        read_file_options(framing, settings);
+    ks_framing_set_topic(framing, "");
     return framing;
 }
 
-void ks_framing_use_file(struct ks_framing *framing, const struct ks_schema *schema)
+void ks_framing_use_file(struct ks_framing *framing, const struct ks_schema *schema,
+                         struct ks_first_ids *first_ids)
 {
-    if (!schema || !framing->is_local || !framing->has_indexes || framing->names_message)
+    if (!schema || !framing->is_local)
         return;
     struct ks_schema *file = ks_copy(&framing->names, schema, sizeof *schema);
-    file->message = NULL;
-    file->fingerprint = ks_fingerprint(&framing->names, file);
+    if (framing->has_indexes && !framing->names_message) {
+        file->message = NULL;
+        file->fingerprint = ks_fingerprint(&framing->names, file);
+    }
     framing->file = file;
+    framing->first_ids = first_ids;
+}
+
+void ks_framing_set_topic(struct ks_framing *framing, const char *topic)
+{
+    framing->last_size = 0;
+    framing->topic = ks_map_find(&framing->topics, topic);
+    if (framing->topic)
+        return;
+    framing->topic = ks_new(&framing->arena, struct topic);
+    framing->topic->name = ks_strdup(&framing->arena, topic);
+    ks_map_set(&framing->topics, &framing->arena, topic, framing->topic);
 }
 
 void ks_framing_close(struct ks_framing *framing)
@@ -116,20 +163,49 @@ void ks_framing_close(struct ks_framing *framing)
 
 enum ks_status ks_framing_check(struct ks_framing *framing, struct ks_error *error)
 {
-    return framing->is_framed && !framing->is_local ? ks_registry_check(framing->registry, error)
-                                                    : KS_OK;
+    if (*framing->bad_ids.text)
+        return ks_fail(error, KS_FAULT, "%s", framing->bad_ids.text);
+    return framing->has_registry && !framing->file_ids.count
+               ? ks_registry_check(framing->lookup.registry, error)
+               : KS_OK;
+}
+
+bool ks_framing_is_given(const struct ks_framing *framing)
+{
+    return framing->is_framed ? framing->is_local : !framing->has_envelope;
+}
+
+bool ks_framing_has_defaults(const struct ks_framing *framing)
+{
+    return strcmp(framing->format, "avro") == 0 && !framing->is_local;
+}
+
+enum ks_status ks_framing_versions(struct ks_framing *framing, const char *topic, int min_version,
+                                   struct ks_arena *arena, struct ks_schemas *out,
+                                   struct ks_error *error)
+{
+    struct ks_strings subjects;
+    if (!framing->is_framed || framing->is_local)
+        return KS_OK;
+    KS_TRY(ks_lookup_subjects(&framing->lookup, topic, arena, &subjects, error));
+    if (subjects.count != 1)
+        return KS_OK;
+    return ks_registry_versions(framing->lookup.registry, subjects.items[0], min_version, arena,
+                                out, error);
 }
 
 size_t ks_framing_count(const struct ks_framing *framing)
 {
-    return framing->answers.count + framing->messages.count + framing->envelopes.schemas.count;
+    size_t allowed = MIN(framing->remembered, IDS_OF_A_TOPIC * framing->topics.count);
+    return framing->remembered - allowed + framing->envelopes.schemas.count;
 }
 
 void ks_framing_forget(struct ks_framing *framing)
 {
     ks_arena_free(&framing->arena);
-    framing->answers = framing->messages = (struct ks_map){0};
-    framing->last_size = 0;
+    framing->topics = (struct ks_map){0};
+    framing->remembered = 0;
+    ks_framing_set_topic(framing, "");
     ks_envelopes_free(&framing->envelopes);
 }
 
@@ -177,48 +253,112 @@ static const char *indexes_text(struct ks_arena *arena, const struct tag *tag)
     return ks_buffer_finish(&text, arena);
 }
 
-/* Ids count within a context, which the first of the spec's subjects names. */
-static enum ks_status fetch(struct ks_framing *framing, const struct tag *tag,
-                            const struct ks_schema **out, struct ks_error *error)
+/* Where the spec names the file's message, the indexes select none, and so count as a part of the
+ * id: 7/1.2. */
+static bool indexes_are_in_id(const struct ks_framing *framing)
 {
-    struct ks_arena *arena = &framing->arena;
-    struct ks_settings settings = {.list = framing->settings, .arena = arena, .error = error};
-    const char *subject =
-        ks_setting_text(&settings, ks_format(arena, "source.%s.subjects", framing->part));
-    KS_TRY(settings.status);
-    return ks_registry_schema(framing->registry, id_text(arena, tag), tag->id_size == GUID_END,
-                              subject, arena, out, error);
+    return framing->is_local && framing->names_message;
 }
 
-static enum ks_status ask(struct ks_framing *framing, const struct tag *tag,
-                          const struct ks_schema **out, struct ks_error *error)
+static const char *file_id_text(struct ks_framing *framing, struct ks_arena *arena,
+                                const struct tag *tag)
 {
-    struct answer *answer = ks_map_get(&framing->answers, tag->p, tag->id_size);
-    if (!answer) {
-        answer = ks_new(&framing->arena, struct answer);
-        ks_map_put(&framing->answers, &framing->arena, tag->p, tag->id_size, answer);
+    if (!indexes_are_in_id(framing) || is_first_message(tag))
+        return id_text(arena, tag);
+    return ks_format(arena, "%s/%s", id_text(arena, tag), indexes_text(arena, tag));
+}
+
+static bool is_listed(const struct ks_framing *framing, const char *id)
+{
+    ks_each(listed, &framing->file_ids)
+        if (strcmp(*listed, id) == 0)
+            return true;
+    return false;
+}
+
+/* Without a registry: is this id the file's? */
+static enum ks_status judge(struct ks_framing *framing, const char *id, struct ks_error *error)
+{
+    const char *first;
+    if (framing->file_ids.count)
+        return ks_fail(error, KS_REFUSED,
+                       "schema id %s is not among source.%s.ids: set source.registry, or add it "
+                       "there if the schema file is its schema",
+                       id, framing->part);
+    if (!framing->first_ids)
+        return KS_OK;
+    switch (ks_first_ids_meet(framing->first_ids, framing->topic->name, framing->is_key, id,
+                              framing->file->fingerprint, &first)) {
+    case KS_ID_IS_ANOTHER:
+        return ks_fail(error, KS_REFUSED,
+                       "its schema id is %s, and the schema file stands for %s: set "
+                       "source.registry, or if the file suits both, `ids: [%s, %s]` in source.%s",
+                       id, first, first, id, framing->part);
+    case KS_ID_HAD_OTHER_FILE:
+        return ks_fail(error, KS_REFUSED,
+                       "the schema file has changed since it stood for schema id %s: set "
+                       "source.registry, or if it still does, `ids: [%s]` in source.%s",
+                       id, id, framing->part);
+    case KS_ID_IS_FIRST:
+        break;
     }
+    return KS_OK;
+}
+
+static enum ks_status look_up(struct ks_framing *framing, const struct tag *tag,
+                              const struct ks_schema **out, struct ks_error *error)
+{
+    const char *id = id_text(&framing->arena, tag);
+    const struct ks_schema *schema;
+    KS_TRY(ks_lookup_id(&framing->lookup, framing->topic->name, id, tag->id_size == GUID_END,
+                        &framing->arena, &schema, error));
+    if (!schema && framing->is_local)
+        return ks_fail(error, KS_REFUSED,
+                       "the schema registry has no schema with id %s: if the schema file is its "
+                       "schema, add it to source.%s.ids",
+                       file_id_text(framing, &framing->arena, tag), framing->part);
+    if (!schema)
+        return ks_fail(error, KS_REFUSED, "the schema registry has no schema with id %s", id);
+    if (strcmp(schema->format, framing->format) != 0)
+        return ks_fail(error, KS_REFUSED, "schema id %s is %s, not %s: set source.%s to %s", id,
+                       schema->format, framing->format, framing->part, schema->format);
+    *out = schema;
+    return KS_OK;
+}
+
+static enum ks_status find_answer(struct ks_framing *framing, const struct tag *tag,
+                                  struct answer *answer, struct ks_error *error)
+{
+    const char *id = file_id_text(framing, &framing->arena, tag);
     enum ks_status status = KS_OK;
-    if (!answer->schema && labs(time(NULL) - answer->time) > UNKNOWN_SECONDS) {
-        status = fetch(framing, tag, &answer->schema, error);
-        answer->time = status ? 0 : time(NULL);
+    framing->remembered++;
+    if (!is_listed(framing, id))
+        status = framing->has_registry ? look_up(framing, tag, &answer->schema, error)
+                                       : judge(framing, id, error);
+    answer->is_file = status == KS_OK && !answer->schema;
+    if (status == KS_REFUSED) {
+        answer->refusal = ks_strdup(&framing->arena, error->text);
+        answer->doubt = MIN(MAX(2 * answer->doubt, FIRST_DOUBT_MILLIS), LAST_DOUBT_MILLIS);
+        answer->until = ks_now_millis() + answer->doubt;
     }
-    *out = answer->schema;
     return status;
 }
 
-static enum ks_status refuse_schema(struct ks_framing *framing, const struct tag *tag,
-                                    const struct ks_schema *schema, struct ks_error *error)
+static enum ks_status ask(struct ks_framing *framing, const struct tag *tag,
+                          const struct answer **out, struct ks_error *error)
 {
-    struct ks_arena arena = {0};
-    const char *id = id_text(&arena, tag);
-    if (schema)
-        ks_fail(error, KS_REFUSED, "schema id %s is %s, not %s: set source.%s to %s", id,
-                schema->format, framing->format, framing->part, schema->format);
-    else
-        ks_fail(error, KS_REFUSED, "the schema registry has no schema with id %s", id);
-    ks_arena_free(&arena);
-    return KS_REFUSED;
+    size_t size = indexes_are_in_id(framing) ? tag->size : tag->id_size;
+    struct answer *answer = ks_map_get(&framing->topic->answers, tag->p, size);
+    if (!answer) {
+        answer = ks_new(&framing->arena, struct answer);
+        ks_map_put(&framing->topic->answers, &framing->arena, tag->p, size, answer);
+    }
+    *out = answer;
+    if (answer->schema || answer->is_file)
+        return KS_OK;
+    if (ks_now_millis() < answer->until)
+        return ks_fail(error, KS_REFUSED, "%s", answer->refusal);
+    return find_answer(framing, tag, answer, error);
 }
 
 /* Narrows a schema to the message that the indexes select. */
@@ -227,7 +367,7 @@ static enum ks_status select_message(struct ks_framing *framing, const struct ta
 {
     if (is_first_message(tag))
         return KS_OK;
-    struct ks_schema *narrowed = ks_map_get(&framing->messages, tag->p, tag->size);
+    struct ks_schema *narrowed = ks_map_get(&framing->topic->messages, tag->p, tag->size);
     if (!narrowed) {
         narrowed = ks_copy(&framing->arena, *schema, sizeof **schema);
         narrowed->message = indexes_text(&framing->arena, tag);
@@ -235,7 +375,8 @@ static enum ks_status select_message(struct ks_framing *framing, const struct ta
             ks_proto_lacks_message(narrowed->text, tag->indexes, tag->index_count)
                 ? NULL
                 : ks_fingerprint(&framing->arena, narrowed);
-        ks_map_put(&framing->messages, &framing->arena, tag->p, tag->size, narrowed);
+        framing->remembered++;
+        ks_map_put(&framing->topic->messages, &framing->arena, tag->p, tag->size, narrowed);
     }
     *schema = narrowed;
     if (!narrowed->fingerprint)
@@ -248,16 +389,16 @@ static enum ks_status select_message(struct ks_framing *framing, const struct ta
 static enum ks_status resolve(struct ks_framing *framing, const struct ks_value *bytes,
                               struct tag *tag, const struct ks_schema **out, struct ks_error *error)
 {
-    *out = framing->file;
-    if (!framing->is_local) {
-        enum ks_status status = ask(framing, tag, out, error);
-        if (status)
-            return status;
-        if (!*out || strcmp((*out)->format, framing->format) != 0)
-            return refuse_schema(framing, tag, *out, error);
-    }
-    if (framing->has_indexes && !read_indexes(tag, bytes->p + bytes->size))
+    /* The registry can say more of a record without indexes: that it is in another format. */
+    bool lacks_indexes = framing->has_indexes && !read_indexes(tag, bytes->p + bytes->size);
+    const struct answer *answer = NULL;
+    if (!lacks_indexes || !framing->is_local)
+        KS_TRY(ask(framing, tag, &answer, error));
+    if (lacks_indexes)
         return ks_fail(error, KS_REFUSED, "no message indexes follow the schema id");
+
+    bool is_only_one = answer->is_file && (!framing->has_indexes || framing->names_message);
+    *out = is_only_one ? NULL : answer->is_file ? framing->file : answer->schema;
     return *out ? select_message(framing, tag, out, error) : KS_OK;
 }
 

@@ -11,6 +11,7 @@
 
 #include "runtime/base/buffer.h"
 #include "runtime/base/settings.h"
+#include "runtime/base/try.h"
 
 enum {
     MAX_REPLY_MIB = 32,
@@ -23,6 +24,7 @@ enum {
 struct address {
     const char *url;   /* without a closing slash; it may hold a password */
     const char *shown; /* for messages */
+    bool is_down;
 };
 
 struct ks_http {
@@ -325,10 +327,38 @@ enum ks_status ks_http_get(struct ks_http *http, const char *path, json_t **repl
     size_t attempts = MAX(ATTEMPTS, http->addresses.count);
     for (size_t retry = 0; status == KS_OUTAGE && retry < attempts - 1; retry++) {
         pause_about((uint32_t)FIRST_PAUSE_MICROS << MIN(retry, ATTEMPTS - 2));
+        http->addresses.items[http->current].is_down = true;
         http->current = (http->current + 1) % http->addresses.count;
         status = get_once(http, path, reply);
     }
     return status;
+}
+
+/* One URL has answered, so the failure of another is no outage. */
+static void ask_the_others(struct ks_http *http, const char *path, json_t **reply)
+{
+    size_t first = http->current;
+    for (size_t i = 1; !*reply && i < http->addresses.count; i++) {
+        http->current = (first + i) % http->addresses.count;
+        struct address *address = &http->addresses.items[http->current];
+        if (!address->is_down)
+            address->is_down = get_once(http, path, reply) != KS_OK;
+    }
+    if (!*reply)
+        http->current = first;
+}
+
+enum ks_status ks_http_await(struct ks_http *http, const char *path, int64_t patience,
+                             json_t **reply)
+{
+    for (int64_t pause = FIRST_PAUSE_MICROS / 1000;; pause *= 2) {
+        KS_TRY(ks_http_get(http, path, reply));
+        ask_the_others(http, path, reply);
+        if (*reply || patience < pause)
+            return KS_OK;
+        pause_about((uint32_t)pause * 1000);
+        patience -= pause;
+    }
 }
 
 enum ks_status ks_http_post(struct ks_http *http, const char *path, const json_t *request,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdint.h>
 
 #include "runtime/abi/program.h"
 #include "runtime/base/arena.h"
@@ -27,7 +28,12 @@ void ks_http_close(struct ks_http *http);
  * schema. A path that it does not serve at all is a fault. */
 enum ks_status ks_http_get(struct ks_http *http, const char *path, json_t **reply);
 
-/* The same with a body, for a request that is safe to repeat. No GET can follow it. */
+/* The same for something new, which a replica may lack as yet: asks every URL, and for about
+ * `patience` milliseconds asks again, before it gives NULL. */
+enum ks_status ks_http_await(struct ks_http *http, const char *path, int64_t patience,
+                             json_t **reply);
+
+/* As ks_http_get with a body, for a request that is safe to repeat. No GET can follow it. */
 enum ks_status ks_http_post(struct ks_http *http, const char *path, const json_t *request,
                             json_t **reply);
 

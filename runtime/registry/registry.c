@@ -61,12 +61,11 @@ static enum ks_status malformed(struct session *s, const char *path)
     return ks_http_fail(s->http, KS_FAULT, "gave an answer to %s that is not the API's", path);
 }
 
-/* The ":.name:" in front of a subject, or "" for one in the default context. */
-static const char *context_of(struct session *s, const char *subject)
+const char *ks_registry_context(struct ks_arena *arena, const char *subject)
 {
     if (!subject || strncmp(subject, ":.", 2) != 0)
         return "";
-    return ks_format(s->arena, ":%.*s:", (int)strcspn(subject + 1, ":"), subject + 1);
+    return ks_format(arena, ":%.*s:", (int)strcspn(subject + 1, ":"), subject + 1);
 }
 
 static enum ks_status fetch_schema(struct session *s, const char *path, const char *context,
@@ -97,7 +96,7 @@ static enum ks_status read_reference(struct session *s, const json_t *reference,
     int version = (int)json_integer_value(json_object_get(reference, "version"));
     if (!name || !subject)
         return ks_http_fail(s->http, KS_FAULT, "has a reference without a name or subject");
-    if (!*context_of(s, subject))
+    if (!*ks_registry_context(s->arena, subject))
         subject = ks_format(s->arena, "%s%s", context, subject);
 
     const char *path = ks_format(s->arena, "/subjects/%s/versions/%d?deleted=true",
@@ -106,7 +105,8 @@ static enum ks_status read_reference(struct session *s, const json_t *reference,
     if (!schema) {
         schema = ks_new(s->arena, struct ks_schema);
         ks_map_set(&s->referred, s->arena, path, schema);
-        enum ks_status status = fetch_referred(s, path, context_of(s, subject), schema);
+        enum ks_status status =
+            fetch_referred(s, path, ks_registry_context(s->arena, subject), schema);
         if (status)
             return status;
     }
@@ -121,6 +121,32 @@ static enum ks_status read_reference(struct session *s, const json_t *reference,
     return KS_OK;
 }
 
+/* A condition changes no value, and what a rule does only on writing has been done. */
+static bool changes_reading(const json_t *rule)
+{
+    const char *kind = text_of(rule, "kind"), *mode = text_of(rule, "mode");
+    return !json_is_true(json_object_get(rule, "disabled")) &&
+           !(kind && strcmp(kind, "CONDITION") == 0) && !(mode && strcmp(mode, "WRITE") == 0);
+}
+
+/* A rule set has a list for each phase: migration, domain and encoding. */
+static const char *const *read_rules(struct session *s, json_t *set)
+{
+    struct ks_strings names = {0};
+    for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at)) {
+        const json_t *list = json_object_iter_value(at);
+        for (size_t i = 0; i < json_array_size(list); i++) {
+            const json_t *rule = json_array_get(list, i);
+            const char *name = text_of(rule, "name");
+            if (changes_reading(rule))
+                ks_push(s->arena, &names, ks_strdup(s->arena, name && *name ? name : "unnamed"));
+        }
+    }
+    if (names.count)
+        ks_push(s->arena, &names, NULL);
+    return names.items;
+}
+
 static enum ks_status read_schema(struct session *s, const char *path, const char *context,
                                   const json_t *reply, struct ks_schema *out)
 {
@@ -130,6 +156,7 @@ static enum ks_status read_schema(struct session *s, const char *path, const cha
         return malformed(s, path);
     out->text = ks_strdup(s->arena, text);
     out->version = (int)json_integer_value(json_object_get(reply, "version"));
+    out->rules = read_rules(s, json_object_get(reply, "ruleSet"));
 
     const json_t *list = json_object_get(reply, "references");
     size_t count = json_array_size(list);
@@ -236,7 +263,7 @@ static enum ks_status fetch_versions(struct session *s, const char *subject, int
         struct ks_schema *schema = ks_new(s->arena, struct ks_schema);
         s->references = s->reference_bytes = 0;
         status = fetch_schema(s, ks_format(s->arena, "%s/%d", path, version),
-                              context_of(s, subject), schema);
+                              ks_registry_context(s->arena, subject), schema);
         if (schema->fingerprint) /* or it was deleted a moment ago */
             ks_push(s->arena, out, schema);
     }
@@ -260,22 +287,30 @@ enum ks_status ks_registry_versions(struct ks_registry *registry, const char *su
     return status;
 }
 
+/* A subject that names no context is searched for in all, and the reply says where it was. */
+static const char *context_of_reply(struct session *s, const json_t *reply, const char *subject)
+{
+    const char *context = ks_registry_context(s->arena, text_of(reply, "subject"));
+    return *context ? context : ks_registry_context(s->arena, subject);
+}
+
 enum ks_status ks_registry_schema(struct ks_registry *registry, const char *id, bool is_guid,
-                                  const char *subject, struct ks_arena *arena,
+                                  const char *subject, int64_t patience, struct ks_arena *arena,
                                   const struct ks_schema **out, struct ks_error *error)
 {
     struct session s = {.arena = arena};
     struct ks_schema *schema = ks_new(arena, struct ks_schema);
+    const char *path = ks_format(arena, "/schemas/%s/%s", is_guid ? "guids" : "ids", id);
+    json_t *reply = NULL;
     enum ks_status status = ks_http_open(registry->settings, &s.http, error);
-    if (!status) {
-        const char *path = ks_format(arena, "/schemas/%s/%s", is_guid ? "guids" : "ids", id);
-        /* With the whole subject, only that one's own ids would be found. */
-        const char *context = context_of(&s, subject);
-        if (*context && !is_guid)
-            path = ks_format(arena, "%s?subject=%s", path, ks_http_escape(s.http, context));
-        status = fetch_schema(&s, path, context, schema);
-    }
+    if (*subject && !is_guid)
+        path = ks_format(arena, "%s?subject=%s", path, ks_http_escape(s.http, subject));
+    if (!status)
+        status = ks_http_await(s.http, path, patience, &reply);
+    if (reply)
+        status = read_schema(&s, path, context_of_reply(&s, reply, subject), reply, schema);
     *out = schema->fingerprint ? schema : NULL;
+    json_decref(reply);
     ks_http_close(s.http);
     return status;
 }

@@ -66,6 +66,7 @@ def test_an_incompatible_version_can_be_a_bad_record_instead(numbered, kspec, db
     errors = {"action": "dead_letter", "table": "rejected", "incompatible_schema": "bad_record"}
     program = kspec.build(numbered.spec(errors=errors))
     good = numbered.send(1)
+    program.run("--until-end")
     for _ in range(2):
         send_wider(numbered)
         good += numbered.send(1)

@@ -166,5 +166,6 @@ def test_yaml_is_accepted(kspec, registry, block):
         if "routes" in spec:
             for kind in ("OrderPlaced", "OrderPaid"):
                 registry.register(f"{name}-{kind}", json.dumps(EVERYTHING | {"name": kind}))
+    kspec.write("order.avsc", json.dumps(EVERYTHING))
     kspec.write("order.json", json.dumps(CONNECT_SCHEMA))
     kspec("check", kspec.spec(spec))

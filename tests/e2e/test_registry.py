@@ -201,13 +201,113 @@ def test_references_have_a_limit(kspec, registry):
     assert "50 levels" in check(kspec, registry.url, expect=1).stderr
 
 
-def test_an_unknown_id_is_a_bad_record_and_is_asked_for_once(kspec, registry):
+def test_an_unknown_id_is_a_bad_record_and_a_known_one_is_asked_for_once(kspec, registry):
     known = registry.register("orders-value", ORDER)
     process = dry_run(kspec, *[framed(999), framed(known)] * 3)
     assert rows(process) == [{"id": 7}] * 3
     assert process.stderr.count("no schema with id 999") == 3
-    assert len(requests_under(registry, "/schemas/ids/999")) == 1
     assert len(requests_under(registry, f"/schemas/ids/{known}")) == 1
+
+
+def test_garbage_ids_are_waited_for_only_twice(kspec, registry):
+    registry.register("orders-value", ORDER)
+    process = dry_run(kspec, *map(framed, range(900, 920)))
+    assert process.stderr.count("no schema with id") == 20
+    asked = [len(requests_under(registry, f"/schemas/ids/{id_}")) for id_ in range(900, 920)]
+    assert asked == [7] * 2 + [3] * 18
+
+
+def replay(compile_spec, spec, producer, topic, *values):
+    for value in values:
+        producer.send_bytes(topic, value)
+    producer.flush()
+    return compile_spec(spec).run("--dry-run", "--until-end")
+
+
+def test_a_lagging_registry_is_asked_again(kspec, compile_spec, registry, producer, topic):
+    known = registry.register(f"{topic}-value", ORDER)
+    registry.fail(40403, times=3, path=f"/schemas/ids/{known}")
+    process = replay(compile_spec, make_spec(kspec, topic=topic), producer, topic, framed(known))
+    assert rows(process) == [{"id": 7}]
+
+
+def test_an_id_is_asked_for_at_every_url(kspec, registry):
+    registry.register("orders-value", ORDER)
+    with Registry(first_id=5) as leader, Registry() as stopped:
+        stopped.stop()
+        new = leader.register("orders-value", record("shop.Order", id="long", size="long"))
+        kspec.env["SCHEMA_REGISTRY_URL"] = f"{registry.url},{stopped.url},{leader.url}"
+        assert rows(dry_run(kspec, framed(new, b"\x02\x04"))) == [{"id": 1, "size": 2}]
+
+
+def test_one_id_in_two_contexts(kspec, compile_spec, registry, kafka, producer, topic):
+    other = kafka.create_topic()
+    ab, ba = record("Row", a="long", b="long"), record("Row", b="long", a="long")
+    registry.register(f"{topic}-value", ab, id=7)
+    registry.register(f":.eu:{other}-value", ba, id=7)
+    subjects = [f"{topic}-value", f":.eu:{other}-value"]
+    spec = make_spec(kspec, topic=[topic, other], value={"format": "avro", "subjects": subjects})
+    producer.send_bytes(other, framed(7, b"\x04\x02"))
+    process = replay(compile_spec, spec, producer, topic, framed(7, b"\x02\x04"))
+    assert rows(process) == [{"a": 1, "b": 2}] * 2
+
+
+def test_the_registry_finds_the_context_of_the_topics_subject(kspec, registry):
+    registry.register("orders-value", ORDER)
+    registry.register("refunds-value", record("shop.Refund", cents="long"), id=7)
+    registry.register(":.eu:orders-value", record("shop.Order", id="long", size="long"), id=7)
+    assert rows(dry_run(kspec, framed(7, b"\x02\x04"))) == [{"id": 1, "size": 2}]
+
+
+def test_an_id_that_two_listed_contexts_have_is_not_guessed(kspec, registry):
+    registry.register(":.eu:a", ORDER, id=7)
+    registry.register(":.us:b", record("shop.Refund", id="long"), id=7)
+    spec = make_spec(kspec, value={"format": "avro", "subjects": [":.eu:a", ":.us:b"]})
+    process = kspec("run", spec, "--input", "-", "--dry-run", stdin=lines(framed(7)))
+    assert "is one schema in :.eu:a and another in :.us:b" in process.stderr
+    assert rows(process) == []
+
+
+def test_a_copied_topic_has_the_ids_of_another_subject(kspec, registry):
+    registry.register("orders-value", record("shop.Order", id="int"))
+    assert rows(dry_run(kspec, framed(registry.register("original", ORDER)))) == [{"id": 7}]
+
+
+ENCRYPT = {"name": "encryptPII", "kind": "TRANSFORM", "mode": "WRITEREAD", "type": "ENCRYPT"}
+MIGRATE = {"name": "upgrade", "kind": "TRANSFORM", "mode": "UPGRADE", "type": "JSONATA"}
+
+
+@pytest.mark.parametrize(
+    ("phase", "rule"),
+    [("domainRules", ENCRYPT), ("encodingRules", ENCRYPT), ("migrationRules", MIGRATE)],
+)
+def test_a_rule_is_an_error_until_the_spec_ignores_it(kspec, registry, phase, rule):
+    stdin = lines(framed(registry.register("orders-value", ORDER, ruleSet={phase: [rule]})))
+    assert f"ignore_rules: [{rule['name']}]" in kspec("check", make_spec(kspec), expect=1).stderr
+
+    spec = make_spec(kspec, value={"format": "avro", "ignore_rules": [rule["name"]]})
+    assert rows(kspec("run", spec, "--input", "-", "--dry-run", stdin=stdin)) == [{"id": 7}]
+    kspec("lock", spec)
+    spec.write_text(make_spec(kspec).read_text())
+    assert "error[K0110]" in kspec("check", spec, "--offline", expect=1).stderr
+
+
+def test_a_rule_that_changes_nothing_for_a_reader_is_no_error(kspec, registry):
+    rules = [{**ENCRYPT, **each} for each in ({"disabled": True}, {"mode": "WRITE"})]
+    rules.append({"name": "check", "kind": "CONDITION", "mode": "WRITEREAD", "type": "CEL"})
+    known = registry.register("orders-value", ORDER, ruleSet={"domainRules": rules})
+    assert rows(dry_run(kspec, framed(known))) == [{"id": 7}]
+
+
+def test_a_rule_that_comes_later_stops_the_program(kspec, compile_spec, registry, producer, topic):
+    plain = registry.register(f"{topic}-value", ORDER)
+    running = compile_spec(make_spec(kspec, topic=topic)).start("--dry-run")
+    producer.produce(topic, [framed(plain)])
+    running.wait_until(lambda: running.stdout)
+    encrypted = registry.register(f"{topic}-value", ORDER, ruleSet={"domainRules": [ENCRYPT]})
+    producer.produce(topic, [framed(encrypted)])
+    assert "error[K0110]" in running.wait(1).stderr
+    assert rows(running) == [{"id": 7}]
 
 
 def test_a_schema_of_another_format_names_the_setting(kspec, registry):

@@ -27,7 +27,7 @@ void runner_open(struct runner *runner, const struct ks_program *program)
         .keys = ks_framing_open(program->settings, true, NULL),
         .values = ks_framing_open(program->settings, false, NULL),
     };
-    ks_framing_use_file(runner->values, runner->stream->values->schema);
+    ks_framing_use_file(runner->values, runner->stream->values->schema, NULL);
 }
 
 void runner_close(struct runner *runner)

@@ -47,14 +47,17 @@ def route(method, pattern):
 
 @route("GET", r"/schemas/ids/(-?\d+)")
 def schema_by_id(store, request, id_):
-    """An id counts within a context, and within a subject if that names one."""
+    """An id counts within a context. A subject that names none is searched for in all."""
     wanted = request.query.get("subject", "")
-    subjects = [use.subject for use in store.uses(int(id_), deleted=True)]
-    if context_of(wanted) not in map(context_of, subjects) or (
-        context_of(wanted) and wanted not in [context_of(wanted), *subjects]
-    ):
+    uses = store.uses(int(id_), deleted=True)
+    if wanted == context_of(wanted):
+        found = [use for use in uses if context_of(use.subject) == wanted]
+    else:
+        found = [use for use in uses if use.subject == wanted]
+        found += [use for use in uses if use.subject == context_of(use.subject) + wanted]
+    if not found:
         raise RegistryError(40403, f"Schema {id_} not found")
-    return store.schema(int(id_))
+    return found[0].schema
 
 
 @route("GET", r"/schemas/ids/(-?\d+)/versions")
@@ -165,9 +168,13 @@ class Registry:
             self._server.close()
             self._server = None
 
-    def register(self, subject, schema, schema_type="AVRO", references=()):
-        """Adds a version and returns its id. `references` are (name, subject, version)."""
+    def register(self, subject, schema, schema_type="AVRO", references=(), **more):
+        """Adds a version and returns its id.
+
+        `references` are (name, subject, version), and `more` is the request's `id` or `ruleSet`.
+        """
         request = {
+            **more,
             "schema": schema if isinstance(schema, str) else json.dumps(schema),
             "schemaType": schema_type,
             "references": [

@@ -26,11 +26,12 @@ class Version:
     subject: str
     number: int
     id: int
+    schema: dict
     deleted: bool = False
 
 
 class SchemaStore:
-    """A schema has one id, whichever subjects hold it.
+    """A schema has one id, whichever subjects hold it, unless it is registered with another.
 
     The Avro subjects in `backward` have that compatibility level, and all others have none.
     """
@@ -54,6 +55,8 @@ class SchemaStore:
             schema["schemaType"] = kind
         if request.get("references"):
             schema["references"] = request["references"]
+        if request.get("ruleSet"):
+            schema["ruleSet"] = request["ruleSet"]
         digest = hashlib.md5(json.dumps(schema, sort_keys=True).encode()).digest()
         return {"guid": str(uuid.UUID(bytes=digest)), **schema}
 
@@ -65,7 +68,7 @@ class SchemaStore:
         earlier = [version for version in self.all_versions() if version.subject == subject]
         if subject not in self.backward or not earlier:
             return []
-        texts = request["schema"], self.schema(earlier[-1].id)["schema"]
+        texts = request["schema"], earlier[-1].schema["schema"]
         checker = avro.compatibility.ReaderWriterCompatibilityChecker()
         result = checker.get_compatibility(*map(avro.schema.parse, texts))
         return [f"{kind.value}: {sorted(result.messages)}" for kind in result.incompatibilities]
@@ -78,7 +81,7 @@ class SchemaStore:
                 self.version(context + reference["subject"], reference["version"])
             except RegistryError as error:
                 raise RegistryError(42201, f"Invalid schema: {error}") from error
-        if (id_ := self._id_of(schema)) is None:
+        if (id_ := request.get("id") or self._id_of(schema)) is None:
             id_, self._next_id = self._next_id, self._next_id + 1
             self._schemas[id_] = schema
         earlier = [version for version in self._versions if version.subject == subject]
@@ -87,7 +90,8 @@ class SchemaStore:
                 return version
         if self.objections(subject, request):
             raise RegistryError(409, "Schema being registered is incompatible")
-        self._versions.append(Version(subject, earlier[-1].number + 1 if earlier else 1, id_))
+        number = earlier[-1].number + 1 if earlier else 1
+        self._versions.append(Version(subject, number, id_, schema))
         return self._versions[-1]
 
     def lookup(self, subject, request, deleted=False):
@@ -110,7 +114,7 @@ class SchemaStore:
 
     def describe(self, version):
         place = {"subject": version.subject, "version": version.number, "id": version.id}
-        return {**place, **self._schemas[version.id]}
+        return {**place, **version.schema}
 
     def all_versions(self, deleted=False):
         return [version for version in self._versions if deleted or not version.deleted]

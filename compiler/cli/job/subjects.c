@@ -1,7 +1,10 @@
-/* Asks the registry whether it would take the schemas that a Kafka sink derives. */
+/* Asks the registry whether it would take the schemas that a Kafka sink derives, and whether
+ * the keys that the sink copies have schemas. */
 #include <string.h>
 
+#include "compiler/cli/job/answers.h"
 #include "compiler/cli/job/job.h"
+#include "compiler/targets/kafka/framed_key.h"
 #include "compiler/targets/target.h"
 #include "runtime/abi/kafka.h"
 #include "runtime/registry/subject.h"
@@ -38,9 +41,38 @@ static bool check_topic(struct job *job, const struct table *table)
     return true;
 }
 
+static bool keeps_keys(const struct plan *plan)
+{
+    ks_each(table, &plan->tables)
+        ks_each(column, &(*table)->columns)
+            if ((*column)->wire == KS_KAFKA_KEPT && strcmp((*column)->name, "key") == 0)
+                return true;
+    return false;
+}
+
+/* The spec does not say what the keys are, but the source's registry may. */
+static bool check_kept_keys(struct job *job)
+{
+    const struct spec *spec = job->plan.spec;
+    if (!framed_key_is_possible(spec) || !spec->source.registry.url.value ||
+        !keeps_keys(&job->plan))
+        return true;
+    ks_each(stream, &job->plan.streams) {
+        struct ks_schemas versions = {0};
+        if (!(*stream)->name)
+            continue;
+        if (!answer_versions(job, ks_format(&job->c.arena, "%s-key", (*stream)->name), 1,
+                             &versions))
+            return false;
+        if (versions.count)
+            framed_key_report(&job->c, spec);
+    }
+    return true;
+}
+
 void job_check_subjects(struct job *job)
 {
-    if (job->offline || strcmp(job->plan.target->name, "kafka") != 0)
+    if (job->offline || strcmp(job->plan.target->name, "kafka") != 0 || !check_kept_keys(job))
         return;
     ks_each(table, &job->plan.tables)
         if (!check_topic(job, *table))

@@ -25,6 +25,10 @@ struct avro_field {
     const char *name;
     const struct avro *schema;
     const char *fallback; /* the default, as JSON */
+
+    /* Of a field that only a later version has: the default's encoding. The record holds none. */
+    const char *constant;
+    size_t constant_size;
 };
 
 struct avro {
@@ -62,3 +66,11 @@ extern const struct decoder avro_decoder;
 
 const char *avro_encode(struct compilation *c, const struct type *type, const struct node *value,
                         struct ks_buffer *out, const char **field);
+
+/* False when the field's default does not fit its type. */
+bool avro_encode_default(struct compilation *c, const struct avro_field *field,
+                         struct ks_buffer *out);
+
+/* As `add_defaults` in struct format. */
+void avro_add_defaults(struct compilation *c, const struct type *older, const struct type *later,
+                       bool from_debezium);

@@ -149,6 +149,19 @@ static void read_scalar(const struct reader *r, struct place place)
     }
 }
 
+static struct reader open_reader(struct emitter *e, const char *name, const char *bytes);
+
+static void read_default(const struct reader *r, const struct avro_field *field,
+                         const struct slot *slot)
+{
+    struct emitter *e = r->e;
+    const char *bytes = c_local(e, format(r, "%s default", field->name));
+    emit_line(e, "static const struct ks_value %s = {{.p = (const ks_u8 *)%s}, %zu, 0, 0};", bytes,
+              c_bytes(e, field->constant, field->constant_size), field->constant_size);
+    struct reader own = open_reader(e, c_local(e, "default in"), bytes);
+    read_value(&own, field->schema, slot, slot->path);
+}
+
 static void read_field(const struct reader *r, struct place record, size_t index)
 {
     const struct avro_field *field = &record.schema->fields.items[index];
@@ -156,7 +169,10 @@ static void read_field(const struct reader *r, struct place record, size_t index
     const char *path = strcmp(record.path, "$value") == 0
                            ? field->name
                            : format(r, "%s.%s", record.path, field->name);
-    read_value(r, field->schema, slot, slot ? slot->path : path);
+    if (!field->constant)
+        read_value(r, field->schema, slot, slot ? slot->path : path);
+    else if (slot)
+        read_default(r, field, slot);
 }
 
 static void read_fields(const struct reader *r, struct place record)

@@ -161,6 +161,10 @@ static bool put_record(struct encoder *e, const struct avro *schema, const struc
     ks_each(field, &schema->fields) {
         const struct node *member = node_get(value, field->name);
         const char *inner = sample_path(e->c, path, field->name);
+        if (field->constant && member)
+            return fail(e, inner, "only a later version of the schema has it");
+        if (field->constant)
+            continue;
         if (member ? !put_value(e, field->schema, member, inner) : !put_missing(e, field, inner))
             return false;
     }
@@ -301,4 +305,10 @@ const char *avro_encode(struct compilation *c, const struct type *type, const st
     bool fits = put_value(&e, type->wire, value, NULL);
     *field = fits ? NULL : e.field;
     return fits ? NULL : e.why;
+}
+
+bool avro_encode_default(struct compilation *c, const struct avro_field *field,
+                         struct ks_buffer *out)
+{
+    return put_missing(&(struct encoder){.c = c, .out = out}, field, field->name);
 }

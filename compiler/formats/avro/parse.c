@@ -194,7 +194,7 @@ static const struct avro *parse_fields(struct parser *p, struct avro *record, co
         if (!schema)
             return NULL;
         is_empty &= schema->is_empty;
-        ks_push(&p->c->arena, &record->fields, {name, schema, default_text(p, field)});
+        ks_push(&p->c->arena, &record->fields, {name, schema, .fallback = default_text(p, field)});
         ks_push(&p->c->arena, record->type->members,
                 {name, schema->type, .aliases = aliases_of(p, field)});
     }

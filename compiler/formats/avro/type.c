@@ -197,4 +197,5 @@ const struct format avro_format = {
     .parse = parse,
     .decoder = &avro_decoder,
     .encode = avro_encode,
+    .add_defaults = avro_add_defaults,
 };

@@ -7,6 +7,7 @@
 #include "compiler/plan/unchanged.h"
 #include "compiler/schema/extent.h"
 #include "compiler/targets/kafka/avro.h"
+#include "compiler/targets/kafka/framed_key.h"
 #include "runtime/base/buffer.h"
 #include "runtime/dialects/kafka/row.h"
 
@@ -84,7 +85,10 @@ static void add_key(struct lowering *l, struct write *write, const struct record
 {
     struct number encoding = l->plan->spec->sink.key;
     if (keeps_key(l, record)) {
-        add_cell(l->c, write, "key", KS_KAFKA_KEPT, "", expr_null(l->c, type_of(TYPE_NULL)));
+        framed_key_check(l->c, l->plan->spec);
+        /* The cell says only whether the bytes have to be looked at. */
+        add_cell(l->c, write, "key", KS_KAFKA_KEPT, "",
+                 expr_boolean(l->c, framed_key_is_possible(l->plan->spec)));
         return;
     }
     if (!encoding.node)
@@ -187,6 +191,8 @@ static void emit_avro(struct emitter *e, const struct expr *value)
 
 static void emit_part(struct emitter *e, const struct cell *cell)
 {
+    if (cell->column->wire == KS_KAFKA_KEPT && expr_is_true(cell->value))
+        emit_step(e, KS_STAGE_WRITE, "$key", "ks_kafka_key_is_plain(rec)");
     if (cell->column->wire == KS_KAFKA_KEPT)
         emit_line(e, "ks_kafka_keep_key(rec);");
     else if (cell->column->wire == KS_KAFKA_AVRO)

@@ -177,9 +177,10 @@ static const char *member_steps(const struct relay *r, const struct slot *record
     struct ks_strings all = {0};
     for (size_t i = 0; i < schema->fields.count; i++) {
         const struct slot *member = member_around(record, r->cells[*cell].slot);
-        const char *steps = member && (size_t)member->index == i
-                                ? steps_of(r, member, schema->fields.items[i].schema, cell)
-                                : NULL;
+        const char *steps =
+            member && (size_t)member->index == i && !schema->fields.items[i].constant
+                ? steps_of(r, member, schema->fields.items[i].schema, cell)
+                : NULL;
         if (!steps)
             return NULL;
         ks_push(&r->e->c->arena, &all, steps);
@@ -206,7 +207,7 @@ static void settle_lines(struct relay *r)
 static size_t relay_field(struct relay *r, size_t cell)
 {
     const struct slot *slot = r->cells[cell].field;
-    if (!slot || r->fields[slot->index].is_needed)
+    if (!slot || r->fields[slot->index].is_needed || r->record->fields.items[slot->index].constant)
         return 0;
 
     size_t index = (size_t)slot->index, end = cell;

@@ -20,6 +20,9 @@ enum ks_kafka_part {
     KS_KAFKA_HEADERS,
 };
 
+#define KS_FRAMED_KEY_HELP \
+    "set `key: avro` in both source and sink, or `key: bytes` in both to copy it all the same"
+
 struct ks_kafka_row {
     int64_t timestamp; /* negative when there is none */
     struct ks_value key, value;

@@ -186,7 +186,7 @@ static const struct ks_key_version key_versions[] = {
 };
 
 static const struct ks_value_version value_versions[] = {
-    {&schema_avro, visit_value, visit_explain},
+    {&schema_avro, visit_value, visit_explain, 0},
     {0},
 };
 

@@ -266,7 +266,7 @@ static const struct ks_key_version key_versions[] = {
 };
 
 static const struct ks_value_version value_versions[] = {
-    {&schema_avro, avro_value, 0},
+    {&schema_avro, avro_value, 0, 0},
     {0},
 };
 
