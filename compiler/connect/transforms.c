@@ -154,7 +154,9 @@ static const struct smt smts[] = {
     {APACHE "Cast", "cast", HAS_PART | KEEPS_NAMES, .finish = finish_cast,
      .difference = "a value that does not fit is a bad record; Connect wrapped or cut it"},
     {APACHE "ExtractField", "extract_field", HAS_PART,
-     .options = OPTIONS({"field", .shape = TEXT}, {"field.syntax.version", .shape = WORD})},
+     .options = OPTIONS({"field", .shape = TEXT}, {"field.syntax.version", .shape = WORD}),
+     .difference = "a value that lacks the field is bad. Connect made it null, as `missing: "
+                   "tombstone` does"},
     {APACHE "Flatten", "flatten", HAS_PART, .options = OPTIONS({"delimiter", .shape = EXACT})},
     {APACHE "HoistField", "hoist_field", HAS_PART, .options = OPTIONS({"field", .shape = TEXT}),
      .difference = "a tombstone stays one; Connect made a row of it"},

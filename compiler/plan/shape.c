@@ -5,6 +5,7 @@
 
 #include "compiler/expr/alias.h"
 #include "compiler/expr/lookup.h"
+#include "compiler/expr/variable.h"
 #include "compiler/formats/format.h"
 #include "compiler/plan/evolution.h"
 #include "compiler/plan/hiding.h"
@@ -144,6 +145,17 @@ static bool knows_every_value(const struct plan *plan)
     return plan->streams.count > 0;
 }
 
+/* An encoder or a server would quote such a cell when it refuses it. */
+static bool writes_a_variable(struct compilation *c, const struct plan *plan)
+{
+    ks_each(table, &plan->tables)
+        ks_each(write, &(*table)->writes)
+            ks_each(cell, &(*write)->cells)
+                if (variable_within(c, cell->value))
+                    return true;
+    return false;
+}
+
 bool plan_shape(struct compilation *c, struct plan *plan)
 {
     const struct spec *spec = plan->spec;
@@ -174,6 +186,7 @@ bool plan_shape(struct compilation *c, struct plan *plan)
         lower_stream(&l, *stream);
     }
     hiding_finish(&l);
+    plan->discreet |= writes_a_variable(c, plan);
     if (!plan->partial)
         lookup_report(c);
     if (!diag_error_count(c))

@@ -18,6 +18,8 @@ transforms:
   # Differs: a tombstone stays one; Connect made a row of it.
   - hoist_field: {field: k}
     part: key
+  # Differs: a value that lacks the field is bad. Connect made it null, as `missing: tombstone`
+  #   does.
   - extract_field: {field: k, field_syntax_version: v2}
     part: key
   - flatten

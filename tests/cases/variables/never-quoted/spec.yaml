@@ -6,6 +6,6 @@ source:
     format: json
     fields: {code: string, count: string}
 transforms:
-  - sql: SELECT CAST(count AS int32) AS n, CAST(upper('${SALT}') || code AS int32) AS code FROM t
+  - drop_if: CAST(count AS int32) < 0 OR CAST(upper('${SALT}') || code AS int32) < 0
 errors: skip
 sink: {dialect: postgres, url: "${DATABASE_URL}", table: t, create: true}

@@ -1,0 +1,1 @@
+CREATE TABLE t (id integer CHECK (id <> 2), site text, net inet);
