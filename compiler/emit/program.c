@@ -5,6 +5,7 @@
 
 #include "compiler/emit/descriptor.h"
 #include "compiler/emit/function.h"
+#include "compiler/emit/outputs.h"
 #include "compiler/emit/paths.h"
 #include "compiler/expr/variable.h"
 #include "compiler/targets/target.h"
@@ -197,6 +198,8 @@ static const char *emit_stream(struct emitter *e, const struct plan *plan,
     const char *table_list = emit_list(e, "ks_table *const", "tables", &tables, "0");
     const char *quotable = quotable_member(e, plan);
     const char *write_list = emit_writes(e, stream);
+    struct ks_strings outputs = output_entries(e, plan, stream);
+    const char *output_list = emit_list(e, "ks_output", "outputs", &outputs, "{0}");
     const char *name = c_global(e, "stream");
     ks_printf(&e->streams, "static const struct ks_stream %s = {\n    .topic = %d,\n", name,
               stream->topic);
@@ -205,8 +208,8 @@ static const char *emit_stream(struct emitter *e, const struct plan *plan,
     ks_printf(&e->streams,
               "    .keys = %s,\n"
               "    .values = %s,\n    .tombstone = %s,\n    .tables = %s,\n"
-              "    .writes = %s,\n%s};\n\n",
-              key_list, value_list, tombstone, table_list, write_list, quotable);
+              "    .writes = %s,\n    .outputs = %s,\n%s};\n\n",
+              key_list, value_list, tombstone, table_list, write_list, output_list, quotable);
     return name;
 }
 

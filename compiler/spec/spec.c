@@ -77,6 +77,8 @@ static const struct ks_setting *settings_of(struct compilation *c, const struct 
 {
     struct ks_properties settings = {0};
     add_section(c, &settings, "", spec_options, (const char *)spec, spec->sink.dialect.value);
+    if (!spec->source.group.node)
+        add(c, &settings, KS_DEFAULT_GROUP, "true");
     ks_push(&c->arena, &settings, {0});
     return settings.items;
 }

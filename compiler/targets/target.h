@@ -27,6 +27,9 @@ struct target {
     void (*finish)(struct compilation *c, struct plan *plan);
     enum tombstones tombstones; /* where the spec does not say */
 
+    /* May be NULL. What the write fills, where that is no table or topic. Offsets belong to it. */
+    const char *(*destination)(const struct plan *plan, const struct write *write);
+
     /* The rest is for a target with tables. */
     size_t max_identifier; /* in bytes */
     size_t max_columns;

@@ -98,6 +98,27 @@ struct ks_value_version {
     const struct ks_path *paths;           /* or null */
 };
 
+enum ks_routing_op {
+    KS_ROUTING_TOPIC = 1, /* the record's own */
+    KS_ROUTING_TEXT,      /* `text`, which is * for what varies from record to record */
+    KS_ROUTING_JOIN,      /* `first`, then `second` */
+    KS_ROUTING_EITHER,    /* `first` or `second` */
+    KS_ROUTING_REROUTE,   /* `first`, with `replacement` if it matches the pattern `text` */
+};
+
+/* One step of what the routers make of a topic's name. The last is the result. */
+struct ks_routing {
+    enum ks_routing_op op;
+    int first, second; /* indexes of earlier steps */
+    const char *text, *replacement;
+};
+
+/* Where records can go: a table or topic, named as in struct ks_table; a key; or a handler. */
+struct ks_output {
+    const char *name, *schema;
+    const struct ks_routing *routing; /* or null */
+};
+
 /* The code for one topic. Versions are oldest first. */
 struct ks_stream {
     int topic;         /* its index in source.topics, or -1 under topics_regex */
@@ -107,6 +128,7 @@ struct ks_stream {
     int (*tombstone)(struct ks_record *rec);
     const struct ks_table *const *tables;
     const struct ks_write *const *writes; /* to those tables */
+    const struct ks_output *outputs;
     const char *const *quotable; /* the fields that even a discreet record may quote; or null */
 };
 

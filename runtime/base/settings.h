@@ -15,6 +15,9 @@
  * binary has no spec, and goes by the working directory. */
 #define KS_SPEC_FOLDER ":folder"
 
+/* Present when the spec leaves source.group to its default. */
+#define KS_DEFAULT_GROUP ":default group"
+
 /* The first failure sticks, so a caller reads all it needs and then checks `status` once. */
 struct ks_settings {
     const struct ks_setting *list;

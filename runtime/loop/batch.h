@@ -20,6 +20,8 @@ struct ks_target {
     /* For ordering.c. */
     struct ks_write_shape *shape;
     unsigned shape_generation;
+
+    uint64_t noted_in; /* for ks_belonging_foresee: the last attempt that had a row for it */
 };
 
 struct ks_batch_row {
@@ -54,6 +56,8 @@ struct ks_advance {
     int64_t owner_epoch;
     int64_t from, to;
     int32_t leader_epoch; /* of a leader whose log reached `to`; -1 when unknown */
+    const char *note;     /* or NULL */
+    bool note_is_new;
 };
 
 /* The part of a batch that a sink sees. Rows are in the order of their records. */

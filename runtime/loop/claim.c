@@ -2,6 +2,9 @@
 
 #include <inttypes.h>
 
+#include "runtime/loop/belonging.h"
+#include "runtime/loop/recall.h"
+
 static const struct ks_partition *held_as(const struct ks_partitions *held,
                                           const struct ks_partition *partition)
 {
@@ -44,18 +47,31 @@ static void take_offset(struct ks_partition *partition, const struct ks_position
 
 /* Leaves the offset negative if the partition has never been read. */
 static void recall(const struct ks_run *run, struct ks_partition *partition,
-                   const struct ks_partition *held)
+                   const struct ks_partition *held, struct ks_arena *arena)
 {
     bool previews_backfill = run->options.dry_run && run->options.from != KS_NO_TIME;
     bool sink_knows_better = run->sink_commits && partition->group.offset >= 0;
-    if (partition->stored)
+    if (partition->stored) {
         take_offset(partition, partition->stored);
-    else if (held && !sink_knows_better)
+        if (!partition->position.topic_id)
+            partition->position.topic_id = partition->stored->topic_id;
+    } else if (held && !sink_knows_better) {
         take_offset(partition, &held->position);
-    else if (partition->group.offset >= 0 && !previews_backfill)
+        partition->is_ours = true;
+        partition->note = ks_note_parse(arena, ks_note_print(arena, &held->note));
+    } else if (partition->group.offset >= 0 && !previews_backfill) {
         take_offset(partition,
                     &(struct ks_position){.offset = partition->group.offset,
                                           .leader_epoch = partition->group.leader_epoch});
+    }
+}
+
+/* All that such a partition holds is later than the pipeline's first start. */
+static bool was_added_later(const struct ks_partitions *now, const struct ks_partition *partition)
+{
+    const struct ks_position *position = &partition->position;
+    int32_t at_first = ks_partitions_find(now, position->topic, 0)->note.partitions;
+    return !partition->end || (at_first && position->partition >= at_first);
 }
 
 static enum ks_status choose_starts(const struct ks_run *run, struct ks_kafka *kafka,
@@ -70,8 +86,7 @@ static enum ks_status choose_starts(const struct ks_run *run, struct ks_kafka *k
         struct ks_partition *partition = &now->items[i];
         if (partition->position.offset >= 0)
             continue;
-        /* All that a partition added during the run holds is later than the run's start. */
-        bool latest = run->start_at_latest && !run->revisits && partition->end;
+        bool latest = run->start_at_latest && !run->revisits && !was_added_later(now, partition);
         int64_t start = latest ? partition->log_end : partition->log_start;
         ks_partition_place(partition, at_time ? at_time[i] : start);
     }
@@ -79,13 +94,10 @@ static enum ks_status choose_starts(const struct ks_run *run, struct ks_kafka *k
 }
 
 /* What was read a moment ago may lack a commit in flight; what the claim returns does not. */
-static enum ks_status claim_stored(struct ks_run *run, struct ks_sink *sink,
+static enum ks_status claim_stored(const struct ks_run *run, struct ks_sink *sink,
                                    struct ks_partitions *now, struct ks_error *error)
 {
-    struct ks_positions positions = {0};
-    ks_each(partition, now)
-        if (partition->owned)
-            ks_push(&now->arena, &positions, partition->position);
+    struct ks_positions positions = ks_partitions_owned(now);
     if (!positions.count)
         return KS_OK;
 
@@ -95,7 +107,8 @@ static enum ks_status claim_stored(struct ks_run *run, struct ks_sink *sink,
             ks_partitions_find(now, position->topic, position->partition);
         KS_TRY(ks_partition_check_identity(partition, position, error));
         take_offset(partition, position);
-        ks_end_recede(run, partition->end, position->offset);
+        partition->note = ks_note_parse(&now->arena, position->note);
+        partition->stored_note = ks_note_hash(position->note);
     }
     return KS_OK;
 }
@@ -105,13 +118,14 @@ enum ks_status ks_claim(struct ks_run *run, struct ks_kafka *kafka, struct ks_si
                         struct ks_error *error)
 {
     bool needs_log = run->bounded;
+    KS_TRY(ks_belonging_check_all(run, sink, now, false, error));
     ks_each(partition, now) {
         KS_TRY(check(run, partition, before, error));
         if (partition->stored)
             ks_end_recede(run, partition->end, partition->stored->offset);
         if (!partition->owned)
             continue;
-        recall(run, partition, held_as(before, partition));
+        recall(run, partition, held_as(before, partition), &now->arena);
         needs_log |= partition->position.offset < 0;
     }
     if (needs_log)
@@ -119,11 +133,70 @@ enum ks_status ks_claim(struct ks_run *run, struct ks_kafka *kafka, struct ks_si
     ks_each(partition, now)
         if (partition->owned && run->bounded)
             KS_TRY(check_within_log(partition, partition->position.offset, error));
-    return run->stores_offsets ? claim_stored(run, sink, now, error) : KS_OK;
+    KS_TRY(ks_belonging_adopt(run, sink, now, error));
+    if (run->stores_offsets) {
+        KS_TRY(claim_stored(run, sink, now, error));
+        KS_TRY(ks_belonging_check_all(run, sink, now, false, error));
+        ks_each(partition, now)
+            if (partition->owned)
+                ks_end_recede(run, partition->end, partition->position.offset);
+    }
+    ks_first_ids_take(run, now);
+    return KS_OK;
+}
+
+enum ks_status ks_claim_commit(const struct ks_run *run, struct ks_kafka *kafka,
+                               const struct ks_partitions *partitions, struct ks_error *error)
+{
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
+    ks_each(partition, partitions)
+        if (partition->owned)
+            ks_partition_list(partition, run, list);
+    enum ks_status status = ks_kafka_commit(kafka, list, error);
+    rd_kafka_topic_partition_list_destroy(list);
+    return status;
+}
+
+static void reset_notes(const struct ks_run *run, struct ks_partitions *now)
+{
+    ks_each(partition, now)
+        if (partition->owned)
+            ks_belonging_reset(run, partition);
+}
+
+static bool has_other_note(struct ks_partitions *now, const struct ks_positions *wanted)
+{
+    ks_each(position, wanted)
+        if (ks_partitions_find(now, position->topic, position->partition)->stored_note !=
+            ks_note_hash(position->note))
+            return true;
+    return false;
+}
+
+enum ks_status ks_claim_notes(const struct ks_run *run, struct ks_kafka *kafka,
+                              struct ks_sink *sink, struct ks_partitions *now, bool only_if_empty,
+                              struct ks_error *error)
+{
+    ks_each(partition, now)
+        if (partition->owned)
+            recall(run, partition, NULL, &now->arena);
+    reset_notes(run, now);
+    if (only_if_empty || !run->stores_offsets)
+        KS_TRY(ks_claim_commit(run, kafka, now, error));
+
+    /* A batch that commits meanwhile keeps its note; but its writer is fenced from then on. */
+    while (run->stores_offsets) {
+        struct ks_positions wanted = ks_partitions_owned(now);
+        KS_TRY(claim_stored(run, sink, now, error));
+        if (only_if_empty || !has_other_note(now, &wanted))
+            break;
+        reset_notes(run, now);
+    }
+    return KS_OK;
 }
 
 static enum ks_status note_ends(struct ks_run *run, struct ks_kafka *kafka,
-                                struct ks_partitions *now, struct ks_error *error)
+                                struct ks_partitions *now, bool has_claimed, struct ks_error *error)
 {
     KS_TRY(ks_partitions_measure(now, kafka, error));
     ks_each(partition, now) {
@@ -138,14 +211,18 @@ static enum ks_status note_ends(struct ks_run *run, struct ks_kafka *kafka,
                            "; start the run again",
                            partition->position.topic, partition->position.partition,
                            partition->end->offset, partition->log_end);
-        ks_end_approach(run, partition->end, written);
+        /* With nothing to read, a run still claims an offset that does not say what it filled. */
+        if (has_claimed || partition->note.sink || !partition->destinations.count)
+            ks_end_approach(run, partition->end, written);
     }
     return KS_OK;
 }
 
-enum ks_status ks_audit(struct ks_run *run, struct ks_kafka *kafka, struct ks_partitions *now,
-                        const struct ks_partitions *held, struct ks_error *error)
+enum ks_status ks_audit(struct ks_run *run, struct ks_kafka *kafka, struct ks_sink *sink,
+                        struct ks_partitions *now, const struct ks_partitions *held,
+                        struct ks_error *error)
 {
+    KS_TRY(ks_belonging_check_all(run, sink, now, false, error));
     ks_each(partition, now) {
         const struct ks_partition *mine = held_as(held, partition);
         KS_TRY(check(run, partition, held, error));
@@ -157,5 +234,7 @@ enum ks_status ks_audit(struct ks_run *run, struct ks_kafka *kafka, struct ks_pa
                            "the offset of topic %s, partition %d was taken over or moved",
                            mine->position.topic, mine->position.partition);
     }
-    return run->bounded && !run->options.dry_run ? note_ends(run, kafka, now, error) : KS_OK;
+    return run->bounded && !run->options.dry_run
+               ? note_ends(run, kafka, now, held->count > 0, error)
+               : KS_OK;
 }

@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "runtime/base/clock.h"
+#include "runtime/loop/belonging.h"
 #include "runtime/loop/claim.h"
 #include "runtime/loop/feed.h"
+#include "runtime/loop/first_start.h"
 #include "runtime/loop/letter_opener.h"
 #include "runtime/loop/retry.h"
 #include "runtime/loop/spellings.h"
@@ -25,9 +27,11 @@ struct kafka_feed {
     struct ks_partitions partitions; /* as of the last claim */
     char *subscription;
 
+    bool may_join; /* ks_first_start_check has passed */
     bool starting; /* the positions have just been claimed */
     bool adrift;   /* the consumer may not be at the written positions */
     int64_t audited, committed, refresh_interval;
+    uint64_t attempts;       /* to write a batch */
     struct ks_retry leaders; /* fails while one of its partitions has none */
     int64_t leader_interval; /* meanwhile, how soon to look again */
     enum ks_status failure;  /* met while attending */
@@ -49,7 +53,7 @@ static enum ks_status commit(struct kafka_feed *self, bool wait, struct ks_error
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
     ks_each(partition, &self->partitions) {
         /* A commit beside the sink's could undo one of those, so it only records a start. */
-        bool is_due = self->run->sink_commits ? self->starting && partition->group.offset < 0
+        bool is_due = self->run->sink_commits ? self->starting && partition->is_newly_bound
                                               : partition->uncommitted || wait;
         if (partition->owned && is_due)
             ks_partition_list(partition, self->run, list);
@@ -79,7 +83,7 @@ static void show_positions(const struct kafka_feed *self)
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
     ks_each(partition, &self->partitions)
         if (partition->owned)
-            ks_partition_list(partition, self->run, list);
+            ks_position_list(&partition->position, list);
     ks_lag_note(lag, self, list);
 }
 
@@ -155,7 +159,7 @@ static enum ks_status subscribe(struct kafka_feed *self, struct ks_partitions *n
 
     rd_kafka_topic_partition_list_t *all = rd_kafka_topic_partition_list_new((int)now->count);
     ks_each(partition, now)
-        ks_partition_list(partition, self->run, all);
+        ks_position_list(&partition->position, all);
     ks_consumer_offer(&self->consumer, all);
     return KS_OK;
 }
@@ -202,7 +206,7 @@ static enum ks_status start_reading(struct kafka_feed *self, struct ks_error *er
         const struct ks_position *position = &partition->position;
         partition->taken = position->offset;
         partition->uncommitted = true;
-        ks_partition_list(partition, self->run, list);
+        ks_position_list(position, list);
         ks_log(KS_DEBUG, "reading topic %s, partition %d from offset %" PRId64, position->topic,
                position->partition, position->offset);
     }
@@ -213,12 +217,20 @@ static enum ks_status start_reading(struct kafka_feed *self, struct ks_error *er
     return status == KS_OK ? KS_OK : explain(self, status, error);
 }
 
-static bool has_unrecorded_start(const struct kafka_feed *self)
+/* Where the offsets are the group's, a start and its destination count only once they are in it. */
+static enum ks_status record_start(struct kafka_feed *self, struct ks_sink *sink,
+                                   struct ks_error *error)
 {
+    bool is_news = false;
     ks_each(partition, &self->partitions)
-        if (partition->owned && partition->group.offset < 0)
-            return !self->run->stores_offsets;
-    return false;
+        is_news |= partition->owned && partition->is_newly_bound;
+    self->starting = true;
+    enum ks_status status = commit(self, is_news && !self->run->stores_offsets, error);
+    self->starting = false;
+    KS_TRY(status);
+    return is_news ? ks_belonging_confirm(self->run, &self->consumer.kafka, sink, &self->partitions,
+                                          error)
+                   : KS_OK;
 }
 
 /* The membership is taken while the partitions are surely its own, and used until the next claim.
@@ -251,10 +263,7 @@ static enum ks_status take_over(struct kafka_feed *self, struct ks_sink *sink,
     self->last = NULL;
     show_positions(self);
     KS_TRY(start_reading(self, error));
-    self->starting = true;
-    enum ks_status status = commit(self, has_unrecorded_start(self), error);
-    self->starting = false;
-    KS_TRY(status);
+    KS_TRY(record_start(self, sink, error));
     self->adrift = false;
     ks_each(partition, &self->partitions)
         if (partition->owned)
@@ -283,9 +292,12 @@ static enum ks_status review(struct kafka_feed *self, struct ks_sink *sink,
                              struct ks_partitions *now, struct ks_error *error)
 {
     KS_TRY(ks_partitions_read(now, self->run, &self->consumer.kafka, sink, error));
+    if (!self->may_join)
+        KS_TRY(ks_first_start_check(self->run, &self->consumer.kafka, sink, now, error));
+    self->may_join = true;
     self->audited = ks_now_millis();
     if (!self->adrift && self->consumer.rebalance == KS_STEADY) {
-        KS_TRY(ks_audit(self->run, &self->consumer.kafka, now, &self->partitions, error));
+        KS_TRY(ks_audit(self->run, &self->consumer.kafka, sink, now, &self->partitions, error));
         watch_leaders(self, now);
     }
     if (self->run->stopping)
@@ -367,9 +379,11 @@ static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enu
 
 static void writing(struct ks_feed *feed, struct ks_pending *pending)
 {
+    struct kafka_feed *self = (struct kafka_feed *)feed;
     struct ks_batch *batch = &pending->batch;
     batch->advances.count = 0;
-    const struct ks_run *run = ((struct kafka_feed *)feed)->run;
+    const struct ks_run *run = self->run;
+    ks_belonging_foresee(run, &self->partitions, pending, ++self->attempts);
     if (!run->stores_offsets && !run->sink_commits)
         return;
     const struct ks_entry *entry;
@@ -386,7 +400,9 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
                                .topic_id = from->topic_id,
                                .partition = from->partition,
                                .owner_epoch = from->owner_epoch,
-                               .from = from->offset});
+                               .from = from->offset,
+                               .note = ks_note_print(&pending->arena, &partition->next_note)});
+            advance->note_is_new = ks_note_hash(advance->note) != partition->stored_note;
         }
         advance->to = entry->next_offset;
         advance->leader_epoch = entry->leader_epoch;
@@ -396,14 +412,25 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
 static void written(struct ks_feed *feed, const struct ks_pending *pending)
 {
     struct kafka_feed *self = (struct kafka_feed *)feed;
+    bool has_news = false;
     const struct ks_entry *entry;
     for (size_t i = 0; (entry = ks_pending_stretch_end(pending, i)); i++) {
         struct ks_partition *partition = entry->partition;
         partition->position.offset = entry->next_offset;
         partition->position.leader_epoch = entry->leader_epoch;
         partition->uncommitted = true;
+        has_news |= ks_belonging_settle(partition);
         ks_end_approach(self->run, partition->end, entry->next_offset);
     }
+    ks_each(advance, &pending->batch.advances)
+        ks_partitions_find(&self->partitions, advance->topic, advance->partition)->stored_note =
+            ks_note_hash(advance->note);
+
+    /* The worker itself may ask the group about these tables at the next record. */
+    struct ks_error error;
+    if (has_news && !self->run->stores_offsets && !self->run->sink_commits &&
+        commit(self, true, &error) != KS_OK)
+        ks_log(KS_DEBUG, "%s", error.text);
     show_positions(self);
 }
 

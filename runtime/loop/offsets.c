@@ -4,14 +4,15 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/loop/partitions.h"
+#include "runtime/loop/belonging.h"
+#include "runtime/loop/claim.h"
 #include "runtime/source/consumer.h"
 
 struct command {
     struct ks_run *run;
     struct ks_consumer consumer; /* never joins the group */
     struct ks_sink *sink;
-    struct ks_partitions partitions; /* a position with an offset is where one is to move */
+    struct ks_partitions partitions; /* those that are to change are `owned` */
 };
 
 static enum ks_status look(struct command *c, struct ks_error *error)
@@ -65,35 +66,46 @@ static enum ks_status aim_all(struct command *c, struct ks_error *error)
     return KS_OK;
 }
 
-/* The brokers refuse a commit from outside a group that has members. If the offsets are stored,
- * those members are fenced, go on from the new ones, and commit these themselves. */
-static enum ks_status commit(struct command *c, struct ks_error *error)
+static enum ks_status refuse_members(const struct command *c, enum ks_status status,
+                                     struct ks_error *error)
 {
-    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
-    ks_each(partition, &c->partitions)
-        if (partition->position.offset >= 0)
-            ks_partition_list(partition, c->run, list);
-    enum ks_status status = ks_kafka_commit(&c->consumer.kafka, list, error);
-    rd_kafka_topic_partition_list_destroy(list);
     if (status != KS_FENCED)
         return status;
-    if (c->run->stores_offsets)
-        return KS_OK;
     return ks_fail(error, KS_FAULT, "group %s has running members; stop them first", c->run->group);
 }
 
+/* --reset starts over, so the offsets are this spec's from then on. --set only passes records. */
 static enum ks_status move(struct command *c, struct ks_error *error)
 {
-    KS_TRY(c->run->options.reset ? aim_all(c, error) : aim_chosen(c, error));
-    struct ks_positions positions = {0};
-    ks_each(partition, &c->partitions)
-        if (partition->position.offset >= 0)
-            ks_push(&c->partitions.arena, &positions, partition->position);
+    const struct ks_run *run = c->run;
+    KS_TRY(run->options.reset ? aim_all(c, error) : aim_chosen(c, error));
+    ks_each(partition, &c->partitions) {
+        partition->owned = partition->position.offset >= 0;
+        if (run->options.reset || !partition->note.sink)
+            ks_belonging_reset(run, partition);
+    }
+    struct ks_positions positions = ks_partitions_owned(&c->partitions);
     if (!positions.count)
-        return ks_fail(error, KS_FAULT, "group %s has no offsets to move to", c->run->group);
-    if (c->run->stores_offsets)
-        KS_TRY(c->run->host->sink->offsets->move(c->sink, &positions, error));
-    KS_TRY(commit(c, error));
+        return ks_fail(error, KS_FAULT, "group %s has no offsets to move to", run->group);
+    if (run->stores_offsets)
+        KS_TRY(run->host->sink->offsets->move(c->sink, &positions, error));
+
+    /* If the offsets are stored, members are fenced, and commit the new ones themselves. */
+    enum ks_status status = ks_claim_commit(run, &c->consumer.kafka, &c->partitions, error);
+    if (status != KS_FENCED || !run->stores_offsets)
+        KS_TRY(refuse_members(c, status, error));
+    return look(c, error);
+}
+
+static enum ks_status accept_gap(struct command *c, struct ks_error *error)
+{
+    ks_each(partition, &c->partitions) {
+        KS_TRY(ks_partition_check(partition, c->run, error));
+        partition->owned = partition->stored || partition->group.offset >= 0;
+    }
+    enum ks_status status =
+        ks_claim_notes(c->run, &c->consumer.kafka, c->sink, &c->partitions, false, error);
+    KS_TRY(refuse_members(c, status, error));
     return look(c, error);
 }
 
@@ -121,6 +133,10 @@ static void show(struct command *c)
         if (ks_partition_check(partition, c->run, &problem) != KS_OK)
             ks_log(KS_WARN, "%s", problem.text);
     }
+    struct ks_error problem;
+    struct ks_sink *sink = c->run->stores_offsets ? c->sink : NULL;
+    if (ks_belonging_check_all(c->run, sink, &c->partitions, false, &problem) != KS_OK)
+        ks_log(KS_WARN, "%s", problem.text);
 }
 
 static enum ks_status carry_out(struct command *c, struct ks_error *error)
@@ -132,6 +148,8 @@ static enum ks_status carry_out(struct command *c, struct ks_error *error)
     KS_TRY(look(c, error));
     if (run->options.reset || run->options.set.count)
         KS_TRY(move(c, error));
+    if (run->options.accept_gap)
+        KS_TRY(accept_gap(c, error));
     show(c);
     return KS_OK;
 }

@@ -133,6 +133,8 @@ static const struct flag {
      "Move every partition to earliest, latest, group or a time"},
     {"--set", "TOPIC:PARTITION=OFFSET", OFFSETS, read_choice, FIELD(set),
      "Move one partition; may be repeated"},
+    {"--accept-gap", NULL, OFFSETS, read_switch, FIELD(accept_gap),
+     "Keep the offsets, for a destination that lacks the earlier records"},
     {"--log-level", "LEVEL", ALL, read_level, FIELD(log_level),
      "Log at debug, info (default), warn or error"},
     {"--log-format", "text|json", ALL, read_format, FIELD(log_json),
@@ -210,6 +212,8 @@ static const char *check_combination(const struct ks_options *options)
         return "--from and --to need --group, so that the pipeline's own offsets stay as they are";
     if (options->to != KS_NO_TIME && options->to <= options->from)
         return "--to has to be later than --from";
+    if (options->accept_gap && (options->reset || options->set.count))
+        return "--accept-gap moves no offset, so it takes no --reset or --set";
     if (options->reset && options->set.count)
         return "use either --reset or --set";
     return NULL;

@@ -47,6 +47,7 @@ struct ks_options {
     enum ks_reset reset;
     int64_t reset_time;
     KS_LIST(struct ks_offset_choice) set;
+    bool accept_gap;
 };
 
 /* Returns false for wrong usage. */

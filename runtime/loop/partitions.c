@@ -48,6 +48,9 @@ static void add_partitions(struct ks_partitions *out, const struct ks_cluster *c
 {
     ks_each(topic, &cluster->topics) {
         ks_push(&out->arena, &out->topics, topic->name);
+        struct ks_destinations destinations = {0};
+        if (run->options.command != KS_COMMAND_REPLAY && !run->options.dry_run)
+            destinations = ks_destinations_of(run, topic->name, &out->arena);
         for (int32_t i = 0; i < topic->partitions; i++)
             ks_push(&out->arena, out,
                     {.position = {.topic = topic->name,
@@ -56,6 +59,8 @@ static void add_partitions(struct ks_partitions *out, const struct ks_cluster *c
                                   .leader_epoch = -1,
                                   .cluster_id = cluster->id,
                                   .topic_id = topic->id},
+                     .destinations = destinations,
+                     .topic_partitions = topic->partitions,
                      .leaderless = topic->leaderless[i],
                      .end = map_get(&run->ends.by_partition, topic->name, i)});
     }
@@ -75,19 +80,37 @@ static rd_kafka_topic_partition_list_t *list_all(const struct ks_partitions *par
     return list;
 }
 
+static bool differ(const char *a, const char *b)
+{
+    return a && b && strcmp(a, b) != 0;
+}
+
+static enum ks_status take_committed(struct ks_partitions *partitions,
+                                     const rd_kafka_topic_partition_t *item, struct ks_error *error)
+{
+    struct ks_partition *found = ks_partitions_find(partitions, item->topic, item->partition);
+    struct ks_noted noted = ks_noted(&partitions->arena, item);
+    if (noted.format > KS_OFFSETS_FORMAT && !noted.is_mirror)
+        return ks_fail(error, KS_FAULT,
+                       "the group's offset in topic %s has a note in format %d, and this kspec "
+                       "knows formats up to %d: use the version that wrote it",
+                       item->topic, noted.format, KS_OFFSETS_FORMAT);
+    bool is_void = differ(noted.topic_id, found->position.topic_id);
+    found->group.offset = is_void ? RD_KAFKA_OFFSET_INVALID : item->offset;
+    found->group.leader_epoch = rd_kafka_topic_partition_get_leader_epoch(item);
+    found->group.tagged = noted.is_mirror && !is_void;
+    found->is_ours = noted.format && !is_void;
+    found->note = ks_note_parse(&partitions->arena, is_void ? NULL : noted.note);
+    return KS_OK;
+}
+
 static enum ks_status read_group(struct ks_partitions *partitions, struct ks_kafka *kafka,
                                  struct ks_error *error)
 {
     rd_kafka_topic_partition_list_t *list = list_all(partitions, RD_KAFKA_OFFSET_INVALID);
     enum ks_status status = ks_kafka_committed(kafka, list, error);
-    for (const rd_kafka_topic_partition_t *item = list->elems; item < list->elems + list->cnt;
-         item++) {
-        struct ks_partition *found = ks_partitions_find(partitions, item->topic, item->partition);
-        bool is_void = ks_noted_other_topic(item, found->position.topic_id);
-        found->group.offset = is_void ? RD_KAFKA_OFFSET_INVALID : item->offset;
-        found->group.leader_epoch = rd_kafka_topic_partition_get_leader_epoch(item);
-        found->group.tagged = ks_noted_mirror(item);
-    }
+    for (int i = 0; i < list->cnt && status == KS_OK; i++)
+        status = take_committed(partitions, &list->elems[i], error);
     rd_kafka_topic_partition_list_destroy(list);
     return status;
 }
@@ -100,31 +123,47 @@ static enum ks_status read_stored(struct ks_partitions *partitions, const struct
     ks_each(position, &stored) {
         struct ks_partition *found =
             ks_partitions_find(partitions, position->topic, position->partition);
-        if (found)
-            found->stored = position;
+        if (!found)
+            continue;
+        found->stored = position;
+        found->is_ours = true;
+        found->note = ks_note_parse(&partitions->arena, position->note);
     }
+    return KS_OK;
+}
+
+static enum ks_status find_all(struct ks_partitions *out, const struct ks_run *run,
+                               const struct ks_topics *topics, struct ks_kafka *kafka,
+                               struct ks_error *error)
+{
+    *out = (struct ks_partitions){0};
+    struct ks_cluster cluster;
+    KS_TRY(ks_topics_describe(topics, kafka, &out->arena, &cluster, error));
+    add_partitions(out, &cluster, run);
     return KS_OK;
 }
 
 enum ks_status ks_partitions_find_all(struct ks_partitions *out, const struct ks_run *run,
                                       struct ks_kafka *kafka, struct ks_error *error)
 {
-    *out = (struct ks_partitions){0};
-    struct ks_cluster cluster;
-    KS_TRY(ks_topics_describe(&run->reads, kafka, &out->arena, &cluster, error));
-    add_partitions(out, &cluster, run);
-    return KS_OK;
+    return find_all(out, run, &run->reads, kafka, error);
+}
+
+enum ks_status ks_partitions_read_group(struct ks_partitions *out, const struct ks_run *run,
+                                        const struct ks_topics *topics, struct ks_kafka *kafka,
+                                        struct ks_error *error)
+{
+    KS_TRY(find_all(out, run, topics, kafka, error));
+    return read_group(out, kafka, error);
 }
 
 enum ks_status ks_partitions_read(struct ks_partitions *out, const struct ks_run *run,
                                   struct ks_kafka *kafka, struct ks_sink *sink,
                                   struct ks_error *error)
 {
-    KS_TRY(ks_partitions_find_all(out, run, kafka, error));
-
     /* In this order: a copy stores an offset before it tags one, so a tagged offset with none
      * stored afterwards cannot be a race with that copy. */
-    KS_TRY(read_group(out, kafka, error));
+    KS_TRY(ks_partitions_read_group(out, run, &run->reads, kafka, error));
     return run->stores_offsets ? read_stored(out, run, sink, error) : KS_OK;
 }
 
@@ -132,6 +171,17 @@ void ks_partitions_free(struct ks_partitions *partitions)
 {
     ks_arena_free(&partitions->arena);
     *partitions = (struct ks_partitions){0};
+}
+
+struct ks_positions ks_partitions_owned(struct ks_partitions *partitions)
+{
+    struct ks_arena *arena = &partitions->arena;
+    struct ks_positions positions = {0};
+    ks_each(partition, partitions)
+        if (partition->owned)
+            ks_push(arena, &positions, partition->position)->note =
+                ks_note_print(arena, &partition->note);
+    return positions;
 }
 
 /* The offsets are in the order of the partitions. */
@@ -198,11 +248,6 @@ enum ks_status ks_partition_fail(const struct ks_partition *partition, struct ks
                    partition->position.topic, partition->position.partition, why);
 }
 
-static bool differ(const char *a, const char *b)
-{
-    return a && b && strcmp(a, b) != 0;
-}
-
 enum ks_status ks_partition_check_identity(const struct ks_partition *partition,
                                            const struct ks_position *earlier,
                                            struct ks_error *error)
@@ -240,18 +285,24 @@ enum ks_status ks_partition_check(const struct ks_partition *partition, const st
     return KS_OK;
 }
 
-void ks_partition_list(const struct ks_partition *partition, const struct ks_run *run,
-                       rd_kafka_topic_partition_list_t *list)
+rd_kafka_topic_partition_t *ks_position_list(const struct ks_position *position,
+                                             rd_kafka_topic_partition_list_t *list)
 {
-    const struct ks_position *position = &partition->position;
     rd_kafka_topic_partition_t *item =
         rd_kafka_topic_partition_list_add(list, position->topic, position->partition);
     item->offset = position->offset;
     rd_kafka_topic_partition_set_leader_epoch(item, position->leader_epoch);
-    if (run->stores_offsets)
-        ks_note_mirror(item);
-    else
-        ks_note_topic(item, position->topic_id);
+    return item;
+}
+
+void ks_partition_list(const struct ks_partition *partition, const struct ks_run *run,
+                       rd_kafka_topic_partition_list_t *list)
+{
+    struct ks_arena arena = {0};
+    (run->stores_offsets ? ks_note_mirror : ks_note_topic)(
+        ks_position_list(&partition->position, list), partition->position.topic_id,
+        ks_note_print(&arena, &partition->note));
+    ks_arena_free(&arena);
 }
 
 enum ks_status ks_ends_fix(struct ks_run *run, struct ks_partitions *partitions,

@@ -2,6 +2,7 @@
  * from these where reading goes on. */
 #pragma once
 
+#include "runtime/loop/note.h"
 #include "runtime/loop/run.h"
 #include "runtime/sinks/sink.h"
 
@@ -15,6 +16,10 @@ struct ks_partition {
         int32_t leader_epoch;
         bool tagged; /* a copy of a stored offset, by kspec */
     } group;
+    bool is_ours;        /* it has an offset, and from kspec */
+    struct ks_note note; /* of that offset; for its owner, of what has been written */
+    struct ks_destinations destinations; /* the spec's; none in a replay or a dry run */
+    int32_t topic_partitions;
     bool leaderless;
     struct ks_end *end; /* NULL if it was added during the run */
 
@@ -24,8 +29,12 @@ struct ks_partition {
 
     /* For the worker that reads it. */
     bool owned, uncommitted;
-    int64_t taken;  /* into batches; position.offset is written */
-    size_t advance; /* its place among the advances of the batch being written */
+    bool is_newly_bound;      /* before the claim it had no offset, or one for other destinations */
+    int64_t resumed_at;       /* where it last began to read */
+    int64_t taken;            /* into batches; position.offset is written */
+    size_t advance;           /* its place among the advances of the batch being written */
+    struct ks_note next_note; /* once that batch is written */
+    uint64_t stored_note;     /* the hash of the note's text in the sink */
 };
 
 struct ks_partitions {
@@ -44,10 +53,18 @@ enum ks_status ks_partitions_find_all(struct ks_partitions *out, const struct ks
 enum ks_status ks_partitions_read(struct ks_partitions *out, const struct ks_run *run,
                                   struct ks_kafka *kafka, struct ks_sink *sink,
                                   struct ks_error *error);
+
+/* Finds the partitions of any topics, with the offsets of the client's group. */
+enum ks_status ks_partitions_read_group(struct ks_partitions *out, const struct ks_run *run,
+                                        const struct ks_topics *topics, struct ks_kafka *kafka,
+                                        struct ks_error *error);
 void ks_partitions_free(struct ks_partitions *partitions);
 
 struct ks_partition *ks_partitions_find(const struct ks_partitions *partitions, const char *topic,
                                         int32_t partition);
+
+/* The positions of the owned ones, with their notes as text. */
+struct ks_positions ks_partitions_owned(struct ks_partitions *partitions);
 
 /* Asks each one's leader where its log starts and ends. */
 enum ks_status ks_partitions_measure(struct ks_partitions *partitions, struct ks_kafka *kafka,
@@ -73,7 +90,11 @@ enum ks_status ks_partition_check_identity(const struct ks_partition *partition,
 enum ks_status ks_partition_fail(const struct ks_partition *partition, struct ks_error *error,
                                  const char *format, ...) __attribute__((format(printf, 3, 4)));
 
-/* Adds its position to a list for librdkafka, tagged if the run stores offsets. */
+/* Adds a position to a list for librdkafka. */
+rd_kafka_topic_partition_t *ks_position_list(const struct ks_position *position,
+                                             rd_kafka_topic_partition_list_t *list);
+
+/* The same for a commit: with its note, and tagged if the run stores offsets. */
 void ks_partition_list(const struct ks_partition *partition, const struct ks_run *run,
                        rd_kafka_topic_partition_list_t *list);
 

@@ -48,6 +48,7 @@ struct ks_pending {
     size_t records;
     KS_LIST(size_t) stretches; /* the entries whose partition is not that of the one before */
     bool has_rejections;       /* or has had */
+    bool spans_tables;         /* or may */
     struct ks_buffer bytes;
     int64_t started; /* when the first entry came */
 

@@ -32,10 +32,10 @@ static void read_errors(struct ks_run *run, struct ks_settings *settings)
 }
 
 /* A topic is replayed like any other, under a group of its own, so no letter is written twice. */
-static enum ks_status plan_replay(struct ks_run *run, struct ks_error *error)
+static enum ks_status plan_replay(struct ks_run *run, struct ks_settings *settings)
 {
     if (run->errors.action != KS_ACTION_DEAD_LETTER)
-        return ks_fail(error, KS_FAULT,
+        return ks_fail(settings->error, KS_FAULT,
                        "there is nothing to replay: errors.action is not dead_letter");
     run->errors.max_consecutive = 0;
     run->start_at_latest = false;
@@ -43,10 +43,12 @@ static enum ks_status plan_replay(struct ks_run *run, struct ks_error *error)
     if (run->from_kafka) {
         run->reads = (struct ks_topics){0};
         ks_push(&run->arena, &run->reads.names, run->errors.topic);
-        if (!run->options.group)
+        if (run->options.group)
+            run->pipeline_group = ks_setting_text(settings, "source.group");
+        else
             run->group = ks_format(&run->arena, "%s-replay", run->group);
     }
-    return KS_OK;
+    return settings->status;
 }
 
 static void read_source(struct ks_run *run, struct ks_settings *settings)
@@ -58,6 +60,7 @@ static void read_source(struct ks_run *run, struct ks_settings *settings)
     run->group = run->options.group;
     if (run->group)
         return;
+    run->group_is_default = ks_setting_flag(settings, KS_DEFAULT_GROUP);
 
     /* An input has no offsets: its group only labels dead letters, and may be left unresolved. */
     struct ks_error ignored;
@@ -80,6 +83,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
 
     struct ks_settings settings = {.list = run->settings, .arena = &run->arena, .error = error};
     read_source(run, &settings);
+    run->pipeline_group = run->group;
     read_errors(run, &settings);
     if (options->command != KS_COMMAND_OFFSETS)
         run->variables = ks_variables_resolve(&settings, run->host->program->variables);
@@ -89,12 +93,12 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     run->batch.records = (size_t)ks_setting_number(&settings, "runtime.batch.records");
     run->batch.bytes = (size_t)ks_setting_bytes(&settings, "runtime.batch.bytes");
     run->batch.linger = ks_setting_millis(&settings, "runtime.batch.linger");
-    bool exactly_once = !is_set_to(&settings, "sink.delivery", "at_least_once");
+    bool exactly_once = run->exactly_once = !is_set_to(&settings, "sink.delivery", "at_least_once");
     KS_TRY(settings.status);
 
     bool replay = options->command == KS_COMMAND_REPLAY;
     if (replay)
-        KS_TRY(plan_replay(run, error));
+        KS_TRY(plan_replay(run, &settings));
     run->revisits = replay || options->from != KS_NO_TIME || options->to != KS_NO_TIME;
     run->bounded = run->revisits || options->until_end;
     run->stores_offsets =

@@ -38,7 +38,10 @@ struct ks_run {
     struct ks_topics topics; /* the pipeline's */
     struct ks_topics reads;  /* the same, or the dead-letter topic in a replay */
     const char *group;
+    const char *pipeline_group; /* the same, but for a replay from a topic */
+    bool group_is_default;
     bool from_kafka, start_at_latest;
+    bool exactly_once;   /* as the spec has it, whatever this run is */
     bool stores_offsets; /* in the sink, with the rows; otherwise they are the group's */
     bool sink_commits;   /* the group's offsets, in the transaction of its rows */
     bool bounded;        /* by `ends` */

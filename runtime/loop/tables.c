@@ -5,6 +5,7 @@
 #include "runtime/base/buffer.h"
 #include "runtime/dialects/identifier.h"
 #include "runtime/dialects/obstacle.h"
+#include "runtime/loop/belonging.h"
 #include "runtime/loop/spellings.h"
 
 struct name {
@@ -156,6 +157,8 @@ static enum ks_status create(struct ks_tables *tables, struct ks_sink *sink,
                              const struct ks_table *plan, const struct name *name,
                              const struct ks_live_table **live, struct ks_error *error)
 {
+    KS_TRY(ks_belonging_check_missing(tables->run, tables->kafka, sink,
+                                      (struct ks_destination){name->schema, name->table}, error));
     if (!tables->run->create)
         return ks_fail(error, KS_FAULT,
                        "table %s does not exist; create it (`kspec plan --sql` prints the DDL), or "
@@ -254,5 +257,5 @@ void ks_tables_forget(struct ks_tables *tables)
 {
     ks_tables_forget_targets(tables);
     ks_arena_free(&tables->arena);
-    *tables = (struct ks_tables){.run = tables->run, .ops = tables->ops};
+    *tables = (struct ks_tables){.run = tables->run, .ops = tables->ops, .kafka = tables->kafka};
 }

@@ -4,10 +4,11 @@
 #include "runtime/loop/run.h"
 #include "runtime/sinks/sink.h"
 
-/* Zeroed but for the first two members, it is empty and ready. */
+/* Zeroed but for the first three members, it is empty and ready. */
 struct ks_tables {
     const struct ks_run *run;
     const struct ks_table_ops *ops; /* NULL if the sink has no tables, and in a dry run */
+    struct ks_kafka *kafka;         /* the worker's consumer, or NULL */
 
     struct ks_arena arena;
     struct ks_map by_name;

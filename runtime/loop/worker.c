@@ -10,6 +10,7 @@
 #include "runtime/loop/decoder.h"
 #include "runtime/loop/feed.h"
 #include "runtime/loop/ordering.h"
+#include "runtime/loop/recall.h"
 #include "runtime/loop/retry.h"
 #include "runtime/loop/writer.h"
 #include "runtime/sinks/dry_run.h"
@@ -46,6 +47,7 @@ static bool attend(struct ks_worker *w, bool idle)
 static void submit(struct ks_worker *w, bool followed)
 {
     struct ks_pending *pending = w->flying;
+    pending->spans_tables = w->decoder.tables.by_name.count > 1;
     if (w->feed->positions)
         w->feed->positions->writing(w->feed, pending);
     pending->batch.bytes = pending->bytes.start;
@@ -347,7 +349,9 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
     KS_TRY(w->writer.kind->connect(w->writer.sink, error));
     KS_TRY(ks_decoder_start(&w->decoder, w->writer.sink, error));
     KS_TRY(ks_bad_records_open(&w->bad_records, run, index, error));
+    KS_TRY(ks_recall_first_ids(run, w->writer.sink, error));
     KS_TRY(open_feed(w, error));
+    w->decoder.tables.kafka = w->feed->kafka;
     ks_ordering_open(&w->ordering, run, w->feed);
     return KS_OK;
 }

@@ -20,6 +20,8 @@ struct ks_position {
     int32_t leader_epoch;
     int64_t owner_epoch;
     const char *cluster_id, *topic_id; /* NULL where the broker gives none */
+    const char *note;                  /* printable ASCII, which only the loop reads; or NULL */
+    const char *group;                 /* set only by `read_all` */
 };
 
 struct ks_positions {
@@ -33,12 +35,17 @@ struct ks_offset_ops {
     enum ks_status (*read)(struct ks_sink *sink, struct ks_arena *arena, struct ks_positions *out,
                            struct ks_error *error);
 
+    /* The same for every group, less the rows in a newer format. */
+    enum ks_status (*read_all)(struct ks_sink *sink, struct ks_arena *arena,
+                               struct ks_positions *out, struct ks_error *error);
+
     /* Takes the partitions over: stores those not yet stored as given, raises each owner epoch,
-     * waits out or ends any earlier owner's transaction, and rewrites `positions` as stored. */
+     * waits out or ends any earlier owner's transaction, and rewrites `positions` as stored. A
+     * row takes the given identities and note if it still has the given offset and owner epoch. */
     enum ks_status (*claim)(struct ks_sink *sink, struct ks_arena *arena,
                             struct ks_positions *positions, struct ks_error *error);
 
-    /* Overwrites the positions, identities included, and fences their owners. */
+    /* Overwrites the positions, identities and notes included, and fences their owners. */
     enum ks_status (*move)(struct ks_sink *sink, const struct ks_positions *positions,
                            struct ks_error *error);
 };
@@ -102,6 +109,10 @@ struct ks_sink_kind {
     enum ks_status (*join)(struct ks_sink *sink, const struct ks_position *first,
                            struct rd_kafka_consumer_group_metadata_s *member,
                            struct ks_error *error);
+
+    /* For a sink of topics: does one whose name matches hold a message from `time` on? */
+    enum ks_status (*holds_since)(struct ks_sink *sink, const char *pattern, int64_t time,
+                                  bool *found, struct ks_error *error);
 
     const struct ks_offset_ops *offsets;
     const struct ks_table_ops *tables;

@@ -1,43 +1,57 @@
 #include "runtime/source/offset_note.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* The numbers are those of the formats. */
-#define ANY_MIRROR "kspec/"
-#define MIRROR ANY_MIRROR "1"
-#define TOPIC "kspec-topic/1 "
+/* The format's number follows each. */
+#define MIRROR "kspec/"
+#define TOPIC "kspec-topic/"
 
-static void note(rd_kafka_topic_partition_t *offset, const char *kind, const char *detail)
+const char *ks_note_join(struct ks_arena *arena, const char *topic_id, const char *note)
 {
-    offset->metadata_size = strlen(kind) + strlen(detail);
+    return note ? ks_format(arena, "%s;%s", topic_id ? topic_id : "", note) : topic_id;
+}
+
+void ks_note_split(struct ks_arena *arena, const char *joined, const char **topic_id,
+                   const char **note)
+{
+    size_t size = joined ? strcspn(joined, ";") : 0;
+    *topic_id = size ? ks_strndup(arena, joined, size) : NULL;
+    *note = joined && joined[size] ? ks_strdup(arena, joined + size + 1) : NULL;
+}
+
+static void set_metadata(rd_kafka_topic_partition_t *offset, const char *kind, const char *topic_id,
+                         const char *note)
+{
+    struct ks_arena arena = {0};
+    const char *joined = ks_note_join(&arena, topic_id, note);
+    const char *text = ks_format(&arena, "%s%d %s", kind, KS_OFFSETS_FORMAT, joined ? joined : "");
+    offset->metadata_size = strlen(text);
     offset->metadata = rd_kafka_mem_malloc(NULL, offset->metadata_size + 1);
-    snprintf(offset->metadata, offset->metadata_size + 1, "%s%s", kind, detail);
+    memcpy(offset->metadata, text, offset->metadata_size + 1);
+    ks_arena_free(&arena);
 }
 
-static bool holds(const rd_kafka_topic_partition_t *offset, size_t at, const char *text)
+void ks_note_mirror(rd_kafka_topic_partition_t *offset, const char *topic_id, const char *note)
 {
-    return offset->metadata_size >= at + strlen(text) &&
-           memcmp((const char *)offset->metadata + at, text, strlen(text)) == 0;
+    set_metadata(offset, MIRROR, topic_id, note);
 }
 
-void ks_note_mirror(rd_kafka_topic_partition_t *offset)
+void ks_note_topic(rd_kafka_topic_partition_t *offset, const char *topic_id, const char *note)
 {
-    note(offset, MIRROR, "");
+    set_metadata(offset, TOPIC, topic_id, note);
 }
 
-bool ks_noted_mirror(const rd_kafka_topic_partition_t *offset)
+struct ks_noted ks_noted(struct ks_arena *arena, const rd_kafka_topic_partition_t *offset)
 {
-    return holds(offset, 0, ANY_MIRROR);
-}
-
-void ks_note_topic(rd_kafka_topic_partition_t *offset, const char *topic_id)
-{
-    if (topic_id)
-        note(offset, TOPIC, topic_id);
-}
-
-bool ks_noted_other_topic(const rd_kafka_topic_partition_t *offset, const char *topic_id)
-{
-    return topic_id && holds(offset, 0, TOPIC) && !holds(offset, strlen(TOPIC), topic_id);
+    const char *text =
+        offset->metadata_size ? ks_strndup(arena, offset->metadata, offset->metadata_size) : "";
+    struct ks_noted noted = {.is_mirror = strncmp(text, MIRROR, strlen(MIRROR)) == 0};
+    if (!noted.is_mirror && strncmp(text, TOPIC, strlen(TOPIC)) != 0)
+        return noted;
+    char *rest;
+    noted.format = (int)strtol(strchr(text, '/') + 1, &rest, 10);
+    if (*rest == ' ' && noted.format <= KS_OFFSETS_FORMAT)
+        ks_note_split(arena, rest + 1, &noted.topic_id, &noted.note);
+    return noted;
 }

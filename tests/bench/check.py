@@ -14,7 +14,10 @@ SPECS, ROUNDS = 100, 5
 def run():
     with tempfile.TemporaryDirectory() as folder, Kspec(folder, tool=RELEASE) as kspec:
         for number, name in zip(range(SPECS), itertools.cycle(specs.names()), strict=False):
-            shutil.copytree(specs.SPECS / name, kspec.folder / f"{name}-{number}")
+            spec = (
+                shutil.copytree(specs.SPECS / name, kspec.folder / f"{name}-{number}") / "spec.yaml"
+            )
+            spec.write_text(spec.read_text().replace(f"name: {name}", f"name: {name}-{number}", 1))
 
         def check():
             assert kspec("check", "--offline", folder).stdout.count(": ok") == SPECS

@@ -71,7 +71,7 @@ def test_readme(kspec, producer, topic, db):
 
 @pytest.mark.apache_kafka("looking offsets up by time")
 def test_offsets(kspec, producer, topic, db):
-    text = (ROOT / "docs/running.md").read_text().replace("orders", topic)
+    text = (ROOT / "docs/offsets.md").read_text().replace("orders", topic)
     source = {"brokers": "${KAFKA_BROKERS}", "topics": topic, "value": "string"}
     sink = {"dialect": "postgres", "url": "${DATABASE_URL}", "create": True}
     producer.produce(topic, ["an order"] * 1250)

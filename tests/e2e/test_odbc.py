@@ -311,8 +311,8 @@ def test_an_owner_that_was_passed_over_is_fenced(kspec, odbc, producer, topic):
     running.stop()
     assert odbc.rows("id") == [(number,) for number in (0, 1, 2, 3, 4, 8, 9)]
 
-    odbc.execute(f'UPDATE "KSPEC_OFFSETS" SET "FORMAT_VERSION" = 2 {mine}', odbc.group)
-    assert "in format 2" in kspec("run", path, "--until-end", expect=1).stderr
+    odbc.execute(f'UPDATE "KSPEC_OFFSETS" SET "FORMAT_VERSION" = 1000 {mine}', odbc.group)
+    assert "in format 1000" in kspec("run", path, "--until-end", expect=1).stderr
 
 
 @pytest.fixture

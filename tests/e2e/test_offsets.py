@@ -1,8 +1,9 @@
 """Where a pipeline starts, when it refuses to guess, and moving it by hand."""
 
 import pytest
+from confluent_kafka.admin import NewPartitions
 
-from tests.support.process import unique
+from tests.support.process import PATIENCE, unique, wait_until
 
 DAY = 24 * 60 * 60 * 1000
 NEW_YEAR = 4102444800000  # 2100-01-01: too young for the broker's retention to delete.
@@ -47,6 +48,21 @@ def test_a_group_that_another_consumer_moved_on_stops_it(numbered, kafka, kspec)
     offsets(numbered, spec, "--reset", "group")
     kspec("run", spec, "--until-end")
     assert numbered.stored() == [0, 1, 2, 6, 7]
+
+
+@pytest.mark.apache_kafka("adding partitions")
+@pytest.mark.parametrize("delivery", ["exactly_once", "at_least_once"])
+def test_a_partition_added_meanwhile_is_read_whole(numbered, kafka, delivery):
+    program = numbered.program(source={"start": "latest"}, sink={"delivery": delivery})
+    numbered.send(2)
+    program.run("--until-end")
+    topic, numbered.partitions = numbered.topic, 2
+    kafka.admin.create_partitions([NewPartitions(topic, 2)])[topic].result(PATIENCE)
+    client = numbered.producer.kafka
+    wait_until(lambda: len(client.list_topics(topic, PATIENCE).topics[topic].partitions) == 2)
+    numbered.send(2)
+    program.run("--until-end")
+    assert numbered.stored() == [2, 3]
 
 
 def test_a_lost_database_stops_it(numbered, db, kspec):

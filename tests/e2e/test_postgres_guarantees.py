@@ -161,8 +161,8 @@ def test_a_role_needs_no_right_to_create_tables_that_are_there(pipeline, kspec, 
 def test_offsets_in_a_newer_format_are_left_alone(pipeline, db):
     pipeline.produce(0)
     pipeline.drain()
-    db.execute("UPDATE kspec_offsets SET format_version = 2")
-    assert "format 2" in pipeline.drain(expect=1).stderr
+    db.execute("UPDATE kspec_offsets SET format_version = 1000")
+    assert "format 1000" in pipeline.drain(expect=1).stderr
     assert db.query(POSITION) == [(1, 1)]
 
 

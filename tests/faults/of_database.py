@@ -1,5 +1,6 @@
 """Faults of PostgreSQL, and of the way to it. Each returns whether it was seen to take effect."""
 
+from tests.faults.run import SURGE
 from tests.faults.servers import Replica, filled, small_disk
 from tests.faults.sinks import TABLE
 from tests.support.postgres import DDL_LOCK, USER
@@ -134,14 +135,23 @@ def alter_table(run):
 
 
 def race_to_create(run):
-    """The table goes away, and two copies are held at the point of creating it."""
+    """The table goes away, which stops every copy. The gap is accepted, and two new copies are
+    held at the point of creating it."""
     waiting = """SELECT count(DISTINCT application_name) FROM pg_stat_activity
                  WHERE wait_event = 'advisory'"""
     run.victim()
+    run.surge()
+    run.sink.retire(run.progress)
+    stopped = list(run.fleet.copies)
+    for copy in stopped:
+        run.large.send(SURGE)
+        assert "--accept-gap" in copy.process.wait(expect=1).stderr, copy.process
+        run.fleet.remove(copy)
+    run.program.run("offsets", "--accept-gap", env={"DATABASE_URL": run.db.url})
     with run.db.connect() as gate:
         gate.execute("SELECT pg_advisory_xact_lock(%s::int, %s::int)", DDL_LOCK)
-        run.surge()
-        run.sink.retire(run.progress)
+        for _ in stopped:
+            run.fleet.add()
         raced = run.sees(lambda: run.db.value(waiting) > 1)
     run.wait(lambda: run.db.count(TABLE), "a new table")
     return raced

@@ -6,6 +6,7 @@
 #include "compiler/cli/command.h"
 #include "compiler/cli/files.h"
 #include "compiler/cli/job/access.h"
+#include "compiler/cli/job/groups.h"
 #include "compiler/cli/job/job.h"
 #include "runtime/base/buffer.h"
 
@@ -19,7 +20,8 @@ static void print_summary(const struct job *job)
 }
 
 static enum ks_exit check_spec(const struct arguments *arguments, const char *path,
-                               struct proposals proposals, struct diag_report *report)
+                               struct proposals proposals, struct groups *groups,
+                               struct diag_report *report)
 {
     struct job job = job_new(arguments, path);
     job.proposals = proposals;
@@ -29,6 +31,8 @@ static enum ks_exit check_spec(const struct arguments *arguments, const char *pa
         access_check(&job);
     if (has_plan)
         job_check_subjects(&job);
+    if (job.plan.spec)
+        groups_add(groups, &job);
     enum ks_exit code = job_exit_code(&job);
     if (code == KS_EXIT_OK && arguments_get(arguments, "--deny-warnings") &&
         diag_warning_count(&job.c))
@@ -79,10 +83,11 @@ static enum ks_exit check(struct arguments *arguments)
 
     struct ks_buffer document = {0};
     struct diag_report report = {.format = (enum diag_format)format, .out = &document};
+    struct groups groups = {.arena = &arguments->arena};
     enum ks_exit worst = KS_EXIT_OK;
     diag_report_begin(&report);
     ks_each(spec, &specs) {
-        enum ks_exit code = check_spec(arguments, *spec, proposals, &report);
+        enum ks_exit code = check_spec(arguments, *spec, proposals, &groups, &report);
         worst = code > worst ? code : worst;
     }
     diag_report_end(&report);

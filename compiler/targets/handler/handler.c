@@ -1,5 +1,7 @@
 #include "compiler/targets/handler/handler.h"
 
+#include <string.h>
+
 #include "compiler/emit/emit.h"
 #include "compiler/plan/lowering.h"
 #include "compiler/plan/unchanged.h"
@@ -125,12 +127,19 @@ static void emit_row(struct emitter *e, const struct write *write)
     emit_packing(e, cell->value, ks_shape_parse(&e->c->arena, cell->column->sql_type));
 }
 
+static const char *destination(const struct plan *plan, const struct write *write)
+{
+    (void)write;
+    return basename(plan->spec->sink.handler.value);
+}
+
 const struct target handler_target = {
     .name = "c",
     .sink = "ks_handler_sink",
     .emit_row = emit_row,
     .lower = lower,
     .finish = finish,
+    .destination = destination,
     .tombstones = TOMBSTONES_DELETE,
     .max_identifier = sizeof "record",
 };

@@ -5,10 +5,6 @@
 
 #define KS_ODBC_OFFSETS_TABLE "KSPEC_OFFSETS"
 
-enum {
-    KS_ODBC_OFFSETS_FORMAT = 1,
-};
-
 /* The quoted names of those columns, from a list that ends with -1; of the primary key's. */
 struct ks_strings ks_odbc_names(struct ks_arena *arena, const struct ks_table *plan,
                                 const short *indexes);

@@ -6,11 +6,6 @@
 
 #define KS_PG_OFFSETS_TABLE "kspec_offsets"
 
-/* What format_version holds in each row of kspec's own tables. */
-enum {
-    KS_PG_OFFSETS_FORMAT = 1,
-};
-
 struct ks_strings ks_pg_create_table(struct ks_arena *arena, const char *schema, const char *name,
                                      const struct ks_table *plan);
 

@@ -10,6 +10,7 @@
 #include "runtime/registry/subject.h"
 #include "runtime/sinks/kafka/refusals.h"
 #include "runtime/sinks/sink.h"
+#include "runtime/source/record_times.h"
 #include "runtime/source/topic_policy.h"
 #include "runtime/source/topics.h"
 
@@ -250,6 +251,17 @@ static enum ks_status write_batch(struct ks_sink *sink, struct ks_batch *batch,
     return status;
 }
 
+static enum ks_status holds_since(struct ks_sink *sink, const char *pattern, int64_t time,
+                                  bool *found, struct ks_error *error)
+{
+    *found = false;
+    if (refuse_own_input(sink, pattern, error) != KS_OK) /* no message of ours has gone there */
+        return KS_OK;
+    if (!sink->producer.kafka.rk)
+        KS_TRY(connect_sink(sink, error));
+    return ks_has_record_since(&sink->producer.kafka, pattern, time, found, error);
+}
+
 const struct ks_sink_kind ks_kafka_sink = {
     .name = "kafka",
     .open = open_sink,
@@ -258,4 +270,5 @@ const struct ks_sink_kind ks_kafka_sink = {
     .write = write_batch,
     .print_row = ks_kafka_print_row,
     .join = join,
+    .holds_since = holds_since,
 };

@@ -228,7 +228,7 @@ enum ks_status ks_producer_commit(struct ks_producer *producer, const struct ks_
             rd_kafka_topic_partition_list_add(offsets, advance->topic, advance->partition);
         item->offset = advance->to;
         rd_kafka_topic_partition_set_leader_epoch(item, advance->leader_epoch);
-        ks_note_topic(item, advance->topic_id);
+        ks_note_topic(item, advance->topic_id, advance->note);
     }
     rd_kafka_error_t *failure =
         rd_kafka_send_offsets_to_transaction(rk, offsets, member, KS_KAFKA_TIMEOUT);

@@ -1,4 +1,6 @@
-/* The table kspec_offsets: where each partition stands, and which owner may move it. */
+/* The table kspec_offsets: where each partition stands, and which owner may move it.
+ *
+ * The note shares the column topic_id, since a role that does not own the table can add none. */
 #include <string.h>
 
 #include "runtime/base/log.h"
@@ -7,13 +9,14 @@
 #include "runtime/sinks/postgres/errors.h"
 #include "runtime/sinks/postgres/postgres.h"
 #include "runtime/sinks/postgres/results.h"
+#include "runtime/source/offset_note.h"
 
 /* How long an earlier owner has to finish its transaction. */
 #define PATIENCE "5s"
 
 #define POSITION                                                                       \
     "topic, partition, next_offset, leader_epoch, owner_epoch, cluster_id, topic_id, " \
-    "format_version"
+    "format_version, group_id"
 
 static const char *table_of(struct ks_sink *sink)
 {
@@ -34,15 +37,17 @@ static struct ks_positions positions_in(struct ks_pg_link *link, const PGresult 
         position->leader_epoch = (int32_t)ks_pg_next_number(&fields);
         position->owner_epoch = ks_pg_next_number(&fields);
         position->cluster_id = ks_pg_next_text(&fields, arena);
-        position->topic_id = ks_pg_next_text(&fields, arena);
+        ks_note_split(arena, ks_pg_next(&fields), &position->topic_id, &position->note);
         ks_pg_check_format(link, KS_PG_OFFSETS_TABLE, ks_pg_next_number(&fields),
-                           KS_PG_OFFSETS_FORMAT);
+                           KS_OFFSETS_FORMAT);
+        position->group = ks_pg_next_text(&fields, arena);
     }
     return positions;
 }
 
+/* `group` is NULL for all. */
 static struct ks_positions select_positions(struct ks_sink *sink, struct ks_arena *arena,
-                                            bool create)
+                                            const char *group, bool create)
 {
     struct ks_pg_link *link = &sink->link;
     const char *ddl = create ? ks_pg_create_offsets(&link->arena, sink->own_schema) : NULL;
@@ -50,9 +55,10 @@ static struct ks_positions select_positions(struct ks_sink *sink, struct ks_aren
         sink->has_offsets = ks_pg_own_table(sink, KS_PG_OFFSETS_TABLE, ddl);
     if (!sink->has_offsets)
         return (struct ks_positions){0};
-    const PGresult *result =
-        ks_pg_query(link, "SELECT " POSITION " FROM %s WHERE group_id = %L ORDER BY 1, 2",
-                    table_of(sink), sink->group);
+    const char *which = group ? ks_pg_sql(&link->arena, "group_id = %L", group)
+                              : ks_pg_sql(&link->arena, "format_version <= %d", KS_OFFSETS_FORMAT);
+    const PGresult *result = ks_pg_query(link, "SELECT " POSITION " FROM %s WHERE %s ORDER BY 1, 2",
+                                         table_of(sink), which);
     return positions_in(link, result, arena);
 }
 
@@ -60,22 +66,30 @@ static enum ks_status read_positions(struct ks_sink *sink, struct ks_arena *aren
                                      struct ks_positions *out, struct ks_error *error)
 {
     ks_pg_start(&sink->link, error);
-    *out = select_positions(sink, arena, false);
+    *out = select_positions(sink, arena, sink->group, false);
     return ks_pg_end(&sink->link);
 }
 
-/* As rows of kspec_offsets that nobody has owned before. */
+static enum ks_status read_all(struct ks_sink *sink, struct ks_arena *arena,
+                               struct ks_positions *out, struct ks_error *error)
+{
+    ks_pg_start(&sink->link, error);
+    *out = select_positions(sink, arena, NULL, false);
+    return ks_pg_end(&sink->link);
+}
+
+/* As rows of kspec_offsets, each with its next owner. */
 static const char *new_rows(struct ks_sink *sink, const struct ks_positions *positions)
 {
     struct ks_arena *arena = &sink->link.arena;
     struct ks_strings rows = {0};
     ks_each(p, positions)
         ks_push(arena, &rows,
-                ks_pg_sql(arena, "(%L, %L, %d, %D::bigint, %d, 1, %L, %L, %d)", sink->group,
-                          p->topic, p->partition, p->offset, p->leader_epoch, p->cluster_id,
-                          p->topic_id, KS_PG_OFFSETS_FORMAT));
-    return ks_pg_sql(arena, "(VALUES %s) AS given (group_id, " POSITION ")",
-                     ks_join(arena, &rows, ", "));
+                ks_pg_sql(arena, "(%L, %d, %D::bigint, %d, %D::bigint, %L, %L, %d, %L)", p->topic,
+                          p->partition, p->offset, p->leader_epoch, p->owner_epoch + 1,
+                          p->cluster_id, ks_note_join(arena, p->topic_id, p->note),
+                          KS_OFFSETS_FORMAT, sink->group));
+    return ks_pg_sql(arena, "(VALUES %s) AS given (" POSITION ")", ks_join(arena, &rows, ", "));
 }
 
 /* ON CONFLICT locks each row and reads it anew, as FOR UPDATE would, so it sees a commit that was
@@ -87,9 +101,10 @@ static const PGresult *raise_epochs(struct ks_sink *sink, const char *rows, cons
     ks_pg_do(link, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
     ks_pg_do(link, "SET LOCAL lock_timeout = '" PATIENCE "'");
     return ks_pg_query(link,
-                       "INSERT INTO %s AS o (group_id, " POSITION ") SELECT * FROM %s"
+                       "INSERT INTO %s AS o (" POSITION ") SELECT * FROM %s"
                        " ORDER BY topic, partition ON CONFLICT (group_id, topic, partition)"
-                       " DO UPDATE SET owner_epoch = o.owner_epoch + 1, updated_at = now(), %s"
+                       " DO UPDATE SET owner_epoch = o.owner_epoch + 1, updated_at = now(),"
+                       " format_version = greatest(o.format_version, excluded.format_version), %s"
                        " RETURNING " POSITION,
                        table_of(sink), rows, assignments);
 }
@@ -120,7 +135,8 @@ static const PGresult *take_over(struct ks_sink *sink, const struct ks_positions
                                  const char *assignments)
 {
     struct ks_pg_link *link = &sink->link;
-    select_positions(sink, &link->arena, true); /* refuses a format that is not ours to change */
+    select_positions(sink, &link->arena, sink->group,
+                     true); /* refuses a format that is not ours to change */
     if (!positions->count || link->status)
         return NULL;
     const char *rows = new_rows(sink, positions);
@@ -138,7 +154,9 @@ static enum ks_status claim(struct ks_sink *sink, struct ks_arena *arena,
     ks_pg_start(&sink->link, error);
     const PGresult *result = take_over(sink, positions,
                                        "cluster_id = coalesce(o.cluster_id, excluded.cluster_id),"
-                                       " topic_id = coalesce(o.topic_id, excluded.topic_id)");
+                                       " topic_id = CASE WHEN (o.next_offset, o.owner_epoch + 1)"
+                                       " = (excluded.next_offset, excluded.owner_epoch)"
+                                       " THEN excluded.topic_id ELSE o.topic_id END");
     struct ks_positions stored = positions_in(&sink->link, result, arena);
     ks_each(position, positions)
         ks_each(row, &stored)
@@ -158,7 +176,7 @@ static enum ks_status move(struct ks_sink *sink, const struct ks_positions *posi
 }
 
 const struct ks_offset_ops ks_pg_offset_ops = {
-    .read = read_positions, .claim = claim, .move = move};
+    .read = read_positions, .read_all = read_all, .claim = claim, .move = move};
 
 void ks_pg_advance(struct ks_sink *sink, const struct ks_batch *batch)
 {
@@ -168,16 +186,19 @@ void ks_pg_advance(struct ks_sink *sink, const struct ks_batch *batch)
     struct ks_strings rows = {0};
     ks_each(a, &batch->advances)
         ks_push(arena, &rows,
-                ks_pg_sql(arena, "(%L, %d, %D, %D, %D, %d)", a->topic, a->partition, a->owner_epoch,
-                          a->from, a->to, a->leader_epoch));
+                ks_pg_sql(arena, "(%L, %d, %D, %D, %D, %d, %L)", a->topic, a->partition,
+                          a->owner_epoch, a->from, a->to, a->leader_epoch,
+                          a->note_is_new ? ks_note_join(arena, a->topic_id, a->note) : NULL));
     struct ks_pg_command command = {
-        .sql = ks_pg_sql(arena,
-                         "UPDATE %s AS o"
-                         " SET next_offset = a.next, leader_epoch = a.leader, updated_at = now()"
-                         " FROM (VALUES %s) AS a (topic, partition, owner, last, next, leader)"
-                         " WHERE (o.group_id, o.topic, o.partition, o.owner_epoch, o.next_offset)"
-                         " = (%L, a.topic, a.partition, a.owner, a.last)",
-                         table_of(sink), ks_join(arena, &rows, ", "), sink->group),
+        .sql =
+            ks_pg_sql(arena,
+                      "UPDATE %s AS o"
+                      " SET next_offset = a.next, leader_epoch = a.leader, updated_at = now(),"
+                      " topic_id = coalesce(a.noted, o.topic_id)"
+                      " FROM (VALUES %s) AS a (topic, partition, owner, last, next, leader, noted)"
+                      " WHERE (o.group_id, o.topic, o.partition, o.owner_epoch, o.next_offset)"
+                      " = (%L, a.topic, a.partition, a.owner, a.last)",
+                      table_of(sink), ks_join(arena, &rows, ", "), sink->group),
         .tag = ks_format(arena, "UPDATE %zu", rows.count),
         .otherwise = KS_FENCED,
         .complaint = "the stored offsets have moved, or have a new owner",

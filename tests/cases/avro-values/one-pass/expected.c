@@ -215,6 +215,11 @@ static const struct ks_write *const writes[] = {
     0,
 };
 
+static const struct ks_output outputs[] = {
+    {"t", 0, 0},
+    {0},
+};
+
 static const struct ks_stream stream = {
     .topic = 0,
     .keys = key_versions,
@@ -222,6 +227,7 @@ static const struct ks_stream stream = {
     .tombstone = tombstone,
     .tables = tables,
     .writes = writes,
+    .outputs = outputs,
     .quotable = quotable_fields,
 };
 
@@ -262,6 +268,7 @@ static const struct ks_setting settings[] = {
     {"runtime.batch.records", "40000"},
     {"runtime.batch.bytes", "16MiB"},
     {"runtime.batch.linger", "50ms"},
+    {":default group", "true"},
     {0},
 };
 

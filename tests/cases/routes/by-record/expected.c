@@ -281,6 +281,11 @@ static const struct ks_write *const writes[] = {
     0,
 };
 
+static const struct ks_output outputs[] = {
+    {"t", 0, 0},
+    {0},
+};
+
 static const struct ks_stream stream = {
     .topic = 0,
     .keys = key_versions,
@@ -288,6 +293,7 @@ static const struct ks_stream stream = {
     .tombstone = tombstone,
     .tables = tables,
     .writes = writes,
+    .outputs = outputs,
 };
 
 static const struct ks_stream *const streams[] = {
@@ -328,6 +334,7 @@ static const struct ks_setting settings[] = {
     {"runtime.batch.records", "40000"},
     {"runtime.batch.bytes", "16MiB"},
     {"runtime.batch.linger", "50ms"},
+    {":default group", "true"},
     {0},
 };
 
