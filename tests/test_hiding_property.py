@@ -278,7 +278,7 @@ def tables_of(db, name):
 
 
 def run(kspec, db, pipeline, compiler):
-    """Returns whether it ran."""
+    """Returns what a refusal said, or None if the pipeline ran."""
     spec = pipeline.spec()
     flags = ["--input", "-", "--compiler", compiler, "--log-level", "debug"]
     flags += [] if pipeline.dialect == "postgres" else ["--dry-run"]
@@ -293,10 +293,9 @@ def run(kspec, db, pipeline, compiler):
     written = "\n".join([process.stdout, process.stderr, *rows])
     assert not [each for each in spellings(MARKER) if each in written], f"{story}\n{rows}"
     if process.returncode:
-        assert LEAK.search(process.stderr), f"refused for another reason\n{story}"
-        return False
+        return story
     assert "bad record" in process.stderr and (process.stdout or rows), story
-    return True
+    return None
 
 
 @pytest.mark.parametrize(
@@ -305,5 +304,8 @@ def run(kspec, db, pipeline, compiler):
     ids=["tcc", "cc"],
 )
 def test_a_marker_stays_hidden(kspec, db, compiler, seeds):
-    ran = [run(kspec, db, Pipeline(kspec, seed), compiler) for seed in seeds]
-    assert sum(ran) > len(ran) / 2
+    outcomes = [run(kspec, db, Pipeline(kspec, seed), compiler) for seed in seeds]
+    refusals = [each for each in outcomes if each]
+    for refusal in refusals:
+        assert LEAK.search(refusal), f"refused for another reason\n{refusal}"
+    assert len(refusals) < len(outcomes) / 2

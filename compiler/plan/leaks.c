@@ -298,23 +298,56 @@ static void check_kept_header(const struct inspection *in, const struct hidden *
            ks_format(&in->c->arena, "add `- drop_headers: %s` after this", name));
 }
 
+static bool keeps_copy(const struct inspection *in, const struct hidden *hidden,
+                       const struct expr *part)
+{
+    const struct ingredients *ingredients = ingredients_of(in, part);
+    ks_each(ingredient, ingredients)
+        if (is_a_copy(hidden, ingredient) && reveals(in, hidden, &(struct output){0}, ingredient))
+            return true;
+    return false;
+}
+
 /* Is the field written in the clear because the spec says so? Then it is not hidden at all. */
 static bool is_public(const struct inspection *in, const struct hidden *hidden)
 {
-    bool is_copied = hidden_is_copied(in->c, hidden);
+    if (hidden_is_copied(in->c, hidden) &&
+        (keeps_copy(in, hidden, in->record->value) ||
+         (hidden->in_key && keeps_copy(in, hidden, in->record->key))))
+        return true;
     ks_each(output, &in->outputs) {
         const struct ingredients *ingredients = ingredients_of(in, output->value);
         ks_each(ingredient, ingredients) {
             bool is_part = place_holds(hidden->place, ingredient->place) &&
                            !place_is(hidden->place, ingredient->place);
-            if (output->is_payload || is_part || !reveals(in, hidden, output, ingredient))
-                continue;
-            if ((is_copied && is_a_copy(hidden, ingredient)) || is_moved(in, hidden, ingredient) ||
-                is_named_key(in, hidden, output))
+            if (!output->is_payload && !is_part && reveals(in, hidden, output, ingredient) &&
+                (is_moved(in, hidden, ingredient) || is_named_key(in, hidden, output)))
                 return true;
         }
     }
     return false;
+}
+
+/* A mask is a constant, so each write would land on the row of the one before. */
+static void check_masked_keys(const struct inspection *in, const struct hidden *hidden)
+{
+    bool is_key = false;
+    ks_each(output, &in->outputs) {
+        if (!output->key_field)
+            continue;
+        const struct ingredients *ingredients = ingredients_of(in, output->value);
+        ks_each(ingredient, ingredients)
+            if (!ingredient_is_absent_when(ingredient, hidden->when))
+                return;
+        is_key |= same_column(in, output->key_field, hidden->name);
+    }
+    if (is_key && hidden->how == MASKED)
+        diag_help(in->c,
+                  diag_error(in->c, hidden->span, DIAG_MASKED_KEY,
+                             "\"%s\" is the rows' key, and a mask gives them all the same one",
+                             hidden->name),
+                  "hash it instead, with `sql: SELECT *, sha256(CAST(%s AS string)) AS %s`",
+                  hidden->name, hidden->name);
 }
 
 static void check_outputs(struct inspection *in, const struct hidden *hidden)
@@ -342,15 +375,19 @@ static void add_secret(const struct inspection *in, const char *place)
     ks_push(&in->c->arena, secrets, place);
 }
 
-static void list_in_plan(const struct inspection *in, const struct hidden *hidden)
+static void add_secrets(const struct inspection *in, const struct hidden *hidden)
 {
-    struct plan *plan = in->l->plan;
-    const char *field = place_name(hidden->place);
     add_secret(in, hidden->place);
     ks_each(namesake, &hidden->namesakes)
         add_secret(in, *namesake);
     if (in->l->key->type->kind != TYPE_STRUCT) /* it has no name to tell it from the field */
         add_secret(in, "$key");
+}
+
+static void list_in_plan(const struct inspection *in, const struct hidden *hidden)
+{
+    struct plan *plan = in->l->plan;
+    const char *field = place_name(hidden->place);
     ks_each(listed, &plan->hidden)
         if (listed->span.start == hidden->span.start && strcmp(listed->field, field) == 0)
             return;
@@ -370,7 +407,11 @@ static void check_all(struct inspection *in)
             continue;
         check_outputs(in, hidden);
         check_kept_header(in, hidden);
+        check_masked_keys(in, hidden);
         read_copied_key(in);
+        add_secrets(in, hidden);
+        if (in->record->is_removal) /* it writes too little to tell what is public */
+            continue;
         list_in_plan(in, hidden);
         if (!hidden->in_key && !hidden->when)
             ks_push(&in->c->arena, &l->hiding->precedents, {l->stream, l->route, hidden});
