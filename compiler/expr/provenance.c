@@ -5,6 +5,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum {
+    MAX_COMPARED = 10000 /* nodes of two conditions */
+};
+
 static const char VALUE[] = "$value";
 
 const char *place_beyond(const char *outer, const char *inner)
@@ -43,18 +47,46 @@ const char *place_of_leaf(struct compilation *c, const struct expr *leaf)
     return leaf->slot ? place_of(c, leaf->slot) : leaf->origin;
 }
 
-const struct expr *provenance_label(struct provenance *p, const struct expr *condition,
-                                    const char *label)
+const struct expr *provenance_mark(struct provenance *p, const struct expr *condition)
 {
     const struct expr *twin = ks_copy(&p->c->arena, condition, sizeof *condition);
-    ks_map_put(&p->labels, &p->c->arena, (const void *)&twin, sizeof(void *), label);
+    ks_map_put(&p->marked, &p->c->arena, (const void *)&twin, sizeof(void *), twin);
     return twin;
 }
 
-bool ingredient_is_absent_when(const struct ingredient *ingredient, const char *label)
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool same_literal(const struct ks_value *a, const struct ks_value *b)
+{
+    return a->null == b->null && a->size == b->size && a->scale == b->scale &&
+           (a->size ? memcmp(a->p, b->p, a->size) == 0 : a->i == b->i);
+}
+
+/* Nodes are shared, so a tree can be far larger than its text. Past the budget, they differ. */
+static bool is_computed_alike(const struct expr *a, const struct expr *b, int *budget)
+{
+    if (a == b)
+        return true;
+    if (--*budget < 0 || a->kind != b->kind || a->args.count != b->args.count ||
+        !same_text(a->name, b->name) || !same_text(a->origin, b->origin))
+        return false;
+    bool is_empty_text = a->kind == EXPR_LITERAL && a->type->kind == TYPE_STRING &&
+                         !a->literal.size && !b->literal.size;
+    if (!is_empty_text && !same_literal(&a->literal, &b->literal))
+        return false;
+    for (size_t i = 0; i < a->args.count; i++)
+        if (!is_computed_alike(a->args.items[i], b->args.items[i], budget))
+            return false;
+    return true;
+}
+
+bool ingredient_is_absent_when(const struct ingredient *ingredient, const struct expr *condition)
 {
     ks_each(known, &ingredient->unless)
-        if (label && strcmp(*known, label) == 0)
+        if (condition && is_computed_alike(*known, condition, &(int){MAX_COMPARED}))
             return true;
     return false;
 }
@@ -89,14 +121,15 @@ static void add(struct gathering *g, struct ingredient new)
                    *ks_push(arena, &g->all, ks_copy(arena, &new, sizeof new)));
         return;
     }
-    struct ks_strings shared = {0};
-    ks_each(label, &old->unless)
-        if (ingredient_is_absent_when(&new, *label))
-            ks_push(arena, &shared, *label);
+    struct exprs shared = {0};
+    ks_each(condition, &old->unless)
+        if (ingredient_is_absent_when(&new, *condition))
+            ks_push(arena, &shared, *condition);
     old->unless = shared;
 }
 
-static void add_all(struct gathering *g, const struct expr *value, bool nested, const char *unless)
+static void add_all(struct gathering *g, const struct expr *value, bool nested,
+                    const struct expr *unless)
 {
     const struct ingredients *ingredients = provenance_of(g->p, value);
     ks_each(each, ingredients) {
@@ -226,7 +259,7 @@ static void gather(struct gathering *g, const struct expr *value)
         add_all(g, args[1], false, NULL);
     } else if (value->kind == EXPR_IF) {
         add_all(g, args[1], false, NULL);
-        add_all(g, args[2], false, ks_map_get(&g->p->labels, (const void *)args, sizeof(void *)));
+        add_all(g, args[2], false, ks_map_get(&g->p->marked, (const void *)args, sizeof(void *)));
     } else if (value->kind != EXPR_IS_NULL) {
         ks_each(argument, &value->args)
             add_all(g, *argument, value->kind == EXPR_STRUCT, NULL);

@@ -18,9 +18,9 @@ struct ingredient {
     const char *place;
     const struct type *type; /* of what is at that place */
     enum exposure exposure;
-    const struct expr *call;  /* the one that has cut or hashed it */
-    bool nested;              /* it is one member of a struct that the value holds */
-    struct ks_strings unless; /* it is not there when a condition with one of these labels holds */
+    const struct expr *call; /* the one that has cut or hashed it */
+    bool nested;             /* it is one member of a struct that the value holds */
+    struct exprs unless;     /* it is not there when one of these marked conditions holds */
 
     /* Set if it is only the undeclared members of a JSON object: all but these. */
     const struct ks_strings *left_out;
@@ -34,15 +34,16 @@ struct ingredients {
 /* Remembers its answers, since nodes are shared. Zeroed but for `c`, it is ready. */
 struct provenance {
     struct compilation *c;
-    struct ks_map known, labels;
+    struct ks_map known, marked;
 };
 
 const struct ingredients *provenance_of(struct provenance *p, const struct expr *value);
 
-/* A twin of the condition. What a choice by it yields otherwise has the label in `unless`. */
-const struct expr *provenance_label(struct provenance *p, const struct expr *condition,
-                                    const char *label);
-bool ingredient_is_absent_when(const struct ingredient *ingredient, const char *label);
+/* A twin of the condition. What a choice by it yields otherwise has it in `unless`. */
+const struct expr *provenance_mark(struct provenance *p, const struct expr *condition);
+
+/* `condition` may be NULL, or any that is computed in the same way as a marked one. */
+bool ingredient_is_absent_when(const struct ingredient *ingredient, const struct expr *condition);
 
 /* Has it all or a part of what is at the place? */
 bool ingredient_overlaps(const struct ingredient *ingredient, const char *place);

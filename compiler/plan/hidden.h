@@ -25,13 +25,16 @@ struct hidden {
     const char *name;        /* of the field that was hidden, or that holds the result */
     struct span span;
     const struct transform *transform; /* NULL for a route's `extract` */
-    const char *when;                  /* the text of its condition, if it has one */
+    const struct expr *when;           /* its condition, if it has one */
     bool in_key;
+    bool is_copied; /* all of it is in another field too, so it is no secret */
 };
 
 struct hiding {
     struct provenance provenance;
     struct ks_strings secrets; /* the places that are hidden from any write, and their namesakes */
+
+    struct ks_map conditional; /* the places that some records are meant to show */
 
     /* A tombstone passes the value's transforms, but its key is that of the records before it. */
     KS_LIST(struct precedent {
@@ -56,6 +59,3 @@ bool hidden_is(const struct hidden *hidden, const char *place);
 
 /* Is it in the other one of a change event's `before` and `after`? */
 bool hidden_is_other_image(const struct hidden *hidden, const char *place);
-
-/* Has the spec copied all of it to another field, so that it is no secret? */
-bool hidden_is_copied(struct compilation *c, const struct hidden *hidden);

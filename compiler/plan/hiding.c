@@ -55,17 +55,6 @@ bool hidden_is_other_image(const struct hidden *hidden, const char *place)
            (place_holds(images[1], hidden->place) && place_holds(images[0], place));
 }
 
-/* A mask is never an accident, so a copy does not undo it. */
-bool hidden_is_copied(struct compilation *c, const struct hidden *hidden)
-{
-    if (hidden->how == MASKED && hidden_is_replaced(c, hidden))
-        return false;
-    ks_each(copy, &hidden->copies)
-        if (hidden_is(hidden, *copy) || place_holds(*copy, hidden->place))
-            return true;
-    return false;
-}
-
 /* Namesakes. */
 
 static bool is_change_event(const struct type *type)
@@ -196,10 +185,16 @@ static void find_copies(struct lowering *l, struct hidden *hidden, const struct 
         ks_push(&l->c->arena, &fields, {"", part});
     ks_each(field, &fields) {
         const struct ingredients *ingredients = provenance_of(&l->hiding->provenance, field->value);
-        ks_each(ingredient, ingredients)
-            if (is_copy(l->c, hidden, ingredient) &&
-                (!except || strcasecmp(field->name, except) != 0))
-                ks_push(&l->c->arena, &hidden->copies, ingredient->place);
+        ks_each(ingredient, ingredients) {
+            const char *place = ingredient->place;
+            if (!is_copy(l->c, hidden, ingredient) ||
+                (except && strcasecmp(field->name, except) == 0))
+                continue;
+            ks_push(&l->c->arena, &hidden->copies, place);
+            /* A CASE may hash some values, and leave the others in the same field. */
+            hidden->is_copied |= strcmp(field->name, hidden->name) != 0 &&
+                                 (hidden_is(hidden, place) || place_holds(place, hidden->place));
+        }
     }
 }
 
@@ -239,18 +234,27 @@ static bool note(struct lowering *l, struct record *record, struct hidden hidden
         find_copies(l, &hidden, record->key, NULL);
     find_copies(l, &hidden, record->value, hidden.in_key ? hidden.name : NULL);
 
+    if (hidden.how == MASKED && hidden_is_replaced(l->c, &hidden))
+        hidden.is_copied = false; /* a mask is never an accident, so a copy does not undo it */
+    if (hidden.when && !hidden.in_key)
+        ks_map_set(&l->hiding->conditional, &l->c->arena, place, place);
+
     hidden.earlier = record->hidden;
     record->hidden = ks_copy(&l->c->arena, &hidden, sizeof hidden);
-    return !hidden_is_copied(l->c, &hidden);
+    return !hidden.is_copied;
 }
 
 static bool note_concealed(struct lowering *l, struct record *record, struct hidden hidden,
                            const struct concealed *concealed)
 {
-    hidden.how = concealed->masked ? MASKED : EXCLUDED;
+    /* What `include` leaves out is merely not selected, unless `extract` has just asked for it. */
+    if (concealed->how == CONCEALED_UNLISTED && !(l->decoded && l->plan->spec->sink.payload.value))
+        return false;
+    bool masked = concealed->how == CONCEALED_MASKED;
+    hidden.how = masked ? MASKED : EXCLUDED;
     hidden.name = concealed->name;
     hidden.span = concealed->span;
-    enum exposure least = concealed->masked ? EXPOSED_SUMMARY : EXPOSED_WHOLE;
+    enum exposure least = masked ? EXPOSED_SUMMARY : EXPOSED_WHOLE;
     const struct ingredients *ingredients = provenance_of(&l->hiding->provenance, concealed->value);
     bool hides = false;
     ks_each(ingredient, ingredients)
@@ -299,11 +303,6 @@ void hiding_note_extract(struct lowering *l, struct record *record)
     note_computed(l, record, (struct hidden){0}, record->value);
 }
 
-static const char *text_at(struct compilation *c, struct span span)
-{
-    return ks_strndup(&c->arena, span.source->text + span.start, span.end - span.start);
-}
-
 /* NULL is not true, so the field would stay as it is just where least is known of the record. */
 static void check_condition(struct lowering *l, const struct transform *transform,
                             const struct record *record, const struct expr *condition)
@@ -325,7 +324,7 @@ const struct expr *hiding_note(struct lowering *l, const struct transform *trans
     struct record *record = rewrite->record;
     struct hidden hidden = {
         .transform = transform,
-        .when = transform->when ? text_at(l->c, transform->when->span) : NULL,
+        .when = expr_is_true(condition) ? NULL : condition,
         .in_key = transform->on_key,
     };
     bool hides =
@@ -335,7 +334,7 @@ const struct expr *hiding_note(struct lowering *l, const struct transform *trans
     if (!hides || !transform->when)
         return condition;
     check_condition(l, transform, record, condition);
-    return provenance_label(&l->hiding->provenance, condition, hidden.when);
+    return provenance_mark(&l->hiding->provenance, condition);
 }
 
 void hiding_check_idle(struct lowering *l, const struct transform *transform, struct record record,

@@ -110,7 +110,8 @@ static bool reveals(const struct inspection *in, const struct hidden *hidden,
         ingredient_is_absent_when(ingredient, hidden->when))
         return false;
     ks_each(namesake, &hidden->namesakes)
-        if (ingredient_overlaps(ingredient, *namesake))
+        if (ingredient_overlaps(ingredient, *namesake) &&
+            !(hidden->in_key && ks_map_find(&in->l->hiding->conditional, *namesake)))
             return true;
     return ingredient_overlaps(ingredient, hidden->place) ||
            fills_its_column(in, hidden, output, ingredient);
@@ -193,8 +194,9 @@ static const char *way_to_exclude(const struct inspection *in, const struct hidd
     ks_each(namesake, &hidden->namesakes)
         if (ingredient_overlaps(ingredient, *namesake))
             secret = *namesake;
-    bool in_key = shows(in, in->record->key, ingredient->place);
-    const char *within = place_beyond(ingredient->place, secret);
+    bool in_key = !shows(in, in->record->value, ingredient->place);
+    bool has_fields = ingredient->left_out || ingredient->type->kind == TYPE_STRUCT;
+    const char *within = has_fields ? place_beyond(ingredient->place, secret) : NULL;
     const char *path = ks_format(
         arena, "%s%s", path_to(in, in_key ? in->record->key : in->record->value, ingredient),
         within ? within : "");
@@ -212,7 +214,9 @@ static const char *way_out(const struct inspection *in, const struct hidden *hid
     const char *place = ingredient->place;
     if (is_in_header(in, place))
         return "put `header_from` after this, so that it takes what is left";
-    if (hidden->in_key || (!output->key_field && !shows(in, in->record->key, place)))
+    bool is_selected = place_holds("$key", place) && shows(in, in->record->value, place);
+    if (hidden->in_key ||
+        (!output->key_field && (is_selected || !shows(in, in->record->key, place))))
         return way_to_exclude(in, hidden, ingredient);
     if (place_holds("$key", place))
         return way_to_hash_key(in, ingredient,
@@ -311,9 +315,8 @@ static bool keeps_copy(const struct inspection *in, const struct hidden *hidden,
 /* Is the field written in the clear because the spec says so? Then it is not hidden at all. */
 static bool is_public(const struct inspection *in, const struct hidden *hidden)
 {
-    if (hidden_is_copied(in->c, hidden) &&
-        (keeps_copy(in, hidden, in->record->value) ||
-         (hidden->in_key && keeps_copy(in, hidden, in->record->key))))
+    if (hidden->is_copied && (keeps_copy(in, hidden, in->record->value) ||
+                              (hidden->in_key && keeps_copy(in, hidden, in->record->key))))
         return true;
     ks_each(output, &in->outputs) {
         const struct ingredients *ingredients = ingredients_of(in, output->value);
@@ -413,7 +416,7 @@ static void check_all(struct inspection *in)
         if (in->record->is_removal) /* it writes too little to tell what is public */
             continue;
         list_in_plan(in, hidden);
-        if (!hidden->in_key && !hidden->when)
+        if (!hidden->in_key)
             ks_push(&in->c->arena, &l->hiding->precedents, {l->stream, l->route, hidden});
     }
 }

@@ -57,7 +57,7 @@ static void hide_field(const struct search *s, struct edit *edit, struct field *
     struct span span = s->name.node->span;
     lookup_found(s->c, s->name.value, span);
     ks_push(&s->c->arena, rewrite->concealed,
-            {.name = s->name.value, .span = span, .value = field->value, .masked = s->mask});
+            {s->name.value, span, field->value, s->mask ? CONCEALED_MASKED : CONCEALED_EXCLUDED});
     if (!s->mask)
         edit_drop(edit, field);
     else if (edit_has_values(field->value))

@@ -82,6 +82,9 @@ static void apply(const struct rewrite *rewrite, const void *given)
         const char *new_name = ks_map_find(&new_names, field->name);
         if (!edit.selects || ks_map_find(&included, field->name))
             ks_push(&rewrite->c->arena, &kept, {new_name ? new_name : field->name, field->value});
+        else
+            ks_push(&rewrite->c->arena, rewrite->concealed,
+                    {field->name, rewrite->span, field->value, CONCEALED_UNLISTED});
     }
     edit.fields = kept;
     edit_finish(&edit);

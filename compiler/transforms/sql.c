@@ -71,6 +71,22 @@ static void prepare_select(struct compilation *c, const struct node *node, void 
         *(struct sql_select *)options = (struct sql_select){0};
 }
 
+/* `'***' AS ssn` is a mask. */
+static void note_masks(const struct rewrite *rewrite, const struct expr *before)
+{
+    struct compilation *c = rewrite->c;
+    if (before->type->kind != TYPE_STRUCT || (*rewrite->part)->kind != EXPR_STRUCT)
+        return;
+    struct fields fields = expr_members(c, *rewrite->part);
+    ks_each(field, &fields) {
+        bool is_constant = field->value->kind == EXPR_LITERAL || field->value->kind == EXPR_NULL;
+        if (is_constant && type_member_index(before->type, field->name) >= 0)
+            ks_push(
+                &c->arena, rewrite->concealed,
+                {field->name, rewrite->span, expr_field(c, before, field->name), CONCEALED_MASKED});
+    }
+}
+
 static void apply_select(const struct rewrite *rewrite, const void *options)
 {
     const struct sql_select *select = options;
@@ -81,6 +97,7 @@ static void apply_select(const struct rewrite *rewrite, const void *options)
         *rewrite->part = expr_error(rewrite->c);
     else if (scope.bare->kind != EXPR_NULL)
         *rewrite->part = sql_project(&scope, select);
+    note_masks(rewrite, scope.bare);
     if (select->topic)
         rewrite->record->topic = expr_string(rewrite->c, select->topic);
 }

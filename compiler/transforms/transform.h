@@ -5,13 +5,17 @@
 #include "compiler/expr/record.h"
 #include "compiler/spec/option.h"
 
-/* Fields that a transform has masked or excluded, as they were. */
+/* Fields that a transform has masked or dropped, as they were. */
 struct concealments {
     struct concealed {
         const char *name;
         struct span span;
         const struct expr *value;
-        bool masked;
+        enum {
+            CONCEALED_MASKED,
+            CONCEALED_EXCLUDED,
+            CONCEALED_UNLISTED, /* by `include` */
+        } how;
     } * items;
     size_t count, capacity;
 };
