@@ -33,6 +33,8 @@ static const char *column_flags(struct emitter *e, int flags)
         ks_push(&e->c->arena, &names, "KS_COLUMN_NOT_NULL");
     if (flags & KS_COLUMN_PARTITION)
         ks_push(&e->c->arena, &names, "KS_COLUMN_PARTITION");
+    if (flags & KS_COLUMN_RECORD_KEY)
+        ks_push(&e->c->arena, &names, "KS_COLUMN_RECORD_KEY");
     return names.count ? ks_join(&e->c->arena, &names, " | ") : "0";
 }
 

@@ -23,6 +23,14 @@ static const struct ks_indexing *describe_indexing(struct compilation *c,
     return ks_copy(&c->arena, &described, sizeof described);
 }
 
+static int flags_of(const struct column *column)
+{
+    const char *origin = column->origin ? column->origin : "";
+    bool is_key = column->matches_key || strncmp(origin, "$key", strlen("$key")) == 0;
+    return column->flags | (strcmp(origin, "$partition") == 0 ? KS_COLUMN_PARTITION : 0) |
+           (is_key ? KS_COLUMN_RECORD_KEY : 0);
+}
+
 const struct ks_table *plan_describe(struct compilation *c, const struct table *table)
 {
     struct ks_column *columns = ks_new_array(&c->arena, struct ks_column, table->columns.count + 1);
@@ -30,12 +38,10 @@ const struct ks_table *plan_describe(struct compilation *c, const struct table *
         const struct column *column = *entry;
         const struct ks_live_column *live = column->live;
         bool is_domain = live && strcmp(live->type, live->base_type) != 0;
-        bool is_partition = column->origin && strcmp(column->origin, "$partition") == 0;
-        int flags = column->flags | (is_partition ? KS_COLUMN_PARTITION : 0);
         columns[column->index] = (struct ks_column){column->name,
                                                     column->sql_type,
                                                     column->wire,
-                                                    flags,
+                                                    flags_of(column),
                                                     is_domain ? live->base_type : NULL,
                                                     live ? live->parts : NULL};
     }

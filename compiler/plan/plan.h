@@ -45,6 +45,7 @@ struct column {
     const char *origin;      /* the input field, if it comes from one */
     const struct type *type; /* holds the field in every version */
     int flags;               /* enum ks_column_flag */
+    bool matches_key;        /* a record whose key differs from it is refused */
     struct span span;        /* where its SQL type was chosen, or the sink */
 
     const char *sql_type;

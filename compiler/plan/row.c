@@ -311,9 +311,10 @@ static const struct expr *part_of_key(const struct row *row, const char *name, s
 }
 
 /* The tombstone of a key that does not name its record's row would delete another, or none. */
-static const struct step *refuse_other_keys(const struct row *row, const struct step *step)
+static const struct step *refuse_other_keys(const struct row *row, struct write *write)
 {
     struct compilation *c = row->l->c;
+    const struct step *step = step_write(c, write);
     const struct transforms *transforms = &row->l->transforms;
     if (row->route->tombstones != TOMBSTONES_DELETE || row->record->is_removal ||
         (transforms->count && transforms->items[0].kind == &debezium_transform))
@@ -334,15 +335,17 @@ static const struct step *refuse_other_keys(const struct row *row, const struct 
             continue;
         const struct expr *part = part_of_key(row, *name, names.count);
         const struct expr *matches = part ? key_matches(c, part, field->value) : NULL;
+        if (!matches)
+            continue;
+        struct column *column = table_column(row->l, write->table, *name);
+        column->matches_key = true;
         const char *cause = ks_format(
             &c->arena,
             "it differs from column \"%s\", so its tombstone would not delete this row; name the "
             "column that it holds in `delete_keys`, or set `tombstones: skip`",
-            column_name(c, row->l->plan, *name));
-        if (matches)
-            step =
-                step_if(c, (struct span){0}, expr_if(c, is_keyless, expr_boolean(c, true), matches),
-                        step, step_refuse(c, "$key", cause));
+            column->name);
+        step = step_if(c, (struct span){0}, expr_if(c, is_keyless, expr_boolean(c, true), matches),
+                       step, step_refuse(c, "$key", cause));
     }
     return step;
 }
@@ -412,6 +415,6 @@ const struct step *lower_row(struct lowering *l, const struct record *record)
     write->newer_by = newer_by_index(&row, write);
 
     bool replaces = write->op == KS_UPSERT || write->op == KS_UPDATE;
-    const struct step *step = refuse_other_keys(&row, step_write(c, write));
+    const struct step *step = refuse_other_keys(&row, write);
     return refuse_null_keys(&row, keep_unchanged(c, record, write, replaces, step));
 }

@@ -19,10 +19,11 @@ struct ks_schema {
 };
 
 enum ks_column_flag {
-    KS_COLUMN_KEY = 1,       /* part of the primary key of a table that kspec creates */
-    KS_COLUMN_ALWAYS = 2,    /* every insert names it */
-    KS_COLUMN_NOT_NULL = 4,  /* every insert names it, and never with NULL */
-    KS_COLUMN_PARTITION = 8, /* it holds the record's partition */
+    KS_COLUMN_KEY = 1,         /* part of the primary key of a table that kspec creates */
+    KS_COLUMN_ALWAYS = 2,      /* every insert names it */
+    KS_COLUMN_NOT_NULL = 4,    /* every insert names it, and never with NULL */
+    KS_COLUMN_PARTITION = 8,   /* it holds the record's partition */
+    KS_COLUMN_RECORD_KEY = 16, /* it holds the record's whole key, or a part of it */
 };
 
 struct ks_column {

@@ -8,7 +8,11 @@
  * It cannot remember what it has dropped to save memory, what was written before it started, or
  * what other members of the group write. That is harmless while each row keeps to one partition,
  * as nearly all do. Once rows have been seen to scatter, a record that may be older than such a
- * write stops the program. */
+ * write stops the program.
+ *
+ * Where the record's key names the row, rows scatter only when partitions are added or producers
+ * deal keys differently, and then a good part of them do. A sample of the rows shows that, so past
+ * the start of each partition the others cost no more than a hash until it has. */
 #include "runtime/loop/ordering.h"
 
 #include <inttypes.h>
@@ -19,10 +23,16 @@
 #include "runtime/base/settings.h"
 #include "runtime/loop/partitions.h"
 
-/* Slots of 16 bytes. The first size stays in the processor's cache. */
+/* Slots of 16 bytes. */
 enum {
+    FIRST_CAPACITY = 1 << 12,
     USUAL_CAPACITY = 1 << 17,
     FULL_CAPACITY = 1 << 21,
+};
+
+enum {
+    BEFORE_SAMPLING = 2048, /* rows that each writer writes */
+    SAMPLE_BITS = 5,        /* one row in 32 */
 };
 
 #define NEVER INT64_MIN
@@ -41,6 +51,7 @@ struct table {
     int64_t scattered_until; /* the newest write that shared its row with another partition's */
     int64_t forgotten_until; /* the newest write that was dropped from memory */
     int64_t doubted_until;   /* that, when a record older than it was last let through */
+    int64_t skipped_until;   /* the newest write that was not in the sample */
 };
 
 /* What a kind of write does to its row. Unlike a target, it outlives the code. */
@@ -48,7 +59,8 @@ struct ks_write_shape {
     struct table *table;
     enum ks_op op;
     bool has_version;
-    bool is_positional;        /* its key holds the record's partition, so it cannot scatter */
+    bool is_keyed;             /* the record's key names its row */
+    bool cannot_scatter;       /* its key holds the record's partition */
     struct ks_strings columns; /* but for the keys */
     struct ks_map fills;       /* the same, by name */
     struct ks_map writers;
@@ -61,6 +73,7 @@ struct ks_row_writer {
     const struct ks_write_shape *shape;
     bool is_partial; /* it leaves some of the shape's columns unchanged */
     uint16_t number;
+    int unsampled;        /* rows to go before a sample will do */
     int64_t checked_from; /* no other partition has a newer record before its start */
 };
 
@@ -145,6 +158,7 @@ static struct table *table_for(struct ks_ordering *ordering, const struct ks_buf
     table = ks_new(&ordering->arena, struct table);
     table->seed = ks_hash(name->start, size);
     table->scattered_until = table->forgotten_until = table->doubted_until = NEVER;
+    table->skipped_until = NEVER;
     ks_map_put(&ordering->tables, &ordering->arena, name->start, size, table);
     return table;
 }
@@ -160,8 +174,11 @@ static struct ks_write_shape *new_shape(struct ks_arena *arena, struct table *ta
     struct ks_write_shape *shape = ks_new(arena, struct ks_write_shape);
     *shape = (struct ks_write_shape){
         .table = table, .op = write->op, .has_version = write->newer_by >= 0};
-    for (int cell = 0; cell < write->key_count; cell++)
-        shape->is_positional |= (column_at(write, cell)->flags & KS_COLUMN_PARTITION) != 0;
+    for (int cell = 0; cell < write->key_count; cell++) {
+        int flags = column_at(write, cell)->flags;
+        shape->cannot_scatter |= (flags & KS_COLUMN_PARTITION) != 0;
+        shape->is_keyed |= (flags & KS_COLUMN_RECORD_KEY) != 0;
+    }
     for (int cell = write->key_count; cell < write->column_count; cell++) {
         const char *name = ks_strdup(arena, column_at(write, cell)->name);
         ks_push(arena, &shape->columns, name);
@@ -219,8 +236,9 @@ __attribute__((noinline)) static struct ks_row_writer *find_writer(struct ks_ord
 
     shape->last = ks_new(arena, struct ks_row_writer);
     ks_push(arena, &ordering->writers, shape->last);
-    *shape->last = (struct ks_row_writer){partition, shape, row->partial,
-                                          (uint16_t)ordering->writers.count, INT64_MAX};
+    *shape->last = (struct ks_row_writer){partition,       shape,
+                                          row->partial,    (uint16_t)ordering->writers.count,
+                                          BEFORE_SAMPLING, INT64_MAX};
     ks_map_put(&shape->writers, arena, name, sizeof name, shape->last);
     ks_map_set(&shape->table->topics, arena, partition->topic, partition);
     return shape->last;
@@ -333,9 +351,13 @@ static enum ks_status meet(const struct arrival *a, const struct ks_recent_write
 
     struct table *table = a->writer->shape->table;
     int64_t latest = is_late ? earlier->timestamp : a->write.timestamp;
+    bool was_sampling = table->skipped_until != NEVER && table->scattered_until == NEVER;
     if (latest > table->scattered_until)
         table->scattered_until = latest;
-    if (latest <= table->doubted_until)
+
+    /* What has happened to this row has then happened unseen to others. */
+    if (latest <= table->doubted_until ||
+        (is_late && (was_sampling || latest <= table->skipped_until)))
         return stop_in_doubt(a);
     if (is_late && effect == OVERLAPS)
         return stop_at_overlap(a, other, common);
@@ -399,13 +421,13 @@ static void make_room(struct ks_ordering *ordering)
 {
     size_t capacity = ordering->recent.capacity;
     if (capacity < (ordering->may_grow ? FULL_CAPACITY : USUAL_CAPACITY))
-        ks_recent_grow(&ordering->recent, capacity ? 2 * capacity : USUAL_CAPACITY);
+        ks_recent_grow(&ordering->recent, capacity ? 2 * capacity : FIRST_CAPACITY);
     else
         ks_recent_halve(&ordering->recent, forget, ordering);
 }
 
 /* Compares the write with those that its row has had, and remembers it unless it is superseded. */
-static enum ks_status admit(const struct arrival *a, bool *is_superseded)
+__attribute__((noinline)) static enum ks_status admit(const struct arrival *a, bool *is_superseded)
 {
     struct ks_ordering *ordering = a->ordering;
     struct ks_recent_writes *recent = &ordering->recent;
@@ -436,6 +458,23 @@ static enum ks_status admit(const struct arrival *a, bool *is_superseded)
     return KS_OK;
 }
 
+static bool is_outside_sample(const struct arrival *a)
+{
+    struct ks_row_writer *writer = a->writer;
+    struct table *table = writer->shape->table;
+    if (writer->unsampled) {
+        writer->unsampled--;
+        return false;
+    }
+    if (!writer->shape->is_keyed || a->record->key_size < 0 || a->ordering->has_versions ||
+        table->topics.count > 1 || table->scattered_until != NEVER ||
+        !(a->write.row >> (64 - SAMPLE_BITS)))
+        return false;
+    if (a->write.timestamp > table->skipped_until)
+        table->skipped_until = a->write.timestamp;
+    return true;
+}
+
 static enum ks_status judge(struct ks_ordering *ordering, const struct ks_pending *pending,
                             const struct ks_batch_row *row, bool *is_superseded,
                             struct ks_error *error)
@@ -443,9 +482,11 @@ static enum ks_status judge(struct ks_ordering *ordering, const struct ks_pendin
     const struct ks_write *write = row->target->write;
     if (write->op != KS_UPSERT && write->op != KS_UPDATE && write->op != KS_DELETE)
         return KS_OK;
+    if (ordering->has_versions && !write->table->deletes)
+        return KS_OK;
     const struct ks_packed *record = pending->entries.items[row->record].record;
     struct arrival a = {ordering, record, writer_for(ordering, row, record->rest), .error = error};
-    if (a.writer->shape->is_positional)
+    if (a.writer->shape->cannot_scatter)
         return KS_OK;
 
     if (record->key_size < 0 && !ordering->has_versions) {
@@ -464,7 +505,7 @@ static enum ks_status judge(struct ks_ordering *ordering, const struct ks_pendin
                                               a.writer->shape->table->seed,
                                        .timestamp = record->timestamp,
                                        .writer = a.writer->number};
-    return admit(&a, is_superseded);
+    return is_outside_sample(&a) ? KS_OK : admit(&a, is_superseded);
 }
 
 enum ks_status ks_ordering_apply(struct ks_ordering *ordering, struct ks_pending *pending,

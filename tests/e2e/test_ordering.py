@@ -1,5 +1,6 @@
 """Upserts of one row from several partitions. cases/partitions has what needs no broker."""
 
+import json
 import time
 
 import pytest
@@ -135,3 +136,27 @@ def test_forgetting_rows_matters_only_once_they_scatter(rows, kspec):
     rows.send(1, [many, 0], 2, key=b"b")
     assert "too far apart to tell which is the latest" in process.wait(expect=1).stderr
     assert rows.versions() == {1: 1, 10: many, 11: 1}
+
+
+@pytest.mark.parametrize(("v", "is_in_order"), [(20, True), (1, False)])
+def test_a_sample_shows_that_keys_have_moved(kspec, db, v, is_in_order):
+    """Of a large topic whose key names the row, as after partitions were added."""
+    many, moved = range(6000), range(4000, 6000)
+    source = {"brokers": "unused", "topics": "t", "key": "int64"}
+    source["value"] = {"format": "json", "fields": {"v": "int64"}}
+    sink = {"dialect": "postgres", "url": "${DATABASE_URL}", "create": True, "mode": "upsert"}
+    spec = kspec.spec({"source": source, "sink": sink | {"keys": "id", "keys_from": "key"}})
+    lines = [
+        json.dumps({"key": key, "value": {"v": at}, "partition": partition, "timestamp": at})
+        for partition, keys, at in [(0, many, 10), (1, moved, v)]
+        for key in keys
+    ]
+    records = kspec.write("in.jsonl", "\n".join(lines))
+    process = kspec("run", spec, "--input", records, expect=0 if is_in_order else 1)
+    if is_in_order:
+        assert db.query("SELECT v, count(*) FROM t GROUP BY v ORDER BY v") == [
+            (10, 4000),
+            (20, 2000),
+        ]
+    else:
+        assert "set sink.newer_by" in process.stderr

@@ -7,7 +7,7 @@
 #include "kspec.h"
 
 static const struct ks_column columns_t[] = {
-    {"id", "bigint", 3, KS_COLUMN_ALWAYS | KS_COLUMN_NOT_NULL, 0},
+    {"id", "bigint", 3, KS_COLUMN_ALWAYS | KS_COLUMN_NOT_NULL | KS_COLUMN_RECORD_KEY, 0},
     {"who", "text", 7, KS_COLUMN_ALWAYS, 0},
     {"event", "jsonb", 17, KS_COLUMN_ALWAYS | KS_COLUMN_NOT_NULL, 0},
     {0},
