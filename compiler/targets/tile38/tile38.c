@@ -244,6 +244,13 @@ static void emit_row(struct emitter *e, const struct write *write)
     }
 }
 
+/* The key, as the template spells it. */
+static const char *destination(const struct plan *plan, const struct write *write)
+{
+    (void)plan;
+    return write->cells.items[1].column->name;
+}
+
 const struct target tile38_target = {
     .name = "tile38",
     .sink = "ks_tile38_sink",
@@ -251,5 +258,6 @@ const struct target tile38_target = {
     .prepare = prepare,
     .lower = lower,
     .finish = finish,
+    .destination = destination,
     .tombstones = TOMBSTONES_DELETE,
 };
