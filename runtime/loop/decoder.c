@@ -5,6 +5,7 @@
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/utf8.h"
 #include "runtime/loop/bad_records.h"
+#include "runtime/loop/partitions.h"
 #include "runtime/loop/versions.h"
 
 /* Past any of these everything is forgotten, and learnt again as it is needed. */
@@ -240,12 +241,19 @@ int ks_skip(struct ks_record *rec, enum ks_skip why)
 
 void ks_note_keys_differ(struct ks_record *rec)
 {
-    ((struct ks_decoder *)rec)->code->keys_differ = true;
+    struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    decoder->code->keys_differ = true;
+    if (decoder->entry->partition)
+        decoder->entry->partition->note.keys_differ = true;
 }
 
 int ks_keys_differ(struct ks_record *rec, struct ks_value *out)
 {
-    out->i = ((struct ks_decoder *)rec)->code->keys_differ;
+    const struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    const struct ks_partition *partition = decoder->entry->partition;
+    out->i = decoder->code->keys_differ || (partition && partition->note.keys_differ);
+    if (out->i) /* for a restart at this very tombstone */
+        ks_note_keys_differ(rec);
     return 1;
 }
 
