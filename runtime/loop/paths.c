@@ -5,6 +5,7 @@
 #include "runtime/abi/sql.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/log.h"
+#include "runtime/codecs/json_scan.h"
 #include "runtime/source/source.h"
 
 enum {
@@ -67,11 +68,10 @@ static void report(struct ks_paths *paths, const char *topic)
 void ks_paths_watch(struct ks_paths *paths, struct ks_arena *arena, const struct ks_path *list,
                     struct ks_record *rec)
 {
-    struct ks_value text = rec->value;
-    const ks_u8 *brace = memchr(text.p, '{', text.size);
-    if (brace) /* past any byte order mark */
-        search(paths, arena, list, -1, rec,
-               &(struct ks_value){.p = brace, .size = text.size - (size_t)(brace - text.p)});
+    const ks_u8 *end = rec->value.p + rec->value.size;
+    const ks_u8 *start = ks_json_skip_preamble(rec->value.p, end);
+    search(paths, arena, list, -1, rec,
+           &(struct ks_value){.p = start, .size = (size_t)(end - start)});
 
     if (!paths->records++)
         paths->since = ks_now_millis();

@@ -110,3 +110,16 @@ def test_connect_json_keys_are_learnt_after_an_empty_start(
     running.wait_until(lambda: db.count("orders") and db.query("SELECT FROM orders WHERE id = 3"))
     running.stop()
     assert db.query("SELECT id, name FROM orders ORDER BY id") == [(2, "b"), (3, "c")]
+
+
+def test_a_declared_member_that_no_record_has_is_reported(kspec):
+    spec = kspec.spec("""
+        source:
+          brokers: ${KAFKA_BROKERS}
+          topics: t
+          value: {format: json, fields: {id: int64, staus: string}}
+        sink: {dialect: postgres, url: "${DATABASE_URL}", create: true}
+    """)
+    stdin = '{"value": {"id": 1, "status": "ok"}}\n' * 1001
+    log = kspec("run", spec, "--input", "-", "--dry-run", stdin=stdin).stderr
+    assert log.count("reads staus, which no record of topic t has had (1000 so far)") == 1

@@ -75,6 +75,61 @@ def test_an_id_that_the_registry_lacks_can_be_listed(kspec, producer, topic, db)
     assert db.query("SELECT a, b FROM t") == [(1, 2)]
 
 
+def test_without_a_registry_the_first_id_outlasts_a_restart(
+    kspec, compile_spec, producer, topic, db
+):
+    kspec.env["SCHEMA_REGISTRY_URL"] = ""
+    program = compile_spec(with_file(kspec))
+    producer.produce(topic, [framed(1, b"\x02\x04")])
+    program.run("--until-end")
+    producer.produce(topic, [framed(2, b"\x06\x08")])
+    assert "`ids: [1, 2]`" in program.run("--until-end", expect=1).stderr
+    assert db.query("SELECT a, b FROM t") == [(1, 2)]
+    kspec.jit(with_file(kspec, ids=[1, 2])).run("--until-end")
+    assert db.query("SELECT a, b FROM t ORDER BY a") == [(1, 2), (3, 4)]
+
+
+@pytest.mark.apache_kafka("transactions")
+def test_the_first_id_is_kept_with_a_groups_offsets_too(kspec, kafka, producer, topic):
+    kspec.write("row.avsc", json.dumps(AB))
+    value = {"format": "avro", "schema": "row.avsc"}
+    source = {"brokers": kafka.brokers, "topics": topic, "value": value}
+    sink = {"dialect": "kafka", "topic": kafka.create_topic(), "value": "json"}
+    program = kspec.jit(kspec.spec({"source": source, "sink": sink}))
+    producer.produce(topic, [framed(1, b"\x02\x04")])
+    program.run("--until-end")
+    producer.produce(topic, [framed(2, b"\x06\x08")])
+    assert "`ids: [1, 2]`" in program.run("--until-end", expect=1).stderr
+
+
+def test_a_new_file_takes_a_new_id_and_not_the_old_one(kspec, producer, topic, db):
+    kspec.env["SCHEMA_REGISTRY_URL"] = ""
+    producer.produce(topic, [framed(1, b"\x02\x04")])
+    kspec.jit(with_file(kspec)).run("--until-end")
+    producer.produce(topic, [framed(1, b"\x02\x04")])
+    assert "file has changed" in kspec.jit(with_file(kspec, BA)).run("--until-end", expect=1).stderr
+    kspec.jit(with_file(kspec)).run("--until-end")
+    producer.produce(topic, [framed(2, b"\x04\x02")])
+    kspec.jit(with_file(kspec, BA)).run("--until-end")
+    assert db.query("SELECT a, b FROM t") == [(1, 2)] * 3
+
+
+def test_a_replay_knows_the_first_id(kspec, producer, topic, db):
+    def program(**options):
+        value = {"format": "avro", "schema": "row.avsc", **options}
+        errors = {"action": "dead_letter", "table": "rejected"}
+        return make_spec(kspec, {"value": value}, errors=errors)
+
+    kspec.env["SCHEMA_REGISTRY_URL"] = ""
+    kspec.write("row.avsc", json.dumps(AB))
+    producer.produce(topic, [framed(1, b"\x02\x04"), framed(2, b"\x06\x08")])
+    kspec("run", program(), "--until-end")
+    kspec("replay", program(), expect=None)
+    assert db.query("TABLE t") == [(1, 2)]
+    kspec("replay", program(ids=[1, 2]))
+    assert db.query("TABLE t ORDER BY a") == [(1, 2), (3, 4)]
+
+
 @pytest.mark.parametrize("sink", [{}, UPSERT], ids=["insert", "upsert"])
 def test_an_old_record_takes_a_later_default(kspec, compile_spec, producer, topic, db, sink):
     note = {"name": "note", "type": ["string", "null"], "default": "none"}
