@@ -121,7 +121,7 @@ static const char *emit_value_functions(struct emitter *e, const struct plan *pl
     emit_discretion(e, plan);
     struct aside aside = emit_aside(e);
     emit_steps(e, plan, version->step, "return 1;");
-    const char *paths = emit_paths(e, version->input);
+    const char *paths = version->input->is_probed ? NULL : emit_paths(e, version->input);
     emit_read(e, version->input, "rec->value", emit_aside_end(e, aside));
     emit_function_end(e);
     return ks_format(&e->c->arena, "%s, %s, %s", run, explain ? explain : "0", paths ? paths : "0");

@@ -1,26 +1,26 @@
 #include "compiler/expr/doubt.h"
 
-#include "runtime/base/map.h"
+#include "compiler/expr/reads.h"
 
-static bool reads_doubtful(struct compilation *c, const struct record *record,
-                           const struct expr *value, struct ks_map *seen)
+static bool is_in_doubt(const struct record *record, const struct expr *leaf)
 {
-    if (!value || ks_map_get(seen, (const void *)&value, sizeof(void *)))
-        return false;
-    ks_map_put(seen, &c->arena, (const void *)&value, sizeof(void *), value);
-
-    if (value->kind == EXPR_KEY_SLOT)
+    if (leaf->kind == EXPR_KEY_SLOT)
         return record->is_truncate;
-    for (const struct slot *slot = value->slot; slot; slot = slot->parent)
+    for (const struct slot *slot = leaf->slot; slot; slot = slot->parent) {
+        ks_each(certain, &record->certain)
+            if (slot == *certain)
+                return false;
         if (slot == record->doubtful)
             return true;
-    ks_each(argument, &value->args)
-        if (reads_doubtful(c, record, *argument, seen))
-            return true;
-    return reads_doubtful(c, record, value->presence, seen);
+    }
+    return false;
 }
 
 bool expr_is_doubtful(struct compilation *c, const struct record *record, const struct expr *value)
 {
-    return reads_doubtful(c, record, value, &(struct ks_map){0});
+    struct exprs leaves = expr_reads(c, value);
+    ks_each(leaf, &leaves)
+        if (is_in_doubt(record, *leaf))
+            return true;
+    return false;
 }

@@ -31,11 +31,17 @@ struct record {
     bool is_removal;
     bool is_tombstone;
     bool is_truncate;
+    bool is_mark;    /* a removal that keeps its row, as `deletes: rewrite` has it */
+    bool is_implied; /* a removal that is no delete event, so it has no old row to show */
 
-    /* Of a delete or truncate: the event's row, which may hold no more than the primary key. */
+    /* Of a removal: the row, whose fields the stored one may have had otherwise, except for those
+     * that are `certain`. Unless it `is_whole`, the others may even be mere nulls and zeros. */
     const struct slot *doubtful;
+    KS_LIST(const struct slot *) certain;
+    bool is_whole;
 
     KS_LIST(struct unavailable) unavailable;
+    KS_LIST(struct unavailable) omitted; /* likewise, with a NULL that may or may not be meant */
 
     const struct hidden *hidden; /* so far; see compiler/plan/hiding.h */
 };

@@ -20,6 +20,9 @@ struct slot {
 
     const struct expr *value; /* expr_input's result, so that it is one node */
 
+    /* Of a root: members are read to see what kind of record it is, so none is expected. */
+    bool is_probed;
+
     /* While code is being emitted: what that code reads. */
     const char *local; /* the struct ks_value to fill, or NULL */
     bool wanted;       /* this or one of its children has a local */

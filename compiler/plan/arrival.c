@@ -2,39 +2,25 @@
  * records, or one kind of change event. */
 #include "compiler/plan/lowering.h"
 
-#include "compiler/transforms/debezium.h"
+#include "compiler/plan/changes.h"
 #include "runtime/base/variable.h"
 
-static const struct step *lower_change(struct lowering *l, const struct change *change)
+static bool unwraps(const struct lowering *l)
 {
-    if (change->refusal)
-        return step_refuse(l->c, change->field, change->refusal);
-    if (change->dropped)
-        return step_skip(l->c, change->record.is_tombstone ? KS_SKIP_TOMBSTONE : KS_SKIP_FILTERED);
-    return lower_routes(l, change->record);
-}
-
-static const struct step *lower_changes(struct lowering *l, const struct change *change,
-                                        const struct change *end)
-{
-    const struct step *step = lower_change(l, change);
-    if (change + 1 == end)
-        return step;
-    return step_if(l->c, l->transforms.items[0].span, change->condition, step,
-                   lower_changes(l, change + 1, end));
+    return l->transforms.count && l->transforms.items[0].kind == &debezium_transform;
 }
 
 static const struct step *unwrap(struct lowering *l, struct record record)
 {
-    const struct transform *first = l->transforms.items;
-    if (!l->transforms.count || first->kind != &debezium_transform)
-        return lower_routes(l, record);
-
-    struct changes changes = debezium_changes(l->c, first, &record);
-    if (!changes.count)
-        return lower_routes(l, record);
-    l->had_effect[0] |= !record.is_tombstone;
-    return lower_changes(l, changes.items, changes.items + changes.count);
+    if (!unwraps(l)) {
+        const struct step *step = lower_routes(l, record);
+        changes_check_unwrapped(l, record.value, step);
+        return step;
+    }
+    const struct step *step =
+        record.is_tombstone ? lower_change_tombstone(l, &record) : lower_changes(l, &record);
+    l->had_effect[0] |= step && !record.is_tombstone;
+    return step ? step : lower_routes(l, record);
 }
 
 /* A topic that the spec spells out is a constant; one from a variable may differ next time. */

@@ -67,7 +67,7 @@ struct uses {
 static void count_uses(struct compilation *c, const struct plan *plan, const struct write *write,
                        struct uses *uses)
 {
-    c->at_version = write->version->label;
+    c->at_version = write->version ? write->version->label : NULL;
     for (size_t i = 0; i < write->cells.count; i++) {
         const struct cell *cell = &write->cells.items[i];
         struct uses *use = &uses[cell->column->index];
@@ -75,7 +75,8 @@ static void count_uses(struct compilation *c, const struct plan *plan, const str
         use->as_key += i < write->key_count;
         cell->column->from_key |=
             i < write->key_count && plan->spec->sink.keys_from.value == KEYS_FROM_KEY;
-        use->never_null += i < write->key_count ||
+        bool stays = cell->unchanged && expr_is_true(cell->unchanged);
+        use->never_null += i < write->key_count || stays ||
                            (!cell->value->type->nullable && !evolution_is_default(cell->value));
         widen(c, plan, cell->column, cell->value->type);
     }

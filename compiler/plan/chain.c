@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "compiler/plan/changes.h"
 #include "compiler/plan/hiding.h"
 #include "compiler/plan/unchanged.h"
 #include "compiler/plan/unrelated.h"
@@ -197,7 +198,10 @@ static bool is_within_limits(struct lowering *l, const struct expr *result, stru
 
 static const struct step *lower_write(struct lowering *l, struct record record)
 {
-    if (record.is_truncate) /* its fields were only for conditions to read */
+    if (record.is_mark)
+        return hiding_check(l, &record, lower_mark(l, record));
+    /* Its fields were only for conditions to read. */
+    if (record.is_truncate || (record.is_implied && lower_is_for(l, "c")))
         record.value = expr_null(l->c, type_of(TYPE_NULL));
     const struct target *target = l->plan->target;
     const struct step *step = (target->lower ? target->lower : lower_row)(l, &record);
@@ -238,6 +242,9 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
     condition = hiding_note(l, transform, &rewrite, condition);
     if (in_doubt && after.topic != record.topic)
         return fork_removal(l, next, record, after);
+    if (in_doubt && after.keep) /* a filter stops a removal only if it surely applies */
+        after.keep = expr_if(c, sql_removal_condition(c, transform->when, &record, false),
+                             after.keep, expr_boolean(c, true));
     if (same_record(&record, &after) || expr_is_never_true(condition))
         return lower_from(l, next + 1, record);
 

@@ -1,6 +1,8 @@
 /* What the files of plan_shape share. */
 #pragma once
 
+#include <string.h>
+
 #include "compiler/expr/record.h"
 #include "compiler/targets/target.h"
 #include "compiler/transforms/transform.h"
@@ -37,12 +39,18 @@ struct lowering {
 
     struct stream *stream;
     const struct expr *key;
+    struct deletion *deletion;     /* what its change events have shown of deletes, or NULL */
     const struct version *version; /* NULL for the tombstone function */
     const struct route *route;
     const struct expr *decoded; /* the value before the route's `extract`, if it has one */
     int forks;
     struct ks_map depths; /* of the nodes that transforms have made */
 };
+
+static inline bool lower_is_for(const struct lowering *l, const char *dialect)
+{
+    return strcmp(l->plan->target->name, dialect) == 0;
+}
 
 /* arrival.c: takes a record as it comes, and as `debezium` unwraps it, to the routes. */
 const struct step *lower_value(struct lowering *l, const struct expr *value);
@@ -52,6 +60,9 @@ const struct step *lower_tombstone(struct lowering *l);
 struct routes routes_read(struct compilation *c, const struct spec *spec);
 const struct step *lower_routes(struct lowering *l, struct record record);
 void routes_check(struct lowering *l);
+
+/* Do routes that delete by different columns choose by a field that the removal doubts? */
+bool routes_need_old_row(struct lowering *l, const struct record *removal);
 
 /* Is the record's topic this one? One with variables is spelled as in source.topics. */
 const struct expr *lower_topic_is(struct lowering *l, const struct text *wanted,

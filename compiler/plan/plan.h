@@ -98,6 +98,7 @@ struct write {
     size_t key_count;
     int newer_by;
     bool may_miss;
+    bool is_mark; /* an update that only marks the row as deleted */
     const struct route *route;
     const struct version *version; /* of the value; NULL for a tombstone */
 };

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
+#include "compiler/expr/doubt.h"
 #include "compiler/expr/variable.h"
 #include "compiler/plan/hiding.h"
 #include "compiler/plan/unchanged.h"
@@ -99,7 +100,7 @@ static const struct expr *extracted(struct lowering *l, const struct route *rout
 
 static const struct step *take(struct lowering *l, struct route *route, struct record record)
 {
-    route->taken |= !record.is_removal;
+    route->taken |= !record.is_removal || record.is_mark;
     if (route->spec->drop.value)
         return step_skip(l->c, KS_SKIP_FILTERED);
 
@@ -213,7 +214,6 @@ static const struct step *to_every_route(struct lowering *l, const struct record
                    step_skip(c, record->is_tombstone ? KS_SKIP_TOMBSTONE : KS_SKIP_FILTERED));
 }
 
-/* Routes that delete by different columns need whole rows, and then `when` can be trusted. */
 static bool share_delete_keys(const struct routes *routes)
 {
     const struct spec_route *first = NULL;
@@ -227,10 +227,19 @@ static bool share_delete_keys(const struct routes *routes)
     return true;
 }
 
+bool routes_need_old_row(struct lowering *l, const struct record *removal)
+{
+    if (share_delete_keys(&l->routes))
+        return false;
+    ks_each(route, &l->routes)
+        if (expr_is_doubtful(l->c, removal, route_holds(l, route, removal)))
+            return true;
+    return false;
+}
+
 const struct step *lower_routes(struct lowering *l, struct record record)
 {
-    if (record.is_tombstone || record.is_truncate ||
-        (record.is_removal && share_delete_keys(&l->routes)))
+    if (record.is_removal)
         return to_every_route(l, &record);
     const char *name = record.value->type->name;
     ks_each(known, &l->record_names)

@@ -201,7 +201,7 @@ static void add_delete_version(struct row *row)
     }
     const struct field *version = find_field(row, &known, name);
     if (version && version->value->type->kind != TYPE_NULL &&
-        !expr_is_doubtful(c, record, version->value))
+        (record->is_whole || !expr_is_doubtful(c, record, version->value)))
         ks_push(&c->arena, &row->fields, *version);
 }
 

@@ -53,6 +53,7 @@ static void parse_versions(struct compilation *c, const struct spec *spec,
 static void lower_stream(struct lowering *l, struct stream *stream)
 {
     l->stream = stream;
+    l->deletion = NULL;
     l->key = lower_key(l);
     ks_each(version, &stream->values) {
         l->version = version;

@@ -1,6 +1,7 @@
 #include "compiler/plan/unchanged.h"
 
-#include "compiler/plan/lowering.h"
+#include "compiler/expr/reads.h"
+#include "compiler/plan/outline.h"
 
 /* What one cell's value is computed from. */
 struct reading {
@@ -45,6 +46,48 @@ static void visit(struct reading *r, const struct expr *value)
     r->reads_more |= !is_one_field;
 }
 
+/* Does the value read the field? Sets *alone to whether it reads nothing else. */
+static bool reads_field(struct compilation *c, const struct expr *value, const struct slot *field,
+                        bool *alone)
+{
+    struct exprs leaves = expr_reads(c, value);
+    bool reads = false;
+    *alone = true;
+    ks_each(leaf, &leaves) {
+        reads |= is_within((*leaf)->slot, field) || is_within(field, (*leaf)->slot);
+        *alone &= is_within((*leaf)->slot, field);
+    }
+    return reads;
+}
+
+static const struct step *refuse_omitted(struct compilation *c, const struct unavailable *omitted,
+                                         const struct step *step)
+{
+    static const char cause[] = "its NULL may stand for a value that the update left unchanged; "
+                                "give the source table REPLICA IDENTITY FULL";
+    return step_if(c, (struct span){0}, omitted->condition,
+                   step_refuse(c, omitted->field->path, cause), step);
+}
+
+/* A column that is NULL along with the field lets the sink tell whether a value would be lost. */
+static const struct step *guard(struct compilation *c, const struct unavailable *omitted,
+                                struct write *write, const struct step *step)
+{
+    bool is_read = false, is_guarded = false;
+    for (size_t i = write->key_count; i < write->cells.count; i++) {
+        struct cell *cell = &write->cells.items[i];
+        bool alone;
+        if (!reads_field(c, cell->value, omitted->field, &alone))
+            continue;
+        is_read = true;
+        if (alone && cell->value->type->nullable) {
+            cell->guarded = omitted->condition;
+            is_guarded = true;
+        }
+    }
+    return is_read && !is_guarded ? refuse_omitted(c, omitted, step) : step;
+}
+
 static const char *refusal(struct compilation *c, const struct cell *cell, bool is_key,
                            bool has_stored_value)
 {
@@ -76,6 +119,9 @@ const struct step *keep_unchanged(struct compilation *c, const struct record *re
                            step_refuse(c, (*field)->field->path, cause), step);
         }
     }
+    if (has_stored_value)
+        ks_each(omitted, &record->omitted)
+            step = guard(c, omitted, write, step);
     return step;
 }
 
@@ -90,5 +136,34 @@ const struct step *refuse_unchanged(struct compilation *c, const struct record *
     ks_each(field, &reading.unavailable)
         step = step_if(c, (struct span){0}, (*field)->condition,
                        step_refuse(c, (*field)->field->path, cause), step);
+    ks_each(omitted, &record->omitted)
+        if (!record->is_removal && reads_field(c, condition, omitted->field, &(bool){false}))
+            step = refuse_omitted(c, omitted, step);
     return step;
+}
+
+static bool passes_on(struct compilation *c, const struct outline *outline,
+                      const struct slot *field)
+{
+    ks_each(write, &outline->writes)
+        ks_each(cell, &(*write)->cells)
+            if ((*write)->op == KS_INSERT && reads_field(c, cell->value, field, &(bool){false}))
+                return true;
+    return false;
+}
+
+void unchanged_check_unguarded(struct compilation *c, const struct record *record,
+                               const struct step *step, struct span span)
+{
+    struct outline outline = outline_of(c, step);
+    struct ks_strings names = {0};
+    ks_each(omitted, &record->omitted)
+        if (passes_on(c, &outline, omitted->field))
+            ks_push(&c->arena, &names, omitted->field->name);
+    if (names.count)
+        diag_warning(c, span, DIAG_UNCHANGED_AS_NULL,
+                     "Debezium sends NULL where an update leaves a large value unchanged in %s",
+                     ks_join(&c->arena, &names, ", "))
+            ->help = "give the source table REPLICA IDENTITY FULL, and say so with "
+                     "`debezium: {replica_identity: full}`";
 }

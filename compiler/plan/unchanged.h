@@ -13,3 +13,7 @@ const struct step *keep_unchanged(struct compilation *c, const struct record *re
 /* Refuses the record before `step` when the condition would be judging a placeholder. */
 const struct step *refuse_unchanged(struct compilation *c, const struct record *record,
                                     const struct expr *condition, const struct step *step);
+
+/* Warns of the fields whose doubtful NULL `step` passes on, with no stored value to check it by. */
+void unchanged_check_unguarded(struct compilation *c, const struct record *record,
+                               const struct step *step, struct span span);

@@ -39,6 +39,22 @@ static enum tombstones tombstones_of(const struct spec *spec, const struct spec_
     return is_keyed ? TOMBSTONES_DELETE : TOMBSTONES_ERROR;
 }
 
+/* Rows that are deleted along with their source's are a copy of it, so they are updated too. */
+static bool is_replica(const struct spec *spec, const struct spec_route *route)
+{
+    const struct node *list = spec->transforms;
+    const struct node *first = list && list->items.count ? list->items.items[0] : list;
+    const struct node *options = node_get(first, "debezium"),
+                      *deletes = node_get(options, "deletes");
+    if (!options && !(first && first->kind == NODE_SCALAR && strcmp(first->text, "debezium") == 0))
+        return false;
+    enum keys_from from = (enum keys_from)spec->sink.keys_from.value;
+    return (!deletes ||
+            (deletes->kind == NODE_SCALAR && strcasecmp(deletes->text, "delete") == 0)) &&
+           !route->delete_keys.count &&
+           (from == KEYS_FROM_KEY || (from == KEYS_FROM_VALUE && route->keys.count));
+}
+
 static void fill_in_name(struct compilation *c, const struct spec_route *route, struct text *text)
 {
     if (!text->value || !strstr(text->value, "${route}"))
@@ -98,6 +114,8 @@ static void add_route(struct compilation *c, struct spec *spec, const struct nod
         return;
     check_route(c, spec, &route);
     inherit(&spec->sink, &route);
+    if (!route.mode.node && is_replica(spec, &route))
+        route.mode.value = KS_UPSERT;
     route.tombstones = tombstones_of(spec, &route);
     if (!route.drop.value) {
         fill_in_name(c, &route, &route.table);

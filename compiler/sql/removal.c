@@ -1,30 +1,13 @@
-/* Conditions on a removal. A tombstone has no fields. A change event's envelope can be trusted, but
- * not its row: unless the source logs whole rows, all but the primary key are nulls or zeros. */
+/* Conditions on a removal. A tombstone has no fields. A change event's envelope can be trusted, and
+ * so can its primary key. The stored row may have had anything in the other fields. */
+#include "compiler/expr/doubt.h"
 #include "compiler/sql/function.h"
-#include "runtime/base/map.h"
 
 struct judge {
     struct compilation *c;
     const struct record *record;
     bool lenient;
 };
-
-static bool is_doubtful(const struct judge *j, const struct expr *value, struct ks_map *seen)
-{
-    if (!value || ks_map_get(seen, (const void *)&value, sizeof(void *)))
-        return false;
-    ks_map_put(seen, &j->c->arena, (const void *)&value, sizeof(void *), value);
-
-    if (value->kind == EXPR_KEY_SLOT)
-        return j->record->is_truncate;
-    for (const struct slot *slot = value->slot; slot; slot = slot->parent)
-        if (slot == j->record->doubtful)
-            return true;
-    ks_each(argument, &value->args)
-        if (is_doubtful(j, *argument, seen))
-            return true;
-    return is_doubtful(j, value->presence, seen);
-}
 
 /* True when the condition is `truth`: a null one is neither. */
 static const struct expr *is(const struct judge *j, const struct sql *sql, bool truth)
@@ -43,7 +26,7 @@ static const struct expr *is(const struct judge *j, const struct sql *sql, bool 
     /* A field that this version lacks may have been there when the row was written. */
     const struct expr *value = sql_condition(c, sql, j->record);
     bool is_constant = value->kind == EXPR_NULL || value->kind == EXPR_LITERAL;
-    if (is_constant ? sql_reads_value_field(sql) : is_doubtful(j, value, &(struct ks_map){0}))
+    if (is_constant ? sql_reads_value_field(sql) : expr_is_doubtful(c, j->record, value))
         return expr_boolean(c, j->lenient);
     if (is_constant)
         return expr_boolean(c, value->kind == EXPR_LITERAL && expr_is_true(value) == truth);

@@ -3,12 +3,13 @@
 #include "compiler/transforms/debezium.h"
 
 #include <openssl/evp.h>
-#include <string.h>
 
+#include "compiler/expr/condition.h"
 #include "compiler/schema/kind_set.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/codecs/quote.h"
+#include "runtime/codecs/utf8.h"
 
 static const struct expr *equals(struct compilation *c, const struct expr *value, const char *text)
 {
@@ -17,10 +18,10 @@ static const struct expr *equals(struct compilation *c, const struct expr *value
 }
 
 /* Java's UUID.nameUUIDFromBytes: MD5, marked as version 3. */
-static const char *as_uuid(struct compilation *c, const char *placeholder)
+static const char *as_uuid(struct compilation *c, struct ks_value placeholder)
 {
     ks_u8 bytes[EVP_MAX_MD_SIZE] = {0};
-    EVP_Digest(placeholder, strlen(placeholder), bytes, NULL, EVP_md5(), NULL);
+    EVP_Digest(placeholder.p, placeholder.size, bytes, NULL, EVP_md5(), NULL);
     bytes[6] = (bytes[6] & 0x0f) | 0x30;
     bytes[8] = (bytes[8] & 0x3f) | 0x80;
 
@@ -29,60 +30,91 @@ static const char *as_uuid(struct compilation *c, const char *placeholder)
     return text;
 }
 
-static const char *as_base64(struct compilation *c, const char *placeholder)
-{
-    struct ks_buffer out = {0};
-    ks_base64_encode(&out, placeholder, strlen(placeholder));
-    return ks_buffer_finish(&out, &c->arena);
-}
-
-static const char *as_integers(struct compilation *c, const char *placeholder)
+static const char *as_integers(struct compilation *c, struct ks_value placeholder)
 {
     struct ks_strings numbers = {0};
-    for (; *placeholder; placeholder++)
-        ks_push(&c->arena, &numbers, ks_format(&c->arena, "%d", (signed char)*placeholder));
+    for (size_t i = 0; i < placeholder.size; i++)
+        ks_push(&c->arena, &numbers, ks_format(&c->arena, "%d", (signed char)placeholder.p[i]));
     return ks_join(&c->arena, &numbers, ",");
 }
 
-static const char *array_items(struct compilation *c, const struct slot *item,
-                               const char *placeholder)
+/* With U+FFFD for what is not UTF-8, as Java reads it. */
+static struct ks_value as_text(struct compilation *c, struct ks_value placeholder)
 {
-    if (item->logical->kind == TYPE_UUID)
-        return ks_json_quoted(&c->arena, as_uuid(c, placeholder));
-    if (item->type->kind == TYPE_STRING)
-        return ks_json_quoted(&c->arena, placeholder);
-    if (item->type->kind == TYPE_BYTES && item->logical->kind == TYPE_BYTES)
-        return ks_json_quoted(&c->arena, as_base64(c, placeholder));
-    return type_is_integer(item->type) ? as_integers(c, placeholder) : NULL;
+    struct ks_buffer out = {0};
+    for (const ks_u8 *at = placeholder.p, *end = at + placeholder.size; at < end;) {
+        size_t size = ks_utf8_character(at, end);
+        if (size)
+            ks_put(&out, at, size);
+        else
+            ks_puts(&out, "\xef\xbf\xbd");
+        at += size ? size : 1;
+    }
+    size_t size = ks_buffer_size(&out);
+    return (struct ks_value){.p = (const ks_u8 *)ks_buffer_finish(&out, &c->arena), .size = size};
 }
 
-static const char *as_object(struct compilation *c, const char *placeholder)
+static const char *as_json_string(struct compilation *c, struct ks_value placeholder)
 {
-    return ks_format(&c->arena, "{%s:%s}", ks_json_quoted(&c->arena, placeholder),
-                     ks_json_quoted(&c->arena, placeholder));
+    struct ks_value text = as_text(c, placeholder);
+    struct ks_buffer out = {0};
+    ks_json_quote(&out, text.p, text.size);
+    return ks_buffer_finish(&out, &c->arena);
+}
+
+static const char *as_object(struct compilation *c, struct ks_value placeholder)
+{
+    const char *text = as_json_string(c, placeholder);
+    return ks_format(&c->arena, "{%s:%s}", text, text);
+}
+
+/* Text or bytes. Under binary.handling.mode, bytes come as text in hexadecimal or base64. */
+static const struct expr *spells(struct compilation *c, const struct expr *value,
+                                 struct ks_value placeholder)
+{
+    const struct expr *matches =
+        expr_call_on_null(c, (struct span){0}, type_of(TYPE_BOOLEAN), "ks_is_placeholder", value,
+                          expr_literal(c, type_of(TYPE_BYTES), placeholder));
+    if (value->type->kind != TYPE_STRING || ks_utf8_valid(placeholder.p, placeholder.size))
+        return matches;
+    return expr_or(c, matches, spells(c, value, as_text(c, placeholder)));
+}
+
+static const struct expr *array_spells(struct compilation *c, struct slot *field,
+                                       struct ks_value placeholder)
+{
+    struct slot *item = slot_item(c, field);
+    const struct expr *array = expr_each(c, expr_stored(c, field), expr_stored(c, item));
+    const char *items = NULL;
+    if (item->logical->kind == TYPE_UUID) {
+        items = ks_json_quoted(&c->arena, as_uuid(c, placeholder));
+    } else if (type_is_integer(item->type)) {
+        items = as_integers(c, placeholder);
+    } else if (item->type->kind == TYPE_STRING || item->logical->kind == TYPE_BYTES) {
+        array = expr_each(c, array, spells(c, expr_stored(c, item), placeholder));
+        items = "true";
+    }
+    return items ? equals(c, expr_json(c, array), ks_format(&c->arena, "[%s]", items)) : NULL;
 }
 
 const struct expr *debezium_is_unavailable(struct compilation *c, struct slot *field,
-                                           const char *placeholder)
+                                           struct ks_value placeholder)
 {
-    const struct expr *stored = expr_stored(c, field);
+    /* Protobuf has a nullable field in a wrapper. */
+    bool is_wrapped = field->type->kind == TYPE_STRUCT;
+    const struct expr *stored = is_wrapped ? expr_input(c, field) : expr_stored(c, field);
     enum type_kind kind = field->logical->kind;
     if (kind == TYPE_STRING || kind == TYPE_BYTES)
-        return equals(c, stored, placeholder);
+        return spells(c, stored, placeholder);
     if (kind == TYPE_JSON && stored->type->kind == TYPE_STRING) /* json, or hstore as json */
-        return expr_if(c, equals(c, stored, placeholder), expr_boolean(c, true),
+        return expr_or(c, spells(c, stored, placeholder),
                        equals(c, stored, as_object(c, placeholder)));
+    if (kind == TYPE_JSON && !is_wrapped)
+        return equals(c, stored, as_json_string(c, placeholder));
     if (kind == TYPE_MAP && stored->type->kind == TYPE_MAP)
         return equals(c, expr_json(c, stored), as_object(c, placeholder));
-    if (kind != TYPE_ARRAY || stored->type->kind != TYPE_ARRAY)
-        return NULL;
-
-    struct slot *item = slot_item(c, field);
-    const char *items = array_items(c, item, placeholder);
-    if (!items)
-        return NULL;
-    return equals(c, expr_json(c, expr_each(c, stored, expr_stored(c, item))),
-                  ks_format(&c->arena, "[%s]", items));
+    bool is_array = kind == TYPE_ARRAY && field->type->kind == TYPE_ARRAY;
+    return is_array ? array_spells(c, field, placeholder) : NULL;
 }
 
 bool debezium_lacks_placeholder(struct compilation *c, struct slot *field)

@@ -6,6 +6,7 @@
 #include "runtime/codecs/utf8.h"
 #include "runtime/loop/bad_records.h"
 #include "runtime/loop/partitions.h"
+#include "runtime/loop/truncate.h"
 #include "runtime/loop/versions.h"
 
 /* Past any of these everything is forgotten, and learnt again as it is needed. */
@@ -61,6 +62,7 @@ void ks_decoder_close(struct ks_decoder *decoder)
     ks_registry_close(decoder->registry);
     ks_buffer_free(&decoder->rec.text);
     ks_buffer_free(&decoder->target_topic);
+    ks_arena_free(&decoder->deletes.arena);
     ks_arena_free(&decoder->scratch);
 }
 
@@ -221,8 +223,15 @@ static int find_target(struct ks_decoder *decoder, const struct ks_write *write,
 int ks_row(struct ks_record *rec, const struct ks_write *write, const struct ks_value *topic)
 {
     struct ks_decoder *decoder = (struct ks_decoder *)rec;
-    if (!has_target(decoder, write, topic) && !find_target(decoder, write, topic))
-        return 0;
+    if (!has_target(decoder, write, topic)) {
+        if (decoder->trial) {
+            ks_truncate_try_row(decoder->trial, write, topic);
+            return 1;
+        }
+        if (!find_target(decoder, write, topic))
+            return 0;
+        decoder->truncates |= write->op == KS_TRUNCATE;
+    }
     end_row(decoder);
     struct ks_pending *pending = decoder->pending;
     decoder->row = ks_push(KS_HEAP, &pending->batch.rows,
@@ -327,6 +336,18 @@ static int run_watched(struct ks_decoder *decoder, const struct ks_value_version
     return 1;
 }
 
+/* The target is forgotten, so that the next truncate is noticed too. */
+static int check_truncate(struct ks_decoder *decoder, const struct ks_value_version *version)
+{
+    decoder->target = NULL;
+    enum ks_status status = ks_truncate_check(decoder, version, decoder->error);
+    if (status != KS_REFUSED)
+        return status == KS_OK || give_up(decoder, status);
+    ks_pending_reject(decoder->pending, decoder->entry, KS_IN_TRANSFORM, "op",
+                      decoder->error->text);
+    return 0;
+}
+
 static int run_record(struct ks_decoder *decoder, const struct ks_message *message)
 {
     if (message->bad_cause)
@@ -353,9 +374,10 @@ static int run_record(struct ks_decoder *decoder, const struct ks_message *messa
     const struct ks_value_version *version = ks_code_value(code, frame.schema);
     if (!version)
         return lack_code(decoder, frame.schema);
-    if (version->paths && !code->paths.is_done)
-        return run_watched(decoder, version);
-    return version->run(&decoder->rec) || (version->explain && explain(decoder, version));
+    int done = version->paths && !code->paths.is_done
+                   ? run_watched(decoder, version)
+                   : version->run(&decoder->rec) || (version->explain && explain(decoder, version));
+    return done && (!decoder->truncates || check_truncate(decoder, version));
 }
 
 static const char *cause_of_refusal(const struct ks_decoder *decoder)
@@ -416,7 +438,7 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
     decoder->pending = pending;
     decoder->entry = entry;
     decoder->row = NULL;
-    decoder->in_key = false;
+    decoder->in_key = decoder->truncates = false;
     decoder->failure = KS_OK;
     decoder->error = error;
     decoder->rec.out = pending->bytes;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/loop/code.h"
+#include "runtime/loop/deletes.h"
 #include "runtime/loop/pending.h"
 #include "runtime/registry/framing.h"
 
@@ -21,6 +22,7 @@ struct ks_decoder {
     struct ks_framing *keys, *values;
     struct ks_tables tables;
     struct ks_codes codes;
+    struct ks_deletes deletes;
 
     /* The record under way. */
     struct ks_pending *pending;
@@ -31,6 +33,8 @@ struct ks_decoder {
     bool in_key;
     enum ks_status failure;
     struct ks_error *error;
+    bool truncates;
+    struct ks_truncate_trial *trial; /* while it is tried as another topic's */
 
     /* Of the last row. */
     struct ks_target *target;

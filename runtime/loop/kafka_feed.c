@@ -204,7 +204,7 @@ static enum ks_status start_reading(struct kafka_feed *self, struct ks_error *er
         if (!partition->owned)
             continue;
         const struct ks_position *position = &partition->position;
-        partition->taken = position->offset;
+        partition->taken = partition->resumed_at = position->offset;
         partition->uncommitted = true;
         ks_position_list(position, list);
         ks_log(KS_DEBUG, "reading topic %s, partition %d from offset %" PRId64, position->topic,

@@ -1,5 +1,6 @@
-"""The Debezium replica of specs/, from Kafka."""
+"""Change events from Kafka: the replica of specs/, and what depends on partitions and batches."""
 
+import json
 from decimal import Decimal
 
 from tests.support import specs
@@ -42,3 +43,85 @@ def test_a_replica_follows_its_source(kspec, compile_spec, producer, topic, db):
         (1, "new", "long", {"a": 1}, 15)
     ]
     assert db.count("products_rejected") == 0
+
+
+def replica(kspec, topics, options="", sink=""):
+    """Of schemaless events, whose keys it cannot read."""
+    return kspec.spec(f"""
+        source:
+          brokers: ${{KAFKA_BROKERS}}
+          {topics}
+          value: {{format: json, fields: {{id: int32}}}}
+        transforms:
+          - debezium: {{{options}}}
+        sink: {{dialect: postgres, url: "${{DATABASE_URL}}", keys: id, create: true, {sink}}}
+        runtime: {{batch: {{records: 2}}}}
+    """)
+
+
+def send(producer, topic, op, number=None, partition=0):
+    """Without an op, a tombstone."""
+    row = number and {"id": number}
+    event = {"op": op, "before": row if op == "d" else None, "after": None if op == "d" else row}
+    value = op and json.dumps(event).encode()
+    producer.send(topic, value, key=row and json.dumps(row).encode(), partition=partition)
+    producer.flush()
+
+
+def test_a_tombstone_knows_its_delete_across_batches_and_runs(
+    kspec, compile_spec, producer, topic, db
+):
+    program = compile_spec(replica(kspec, "topics: ${TOPIC}", sink="table: t"))
+    for op, number in [("c", 1), ("c", 2), ("c", 3), ("d", 1), (None, 1), ("d", 2)]:
+        send(producer, topic, op, number)
+    program.run("--until-end", "--group", topic)
+    send(producer, topic, None, 2)
+    program.run("--until-end", "--group", topic)
+    assert db.query("TABLE t") == [(3,)]
+
+    send(producer, topic, "c", 4)
+    send(producer, topic, None, 3)
+    stopped = program.run("--until-end", "--group", topic, expect=1)
+    assert "a tombstone with no delete event" in stopped.stderr
+
+
+def test_a_truncate_is_bad_beside_rows_of_another_partition(
+    kspec, compile_spec, kafka, producer, db
+):
+    topic = kafka.create_topic(partitions=2)
+    send(producer, topic, "c", 1, partition=1)
+    send(producer, topic, "t")
+    send(producer, topic, "c", 2)
+
+    def program(truncates):
+        spec = replica(kspec, f"topics: {topic}", f"truncates: {truncates}", "table: t")
+        return compile_spec(spec)
+
+    stopped = program("truncate").run("--until-end", "--group", topic, expect=1)
+    assert "which rows of partition 1 came before" in stopped.stderr
+    program("skip").run("--until-end", "--group", topic)
+    assert db.query("TABLE t ORDER BY id") == [(1,), (2,)]
+
+
+def test_a_truncate_leaves_the_rows_of_another_topic(
+    kspec, compile_spec, kafka, producer, topic, db
+):
+    a, b = f"{topic}-1-a", f"{topic}-1-b"
+    for name in a, b:
+        kafka.create_topic(name, partitions=1)
+    send(producer, a, "c", 1)
+    send(producer, b, "c", 2)
+
+    def program(replacement):
+        spec = replica(kspec, f"topics_regex: {topic}-.*", "truncates: truncate")
+        router = f"  - regex_router: {{regex: '.*-(\\d)-(.)', replacement: {replacement}}}\nsink:"
+        return compile_spec(kspec.spec(spec.read_text().replace("sink:", router)))
+
+    program("t$1").run("--until-end", "--group", topic)
+    send(producer, a, "t")
+    stopped = program("t$1").run("--until-end", "--group", topic, expect=1)
+    assert f'table "t1" holds the rows of topic {b} too' in stopped.stderr
+    assert db.count("t1") == 2
+
+    program("$2").run("--until-end", "--group", f"{topic}-apart")
+    assert (db.query("TABLE a"), db.query("TABLE b")) == ([], [(2,)])

@@ -103,9 +103,9 @@ EVERYTHING = record(
 )
 CHANGE = record(
     "Envelope",
-    before=["null", record("Value", id="long")],
+    before=["null", record("Value", id="long", price="int")],
     after=["null", "Value"],
-    source=record("Source", ts_ms="long"),
+    source=record("Source", ts_ms="long", table="string"),
     op="string",
 )
 CONNECT_SCHEMA = {"type": "struct", "fields": [{"field": "id", "type": "int64"}]}

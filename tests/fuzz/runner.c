@@ -111,6 +111,26 @@ int ks_skip(struct ks_record *rec, enum ks_skip why)
     return 1;
 }
 
+/* Every record stands alone, so no tombstone follows a delete. */
+int ks_note_delete(struct ks_record *rec, struct ks_value *out, const struct ks_value *offset)
+{
+    (void)rec, (void)offset;
+    out->i = 1;
+    return 1;
+}
+
+int ks_follows_delete(struct ks_record *rec, struct ks_value *out, const struct ks_value *offset)
+{
+    (void)rec, (void)offset;
+    out->i = 0;
+    return 1;
+}
+
+int ks_may_follow_delete(struct ks_record *rec, struct ks_value *out, const struct ks_value *offset)
+{
+    return ks_follows_delete(rec, out, offset);
+}
+
 static int run(struct runner *runner)
 {
     struct ks_record *rec = &runner->rec;

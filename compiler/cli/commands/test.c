@@ -1,5 +1,6 @@
 /* kspec test */
 #include <stdio.h>
+#include <string.h>
 
 #include "compiler/cli/files.h"
 #include "compiler/cli/input/rehearsal.h"
@@ -11,17 +12,30 @@ struct tally {
     size_t passed, failed;
 };
 
+/* Each record has a run of its own, but a tombstone has to see the delete event that it follows. */
+static bool is_followed_by_tombstone(const struct ks_messages *messages, size_t index)
+{
+    const struct ks_message *message = &messages->items[index];
+    return index + 1 < messages->count && !message->value.null && message[1].value.null &&
+           strcmp(message->topic, message[1].topic) == 0;
+}
+
 static bool run_test(struct job *job, const struct module *module, const struct test *test)
 {
     struct compilation *c = &job->c;
     size_t errors = diag_error_count(c);
     struct ks_strings outcomes = {0};
-    for (size_t i = 0; i < test->given.count; i++) {
-        struct ks_message message = message_blank(&job->plan, (int64_t)i);
-        message_from_node(c, &job->plan, test->given.items[i], &c->arena, &message);
+    struct ks_messages messages = {0};
+    ks_each(given, &test->given) {
+        struct ks_message message = message_blank(&job->plan, (int64_t)messages.count);
+        message_from_node(c, &job->plan, *given, &c->arena, &message);
         if (diag_error_count(c) > errors)
             return false;
-        if (!rehearse(job, module, &message, &outcomes)) {
+        ks_push(&c->arena, &messages, message);
+    }
+    for (size_t i = 0, count; i < messages.count; i += count) {
+        count = is_followed_by_tombstone(&messages, i) ? 2 : 1;
+        if (!rehearse(job, module, &messages.items[i], count, &outcomes)) {
             diag_error(c, node_label(test->given.items[i]), DIAG_TEST_FAILED,
                        "%s: this record stops the program", test->name)
                 ->help = "the log above says why";

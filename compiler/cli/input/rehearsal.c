@@ -14,7 +14,7 @@
 /* Both the input and the sink of the run. */
 struct ks_sink {
     struct ks_input input;
-    struct ks_message *message; /* until it is read */
+    struct ks_message *next, *end;
     const struct ks_sink_kind *real;
     struct ks_arena *arena;
     struct ks_strings *outcomes;
@@ -27,8 +27,7 @@ static enum ks_status next_message(struct ks_input *input, struct ks_arena *aren
     (void)arena;
     (void)error;
     struct ks_sink *sink = (struct ks_sink *)input;
-    *message = sink->message;
-    sink->message = NULL;
+    *message = sink->next < sink->end ? sink->next++ : NULL;
     return KS_OK;
 }
 
@@ -116,15 +115,15 @@ static const struct ks_stream *const *listed_streams(struct job *job,
     return streams.items;
 }
 
-static bool run_once(struct job *job, const struct module *module, struct ks_message *message,
-                     struct ks_strings *outcomes)
+static bool run_once(struct job *job, const struct module *module, struct ks_message *messages,
+                     size_t count, struct ks_strings *outcomes)
 {
     struct ks_arena *arena = &job->c.arena;
-    struct ks_properties settings = settings_for(job, message);
+    struct ks_properties settings = settings_for(job, messages);
     size_t size = settings.count * sizeof *settings.items;
     struct ks_sink *sink = ks_alloc(arena, sizeof *sink + size);
-    *sink = (struct ks_sink){
-        {.next = next_message}, message, dialect_of(&job->plan)->sink, arena, outcomes};
+    *sink = (struct ks_sink){{.next = next_message},       messages, messages + count,
+                             dialect_of(&job->plan)->sink, arena,    outcomes};
     memcpy(sink->settings, settings.items, size);
 
     struct ks_program program = *module->program;
@@ -140,8 +139,8 @@ static bool run_once(struct job *job, const struct module *module, struct ks_mes
     return ks_main(&host, (int)KS_COUNT(argv) - 1, argv) == KS_EXIT_OK;
 }
 
-bool rehearse(struct job *job, const struct module *module, struct ks_message *message,
-              struct ks_strings *outcomes)
+bool rehearse(struct job *job, const struct module *module, struct ks_message *messages,
+              size_t count, struct ks_strings *outcomes)
 {
     struct ks_strings lent = {0};
     ks_each(table, &job->plan.tables) {
@@ -150,7 +149,7 @@ bool rehearse(struct job *job, const struct module *module, struct ks_message *m
     }
     ks_each(variable, &job->c.variables)
         default_variables(&job->c.arena, variable->text, &lent);
-    bool finished = run_once(job, module, message, outcomes);
+    bool finished = run_once(job, module, messages, count, outcomes);
     ks_each(name, &lent)
         unsetenv(*name);
     return finished;

@@ -9,5 +9,6 @@ errors: skip
 sink:
   dialect: postgres
   url: ${DATABASE_URL}
+  mode: insert
   keys: [id]
   create: true

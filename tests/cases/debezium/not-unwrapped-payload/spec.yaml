@@ -1,0 +1,7 @@
+# Storing the events is meant.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [t]
+  key: int32
+  value: {format: avro, schema: value.avsc}
+sink: {dialect: postgres, url: "${DATABASE_URL}", create: true, payload: true}

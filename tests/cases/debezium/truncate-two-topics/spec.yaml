@@ -1,0 +1,9 @@
+# A truncate of one source table would remove the other's rows.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: [a, b]
+  key: int32
+  value: {format: avro, schema: value.avsc}
+transforms:
+  - debezium: {truncates: truncate}
+sink: {dialect: postgres, url: "${DATABASE_URL}", create: true, mode: upsert, keys: id, keys_from: key, table: all}
