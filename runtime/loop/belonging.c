@@ -223,7 +223,8 @@ void ks_belonging_foresee(const struct ks_run *run, struct ks_partitions *partit
     }
 }
 
-/* The decoder sets keys_differ meanwhile, so the rest is taken over piece by piece. */
+/* The decoder sets keys_differ and scattered_until meanwhile, so the rest is taken over piece by
+ * piece. */
 bool ks_belonging_settle(struct ks_partition *partition)
 {
     struct ks_note *note = &partition->note;

@@ -70,6 +70,8 @@ const char *ks_note_print(struct ks_arena *arena, const struct ks_note *note)
         ks_printf(&out, ";partitions=%d", note->partitions);
     ks_printf(&out, "%s%s%s", note->unread ? ";unread" : "", note->backfill ? ";backfill" : "",
               note->keys_differ ? ";keys_differ" : "");
+    if (note->scattered_until)
+        ks_printf(&out, ";scattered_until=%lld", (long long)note->scattered_until);
     if (note->first_ids)
         ks_printf(&out, ";first_ids=%s", escape(arena, note->first_ids));
     put_destinations(&out, arena, "filled", &note->filled, LONGEST_NOTE);
@@ -101,6 +103,8 @@ struct ks_note ks_note_parse(struct ks_arena *arena, const char *text)
             note.partitions = (int32_t)strtol(value, NULL, 10);
         if (value && strcmp(key, "filled") == 0)
             ks_push(arena, &note.filled, parse_destination(value));
+        if (value && strcmp(key, "scattered_until") == 0)
+            note.scattered_until = strtoll(value, NULL, 10);
         if (value && strcmp(key, "first_ids") == 0)
             note.first_ids = unescape(value);
     }

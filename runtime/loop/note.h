@@ -16,6 +16,7 @@ struct ks_note {
     bool unread;                   /* the pipeline has yet to pass a record of the partition */
     bool backfill;                 /* the group reads only a period */
     bool keys_differ;              /* a record's Kafka key was not the key of what it wrote */
+    int64_t scattered_until;       /* the last time that a row was seen on two partitions; or 0 */
     const char *first_ids;         /* see runtime/registry/first_ids.h; or NULL */
 };
 
