@@ -6,22 +6,29 @@ CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kspec
 PACKAGES += build-essential libavro-dev libjansson-dev liblzma-dev libpcre2-dev libsnappy-dev \
     libssl-dev libtcc-dev libyaml-dev libzstd-dev tcc unixodbc-dev zlib1g-dev
 
-# Each has a file in tools/recipes/. Its folder in the cache is named after all that shapes it.
-RECIPES := rdkafka pq curl hiredis
-folder_of = $(CACHE)/$1-$(shell cat tools/recipes/$1.sh /etc/os-release | sha256sum | cut -c-12)
+PACKAGES += ca-certificates debian-archive-keyring debootstrap patch
 
+# librdkafka is built either way, since guarantees rest on its patches.
+export SYSTEM_LIBS
 ifdef SYSTEM_LIBS
-PACKAGES += libcurl4-openssl-dev libhiredis-dev libpq-dev librdkafka-dev
-LIBRARY_CPPFLAGS := -isystem /usr/include/postgresql
-DEBIAN_LIBRARIES := rdkafka pq curl hiredis_ssl hiredis avro yaml jansson pcre2-8 ssl crypto zstd z
+PACKAGES += libcurl4-openssl-dev libhiredis-dev libpq-dev libsasl2-dev
+RECIPES := rdkafka
+SYSTEM_HEADERS := -isystem /usr/include/postgresql
+BUILT_LIBRARIES := rdkafka
+DEBIAN_LIBRARIES := pq curl hiredis_ssl hiredis sasl2 avro yaml jansson pcre2-8 ssl crypto zstd z
 else
-PACKAGES += bison ca-certificates debian-archive-keyring debootstrap flex
-BUILT_FOLDERS := $(foreach recipe,$(RECIPES),$(call folder_of,$(recipe)))
-LIBRARY_CPPFLAGS := $(BUILT_FOLDERS:%=-isystem %/include)
+PACKAGES += bison flex
+RECIPES := rdkafka pq curl hiredis
 BUILT_LIBRARIES := rdkafka pq pgcommon_shlib pgport_shlib curl hiredis_ssl hiredis
 DEBIAN_LIBRARIES := avro yaml jansson pcre2-8 ssl crypto snappy stdc++ lzma zstd z
 STATIC := -static
 endif
+
+# A library's folder in the cache is named after all that shapes it.
+recipe_files = tools/recipes/$1.sh $(sort $(wildcard tools/recipes/$1/*)) /etc/os-release
+folder_of = $(CACHE)/$1-$(shell cat $(recipe_files) | sha256sum | cut -c-12)$(SYSTEM_LIBS:%=-system)
+BUILT_FOLDERS := $(foreach recipe,$(RECIPES),$(call folder_of,$(recipe)))
+LIBRARY_CPPFLAGS := $(strip $(BUILT_FOLDERS:%=-isystem %/include) $(SYSTEM_HEADERS))
 
 # build/lib/ holds the archives that Debian does not. Their names there are kspec's own, so the
 # linker never takes one for the system's library, or the other way round.

@@ -64,7 +64,7 @@ static void check_property(struct compilation *c, struct text name)
         {"enable.auto.offset.store", owned, commits},
         {"enable.partition.eof", owned, "remove it; --until-end stops at the end of the topics"},
         {"isolation.level", owned, "remove it: only committed records are ever read"},
-        {"group.protocol", owned, "remove it: librdkafka 2.8 has only a preview of the new one"},
+        {"group.protocol", owned, "remove it: kspec works with the classic protocol"},
         {"sasl.jaas.config", java, "use sasl.username and sasl.password"},
         {"ssl.truststore.location", java, "use ssl.ca.location, with a PEM file"},
         {"ssl.truststore.password", java, "use ssl.ca.location, with a PEM file"},

@@ -29,7 +29,6 @@ static const struct ks_setting defaults[] = {
     /* Range would give the first partition of every topic to one member. */
     {"partition.assignment.strategy", "roundrobin,range"},
     {"topic.metadata.refresh.interval.ms", "30000"},
-    {"debug", "metadata"}, /* for ks_kafka_recreations */
     {0},
 };
 
@@ -139,8 +138,7 @@ static void fit_fetches(rd_kafka_conf_t *conf)
 static void configure(rd_kafka_conf_t *conf)
 {
     fit_fetches(conf);
-    /* Only kspec's own build of librdkafka knows this: see tools/recipes/rdkafka.sh. */
-    rd_kafka_conf_set(conf, "kspec.whole.batches", "true", NULL, 0);
+    rd_kafka_conf_set_whole_batches(conf);
     rd_kafka_conf_set_rebalance_cb(conf, on_rebalance);
 }
 

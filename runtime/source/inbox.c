@@ -9,8 +9,7 @@ enum {
 void ks_inbox_open(struct ks_inbox *inbox, const struct ks_kafka *kafka)
 {
     *inbox = (struct ks_inbox){.kafka = kafka,
-                               .queue = rd_kafka_queue_new(kafka->rk),
-                               .recreations = ks_kafka_recreations()};
+                               .queue = rd_kafka_queue_new(kafka->rk)};
 }
 
 void ks_inbox_close(struct ks_inbox *inbox)
@@ -119,12 +118,6 @@ static enum ks_status next_in_batch(struct ks_inbox *inbox, struct ks_error *err
                          inbox->batch.last_offset);
 }
 
-/* Its offset is the batch's last, and its NULL key is as long as the batch has offsets. */
-static bool is_whole_batch(const rd_kafka_message_t *message)
-{
-    return !message->key && message->key_len;
-}
-
 static struct ks_record_batch batch_in(const rd_kafka_message_t *message)
 {
     rd_kafka_timestamp_type_t type;
@@ -132,17 +125,11 @@ static struct ks_record_batch batch_in(const rd_kafka_message_t *message)
     return (struct ks_record_batch){
         .at = message->payload,
         .end = (const ks_u8 *)message->payload + message->len,
-        .first_offset = message->offset + 1 - (int64_t)message->key_len,
+        .first_offset = message->offset + 1 - rd_kafka_message_batch_span(message),
         .last_offset = message->offset,
         .timestamp = timestamp,
         .stamped_by_broker = type == RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME,
     };
-}
-
-/* Only kspec's own build of librdkafka gives one: see tools/recipes/rdkafka.sh. */
-static int32_t epoch_at_end(const rd_kafka_message_t *end)
-{
-    return (int32_t)end->key_len - 1;
 }
 
 enum ks_status ks_inbox_next(struct ks_inbox *inbox, struct ks_error *error)
@@ -154,8 +141,9 @@ enum ks_status ks_inbox_next(struct ks_inbox *inbox, struct ks_error *error)
     out->message.topic = out->outside_log = NULL;
     if (inbox->taken == inbox->count) {
         take_chunk(inbox);
-        if (inbox->recreations != ks_kafka_recreations()) {
-            inbox->recreations = ks_kafka_recreations();
+        int replaced = rd_kafka_replaced_topics(inbox->kafka->rk);
+        if (inbox->replaced_topics != replaced) {
+            inbox->replaced_topics = replaced;
             return ks_fail(error, KS_FENCED, "a topic has been replaced by another of its name");
         }
         if (!inbox->count)
@@ -169,8 +157,8 @@ enum ks_status ks_inbox_next(struct ks_inbox *inbox, struct ks_error *error)
     set_place(&out->message, message);
     out->is_record = !message->err;
     out->leader_epoch =
-        out->is_record ? rd_kafka_message_leader_epoch(message) : epoch_at_end(message);
-    if (out->is_record && is_whole_batch(message)) {
+        out->is_record ? rd_kafka_message_leader_epoch(message) : rd_kafka_message_epoch_at_end(message);
+    if (out->is_record && rd_kafka_message_batch_span(message)) {
         inbox->batch = batch_in(message);
         return next_in_batch(inbox, error);
     }

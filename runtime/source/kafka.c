@@ -1,7 +1,6 @@
 #include "runtime/source/kafka.h"
 
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,20 +91,10 @@ enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t c
     return ks_fail(error, status, "Kafka at %s: cannot %s: %s", kafka->brokers, what, why);
 }
 
-static atomic_uint recreations;
-
-unsigned ks_kafka_recreations(void)
-{
-    return recreations;
-}
-
 /* The client repeats itself for as long as a problem lasts; the loop reports each one once. */
 static void on_log(const rd_kafka_t *rk, int level, const char *facility, const char *text)
 {
     (void)level;
-    /* Its log is the only place where it tells. An id of all A is one that it had not learnt. */
-    if (strstr(text, " changed id from ") && !strstr(text, " from AAAAAAAAAAAAAAAAAAAAAA "))
-        recreations++;
     ks_log(KS_DEBUG, "%s: %s: %s", rd_kafka_name(rk), facility, text);
 }
 

@@ -53,10 +53,6 @@ int64_t ks_kafka_number(const rd_kafka_conf_t *conf, const char *name);
 /* Waits for a broker to answer, but not for long once they have all refused. */
 enum ks_status ks_kafka_reach(struct ks_kafka *kafka, struct ks_error *error);
 
-/* How often a client with `debug=metadata` has seen a new topic take the name of one that it knew.
- * It counts before fetching from the new one, which it then does from the old offset. */
-unsigned ks_kafka_recreations(void);
-
 /* Classes an error code, and words it: "Kafka at <brokers>: cannot <doing>: <why>". */
 enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t code,
                              struct ks_error *error, const char *doing, ...)

@@ -47,7 +47,7 @@ def test_a_broker_crash_in_mid_stream_is_waited_out(kspec):
 
 @pytest.mark.apache_kafka("topic ids")
 def test_an_output_topic_may_be_recreated(kspec, kafka, producer, topic):
-    """Unpatched, librdkafka 2.8 then uses freed memory, where the sanitisers do not see it."""
+    """librdkafka before 2.10 then uses freed memory, where the sanitisers do not see it."""
     output = kafka.create_topic()
     sink = {"properties": {"topic.metadata.refresh.interval.ms": 10}}
     running = kspec.build(copier(kspec, kafka, topic, output, topic, sink)).start(env=SCRIBBLE)
