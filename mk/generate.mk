@@ -9,7 +9,7 @@ $(GENERATED)/kspec.h: $(ABI_HEADERS) tools/flatten-header
 	$(Q)tools/flatten-header runtime/abi/kspec.h >$@
 
 # It follows kspec.h, and so leaves out what that holds.
-$(GENERATED)/kspec_main.h: runtime/loop/main.h $(ABI_HEADERS) tools/flatten-header
+$(GENERATED)/kspec_main.h: runtime/run/host.h $(ABI_HEADERS) tools/flatten-header
 	$(call step,GEN)
 	$(Q)tools/flatten-header $< $(ABI_HEADERS) >$@
 

@@ -26,6 +26,6 @@ struct link_job {
     bool dynamic;
 };
 
-/* "kspec_main.h" is runtime/loop/main.h, flattened. Unused parts of the archives stay out, so a
+/* "kspec_main.h" is runtime/run/host.h, flattened. Unused parts of the archives stay out, so a
  * `main` that does not name the compiler gets none. */
 bool backend_link(const struct link_job *job, struct ks_error *error);

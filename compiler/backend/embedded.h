@@ -3,7 +3,7 @@
 
 #define PROGRAM_SYMBOL "kspec_program"
 
-/* runtime/abi/kspec.h and runtime/loop/main.h, each as one text. */
+/* runtime/abi/kspec.h and runtime/run/host.h, each as one text. */
 extern const char embedded_kspec_h[];
 extern const char embedded_kspec_main_h[];
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/backend/cc.h"
-#include "runtime/loop/main.h"
+#include "runtime/run/host.h"
 
 struct handler_source {
     const char *path;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/backend/backend.h"
-#include "runtime/loop/main.h"
+#include "runtime/run/host.h"
 
 struct ks_compiled *specialise_with(struct module *(*backend)(const char *code,
                                                               struct ks_error *error),

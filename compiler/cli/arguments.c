@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "runtime/loop/options.h"
+#include "runtime/run/options.h"
 
 enum ks_exit usage_error(const struct command *command, const char *format, ...)
 {

@@ -5,7 +5,7 @@
 
 #include "runtime/base/arena.h"
 #include "runtime/base/status.h"
-#include "runtime/loop/options.h"
+#include "runtime/run/options.h"
 
 struct flag {
     const char *name;

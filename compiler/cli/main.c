@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "compiler/cli/command.h"
-#include "runtime/loop/options.h"
+#include "runtime/run/options.h"
 
 static void print_overview(FILE *out)
 {

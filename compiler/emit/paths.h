@@ -1,4 +1,4 @@
-/* Lists the JSON members that a version reads on the spec's word alone: see runtime/loop/paths.h.
+/* Lists the JSON members that a version reads on the spec's word alone: see runtime/topics/paths.h.
  */
 #pragma once
 

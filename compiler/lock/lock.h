@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/compilation.h"
-#include "runtime/dialects/catalogue.h"
+#include "runtime/catalogue/catalogue.h"
 #include "runtime/registry/registry.h"
 
 #define LOCK_FORMAT 1

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "compiler/plan/lowering.h"
-#include "runtime/dialects/obstacle.h"
+#include "runtime/catalogue/obstacle.h"
 
 struct checker {
     struct compilation *c;

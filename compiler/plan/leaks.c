@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "runtime/dialects/kafka/row.h"
+#include "runtime/targets/kafka/row.h"
 
 /* One thing that a write hands to its target. */
 struct output {

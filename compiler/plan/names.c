@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "runtime/base/buffer.h"
-#include "runtime/dialects/identifier.h"
+#include "runtime/catalogue/identifier.h"
 
 static struct span span_of(const struct lowering *l, const char *option)
 {

@@ -10,7 +10,7 @@
 #include "compiler/expr/expr.h"
 #include "compiler/spec/spec.h"
 #include "runtime/base/map.h"
-#include "runtime/dialects/catalogue.h"
+#include "runtime/catalogue/catalogue.h"
 
 /* One schema of a topic's keys or values. */
 struct version {

@@ -7,7 +7,7 @@
 #include "runtime/base/buffer.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/variable.h"
-#include "runtime/dialects/identifier.h"
+#include "runtime/catalogue/identifier.h"
 
 static char *respelled(struct compilation *c, const struct plan *plan, const char *name)
 {

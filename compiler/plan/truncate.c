@@ -1,5 +1,5 @@
 /* A truncate empties its whole table, which is right only if all those rows came from its own
- * source table. What takes the brokers to know is left to runtime/loop/truncate.c. */
+ * source table. What takes the brokers to know is left to runtime/topics/truncate.c. */
 #include "compiler/plan/changes.h"
 
 #include <string.h>

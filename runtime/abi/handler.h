@@ -1,4 +1,4 @@
-/* Rows for a C handler; runtime/dialects/handler/shape.h has their format. */
+/* Rows for a C handler; runtime/targets/handler/shape.h has their format. */
 #pragma once
 
 #include "runtime/abi/record.h"

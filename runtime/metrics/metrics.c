@@ -5,9 +5,9 @@
 
 #include "runtime/base/buffer.h"
 #include "runtime/base/settings.h"
-#include "runtime/loop/run.h"
 #include "runtime/metrics/lag.h"
 #include "runtime/metrics/server.h"
+#include "runtime/run/run.h"
 
 /* In milliseconds. The last bucket has no bound. */
 static const int bounds[KS_BUCKETS - 1] = {5,   10,   25,   50,   100,   250,

@@ -1,5 +1,5 @@
 /* What kspec keeps beside an offset: in a group's metadata for it, or in kspec_offsets.topic_id.
- * That is the topic's id and, after a semicolon, a note that only runtime/loop/note.h reads. */
+ * That is the topic's id and, after a semicolon, a note that only runtime/offsets/note.h reads. */
 #pragma once
 
 #include <librdkafka/rdkafka.h>

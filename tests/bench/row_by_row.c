@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #include "runtime/base/buffer.h"
-#include "runtime/sinks/postgres/cells.h"
+#include "runtime/targets/postgres/cells.h"
 
 enum {
     MOST_COLUMNS = 64

@@ -14,20 +14,20 @@ FILES = ["Makefile", "build/settings", "build/sources"]
 PATCHES = [
     # The offsets move whoever owns them, and wherever they stand.
     (
-        "runtime/sinks/postgres/offsets.c",
+        "runtime/targets/postgres/offsets.c",
         "a.partition, a.owner, a.last)",
         "a.partition, o.owner_epoch, o.next_offset)",
     ),
     # A transaction does not say which member of the group made it,
     (
-        "runtime/sinks/kafka/kafka.c",
+        "runtime/targets/kafka/kafka.c",
         "sink->member = member;",
         "rd_kafka_consumer_group_metadata_destroy(member);"
         " sink->member = rd_kafka_consumer_group_metadata_new(sink->group);",
     ),
     # and a partition's next owner does not take its transactional id over.
     (
-        "runtime/sinks/kafka/kafka.c",
+        "runtime/targets/kafka/kafka.c",
         '"%s:%s:%d", sink->group,',
         '"%s:%s:%d", getenv("COPY"),',
     ),

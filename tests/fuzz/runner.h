@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/registry/framing.h"
-#include "runtime/sinks/sink.h"
+#include "runtime/sink/sink.h"
 
 struct runner {
     struct ks_record rec; /* first: it is all that generated code hands back */

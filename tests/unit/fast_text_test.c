@@ -3,7 +3,7 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/utf8.h"
-#include "runtime/dialects/postgres/cell.h"
+#include "runtime/targets/postgres/cell.h"
 #include "tests/unit/unit.h"
 
 /* Mostly ASCII, with whole characters, halves of them, and bytes that are never valid. */

@@ -1,7 +1,7 @@
 /* Type names, and the statements that only a live table or a partial row brings out. */
 #include "tests/unit/unit.h"
 
-#include "runtime/dialects/odbc/dml.h"
+#include "runtime/targets/odbc/dml.h"
 
 static const struct ks_odbc_dialect *const oracle = &ks_oracle_dialect;
 static const struct ks_odbc_dialect *const netezza = &ks_netezza_dialect;

@@ -3,8 +3,8 @@
 
 #include "runtime/abi/postgres.h"
 #include "runtime/base/buffer.h"
-#include "runtime/dialects/postgres/cell.h"
-#include "runtime/dialects/postgres/types.h"
+#include "runtime/targets/postgres/cell.h"
+#include "runtime/targets/postgres/types.h"
 
 TEST(names_are_spelled_as_the_catalogue_does)
 {

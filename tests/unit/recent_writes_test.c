@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "runtime/loop/recent_writes.h"
+#include "runtime/worker/recent_writes.h"
 #include "tests/unit/unit.h"
 
 enum {

@@ -5,9 +5,9 @@
 
 #include "compiler/cli/command.h"
 #include "compiler/cli/files.h"
-#include "compiler/cli/job/access.h"
-#include "compiler/cli/job/groups.h"
-#include "compiler/cli/job/job.h"
+#include "compiler/driver/access.h"
+#include "compiler/driver/groups.h"
+#include "compiler/driver/job.h"
 #include "runtime/base/buffer.h"
 
 static void print_summary(const struct job *job)

@@ -2,8 +2,8 @@
 #include "compiler/connect/import.h"
 
 #include "compiler/cli/command.h"
-#include "compiler/cli/job/job.h"
 #include "compiler/cli/output.h"
+#include "compiler/driver/job.h"
 
 static const struct source *read_input(struct job *job, const char *input, const char *output)
 {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "compiler/cli/files.h"
-#include "compiler/cli/job/job.h"
 #include "compiler/cli/output.h"
+#include "compiler/driver/job.h"
 
 /* The lock as it is on disk; empty when there is none, or none that can be read. */
 static struct lock old_lock(struct job *job, struct compilation *scratch)

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "compiler/cli/command.h"
-#include "compiler/cli/job/access.h"
-#include "compiler/cli/job/dialects.h"
-#include "compiler/cli/job/job.h"
+#include "compiler/driver/access.h"
+#include "compiler/driver/dialects.h"
+#include "compiler/driver/job.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/printable.h"
 

@@ -5,7 +5,7 @@
 #include "compiler/backend/specialise.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/input/input.h"
-#include "compiler/cli/job/dialects.h"
+#include "compiler/driver/dialects.h"
 #include "compiler/emit/program.h"
 #include "compiler/targets/handler/handler.h"
 

@@ -1,7 +1,7 @@
 /* --input: records from JSON Lines or an Avro container file. */
 #pragma once
 
-#include "compiler/cli/job/job.h"
+#include "compiler/driver/job.h"
 #include "runtime/source/source.h"
 
 /* Comes before job_compile, which has to know a container's schema; records can be read after it.

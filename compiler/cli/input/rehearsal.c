@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "compiler/backend/specialise.h"
-#include "compiler/cli/job/dialects.h"
+#include "compiler/driver/dialects.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/try.h"
 #include "runtime/base/variable.h"
 #include "runtime/codecs/quote.h"
-#include "runtime/sinks/dry_run.h"
+#include "runtime/sink/dry_run.h"
 
 /* Both the input and the sink of the run. */
 struct ks_sink {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/backend/backend.h"
-#include "compiler/cli/job/job.h"
+#include "compiler/driver/job.h"
 #include "runtime/source/source.h"
 
 /* Appends what became of the messages, which are of one topic, each as a line of JSON: a row as

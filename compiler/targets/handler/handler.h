@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/plan/plan.h"
-#include "runtime/dialects/handler/shape.h"
+#include "runtime/targets/handler/shape.h"
 
 /* A scalar's letter in a shape, its logical type, and how a handler sees it. */
 struct handler_scalar {

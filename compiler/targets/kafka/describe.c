@@ -2,7 +2,7 @@
 
 #include "runtime/base/buffer.h"
 #include "runtime/base/printable.h"
-#include "runtime/dialects/kafka/row.h"
+#include "runtime/targets/kafka/row.h"
 
 static const char *const wire_names[] = {
     [KS_KAFKA_AVRO] = "avro ",  [KS_KAFKA_JSON] = "json", [KS_KAFKA_STRING] = "string",

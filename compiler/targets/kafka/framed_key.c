@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "compiler/formats/format.h"
-#include "runtime/dialects/kafka/row.h"
+#include "runtime/targets/kafka/row.h"
 
 static bool has_another_registry(const struct spec *spec)
 {

@@ -9,7 +9,7 @@
 #include "compiler/targets/kafka/avro.h"
 #include "compiler/targets/kafka/framed_key.h"
 #include "runtime/base/buffer.h"
-#include "runtime/dialects/kafka/row.h"
+#include "runtime/targets/kafka/row.h"
 
 _Static_assert((int)ENCODING_AVRO == KS_KAFKA_AVRO && (int)ENCODING_JSON == KS_KAFKA_JSON &&
                    (int)ENCODING_STRING == KS_KAFKA_STRING && (int)ENCODING_BYTES == KS_KAFKA_BYTES,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/targets/target.h"
-#include "runtime/dialects/odbc/dialect.h"
+#include "runtime/targets/odbc/dialect.h"
 
 struct odbc_target {
     const struct ks_odbc_dialect *dialect;

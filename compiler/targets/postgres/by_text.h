@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/expr/expr.h"
-#include "runtime/dialects/postgres/types.h"
+#include "runtime/targets/postgres/types.h"
 
 /* Is it that type, or an array of it, in whichever schema? */
 bool by_text_is(const struct ks_pg_type *type, const char *name);

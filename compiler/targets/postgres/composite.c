@@ -23,7 +23,7 @@ struct checker {
     int level;
 };
 
-/* A line of runtime/sinks/postgres/parts.h. */
+/* A line of runtime/targets/postgres/parts.h. */
 struct part {
     char kind;
     long count;

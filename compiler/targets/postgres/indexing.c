@@ -2,7 +2,7 @@
 #include "compiler/targets/postgres/postgres.h"
 
 #include "compiler/plan/indexing.h"
-#include "runtime/dialects/postgres/indexing.h"
+#include "runtime/targets/postgres/indexing.h"
 
 enum {
     MAX_INDEX_COLUMNS = 32

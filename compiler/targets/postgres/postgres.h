@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/targets/target.h"
-#include "runtime/dialects/postgres/types.h"
+#include "runtime/targets/postgres/types.h"
 
 /* The type whose rules the column's values follow: its own, or its domain's. */
 struct ks_pg_type postgres_column_type(struct compilation *c, const struct column *column);

@@ -1,0 +1,94 @@
+#include "runtime/catalogue/catalogue.h"
+
+#include <string.h>
+#include <strings.h>
+
+const struct ks_live_column *ks_live_column(const struct ks_live_table *table, const char *name)
+{
+    ks_each(column, &table->columns)
+        if (strcmp(column->name, name) == 0)
+            return column;
+    return NULL;
+}
+
+bool ks_column_required(const struct ks_live_column *live)
+{
+    return live->not_null && !live->has_default && !live->generated;
+}
+
+bool ks_column_loosens(const struct ks_column *plan, const struct ks_live_column *live)
+{
+    return live->not_null && !live->primary && !live->identity &&
+           !(plan->flags & (KS_COLUMN_NOT_NULL | KS_COLUMN_KEY));
+}
+
+static const struct ks_column *planned_column(const struct ks_table *plan, const char *name)
+{
+    for (int i = 0; i < plan->column_count; i++)
+        if (strcmp(plan->columns[i].name, name) == 0)
+            return &plan->columns[i];
+    return NULL;
+}
+
+const struct ks_live_column *ks_column_twin(const struct ks_table *plan,
+                                            const struct ks_live_table *live, const char *name)
+{
+    ks_each(column, &live->columns)
+        if (strcasecmp(column->name, name) == 0 && !planned_column(plan, column->name))
+            return column;
+    return NULL;
+}
+
+static bool same_type(const struct ks_column *plan, const struct ks_live_column *live)
+{
+    return strcmp(plan->type, live->type) == 0 &&
+           strcmp(plan->base_type ? plan->base_type : plan->type, live->base_type) == 0 &&
+           strcmp(plan->parts ? plan->parts : "", live->parts ? live->parts : "") == 0;
+}
+
+static enum ks_fit column_fit(const struct ks_table *table, const struct ks_live_column *live,
+                              bool evolve, const char **why)
+{
+    const struct ks_column *plan = planned_column(table, live->name);
+    if (plan && (live->generated || !same_type(plan, live))) {
+        *why = live->generated ? "is generated" : "has another type than the code was built for";
+        return KS_DIFFERS;
+    }
+    if (!table->inserts)
+        return KS_FITS;
+    if (plan && evolve && ks_column_loosens(plan, live)) {
+        *why = "is NOT NULL";
+        return KS_FITS_EVOLVED;
+    }
+    if (ks_column_required(live) && !(plan && plan->flags & KS_COLUMN_ALWAYS)) {
+        *why = "is NOT NULL, and not every record fills it";
+        return KS_DIFFERS;
+    }
+    return KS_FITS;
+}
+
+enum ks_fit ks_table_fit(const struct ks_table *plan, const struct ks_live_table *live, bool evolve,
+                         struct ks_arena *arena, const char **why)
+{
+    enum ks_fit worst = KS_FITS;
+    ks_each(column, &live->columns) {
+        const char *reason = NULL;
+        enum ks_fit fit = column_fit(plan, column, evolve, &reason);
+        if (fit > worst) {
+            worst = fit;
+            *why = ks_format(arena, "column \"%s\" (%s) %s", column->name, column->type, reason);
+        }
+    }
+    for (int i = 0; i < plan->column_count; i++) {
+        const char *name = plan->columns[i].name;
+        if (ks_live_column(live, name))
+            continue;
+        enum ks_fit fit =
+            evolve && !ks_column_twin(plan, live, name) ? KS_FITS_EVOLVED : KS_DIFFERS;
+        if (fit > worst) {
+            worst = fit;
+            *why = ks_format(arena, "column \"%s\" is missing", name);
+        }
+    }
+    return worst;
+}

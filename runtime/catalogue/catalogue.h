@@ -1,0 +1,64 @@
+/* A table as its database describes it: a plain value, shared by the sinks and the compiler. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "runtime/abi/program.h"
+#include "runtime/base/arena.h"
+
+struct ks_live_column {
+    const char *name;
+    const char *type;      /* as the catalogue prints it, modifier included */
+    const char *base_type; /* the same with domains resolved, in an array's element too */
+    const char *parts;     /* of a composite or range type: see runtime/targets/postgres/parts.h */
+    bool is_enum;          /* base_type, or its element, is an enum */
+    bool not_null;
+    bool has_default; /* an identity counts */
+    bool identity;    /* GENERATED ALWAYS AS IDENTITY: writing it takes an override */
+    bool generated;   /* computed, so never written */
+    bool primary;
+};
+
+/* A policy, rule or constraint that bears on writes. obstacle.c knows the kinds. */
+struct ks_quirk {
+    const char *kind;
+    const char *name; /* may be empty */
+};
+
+struct ks_live_table {
+    const char *schema, *name;
+    KS_LIST(struct ks_live_column) columns;
+    KS_LIST(struct ks_strings) unique_keys; /* those that an upsert can name */
+    KS_LIST(struct ks_quirk) quirks;
+    const void *detail; /* whatever else the sink that read it needs */
+};
+
+const struct ks_live_column *ks_live_column(const struct ks_live_table *table, const char *name);
+
+/* Is such a row counted as unmatched when no stored row has its keys? */
+static inline bool ks_counts_misses(const struct ks_write *write)
+{
+    return write->op == KS_UPDATE && !write->may_miss;
+}
+
+enum ks_fit {
+    KS_FITS,
+    KS_FITS_EVOLVED, /* once columns are added or NOT NULL is dropped; only with `evolve` */
+    KS_DIFFERS,      /* code has to be compiled for this table, which may prove impossible */
+};
+
+/* Can rows that were encoded for `plan` go into `live`? Unless they fit as they are, `why` is
+ * set to the gravest difference. */
+enum ks_fit ks_table_fit(const struct ks_table *plan, const struct ks_live_table *live, bool evolve,
+                         struct ks_arena *arena, const char **why);
+
+/* Must every insert name this column? */
+bool ks_column_required(const struct ks_live_column *live);
+
+/* The live column that differs from the planned `name` in letter case alone, and that nothing else
+ * fills. Adding a second beside it would split the data in silence. */
+const struct ks_live_column *ks_column_twin(const struct ks_table *plan,
+                                            const struct ks_live_table *live, const char *name);
+
+/* Does `evolve` drop this column's NOT NULL? */
+bool ks_column_loosens(const struct ks_column *plan, const struct ks_live_column *live);

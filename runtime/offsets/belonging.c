@@ -1,0 +1,279 @@
+#include "runtime/offsets/belonging.h"
+
+#include <string.h>
+
+#include "runtime/offsets/recall.h"
+
+#define WAYS_OUT                                                                                  \
+    "`kspec offsets --reset earliest` reads every record again to refill it, and `kspec offsets " \
+    "--accept-gap` goes on without the earlier ones"
+
+static enum ks_status describe(const struct ks_run *run, struct ks_sink *sink,
+                               struct ks_destination table, struct ks_arena *arena,
+                               const struct ks_live_table **live, struct ks_error *error)
+{
+    const struct ks_table_ops *ops = run->host->sink->tables;
+    *live = NULL;
+    if (!ks_fills_tables(run) || !sink || strlen(table.name) > ops->longest_name)
+        return KS_OK;
+    enum ks_status status = ops->describe(sink, table.schema, table.name, arena, live, error);
+    if (status != KS_OK)
+        *live = NULL;
+    return status == KS_FAULT ? KS_OK : status;
+}
+
+enum ks_status ks_table_exists(const struct ks_run *run, struct ks_sink *sink,
+                               struct ks_destination table, bool *exists, struct ks_error *error)
+{
+    struct ks_arena arena = {0};
+    const struct ks_live_table *live;
+    enum ks_status status = describe(run, sink, table, &arena, &live, error);
+    *exists = live != NULL;
+    ks_arena_free(&arena);
+    return status;
+}
+
+/* The same list, with the schema that the database finds each table in. */
+static enum ks_status qualify(const struct ks_run *run, struct ks_sink *sink,
+                              struct ks_destinations *list, struct ks_arena *arena,
+                              struct ks_error *error)
+{
+    struct ks_destinations qualified = {0};
+    ks_each(item, list) {
+        const struct ks_live_table *live = NULL;
+        if (!item->schema)
+            KS_TRY(describe(run, sink, *item, arena, &live, error));
+        ks_push(arena, &qualified, {live ? live->schema : item->schema, item->name});
+    }
+    *list = qualified;
+    return KS_OK;
+}
+
+static struct ks_destinations without(struct ks_arena *arena, const struct ks_destinations *all,
+                                      const struct ks_destinations *some)
+{
+    struct ks_destinations rest = {0};
+    ks_each(item, all)
+        if (!ks_destinations_have(some, *item))
+            ks_push(arena, &rest, *item);
+    return rest;
+}
+
+static enum ks_status refuse(const struct ks_run *run, const struct ks_partition *partition,
+                             const char *noted, const char *wanted, struct ks_error *error)
+{
+    return ks_fail(error, KS_FAULT,
+                   "the offsets of group %s in topic %s belong to %s, not to %s. If this is "
+                   "another pipeline, give it a source.group of its own. If the destination has "
+                   "changed, " WAYS_OUT,
+                   run->group, partition->position.topic, noted, wanted);
+}
+
+static enum ks_status compare(const struct ks_run *run, struct ks_sink *sink,
+                              const struct ks_partition *partition, struct ks_arena *arena,
+                              struct ks_error *error)
+{
+    const struct ks_note *note = &partition->note;
+    const struct ks_destinations *now = &partition->destinations;
+    if (now->count && note->sink && strcmp(note->sink, run->host->sink->name) != 0)
+        return refuse(run, partition, ks_format(arena, "a sink of dialect %s", note->sink),
+                      ks_destinations_label(run, now, arena), error);
+
+    struct ks_destinations gone = without(arena, &note->to, now);
+    struct ks_destinations added = without(arena, now, &note->to);
+    if (!gone.count || !added.count)
+        return KS_OK;
+
+    /* A spec may begin to spell out the schema that it has always meant. */
+    struct ks_destinations noted = gone, wanted = added;
+    KS_TRY(qualify(run, sink, &noted, arena, error));
+    KS_TRY(qualify(run, sink, &wanted, arena, error));
+    if (!without(arena, &noted, &wanted).count || !without(arena, &wanted, &noted).count)
+        return KS_OK;
+    return refuse(run, partition, ks_destinations_label(run, &gone, arena),
+                  ks_destinations_label(run, &added, arena), error);
+}
+
+enum ks_status ks_belonging_check(const struct ks_run *run, struct ks_sink *sink,
+                                  const struct ks_partition *partition, struct ks_error *error)
+{
+    struct ks_arena arena = {0};
+    enum ks_status status = compare(run, sink, partition, &arena, error);
+    ks_arena_free(&arena);
+    return status;
+}
+
+enum ks_status ks_belonging_check_all(const struct ks_run *run, struct ks_sink *sink,
+                                      const struct ks_partitions *partitions, bool strictly,
+                                      struct ks_error *error)
+{
+    ks_each(partition, partitions)
+        if (strictly || !partition->note.unread)
+            KS_TRY(ks_belonging_check(run, sink, partition, error));
+    return KS_OK;
+}
+
+static void bind_note(const struct ks_run *run, struct ks_partition *partition)
+{
+    struct ks_note *note = &partition->note;
+    if (!partition->is_ours || partition->position.offset == 0)
+        note->unread = true;
+    note->to = partition->destinations;
+    note->sink = note->to.count ? run->host->sink->name : NULL;
+    if (!note->partitions)
+        note->partitions = partition->topic_partitions;
+    note->backfill |= run->options.from != KS_NO_TIME || run->options.to != KS_NO_TIME;
+}
+
+void ks_belonging_reset(const struct ks_run *run, struct ks_partition *partition)
+{
+    partition->note.filled = (struct ks_destinations){0};
+    bind_note(run, partition);
+}
+
+/* What each table turned out to be, since many partitions ask about the same. */
+struct looks {
+    struct ks_destinations present, absent;
+};
+
+/* An offset from format 1 or from Kafka Connect does not say which tables it filled. It is taken to
+ * have filled those that are there. */
+static enum ks_status presume_filled(const struct ks_run *run, struct ks_sink *sink,
+                                     struct ks_note *note, struct looks *looks,
+                                     struct ks_arena *arena, struct ks_error *error)
+{
+    ks_each(table, &note->to) {
+        bool exists = ks_destinations_have(&looks->present, *table);
+        if (!exists && !ks_destinations_have(&looks->absent, *table)) {
+            KS_TRY(ks_table_exists(run, sink, *table, &exists, error));
+            ks_push(arena, exists ? &looks->present : &looks->absent, *table);
+        }
+        if (exists)
+            ks_push(arena, &note->filled, *table);
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_belonging_adopt(const struct ks_run *run, struct ks_sink *sink,
+                                  struct ks_partitions *partitions, struct ks_error *error)
+{
+    struct looks looks = {0};
+    ks_each(partition, partitions) {
+        struct ks_arena *arena = &partitions->arena;
+        const struct ks_destinations *now = &partition->destinations;
+        partition->is_newly_bound = !partition->stored && partition->group.offset < 0;
+        if (!partition->owned || !now->count)
+            continue;
+        partition->is_newly_bound |= without(arena, now, &partition->note.to).count > 0;
+        bind_note(run, partition);
+        if (partition->position.offset > 0 && !partition->note.filled.count)
+            KS_TRY(presume_filled(run, sink, &partition->note, &looks, arena, error));
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_belonging_confirm(const struct ks_run *run, struct ks_kafka *kafka,
+                                    struct ks_sink *sink, const struct ks_partitions *held,
+                                    struct ks_error *error)
+{
+    bool is_shared = false;
+    ks_each(partition, held)
+        is_shared |= !partition->owned;
+    if (!is_shared)
+        return KS_OK;
+    struct ks_partitions now;
+    enum ks_status status = ks_partitions_read(&now, run, kafka, sink, error);
+    if (status == KS_OK)
+        status = ks_belonging_check_all(run, sink, &now, true, error);
+    ks_partitions_free(&now);
+    return status;
+}
+
+/* One partition of the group is enough to vouch for a table: that of the batch's first row in it.
+ */
+void ks_belonging_foresee(const struct ks_run *run, struct ks_partitions *partitions,
+                          const struct ks_pending *pending, uint64_t attempt)
+{
+    const struct ks_entry *entry;
+    for (size_t i = 0; (entry = ks_pending_stretch_end(pending, i)); i++) {
+        struct ks_partition *partition = entry->partition;
+        const char *first_ids = ks_first_ids_text(run->first_ids, partition->position.topic);
+        partition->next_note = partition->note;
+        partition->next_note.unread = false;
+        if (first_ids)
+            partition->next_note.first_ids = first_ids;
+    }
+
+    if (!ks_fills_tables(run))
+        return;
+    struct ks_arena *arena = &partitions->arena;
+    ks_each(row, &pending->batch.rows) {
+        struct ks_target *target = row->target;
+        if (target->noted_in == attempt)
+            continue;
+        target->noted_in = attempt;
+        struct ks_destinations *filled =
+            &pending->entries.items[row->record].partition->next_note.filled;
+        if (!ks_destinations_have(filled, (struct ks_destination){target->schema, target->table}))
+            ks_push(arena, filled,
+                    {target->schema ? ks_strdup(arena, target->schema) : NULL,
+                     ks_strdup(arena, target->table)});
+        if (!pending->spans_tables)
+            return;
+    }
+}
+
+/* The decoder sets keys_differ and scattered_until meanwhile, so the rest is taken over piece by
+ * piece. */
+bool ks_belonging_settle(struct ks_partition *partition)
+{
+    struct ks_note *note = &partition->note;
+    bool is_news = partition->next_note.filled.count > note->filled.count;
+    note->filled = partition->next_note.filled;
+    note->first_ids = partition->next_note.first_ids;
+    note->unread = false;
+    return is_news;
+}
+
+/* A spec may have named the schema in one of them only. */
+static bool has_filled(const struct ks_note *note, struct ks_destination table)
+{
+    ks_each(filled, &note->filled)
+        if (strcmp(filled->name, table.name) == 0 &&
+            (!filled->schema || !table.schema || strcmp(filled->schema, table.schema) == 0))
+            return true;
+    return false;
+}
+
+static enum ks_status check_missing(const struct ks_run *run, struct ks_kafka *kafka,
+                                    struct ks_sink *sink, struct ks_destination table,
+                                    struct ks_partitions *now, struct ks_error *error)
+{
+    if (run->options.command == KS_COMMAND_REPLAY)
+        KS_TRY(ks_recall(now, run, sink, error));
+    else if (kafka)
+        KS_TRY(ks_partitions_read(now, run, kafka, sink, error));
+    ks_each(partition, now) {
+        if (!has_filled(&partition->note, table))
+            continue;
+        /* Another copy may have created and filled it since it was missed. */
+        bool exists;
+        KS_TRY(ks_table_exists(run, sink, table, &exists, error));
+        if (exists)
+            return KS_OK;
+        return ks_fail(error, KS_FAULT,
+                       "%s, which this pipeline has filled from topic %s, is gone; " WAYS_OUT,
+                       ks_destination_label(run, table, &now->arena), partition->position.topic);
+    }
+    return KS_OK;
+}
+
+enum ks_status ks_belonging_check_missing(const struct ks_run *run, struct ks_kafka *kafka,
+                                          struct ks_sink *sink, struct ks_destination table,
+                                          struct ks_error *error)
+{
+    struct ks_partitions now = {0};
+    enum ks_status status = check_missing(run, kafka, sink, table, &now, error);
+    ks_partitions_free(&now);
+    return status;
+}

@@ -1,0 +1,102 @@
+#include "runtime/run/host.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "runtime/program/crew.h"
+#include "runtime/program/offsets.h"
+
+static struct ks_run *signalled_run;
+
+static void on_signal(int number)
+{
+    (void)number;
+    ks_run_stop(signalled_run);
+}
+
+/* The same signal a second time ends the program at once, which is as safe as any crash. */
+static enum ks_status run_until_signal(struct ks_run *run, struct ks_error *error)
+{
+    struct sigaction stop = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
+    struct sigaction before[2];
+    signalled_run = run;
+    sigaction(SIGTERM, &stop, &before[0]);
+    sigaction(SIGINT, &stop, &before[1]);
+    enum ks_status status = ks_crew_run(run, error);
+    sigaction(SIGTERM, &before[0], NULL);
+    sigaction(SIGINT, &before[1], NULL);
+    signalled_run = NULL;
+    return status;
+}
+
+static void print_help(struct ks_run *run, const char *program)
+{
+    static const char *const purposes[] = {
+        [KS_COMMAND_RUN] = "[offsets | replay] [FLAG...]\n\nRuns the pipeline",
+        [KS_COMMAND_OFFSETS] = "offsets [FLAG...]\n\nShows or moves the offsets of the pipeline",
+        [KS_COMMAND_REPLAY] =
+            "replay [FLAG...]\n\nRuns the dead letters again through the pipeline",
+    };
+    enum ks_command command = run->options.command;
+    struct ks_flags flags = {0};
+    ks_flags_list(&run->arena, command, &flags);
+    printf("usage: %s %s \"%s\".\n\n%s", program, purposes[command], run->host->program->name,
+           ks_flags_help(&run->arena, &flags));
+}
+
+static bool parse_usage(struct ks_run *run, int argc, char **argv, struct ks_error *error)
+{
+    const struct ks_options *options = &run->options;
+    if (!ks_options_parse(&run->options, argc, argv, &run->arena, error))
+        return false;
+    if (run->host->input && (options->command != KS_COMMAND_RUN || options->group ||
+                             options->from != KS_NO_TIME || options->to != KS_NO_TIME)) {
+        ks_fail(error, KS_FAULT, "--input has no offsets, so it takes no --group, --from or --to");
+        return false;
+    }
+    return true;
+}
+
+static enum ks_exit carry_out(struct ks_run *run)
+{
+    const struct ks_options *options = &run->options;
+    bool prints_to_terminal = options->dry_run && isatty(STDOUT_FILENO);
+    ks_log_configure(options->log_level, options->log_json, !prints_to_terminal);
+    signal(SIGPIPE, SIG_IGN);
+
+    struct ks_error error;
+    enum ks_status status = ks_run_open(run, &error);
+    if (status == KS_OK)
+        status = options->command == KS_COMMAND_OFFSETS ? ks_offsets_command(run, &error)
+                                                        : run_until_signal(run, &error);
+    ks_run_close(run);
+    if (status != KS_OK)
+        ks_log(KS_ERROR, "%s", error.text);
+    return ks_exit_for(status);
+}
+
+int ks_main(const struct ks_host *host, int argc, char **argv)
+{
+    const struct ks_program *program = host->program;
+    if (program->abi_version != KS_ABI_VERSION || program->size != (int)sizeof *program) {
+        ks_log(KS_ERROR, "the code was generated for another version of the runtime; rebuild it");
+        return KS_EXIT_FAULT;
+    }
+
+    struct ks_run run = {.host = host};
+    struct ks_error error;
+    enum ks_exit code = KS_EXIT_OK;
+    if (!parse_usage(&run, argc, argv, &error)) {
+        fprintf(stderr, "error: %s\nhelp: --help lists the flags\n", error.text);
+        code = KS_EXIT_USAGE;
+    } else if (run.options.help) {
+        print_help(&run, argv[0]);
+    } else if (run.options.version) {
+        printf("%s (kspec %s)\n", program->name, KS_VERSION);
+    } else {
+        code = carry_out(&run);
+    }
+    ks_arena_free(&run.arena);
+    return code;
+}

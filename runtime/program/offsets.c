@@ -1,0 +1,165 @@
+#include "runtime/program/offsets.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/offsets/belonging.h"
+#include "runtime/offsets/claim.h"
+#include "runtime/source/consumer.h"
+
+struct command {
+    struct ks_run *run;
+    struct ks_consumer consumer; /* never joins the group */
+    struct ks_sink *sink;
+    struct ks_partitions partitions; /* those that are to change are `owned` */
+};
+
+static enum ks_status look(struct command *c, struct ks_error *error)
+{
+    ks_partitions_free(&c->partitions);
+    KS_TRY(ks_partitions_read(&c->partitions, c->run, &c->consumer.kafka, c->sink, error));
+    return ks_partitions_measure(&c->partitions, &c->consumer.kafka, error);
+}
+
+static enum ks_status aim(struct ks_partition *partition, int64_t offset, struct ks_error *error)
+{
+    if (offset < partition->log_start || offset > partition->log_end)
+        return ks_fail(error, KS_FAULT,
+                       "topic %s, partition %d: offset %" PRId64
+                       " is outside the log, which runs from %" PRId64 " to %" PRId64,
+                       partition->position.topic, partition->position.partition, offset,
+                       partition->log_start, partition->log_end);
+    ks_partition_place(partition, offset);
+    return KS_OK;
+}
+
+static enum ks_status aim_chosen(struct command *c, struct ks_error *error)
+{
+    ks_each(choice, &c->run->options.set) {
+        struct ks_partition *partition =
+            ks_partitions_find(&c->partitions, choice->topic, choice->partition);
+        if (!partition)
+            return ks_fail(error, KS_FAULT, "the pipeline reads no partition %d of a topic %s",
+                           choice->partition, choice->topic);
+        KS_TRY(aim(partition, choice->offset, error));
+    }
+    return KS_OK;
+}
+
+static enum ks_status aim_all(struct command *c, struct ks_error *error)
+{
+    const struct ks_options *options = &c->run->options;
+    const int64_t *at_time = NULL;
+    if (options->reset == KS_RESET_TIME)
+        KS_TRY(ks_partitions_at_time(&c->partitions, &c->consumer.kafka, options->reset_time,
+                                     &at_time, error));
+    for (size_t i = 0; i < c->partitions.count; i++) {
+        struct ks_partition *partition = &c->partitions.items[i];
+        int64_t offset = at_time                               ? at_time[i]
+                         : options->reset == KS_RESET_EARLIEST ? partition->log_start
+                         : options->reset == KS_RESET_LATEST   ? partition->log_end
+                                                               : partition->group.offset;
+        if (offset >= 0)
+            KS_TRY(aim(partition, offset, error));
+    }
+    return KS_OK;
+}
+
+static enum ks_status refuse_members(const struct command *c, enum ks_status status,
+                                     struct ks_error *error)
+{
+    if (status != KS_FENCED)
+        return status;
+    return ks_fail(error, KS_FAULT, "group %s has running members; stop them first", c->run->group);
+}
+
+/* --reset starts over, so the offsets are this spec's from then on. --set only passes records. */
+static enum ks_status move(struct command *c, struct ks_error *error)
+{
+    const struct ks_run *run = c->run;
+    KS_TRY(run->options.reset ? aim_all(c, error) : aim_chosen(c, error));
+    ks_each(partition, &c->partitions) {
+        partition->owned = partition->position.offset >= 0;
+        if (run->options.reset || !partition->note.sink)
+            ks_belonging_reset(run, partition);
+    }
+    struct ks_positions positions = ks_partitions_owned(&c->partitions);
+    if (!positions.count)
+        return ks_fail(error, KS_FAULT, "group %s has no offsets to move to", run->group);
+    if (run->stores_offsets)
+        KS_TRY(run->host->sink->offsets->move(c->sink, &positions, error));
+
+    /* If the offsets are stored, members are fenced, and commit the new ones themselves. */
+    enum ks_status status = ks_claim_commit(run, &c->consumer.kafka, &c->partitions, error);
+    if (status != KS_FENCED || !run->stores_offsets)
+        KS_TRY(refuse_members(c, status, error));
+    return look(c, error);
+}
+
+static enum ks_status accept_gap(struct command *c, struct ks_error *error)
+{
+    ks_each(partition, &c->partitions) {
+        KS_TRY(ks_partition_check(partition, c->run, error));
+        partition->owned = partition->stored || partition->group.offset >= 0;
+    }
+    enum ks_status status =
+        ks_claim_notes(c->run, &c->consumer.kafka, c->sink, &c->partitions, false, error);
+    KS_TRY(refuse_members(c, status, error));
+    return look(c, error);
+}
+
+static const char *number_or_dash(struct ks_arena *arena, int64_t number)
+{
+    return number < 0 ? "-" : ks_format(arena, "%" PRId64, number);
+}
+
+static void show(struct command *c)
+{
+    struct ks_arena *arena = &c->partitions.arena;
+    int width = (int)strlen("TOPIC");
+    ks_each(topic, &c->partitions.topics)
+        if ((int)strlen(*topic) > width)
+            width = (int)strlen(*topic);
+
+    printf("%-*s  %9s  %12s  %12s  %12s\n", width, "TOPIC", "PARTITION", "OFFSET", "END", "LAG");
+    ks_each(partition, &c->partitions) {
+        int64_t offset = partition->stored ? partition->stored->offset : partition->group.offset;
+        int64_t start = c->run->start_at_latest ? partition->log_end : partition->log_start;
+        printf("%-*s  %9d  %12s  %12" PRId64 "  %12s\n", width, partition->position.topic,
+               partition->position.partition, number_or_dash(arena, offset), partition->log_end,
+               number_or_dash(arena, partition->log_end - (offset < 0 ? start : offset)));
+        struct ks_error problem;
+        if (ks_partition_check(partition, c->run, &problem) != KS_OK)
+            ks_log(KS_WARN, "%s", problem.text);
+    }
+    struct ks_error problem;
+    struct ks_sink *sink = c->run->stores_offsets ? c->sink : NULL;
+    if (ks_belonging_check_all(c->run, sink, &c->partitions, false, &problem) != KS_OK)
+        ks_log(KS_WARN, "%s", problem.text);
+}
+
+static enum ks_status carry_out(struct command *c, struct ks_error *error)
+{
+    const struct ks_run *run = c->run;
+    KS_TRY(ks_consumer_open(&c->consumer, run->settings, run->group, -1, error));
+    if (run->stores_offsets)
+        KS_TRY(run->host->sink->connect(c->sink, error));
+    KS_TRY(look(c, error));
+    if (run->options.reset || run->options.set.count)
+        KS_TRY(move(c, error));
+    if (run->options.accept_gap)
+        KS_TRY(accept_gap(c, error));
+    show(c);
+    return KS_OK;
+}
+
+enum ks_status ks_offsets_command(struct ks_run *run, struct ks_error *error)
+{
+    struct command c = {.run = run, .sink = run->host->sink->open(run->settings, run->group)};
+    enum ks_status status = carry_out(&c, error);
+    ks_partitions_free(&c.partitions);
+    ks_consumer_close(&c.consumer);
+    run->host->sink->close(c.sink);
+    return status;
+}

@@ -1,0 +1,125 @@
+/* What the loop asks of a target. A sink is used by one thread at a time, and may block. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/base/status.h"
+#include "runtime/catalogue/catalogue.h"
+#include "runtime/sink/batch.h"
+
+struct ks_handler;
+struct ks_sink; /* each kind's own */
+struct rd_kafka_consumer_group_metadata_s;
+
+/* A row of the stored offsets. */
+struct ks_position {
+    const char *topic;
+    int32_t partition;
+    int64_t offset; /* the next to read */
+    int32_t leader_epoch;
+    int64_t owner_epoch;
+    const char *cluster_id, *topic_id; /* NULL where the broker gives none */
+    const char *note;                  /* printable ASCII, which only the loop reads; or NULL */
+    const char *group;                 /* set only by `read_all` */
+};
+
+struct ks_positions {
+    struct ks_position *items;
+    size_t count, capacity;
+};
+
+/* For a sink that stores offsets with its rows. `claim` and `move` create the store. */
+struct ks_offset_ops {
+    /* Every position of the group; none when there is no store. Changes nothing. */
+    enum ks_status (*read)(struct ks_sink *sink, struct ks_arena *arena, struct ks_positions *out,
+                           struct ks_error *error);
+
+    /* The same for every group, less the rows in a newer format. */
+    enum ks_status (*read_all)(struct ks_sink *sink, struct ks_arena *arena,
+                               struct ks_positions *out, struct ks_error *error);
+
+    /* Takes the partitions over: stores those not yet stored as given, raises each owner epoch,
+     * waits out or ends any earlier owner's transaction, and rewrites `positions` as stored. A
+     * row takes the given identities and note if it still has the given offset and owner epoch. */
+    enum ks_status (*claim)(struct ks_sink *sink, struct ks_arena *arena,
+                            struct ks_positions *positions, struct ks_error *error);
+
+    /* Overwrites the positions, identities and notes included, and fences their owners. */
+    enum ks_status (*move)(struct ks_sink *sink, const struct ks_positions *positions,
+                           struct ks_error *error);
+};
+
+/* For a sink with tables. */
+struct ks_table_ops {
+    size_t longest_name; /* in bytes */
+
+    /* Sets *out, to NULL when there is no such table. */
+    enum ks_status (*describe)(struct ks_sink *sink, const char *schema, const char *name,
+                               struct ks_arena *arena, const struct ks_live_table **out,
+                               struct ks_error *error);
+
+    /* Optional. Letter case does not count, as it would not in SQL without quotes. */
+    enum ks_status (*has_schema)(struct ks_sink *sink, const char *schema, bool *out,
+                                 struct ks_error *error);
+
+    /* Creates the table, or adds columns and drops NOT NULL, as far as is still needed once no
+     * other copy is doing the same. Sets *created unless another has. */
+    enum ks_status (*create)(struct ks_sink *sink, const char *schema, const char *name,
+                             const struct ks_table *plan, bool *created, struct ks_error *error);
+    enum ks_status (*evolve)(struct ks_sink *sink, const char *schema, const char *name,
+                             const struct ks_table *plan, struct ks_error *error);
+};
+
+struct ks_sink_kind {
+    const char *name;
+
+    /* Does no I/O. Reads sink.* and errors.* from the settings, which outlive it. */
+    struct ks_sink *(*open)(const struct ks_setting *settings, const char *group);
+    void (*close)(struct ks_sink *sink);
+
+    /* For the C sink: called after `open`, with the user's functions. */
+    void (*adopt)(struct ks_sink *sink, const struct ks_handler *handler);
+
+    /* Connects afresh. Needed first, and after KS_OUTAGE. */
+    enum ks_status (*connect)(struct ks_sink *sink, struct ks_error *error);
+
+    /* Writes rows, dead letters and offsets, all or nothing; after KS_OUTAGE, either. */
+    enum ks_status (*write)(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error);
+
+    /* Optional, and the one call for another thread: asks a `write` to end in KS_OUTAGE. */
+    void (*cancel)(struct ks_sink *sink);
+
+    /* The group's next `limit` dead letters in errors.table, in the order that they were refused.
+     * `after` is the last of the page before, or NULL. NULL for a sink without tables. */
+    enum ks_status (*dead_letters)(struct ks_sink *sink, struct ks_arena *arena,
+                                   const struct ks_message *after, int limit,
+                                   struct ks_messages *out, struct ks_error *error);
+
+    /* Reads a row's wire bytes back as a JSON object, unless `json` gets overlong. Needs no open
+     * sink. */
+    void (*print_row)(const struct ks_write *write, const ks_u8 *bytes, size_t size,
+                      struct ks_buffer *json);
+
+    /* For a sink that replaces rows: the wire bytes that say which one. Needs no open sink. */
+    struct ks_cursor (*row_key)(const struct ks_write *write, const ks_u8 *bytes);
+
+    /* For a sink whose transactions commit the group's offsets: called whenever the worker takes
+     * partitions over, with the first of them or NULL. The sink has to destroy `member`. */
+    enum ks_status (*join)(struct ks_sink *sink, const struct ks_position *first,
+                           struct rd_kafka_consumer_group_metadata_s *member,
+                           struct ks_error *error);
+
+    /* For a sink of topics: does one whose name matches hold a message from `time` on? */
+    enum ks_status (*holds_since)(struct ks_sink *sink, const char *pattern, int64_t time,
+                                  bool *found, struct ks_error *error);
+
+    const struct ks_offset_ops *offsets;
+    const struct ks_table_ops *tables;
+};
+
+extern const struct ks_sink_kind ks_kafka_sink;
+extern const struct ks_sink_kind ks_postgres_sink;
+extern const struct ks_sink_kind ks_oracle_sink, ks_netezza_sink;
+extern const struct ks_sink_kind ks_tile38_sink;
+extern const struct ks_sink_kind ks_handler_sink;

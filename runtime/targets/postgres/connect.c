@@ -1,0 +1,200 @@
+/* Opens the connection, and tells a refused login from a server that is not there. */
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/base/settings.h"
+#include "runtime/targets/postgres/errors.h"
+#include "runtime/targets/postgres/link.h"
+#include "runtime/targets/postgres/security.h"
+
+/* Older servers refuse a binary array of enums or domains unless it carries their own OID. */
+enum {
+    OLDEST_SERVER = 14
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* libpq would take the rest of such a password for the host or database, and print it. */
+static bool has_unescaped_password(const char *url)
+{
+    if (!starts_with(url, "postgres://") && !starts_with(url, "postgresql://"))
+        return false;
+    const char *rest = strstr(url, "://") + 3;
+    rest += strcspn(rest, "@/");
+    return *rest && rest[1 + strcspn(rest + 1, "@?")] == '@';
+}
+
+/* libpq reads these only as it connects, when a mistake looks like a server that is not there. */
+static bool is_malformed_number(const PQconninfoOption *option)
+{
+    bool port = strcmp(option->keyword, "port") == 0;
+    if (!port && !starts_with(option->keyword, "keepalives") && !strstr(option->keyword, "timeout"))
+        return false;
+    return option->val && option->val[strspn(option->val, port ? "0123456789, " : "0123456789+- ")];
+}
+
+/* Says what is wrong without quoting it, as libpq's own message would. */
+static const char *check_url(const char *url, bool *several_hosts)
+{
+    if (!url || !*url)
+        return "is empty";
+    if (starts_with(url, "jdbc:"))
+        return "is a JDBC URL: write postgresql://HOST:PORT/DATABASE";
+    if (has_unescaped_password(url))
+        return "has a bare @ or / in its password: write %40 or %2F, or use sink.password";
+    PQconninfoOption *options = PQconninfoParse(url, NULL);
+    if (!options)
+        return "is neither a libpq URI (postgresql://HOST:PORT/DATABASE) nor a list of "
+               "keyword=value: check its parameters' names, and its % escapes";
+    const char *mistake = NULL;
+    for (const PQconninfoOption *option = options; option->keyword; option++) {
+        if (starts_with(option->keyword, "host") && option->val && strchr(option->val, ','))
+            *several_hosts = true;
+        if (is_malformed_number(option))
+            mistake = "has a port, timeout or keepalive that is not a whole number: give no unit";
+    }
+    PQconninfoFree(options);
+    return mistake;
+}
+
+const char *ks_pg_url_mistake(const char *url)
+{
+    bool several_hosts;
+    return check_url(url, &several_hosts);
+}
+
+static void ignore_notice(void *context, const char *message)
+{
+    (void)context;
+    (void)message;
+}
+
+static void name_link(struct ks_pg_link *link)
+{
+    const char *database = PQdb(link->conn);
+    if (*PQhost(link->conn) && database)
+        snprintf(link->name, sizeof link->name, "PostgreSQL at %s:%s, database %s",
+                 PQhost(link->conn), *PQport(link->conn) ? PQport(link->conn) : "5432", database);
+}
+
+/* Under sslmode=prefer, an attempt with TLS that was cut off or turned away is followed by one
+ * without. A server that wants TLS refuses that, which says nothing about the login. */
+static bool was_interrupted(const char *message)
+{
+    return strstr(message, "SSL SYSCALL error") || strstr(message, "SSL error: unexpected eof") ||
+           strstr(message, ":  53300: ");
+}
+
+/* libpq itself has refused the way in which the server wants to log in, so there is no code. */
+static bool breaks_require_auth(const PGconn *conn)
+{
+    return strstr(PQerrorMessage(conn), "authentication method requirement");
+}
+
+/* A verbose message holds the code, as in "FATAL:  28P01: password authentication failed". */
+static bool login_refused(const PGconn *conn)
+{
+    static const char *const codes[] = {":  28P01: ", ":  3D000: ", ":  42501: "};
+    const char *message = PQerrorMessage(conn);
+    for (size_t i = 0; i < KS_COUNT(codes); i++)
+        if (strstr(message, codes[i]))
+            return true;
+    if (strstr(message, ":  28000: "))
+        return !was_interrupted(message);
+    /* PgBouncer has the one code for everything, even for a server that is down. */
+    return PQconnectionNeedsPassword(conn) || breaks_require_auth(conn) ||
+           (strstr(message, ":  08P01: ") && strstr(message, "authentication failed"));
+}
+
+/* Only an existing connection can be made verbose, and only a blocking attempt keeps to
+ * connect_timeout. So one is started, and then reset before it has sent anything. */
+static enum ks_status open_connection(struct ks_pg_link *link, const char *const *keywords,
+                                      const char *const *values)
+{
+    link->conn = PQconnectStartParams(keywords, values, true);
+    if (PQstatus(link->conn) == CONNECTION_BAD)
+        return PQpingParams(keywords, values, true) == PQPING_NO_ATTEMPT ? KS_FAULT : KS_OUTAGE;
+    PQsetErrorVerbosity(link->conn, PQERRORS_VERBOSE);
+    PQsetNoticeProcessor(link->conn, ignore_notice, NULL);
+    PQreset(link->conn);
+    if (PQstatus(link->conn) == CONNECTION_OK)
+        return KS_OK;
+    return login_refused(link->conn) ? KS_DENIED : KS_OUTAGE;
+}
+
+static void log_in(struct ks_pg_link *link, const char *url, const char *user, const char *password,
+                   bool several_hosts)
+{
+    struct ks_pg_security security = ks_pg_security_for(url, &link->arena);
+    /* The URL overrides what comes before it, and is overridden by what follows. */
+    const char *const options[][2] = {
+        {"fallback_application_name", "kspec"},
+        {"connect_timeout", "10"},
+        {"keepalives_idle", "30"},
+        {"keepalives_interval", "10"},
+        {"keepalives_count", "3"},
+        {"tcp_user_timeout", "60000"},
+        {"target_session_attrs", several_hosts ? "read-write" : NULL},
+        {"dbname", url},
+        {"user", user},
+        {"password", password},
+        {"sslmode", security.sslmode},
+        {"sslrootcert", security.sslrootcert},
+        {"require_auth", security.require_auth},
+        {"client_encoding", "UTF8"},
+        {NULL, NULL},
+    };
+    const char *keywords[KS_COUNT(options)], *values[KS_COUNT(options)];
+    for (size_t i = 0; i < KS_COUNT(options); i++) {
+        keywords[i] = options[i][0];
+        values[i] = options[i][1];
+    }
+    enum ks_status status = open_connection(link, keywords, values);
+    if (link->conn && status != KS_FAULT)
+        name_link(link);
+    const char *why = ks_pg_one_line(&link->arena, PQerrorMessage(link->conn));
+    if (status == KS_FAULT)
+        ks_pg_fail(link, status, "sink.url: %s%s", why,
+                   PQuser(link->conn) && *PQuser(link->conn) ? "" : "; set sink.user");
+    else if (status && security.require_auth && breaks_require_auth(link->conn))
+        ks_pg_fail(link, status,
+                   "the server asks for the password in clear, and has not been verified; set "
+                   "sslmode in sink.url, as in sslmode=verify-full&sslrootcert=system");
+    else if (status)
+        ks_pg_fail(link, status, "%s", why);
+    else if (PQserverVersion(link->conn) < OLDEST_SERVER * 10000)
+        ks_pg_fail(link, KS_FAULT, "the server is version %s, and kspec needs %d or newer",
+                   PQparameterStatus(link->conn, "server_version"), OLDEST_SERVER);
+}
+
+enum ks_status ks_pg_connect(struct ks_pg_link *link, const struct ks_setting *settings,
+                             struct ks_error *error)
+{
+    ks_pg_disconnect(link);
+    *link = (struct ks_pg_link){.name = "PostgreSQL", .error = error};
+    struct ks_settings reader = {.list = settings, .arena = &link->arena, .error = error};
+    const char *url = ks_setting_text(&reader, "sink.url");
+    const char *user = ks_setting_text(&reader, "sink.user");
+    const char *password = ks_setting_text(&reader, "sink.password");
+    if (reader.status)
+        return reader.status;
+
+    bool several_hosts = false;
+    const char *mistake = check_url(url, &several_hosts);
+    if (mistake)
+        return ks_fail(error, KS_FAULT, "sink.url %s", mistake);
+    log_in(link, url, user, password, several_hosts);
+    if (link->status)
+        ks_pg_disconnect(link);
+    return link->status;
+}
+
+void ks_pg_disconnect(struct ks_pg_link *link)
+{
+    PQfinish(link->conn);
+    link->conn = NULL;
+    ks_arena_free(&link->arena);
+}

@@ -1,0 +1,316 @@
+#include "runtime/targets/postgres/describe.h"
+
+#include <string.h>
+
+#include "runtime/targets/postgres/parts.h"
+#include "runtime/targets/postgres/quirks.h"
+#include "runtime/targets/postgres/results.h"
+#include "runtime/targets/postgres/sql.h"
+#include "runtime/targets/postgres/traits.h"
+
+struct reader {
+    struct ks_pg_link *link;
+    struct ks_arena *arena;
+    struct ks_live_table *live;
+    struct ks_pg_traits *traits;
+    const char *subject;
+};
+
+/* Every query below starts with this. It is a constant wherever it can be, to be cheap to plan. */
+static const char *subject(struct ks_arena *arena, const struct ks_pg_traits *traits)
+{
+    const char *format = "WITH RECURSIVE subject (root, tree) AS NOT MATERIALIZED"
+                         " (SELECT %D::oid, ARRAY[%D::oid])";
+    if (traits->partitioned)
+        format = "WITH RECURSIVE subject (root, tree) AS MATERIALIZED"
+                 " (SELECT %D::oid, ARRAY(SELECT relid::oid FROM pg_partition_tree(%D::oid)))";
+    return ks_pg_sql(arena, format, traits->oid, traits->oid);
+}
+
+/* Runs in every transaction, so it hashes rows' identities rather than working out traits. */
+static const char signature[] =
+    "encode(sha256(textsend(concat("
+    " ARRAY(SELECT (attname, atttypid, atttypmod, attnotnull, atthasdef, attidentity,"
+    "               attgenerated, attcollation)"
+    "       FROM pg_attribute WHERE attrelid = root AND attnum > 0 ORDER BY attnum),"
+    " ARRAY(SELECT (oid, relpersistence, relrowsecurity, relhasrules, relhassubclass,"
+    "               relispartition, row_security_active(oid))"
+    "       FROM pg_class WHERE oid = ANY (tree) ORDER BY oid),"
+    " ARRAY(SELECT (indexrelid, indisvalid) FROM pg_index WHERE indrelid = ANY (tree)"
+    "       ORDER BY indexrelid),"
+    " ARRAY(SELECT oid FROM pg_constraint WHERE conrelid = ANY (tree) ORDER BY oid),"
+    " ARRAY(SELECT p FROM pg_policy AS p WHERE polrelid = root ORDER BY oid),"
+    " ARRAY(SELECT r FROM pg_rewrite AS r WHERE ev_class = root ORDER BY oid),"
+    " ARRAY(SELECT oid FROM pg_trigger WHERE tgrelid = ANY (tree) ORDER BY oid)"
+    "))), 'hex')";
+
+static const char traits_query[] =
+    "SELECT c.unlogged, c.remote, c.rewritten, c.rewritten OR c.related OR t.any OR p.peeks, "
+    "t.for_rows,"
+    "       k.refers, k.referenced,"
+    "       k.checks OR k.refers OR i.computes OR current_setting('server_encoding') <> 'UTF8',"
+    "       k.late, p.peeks"
+    " FROM subject,"
+    " LATERAL (SELECT min(relname::text) FILTER (WHERE relpersistence <> 'p') AS unlogged,"
+    "                 min(relname::text) FILTER (WHERE relkind = 'f') AS remote,"
+    "                 bool_or(relhasrules OR row_security_active(oid)) AS rewritten,"
+    "                 bool_or(oid = root AND (relispartition OR relhassubclass AND relkind = 'r'))"
+    "                     AS related"
+    "          FROM pg_class WHERE oid = ANY (tree)) AS c,"
+    " LATERAL (SELECT count(*) > 0 AS any, bool_or(tgtype & 1 = 1) AS for_rows"
+    "          FROM pg_trigger WHERE tgrelid = ANY (tree) AND NOT tgisinternal) AS t,"
+    " LATERAL (SELECT bool_or(contype = 'f' AND conrelid = ANY (tree)) AS refers,"
+    "                 bool_or(confrelid = ANY (tree)) AS referenced,"
+    "                 bool_or(contype = 'c') AS checks,"
+    "                 bool_or(contype = 't' OR contype <> 'f' AND condeferrable"
+    "                         OR conrelid = ANY (tree) AND confrelid = ANY (tree)) AS late"
+    "          FROM pg_constraint WHERE conrelid = ANY (tree) OR confrelid = ANY (tree)) AS k,"
+    " LATERAL (SELECT count(*) > 0 AS peeks FROM pg_constraint AS c, pg_depend, pg_proc AS f"
+    "          WHERE conrelid = ANY (tree) AND (classid, objid) = (c.tableoid, c.oid)"
+    "          AND (refclassid, refobjid) = (f.tableoid, f.oid) AND provolatile <> 'i') AS p,"
+    " LATERAL (SELECT bool_or(indexprs IS NOT NULL OR indpred IS NOT NULL) AS computes"
+    "          FROM pg_index WHERE indrelid = ANY (tree)) AS i";
+
+/* `resolved` goes down through domains and one array; each column's last step is its base. */
+static const char columns_query[] =
+    ", resolved (attnum, depth, type, modifier, brackets, domain, defaults) AS ("
+    "  SELECT attnum, 0, atttypid, atttypmod, '', false, atthasdef FROM subject, pg_attribute"
+    "  WHERE attrelid = root AND attnum > 0 AND NOT attisdropped"
+    "  UNION ALL"
+    "  SELECT attnum, depth + 1, inner_type.oid, greatest(modifier, t.typtypmod),"
+    "         CASE t.typtype WHEN 'd' THEN brackets ELSE '[]' END, domain OR t.typtype = 'd',"
+    "         defaults OR brackets = '' AND t.typdefaultbin IS NOT NULL"
+    "  FROM resolved JOIN pg_type AS t ON t.oid = type JOIN pg_type AS inner_type"
+    "  ON inner_type.oid = CASE t.typtype WHEN 'd' THEN t.typbasetype ELSE t.typelem END"
+    "  WHERE t.typtype = 'd' OR inner_type.typarray = t.oid)"
+    " SELECT DISTINCT ON (attnum) attname, format_type(atttypid, atttypmod),"
+    "  format_type(type, modifier) || brackets, CASE WHEN t.typtype IN ('c', 'r', 'm')"
+    "      AND t.typnamespace <> 'pg_catalog'::regnamespace THEN type END,"
+    "  t.typtype = 'e', attnotnull,"
+    "  defaults OR attidentity <> '', attidentity = 'a', attgenerated <> '',"
+    "  EXISTS (SELECT FROM pg_index"
+    "          WHERE indrelid = root AND indisprimary AND a.attnum = ANY (indkey)),"
+    "  format_type(type, -1) || brackets, domain, modifier <> -1,"
+    "  attidentity <> '' OR EXISTS (SELECT FROM pg_attrdef WHERE adrelid = root AND"
+    "          adnum = a.attnum AND strpos(pg_get_expr(adbin, adrelid), 'nextval(') > 0),"
+    "  (SELECT NOT collisdeterministic FROM pg_collation WHERE oid = attcollation),"
+    "  EXISTS (SELECT FROM pg_index JOIN pg_attribute AS p ON p.attrelid = indrelid"
+    "          WHERE indrelid = ANY (tree) AND p.attnum = ANY (indkey) AND p.attname = a.attname),"
+    "  EXISTS (SELECT FROM pg_constraint WHERE confrelid = root AND a.attnum = ANY (confkey))"
+    " FROM subject, resolved JOIN pg_attribute AS a USING (attnum)"
+    " JOIN pg_type AS t ON t.oid = type"
+    " WHERE attrelid = root ORDER BY attnum, depth DESC";
+
+/* A row for each key of each constraint. The name is NULL unless the index compares that column
+ * by plain equality. A partition's share of its table's index is left out. */
+static const char constraints_query[] =
+    "SELECT k.position = 1,"
+    "  indrelid = root AND indisunique AND indimmediate AND indisvalid AND indpred IS NULL,"
+    "  indnkeyatts, CASE WHEN NOT indisexclusion AND (k.collid = attcollation OR"
+    "      (SELECT collisdeterministic FROM pg_collation WHERE oid = k.collid)) THEN attname END"
+    " FROM subject, pg_index"
+    " CROSS JOIN unnest(indkey::int2[], indcollation::oid[]) WITH ORDINALITY"
+    "     AS k (attnum, collid, position)"
+    " LEFT JOIN pg_attribute AS a ON attrelid = indrelid AND a.attnum = k.attnum"
+    " WHERE indrelid = ANY (tree) AND (indisunique OR indisexclusion) AND k.position <= indnkeyatts"
+    "  AND (indrelid = root OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = indexrelid))"
+    " ORDER BY indexrelid, k.position";
+
+void ks_pg_check_name(struct ks_pg_link *link, const char *kind, const char *name)
+{
+    if (name && !*name)
+        ks_pg_fail(link, KS_FAULT, "the name of a %s is empty", kind);
+    if (name && strlen(name) > KS_PG_LONGEST_NAME)
+        ks_pg_fail(link, KS_FAULT, "the %s name \"%s\" has %zu bytes, and the limit is %d", kind,
+                   name, strlen(name), KS_PG_LONGEST_NAME);
+}
+
+static const char *kind_name(char relkind)
+{
+    switch (relkind) {
+    case 'v':
+        return "a view";
+    case 'm':
+        return "a materialized view";
+    case 'f':
+        return "a foreign table";
+    default:
+        return "an index, sequence or type";
+    }
+}
+
+/* Unlike SQL's own look-up, this leaves pg_catalog out unless the search path names it. */
+static bool find_table(struct reader *r, const char *schema, const char *name)
+{
+    const char *schemas =
+        schema ? ks_pg_sql(&r->link->arena, "ARRAY[%L::name]", schema) : "current_schemas(false)";
+    const PGresult *result = ks_pg_query(r->link,
+                                         "SELECT c.oid, nspname, relkind FROM pg_class AS c"
+                                         " JOIN pg_namespace AS n ON n.oid = relnamespace"
+                                         " WHERE relname = %L AND nspname = ANY (%s)"
+                                         " ORDER BY array_position(%s, nspname) LIMIT 1",
+                                         name, schemas, schemas);
+    if (!PQntuples(result))
+        return false;
+    struct ks_pg_fields fields = {.result = result};
+    r->traits->oid = ks_pg_next_number(&fields);
+    r->live->schema = ks_pg_next_text(&fields, r->arena);
+    r->live->name = ks_strdup(r->arena, name);
+    char kind = *PQgetvalue(result, 0, fields.next);
+    r->traits->partitioned = kind == 'p';
+    if (kind != 'r' && kind != 'p')
+        ks_pg_fail(r->link, KS_FAULT, "\"%s\" is %s, and kspec writes only to tables", name,
+                   kind_name(kind));
+    return true;
+}
+
+/* Read first: whatever changes while the rest is being read then shows at the first write. */
+static void read_signature(struct reader *r)
+{
+    const PGresult *result =
+        ks_pg_query(r->link, "%s SELECT %s FROM subject", r->subject, signature);
+    r->traits->signature = ks_pg_next_text(&(struct ks_pg_fields){.result = result}, r->arena);
+}
+
+static void read_traits(struct reader *r)
+{
+    struct ks_pg_fields fields = {.result =
+                                      ks_pg_query(r->link, "%s %s", r->subject, traits_query)};
+    const char *unlogged = ks_pg_next(&fields);
+    const char *foreign = ks_pg_next(&fields);
+    r->traits->rewritten = ks_pg_next_flag(&fields);
+    r->traits->watched = ks_pg_next_flag(&fields);
+    r->traits->row_triggers = ks_pg_next_flag(&fields);
+    r->traits->refers = ks_pg_next_flag(&fields);
+    r->traits->referenced = ks_pg_next_flag(&fields);
+    r->traits->checked = ks_pg_next_flag(&fields);
+    r->traits->checked_late = ks_pg_next_flag(&fields);
+    r->traits->peeks = ks_pg_next_flag(&fields);
+    if (unlogged)
+        ks_pg_fail(r->link, KS_FAULT,
+                   "table \"%s\" is unlogged, so a crash would empty it after its records were "
+                   "counted as written: use ALTER TABLE ... SET LOGGED",
+                   unlogged);
+    if (foreign)
+        ks_pg_fail(
+            r->link, KS_FAULT,
+            "partition \"%s\" of table \"%s\" is a foreign table, whose rows would not commit "
+            "together with their offsets: use ALTER TABLE ... DETACH PARTITION",
+            foreign, r->live->name);
+}
+
+/* Returns the OID of its type if that has parts, or else 0. */
+static int64_t read_column(struct reader *r, struct ks_pg_fields *fields)
+{
+    struct ks_live_column *column = ks_push(r->arena, &r->live->columns, {0});
+    column->name = ks_pg_next_text(fields, r->arena);
+    column->type = ks_pg_next_text(fields, r->arena);
+    column->base_type = ks_pg_next_text(fields, r->arena);
+    int64_t with_parts = ks_pg_next_number(fields);
+    column->is_enum = ks_pg_next_flag(fields);
+    column->not_null = ks_pg_next_flag(fields);
+    column->has_default = ks_pg_next_flag(fields);
+    column->identity = ks_pg_next_flag(fields);
+    column->generated = ks_pg_next_flag(fields);
+    column->primary = ks_pg_next_flag(fields);
+    r->traits->checked |= column->generated;
+
+    struct ks_pg_column_traits *traits = &r->traits->columns[fields->row];
+    traits->bare = ks_pg_next_text(fields, r->arena);
+    traits->domain = ks_pg_next_flag(fields);
+    traits->modified = ks_pg_next_flag(fields);
+    traits->counts = ks_pg_next_flag(fields);
+    traits->folds = ks_pg_next_flag(fields);
+    traits->indexed = ks_pg_next_flag(fields);
+    traits->referenced = ks_pg_next_flag(fields);
+    return with_parts;
+}
+
+/* The server reads an amount in the locale's way: a point can separate thousands, and a currency
+ * can have no cents. */
+static void check_money(struct reader *r, const char *column)
+{
+    const PGresult *result = ks_pg_query(r->link, "SELECT 1.25::money::text LIKE %L", "%1.25%");
+    if (PQntuples(result) && !ks_pg_next_flag(&(struct ks_pg_fields){.result = result}))
+        ks_pg_fail(
+            r->link, KS_FAULT,
+            "column \"%s\" of table \"%s\" is money, and under this lc_monetary the server "
+            "would misread 1.25: make the column numeric or, if the currency has two decimal "
+            "places, use ALTER ROLE ... SET lc_monetary = 'C'",
+            column, r->live->name);
+}
+
+static void read_columns(struct reader *r)
+{
+    const PGresult *result = ks_pg_query(r->link, "%s %s", r->subject, columns_query);
+    int count = PQntuples(result);
+    r->traits->columns = ks_new_array(r->arena, struct ks_pg_column_traits, count);
+    int64_t *with_parts = ks_new_array(&r->link->arena, int64_t, count);
+    for (int row = 0; row < count; row++)
+        with_parts[row] = read_column(r, &(struct ks_pg_fields){.result = result, .row = row});
+    for (int row = 0; row < count; row++)
+        if (with_parts[row])
+            r->live->columns.items[row].parts =
+                ks_pg_read_parts(r->link, with_parts[row], r->arena);
+    ks_each(column, &r->live->columns)
+        if (!strcmp(column->base_type, "money") || !strcmp(column->base_type, "money[]"))
+            check_money(r, column->name);
+}
+
+static void read_constraints(struct reader *r)
+{
+    const PGresult *result = ks_pg_query(r->link, "%s %s", r->subject, constraints_query);
+    struct ks_strings *columns = NULL;
+    for (int row = 0; row < PQntuples(result); row++) {
+        struct ks_pg_fields fields = {.result = result, .row = row};
+        if (ks_pg_next_flag(&fields) || !columns)
+            columns = ks_push(r->arena, &r->traits->constraints, {0});
+        bool arbiter = ks_pg_next_flag(&fields);
+        size_t key_count = (size_t)ks_pg_next_number(&fields);
+        const char *name = ks_pg_next_text(&fields, r->arena);
+        if (name)
+            ks_push(r->arena, columns, name);
+        if (arbiter && columns->count == key_count)
+            ks_push(r->arena, &r->live->unique_keys, *columns);
+    }
+}
+
+const struct ks_live_table *ks_pg_describe(struct ks_pg_link *link, const char *schema,
+                                           const char *name, struct ks_arena *arena)
+{
+    ks_pg_check_name(link, "schema", schema);
+    ks_pg_check_name(link, "table", name);
+    struct reader r = {
+        .link = link,
+        .arena = arena,
+        .live = ks_new(arena, struct ks_live_table),
+        .traits = ks_new(arena, struct ks_pg_traits),
+    };
+    if (!find_table(&r, schema, name))
+        return NULL;
+    r.live->detail = r.traits;
+    r.subject = subject(&link->arena, r.traits);
+    read_signature(&r);
+    read_traits(&r);
+    read_columns(&r);
+    read_constraints(&r);
+    ks_pg_read_quirks(link, r.live, arena);
+    return link->status ? NULL : r.live;
+}
+
+void ks_pg_guard(struct ks_pg_link *link, const struct ks_live_table *live)
+{
+    struct ks_arena *arena = &link->arena;
+    const struct ks_pg_traits *traits = ks_pg_traits(live);
+    const char *table = ks_pg_sql(arena, "%T", live->schema, live->name);
+    struct ks_pg_command command = {
+        .sql = ks_pg_sql(arena, "LOCK TABLE ONLY %s IN ROW EXCLUSIVE MODE", table),
+        .otherwise = KS_STALE,
+        .complaint = ks_format(arena, "table \"%s\" has changed", live->name),
+    };
+    ks_pg_queue(link, command);
+    command.sql = ks_pg_sql(arena, "%s SELECT FROM subject WHERE root = %L::regclass AND %s = %L",
+                            subject(arena, traits), table, signature, traits->signature);
+    command.tag = "SELECT 1";
+    ks_pg_queue(link, command);
+}

@@ -1,0 +1,368 @@
+/* In every statement `t` is the table, and `u` the incoming rows: u.c3 is their cell 3, and u.n
+ * numbers them from 1. A statement is spelled twice, around one row and around arrays of them.
+ *
+ * No upsert deletes. Without a constraint for ON CONFLICT it updates, and inserts what that did
+ * not match. Such a table often has no index on its keys either, so both are one statement, which
+ * scans it once. An update finds its unmatched rows in the same way. */
+#include "runtime/targets/postgres/dml.h"
+
+#include "runtime/catalogue/obstacle.h"
+#include "runtime/targets/postgres/liberties.h"
+#include "runtime/targets/postgres/sql.h"
+
+struct builder {
+    struct ks_arena *arena;
+    const struct ks_pg_rows *rows;
+    const struct ks_write *write;
+    const char *table;
+    struct ks_pg_dml dml;
+};
+
+/* The incoming rows, as SQL. */
+struct incoming {
+    const char *from, *count;
+};
+
+typedef const char *speller(const struct builder *b, struct incoming u);
+
+static const char *name_of(const struct builder *b, int cell)
+{
+    return ks_pg_column(b->write, cell)->name;
+}
+
+static bool has_value(const struct builder *b, int cell)
+{
+    return cell >= 0 && !(b->rows->unchanged && b->rows->unchanged[cell]);
+}
+
+static bool has_version(const struct builder *b)
+{
+    return has_value(b, b->write->newer_by);
+}
+
+/* Values are cast to base types, and assignment does the rest: it refuses what a cast would cut. */
+static const char *parameter(const struct builder *b, int cell, int number, bool many)
+{
+    const char *type = ks_pg_cell_traits(b->rows, cell)->bare;
+    const char *format = "$%d::%s AS c%d";
+    if (many && ks_pg_travels_as_text(ks_pg_column(b->write, cell)->wire))
+        format = "unnest($%d::text[])::%s AS c%d";
+    else if (many)
+        format = "unnest($%d::%s[]) AS c%d";
+    return ks_pg_sql(b->arena, format, number, type, cell);
+}
+
+/* In a select list unnest streams; in FROM it would store each array first. */
+static struct incoming incoming(const struct builder *b, const struct ks_pg_statement *statement,
+                                bool many)
+{
+    const char *count = many ? "cardinality($1)" : "1";
+    struct ks_strings list = {0};
+    ks_each(cell, &statement->cells)
+        ks_push(b->arena, &list, parameter(b, *cell, (int)list.count + 1, many));
+    if (ks_pg_looks_up(b->dml.method))
+        ks_push(b->arena, &list,
+                many ? ks_pg_sql(b->arena, "generate_series(1, %s) AS n", count) : "1 AS n");
+    const char *from = ks_pg_sql(b->arena, "(SELECT %s) AS u", ks_join(b->arena, &list, ", "));
+    return (struct incoming){from, count};
+}
+
+/* It takes the rows' first `cell_count` cells. */
+static struct ks_pg_statement spelled(const struct builder *b, speller *spell, int cell_count)
+{
+    struct ks_pg_statement statement = {0};
+    for (int cell = 0; cell < cell_count; cell++)
+        if (has_value(b, cell))
+            ks_push(b->arena, &statement.cells, cell);
+    statement.one = spell(b, incoming(b, &statement, false));
+    statement.many = spell(b, incoming(b, &statement, true));
+    return statement;
+}
+
+static struct ks_pg_statement *add(struct builder *b, speller *spell, int cell_count)
+{
+    return ks_push(b->arena, &b->dml.statements, spelled(b, spell, cell_count));
+}
+
+static const char *column_list(const struct builder *b, int cell_count)
+{
+    struct ks_strings names = {0};
+    for (int cell = 0; cell < cell_count; cell++)
+        ks_push(b->arena, &names, ks_pg_sql(b->arena, "%I", name_of(b, cell)));
+    return ks_pg_sql(b->arena, "(%s)", ks_join(b->arena, &names, ", "));
+}
+
+/* A column, ready to be compared: a domain over an enum has no operators of its own. */
+static const char *stored(const struct builder *b, const char *alias, int cell)
+{
+    const struct ks_pg_column_traits *traits = ks_pg_cell_traits(b->rows, cell);
+    return ks_pg_sql(b->arena, traits->domain ? "%s.%I::%s" : "%s.%I", alias, name_of(b, cell),
+                     traits->bare);
+}
+
+static const char *same_key(const struct builder *b, const char *alias)
+{
+    struct ks_strings terms = {0};
+    for (int cell = 0; cell < b->write->key_count; cell++)
+        ks_push(b->arena, &terms, ks_pg_sql(b->arena, "%s = u.c%d", stored(b, alias, cell), cell));
+    return ks_join(b->arena, &terms, " AND ");
+}
+
+/* Is the stored row no newer than one whose newer_by column holds `version`? NULL is oldest. */
+static const char *not_newer(const struct builder *b, const char *version)
+{
+    const char *column = stored(b, "t", b->write->newer_by);
+    return ks_pg_sql(b->arena, "(%s IS NULL OR %s <= %s)", column, column, version);
+}
+
+/* Is `t` a row that `u` replaces or deletes? To a delete, NULL is no version at all. */
+static const char *is_replaced(const struct builder *b)
+{
+    if (!has_version(b))
+        return same_key(b, "t");
+    const char *version = ks_pg_sql(b->arena, "u.c%d", b->write->newer_by);
+    const char *test = not_newer(b, version);
+    if (b->write->op == KS_DELETE)
+        test = ks_pg_sql(b->arena, "(%s IS NULL OR %s)", version, test);
+    return ks_pg_sql(b->arena, "%s AND %s", same_key(b, "t"), test);
+}
+
+static const char *is_absent(const struct builder *b, const char *locking)
+{
+    return ks_pg_sql(b->arena, "NOT EXISTS (SELECT FROM %s AS s WHERE %s%s)", b->table,
+                     same_key(b, "s"), locking);
+}
+
+/* Empty when there is nothing to set. No UPDATE can set a column that is always an identity. */
+static const char *assignments(const struct builder *b, bool from_excluded)
+{
+    struct ks_strings list = {0};
+    for (int cell = b->write->key_count; cell < b->write->column_count; cell++) {
+        if (!has_value(b, cell) || ks_pg_live_column(b->rows, cell)->identity)
+            continue;
+        const char *name = name_of(b, cell);
+        ks_push(b->arena, &list,
+                from_excluded ? ks_pg_sql(b->arena, "%I = excluded.%I", name, name)
+                              : ks_pg_sql(b->arena, "%I = u.c%d", name, cell));
+    }
+    return ks_join(b->arena, &list, ", ");
+}
+
+static bool sets_anything(const struct builder *b)
+{
+    return *assignments(b, false);
+}
+
+static const char *insert(const struct builder *b, struct incoming u)
+{
+    struct ks_strings cells = {0};
+    for (int cell = 0; cell < b->write->column_count; cell++)
+        ks_push(b->arena, &cells, ks_pg_sql(b->arena, "u.c%d", cell));
+    return ks_pg_sql(b->arena, "INSERT INTO %s AS t %s OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
+                     b->table, column_list(b, b->write->column_count),
+                     ks_join(b->arena, &cells, ", "), u.from);
+}
+
+static const char *insert_on_conflict(const struct builder *b, struct incoming u)
+{
+    int keys = b->write->key_count;
+    const char *sql =
+        ks_pg_sql(b->arena, "%s ON CONFLICT %s DO", insert(b, u), keys ? column_list(b, keys) : "");
+    if (b->write->op != KS_UPSERT || !sets_anything(b))
+        return ks_pg_sql(b->arena, "%s NOTHING", sql);
+    sql = ks_pg_sql(b->arena, "%s UPDATE SET %s", sql, assignments(b, true));
+    if (!has_version(b))
+        return sql;
+    return ks_pg_sql(b->arena, "%s WHERE %s", sql,
+                     not_newer(b, stored(b, "excluded", b->write->newer_by)));
+}
+
+static const char *update(const struct builder *b, struct incoming u)
+{
+    return ks_pg_sql(b->arena, "UPDATE %s AS t SET %s FROM %s WHERE %s", b->table,
+                     assignments(b, false), u.from, is_replaced(b));
+}
+
+/* What becomes of rows whose keys are not stored: an update lists them, and others insert them.
+ * A join may shuffle them, which a sequence would record. */
+static const char *unmatched_where(const struct builder *b, struct incoming u, const char *where)
+{
+    if (b->write->op == KS_UPDATE)
+        return ks_pg_sql(b->arena, "SELECT u.n FROM %s WHERE %s", u.from, where);
+    return ks_pg_sql(b->arena, "%s WHERE %s%s", insert(b, u), where,
+                     ks_pg_liberties(b->rows, b->dml.method).counts ? " ORDER BY u.n" : "");
+}
+
+static const char *unmatched(const struct builder *b, struct incoming u)
+{
+    return unmatched_where(b, u, is_absent(b, ""));
+}
+
+/* If every row has matched, a count saves going through them again. The planner cannot guess how
+ * many will: NOT IN over DISTINCT is a hash table anyway, where NOT EXISTS could be a nested loop.
+ */
+static const char *update_then_unmatched(const struct builder *b, struct incoming u)
+{
+    const char *where = ks_pg_sql(
+        b->arena,
+        "(SELECT count(%s) FROM updated) < %s AND u.n NOT IN (SELECT DISTINCT n FROM updated)",
+        ks_keys_are_unique(b->write, b->rows->live) ? "*" : "DISTINCT n", u.count);
+    if (has_version(b)) /* a newer row is not updated, but it is there */
+        where = ks_pg_sql(b->arena, "%s AND %s", where, is_absent(b, ""));
+    return ks_pg_sql(b->arena, "WITH updated AS (%s RETURNING u.n) %s", update(b, u),
+                     unmatched_where(b, u, where));
+}
+
+/* Locking applies the policies for UPDATE, so a row that they hide counts as missing. */
+static const char *missing(const struct builder *b, struct incoming u)
+{
+    const char *locking = ks_pg_traits(b->rows->live)->rewritten ? " FOR NO KEY UPDATE" : "";
+    return ks_pg_sql(b->arena, "SELECT FROM %s WHERE %s LIMIT 1", u.from, is_absent(b, locking));
+}
+
+/* Unlike IS NOT NULL, num_nonnulls does not look inside a composite value. */
+static const char *overwritten(const struct builder *b, struct incoming u)
+{
+    struct ks_strings cases = {0};
+    for (int cell = 0; cell < b->write->column_count; cell++)
+        if (b->rows->guarded[cell])
+            ks_push(
+                b->arena, &cases,
+                ks_pg_sql(b->arena, "WHEN num_nonnulls(t.%I) = 1 THEN %d", name_of(b, cell), cell));
+    const char *found = ks_pg_sql(b->arena, "CASE %s END", ks_join(b->arena, &cases, " "));
+    return ks_pg_sql(b->arena, "SELECT %s FROM %s AS t, %s WHERE %s AND %s IS NOT NULL", found,
+                     b->table, u.from, is_replaced(b), found);
+}
+
+static const char *deletion(const struct builder *b, struct incoming u)
+{
+    return ks_pg_sql(b->arena, "DELETE FROM %s AS t USING %s WHERE %s", b->table, u.from,
+                     is_replaced(b));
+}
+
+/* A WITH cannot hold an UPDATE that rules rewrite, and a trigger may skip a row that is there. */
+static bool update_tells_matches(const struct builder *b)
+{
+    return sets_anything(b) && !ks_pg_traits(b->rows->live)->watched;
+}
+
+static void add_update(struct builder *b)
+{
+    if (sets_anything(b))
+        add(b, update, b->write->column_count);
+}
+
+static void add_counted_update(struct builder *b)
+{
+    if (update_tells_matches(b)) {
+        add(b, update_then_unmatched, b->write->column_count)->finds = KS_PG_UNMATCHED;
+    } else {
+        add(b, unmatched, b->write->key_count)->finds = KS_PG_UNMATCHED;
+        add_update(b);
+    }
+}
+
+static void add_update_or_insert(struct builder *b)
+{
+    if (update_tells_matches(b)) {
+        add(b, update_then_unmatched, b->write->column_count);
+    } else {
+        add_update(b);
+        add(b, unmatched, b->write->column_count);
+    }
+}
+
+/* A partial row cannot be inserted: nobody knows the values that it leaves out. */
+static void add_partial_upsert(struct builder *b)
+{
+    add(b, missing, b->write->key_count)->finds = KS_PG_MISSING;
+    add_update(b);
+}
+
+/* TRUNCATE refuses any table that a foreign key refers to, even from an empty one. */
+static void add_truncate(struct builder *b)
+{
+    bool referenced = ks_pg_traits(b->rows->live)->referenced;
+    const char *sql = ks_pg_sql(b->arena, referenced ? "DELETE FROM %s" : "TRUNCATE %s", b->table);
+    ks_push(b->arena, &b->dml.statements, {.one = sql, .many = sql});
+}
+
+static void add_writes(struct builder *b)
+{
+    int all = b->write->column_count;
+    switch (b->dml.method) {
+    case KS_PG_COPY:
+        b->dml.copy = ks_pg_sql(b->arena, "COPY %s %s FROM STDIN (FORMAT binary)", b->table,
+                                column_list(b, all));
+        /* fall through */
+    case KS_PG_INSERT:
+        add(b, insert, all);
+        break;
+    case KS_PG_INSERT_NEW:
+    case KS_PG_UPSERT:
+        add(b, insert_on_conflict, all);
+        break;
+    case KS_PG_INSERT_ABSENT:
+        add(b, unmatched, all);
+        break;
+    case KS_PG_UPDATE_OR_INSERT:
+        add_update_or_insert(b);
+        break;
+    case KS_PG_UPDATE:
+        if (b->write->op == KS_UPSERT)
+            add_partial_upsert(b);
+        else if (ks_counts_misses(b->write))
+            add_counted_update(b);
+        else
+            add_update(b);
+        break;
+    case KS_PG_DELETE:
+        add(b, deletion, all);
+        break;
+    case KS_PG_TRUNCATE:
+        add_truncate(b);
+        break;
+    }
+}
+
+/* A select list that casts each value which its type may refuse; empty if none may. */
+static const char *fallible_casts(const struct builder *b)
+{
+    struct ks_strings counts = {0};
+    for (int cell = 0; cell < b->write->column_count; cell++) {
+        int wire = ks_pg_column(b->write, cell)->wire, element = wire & KS_PG_ELEMENT;
+        bool fallible = ks_pg_cell_traits(b->rows, cell)->domain || wire & KS_PG_BY_TEXT ||
+                        element == KS_PG_ENUM || element == KS_PG_JSON || element == KS_PG_JSONB;
+        if (fallible && has_value(b, cell))
+            ks_push(b->arena, &counts,
+                    ks_pg_sql(b->arena, "count(u.c%d::%s)", cell,
+                              ks_pg_live_column(b->rows, cell)->type));
+    }
+    return ks_join(b->arena, &counts, ", ");
+}
+
+static const char *vetting(const struct builder *b, struct incoming u)
+{
+    return ks_pg_sql(b->arena, "SELECT %s FROM %s", fallible_casts(b), u.from);
+}
+
+struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows)
+{
+    const struct ks_write *write = rows->write;
+    struct builder b = {
+        .arena = arena,
+        .rows = rows,
+        .write = write,
+        .table = ks_pg_sql(arena, "%T", rows->live->schema, rows->live->name),
+        .dml.method = rows->unchanged ? KS_PG_UPDATE : ks_pg_method(write, rows->live),
+    };
+    int compared = write->newer_by < write->key_count ? write->key_count : write->newer_by + 1;
+    if (rows->guarded)
+        add(&b, overwritten, compared)->finds = KS_PG_OVERWRITTEN;
+    add_writes(&b);
+    if (*fallible_casts(&b)) {
+        struct ks_pg_statement vet = spelled(&b, vetting, write->column_count);
+        b.dml.vet = ks_copy(arena, &vet, sizeof vet);
+    }
+    return b.dml;
+}

@@ -1,0 +1,38 @@
+/* The statements that write a set of rows of one kind. */
+#pragma once
+
+#include "runtime/targets/postgres/method.h"
+#include "runtime/targets/postgres/types.h"
+
+/* What it means when a statement returns rows. */
+enum ks_pg_finding {
+    KS_PG_NOTHING,
+    KS_PG_UNMATCHED, /* the row of that number, from 1, is an update of a key that is not stored */
+    KS_PG_MISSING,   /* a partial row's key is not stored, so it is refused */
+    KS_PG_OVERWRITTEN, /* the guarded cell of that number would replace a value: refused too */
+};
+
+/* It has a parameter for each of `cells`: in `one` a value, in `many` an array of them. */
+struct ks_pg_statement {
+    const char *one, *many;
+    KS_LIST(int) cells;
+    enum ks_pg_finding finds;
+};
+
+struct ks_pg_dml {
+    enum ks_pg_method method;
+    KS_LIST(struct ks_pg_statement) statements; /* to be run in this order */
+    const char *copy;                           /* does the same as they do; may be NULL */
+
+    /* Writes nothing, but fails on values that their types refuse; NULL if none can. */
+    const struct ks_pg_statement *vet;
+};
+
+struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows);
+
+/* Does such a parameter travel as text? An array of arrays would lose their bounds, and the
+ * others have no binary form that kspec knows. */
+static inline bool ks_pg_travels_as_text(int wire)
+{
+    return wire & (KS_PG_ARRAY | KS_PG_BY_TEXT) || wire == KS_PG_ENUM;
+}

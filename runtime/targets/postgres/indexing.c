@@ -1,0 +1,98 @@
+#include "runtime/targets/postgres/indexing.h"
+
+#include <string.h>
+
+#include "runtime/base/map.h"
+#include "runtime/targets/postgres/sql.h"
+#include "runtime/targets/postgres/types.h"
+
+const char *ks_pg_brin_family(int wire)
+{
+    static const char *const families[] = {
+        [KS_PG_INT2] = "int2",           [KS_PG_INT4] = "int4",
+        [KS_PG_INT8] = "int8",           [KS_PG_FLOAT4] = "float4",
+        [KS_PG_FLOAT8] = "float8",       [KS_PG_NUMERIC] = "numeric",
+        [KS_PG_TEXT] = "text",           [KS_PG_VARCHAR] = "text",
+        [KS_PG_BPCHAR] = "bpchar",       [KS_PG_BYTEA] = "bytea",
+        [KS_PG_DATE] = "date",           [KS_PG_TIME] = "time",
+        [KS_PG_TIMESTAMP] = "timestamp", [KS_PG_TIMESTAMPTZ] = "timestamptz",
+        [KS_PG_UUID] = "uuid",
+    };
+    return (size_t)wire < KS_COUNT(families) ? families[wire] : NULL;
+}
+
+bool ks_pg_bloom_takes(int wire)
+{
+    return wire == KS_PG_INT4 || wire == KS_PG_TEXT || wire == KS_PG_VARCHAR;
+}
+
+const char *ks_pg_partitioning(struct ks_arena *arena, const struct ks_table *plan)
+{
+    struct ks_strings names = {0};
+    if (plan->indexing)
+        for (const short *index = plan->indexing->distribute; *index >= 0; index++)
+            ks_push(arena, &names, ks_pg_sql(arena, "%I", plan->columns[*index].name));
+    return names.count ? ks_format(arena, " PARTITION BY HASH (%s)", ks_join(arena, &names, ", "))
+                       : "";
+}
+
+/* A name with no room for the suffix is cut, and a hash keeps it apart from others cut alike. */
+static const char *partition_name(struct ks_arena *arena, const char *table, int number)
+{
+    const char *name = ks_format(arena, "%s_h%d", table, number);
+    if (strlen(name) <= KS_PG_LONGEST_NAME)
+        return name;
+    const char *suffix =
+        ks_format(arena, "_%08x_h%d", (unsigned)ks_hash(table, strlen(table)), number);
+    int kept = KS_PG_LONGEST_NAME - (int)strlen(suffix);
+    while ((table[kept] & 0xc0) == 0x80)
+        kept--;
+    return ks_format(arena, "%.*s%s", kept, table, suffix);
+}
+
+/* The bloom extension knows integer and text alone. Other types get BRIN's own bloom filters, which
+ * find a range of pages rather than a row. */
+static void add_clustering(struct ks_arena *arena, const char *table, const struct ks_table *plan,
+                           struct ks_strings *statements)
+{
+    struct ks_strings by_row = {0}, by_range = {0};
+    for (const short *index = plan->indexing->cluster; *index >= 0; index++) {
+        const struct ks_column *column = &plan->columns[*index];
+        if (ks_pg_bloom_takes(column->wire))
+            ks_push(arena, &by_row, ks_pg_sql(arena, "%I", column->name));
+        else
+            ks_push(
+                arena, &by_range,
+                ks_pg_sql(arena, "%I %s_bloom_ops", column->name, ks_pg_brin_family(column->wire)));
+    }
+    if (by_row.count) {
+        ks_push(arena, statements, "CREATE EXTENSION IF NOT EXISTS bloom");
+        ks_push(arena, statements,
+                ks_format(arena, "CREATE INDEX ON %s USING bloom (%s)", table,
+                          ks_join(arena, &by_row, ", ")));
+    }
+    if (by_range.count)
+        ks_push(arena, statements,
+                ks_format(arena, "CREATE INDEX ON %s USING brin (%s) WITH (autosummarize = on)",
+                          table, ks_join(arena, &by_range, ", ")));
+}
+
+void ks_pg_add_indexing(struct ks_arena *arena, const char *schema, const char *name,
+                        const struct ks_table *plan, struct ks_strings *statements)
+{
+    const struct ks_indexing *indexing = plan->indexing;
+    if (!indexing)
+        return;
+    const char *table = ks_pg_sql(arena, "%T", schema, name);
+    for (int i = 0; *indexing->distribute >= 0 && i < indexing->partitions; i++)
+        ks_push(
+            arena, statements,
+            ks_pg_sql(arena,
+                      "CREATE TABLE %T PARTITION OF %s FOR VALUES WITH (MODULUS %d, REMAINDER %d)",
+                      schema, partition_name(arena, name, i), table, indexing->partitions, i));
+    add_clustering(arena, table, plan, statements);
+    for (const short *index = indexing->zonemap; *index >= 0; index++)
+        ks_push(arena, statements,
+                ks_pg_sql(arena, "CREATE INDEX ON %s USING brin (%I) WITH (autosummarize = on)",
+                          table, plan->columns[*index].name));
+}

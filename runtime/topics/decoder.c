@@ -1,0 +1,500 @@
+#include "runtime/topics/decoder.h"
+
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/codecs/utf8.h"
+#include "runtime/letters/bad_records.h"
+#include "runtime/offsets/partitions.h"
+#include "runtime/topics/truncate.h"
+#include "runtime/topics/versions.h"
+
+/* Past any of these everything is forgotten, and learnt again as it is needed. */
+enum {
+    MAX_SCHEMAS = 1024,
+    MAX_TOPICS = 4096,
+    MAX_TARGETS = 8192,
+};
+
+enum {
+    MAX_PART_SIZE = 64 << 20 /* of a key or value */
+};
+
+void ks_decoder_open(struct ks_decoder *decoder, const struct ks_run *run)
+{
+    struct ks_registry *registry = ks_registry_open(run->settings);
+    *decoder = (struct ks_decoder){
+        .rec.scratch = &decoder->scratch,
+        .rec.variables = run->variables,
+        .registry = registry,
+        .keys = ks_framing_open(run->settings, true, registry),
+        .values = ks_framing_open(run->settings, false, registry),
+        .tables = {.run = run, .ops = run->options.dry_run ? NULL : run->host->sink->tables},
+        .codes.tables = &decoder->tables,
+    };
+    const struct ks_stream *first = run->host->program->streams[0];
+    ks_framing_use_file(decoder->keys, first ? first->keys->schema : NULL, run->first_ids);
+    ks_framing_use_file(decoder->values, first ? first->values->schema : NULL, run->first_ids);
+    decoder->codes.has_one_key = ks_framing_is_given(decoder->keys);
+    decoder->codes.has_one_value = ks_framing_is_given(decoder->values);
+    decoder->codes.may_lag =
+        run->host->specialise && !run->host->input && ks_framing_has_defaults(decoder->values);
+}
+
+void ks_decoder_forget(struct ks_decoder *decoder)
+{
+    ks_codes_forget(&decoder->codes);
+    ks_tables_forget(&decoder->tables);
+    ks_framing_forget(decoder->keys);
+    ks_framing_forget(decoder->values);
+    memset(&decoder->absent, 0, sizeof decoder->absent);
+    decoder->code = NULL;
+    decoder->target = NULL;
+}
+
+void ks_decoder_close(struct ks_decoder *decoder)
+{
+    ks_each(code, &decoder->codes.all)
+        ks_paths_finish(&(*code)->paths, (*code)->topic);
+    ks_decoder_forget(decoder);
+    ks_framing_close(decoder->keys);
+    ks_framing_close(decoder->values);
+    ks_registry_close(decoder->registry);
+    ks_buffer_free(&decoder->rec.text);
+    ks_buffer_free(&decoder->target_topic);
+    ks_arena_free(&decoder->deletes.arena);
+    ks_arena_free(&decoder->scratch);
+}
+
+enum ks_status ks_decoder_start(struct ks_decoder *decoder, struct ks_sink *sink,
+                                struct ks_error *error)
+{
+    const struct ks_run *run = decoder->tables.run;
+    if (!run->host->input) {
+        KS_TRY(ks_framing_check(decoder->keys, error));
+        KS_TRY(ks_framing_check(decoder->values, error));
+    }
+    ks_each(topic, &run->topics.names)
+        KS_TRY(
+            ks_code_survey(&decoder->codes, ks_codes_find(&decoder->codes, *topic), sink, error));
+    return KS_OK;
+}
+
+/* Each of these three ends the generated function as a refusal would, by returning 0. */
+
+static int postpone(struct ks_decoder *decoder, enum ks_need need)
+{
+    decoder->need = need;
+    return 0;
+}
+
+static int give_up(struct ks_decoder *decoder, enum ks_status status)
+{
+    decoder->failure = status;
+    return 0;
+}
+
+/* The cause may be too long for the record's own. */
+static int reject(struct ks_decoder *decoder, const char *field, const char *cause)
+{
+    ks_pending_reject(decoder->pending, decoder->entry, decoder->in_key ? KS_IN_KEY : KS_IN_VALUE,
+                      field, cause);
+    return 0;
+}
+
+static bool caches_are_full(const struct ks_decoder *decoder)
+{
+    const struct ks_tables *tables = &decoder->tables;
+    return ks_framing_count(decoder->keys) + ks_framing_count(decoder->values) > MAX_SCHEMAS ||
+           decoder->codes.all.count > MAX_TOPICS + tables->run->topics.names.count ||
+           tables->targets.count > MAX_TARGETS || tables->by_name.count > MAX_TARGETS;
+}
+
+static int unframe(struct ks_decoder *decoder, struct ks_frame *frame)
+{
+    struct ks_framing *framing = decoder->in_key ? decoder->keys : decoder->values;
+    enum ks_status status = ks_unframe(framing, &decoder->message, frame, decoder->error);
+    if (status == KS_REFUSED)
+        return reject(decoder, decoder->in_key ? "$key" : "$value", decoder->error->text);
+    return status == KS_OK || give_up(decoder, status);
+}
+
+/* The first code for a topic is compiled for its key too, as far as that can be read. */
+static int need_value_code(struct ks_decoder *decoder, const struct ks_schema *value)
+{
+    const struct ks_message *message = &decoder->message;
+    struct ks_frame key = {0};
+    if (!decoder->code->stream && !message->key.null) {
+        enum ks_status status = ks_unframe(decoder->keys, message, &key, decoder->error);
+        if (status != KS_OK && status != KS_REFUSED)
+            return give_up(decoder, status);
+    }
+    decoder->needed_key = key.schema;
+    decoder->needed_value = value;
+    return postpone(decoder, KS_NEED_VALUE_CODE);
+}
+
+static int lack_code(struct ks_decoder *decoder, const struct ks_schema *schema)
+{
+    const char *why = ks_code_incompatible(decoder->code, schema, decoder->in_key);
+    if (why)
+        return reject(decoder, decoder->in_key ? "$key" : "$value", why);
+    if (!decoder->in_key)
+        return need_value_code(decoder, schema);
+    decoder->needed_key = schema;
+    decoder->needed_value = NULL;
+    return postpone(decoder, KS_NEED_KEY_CODE);
+}
+
+int ks_read_key(struct ks_record *rec, struct ks_value *slots, int count)
+{
+    struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    struct ks_frame frame = {.body = decoder->message.key};
+    decoder->in_key = true;
+    if (!frame.body.null && !unframe(decoder, &frame))
+        return 0;
+    if (frame.body.null) {
+        for (int i = 0; i < count; i++)
+            slots[i].null = KS_NULL;
+        decoder->in_key = false;
+        return 1;
+    }
+    const struct ks_key_version *version = ks_code_key(decoder->code, frame.schema);
+    if (!version)
+        return lack_code(decoder, frame.schema);
+    rec->key = frame.body;
+    decoder->in_key = !version->read(rec, slots);
+    return !decoder->in_key;
+}
+
+int ks_read_header(struct ks_record *rec, struct ks_value *out, const struct ks_value *name)
+{
+    const struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    const struct ks_header *header =
+        name->null ? NULL : ks_message_header(&decoder->message, name->p, name->size);
+    *out = header ? header->value : (struct ks_value){.null = KS_ABSENT};
+    return 1;
+}
+
+static void end_row(struct ks_decoder *decoder)
+{
+    struct ks_batch_row *row = decoder->row;
+    if (row && !row->target) {
+        ks_buffer_truncate(&decoder->rec.out, row->start);
+        decoder->pending->batch.rows.count--;
+        decoder->entry->outcome = KS_OUTCOME_TOMBSTONE;
+    } else if (row) {
+        decoder->entry->outcome = KS_OUTCOME_WRITTEN;
+        row->size = (uint32_t)ks_buffer_size(&decoder->rec.out) - row->start;
+        row->partial = decoder->rec.partial;
+    }
+    decoder->rec.partial = 0;
+}
+
+static bool has_target(const struct ks_decoder *decoder, const struct ks_write *write,
+                       const struct ks_value *topic)
+{
+    return decoder->target && decoder->target->write == write && !topic->null &&
+           topic->size == ks_buffer_size(&decoder->target_topic) &&
+           memcmp(topic->p, decoder->target_topic.start, topic->size) == 0;
+}
+
+static int find_target(struct ks_decoder *decoder, const struct ks_write *write,
+                       const struct ks_value *topic)
+{
+    if (topic->null || !topic->size || memchr(topic->p, '\0', topic->size) ||
+        !ks_utf8_valid(topic->p, topic->size)) {
+        ks_refuse(&decoder->rec, "what it was routed to is not a name");
+        return ks_blame(&decoder->rec, KS_STAGE_TRANSFORM, "$topic");
+    }
+    decoder->target_topic.at = decoder->target_topic.start;
+    ks_put(&decoder->target_topic, topic->p, topic->size);
+    enum ks_status status =
+        ks_tables_target(&decoder->tables, write, topic, &decoder->target, decoder->error);
+    if (status != KS_OK)
+        return give_up(decoder, status);
+    ks_each(absent, &decoder->absent)
+        if (*absent == write->table)
+            return 1;
+    decoder->needed_write = write;
+    return decoder->target || postpone(decoder, KS_NEED_TABLE);
+}
+
+int ks_row(struct ks_record *rec, const struct ks_write *write, const struct ks_value *topic)
+{
+    struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    if (!has_target(decoder, write, topic)) {
+        if (decoder->trial) {
+            ks_truncate_try_row(decoder->trial, write, topic);
+            return 1;
+        }
+        if (!find_target(decoder, write, topic))
+            return 0;
+        decoder->truncates |= write->op == KS_TRUNCATE;
+    }
+    end_row(decoder);
+    struct ks_pending *pending = decoder->pending;
+    decoder->row = ks_push(KS_HEAP, &pending->batch.rows,
+                           {.target = decoder->target,
+                            .start = (uint32_t)ks_buffer_size(&rec->out),
+                            .record = (uint32_t)pending->decoded});
+    return 1;
+}
+
+int ks_skip(struct ks_record *rec, enum ks_skip why)
+{
+    ((struct ks_decoder *)rec)->entry->outcome =
+        why == KS_SKIP_TOMBSTONE ? KS_OUTCOME_TOMBSTONE : KS_OUTCOME_FILTERED;
+    return 1;
+}
+
+void ks_note_keys_differ(struct ks_record *rec)
+{
+    struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    decoder->code->keys_differ = true;
+    if (decoder->entry->partition)
+        decoder->entry->partition->note.keys_differ = true;
+}
+
+int ks_keys_differ(struct ks_record *rec, struct ks_value *out)
+{
+    const struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    const struct ks_partition *partition = decoder->entry->partition;
+    out->i = decoder->code->keys_differ || (partition && partition->note.keys_differ);
+    if (out->i) /* for a restart at this very tombstone */
+        ks_note_keys_differ(rec);
+    return 1;
+}
+
+static void begin_record(struct ks_decoder *decoder, const struct ks_message *message)
+{
+    struct ks_record *rec = &decoder->rec;
+    rec->message = message;
+    rec->key = message->key;
+    rec->topic = (struct ks_value){.p = (const ks_u8 *)decoder->code->topic,
+                                   .size = decoder->code->topic_size};
+    rec->partition.i = message->partition;
+    rec->offset.i = message->offset;
+    rec->timestamp = message->timestamp;
+    rec->out_before = ks_buffer_size(&rec->out);
+    rec->text.at = rec->text.start;
+    rec->field = NULL;
+    rec->stage = KS_STAGE_READ;
+    ks_arena_reset(&decoder->scratch);
+}
+
+/* Code that was compiled before any key had shown its embedded schema takes every key for null,
+ * and so would never ask for one. Reading the key calls for new code. */
+static int learn_first_key(struct ks_decoder *decoder)
+{
+    const struct ks_stream *stream = decoder->code->stream;
+    return !stream || stream->keys->schema || ks_read_key(&decoder->rec, NULL, 0);
+}
+
+static bool is_too_large(const struct ks_value *part)
+{
+    return !part->null && part->size > MAX_PART_SIZE;
+}
+
+/* Forgets all that the version's `run` did before it stopped. It starts at most one row. */
+static int explain(struct ks_decoder *decoder, const struct ks_value_version *version)
+{
+    struct ks_record *rec = &decoder->rec;
+    if (decoder->failure != KS_OK)
+        return 0;
+    if (decoder->row) {
+        ks_buffer_truncate(&rec->out, decoder->row->start);
+        decoder->pending->batch.rows.count--;
+    }
+    decoder->row = NULL;
+    decoder->need = KS_NEED_NOTHING;
+    decoder->in_key = false;
+    decoder->entry->outcome = KS_OUTCOME_FILTERED;
+    decoder->entry->rejection = NULL;
+    rec->text.at = rec->text.start;
+    rec->field = NULL;
+    rec->stage = KS_STAGE_READ;
+    rec->partial = 0;
+    return version->explain(rec);
+}
+
+static void change_topic(struct ks_decoder *decoder, const char *topic)
+{
+    decoder->code = ks_codes_find(&decoder->codes, topic);
+    if (decoder->code) {
+        ks_framing_set_topic(decoder->keys, topic);
+        ks_framing_set_topic(decoder->values, topic);
+    }
+}
+
+/* For one of a topic's first records. A version with paths has no `explain`. */
+static int run_watched(struct ks_decoder *decoder, const struct ks_value_version *version)
+{
+    if (!version->run(&decoder->rec))
+        return 0;
+    ks_paths_watch(&decoder->code->paths, &decoder->codes.arena, version->paths, &decoder->rec);
+    return 1;
+}
+
+/* The target is forgotten, so that the next truncate is noticed too. */
+static int check_truncate(struct ks_decoder *decoder, const struct ks_value_version *version)
+{
+    decoder->target = NULL;
+    enum ks_status status = ks_truncate_check(decoder, version, decoder->error);
+    if (status != KS_REFUSED)
+        return status == KS_OK || give_up(decoder, status);
+    ks_pending_reject(decoder->pending, decoder->entry, KS_IN_TRANSFORM, "op",
+                      decoder->error->text);
+    return 0;
+}
+
+static int run_record(struct ks_decoder *decoder, const struct ks_message *message)
+{
+    if (message->bad_cause)
+        return reject(decoder, message->bad_field, message->bad_cause);
+    if (is_too_large(&message->key) || is_too_large(&message->value))
+        return reject(decoder, is_too_large(&message->key) ? "$key" : "$value",
+                      "it is larger than 64 MiB");
+    if (!decoder->code || strcmp(decoder->code->topic, message->topic) != 0)
+        change_topic(decoder, message->topic);
+    struct ks_code *code = decoder->code;
+    if (!code)
+        return reject(decoder, "$topic", "the spec does not read this topic");
+
+    begin_record(decoder, message);
+    if (!learn_first_key(decoder))
+        return 0;
+    struct ks_frame frame = {.body = message->value};
+    if (!frame.body.null && !unframe(decoder, &frame))
+        return 0;
+    decoder->rec.value = frame.body;
+    if (frame.body.null)
+        return code->stream ? code->stream->tombstone(&decoder->rec)
+                            : need_value_code(decoder, NULL);
+    const struct ks_value_version *version = ks_code_value(code, frame.schema);
+    if (!version)
+        return lack_code(decoder, frame.schema);
+    int done = version->paths && !code->paths.is_done
+                   ? run_watched(decoder, version)
+                   : version->run(&decoder->rec) || (version->explain && explain(decoder, version));
+    return done && (!decoder->truncates || check_truncate(decoder, version));
+}
+
+static const char *cause_of_refusal(const struct ks_decoder *decoder)
+{
+    const struct ks_record *rec = &decoder->rec;
+    const struct ks_stream *stream = decoder->code->stream;
+    if (rec->discreet && rec->field && stream && stream->quotable)
+        for (const char *const *field = stream->quotable; *field; field++)
+            if (strcmp(*field, rec->field) == 0)
+                return rec->frank_cause;
+    return rec->cause;
+}
+
+static void note_refusal(struct ks_decoder *decoder)
+{
+    static const enum ks_fault_stage stages[] = {
+        [KS_STAGE_READ] = KS_IN_VALUE,
+        [KS_STAGE_TRANSFORM] = KS_IN_TRANSFORM,
+        [KS_STAGE_WRITE] = KS_IN_WRITE,
+    };
+    const struct ks_record *rec = &decoder->rec;
+    ks_pending_reject(decoder->pending, decoder->entry,
+                      decoder->in_key ? KS_IN_KEY : stages[rec->stage], rec->field,
+                      cause_of_refusal(decoder));
+    if (decoder->row && decoder->target && decoder->target->live)
+        ks_tables_doubt(&decoder->tables, decoder->target->live);
+}
+
+static enum ks_status undo_record(struct ks_decoder *decoder)
+{
+    struct ks_pending *pending = decoder->pending;
+    if (decoder->rec.stage == KS_STAGE_VARIABLE)
+        decoder->failure = ks_fail(decoder->error, KS_FAULT, "%s", decoder->rec.cause);
+    bool is_bad = decoder->failure == KS_OK && !decoder->need;
+    if (is_bad && !decoder->entry->rejection)
+        note_refusal(decoder);
+    ks_pending_undo(pending, pending->decoded);
+    if (!is_bad)
+        return decoder->failure;
+    if (decoder->tables.run->errors.action == KS_ACTION_STOP)
+        return ks_bad_record_stop(decoder->entry, decoder->error);
+    pending->decoded++;
+    return KS_OK;
+}
+
+enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
+                         struct ks_error *error)
+{
+    struct ks_entry *entry = &pending->entries.items[pending->decoded];
+    entry->outcome = KS_OUTCOME_FILTERED;
+    entry->rejection = NULL;
+    decoder->need = !pending->decoded && caches_are_full(decoder) ? KS_NEED_ROOM : KS_NEED_NOTHING;
+    if (decoder->need || !entry->record) {
+        pending->decoded += !decoder->need;
+        return KS_OK;
+    }
+
+    decoder->pending = pending;
+    decoder->entry = entry;
+    decoder->row = NULL;
+    decoder->in_key = decoder->truncates = false;
+    decoder->failure = KS_OK;
+    decoder->error = error;
+    decoder->rec.out = pending->bytes;
+    ks_unpack(entry->record, &decoder->message);
+    int done = run_record(decoder, &decoder->message);
+    end_row(decoder);
+    pending->bytes = decoder->rec.out;
+    if (!decoder->need)
+        decoder->absent.count = 0;
+    if (!done)
+        return undo_record(decoder);
+    pending->decoded++;
+    return KS_OK;
+}
+
+/* A record that `--input` has encoded comes with its schema, and needs no registry. */
+static enum ks_status provide_value_code(struct ks_decoder *decoder, struct ks_sink *sink,
+                                         struct ks_error *error)
+{
+    struct ks_framing *registry = decoder->message.value_schema ? NULL : decoder->values;
+    return ks_versions_provide(decoder->code, registry, sink, decoder->needed_key,
+                               decoder->needed_value, error);
+}
+
+/* Code without a value schema cannot create a table, but then there is nothing to delete. */
+static enum ks_status look_at_table(struct ks_decoder *decoder, struct ks_sink *sink,
+                                    struct ks_error *error)
+{
+    const struct ks_write *write = decoder->needed_write;
+    const struct ks_table *plan = write->table;
+    bool needed = plan->inserts || write->op == KS_UPDATE || !decoder->tables.run->create;
+    bool absent;
+    KS_TRY(ks_code_fit(&decoder->codes, decoder->code, sink, plan,
+                       ks_buffer_text(&decoder->target_topic), needed, &absent, error));
+    if (absent)
+        ks_push(&decoder->tables.arena, &decoder->absent, plan);
+    return KS_OK;
+}
+
+enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *sink,
+                                  struct ks_error *error)
+{
+    decoder->target = NULL;
+    switch (decoder->need) {
+    case KS_NEED_KEY_CODE:
+        return ks_code_learn(&decoder->codes, decoder->code, sink, decoder->needed_key, NULL, true,
+                             error);
+    case KS_NEED_VALUE_CODE:
+        return provide_value_code(decoder, sink, error);
+    case KS_NEED_TABLE:
+        return look_at_table(decoder, sink, error);
+    case KS_NEED_ROOM:
+        ks_decoder_forget(decoder);
+        break;
+    case KS_NEED_NOTHING:
+        break;
+    }
+    return KS_OK;
+}

@@ -1,0 +1,69 @@
+/* Runs records through generated code, and serves that code's calls back into the loop. */
+#pragma once
+
+#include "runtime/registry/framing.h"
+#include "runtime/run/pending.h"
+#include "runtime/topics/code.h"
+#include "runtime/topics/deletes.h"
+
+/* What has to be done, with no batch under way, before a record can be decoded. */
+enum ks_need {
+    KS_NEED_NOTHING,
+    KS_NEED_KEY_CODE,
+    KS_NEED_VALUE_CODE,
+    KS_NEED_TABLE,
+    KS_NEED_ROOM, /* in the caches */
+};
+
+struct ks_decoder {
+    struct ks_record rec; /* first: it is all that generated code hands back */
+    struct ks_arena scratch;
+    struct ks_registry *registry;
+    struct ks_framing *keys, *values;
+    struct ks_tables tables;
+    struct ks_codes codes;
+    struct ks_deletes deletes;
+
+    /* The record under way. */
+    struct ks_pending *pending;
+    struct ks_entry *entry;
+    struct ks_message message;
+    struct ks_code *code;
+    struct ks_batch_row *row;
+    bool in_key;
+    enum ks_status failure;
+    struct ks_error *error;
+    bool truncates;
+    struct ks_truncate_trial *trial; /* while it is tried as another topic's */
+
+    /* Of the last row. */
+    struct ks_target *target;
+    struct ks_buffer target_topic;
+
+    enum ks_need need;
+    const struct ks_schema *needed_key, *needed_value;
+    const struct ks_write *needed_write;
+
+    /* Tables that this record deletes from, and that have just been found not to exist. */
+    KS_LIST(const struct ks_table *) absent;
+};
+
+/* It must not move afterwards. */
+void ks_decoder_open(struct ks_decoder *decoder, const struct ks_run *run);
+void ks_decoder_close(struct ks_decoder *decoder);
+
+/* Finds what is wrong with the registry or the tables before any record does. */
+enum ks_status ks_decoder_start(struct ks_decoder *decoder, struct ks_sink *sink,
+                                struct ks_error *error);
+
+/* Decodes the batch's first entry that is not decoded yet. That stays so after a failure, which
+ * includes a bad record that stops the program, and when `need` is set. */
+enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
+                         struct ks_error *error);
+
+/* Meets the need. No batch may hold rows. */
+enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *sink,
+                                  struct ks_error *error);
+
+/* Forgets all that it has learnt of schemas and tables. No batch may hold rows. */
+void ks_decoder_forget(struct ks_decoder *decoder);

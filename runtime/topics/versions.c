@@ -1,0 +1,61 @@
+/* A record's own schema is not all that its row depends on: an old Avro record takes the defaults
+ * of the newest version, and a tombstone has no schema at all. So the registry is asked for the
+ * versions that are newer than the code. */
+#include "runtime/topics/versions.h"
+
+#include <string.h>
+
+static int newest_number(const struct ks_stream *stream)
+{
+    int number = 0;
+    for (const struct ks_value_version *value = stream ? stream->values : NULL;
+         value && value->schema; value++)
+        if (value->schema->version > number)
+            number = value->schema->version;
+    return number;
+}
+
+/* The same schema as its subject has it, which tells how old it is. */
+static const struct ks_schema *numbered(const struct ks_schemas *versions,
+                                        const struct ks_schema *schema)
+{
+    ks_each(version, versions)
+        if (strcmp((*version)->fingerprint, schema->fingerprint) == 0)
+            return *version;
+    return schema;
+}
+
+static enum ks_status provide(struct ks_code *code, const struct ks_schemas *newer,
+                              struct ks_sink *sink, const struct ks_schema *key,
+                              const struct ks_schema *seen, struct ks_error *error)
+{
+    const struct ks_schema *newest = newer->count ? newer->items[newer->count - 1] : NULL;
+    if (ks_code_incompatible(code, newest, false))
+        newest = NULL;
+    const struct ks_schema *wanted = seen ? numbered(newer, seen) : newest;
+
+    if (!ks_code_has_value(code, wanted) && !ks_code_adopt(code, key, wanted, newer))
+        KS_TRY(ks_code_learn(code->owner, code, sink, key, wanted, false, error));
+    if (code->stream && newest && strcmp(newest->format, "avro") == 0)
+        KS_TRY(ks_code_anticipate(code, sink, newest, error));
+    code->may_lag = false;
+    return KS_OK;
+}
+
+enum ks_status ks_versions_provide(struct ks_code *code, struct ks_framing *registry,
+                                   struct ks_sink *sink, const struct ks_schema *key,
+                                   const struct ks_schema *seen, struct ks_error *error)
+{
+    struct ks_arena arena = {0};
+    struct ks_schemas newer = {0};
+    enum ks_status status = KS_OK;
+    if (registry && (!code->stream || (seen && strcmp(seen->format, "avro") == 0)))
+        status = ks_framing_versions(registry, code->topic, newest_number(code->stream) + 1, &arena,
+                                     &newer, error);
+
+    /* A login may be allowed to read schemas by their ids alone. */
+    if (status != KS_OUTAGE)
+        status = provide(code, status ? &(struct ks_schemas){0} : &newer, sink, key, seen, error);
+    ks_arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,11 @@
+/* Which of a topic's value schemas its code is compiled for, besides those that records bring. */
+#pragma once
+
+#include "runtime/registry/framing.h"
+#include "runtime/topics/code.h"
+
+/* Gets code for a record whose value has the schema `seen`, or NULL for a tombstone. `key` is as
+ * for ks_code_learn. Without `registry`, only the record counts. */
+enum ks_status ks_versions_provide(struct ks_code *code, struct ks_framing *registry,
+                                   struct ks_sink *sink, const struct ks_schema *key,
+                                   const struct ks_schema *seen, struct ks_error *error);

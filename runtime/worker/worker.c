@@ -1,0 +1,372 @@
+#include "runtime/worker/worker.h"
+
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/base/clock.h"
+#include "runtime/feeds/feed.h"
+#include "runtime/letters/bad_records.h"
+#include "runtime/offsets/recall.h"
+#include "runtime/run/retry.h"
+#include "runtime/sink/dry_run.h"
+#include "runtime/topics/decoder.h"
+#include "runtime/worker/ordering.h"
+#include "runtime/worker/writer.h"
+
+enum {
+    TICK = 100,   /* the longest sleep, in milliseconds */
+    GRACE = 5000, /* for a write to end, once the group is waiting for that */
+    STRIDE = 512, /* entries taken between two looks at the writer and the group */
+};
+
+struct ks_worker {
+    struct ks_run *run;
+    struct ks_feed *feed;
+    struct ks_decoder decoder;
+    struct ks_ordering ordering;
+    struct ks_bad_records bad_records;
+    struct ks_writer writer;
+    struct ks_retry retry;
+
+    /* Entries are written in the order: flying, then filling. */
+    struct ks_pending batches[2];
+    struct ks_pending *filling, *flying;
+    bool in_flight; /* otherwise `flying` is empty */
+
+    int64_t remaining; /* of --limit, not counting those in the batches */
+    bool connected, ended;
+};
+
+static bool attend(struct ks_worker *w, bool idle)
+{
+    return w->feed->positions && w->feed->positions->attend(w->feed, idle);
+}
+
+static void submit(struct ks_worker *w, bool followed)
+{
+    struct ks_pending *pending = w->flying;
+    pending->spans_tables = w->decoder.tables.by_name.count > 1;
+    if (w->feed->positions)
+        w->feed->positions->writing(w->feed, pending);
+    pending->batch.bytes = pending->bytes.start;
+    pending->batch.followed = followed;
+    pending->batch.discreet = w->decoder.rec.discreet;
+    pending->batch.may_be_outdated = w->run->revisits && !w->run->options.force;
+    w->in_flight = true;
+    ks_writer_submit(&w->writer, &pending->batch);
+}
+
+/* A write may be waiting for the locks of a frozen copy, which only the heir to that one's
+ * partitions can end. So it is not allowed to keep the group waiting for long. */
+static void give_way(struct ks_worker *w, int64_t *deadline)
+{
+    if (!w->writer.kind->cancel || !w->feed->positions)
+        return;
+    if (w->feed->positions->rebalancing(w->feed)) {
+        if (ks_now_millis() < *deadline)
+            return;
+        ks_log(KS_WARN, "cancelling a write that holds up a rebalance");
+        w->writer.kind->cancel(w->writer.sink);
+    }
+    *deadline = ks_now_millis() + GRACE;
+}
+
+static enum ks_status await_writer(struct ks_worker *w, struct ks_error *error)
+{
+    int64_t deadline = ks_now_millis() + GRACE;
+    while (w->writer.busy) {
+        ks_run_sleep(w->run, w->writer.wake, TICK);
+        attend(w, false);
+        give_way(w, &deadline);
+    }
+    w->in_flight = false;
+    if (w->writer.status != KS_OK)
+        *error = w->writer.error;
+    return w->writer.status;
+}
+
+static void measure(const struct ks_worker *w, const struct ks_pending *pending)
+{
+    struct ks_metrics *metrics = w->run->metrics;
+    metrics->bytes += (int64_t)ks_buffer_size(&pending->bytes);
+    ks_histogram_add(&metrics->batch_time, ks_now_millis() - pending->started);
+    ks_histogram_add(&metrics->commit_time, w->writer.millis);
+}
+
+/* Waits until the flying batch is written. If a record in it stops the program, only what came
+ * before that record is. */
+static enum ks_status land(struct ks_worker *w, struct ks_error *error)
+{
+    if (!w->in_flight)
+        return KS_OK;
+    struct ks_pending *pending = w->flying;
+    const struct ks_entry *culprit = NULL;
+    enum ks_status status;
+    while ((status = await_writer(w, error)) == KS_REFUSED) {
+        culprit = &pending->entries.items[w->bad_records.refused];
+        ks_pending_undo(pending, w->bad_records.refused);
+        submit(w, false);
+    }
+    KS_TRY(status);
+
+    if (w->feed->positions)
+        w->feed->positions->written(w->feed, pending);
+    measure(w, pending);
+    ks_bad_records_committed(&w->bad_records, pending);
+    ks_retry_succeeded(&w->retry);
+    if (culprit)
+        return ks_bad_record_stop(culprit, error);
+    ks_pending_clear(pending);
+    return KS_OK;
+}
+
+static void swap_batches(struct ks_worker *w)
+{
+    struct ks_pending *filled = w->filling;
+    w->filling = w->flying;
+    w->flying = filled;
+}
+
+/* Starts writing the entries that are decoded. The others begin the next batch. */
+static enum ks_status launch(struct ks_worker *w, struct ks_error *error)
+{
+    KS_TRY(land(w, error));
+    KS_TRY(ks_tables_verify(&w->decoder.tables, w->writer.sink, error));
+    if (w->filling->decoded) {
+        swap_batches(w);
+        ks_pending_move(w->flying, w->flying->decoded, w->filling);
+        submit(w, w->filling->entries.count > 0);
+    }
+    return KS_OK;
+}
+
+static enum ks_status flush(struct ks_worker *w, struct ks_error *error)
+{
+    KS_TRY(launch(w, error));
+    return land(w, error);
+}
+
+/* What came before a failure is written all the same, unless that meets one of its own. */
+static enum ks_status flush_and_fail(struct ks_worker *w, enum ks_status status,
+                                     struct ks_error *error)
+{
+    struct ks_error cause = *error;
+    KS_TRY(flush(w, error));
+    *error = cause;
+    return status;
+}
+
+static bool has_undecoded(const struct ks_worker *w)
+{
+    return w->filling->decoded < w->filling->entries.count;
+}
+
+/* Entries that have been taken are in memory already, so only their rows count against them. */
+static bool is_full(const struct ks_worker *w)
+{
+    const struct ks_pending *pending = w->filling;
+    size_t size = has_undecoded(w) ? ks_buffer_size(&pending->bytes) : ks_pending_size(pending);
+    return pending->decoded >= w->run->batch.records || size >= w->run->batch.bytes;
+}
+
+static enum ks_status take(struct ks_worker *w, enum ks_supply *supply, struct ks_error *error)
+{
+    struct ks_arrival arrival;
+    *supply = KS_SUPPLY_END;
+    if (w->remaining && !w->ended)
+        KS_TRY(w->feed->next(w->feed, &arrival, supply, error));
+    w->ended = *supply == KS_SUPPLY_END;
+    if (*supply == KS_SUPPLY_ENTRY) {
+        ks_pending_add(w->filling, &arrival);
+        w->remaining -= arrival.message != NULL;
+    }
+    return KS_OK;
+}
+
+static enum ks_status decode(struct ks_worker *w, struct ks_error *error)
+{
+    size_t rows = w->filling->batch.rows.count;
+    enum ks_status status = ks_decode(&w->decoder, w->filling, error);
+    if (w->decoder.tables.changes_rows && w->ordering.is_needed &&
+        w->filling->batch.rows.count > rows)
+        status = ks_ordering_apply(&w->ordering, w->filling, rows, error);
+    if (status != KS_OK)
+        return flush_and_fail(w, status, error);
+    if (!w->decoder.need)
+        return KS_OK;
+    KS_TRY(flush(w, error));
+    return ks_decoder_provide(&w->decoder, w->writer.sink, error);
+}
+
+/* Writes every entry that has been taken. */
+static enum ks_status drain(struct ks_worker *w, struct ks_error *error)
+{
+    while (has_undecoded(w))
+        KS_TRY(is_full(w) ? launch(w, error) : decode(w, error));
+    return flush(w, error);
+}
+
+static enum ks_status fill(struct ks_worker *w, enum ks_supply *supply, struct ks_error *error)
+{
+    *supply = KS_SUPPLY_ENTRY;
+    for (int i = 0; i < STRIDE && *supply == KS_SUPPLY_ENTRY && !is_full(w); i++) {
+        enum ks_status status = has_undecoded(w) ? KS_OK : take(w, supply, error);
+        if (status != KS_OK)
+            return flush_and_fail(w, status, error);
+        if (has_undecoded(w))
+            KS_TRY(decode(w, error));
+    }
+    return KS_OK;
+}
+
+/* One entry more shows whether a full batch is the last of its backlog. */
+static enum ks_status look_ahead_and_launch(struct ks_worker *w, struct ks_error *error)
+{
+    enum ks_supply supply;
+    bool worth_knowing = w->run->stores_offsets && is_full(w) && !has_undecoded(w);
+    enum ks_status status = worth_knowing ? take(w, &supply, error) : KS_OK;
+    return status == KS_OK ? launch(w, error) : flush_and_fail(w, status, error);
+}
+
+/* An idle writer gets a batch as soon as no more records are at hand, so batches are small and
+ * prompt under light load, and grow by themselves while the writer is busy. */
+static enum ks_status step(struct ks_worker *w, struct ks_error *error)
+{
+    if (!w->connected)
+        KS_TRY(w->writer.kind->connect(w->writer.sink, error));
+    w->connected = true;
+    if (attend(w, false)) {
+        KS_TRY(drain(w, error));
+        KS_TRY(w->feed->positions->resume(w->feed, w->writer.sink, error));
+        ks_ordering_assigned(&w->ordering);
+        return KS_OK;
+    }
+
+    enum ks_supply supply;
+    KS_TRY(fill(w, &supply, error));
+    if (supply == KS_SUPPLY_SLOW)
+        return flush(w, error);
+    bool waiting = supply != KS_SUPPLY_ENTRY || is_full(w);
+    if (!w->writer.busy) {
+        KS_TRY(land(w, error));
+        if (w->filling->decoded &&
+            (waiting || ks_now_millis() - w->filling->started >= w->run->batch.linger))
+            return look_ahead_and_launch(w, error);
+        if (!w->filling->entries.count)
+            ks_retry_idle(&w->retry);
+    }
+    if (waiting && !w->ended && !w->run->stopping)
+        ks_run_sleep(w->run, w->writer.wake, TICK);
+    return KS_OK;
+}
+
+/* The rows were encoded for a table that has changed, so all entries are decoded again. */
+static void start_over(struct ks_worker *w)
+{
+    ks_pending_undo(w->flying, 0);
+    ks_pending_move(w->filling, 0, w->flying);
+    ks_pending_clear(w->filling);
+    swap_batches(w);
+    ks_decoder_forget(&w->decoder);
+}
+
+/* Whether the flying batch was committed is known only to the stored offsets. */
+static void rewind_feed(struct ks_worker *w)
+{
+    for (struct ks_pending *pending = w->batches; pending < w->batches + 2; pending++) {
+        w->remaining += (int64_t)pending->records;
+        ks_pending_clear(pending);
+    }
+    w->feed->positions->rewind(w->feed);
+    w->ended = false;
+}
+
+/* Returns false if the failure ends the worker. Nothing is in flight after one. */
+static bool recover(struct ks_worker *w, enum ks_status status, const struct ks_error *error)
+{
+    if (status == KS_STALE)
+        start_over(w);
+    else if ((status == KS_OUTAGE || status == KS_FENCED) && w->feed->positions)
+        rewind_feed(w);
+    else
+        return false;
+    w->connected &= status != KS_OUTAGE;
+
+    int64_t deadline = ks_now_millis() + ks_retry_failed(&w->retry, status, error), left;
+    while ((left = deadline - ks_now_millis()) > 0 && !w->run->stopping) {
+        ks_run_sleep(w->run, w->writer.wake, left < TICK ? left : TICK);
+        attend(w, status != KS_STALE);
+    }
+    return true;
+}
+
+enum ks_status ks_worker_run(struct ks_worker *w, struct ks_error *error)
+{
+    for (;;) {
+        bool last = w->ended || w->run->stopping;
+        enum ks_status status = last ? drain(w, error) : step(w, error);
+        if (status == KS_OK ? last : !recover(w, status, error))
+            return status;
+    }
+}
+
+static enum ks_status open_feed(struct ks_worker *w, struct ks_error *error)
+{
+    if (w->run->from_kafka)
+        return ks_kafka_feed_open(w->run, w->writer.wake, &w->feed, error);
+    if (!w->run->host->input)
+        return ks_letter_feed_open(w->run, &w->feed, error);
+    w->feed = ks_input_feed_open(w->run->host->input);
+    return KS_OK;
+}
+
+enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **worker,
+                              struct ks_error *error)
+{
+    const struct ks_sink_kind *kind = run->host->sink;
+    bool dry = run->options.dry_run;
+    struct ks_worker *w = *worker = ks_resize(NULL, sizeof *w);
+    *w = (struct ks_worker){
+        .run = run,
+        .writer = {.kind = dry ? &ks_dry_run_sink : kind,
+                   .sink = dry ? ks_dry_run_open(kind) : kind->open(run->settings, run->group),
+                   .wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)},
+        .retry.metrics = run->metrics,
+        .filling = &w->batches[0],
+        .flying = &w->batches[1],
+        .remaining = run->options.limit,
+        .connected = true,
+    };
+    if (w->writer.kind->adopt)
+        w->writer.kind->adopt(w->writer.sink, run->host->handler);
+    ks_decoder_open(&w->decoder, run);
+    ks_bad_records_watch(&w->bad_records, w->filling);
+    ks_bad_records_watch(&w->bad_records, w->flying);
+    ks_writer_start(&w->writer);
+
+    KS_TRY(w->writer.kind->connect(w->writer.sink, error));
+    KS_TRY(ks_decoder_start(&w->decoder, w->writer.sink, error));
+    KS_TRY(ks_bad_records_open(&w->bad_records, run, index, error));
+    KS_TRY(ks_recall_first_ids(run, w->writer.sink, error));
+    KS_TRY(open_feed(w, error));
+    w->decoder.tables.kafka = w->feed->kafka;
+    ks_ordering_open(&w->ordering, run, w->feed);
+    return KS_OK;
+}
+
+void ks_worker_close(struct ks_worker *w)
+{
+    ks_writer_stop(&w->writer);
+    if (w->feed)
+        w->feed->close(w->feed);
+    w->writer.kind->close(w->writer.sink);
+    close(w->writer.wake);
+    ks_bad_records_close(&w->bad_records);
+    ks_decoder_close(&w->decoder);
+    ks_ordering_close(&w->ordering);
+    ks_pending_free(&w->batches[0]);
+    ks_pending_free(&w->batches[1]);
+    free(w);
+}

@@ -1,0 +1,41 @@
+#include "runtime/worker/writer.h"
+
+#include <errno.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "runtime/base/clock.h"
+#include "runtime/base/thread.h"
+
+static void *write_batches(void *argument)
+{
+    struct ks_writer *writer = argument;
+    while (TEMP_FAILURE_RETRY(sem_wait(&writer->work)) == 0 && writer->batch) {
+        int64_t start = ks_now_millis();
+        writer->status = writer->kind->write(writer->sink, writer->batch, &writer->error);
+        writer->millis = ks_now_millis() - start;
+        writer->busy = false;
+        eventfd_write(writer->wake, 1);
+    }
+    return NULL;
+}
+
+void ks_writer_start(struct ks_writer *writer)
+{
+    sem_init(&writer->work, 0, 0);
+    ks_thread_start(&writer->thread, "kspec-writer", write_batches, writer);
+}
+
+void ks_writer_submit(struct ks_writer *writer, struct ks_batch *batch)
+{
+    writer->batch = batch;
+    writer->busy = true;
+    sem_post(&writer->work);
+}
+
+void ks_writer_stop(struct ks_writer *writer)
+{
+    ks_writer_submit(writer, NULL);
+    pthread_join(writer->thread, NULL);
+    sem_destroy(&writer->work);
+}
