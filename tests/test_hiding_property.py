@@ -105,7 +105,9 @@ class Pipeline:
 
         if self.is_event:
             added = self.pick("op", "op", "op", "before")
-            self.transforms.append({"debezium": {"deletes": "rewrite", "add_fields": added}})
+            deletes = self.pick("rewrite", "delete") if self.dialect == "kafka" else "drop"
+            options = {"deletes": deletes, "add_fields": added, "replica_identity": "full"}
+            self.transforms.append({"debezium": options})
         if self.dialect == "postgres" and self.secret != "items.code" and self.chance(0.2):
             self.sections["routes"] = [{"extract": {"id": "id", "name": "name", "it": self.path}}]
             self.path = "it"
@@ -192,7 +194,8 @@ class Pipeline:
 
     def sink(self):
         changes_key = any("value_to_key" in each for each in self.transforms)
-        sink = {"dialect": self.dialect, "tombstones": "skip"}
+        deletes = self.key and not changes_key and self.dialect in ("kafka", "c")
+        sink = {"dialect": self.dialect, "tombstones": "delete" if deletes else "skip"}
         if self.dialect == "kafka":
             return {
                 **sink,
@@ -212,6 +215,7 @@ class Pipeline:
         sink |= {"empty_as_null": True} if self.dialect == "oracle" else {}
         if (self.key or changes_key) and self.chance(0.5):
             sink |= {"mode": "upsert", "keys_from": "key"}
+            sink["tombstones"] = "skip" if changes_key else "delete"
         return {**sink, "payload": self.chance(0.5)}
 
     def spec(self):
@@ -245,7 +249,8 @@ class Pipeline:
             "items": [{"code": text("items.code"), "count": 1}] * 2,
             **changes,
         }
-        value = {"before": row, "after": row, "op": self.pick(*"cud")} if self.is_event else row
+        op = {2: "u", 9: "d"}.get(number, "c")
+        value = {"before": row, "after": row, "op": op} if self.is_event else row
         key = self.key and self.wrapped({self.key: row[self.key]}, {self.key: ROW[self.key]})
         return {"key": key, "value": self.wrapped(value, self.shape)}
 
