@@ -16,11 +16,12 @@ static const char table_query[] =
     "WITH t AS (SELECT c.oid, relowner, relnamespace, quote_ident(nspname) AS home,"
     "    quote_ident(nspname) || '.' || quote_ident(relname) AS label,"
     "    has_table_privilege(c.oid, 'INSERT, UPDATE, DELETE, TRUNCATE') AS locks"
-    "  FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = relnamespace WHERE c.oid = %D::oid),"
+    "  FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = relnamespace WHERE c.oid = %" PRId64
+    "::oid),"
     " missing AS (SELECT need, granted, CASE WHEN locks AND need IN ('SELECT', 'INSERT', 'UPDATE')"
     "      THEN has_any_column_privilege(oid, need) ELSE false END AS by_column"
     "  FROM t, (VALUES ('SELECT', 'SELECT'), ('INSERT', 'INSERT'), ('UPDATE', 'UPDATE'),"
-    "    ('DELETE', 'DELETE'), ('TRUNCATE', %L)) AS p (need, granted)"
+    "    ('DELETE', 'DELETE'), ('TRUNCATE', %s)) AS p (need, granted)"
     "  WHERE NOT has_table_privilege(oid, granted))"
     " SELECT need COLLATE \"C\", NULL::name, granted || ' ON ' || label FROM t, missing"
     "  WHERE NOT by_column"
@@ -43,7 +44,7 @@ static const char table_query[] =
 /* For a table that is not there. Only a superuser can install bloom. */
 static const char schema_query[] =
     "WITH n AS (SELECT oid, nspname FROM pg_namespace"
-    "           WHERE nspname = coalesce(%L, current_schema()))"
+    "           WHERE nspname = coalesce(%s, current_schema()))"
     " SELECT need COLLATE \"C\", NULL, need || ' ON SCHEMA ' || quote_ident(nspname)"
     "  FROM n, unnest(ARRAY['USAGE', 'CREATE']) AS need WHERE NOT has_schema_privilege(oid, need)"
     " UNION SELECT 'schema', NULL, NULL WHERE NOT EXISTS (SELECT FROM n)"
@@ -59,9 +60,11 @@ static enum ks_status find_lacks(struct ks_sink *sink, const struct use *use,
     struct ks_pg_link *link = &sink->link;
     const struct ks_pg_traits *traits = use->live ? ks_pg_traits(use->live) : NULL;
     ks_pg_start(link, error);
-    const PGresult *result = traits ? ks_pg_query(link, table_query, traits->oid,
-                                                  traits->referenced ? "DELETE" : "TRUNCATE")
-                                    : ks_pg_query(link, schema_query, use->schema);
+    const PGresult *result =
+        traits
+            ? ks_pg_query(link, table_query, traits->oid,
+                          ks_pg_literal(&link->arena, traits->referenced ? "DELETE" : "TRUNCATE"))
+            : ks_pg_query(link, schema_query, ks_pg_literal(&link->arena, use->schema));
     for (int row = 0; row < PQntuples(result); row++) {
         struct ks_pg_fields fields = {.result = result, .row = row};
         struct lack *lack = ks_push(arena, out, {0});
@@ -221,7 +224,8 @@ static const char *explain(struct compilation *c, const struct plan *plan, const
         ks_push(&c->arena, &parts,
                 bits & BLOOM ? "if missing, CREATE on the schema and the extension bloom"
                              : "if missing, CREATE on the schema");
-    return ks_pg_sql(&c->arena, "%T: %s", use->schema, use->name, ks_join(&c->arena, &parts, "; "));
+    return ks_format(&c->arena, "%s: %s", ks_sql_table(&c->arena, use->schema, use->name),
+                     ks_join(&c->arena, &parts, "; "));
 }
 
 const struct access postgres_access = {

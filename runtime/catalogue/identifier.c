@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "runtime/base/buffer.h"
-#include "runtime/targets/postgres/sql.h"
+#include "runtime/catalogue/quote.h"
 
 /* Where snake_case starts a word: orderId, HTTPServer, utf8Text. */
 static bool starts_word(const char *start, const char *at)
@@ -79,5 +79,5 @@ const char *ks_qualified_name_help(struct ks_arena *arena, const char *name)
                      "write `schema: %s` and `table: %s`; or, if the name is meant, quote it: "
                      "`table: '%s'`",
                      bare(arena, name, size), bare(arena, rest, strlen(rest)),
-                     ks_pg_sql(arena, "%I", name));
+                     ks_sql_name(arena, name));
 }

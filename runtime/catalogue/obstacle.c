@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/targets/postgres/sql.h"
+#include "runtime/catalogue/quote.h"
 
 struct subject {
     struct ks_arena *arena;
@@ -196,19 +196,19 @@ static const struct barrier {
 static struct ks_obstacle explain(const struct subject *s, const struct barrier *barrier,
                                   const char *name)
 {
-    const char *table = ks_pg_sql(s->arena, "%T", s->live->schema, s->live->name);
+    const char *table = ks_sql_table(s->arena, s->live->schema, s->live->name);
     const char *culprit = "row security";
     const char *help = ks_format(
         s->arena, "let the role reach every row: CREATE POLICY kspec ON %s TO <role> USING (true);",
         table);
     if (barrier->kind == KS_RULE) {
         culprit = ks_format(s->arena, "rule \"%s\"", name);
-        help =
-            ks_pg_sql(s->arena, "have a trigger do its work, and DROP RULE %I ON %s;", name, table);
+        help = ks_format(s->arena, "have a trigger do its work, and DROP RULE %s ON %s;",
+                         ks_sql_name(s->arena, name), table);
     } else if (name) {
         culprit = ks_format(s->arena, "policy \"%s\"", name);
-        help = ks_pg_sql(s->arena, "leave the role out: ALTER POLICY %I ON %s TO <other roles>;",
-                         name, table);
+        help = ks_format(s->arena, "leave the role out: ALTER POLICY %s ON %s TO <other roles>;",
+                         ks_sql_name(s->arena, name), table);
     }
     return (struct ks_obstacle){
         barrier->kind,

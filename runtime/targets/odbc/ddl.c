@@ -5,7 +5,7 @@ struct ks_strings ks_odbc_names(struct ks_arena *arena, const struct ks_table *p
 {
     struct ks_strings names = {0};
     for (; *indexes >= 0; indexes++)
-        ks_push(arena, &names, ks_pg_sql(arena, "%I", plan->columns[*indexes].name));
+        ks_push(arena, &names, ks_sql_name(arena, plan->columns[*indexes].name));
     return names;
 }
 
@@ -14,7 +14,7 @@ struct ks_strings ks_odbc_key_names(struct ks_arena *arena, const struct ks_tabl
     struct ks_strings names = {0};
     for (int i = 0; i < plan->column_count; i++)
         if (plan->columns[i].flags & KS_COLUMN_KEY)
-            ks_push(arena, &names, ks_pg_sql(arena, "%I", plan->columns[i].name));
+            ks_push(arena, &names, ks_sql_name(arena, plan->columns[i].name));
     return names;
 }
 
@@ -31,7 +31,7 @@ const char *ks_odbc_table_head(struct ks_arena *arena, const char *schema, const
     struct ks_strings keys = ks_odbc_key_names(arena, plan);
     if (keys.count)
         ks_push(arena, &columns, ks_format(arena, "PRIMARY KEY (%s)", ks_join(arena, &keys, ", ")));
-    return ks_pg_sql(arena, "CREATE TABLE %T (\n    %s\n)", schema, name,
+    return ks_format(arena, "CREATE TABLE %s (\n    %s\n)", ks_sql_table(arena, schema, name),
                      ks_join(arena, &columns, ",\n    "));
 }
 

@@ -1,11 +1,11 @@
 /* All that the ODBC sink knows of one database: SQL text, and what its errors mean.
- * Names are quoted by ks_pg_sql, whose %I and %T are standard SQL. */
+ * Names are quoted as in standard SQL. */
 #pragma once
 
 #include "runtime/base/status.h"
 #include "runtime/catalogue/catalogue.h"
+#include "runtime/catalogue/quote.h"
 #include "runtime/targets/odbc/types.h"
-#include "runtime/targets/postgres/sql.h"
 
 #define KS_ODBC_LONGEST_NAME 128
 

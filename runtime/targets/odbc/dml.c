@@ -13,9 +13,9 @@ struct builder {
     struct ks_odbc_dml dml;
 };
 
-static const char *name_of(const struct builder *b, int cell)
+static const char *quoted_name(const struct builder *b, int cell)
 {
-    return ks_odbc_column(b->write, cell)->name;
+    return ks_sql_name(b->arena, ks_odbc_column(b->write, cell)->name);
 }
 
 static bool has_value(const struct builder *b, int cell)
@@ -59,7 +59,7 @@ static void put_marker(struct builder *b, int cell)
 static void put_names(struct builder *b)
 {
     ks_each(cell, &b->order)
-        ks_pg_put(&b->sql, "%s%I", cell == b->order.items ? " (" : ", ", name_of(b, *cell));
+        ks_printf(&b->sql, "%s%s", cell == b->order.items ? " (" : ", ", quoted_name(b, *cell));
     ks_putc(&b->sql, ')');
 }
 
@@ -82,7 +82,7 @@ static void put_values(struct builder *b)
 static void put_same_key(struct builder *b, const char *alias)
 {
     for (int cell = 0; cell < b->write->key_count; cell++) {
-        ks_pg_put(&b->sql, "%s%s%I = ", cell ? " AND " : "", alias, name_of(b, cell));
+        ks_printf(&b->sql, "%s%s%s = ", cell ? " AND " : "", alias, quoted_name(b, cell));
         put_marker(b, cell);
     }
 }
@@ -93,7 +93,7 @@ static void put_assignments(struct builder *b)
     ks_each(cell, &b->order) {
         if (*cell < b->write->key_count || !has_value(b, *cell))
             continue;
-        ks_pg_put(&b->sql, "%s%I = ", before, name_of(b, *cell));
+        ks_printf(&b->sql, "%s%s = ", before, quoted_name(b, *cell));
         put_marker(b, *cell);
         before = ", ";
     }
@@ -107,7 +107,8 @@ static void put_where_replaced(struct builder *b)
     put_same_key(b, "");
     if (!has_value(b, version))
         return;
-    ks_pg_put(&b->sql, " AND (%I IS NULL OR %I <= ", name_of(b, version), name_of(b, version));
+    ks_printf(&b->sql, " AND (%s IS NULL OR %s <= ", quoted_name(b, version),
+              quoted_name(b, version));
     put_marker(b, version);
     if (b->write->op == KS_DELETE) { /* whose NULL is no version at all */
         ks_puts(&b->sql, " OR ");
@@ -212,7 +213,7 @@ static void add_guard(struct builder *b, int cell)
 {
     ks_printf(&b->sql, "SELECT 1 FROM %s", b->rows->table);
     put_where_replaced(b);
-    ks_pg_put(&b->sql, " AND %I IS NOT NULL", name_of(b, cell));
+    ks_printf(&b->sql, " AND %s IS NOT NULL", quoted_name(b, cell));
     b->statement.must_not_find = true;
     b->statement.cell = cell;
     end_statement(b);
@@ -267,8 +268,8 @@ const char *ks_odbc_explain(struct ks_arena *arena, const struct ks_odbc_dialect
 {
     struct ks_odbc_rows rows = {
         .dialect = dialect,
-        .table = live ? ks_pg_sql(arena, "%T", live->schema, live->name)
-                      : ks_pg_sql(arena, "%T", write->table->schema, write->table->name),
+        .table = live ? ks_sql_table(arena, live->schema, live->name)
+                      : ks_sql_table(arena, write->table->schema, write->table->name),
         .write = write,
     };
     struct ks_odbc_dml dml = ks_odbc_dml(arena, &rows);

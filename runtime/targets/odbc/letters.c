@@ -158,7 +158,7 @@ void ks_odbc_write_letters(struct ks_sink *sink, const struct ks_batch *batch)
                              .column_count = COLUMN_COUNT};
     struct ks_odbc_rows rows = {
         .dialect = &link->dialect,
-        .table = ks_pg_sql(&link->arena, "%T", sink->own_schema, sink->letters_table),
+        .table = ks_sql_table(&link->arena, sink->own_schema, sink->letters_table),
         .write = &write};
     struct pieces pieces = {0};
     ks_each(letter, &batch->dead_letters)
@@ -173,10 +173,10 @@ void ks_odbc_delete_replayed(struct ks_sink *sink, const struct ks_batch *batch)
     struct ks_odbc_link *link = &sink->link;
     ks_each(message, &batch->replayed) {
         ks_odbc_ask(link,
-                    ks_pg_sql(&link->arena,
-                              "DELETE FROM %T WHERE \"GROUP_ID\" = ? AND \"ID\" = " KS_ODBC_NUMBER
+                    ks_format(&link->arena,
+                              "DELETE FROM %s WHERE \"GROUP_ID\" = ? AND \"ID\" = " KS_ODBC_NUMBER
                               " AND \"TOPIC\" = ? AND \"PARTITION\" = " KS_ODBC_NUMBER,
-                              sink->own_schema, sink->letters_table),
+                              ks_sql_table(&link->arena, sink->own_schema, sink->letters_table)),
                     sink->group, ks_odbc_number(link, (*message)->letter), (*message)->topic,
                     ks_odbc_number(link, (*message)->partition));
         if (!ks_odbc_changed(link))
@@ -191,15 +191,15 @@ static void ask_for_page(struct ks_sink *sink, int64_t after, int limit)
     struct ks_odbc_link *link = &sink->link;
     const char *id = ks_odbc_number(link, after);
     const char *later =
-        ks_pg_sql(&link->arena, "FROM %T WHERE \"GROUP_ID\" = ? AND \"ID\" > " KS_ODBC_NUMBER,
-                  sink->own_schema, sink->letters_table);
+        ks_format(&link->arena, "FROM %s WHERE \"GROUP_ID\" = ? AND \"ID\" > " KS_ODBC_NUMBER,
+                  ks_sql_table(&link->arena, sink->own_schema, sink->letters_table));
     ks_odbc_ask(link,
                 ks_format(&link->arena,
                           "SELECT \"PIECE\", \"FORMAT_VERSION\", \"ID\", \"TOPIC\", \"PARTITION\","
                           " \"OFFSET\", \"TIMESTAMP\", \"KEY_SIZE\", \"VALUE_SIZE\", \"KEY\","
                           " \"VALUE\", \"HEADERS\" %s AND \"ID\" <= (SELECT MAX(\"ID\") FROM"
                           " (SELECT \"ID\" %s ORDER BY \"ID\" %s) firsts) ORDER BY 3, 4, 5, 1",
-                          later, later, ks_pg_sql(&link->arena, link->dialect.first_rows, limit)),
+                          later, later, ks_format(&link->arena, link->dialect.first_rows, limit)),
                 sink->group, id, sink->group, id);
 }
 

@@ -111,7 +111,7 @@ static struct ks_strings create_table(struct ks_arena *arena, const struct ks_od
 
     for (const struct ks_column *c = plan->columns; c < plan->columns + plan->column_count; c++)
         ks_push(arena, &columns,
-                ks_pg_sql(arena, "%I %s%s", c->name, c->type,
+                ks_format(arena, "%s %s%s", ks_sql_name(arena, c->name), c->type,
                           c->flags & KS_COLUMN_KEY ? " NOT NULL" : ""));
     const char *sql = ks_format(arena, "%s\nDISTRIBUTE ON %s",
                                 ks_odbc_table_head(arena, schema, name, plan, columns),
@@ -130,9 +130,11 @@ static const char *alter_table(struct ks_arena *arena, const struct ks_odbc_dial
     (void)dialect;
 
     ks_each(column, &changes.added)
-        ks_push(arena, &columns, ks_pg_sql(arena, "%I %s", (*column)->name, (*column)->type));
-    return columns.count ? ks_pg_sql(arena, "ALTER TABLE %T ADD COLUMN\n    %s", live->schema,
-                                     live->name, ks_join(arena, &columns, ",\n    "))
+        ks_push(arena, &columns,
+                ks_format(arena, "%s %s", ks_sql_name(arena, (*column)->name), (*column)->type));
+    return columns.count ? ks_format(arena, "ALTER TABLE %s ADD COLUMN\n    %s",
+                                     ks_sql_table(arena, live->schema, live->name),
+                                     ks_join(arena, &columns, ",\n    "))
                          : NULL;
 }
 

@@ -25,11 +25,9 @@ enum {
 #define NEW_OWNER "\"OWNER_EPOCH\" = \"OWNER_EPOCH\" + 1, \"FORMAT_VERSION\" = " NUMBER
 #define AS_LAST_SEEN " AND \"OWNER_EPOCH\" = " NUMBER " AND \"NEXT_OFFSET\" = " NUMBER
 
-/* `format` has a %T for the table. */
-static const char *sql(struct ks_sink *sink, const char *format)
-{
-    return ks_pg_sql(&sink->link.arena, format, sink->own_schema, KS_ODBC_OFFSETS_TABLE);
-}
+#define sql(sink, format)                  \
+    ks_format(&(sink)->link.arena, format, \
+              ks_sql_table(&(sink)->link.arena, (sink)->own_schema, KS_ODBC_OFFSETS_TABLE))
 
 static const char *piece_name(struct ks_arena *arena, const char *topic, int number)
 {
@@ -80,10 +78,10 @@ static struct ks_positions select_positions(struct ks_sink *sink, struct ks_aren
         return rows;
 
     if (group)
-        ks_odbc_ask(link, sql(sink, "SELECT " POSITION " FROM %T WHERE \"GROUP_ID\" = ?"), group);
+        ks_odbc_ask(link, sql(sink, "SELECT " POSITION " FROM %s WHERE \"GROUP_ID\" = ?"), group);
     else
         ks_odbc_ask(link,
-                    sql(sink, "SELECT " POSITION " FROM %T WHERE \"FORMAT_VERSION\" <= " NUMBER),
+                    sql(sink, "SELECT " POSITION " FROM %s WHERE \"FORMAT_VERSION\" <= " NUMBER),
                     ks_odbc_number(link, KS_OFFSETS_FORMAT));
     while (ks_odbc_fetch(link)) {
         struct ks_position *row = ks_push(arena, &rows, {0});
@@ -133,7 +131,7 @@ static void insert_row(struct ks_sink *sink, const struct ks_position *p, const 
 {
     struct ks_odbc_link *link = &sink->link;
     ks_odbc_ask(link,
-                sql(sink, "INSERT INTO %T (" POSITION ") VALUES (?, " NUMBER ", " NUMBER ", " NUMBER
+                sql(sink, "INSERT INTO %s (" POSITION ") VALUES (?, " NUMBER ", " NUMBER ", " NUMBER
                           ", 1, ?, ?, " NUMBER ", ?)"),
                 p->topic, ks_odbc_number(link, p->partition), ks_odbc_number(link, p->offset),
                 ks_odbc_number(link, p->leader_epoch), p->cluster_id, piece,
@@ -151,7 +149,7 @@ static void put_note(struct ks_sink *sink, const char *topic, int32_t partition,
         const char *name = piece_name(&link->arena, topic, (int)(at / PIECE_SIZE));
         const char *piece =
             at < size ? ks_format(&link->arena, "%.*s", PIECE_SIZE, joined + at) : NULL;
-        ks_odbc_ask(link, sql(sink, "UPDATE %T SET \"TOPIC_ID\" = ?" ONE_PARTITION), piece,
+        ks_odbc_ask(link, sql(sink, "UPDATE %s SET \"TOPIC_ID\" = ?" ONE_PARTITION), piece,
                     sink->group, name, ks_odbc_number(link, partition));
         if (!found_row(link, name, partition))
             insert_row(sink, &(struct ks_position){.topic = name, .partition = partition}, piece);
@@ -162,7 +160,7 @@ static void put_note(struct ks_sink *sink, const char *topic, int32_t partition,
 static bool claim_position(struct ks_sink *sink, const struct ks_position *p, bool *takes_note)
 {
     struct ks_odbc_link *link = &sink->link;
-    const char *update = sql(sink, "UPDATE %T SET " NEW_OWNER
+    const char *update = sql(sink, "UPDATE %s SET " NEW_OWNER
                                    ", \"CLUSTER_ID\" = COALESCE(\"CLUSTER_ID\", ?)" ONE_PARTITION);
     const char *format = ks_odbc_number(link, KS_OFFSETS_FORMAT);
     const char *partition = ks_odbc_number(link, p->partition);
@@ -180,7 +178,7 @@ static bool move_position(struct ks_sink *sink, const struct ks_position *p, boo
 {
     struct ks_odbc_link *link = &sink->link;
     ks_odbc_ask(
-        link, sql(sink, "UPDATE %T" SET_OFFSET ", " NEW_OWNER ", \"CLUSTER_ID\" = ?" ONE_PARTITION),
+        link, sql(sink, "UPDATE %s" SET_OFFSET ", " NEW_OWNER ", \"CLUSTER_ID\" = ?" ONE_PARTITION),
         ks_odbc_number(link, p->offset), ks_odbc_number(link, p->leader_epoch),
         ks_odbc_number(link, KS_OFFSETS_FORMAT), p->cluster_id, sink->group, p->topic,
         ks_odbc_number(link, p->partition));
@@ -245,7 +243,7 @@ const struct ks_offset_ops ks_odbc_offset_ops = {
 void ks_odbc_advance(struct ks_sink *sink, const struct ks_batch *batch)
 {
     struct ks_odbc_link *link = &sink->link;
-    const char *update = sql(sink, "UPDATE %T" SET_OFFSET ONE_PARTITION AS_LAST_SEEN);
+    const char *update = sql(sink, "UPDATE %s" SET_OFFSET ONE_PARTITION AS_LAST_SEEN);
     ks_each(a, &batch->advances) {
         ks_odbc_ask(link, update, ks_odbc_number(link, a->to),
                     ks_odbc_number(link, a->leader_epoch), sink->group, a->topic,

@@ -154,10 +154,12 @@ static const char *marker(struct ks_arena *arena, const struct ks_odbc_type *typ
 
 static const char *definition(struct ks_arena *arena, const struct ks_column *column, bool not_null)
 {
-    const char *line =
-        ks_pg_sql(arena, "%I %s%s", column->name, column->type, not_null ? " NOT NULL" : "");
+    const char *line = ks_format(arena, "%s %s%s", ks_sql_name(arena, column->name), column->type,
+                                 not_null ? " NOT NULL" : "");
     bool is_document = column->wire == KS_ODBC_JSON && strcmp(column->type, "JSON") != 0;
-    return is_document ? ks_pg_sql(arena, "%s CHECK (%I IS JSON)", line, column->name) : line;
+    return is_document
+               ? ks_format(arena, "%s CHECK (%s IS JSON)", line, ks_sql_name(arena, column->name))
+               : line;
 }
 
 static const char *zonemap_name(struct ks_arena *arena, const char *table)
@@ -196,9 +198,9 @@ static struct ks_strings create_table(struct ks_arena *arena, const struct ks_od
     ks_push(arena, &statements, ks_join(arena, &clauses, "\n"));
     if (zonemap.count)
         ks_push(arena, &statements,
-                ks_pg_sql(arena, "CREATE MATERIALIZED ZONEMAP %T REFRESH FAST ON COMMIT ON %T (%s)",
-                          schema, zonemap_name(arena, name), schema, name,
-                          ks_join(arena, &zonemap, ", ")));
+                ks_format(arena, "CREATE MATERIALIZED ZONEMAP %s REFRESH FAST ON COMMIT ON %s (%s)",
+                          ks_sql_table(arena, schema, zonemap_name(arena, name)),
+                          ks_sql_table(arena, schema, name), ks_join(arena, &zonemap, ", ")));
     return statements;
 }
 
@@ -213,8 +215,10 @@ static const char *alter_table(struct ks_arena *arena, const struct ks_odbc_dial
     ks_each(column, &changes.added)
         ks_push(arena, &actions, ks_format(arena, "ADD (%s)", definition(arena, *column, false)));
     ks_each(column, &changes.loosened)
-        ks_push(arena, &actions, ks_pg_sql(arena, "MODIFY (%I NULL)", (*column)->name));
-    return actions.count ? ks_pg_sql(arena, "ALTER TABLE %T\n    %s", live->schema, live->name,
+        ks_push(arena, &actions,
+                ks_format(arena, "MODIFY (%s NULL)", ks_sql_name(arena, (*column)->name)));
+    return actions.count ? ks_format(arena, "ALTER TABLE %s\n    %s",
+                                     ks_sql_table(arena, live->schema, live->name),
                                      ks_join(arena, &actions, "\n    "))
                          : NULL;
 }

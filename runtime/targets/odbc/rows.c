@@ -35,7 +35,7 @@ static struct ks_odbc_rows rows_of(const struct ks_odbc_sender *sender,
 {
     return (struct ks_odbc_rows){
         .dialect = &sender->link->dialect,
-        .table = ks_pg_sql(arena, "%T", target->live->schema, target->live->name),
+        .table = ks_sql_table(arena, target->live->schema, target->live->name),
         .write = target->write,
     };
 }

@@ -2,6 +2,8 @@
  * A column gets PostgreSQL's nearest type, and remembers the real one in its comment. */
 #include "runtime/targets/odbc/ddl.h"
 
+#include "runtime/targets/postgres/sql.h"
+
 static const struct ks_odbc_error_rule errors[] = {
     {KS_DENIED, .words = "authentication failed"},
     {0},
@@ -45,13 +47,14 @@ static const char *definition(struct ks_arena *arena, const struct ks_odbc_diale
 {
     struct ks_odbc_type type;
     ks_odbc_type_parse(arena, &dialect->types, column->type, &type);
-    return ks_pg_sql(arena, "%I %s", column->name, nearest(&type));
+    return ks_format(arena, "%s %s", ks_sql_name(arena, column->name), nearest(&type));
 }
 
 static const char *comment(struct ks_arena *arena, const char *table,
                            const struct ks_column *column)
 {
-    return ks_pg_sql(arena, "COMMENT ON COLUMN %s.%I IS %L", table, column->name, column->type);
+    return ks_format(arena, "COMMENT ON COLUMN %s.%s IS %s", table,
+                     ks_sql_name(arena, column->name), ks_pg_literal(arena, column->type));
 }
 
 static struct ks_strings create_table(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,
@@ -64,7 +67,7 @@ static struct ks_strings create_table(struct ks_arena *arena, const struct ks_od
         ks_push(arena, &columns,
                 ks_format(arena, "%s%s", definition(arena, dialect, c),
                           c->flags & required ? " NOT NULL" : ""));
-        ks_push(arena, &comments, comment(arena, ks_pg_sql(arena, "%T", schema, name), c));
+        ks_push(arena, &comments, comment(arena, ks_sql_table(arena, schema, name), c));
     }
     ks_push(arena, &statements,
             ks_format(arena, "%s; %s", ks_odbc_table_head(arena, schema, name, plan, columns),
@@ -76,7 +79,7 @@ static const char *alter_table(struct ks_arena *arena, const struct ks_odbc_dial
                                const struct ks_table *plan, const struct ks_live_table *live)
 {
     struct ks_odbc_changes changes = ks_odbc_changes(arena, plan, live);
-    const char *table = ks_pg_sql(arena, "%T", live->schema, live->name);
+    const char *table = ks_sql_table(arena, live->schema, live->name);
     struct ks_strings statements = {0};
     ks_each(column, &changes.added)
         ks_push(arena, &statements,
@@ -84,7 +87,8 @@ static const char *alter_table(struct ks_arena *arena, const struct ks_odbc_dial
                           definition(arena, dialect, *column), comment(arena, table, *column)));
     ks_each(column, &changes.loosened)
         ks_push(arena, &statements,
-                ks_pg_sql(arena, "ALTER TABLE %s ALTER %I DROP NOT NULL", table, (*column)->name));
+                ks_format(arena, "ALTER TABLE %s ALTER %s DROP NOT NULL", table,
+                          ks_sql_name(arena, (*column)->name)));
     return statements.count ? ks_join(arena, &statements, "; ") : NULL;
 }
 

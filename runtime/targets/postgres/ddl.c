@@ -10,18 +10,18 @@ struct ks_strings ks_pg_create_table(struct ks_arena *arena, const char *schema,
     for (int i = 0; i < plan->column_count; i++) {
         const struct ks_column *column = &plan->columns[i];
         bool not_null = column->flags & (KS_COLUMN_NOT_NULL | KS_COLUMN_KEY);
-        ks_push(
-            arena, &lines,
-            ks_pg_sql(arena, "%I %s%s", column->name, column->type, not_null ? " NOT NULL" : ""));
+        ks_push(arena, &lines,
+                ks_format(arena, "%s %s%s", ks_sql_name(arena, column->name), column->type,
+                          not_null ? " NOT NULL" : ""));
         if (column->flags & KS_COLUMN_KEY)
-            ks_push(arena, &keys, ks_pg_sql(arena, "%I", column->name));
+            ks_push(arena, &keys, ks_sql_name(arena, column->name));
     }
     if (keys.count)
-        ks_push(arena, &lines, ks_pg_sql(arena, "PRIMARY KEY (%s)", ks_join(arena, &keys, ", ")));
+        ks_push(arena, &lines, ks_format(arena, "PRIMARY KEY (%s)", ks_join(arena, &keys, ", ")));
 
     struct ks_strings statements = {0};
     ks_push(arena, &statements,
-            ks_pg_sql(arena, "CREATE TABLE %T (\n    %s\n)%s", schema, name,
+            ks_format(arena, "CREATE TABLE %s (\n    %s\n)%s", ks_sql_table(arena, schema, name),
                       ks_join(arena, &lines, ",\n    "), ks_pg_partitioning(arena, plan)));
     ks_pg_add_indexing(arena, schema, name, plan, &statements);
     return statements;
@@ -37,21 +37,23 @@ const char *ks_pg_alter_table(struct ks_arena *arena, const char *schema, const 
         /* A new column is nullable whatever the plan says: older rows have no value for it. */
         if (!stored)
             ks_push(arena, &actions,
-                    ks_pg_sql(arena, "ADD COLUMN %I %s", column->name, column->type));
+                    ks_format(arena, "ADD COLUMN %s %s", ks_sql_name(arena, column->name),
+                              column->type));
         else if (plan->inserts && ks_column_loosens(column, stored))
             ks_push(arena, &actions,
-                    ks_pg_sql(arena, "ALTER COLUMN %I DROP NOT NULL", column->name));
+                    ks_format(arena, "ALTER COLUMN %s DROP NOT NULL",
+                              ks_sql_name(arena, column->name)));
     }
     if (!actions.count)
         return NULL;
-    return ks_pg_sql(arena, "ALTER TABLE %T\n    %s", schema, name,
+    return ks_format(arena, "ALTER TABLE %s\n    %s", ks_sql_table(arena, schema, name),
                      ks_join(arena, &actions, ",\n    "));
 }
 
 const char *ks_pg_create_offsets(struct ks_arena *arena, const char *schema)
 {
-    return ks_pg_sql(arena,
-                     "CREATE TABLE IF NOT EXISTS %T (\n"
+    return ks_format(arena,
+                     "CREATE TABLE IF NOT EXISTS %s (\n"
                      "    group_id text NOT NULL,\n"
                      "    topic text NOT NULL,\n"
                      "    partition integer NOT NULL,\n"
@@ -64,13 +66,13 @@ const char *ks_pg_create_offsets(struct ks_arena *arena, const char *schema)
                      "    format_version smallint NOT NULL,\n"
                      "    PRIMARY KEY (group_id, topic, partition)\n"
                      ")",
-                     schema, KS_PG_OFFSETS_TABLE);
+                     ks_sql_table(arena, schema, KS_PG_OFFSETS_TABLE));
 }
 
 const char *ks_pg_create_dead_letters(struct ks_arena *arena, const char *schema, const char *name)
 {
-    return ks_pg_sql(arena,
-                     "CREATE TABLE IF NOT EXISTS %T (\n"
+    return ks_format(arena,
+                     "CREATE TABLE IF NOT EXISTS %s (\n"
                      "    topic text NOT NULL,\n"
                      "    partition integer NOT NULL,\n"
                      "    \"offset\" bigint NOT NULL,\n"
@@ -84,5 +86,5 @@ const char *ks_pg_create_dead_letters(struct ks_arena *arena, const char *schema
                      "    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,\n"
                      "    format_version smallint NOT NULL\n"
                      ")",
-                     schema, name);
+                     ks_sql_table(arena, schema, name));
 }

@@ -19,12 +19,13 @@ struct reader {
 /* Every query below starts with this. It is a constant wherever it can be, to be cheap to plan. */
 static const char *subject(struct ks_arena *arena, const struct ks_pg_traits *traits)
 {
-    const char *format = "WITH RECURSIVE subject (root, tree) AS NOT MATERIALIZED"
-                         " (SELECT %D::oid, ARRAY[%D::oid])";
-    if (traits->partitioned)
-        format = "WITH RECURSIVE subject (root, tree) AS MATERIALIZED"
-                 " (SELECT %D::oid, ARRAY(SELECT relid::oid FROM pg_partition_tree(%D::oid)))";
-    return ks_pg_sql(arena, format, traits->oid, traits->oid);
+    const char *oid = ks_format(arena, "%" PRId64 "::oid", traits->oid);
+    const char *tree =
+        traits->partitioned
+            ? ks_format(arena, "ARRAY(SELECT relid::oid FROM pg_partition_tree(%s))", oid)
+            : ks_format(arena, "ARRAY[%s]", oid);
+    return ks_format(arena, "WITH RECURSIVE subject (root, tree) AS %sMATERIALIZED (SELECT %s, %s)",
+                     traits->partitioned ? "" : "NOT ", oid, tree);
 }
 
 /* Runs in every transaction, so it hashes rows' identities rather than working out traits. */
@@ -142,14 +143,15 @@ static const char *kind_name(char relkind)
 /* Unlike SQL's own look-up, this leaves pg_catalog out unless the search path names it. */
 static bool find_table(struct reader *r, const char *schema, const char *name)
 {
-    const char *schemas =
-        schema ? ks_pg_sql(&r->link->arena, "ARRAY[%L::name]", schema) : "current_schemas(false)";
+    const char *schemas = schema ? ks_format(&r->link->arena, "ARRAY[%s::name]",
+                                             ks_pg_literal(&r->link->arena, schema))
+                                 : "current_schemas(false)";
     const PGresult *result = ks_pg_query(r->link,
                                          "SELECT c.oid, nspname, relkind FROM pg_class AS c"
                                          " JOIN pg_namespace AS n ON n.oid = relnamespace"
-                                         " WHERE relname = %L AND nspname = ANY (%s)"
+                                         " WHERE relname = %s AND nspname = ANY (%s)"
                                          " ORDER BY array_position(%s, nspname) LIMIT 1",
-                                         name, schemas, schemas);
+                                         ks_pg_literal(&r->link->arena, name), schemas, schemas);
     if (!PQntuples(result))
         return false;
     struct ks_pg_fields fields = {.result = result};
@@ -230,7 +232,8 @@ static int64_t read_column(struct reader *r, struct ks_pg_fields *fields)
  * can have no cents. */
 static void check_money(struct reader *r, const char *column)
 {
-    const PGresult *result = ks_pg_query(r->link, "SELECT 1.25::money::text LIKE %L", "%1.25%");
+    const PGresult *result = ks_pg_query(r->link, "SELECT 1.25::money::text LIKE %s",
+                                         ks_pg_literal(&r->link->arena, "%1.25%"));
     if (PQntuples(result) && !ks_pg_next_flag(&(struct ks_pg_fields){.result = result}))
         ks_pg_fail(
             r->link, KS_FAULT,
@@ -302,15 +305,16 @@ void ks_pg_guard(struct ks_pg_link *link, const struct ks_live_table *live)
 {
     struct ks_arena *arena = &link->arena;
     const struct ks_pg_traits *traits = ks_pg_traits(live);
-    const char *table = ks_pg_sql(arena, "%T", live->schema, live->name);
+    const char *table = ks_sql_table(arena, live->schema, live->name);
     struct ks_pg_command command = {
-        .sql = ks_pg_sql(arena, "LOCK TABLE ONLY %s IN ROW EXCLUSIVE MODE", table),
+        .sql = ks_format(arena, "LOCK TABLE ONLY %s IN ROW EXCLUSIVE MODE", table),
         .otherwise = KS_STALE,
         .complaint = ks_format(arena, "table \"%s\" has changed", live->name),
     };
     ks_pg_queue(link, command);
-    command.sql = ks_pg_sql(arena, "%s SELECT FROM subject WHERE root = %L::regclass AND %s = %L",
-                            subject(arena, traits), table, signature, traits->signature);
+    command.sql = ks_format(arena, "%s SELECT FROM subject WHERE root = %s::regclass AND %s = %s",
+                            subject(arena, traits), ks_pg_literal(arena, table), signature,
+                            ks_pg_literal(arena, traits->signature));
     command.tag = "SELECT 1";
     ks_pg_queue(link, command);
 }

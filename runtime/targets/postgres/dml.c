@@ -25,9 +25,9 @@ struct incoming {
 
 typedef const char *speller(const struct builder *b, struct incoming u);
 
-static const char *name_of(const struct builder *b, int cell)
+static const char *quoted_name(const struct builder *b, int cell)
 {
-    return ks_pg_column(b->write, cell)->name;
+    return ks_sql_name(b->arena, ks_pg_column(b->write, cell)->name);
 }
 
 static bool has_value(const struct builder *b, int cell)
@@ -44,12 +44,11 @@ static bool has_version(const struct builder *b)
 static const char *parameter(const struct builder *b, int cell, int number, bool many)
 {
     const char *type = ks_pg_cell_traits(b->rows, cell)->bare;
-    const char *format = "$%d::%s AS c%d";
-    if (many && ks_pg_travels_as_text(ks_pg_column(b->write, cell)->wire))
-        format = "unnest($%d::text[])::%s AS c%d";
-    else if (many)
-        format = "unnest($%d::%s[]) AS c%d";
-    return ks_pg_sql(b->arena, format, number, type, cell);
+    if (!many)
+        return ks_format(b->arena, "$%d::%s AS c%d", number, type, cell);
+    if (ks_pg_travels_as_text(ks_pg_column(b->write, cell)->wire))
+        return ks_format(b->arena, "unnest($%d::text[])::%s AS c%d", number, type, cell);
+    return ks_format(b->arena, "unnest($%d::%s[]) AS c%d", number, type, cell);
 }
 
 /* In a select list unnest streams; in FROM it would store each array first. */
@@ -62,8 +61,8 @@ static struct incoming incoming(const struct builder *b, const struct ks_pg_stat
         ks_push(b->arena, &list, parameter(b, *cell, (int)list.count + 1, many));
     if (ks_pg_looks_up(b->dml.method))
         ks_push(b->arena, &list,
-                many ? ks_pg_sql(b->arena, "generate_series(1, %s) AS n", count) : "1 AS n");
-    const char *from = ks_pg_sql(b->arena, "(SELECT %s) AS u", ks_join(b->arena, &list, ", "));
+                many ? ks_format(b->arena, "generate_series(1, %s) AS n", count) : "1 AS n");
+    const char *from = ks_format(b->arena, "(SELECT %s) AS u", ks_join(b->arena, &list, ", "));
     return (struct incoming){from, count};
 }
 
@@ -88,23 +87,23 @@ static const char *column_list(const struct builder *b, int cell_count)
 {
     struct ks_strings names = {0};
     for (int cell = 0; cell < cell_count; cell++)
-        ks_push(b->arena, &names, ks_pg_sql(b->arena, "%I", name_of(b, cell)));
-    return ks_pg_sql(b->arena, "(%s)", ks_join(b->arena, &names, ", "));
+        ks_push(b->arena, &names, quoted_name(b, cell));
+    return ks_format(b->arena, "(%s)", ks_join(b->arena, &names, ", "));
 }
 
 /* A column, ready to be compared: a domain over an enum has no operators of its own. */
 static const char *stored(const struct builder *b, const char *alias, int cell)
 {
     const struct ks_pg_column_traits *traits = ks_pg_cell_traits(b->rows, cell);
-    return ks_pg_sql(b->arena, traits->domain ? "%s.%I::%s" : "%s.%I", alias, name_of(b, cell),
-                     traits->bare);
+    const char *column = ks_format(b->arena, "%s.%s", alias, quoted_name(b, cell));
+    return traits->domain ? ks_format(b->arena, "%s::%s", column, traits->bare) : column;
 }
 
 static const char *same_key(const struct builder *b, const char *alias)
 {
     struct ks_strings terms = {0};
     for (int cell = 0; cell < b->write->key_count; cell++)
-        ks_push(b->arena, &terms, ks_pg_sql(b->arena, "%s = u.c%d", stored(b, alias, cell), cell));
+        ks_push(b->arena, &terms, ks_format(b->arena, "%s = u.c%d", stored(b, alias, cell), cell));
     return ks_join(b->arena, &terms, " AND ");
 }
 
@@ -112,7 +111,7 @@ static const char *same_key(const struct builder *b, const char *alias)
 static const char *not_newer(const struct builder *b, const char *version)
 {
     const char *column = stored(b, "t", b->write->newer_by);
-    return ks_pg_sql(b->arena, "(%s IS NULL OR %s <= %s)", column, column, version);
+    return ks_format(b->arena, "(%s IS NULL OR %s <= %s)", column, column, version);
 }
 
 /* Is `t` a row that `u` replaces or deletes? To a delete, NULL is no version at all. */
@@ -120,16 +119,16 @@ static const char *is_replaced(const struct builder *b)
 {
     if (!has_version(b))
         return same_key(b, "t");
-    const char *version = ks_pg_sql(b->arena, "u.c%d", b->write->newer_by);
+    const char *version = ks_format(b->arena, "u.c%d", b->write->newer_by);
     const char *test = not_newer(b, version);
     if (b->write->op == KS_DELETE)
-        test = ks_pg_sql(b->arena, "(%s IS NULL OR %s)", version, test);
-    return ks_pg_sql(b->arena, "%s AND %s", same_key(b, "t"), test);
+        test = ks_format(b->arena, "(%s IS NULL OR %s)", version, test);
+    return ks_format(b->arena, "%s AND %s", same_key(b, "t"), test);
 }
 
 static const char *is_absent(const struct builder *b, const char *locking)
 {
-    return ks_pg_sql(b->arena, "NOT EXISTS (SELECT FROM %s AS s WHERE %s%s)", b->table,
+    return ks_format(b->arena, "NOT EXISTS (SELECT FROM %s AS s WHERE %s%s)", b->table,
                      same_key(b, "s"), locking);
 }
 
@@ -140,10 +139,10 @@ static const char *assignments(const struct builder *b, bool from_excluded)
     for (int cell = b->write->key_count; cell < b->write->column_count; cell++) {
         if (!has_value(b, cell) || ks_pg_live_column(b->rows, cell)->identity)
             continue;
-        const char *name = name_of(b, cell);
+        const char *name = quoted_name(b, cell);
         ks_push(b->arena, &list,
-                from_excluded ? ks_pg_sql(b->arena, "%I = excluded.%I", name, name)
-                              : ks_pg_sql(b->arena, "%I = u.c%d", name, cell));
+                from_excluded ? ks_format(b->arena, "%s = excluded.%s", name, name)
+                              : ks_format(b->arena, "%s = u.c%d", name, cell));
     }
     return ks_join(b->arena, &list, ", ");
 }
@@ -157,8 +156,8 @@ static const char *insert(const struct builder *b, struct incoming u)
 {
     struct ks_strings cells = {0};
     for (int cell = 0; cell < b->write->column_count; cell++)
-        ks_push(b->arena, &cells, ks_pg_sql(b->arena, "u.c%d", cell));
-    return ks_pg_sql(b->arena, "INSERT INTO %s AS t %s OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
+        ks_push(b->arena, &cells, ks_format(b->arena, "u.c%d", cell));
+    return ks_format(b->arena, "INSERT INTO %s AS t %s OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
                      b->table, column_list(b, b->write->column_count),
                      ks_join(b->arena, &cells, ", "), u.from);
 }
@@ -167,19 +166,19 @@ static const char *insert_on_conflict(const struct builder *b, struct incoming u
 {
     int keys = b->write->key_count;
     const char *sql =
-        ks_pg_sql(b->arena, "%s ON CONFLICT %s DO", insert(b, u), keys ? column_list(b, keys) : "");
+        ks_format(b->arena, "%s ON CONFLICT %s DO", insert(b, u), keys ? column_list(b, keys) : "");
     if (b->write->op != KS_UPSERT || !sets_anything(b))
-        return ks_pg_sql(b->arena, "%s NOTHING", sql);
-    sql = ks_pg_sql(b->arena, "%s UPDATE SET %s", sql, assignments(b, true));
+        return ks_format(b->arena, "%s NOTHING", sql);
+    sql = ks_format(b->arena, "%s UPDATE SET %s", sql, assignments(b, true));
     if (!has_version(b))
         return sql;
-    return ks_pg_sql(b->arena, "%s WHERE %s", sql,
+    return ks_format(b->arena, "%s WHERE %s", sql,
                      not_newer(b, stored(b, "excluded", b->write->newer_by)));
 }
 
 static const char *update(const struct builder *b, struct incoming u)
 {
-    return ks_pg_sql(b->arena, "UPDATE %s AS t SET %s FROM %s WHERE %s", b->table,
+    return ks_format(b->arena, "UPDATE %s AS t SET %s FROM %s WHERE %s", b->table,
                      assignments(b, false), u.from, is_replaced(b));
 }
 
@@ -188,8 +187,8 @@ static const char *update(const struct builder *b, struct incoming u)
 static const char *unmatched_where(const struct builder *b, struct incoming u, const char *where)
 {
     if (b->write->op == KS_UPDATE)
-        return ks_pg_sql(b->arena, "SELECT u.n FROM %s WHERE %s", u.from, where);
-    return ks_pg_sql(b->arena, "%s WHERE %s%s", insert(b, u), where,
+        return ks_format(b->arena, "SELECT u.n FROM %s WHERE %s", u.from, where);
+    return ks_format(b->arena, "%s WHERE %s%s", insert(b, u), where,
                      ks_pg_liberties(b->rows, b->dml.method).counts ? " ORDER BY u.n" : "");
 }
 
@@ -203,13 +202,13 @@ static const char *unmatched(const struct builder *b, struct incoming u)
  */
 static const char *update_then_unmatched(const struct builder *b, struct incoming u)
 {
-    const char *where = ks_pg_sql(
+    const char *where = ks_format(
         b->arena,
         "(SELECT count(%s) FROM updated) < %s AND u.n NOT IN (SELECT DISTINCT n FROM updated)",
         ks_keys_are_unique(b->write, b->rows->live) ? "*" : "DISTINCT n", u.count);
     if (has_version(b)) /* a newer row is not updated, but it is there */
-        where = ks_pg_sql(b->arena, "%s AND %s", where, is_absent(b, ""));
-    return ks_pg_sql(b->arena, "WITH updated AS (%s RETURNING u.n) %s", update(b, u),
+        where = ks_format(b->arena, "%s AND %s", where, is_absent(b, ""));
+    return ks_format(b->arena, "WITH updated AS (%s RETURNING u.n) %s", update(b, u),
                      unmatched_where(b, u, where));
 }
 
@@ -217,7 +216,7 @@ static const char *update_then_unmatched(const struct builder *b, struct incomin
 static const char *missing(const struct builder *b, struct incoming u)
 {
     const char *locking = ks_pg_traits(b->rows->live)->rewritten ? " FOR NO KEY UPDATE" : "";
-    return ks_pg_sql(b->arena, "SELECT FROM %s WHERE %s LIMIT 1", u.from, is_absent(b, locking));
+    return ks_format(b->arena, "SELECT FROM %s WHERE %s LIMIT 1", u.from, is_absent(b, locking));
 }
 
 /* Unlike IS NOT NULL, num_nonnulls does not look inside a composite value. */
@@ -226,17 +225,17 @@ static const char *overwritten(const struct builder *b, struct incoming u)
     struct ks_strings cases = {0};
     for (int cell = 0; cell < b->write->column_count; cell++)
         if (b->rows->guarded[cell])
-            ks_push(
-                b->arena, &cases,
-                ks_pg_sql(b->arena, "WHEN num_nonnulls(t.%I) = 1 THEN %d", name_of(b, cell), cell));
-    const char *found = ks_pg_sql(b->arena, "CASE %s END", ks_join(b->arena, &cases, " "));
-    return ks_pg_sql(b->arena, "SELECT %s FROM %s AS t, %s WHERE %s AND %s IS NOT NULL", found,
+            ks_push(b->arena, &cases,
+                    ks_format(b->arena, "WHEN num_nonnulls(t.%s) = 1 THEN %d", quoted_name(b, cell),
+                              cell));
+    const char *found = ks_format(b->arena, "CASE %s END", ks_join(b->arena, &cases, " "));
+    return ks_format(b->arena, "SELECT %s FROM %s AS t, %s WHERE %s AND %s IS NOT NULL", found,
                      b->table, u.from, is_replaced(b), found);
 }
 
 static const char *deletion(const struct builder *b, struct incoming u)
 {
-    return ks_pg_sql(b->arena, "DELETE FROM %s AS t USING %s WHERE %s", b->table, u.from,
+    return ks_format(b->arena, "DELETE FROM %s AS t USING %s WHERE %s", b->table, u.from,
                      is_replaced(b));
 }
 
@@ -283,7 +282,7 @@ static void add_partial_upsert(struct builder *b)
 static void add_truncate(struct builder *b)
 {
     bool referenced = ks_pg_traits(b->rows->live)->referenced;
-    const char *sql = ks_pg_sql(b->arena, referenced ? "DELETE FROM %s" : "TRUNCATE %s", b->table);
+    const char *sql = ks_format(b->arena, referenced ? "DELETE FROM %s" : "TRUNCATE %s", b->table);
     ks_push(b->arena, &b->dml.statements, {.one = sql, .many = sql});
 }
 
@@ -292,7 +291,7 @@ static void add_writes(struct builder *b)
     int all = b->write->column_count;
     switch (b->dml.method) {
     case KS_PG_COPY:
-        b->dml.copy = ks_pg_sql(b->arena, "COPY %s %s FROM STDIN (FORMAT binary)", b->table,
+        b->dml.copy = ks_format(b->arena, "COPY %s %s FROM STDIN (FORMAT binary)", b->table,
                                 column_list(b, all));
         /* fall through */
     case KS_PG_INSERT:
@@ -335,7 +334,7 @@ static const char *fallible_casts(const struct builder *b)
                         element == KS_PG_ENUM || element == KS_PG_JSON || element == KS_PG_JSONB;
         if (fallible && has_value(b, cell))
             ks_push(b->arena, &counts,
-                    ks_pg_sql(b->arena, "count(u.c%d::%s)", cell,
+                    ks_format(b->arena, "count(u.c%d::%s)", cell,
                               ks_pg_live_column(b->rows, cell)->type));
     }
     return ks_join(b->arena, &counts, ", ");
@@ -343,7 +342,7 @@ static const char *fallible_casts(const struct builder *b)
 
 static const char *vetting(const struct builder *b, struct incoming u)
 {
-    return ks_pg_sql(b->arena, "SELECT %s FROM %s", fallible_casts(b), u.from);
+    return ks_format(b->arena, "SELECT %s FROM %s", fallible_casts(b), u.from);
 }
 
 struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows)
@@ -353,7 +352,7 @@ struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows
         .arena = arena,
         .rows = rows,
         .write = write,
-        .table = ks_pg_sql(arena, "%T", rows->live->schema, rows->live->name),
+        .table = ks_sql_table(arena, rows->live->schema, rows->live->name),
         .dml.method = rows->unchanged ? KS_PG_UPDATE : ks_pg_method(write, rows->live),
     };
     int compared = write->newer_by < write->key_count ? write->key_count : write->newer_by + 1;

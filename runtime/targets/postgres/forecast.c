@@ -30,8 +30,9 @@ static struct check read_check(struct ks_pg_link *link, const struct ks_pg_rows 
     const PGresult *result = ks_pg_query(
         link,
         "SELECT pg_get_expr(conbin, conrelid), attname FROM pg_constraint JOIN pg_attribute"
-        " ON attrelid = conrelid AND attnum = ANY (conkey) WHERE conrelid = %D AND conname = %L",
-        ks_pg_traits(rows->live)->oid, name);
+        " ON attrelid = conrelid AND attnum = ANY (conkey) WHERE conrelid = %" PRId64
+        " AND conname = %s",
+        ks_pg_traits(rows->live)->oid, ks_pg_literal(&link->arena, name));
     struct check check = {0};
     for (int row = 0; row < PQntuples(result); row++) {
         struct ks_pg_fields fields = {.result = result, .row = row};
@@ -50,11 +51,12 @@ static const char *question(struct ks_arena *arena, const struct ks_pg_rows *row
     struct ks_strings columns = {0};
     ks_each(cell, &check->cells)
         ks_push(arena, &columns,
-                ks_pg_sql(arena, "unnest($%d::%s[]) AS %I", (int)columns.count + 1,
+                ks_format(arena, "unnest($%d::%s[]) AS %s", (int)columns.count + 1,
                           ks_pg_cell_traits(rows, *cell)->bare,
-                          ks_pg_column(rows->write, *cell)->name));
-    return ks_pg_sql(arena,
-                     "SELECT kspec_row FROM (SELECT generate_series(%D, %D) AS kspec_row, %s) AS u"
+                          ks_sql_name(arena, ks_pg_column(rows->write, *cell)->name)));
+    return ks_format(arena,
+                     "SELECT kspec_row FROM (SELECT generate_series(%" PRId64 ", %" PRId64
+                     ") AS kspec_row, %s) AS u"
                      " WHERE NOT (%s) ORDER BY 1",
                      (int64_t)start, (int64_t)end - 1, ks_join(arena, &columns, ", "),
                      check->expression);

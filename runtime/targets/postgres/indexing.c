@@ -31,7 +31,7 @@ const char *ks_pg_partitioning(struct ks_arena *arena, const struct ks_table *pl
     struct ks_strings names = {0};
     if (plan->indexing)
         for (const short *index = plan->indexing->distribute; *index >= 0; index++)
-            ks_push(arena, &names, ks_pg_sql(arena, "%I", plan->columns[*index].name));
+            ks_push(arena, &names, ks_sql_name(arena, plan->columns[*index].name));
     return names.count ? ks_format(arena, " PARTITION BY HASH (%s)", ks_join(arena, &names, ", "))
                        : "";
 }
@@ -59,11 +59,11 @@ static void add_clustering(struct ks_arena *arena, const char *table, const stru
     for (const short *index = plan->indexing->cluster; *index >= 0; index++) {
         const struct ks_column *column = &plan->columns[*index];
         if (ks_pg_bloom_takes(column->wire))
-            ks_push(arena, &by_row, ks_pg_sql(arena, "%I", column->name));
+            ks_push(arena, &by_row, ks_sql_name(arena, column->name));
         else
-            ks_push(
-                arena, &by_range,
-                ks_pg_sql(arena, "%I %s_bloom_ops", column->name, ks_pg_brin_family(column->wire)));
+            ks_push(arena, &by_range,
+                    ks_format(arena, "%s %s_bloom_ops", ks_sql_name(arena, column->name),
+                              ks_pg_brin_family(column->wire)));
     }
     if (by_row.count) {
         ks_push(arena, statements, "CREATE EXTENSION IF NOT EXISTS bloom");
@@ -83,16 +83,17 @@ void ks_pg_add_indexing(struct ks_arena *arena, const char *schema, const char *
     const struct ks_indexing *indexing = plan->indexing;
     if (!indexing)
         return;
-    const char *table = ks_pg_sql(arena, "%T", schema, name);
+    const char *table = ks_sql_table(arena, schema, name);
     for (int i = 0; *indexing->distribute >= 0 && i < indexing->partitions; i++)
         ks_push(
             arena, statements,
-            ks_pg_sql(arena,
-                      "CREATE TABLE %T PARTITION OF %s FOR VALUES WITH (MODULUS %d, REMAINDER %d)",
-                      schema, partition_name(arena, name, i), table, indexing->partitions, i));
+            ks_format(arena,
+                      "CREATE TABLE %s PARTITION OF %s FOR VALUES WITH (MODULUS %d, REMAINDER %d)",
+                      ks_sql_table(arena, schema, partition_name(arena, name, i)), table,
+                      indexing->partitions, i));
     add_clustering(arena, table, plan, statements);
     for (const short *index = indexing->zonemap; *index >= 0; index++)
         ks_push(arena, statements,
-                ks_pg_sql(arena, "CREATE INDEX ON %s USING brin (%I) WITH (autosummarize = on)",
-                          table, plan->columns[*index].name));
+                ks_format(arena, "CREATE INDEX ON %s USING brin (%s) WITH (autosummarize = on)",
+                          table, ks_sql_name(arena, plan->columns[*index].name)));
 }

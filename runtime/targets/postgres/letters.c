@@ -143,17 +143,18 @@ static void insert_letters(struct ks_sink *sink, const struct ks_dead_letter *le
     for (int field = 0; field < FIELD_COUNT; field++) {
         ks_pg_argument_start(&arguments[field], wires[field], count);
         ks_push(arena, &values,
-                ks_pg_sql(arena, count > 1 ? "unnest($%d::%s[])%s" : "$%d::%s%s", field + 1,
+                ks_format(arena, count > 1 ? "unnest($%d::%s[])%s" : "$%d::%s%s", field + 1,
                           ks_pg_wire_type(wires[field]), field == HEADERS ? "::jsonb" : ""));
     }
     for (size_t i = 0; i < count; i++)
         add_letter(arguments, &letters[i]);
     struct ks_pg_command command = {
-        .sql = ks_pg_sql(arena,
-                         "INSERT INTO %T (topic, partition, \"offset\", \"timestamp\", key, value,"
-                         " headers, stage, error, group_id, format_version) SELECT %s, %L, %d",
-                         sink->own_schema, sink->letters_table, ks_join(arena, &values, ", "),
-                         sink->group, ks_letter_format(letters)),
+        .sql = ks_format(arena,
+                         "INSERT INTO %s (topic, partition, \"offset\", \"timestamp\", key, value,"
+                         " headers, stage, error, group_id, format_version) SELECT %s, %s, %d",
+                         ks_sql_table(arena, sink->own_schema, sink->letters_table),
+                         ks_join(arena, &values, ", "), ks_pg_literal(arena, sink->group),
+                         ks_letter_format(letters)),
         .tag = ks_format(arena, "INSERT 0 %zu", count),
         .otherwise = KS_FAULT,
         .complaint = "errors.table did not keep every dead letter: look at its triggers and rules",

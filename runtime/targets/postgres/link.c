@@ -63,7 +63,7 @@ void ks_pg_do(struct ks_pg_link *link, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    ks_pg_queue(link, (struct ks_pg_command){.sql = ks_pg_vsql(&link->arena, format, arguments)});
+    ks_pg_queue(link, (struct ks_pg_command){.sql = ks_vformat(&link->arena, format, arguments)});
     va_end(arguments);
 }
 
@@ -204,7 +204,7 @@ const PGresult *ks_pg_query(struct ks_pg_link *link, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    ks_pg_queue(link, (struct ks_pg_command){.sql = ks_pg_vsql(&link->arena, format, arguments)});
+    ks_pg_queue(link, (struct ks_pg_command){.sql = ks_vformat(&link->arena, format, arguments)});
     va_end(arguments);
     return ks_pg_wait(link) ? link->result : NULL;
 }

@@ -73,9 +73,10 @@ enum ks_status ks_pg_end(struct ks_pg_link *link);
 void ks_pg_fail(struct ks_pg_link *link, enum ks_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* These cost no round trip: the command leaves with the next one. Formats are ks_pg_sql's. */
+/* These cost no round trip: the command leaves with the next one. */
 void ks_pg_queue(struct ks_pg_link *link, struct ks_pg_command command);
-void ks_pg_do(struct ks_pg_link *link, const char *format, ...);
+void ks_pg_do(struct ks_pg_link *link, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 void ks_pg_begin(struct ks_pg_link *link);
 
 /* Sends without waiting for the answer. With `reuse`, repeating the same `sql` pointer skips
@@ -87,7 +88,8 @@ void ks_pg_send(struct ks_pg_link *link, struct ks_pg_command command,
 bool ks_pg_wait(struct ks_pg_link *link);
 
 /* The result lasts until the next command. It is NULL after a failure, and so has no rows. */
-const PGresult *ks_pg_query(struct ks_pg_link *link, const char *format, ...);
+const PGresult *ks_pg_query(struct ks_pg_link *link, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* Sent only once everything before it is known to have succeeded. */
 void ks_pg_commit(struct ks_pg_link *link);

@@ -97,13 +97,13 @@ const char *ks_pg_explain(struct ks_arena *arena, const struct ks_write *write,
     };
     struct ks_strings keys = {0};
     for (int cell = 0; cell < write->key_count; cell++)
-        ks_push(arena, &keys, ks_pg_sql(arena, "%I", ks_pg_column(write, cell)->name));
+        ks_push(arena, &keys, ks_sql_name(arena, ks_pg_column(write, cell)->name));
     const char *by = keys.count ? ks_format(arena, " (%s)", ks_join(arena, &keys, ", ")) : "";
     enum ks_pg_method method = ks_pg_method(write, live);
-    const char *line = ks_pg_sql(arena, formats[method], by);
+    const char *line = ks_format(arena, formats[method], by);
     if (write->newer_by >= 0)
-        line = ks_pg_sql(arena, "%s, unless the stored %I is greater", line,
-                         ks_pg_column(write, write->newer_by)->name);
+        line = ks_format(arena, "%s, unless the stored %s is greater", line,
+                         ks_sql_name(arena, ks_pg_column(write, write->newer_by)->name));
     const char *singly = why_singly(write, live, method);
     return singly ? ks_format(arena, "%s; but a row at a time, since %s", line, singly) : line;
 }

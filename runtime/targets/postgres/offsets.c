@@ -20,7 +20,7 @@
 
 static const char *table_of(struct ks_sink *sink)
 {
-    return ks_pg_sql(&sink->link.arena, "%T", sink->own_schema, KS_PG_OFFSETS_TABLE);
+    return ks_sql_table(&sink->link.arena, sink->own_schema, KS_PG_OFFSETS_TABLE);
 }
 
 /* From a result whose columns are POSITION. */
@@ -55,8 +55,9 @@ static struct ks_positions select_positions(struct ks_sink *sink, struct ks_aren
         sink->has_offsets = ks_pg_own_table(sink, KS_PG_OFFSETS_TABLE, ddl);
     if (!sink->has_offsets)
         return (struct ks_positions){0};
-    const char *which = group ? ks_pg_sql(&link->arena, "group_id = %L", group)
-                              : ks_pg_sql(&link->arena, "format_version <= %d", KS_OFFSETS_FORMAT);
+    const char *which =
+        group ? ks_format(&link->arena, "group_id = %s", ks_pg_literal(&link->arena, group))
+              : ks_format(&link->arena, "format_version <= %d", KS_OFFSETS_FORMAT);
     const PGresult *result = ks_pg_query(link, "SELECT " POSITION " FROM %s WHERE %s ORDER BY 1, 2",
                                          table_of(sink), which);
     return positions_in(link, result, arena);
@@ -85,11 +86,13 @@ static const char *new_rows(struct ks_sink *sink, const struct ks_positions *pos
     struct ks_strings rows = {0};
     ks_each(p, positions)
         ks_push(arena, &rows,
-                ks_pg_sql(arena, "(%L, %d, %D::bigint, %d, %D::bigint, %L, %L, %d, %L)", p->topic,
-                          p->partition, p->offset, p->leader_epoch, p->owner_epoch + 1,
-                          p->cluster_id, ks_note_join(arena, p->topic_id, p->note),
-                          KS_OFFSETS_FORMAT, sink->group));
-    return ks_pg_sql(arena, "(VALUES %s) AS given (" POSITION ")", ks_join(arena, &rows, ", "));
+                ks_format(arena,
+                          "(%s, %d, %" PRId64 "::bigint, %d, %" PRId64 "::bigint, %s, %s, %d, %s)",
+                          ks_pg_literal(arena, p->topic), p->partition, p->offset, p->leader_epoch,
+                          p->owner_epoch + 1, ks_pg_literal(arena, p->cluster_id),
+                          ks_pg_literal(arena, ks_note_join(arena, p->topic_id, p->note)),
+                          KS_OFFSETS_FORMAT, ks_pg_literal(arena, sink->group)));
+    return ks_format(arena, "(VALUES %s) AS given (" POSITION ")", ks_join(arena, &rows, ", "));
 }
 
 /* ON CONFLICT locks each row and reads it anew, as FOR UPDATE would, so it sees a commit that was
@@ -186,19 +189,22 @@ void ks_pg_advance(struct ks_sink *sink, const struct ks_batch *batch)
     struct ks_strings rows = {0};
     ks_each(a, &batch->advances)
         ks_push(arena, &rows,
-                ks_pg_sql(arena, "(%L, %d, %D, %D, %D, %d, %L)", a->topic, a->partition,
-                          a->owner_epoch, a->from, a->to, a->leader_epoch,
-                          a->note_is_new ? ks_note_join(arena, a->topic_id, a->note) : NULL));
+                ks_format(arena, "(%s, %d, %" PRId64 ", %" PRId64 ", %" PRId64 ", %d, %s)",
+                          ks_pg_literal(arena, a->topic), a->partition, a->owner_epoch, a->from,
+                          a->to, a->leader_epoch,
+                          ks_pg_literal(arena, a->note_is_new
+                                                   ? ks_note_join(arena, a->topic_id, a->note)
+                                                   : NULL)));
     struct ks_pg_command command = {
-        .sql =
-            ks_pg_sql(arena,
-                      "UPDATE %s AS o"
-                      " SET next_offset = a.next, leader_epoch = a.leader, updated_at = now(),"
-                      " topic_id = coalesce(a.noted, o.topic_id)"
-                      " FROM (VALUES %s) AS a (topic, partition, owner, last, next, leader, noted)"
-                      " WHERE (o.group_id, o.topic, o.partition, o.owner_epoch, o.next_offset)"
-                      " = (%L, a.topic, a.partition, a.owner, a.last)",
-                      table_of(sink), ks_join(arena, &rows, ", "), sink->group),
+        .sql = ks_format(
+            arena,
+            "UPDATE %s AS o"
+            " SET next_offset = a.next, leader_epoch = a.leader, updated_at = now(),"
+            " topic_id = coalesce(a.noted, o.topic_id)"
+            " FROM (VALUES %s) AS a (topic, partition, owner, last, next, leader, noted)"
+            " WHERE (o.group_id, o.topic, o.partition, o.owner_epoch, o.next_offset)"
+            " = (%s, a.topic, a.partition, a.owner, a.last)",
+            table_of(sink), ks_join(arena, &rows, ", "), ks_pg_literal(arena, sink->group)),
         .tag = ks_format(arena, "UPDATE %zu", rows.count),
         .otherwise = KS_FENCED,
         .complaint = "the stored offsets have moved, or have a new owner",

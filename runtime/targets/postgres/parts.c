@@ -1,11 +1,12 @@
 #include "runtime/targets/postgres/parts.h"
 
 #include "runtime/targets/postgres/results.h"
+#include "runtime/targets/postgres/sql.h"
 
 /* A domain's one part is its base type, which takes its line. */
 static const char parts_query[] =
     "WITH RECURSIVE part (path, type, modifier) AS ("
-    "  SELECT ARRAY[0], %D::oid, -1"
+    "  SELECT ARRAY[0], %" PRId64 "::oid, -1"
     "  UNION ALL"
     "  SELECT path || within.place, within.type, within.modifier"
     "  FROM part JOIN pg_type AS t ON t.oid = part.type, LATERAL ("

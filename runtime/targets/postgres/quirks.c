@@ -1,6 +1,7 @@
 #include "runtime/targets/postgres/quirks.h"
 
 #include "runtime/targets/postgres/results.h"
+#include "runtime/targets/postgres/sql.h"
 #include "runtime/targets/postgres/traits.h"
 
 /* Only the policies and rules of the table that a statement names apply, not its partitions'.
@@ -9,7 +10,7 @@
  * A row has to pass one permissive policy and every restrictive one. A rule that does nothing is
  * no obstacle beside another, which then does the work. */
 static const char policies_and_rules[] =
-    "WITH subject (root, referenced) AS (SELECT %D::oid, %d = 1),"
+    "WITH subject (root, referenced) AS (SELECT %" PRId64 "::oid, %d = 1),"
     " commands (command, polcmd, ev_type) AS (SELECT v.* FROM subject, (VALUES"
     "    ('select', 'r', '1'), ('insert', 'a', '3'), ('update', 'w', '2'), ('delete', 'd', '4'),"
     "    ('truncate', 'd', '4')) AS v WHERE column1 <> 'truncate' OR referenced),"

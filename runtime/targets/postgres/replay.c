@@ -43,7 +43,7 @@ static const char page_query[] =
     "  trunc(greatest(least(extract(epoch FROM \"timestamp\") * 1000, 9e18), -9e18)),"
     "  CASE WHEN n > 1 THEN NULL ELSE encode(key, 'hex') END,"
     "  CASE WHEN n > 1 THEN NULL ELSE encode(value, 'hex') END"
-    " FROM (SELECT * FROM %T WHERE group_id = %L AND id > %D ORDER BY id LIMIT %d) AS page"
+    " FROM (SELECT * FROM %s WHERE group_id = %s AND id > %" PRId64 " ORDER BY id LIMIT %d) AS page"
     " LEFT JOIN jsonb_array_elements(headers) WITH ORDINALITY AS headers (h, n) ON true"
     " ORDER BY id, n";
 
@@ -56,8 +56,9 @@ enum ks_status ks_pg_read_letters(struct ks_sink *sink, struct ks_arena *arena,
     *out = (struct ks_messages){0};
     if (!sink->has_letters_table && !ks_pg_own_table(sink, sink->letters_table, NULL))
         return ks_pg_end(link);
-    const PGresult *page = ks_pg_query(link, page_query, sink->own_schema, sink->letters_table,
-                                       sink->group, after ? after->letter : INT64_C(0), limit);
+    const PGresult *page = ks_pg_query(
+        link, page_query, ks_sql_table(&link->arena, sink->own_schema, sink->letters_table),
+        ks_pg_literal(&link->arena, sink->group), after ? after->letter : INT64_C(0), limit);
     struct ks_message *message = NULL;
     for (int row = 0; row < PQntuples(page); row++) {
         struct ks_pg_fields fields = {.result = page, .row = row};
@@ -81,10 +82,11 @@ void ks_pg_delete_replayed(struct ks_sink *sink, const struct ks_batch *batch)
     struct ks_arena *arena = &sink->link.arena;
     struct ks_strings ids = {0};
     ks_each(message, &batch->replayed)
-        ks_push(arena, &ids, ks_pg_sql(arena, "%D", (*message)->letter));
+        ks_push(arena, &ids, ks_format(arena, "%" PRId64, (*message)->letter));
     struct ks_pg_command command = {
-        .sql = ks_pg_sql(arena, "DELETE FROM %T WHERE id = ANY ('{%s}')", sink->own_schema,
-                         sink->letters_table, ks_join(arena, &ids, ",")),
+        .sql = ks_format(arena, "DELETE FROM %s WHERE id = ANY ('{%s}')",
+                         ks_sql_table(arena, sink->own_schema, sink->letters_table),
+                         ks_join(arena, &ids, ",")),
         .tag = ks_format(arena, "DELETE %zu", ids.count),
         .otherwise = KS_FENCED,
         .complaint = "some of these dead letters were replayed or deleted meanwhile",

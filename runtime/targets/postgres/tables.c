@@ -54,8 +54,9 @@ static enum ks_status has_schema(struct ks_sink *sink, const char *schema, bool 
                                  struct ks_error *error)
 {
     ks_pg_start(&sink->link, error);
-    *out = PQntuples(ks_pg_query(
-        &sink->link, "SELECT FROM pg_namespace WHERE lower(nspname) = lower(%L)", schema));
+    *out = PQntuples(ks_pg_query(&sink->link,
+                                 "SELECT FROM pg_namespace WHERE lower(nspname) = lower(%s)",
+                                 ks_pg_literal(&sink->link.arena, schema)));
     return ks_pg_end(&sink->link);
 }
 
