@@ -73,14 +73,15 @@ static const struct step *departure_by_old_row(struct lowering *l, const struct 
                    departure ? deletion_refuse_blanks(l, deletion, departure) : NULL);
 }
 
-static const struct step *with_departures(struct lowering *l, const struct deletion *deletion,
-                                          const struct step *row)
+/* NULL for none. */
+static const struct step *lower_departures(struct lowering *l, const struct deletion *deletion,
+                                           const struct step *row)
 {
     if (!deletion->step)
-        return row;
+        return NULL;
     const struct step *by_new = departure_by_new_row(l, deletion, deletion->event.after, row);
     const struct step *by_old = departure_by_old_row(l, deletion, row);
-    return step_after_departure(l->c, by_old, step_after_departure(l->c, by_new, row));
+    return by_new ? step_after_departure(l->c, by_old, by_new) : by_old;
 }
 
 /* `step`, if the event has that image of its row. */
@@ -169,12 +170,19 @@ static const struct step *lower_rows(struct lowering *l, const struct event *eve
     unchanged_check_unguarded(l->c, &row, step, event->span);
     if (event->options->truncates.value == TRUNCATES_TRUNCATE && !event->is_flat)
         truncate_check_tables(l, event, step);
+    const struct step *guarded = step;
+    if (row.omitted.count) {
+        struct record former = event_removal(event, event->after);
+        bool moves = departure_is_possible(l, step, &former);
+        guarded = unchanged_require_rows(
+            l->c, step, moves ? expr_boolean(l->c, true) : event_changes_key(event));
+    }
     if (event->options->deletes.value == DELETES_DROP)
-        return step;
+        return guarded;
 
     *deletion = lower_deletion(l, event, step);
     tombstones_learn(l, *deletion);
-    return with_departures(l, deletion, step);
+    return step_after_departure(l->c, lower_departures(l, deletion, step), guarded);
 }
 
 static const struct step *lower_envelope(struct lowering *l, const struct event *event)

@@ -17,3 +17,8 @@ const struct step *refuse_unchanged(struct compilation *c, const struct record *
 /* Warns of the fields whose doubtful NULL `step` passes on, with no stored value to check it by. */
 void unchanged_check_unguarded(struct compilation *c, const struct record *record,
                                const struct step *step, struct span span);
+
+/* A guard has nothing to compare with where the row is new to its table. So where the condition
+ * `may_be_new` holds, a doubtful NULL makes `step` ask for the stored row as a placeholder does. */
+const struct step *unchanged_require_rows(struct compilation *c, const struct step *step,
+                                          const struct expr *may_be_new);

@@ -145,6 +145,16 @@ const struct expr *event_may_be_update(const struct event *event)
     return expr_not(event->c, event_op_is(event, "cr"));
 }
 
+/* An update of the primary key comes as a delete, and an insert with this header. */
+const struct expr *event_changes_key(const struct event *event)
+{
+    struct compilation *c = event->c;
+    const struct expr *old_key =
+        expr_call(c, event->span, type_nullable(c, type_of(TYPE_BYTES), true), "ks_read_header",
+                  expr_string(c, "__debezium.oldkey"));
+    return expr_not(c, expr_is_null(c, old_key));
+}
+
 const struct expr *event_has_before(const struct event *event)
 {
     struct compilation *c = event->c;
@@ -252,7 +262,8 @@ struct record event_row(const struct event *event, const struct expr *image, boo
     struct record record = unwrapped(event, image, expr_members(c, image), is_deleted);
     struct slot *row = slot_of(event, image);
     const struct expr *is_without_before =
-        expr_and(c, event_may_be_update(event), expr_not(c, event_has_before(event)));
+        expr_and(c, expr_not(c, event_has_before(event)),
+                 expr_or(c, event_may_be_update(event), event_changes_key(event)));
     for (int i = 0; row && i < (int)row->type->members->count; i++) {
         struct slot *field = slot_member(c, row, i);
         const struct expr *is_placeholder =
@@ -261,7 +272,7 @@ struct record event_row(const struct event *event, const struct expr *image, boo
             ks_push(&c->arena, &record.unavailable, {field, is_placeholder});
         if (event->omits_as_null && !is_deleted && debezium_lacks_placeholder(c, field))
             ks_push(&c->arena, &record.omitted,
-                    {field, expr_and(c, is_without_before, expr_is_null(c, expr_input(c, field)))});
+                    {field, expr_and(c, expr_is_null(c, expr_input(c, field)), is_without_before)});
     }
     return record;
 }

@@ -56,6 +56,7 @@ bool debezium_is_envelope(const struct type *type);
 const struct expr *event_op_is(const struct event *event, const char *letters);
 const struct expr *event_is_delete(const struct event *event);
 const struct expr *event_may_be_update(const struct event *event);
+const struct expr *event_changes_key(const struct event *event);
 const struct expr *event_has_before(const struct event *event);
 
 /* `before` or `after` as a row, with the added fields. */

@@ -217,6 +217,32 @@ def test_debezium_truncates_and_keeps_unchanged_values(kspec, odbc):
     assert "REPLICA IDENTITY FULL" in error
 
 
+@pytest.mark.parametrize("deletes", ["delete", "rewrite"])
+def test_debezium_rows_leave_and_enter_a_filter(kspec, odbc, deletes):
+    path = spec(
+        kspec,
+        odbc,
+        {"id": "int64", "n": "int64", "ratios": "array<float64>"},
+        sink={"keys": ["id"], "mode": "upsert"},
+        transforms=[{"debezium": {"deletes": deletes}}, {"keep_if": "n > 0"}],
+        errors=dead_letters(odbc),
+    )
+    rows = [("c", 1, 5), ("c", 2, 6), ("u", 1, 0), ("u", 2, 7), ("u", 3, 8), ("c", 4, 9)]
+    events = [{"op": op, "after": {"id": id_, "n": n}} for op, id_, n in rows]
+    feed(kspec, path, [*events, {"op": "d", "before": {"id": 4, "n": 0}}])
+    if deletes == "delete":
+        assert odbc.rows("id", "n") == [(2, 7)]
+    else:
+        assert odbc.rows("id", "n", "__deleted") == [
+            (1, 5, "true"),
+            (2, 7, "false"),
+            (4, 9, "true"),
+        ]
+    [(offset, error)] = odbc.rows("OFFSET", "ERROR", table="{letters}")
+    assert offset == 4
+    assert '"ratios"' in error
+
+
 def test_evolving_and_checking_against_the_catalogue(kspec, odbc):
     feed(kspec, spec(kspec, odbc, {"id": "int64"}), [{"id": 1}])
     lacking = kspec("check", spec(kspec, odbc, ID_AND_NOTE), "--target", expect=1)
