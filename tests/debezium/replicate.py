@@ -201,6 +201,7 @@ def replicate(kspec, source, table, identity="any", expect=0, **sink):
             "brokers": "${KAFKA_BROKERS}",
             "registry": "${SCHEMA_REGISTRY_URL}",
             "topics": source.topic(table),
+            "group": f"{source.topic(table)}-{kspec.folder.name}",
             "key": source.format,
             "value": source.format,
         },
@@ -256,7 +257,12 @@ def test_values_that_debezium_hides_are_not_lost_silently(kspec, kafka, registry
     refusal = replicate(kspec, source, "toast_hidden", identity="full", expect=1)
     assert "lacks REPLICA IDENTITY FULL" in refusal
 
-    log = replicate(kspec, source, "toast_hidden")
-    [warned] = set(re.findall(r"K0328.* unchanged in (.*)", log))
-    lost = [name for _, name, _, _ in differences(source.db, db, "toast_hidden")]
-    assert lost == warned.split(", ")
+    # Each run stops at one more column, whose stored value is then given up.
+    stop = re.compile(r'column "(\w+)": the source sends NULL')
+    given_up = set()
+    while found := stop.search(replicate(kspec, source, "toast_hidden", expect=None)):
+        assert found[1] not in given_up
+        db.execute(f"UPDATE toast_hidden SET {found[1]} = NULL WHERE id = 0")
+        given_up.add(found[1])
+    assert given_up
+    assert {name for _, name, _, _ in differences(source.db, db, "toast_hidden")} == given_up
