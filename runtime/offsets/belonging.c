@@ -235,37 +235,43 @@ bool ks_belonging_settle(struct ks_partition *partition)
     return is_news;
 }
 
-/* A spec may have named the schema in one of them only. */
-static bool has_filled(const struct ks_note *note, struct ks_destination table)
+/* A partition whose note has the table, or NULL. Only one of them may name the schema. */
+static const struct ks_partition *filler_of(const struct ks_partitions *partitions,
+                                            struct ks_destination table)
 {
-    ks_each(filled, &note->filled)
-        if (strcmp(filled->name, table.name) == 0 &&
-            (!filled->schema || !table.schema || strcmp(filled->schema, table.schema) == 0))
-            return true;
-    return false;
+    ks_each(partition, partitions)
+        ks_each(filled, &partition->note.filled)
+            if (strcmp(filled->name, table.name) == 0 &&
+                (!filled->schema || !table.schema || strcmp(filled->schema, table.schema) == 0))
+                return partition;
+    return NULL;
 }
 
 static enum ks_status check_missing(const struct ks_run *run, struct ks_kafka *kafka,
                                     struct ks_sink *sink, struct ks_destination table,
                                     struct ks_partitions *now, struct ks_error *error)
 {
-    if (run->options.command == KS_COMMAND_REPLAY)
+    bool is_replay = run->options.command == KS_COMMAND_REPLAY;
+    if (is_replay || run->stores_offsets)
         KS_TRY(ks_recall(now, run, sink, error));
-    else if (kafka)
+
+    /* Stored notes outlive their topics, and only the brokers know which of those are left. */
+    if (!is_replay && kafka && (!run->stores_offsets || filler_of(now, table))) {
+        ks_partitions_free(now);
         KS_TRY(ks_partitions_read(now, run, kafka, sink, error));
-    ks_each(partition, now) {
-        if (!has_filled(&partition->note, table))
-            continue;
-        /* Another copy may have created and filled it since it was missed. */
-        bool exists;
-        KS_TRY(ks_table_exists(run, sink, table, &exists, error));
-        if (exists)
-            return KS_OK;
-        return ks_fail(error, KS_FAULT,
-                       "%s, which this pipeline has filled from topic %s, is gone; " WAYS_OUT,
-                       ks_destination_label(run, table, &now->arena), partition->position.topic);
     }
-    return KS_OK;
+    const struct ks_partition *partition = filler_of(now, table);
+    if (!partition)
+        return KS_OK;
+
+    /* Another copy may have created and filled it since it was missed. */
+    bool exists;
+    KS_TRY(ks_table_exists(run, sink, table, &exists, error));
+    if (exists)
+        return KS_OK;
+    return ks_fail(error, KS_FAULT,
+                   "%s, which this pipeline has filled from topic %s, is gone; " WAYS_OUT,
+                   ks_destination_label(run, table, &now->arena), partition->position.topic);
 }
 
 enum ks_status ks_belonging_check_missing(const struct ks_run *run, struct ks_kafka *kafka,

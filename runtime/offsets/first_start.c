@@ -137,11 +137,28 @@ static bool has_offsets(const struct ks_partitions *now, const char *topic)
     return false;
 }
 
+/* Most new pipelines have a new destination, and need not look at every group of the cluster. */
+static enum ks_status may_be_filled(struct start *s, struct ks_destination destination, bool *may)
+{
+    const struct ks_sink_kind *kind = s->run->host->sink;
+    bool is_pattern =
+        strchr(destination.name, '*') || (destination.schema && strchr(destination.schema, '*'));
+    *may = true;
+    if (kind->holds_since)
+        return kind->holds_since(s->sink, destination.name, 0, may, s->error);
+    if (ks_fills_tables(s->run) && !is_pattern)
+        return ks_table_exists(s->run, s->sink, destination, may, s->error);
+    return KS_OK;
+}
+
 static enum ks_status refuse_renamed(struct start *s, const struct ks_partition *first)
 {
     ks_each(destination, &first->destinations) {
-        const char *group;
-        KS_TRY(find_filler(s, &first->position, *destination, &group));
+        bool may;
+        const char *group = NULL;
+        KS_TRY(may_be_filled(s, *destination, &may));
+        if (may)
+            KS_TRY(find_filler(s, &first->position, *destination, &group));
         if (group)
             return ks_fail(s->error, KS_FAULT,
                            "group %s has filled %s from topic %s, and the new group %s would fill "
@@ -178,7 +195,7 @@ static enum ks_status refuse_expired(struct start *s, const struct ks_partition 
 {
     const struct ks_sink_kind *kind = s->run->host->sink;
     bool found;
-    KS_TRY(kind->holds_since(s->sink, destination.name, 0, &found, s->error));
+    KS_TRY(may_be_filled(s, destination, &found));
     if (!found)
         return KS_OK;
     int64_t time;

@@ -1,4 +1,5 @@
-/* The notes of a pipeline's offsets, for a replay, which reads none of its partitions. */
+/* The notes of a pipeline's offsets, without a look at the partitions that the run reads. In a
+ * replay those are not the pipeline's. */
 #pragma once
 
 #include "runtime/offsets/partitions.h"

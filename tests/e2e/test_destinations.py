@@ -90,7 +90,7 @@ def sinks(*kinds):
 
 
 SQL = ("postgres", "at_least_once", "oracle")
-ALL = (*SQL, "kafka")
+ALL = (*SQL, "kafka", "tile38")
 
 
 @pytest.fixture

@@ -248,7 +248,8 @@ def test_topics_that_cannot_be_written(kspec, copier, kafka, producer, topic):
     producer.produce(topic, ["a"])
     spec = copier({"value": "string"}, {"value": "string", "topic": "${OUTPUT}"})
     for name, why in {topic: "again and again", unique("missing"): "has no topic"}.items():
-        assert why in kspec("run", spec, "--until-end", env={"OUTPUT": name}, expect=1).stderr
+        flags = ["--until-end", "--group", name]
+        assert why in kspec("run", spec, *flags, env={"OUTPUT": name}, expect=1).stderr
 
 
 @pytest.mark.apache_kafka("transactions")
