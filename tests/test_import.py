@@ -235,6 +235,44 @@ def test_imported_debezium_sink_runs(kspec, registry):
     ]
 
 
+@pytest.mark.parametrize("compiler", COMPILERS)
+@pytest.mark.parametrize("deletes", [False, True])
+def test_debeziums_sink_takes_flattened_rows_as_it_did(kspec, registry, compiler, deletes):
+    registry.register("orders-key", record("Key", id="int"))
+    registry.register("orders-value", record("Value", id="int", name="string"))
+    config = {
+        "connector.class": "io.debezium.connector.jdbc.JdbcSinkConnector",
+        "insert.mode": "upsert",
+        "primary.key.mode": "record_key",
+        "delete.enabled": str(deletes),
+    }
+    records = [{"key": {"id": 1}, "value": each} for each in ({"id": 1, "name": "tea"}, None)]
+    written = rows(kspec, imported(kspec, config), *records, compiler=compiler)
+    assert [each["op"] for each in written] == ["upsert", "delete"][: 1 + deletes]
+
+
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_connector_that_marked_deletes_passed_over_tombstones(kspec, registry, compiler):
+    row = record("Value", id="int")
+    envelope = record("Envelope", before=["null", row], after=["null", "Value"], op="string")
+    registry.register("orders-value", envelope)
+    config = {
+        "insert.mode": "upsert",
+        "pk.mode": "record_value",
+        "pk.fields": "id",
+        "transforms": "unwrap",
+        "transforms.unwrap.type": "io.debezium.transforms.ExtractNewRecordState",
+        "transforms.unwrap.delete.tombstone.handling.mode": "rewrite",
+    }
+    events = [{"after": {"id": 1}, "op": "c"}, None, {"before": {"id": 1}, "op": "d"}, None]
+    records = [{"key_hex": "6b", "value": each} for each in events]
+    written = rows(kspec, imported(kspec, config), *records, compiler=compiler)
+    assert [each["row"] for each in written] == [
+        {"id": 1, "__deleted": "false"},
+        {"id": 1, "__deleted": "true"},
+    ]
+
+
 def test_imported_tile38_sink_runs(kspec):
     bus = {"topic": "buses", "value": {"id": "b 1", "line": 4, "at": {"lat": 1.5, "lon": 2}}}
     stop = {"topic": "stops", "value": {"name": "Old Mill", "lat": 3, "lon": 4}}

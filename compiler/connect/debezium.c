@@ -81,6 +81,8 @@ static void import_deletes(struct importer *im, struct config options, struct dr
     bool deletes =
         handling.tombstone && config_flag(im->config, "delete.enabled", im->always_deletes);
     draft_text(unwrap, "deletes", deletes ? "delete" : handling.marked_row ? "rewrite" : "drop");
+    /* kspec would take a tombstone without its event for a delete, where Connect wrote nothing. */
+    im->skips_tombstones = handling.marked_row && !deletes;
     if (handling.tombstone && !deletes)
         draft_note(item, "Assumed: a delete is not to remove its row, as delete.enabled is off.");
     if (deletes && handling.marked_row) {
@@ -118,9 +120,8 @@ void import_change_events(struct importer *im)
     draft_text(unwrap, "deletes",
                config_flag(im->config, "delete.enabled", false) ? "delete" : "drop");
     draft_text(unwrap, "truncates", truncates ? "truncate" : "skip");
-    draft_note(item,
-               "Assumed: the topics hold change events. If they hold plain rows, remove this, "
-               "or their tombstones are ignored.");
+    draft_note(item, "Assumed: the source does not flatten deletes into rows with __deleted. To "
+                     "keep such rows, set `deletes: rewrite`.");
     if (im->edits_value)
         draft_note(item, "Differs: the transforms below see the row, not the whole change event.");
 }

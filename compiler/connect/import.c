@@ -170,6 +170,8 @@ static const char *translate(struct importer *im)
     import_topics(im, name);
     import_transforms(im);
     connector->translate(im);
+    if (im->skips_tombstones)
+        draft_text(im->sink, "tombstones", "skip");
     import_converters(im);
     import_consumer(im);
     import_errors(im);

@@ -38,6 +38,7 @@ struct importer {
     bool edits_value;         /* some transform so far does */
     bool renames_fields;      /* likewise; or it adds or drops some */
     bool unwraps;             /* the spec starts with `debezium` */
+    bool skips_tombstones;    /* although it marks deleted rows */
     bool parses_times;        /* some transform makes a timestamp of text without a zone */
     bool needs_schema;        /* the sink makes a column of each field */
     bool skips_bad_data;      /* by an option of the connector's own */

@@ -20,8 +20,8 @@ source:
     sasl.username: ${KAFKA_USER}
     sasl.password: ${KAFKA_PASSWORD}
 transforms:
-  # Assumed: the topics hold change events. If they hold plain rows, remove this, or their
-  #   tombstones are ignored.
+  # Assumed: the source does not flatten deletes into rows with __deleted. To keep such rows, set
+  #   `deletes: rewrite`.
   - debezium: {deletes: delete, truncates: skip}
   # Debezium's sink turned a topic's dots into underscores.
   - regex_router:

@@ -9,8 +9,8 @@ source:
   group: connect-orders
   value: connect_json
 transforms:
-  # Assumed: the topics hold change events. If they hold plain rows, remove this, or their
-  #   tombstones are ignored.
+  # Assumed: the source does not flatten deletes into rows with __deleted. To keep such rows, set
+  #   `deletes: rewrite`.
   - debezium: {deletes: drop, truncates: truncate}
   # Debezium's sink turned a topic's dots into underscores. Assumed: it has at most 3.
   - regex_router:

@@ -10,8 +10,8 @@ source:
   # Assumed: the config names no value.converter. To take the worker's, import with --worker FILE.
   value: connect_json
 transforms:
-  # Assumed: the topics hold change events. If they hold plain rows, remove this, or their
-  #   tombstones are ignored.
+  # Assumed: the source does not flatten deletes into rows with __deleted. To keep such rows, set
+  #   `deletes: rewrite`.
   - debezium: {deletes: drop, truncates: skip}
   # Assumed: a topic's name ends with that of its source table.
   - regex_router:

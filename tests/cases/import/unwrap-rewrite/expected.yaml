@@ -22,4 +22,5 @@ sink:
   url: ${DATABASE_URL}
   table: ${topic}
   mode: insert
+  tombstones: skip
 # Of no use to kspec: transforms.unwrap.add.headers.
