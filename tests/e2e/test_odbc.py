@@ -11,7 +11,7 @@ import pytest
 from tests.e2e.numbered import HASTY
 from tests.support.odbc import STAND_IN, OdbcDatabase, postgres_string, real_string
 from tests.support.postgres import PASSWORD, USER
-from tests.support.sinks import unmatched
+from tests.support.sinks import DOUBLES, envelope_schema, unmatched
 
 FIELDS = {"id": "int64", "part": "int32", "version": "int32", "note": "string"}
 NOTE_REQUIRED = 'CREATE TABLE {table} ("id" NUMERIC(19), "note" VARCHAR(20) NOT NULL)'
@@ -175,6 +175,22 @@ def test_unmatched_updates_are_counted_once_among_bad_records(kspec, odbc):
     path = spec(kspec, odbc, ID_AND_NOTE, sink=UPSERT | {"mode": "update"}, errors="skip")
     assert "1 written, 599 unmatched, 1 bad" in feed(kspec, path, records).stderr
     assert odbc.rows("id", "note") == [(300, "new")]
+
+
+def test_a_null_that_may_be_unchanged_replaces_no_value(kspec, odbc):
+    schema = envelope_schema({"id": "long", "n": "long", "points": DOUBLES})
+    value = {"format": "avro", "schema": kspec.write("event.avsc", json.dumps(schema)).name}
+    source = {"brokers": "${KAFKA_BROKERS}", "topics": "t", "group": odbc.group, "value": value}
+    sink = {"mode": "upsert", "keys": ["id"], "newer_by": "n"}
+    errors = dead_letters(odbc)
+    path = spec(kspec, odbc, sink=sink, source=source, transforms=["debezium"], errors=errors)
+    rows = [(1, 5, [0.5]), (1, 4, None), (1, 6, None), (2, 1, None), (2, 2, None)]
+    images = [{"id": key, "n": n, "points": points} for key, n, points in rows]
+    feed(kspec, path, [{"op": "u", "before": None, "after": image} for image in images])
+    assert odbc.rows("id", "n") == [(1, 5), (2, 2)]
+    [(offset, error)] = odbc.rows("OFFSET", "ERROR", table="{letters}")
+    assert offset == 2
+    assert 'column "points"' in error
 
 
 def test_a_delete_obeys_newer_by(kspec, odbc):

@@ -42,6 +42,7 @@ COORDINATES = """
     connect_topic text, connect_partition int, connect_offset bigint, connect_timestamp timestamptz
 """
 BY_TIME = {"coordinates": True, "newer_by": "connect_timestamp"}
+GUARDED = {"debezium": True, "guarded": True}
 UNMATCHED = "unmatched"
 CASELESS = "provider = icu, locale = 'und-u-ks-level2', deterministic = false"
 SPELLINGS = ["a", "A", "b", "B", "cd", "Cd", "cD"]
@@ -64,6 +65,7 @@ class Scenario:
     newer_by: str | None = None
     coordinates: bool = False  # They give a tombstone a version, its timestamp.
     debezium: bool = False
+    guarded: bool = False  # Rows have `points`, whose NULL may mean that it is unchanged.
     topics: tuple = ("t",)
     never_deleted: tuple = ()  # Of the topics.
     id_type: object = "long"
@@ -151,6 +153,9 @@ SCENARIOS = {
     ),
     "unchanged values": table(debezium=True),
     "unchanged values, unique": table(f"{KEYED}, UNIQUE (email)", debezium=True, newer_by="n"),
+    "guarded nulls": table(f"{KEYED}, points float8[]", **GUARDED),
+    "guarded nulls, no constraint": table(f"{LOOSE}, points float8[]", newer_by="n", **GUARDED),
+    "guarded nulls, updates": table(f"{KEYED}, points float8[]", SEEDED, mode="update", **GUARDED),
     "wide keys": table(ids=WIDE_IDS),
     "wide pairs": table(
         f"id bigint, {COLUMNS}, PRIMARY KEY (id, part)", keys=("id", "part"), ids=WIDE_IDS
@@ -207,6 +212,8 @@ def random_records(scenario, chance):
             "n": maybe([*range(1, 7)] * 4 + [7, 8, 9]),
             "note": maybe("abcdefg" * 3 + "h"),
         }
+        if scenario.guarded:
+            row["points"] = chance.choice([None, None, None, [0.5]])
         kind = "delete" if chance.random() < 0.12 else "write"
         if scenario.debezium and kind == "write":
             row |= {name: UNCHANGED for name in ("email", "note") if chance.random() < 0.2}
@@ -261,10 +268,14 @@ def apply_one(model, scenario, topic, kind, row):
         return UNCHANGED not in row.values() and model.execute(insert, row)
     if scenario.mode == "insert_ignore":
         return True
+    replaced = f"{same_key} AND {not_newer(scenario)}"
+    if scenario.guarded and row["points"] is None:
+        lost = f"SELECT 1 FROM {topic} WHERE {replaced} AND points IS NOT NULL"
+        if model.execute(lost, row).fetchone():
+            return False
     fixed = [*scenario.keys, *(["part"] if "IDENTITY" in scenario.ddl else [])]
     changed = [name for name in row if name not in fixed and row[name] != UNCHANGED]
     assignments = matching(changed).replace(" AND ", ", ")
-    replaced = f"{same_key} AND {not_newer(scenario)}"
     return model.execute(f"UPDATE {topic} SET {assignments} WHERE {replaced}", row)
 
 
@@ -299,7 +310,7 @@ def spec_for(kspec, scenario, batch_size):
     sink = {name: value for name in options if (value := getattr(scenario, name))}
     return sinks.write_spec(
         kspec,
-        FIELDS | {"id": scenario.id_type},
+        FIELDS | {"id": scenario.id_type} | ({"points": sinks.DOUBLES} if scenario.guarded else {}),
         sink=sink if scenario.debezium else sink | {"tombstones": "delete"},
         topics=sorted(set(scenario.topics)),
         key=None if scenario.debezium else scenario.delete_keys or scenario.keys,

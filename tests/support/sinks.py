@@ -8,6 +8,7 @@ from tests.support.process import unique
 
 DEAD_LETTERS = {"action": "dead_letter", "table": "rejected"}
 UNCHANGED = "__debezium_unavailable_value"
+DOUBLES = ["null", {"type": "array", "items": "double"}]  # Debezium has no placeholder for these.
 
 
 def envelope_schema(fields):
