@@ -74,7 +74,10 @@ struct ks_write {
     int column_count;
     int key_count;
     int newer_by; /* an index into `columns`, or -1. A delete has it after its keys */
-    int may_miss; /* an update whose row may well be in another table: a miss is not counted */
+
+    /* The row may have been filtered out so far, or be in another table. An update that misses it
+     * is then not counted, and an upsert with a KS_GUARDED value is bad unless it is stored. */
+    int may_miss;
 };
 
 struct ks_key_version {

@@ -230,9 +230,10 @@ struct ks_odbc_dml ks_odbc_dml(struct ks_arena *arena, const struct ks_odbc_rows
     order_cells(&b);
     int unchanged = -1;
     for (int cell = 0; rows->partial && cell < b.write->column_count; cell++) {
-        if (rows->partial[cell].size == KS_ODBC_GUARDED_CELL)
+        bool guarded = rows->partial[cell].size == KS_ODBC_GUARDED_CELL;
+        if (guarded)
             add_guard(&b, cell);
-        if (unchanged < 0 && !has_value(&b, cell))
+        if (unchanged < 0 && (!has_value(&b, cell) || (guarded && b.write->may_miss)))
             unchanged = cell;
     }
     if (unchanged >= 0 && b.write->op == KS_UPSERT)

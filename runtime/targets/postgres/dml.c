@@ -358,6 +358,8 @@ struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows
     int compared = write->newer_by < write->key_count ? write->key_count : write->newer_by + 1;
     if (rows->guarded)
         add(&b, overwritten, compared)->finds = KS_PG_OVERWRITTEN;
+    if (rows->guarded && write->may_miss && b.dml.method != KS_PG_UPDATE)
+        add(&b, missing, write->key_count)->finds = KS_PG_MISSING;
     add_writes(&b);
     if (*fallible_casts(&b)) {
         struct ks_pg_statement vet = spelled(&b, vetting, write->column_count);

@@ -93,8 +93,9 @@ static bool table_is_at_fault(const struct ks_pg_link *link)
 
 static const char *missing_row(struct ks_pg_link *link, const struct ks_pg_shape *shape)
 {
+    const bool *left_out = shape->rows.unchanged ? shape->rows.unchanged : shape->rows.guarded;
     int cell = 0;
-    while (!shape->rows.unchanged[cell])
+    while (!left_out[cell])
         cell++;
     return ks_format(&link->arena, KS_MISSING_ROW_REFUSAL, shape->columns[cell]->name,
                      shape->rows.live->name);
