@@ -37,11 +37,16 @@ enum {
 
 #define NEVER INT64_MIN
 
+struct topic {
+    bool is_shared;          /* other members read some of its partitions */
+    int64_t scattered_until; /* as the notes of its offsets have it; or 0 */
+};
+
 struct partition {
     const char *topic;
     int32_t number;
-    int64_t start;  /* the offset from which this worker has read it; -1 while it does not */
-    bool is_shared; /* other members read partitions of its topic */
+    int64_t start; /* the offset from which this worker has read it; -1 while it does not */
+    struct topic of_topic;
 };
 
 /* The rows of one table, as one list of key columns names them. The rest are timestamps. */
@@ -81,6 +86,7 @@ struct ks_row_writer {
 struct arrival {
     struct ks_ordering *ordering;
     const struct ks_packed *record;
+    struct ks_partition *source; /* NULL unless it came from Kafka */
     struct ks_row_writer *writer;
     struct ks_recent_write write;
     struct ks_error *error;
@@ -94,7 +100,8 @@ static struct partition *partition_for(struct ks_ordering *ordering, const char 
     struct partition *partition = ks_map_find(&ordering->partitions, ks_buffer_text(&name));
     if (!partition) {
         partition = ks_new(&ordering->arena, struct partition);
-        *partition = (struct partition){ks_strdup(&ordering->arena, topic), number, -1, false};
+        *partition = (struct partition){
+            .topic = ks_strdup(&ordering->arena, topic), .number = number, .start = -1};
         ks_map_set(&ordering->partitions, &ordering->arena, ks_buffer_text(&name), partition);
     }
     ks_buffer_free(&name);
@@ -110,14 +117,19 @@ void ks_ordering_assigned(struct ks_ordering *ordering)
         return;
 
     struct ks_arena arena = {0};
-    struct ks_map shared = {0};
-    ks_each(each, all)
-        if (!each->owned)
-            ks_map_set(&shared, &arena, each->position.topic, each);
+    struct ks_map topics = {0};
+    ks_each(each, all) {
+        struct topic *topic = ks_map_find(&topics, each->position.topic);
+        if (!topic)
+            ks_map_set(&topics, &arena, each->position.topic, topic = ks_new(&arena, struct topic));
+        topic->is_shared |= !each->owned;
+        if (each->note.scattered_until > topic->scattered_until)
+            topic->scattered_until = each->note.scattered_until;
+    }
     ks_each(each, all) {
         const struct ks_position *position = &each->position;
         struct partition *partition = partition_for(ordering, position->topic, position->partition);
-        partition->is_shared = ks_map_find(&shared, position->topic);
+        partition->of_topic = *(struct topic *)ks_map_find(&topics, position->topic);
         if (!each->owned || partition->start < 0)
             partition->start = each->owned ? position->offset : -1;
     }
@@ -241,6 +253,9 @@ __attribute__((noinline)) static struct ks_row_writer *find_writer(struct ks_ord
                                           BEFORE_SAMPLING, INT64_MAX};
     ks_map_put(&shape->writers, arena, name, sizeof name, shape->last);
     ks_map_set(&shape->table->topics, arena, partition->topic, partition);
+    int64_t noted = ordering->has_versions ? 0 : partition->of_topic.scattered_until;
+    if (noted && noted > shape->table->scattered_until)
+        shape->table->scattered_until = noted;
     return shape->last;
 }
 
@@ -355,13 +370,17 @@ static enum ks_status meet(const struct arrival *a, const struct ks_recent_write
     if (latest > table->scattered_until)
         table->scattered_until = latest;
 
+    /* So that a restart is as wary. Without sink.newer_by to turn to, it would never get past. */
+    if (a->source && ordering->run->host->sink->tables)
+        a->source->note.scattered_until = table->scattered_until;
+
     /* What has happened to this row has then happened unseen to others. */
     if (latest <= table->doubted_until ||
         (is_late && (was_sampling || latest <= table->skipped_until)))
         return stop_in_doubt(a);
     if (is_late && effect == OVERLAPS)
         return stop_at_overlap(a, other, common);
-    if (is_late && a->writer->partition->is_shared)
+    if (is_late && a->writer->partition->of_topic.is_shared)
         return stop(a, "the records of one row come on several partitions, which several members "
                        "of the group read in no common order");
     return KS_OK;
@@ -484,14 +503,16 @@ static enum ks_status judge(struct ks_ordering *ordering, const struct ks_pendin
         return KS_OK;
     if (ordering->has_versions && !write->table->deletes)
         return KS_OK;
-    const struct ks_packed *record = pending->entries.items[row->record].record;
-    struct arrival a = {ordering, record, writer_for(ordering, row, record->rest), .error = error};
+    const struct ks_entry *entry = &pending->entries.items[row->record];
+    const struct ks_packed *record = entry->record;
+    struct arrival a = {ordering, record, entry->partition, writer_for(ordering, row, record->rest),
+                        .error = error};
     if (a.writer->shape->cannot_scatter)
         return KS_OK;
 
     if (record->key_size < 0 && !ordering->has_versions) {
         ordering->may_grow = true;
-        if (a.writer->partition->is_shared)
+        if (a.writer->partition->of_topic.is_shared)
             return stop(&a, "it has no key, so its row's records may be on any partition, and "
                             "several members of the group read those in no common order");
     }

@@ -8,6 +8,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/feeds/feed.h"
 #include "runtime/letters/bad_records.h"
+#include "runtime/offsets/partitions.h"
 #include "runtime/offsets/recall.h"
 #include "runtime/run/retry.h"
 #include "runtime/sink/dry_run.h"
@@ -185,13 +186,36 @@ static enum ks_status take(struct ks_worker *w, enum ks_supply *supply, struct k
     return KS_OK;
 }
 
+/* A restart has to stop at the same record, and needs its partition's note for that. A note is
+ * stored only with a batch, so one more is written that moves nothing. */
+static enum ks_status stop_out_of_order(struct ks_worker *w, struct ks_error *error)
+{
+    struct ks_partition *partition = w->filling->entries.items[w->filling->decoded].partition;
+    struct ks_error cause = *error;
+    KS_TRY(flush(w, error));
+    if (partition && partition->note.scattered_until) {
+        const struct ks_position *at = &partition->position;
+        ks_pending_clear(w->filling);
+        ks_pending_add(w->filling,
+                       &(struct ks_arrival){NULL, partition, at->offset, at->leader_epoch});
+        w->filling->decoded = 1;
+        if (flush(w, error) != KS_OK)
+            ks_log(KS_WARN, "%s", error->text);
+    }
+    *error = cause;
+    return KS_FAULT;
+}
+
 static enum ks_status decode(struct ks_worker *w, struct ks_error *error)
 {
     size_t rows = w->filling->batch.rows.count;
     enum ks_status status = ks_decode(&w->decoder, w->filling, error);
     if (w->decoder.tables.changes_rows && w->ordering.is_needed &&
-        w->filling->batch.rows.count > rows)
+        w->filling->batch.rows.count > rows) {
         status = ks_ordering_apply(&w->ordering, w->filling, rows, error);
+        if (status == KS_FAULT)
+            return stop_out_of_order(w, error);
+    }
     if (status != KS_OK)
         return flush_and_fail(w, status, error);
     if (!w->decoder.need)

@@ -122,11 +122,15 @@ def test_what_was_written_before_a_restart_is_not_overwritten_unseen(rows, kspec
     rows.send(1, [5, 2], 5)
     assert "too far apart to tell which is the latest" in process.wait(expect=1).stderr
     assert rows.versions() == {10: 1, 11: 1, 12: 2, 20: 1}
+    assert "too far apart" in program.run("--until-end", expect=1).stderr
+    assert rows.versions() == {10: 1, 11: 1, 12: 2, 20: 1}
 
 
+@pytest.mark.apache_kafka("looking offsets up by time")
 def test_forgetting_rows_matters_only_once_they_scatter(rows, kspec):
     many = 90_000  # More than a worker remembers of keyed records.
-    process = kspec.jit(rows.spec()).start()
+    program = kspec.jit(rows.spec())
+    process = program.start()
     rows.send(0, range(many), 10, key=b"a")
     rows.send(0, [many], 11, key=b"a")
     process.wait_until(lambda: 11 in rows.versions())
@@ -135,6 +139,7 @@ def test_forgetting_rows_matters_only_once_they_scatter(rows, kspec):
 
     rows.send(1, [many, 0], 2, key=b"b")
     assert "too far apart to tell which is the latest" in process.wait(expect=1).stderr
+    assert "too far apart" in program.run("--until-end", expect=1).stderr
     assert rows.versions() == {1: 1, 10: many, 11: 1}
 
 
