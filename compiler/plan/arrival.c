@@ -3,6 +3,7 @@
 #include "compiler/plan/lowering.h"
 
 #include "compiler/plan/changes.h"
+#include "compiler/plan/compacted.h"
 #include "runtime/base/variable.h"
 
 static bool unwraps(const struct lowering *l)
@@ -15,7 +16,7 @@ static const struct step *unwrap(struct lowering *l, struct record record)
     if (!unwraps(l)) {
         const struct step *step = lower_routes(l, record);
         changes_check_unwrapped(l, record.value, step);
-        return step;
+        return record.is_tombstone ? step : lower_compacted(l, &record, step);
     }
     const struct step *step =
         record.is_tombstone ? lower_change_tombstone(l, &record) : lower_changes(l, &record);

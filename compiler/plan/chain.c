@@ -65,8 +65,12 @@ static const struct step *lower_rest(struct lowering *l, size_t next, struct rec
 {
     struct compilation *c = l->c;
     const struct expr *value = record.value;
-    if (!value->type->nullable || value->type->kind == TYPE_ERROR || record.is_removal)
+    if (!value->type->nullable || value->type->kind == TYPE_ERROR ||
+        (record.is_removal && (!record.is_implied || record.is_tombstone)))
         return lower_from(l, next, record);
+    if (record.is_implied) /* by a record that holds no row, and so none that could leave */
+        return step_if(c, (struct span){0}, expr_is_null(c, value), step_skip(c, KS_SKIP_FILTERED),
+                       lower_from(l, next, record));
 
     struct record tombstone = record;
     tombstone.value = expr_null(c, type_of(TYPE_NULL));

@@ -39,6 +39,7 @@ struct spec_source {
     struct text topics_regex;
     struct text group;
     struct number start;
+    struct number compacted;
     struct pairs properties;
     struct spec_registry registry;
     struct spec_part key, value;

@@ -62,6 +62,8 @@ static const struct option source_options[] = {
      .flags = VARIABLE},
     {OPTION(spec_source, start, CHOICE, "where a partition without an offset starts"),
      .flags = SETTING, .fallback = "earliest", OPTION_CHOICES("earliest", "latest")},
+    {OPTION(spec_source, compacted, FLAG,
+            "whether a record replaces the last of its key; by default the brokers are asked")},
     {OPTION(spec_source, properties, PAIRS, "librdkafka's properties, for TLS, SASL and tuning"),
      .flags = CREDENTIAL},
     {OPTION(spec_source, registry, SECTION, "the schema registry"), .options = registry_options},

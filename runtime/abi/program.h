@@ -183,3 +183,6 @@ KS_API int ks_skip(struct ks_record *rec, enum ks_skip why);
  * be trusted; and gives whether that has been noted. */
 KS_API void ks_note_keys_differ(struct ks_record *rec);
 KS_API int ks_keys_differ(struct ks_record *rec, struct ks_value *out);
+
+/* Gives whether the record's topic is compacted. Returns 0 if that cannot be found out. */
+KS_API int ks_topic_is_compacted(struct ks_record *rec, struct ks_value *out);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/registry/registry.h"
+#include "runtime/source/topic_policy.h"
 #include "runtime/topics/paths.h"
 #include "runtime/topics/tables.h"
 
@@ -18,8 +19,9 @@ struct ks_code {
     const struct ks_key_version *key;
     const struct ks_value_version *value;
 
-    bool keys_differ; /* see ks_note_keys_differ */
-    bool may_lag;     /* behind the registry, which has yet to be asked for newer versions */
+    enum ks_cleanup cleanup; /* unknown until generated code asks */
+    bool keys_differ;        /* see ks_note_keys_differ */
+    bool may_lag;            /* behind the registry, which has yet to be asked for newer versions */
     struct ks_paths paths;
     bool surveyed;
     KS_LIST(struct ks_code_binding) bindings;

@@ -266,6 +266,33 @@ int ks_keys_differ(struct ks_record *rec, struct ks_value *out)
     return 1;
 }
 
+/* Nothing is deleted on a guess, so records from elsewhere than Kafka replace none. */
+static enum ks_status find_cleanup(struct ks_decoder *decoder)
+{
+    struct ks_code *code = decoder->code;
+    if (!decoder->kafka) {
+        code->cleanup = KS_CLEANUP_DELETE;
+        return KS_OK;
+    }
+    KS_TRY(ks_topic_cleanup(decoder->kafka, code->topic, &code->cleanup, decoder->error));
+    if (code->cleanup != KS_CLEANUP_UNKNOWN)
+        return KS_OK;
+    return ks_fail(decoder->error, KS_FAULT,
+                   "the brokers do not tell whether topic %s is compacted, and so whether a record "
+                   "that is filtered out or routed elsewhere deletes its row; set source.compacted "
+                   "to true or false",
+                   code->topic);
+}
+
+int ks_topic_is_compacted(struct ks_record *rec, struct ks_value *out)
+{
+    struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    enum ks_status status =
+        decoder->code->cleanup == KS_CLEANUP_UNKNOWN ? find_cleanup(decoder) : KS_OK;
+    out->i = decoder->code->cleanup == KS_CLEANUP_COMPACT;
+    return status == KS_OK || give_up(decoder, status);
+}
+
 static void begin_record(struct ks_decoder *decoder, const struct ks_message *message)
 {
     struct ks_record *rec = &decoder->rec;

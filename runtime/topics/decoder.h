@@ -19,6 +19,7 @@ struct ks_decoder {
     struct ks_record rec; /* first: it is all that generated code hands back */
     struct ks_arena scratch;
     struct ks_registry *registry;
+    struct ks_kafka *kafka; /* the feed's, if it has one */
     struct ks_framing *keys, *values;
     struct ks_tables tables;
     struct ks_codes codes;

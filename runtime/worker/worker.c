@@ -376,6 +376,7 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
     KS_TRY(ks_recall_first_ids(run, w->writer.sink, error));
     KS_TRY(open_feed(w, error));
     w->decoder.tables.kafka = w->feed->kafka;
+    w->decoder.kafka = w->feed->kafka;
     ks_ordering_open(&w->ordering, run, w->feed);
     return KS_OK;
 }

@@ -105,6 +105,13 @@ int ks_keys_differ(struct ks_record *rec, struct ks_value *out)
     return 1;
 }
 
+int ks_topic_is_compacted(struct ks_record *rec, struct ks_value *out)
+{
+    (void)rec;
+    out->i = 1;
+    return 1;
+}
+
 int ks_skip(struct ks_record *rec, enum ks_skip why)
 {
     (void)rec, (void)why;

@@ -1,0 +1,48 @@
+#include "compiler/plan/compacted.h"
+
+#include "compiler/expr/condition.h"
+#include "compiler/plan/departure.h"
+#include "compiler/plan/unrelated.h"
+
+/* Readers of messages would see a tombstone for every record that a filter turns away, so those
+ * sinks have to ask for it. */
+static bool follows_deletes(const struct lowering *l)
+{
+    struct number compacted = l->plan->spec->source.compacted;
+    if (compacted.node ? !compacted.value : lower_is_for(l, "kafka") || lower_is_for(l, "c"))
+        return false;
+    ks_each(route, &l->routes) {
+        enum ks_op mode = (enum ks_op)route->spec->mode.value;
+        bool replaces = l->plan->target->lower || mode == KS_UPSERT || mode == KS_UPDATE;
+        if (replaces && route->spec->tombstones == TOMBSTONES_DELETE)
+            return true;
+    }
+    return false;
+}
+
+static const struct expr *topic_is_compacted(const struct lowering *l)
+{
+    if (l->plan->spec->source.compacted.node)
+        return expr_boolean(l->c, true);
+    return expr_call_list(l->c, (struct span){0}, type_of(TYPE_BOOLEAN), "ks_topic_is_compacted",
+                          true, 0, NULL);
+}
+
+const struct step *lower_compacted(struct lowering *l, const struct record *record,
+                                   const struct step *step)
+{
+    struct compilation *c = l->c;
+    struct record former = *record;
+    former.is_removal = former.is_whole = true;
+    former.doubtful = expr_unguarded(record->value)->slot;
+    if (!former.doubtful || !follows_deletes(l) || !departure_is_possible(l, step, &former))
+        return step;
+    const struct step *departure = lower_departure(l, step, former);
+    if (!departure)
+        return step;
+
+    const struct expr *is_row = expr_not(c, json_is_unrelated(c, record->value));
+    departure = step_if(c, (struct span){0}, expr_and(c, topic_is_compacted(l), is_row), departure,
+                        step_all(c, (struct steps){0}));
+    return step_after_departure(c, departure, step);
+}

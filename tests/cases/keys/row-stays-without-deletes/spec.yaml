@@ -1,0 +1,16 @@
+# Where tombstones are skipped, no row leaves.
+source:
+  brokers: ${KAFKA_BROKERS}
+  topics: t
+  compacted: true
+  key: int64
+  value: {format: json, fields: {id: int64, public: boolean}}
+transforms: [{keep_if: public}]
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true
+  mode: upsert
+  keys: id
+  keys_from: key
+  tombstones: skip
