@@ -33,11 +33,12 @@ void tables_rename_topics(struct importer *im, const char *regex, const char *re
         struct ks_value from = value_of(*topic), to;
         struct ks_regex_fault fault;
         /* Java and PCRE2 agree on a replacement, but for its backslashes. */
-        if (!strchr(replacement, '\\') &&
-            ks_regex_route(&pattern, &substitution, &from, &to, &fault))
-            *topic = ks_strndup(im->arena, to.p, to.size);
-        else
+        if (strchr(replacement, '\\') ||
+            !ks_regex_route(&pattern, &substitution, &from, &to, &fault)) {
             im->topics.count = 0;
+            return;
+        }
+        *topic = ks_strndup(im->arena, to.p, to.size);
     }
 }
 

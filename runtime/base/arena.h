@@ -67,10 +67,15 @@ void *ks_list_room(struct ks_arena *arena, void *items, size_t count, size_t *ca
         &(list)->items[(list)->count++];                                            \
     })
 
-/* Runs with `item` pointing at each item in turn. `list` is evaluated again at each turn. */
-#define ks_each(item, list)                                \
-    for (__typeof__(*(list)->items) *item = (list)->items; \
-         item && item < (list)->items + (list)->count; item++)
+/* Runs with `item` pointing at each item in turn. `list` is evaluated once, and must not grow or
+ * shrink meanwhile. */
+#define ks_each(item, list)                                                           \
+    for (__typeof__(*(list)->items) *item##_end_, *item = ({                          \
+             __auto_type list_ = (list);                                              \
+             item##_end_ = list_->count ? list_->items + list_->count : list_->items; \
+             list_->items;                                                            \
+         });                                                                          \
+         item != item##_end_; item++)
 
 /* The items with `separator` between them. */
 char *ks_join(struct ks_arena *arena, const struct ks_strings *list, const char *separator);

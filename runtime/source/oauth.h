@@ -1,7 +1,7 @@
 /* Keeps a Kafka client supplied with OAUTHBEARER tokens, from a thread of its own.
  *
- * The properties have librdkafka's names, but not its code, which in 2.8 takes no authority to
- * trust and no rotated secret, and does not tell a refusal from an outage. */
+ * The properties have librdkafka's names, but not its code, which reads its secret only once, and
+ * does not tell a refusal from an outage. */
 #pragma once
 
 #include <stdbool.h>
