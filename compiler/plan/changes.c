@@ -170,19 +170,17 @@ static const struct step *lower_rows(struct lowering *l, const struct event *eve
     unchanged_check_unguarded(l->c, &row, step, event->span);
     if (event->options->truncates.value == TRUNCATES_TRUNCATE && !event->is_flat)
         truncate_check_tables(l, event, step);
-    const struct step *guarded = step;
     if (row.omitted.count) {
         struct record former = event_removal(event, event->after);
-        bool moves = departure_is_possible(l, step, &former);
-        guarded = unchanged_require_rows(
-            l->c, step, moves ? expr_boolean(l->c, true) : event_changes_key(event));
+        step = unchanged_require_rows(l->c, &row, step, departure_is_possible(l, step, &former),
+                                      event_changes_key(event));
     }
     if (event->options->deletes.value == DELETES_DROP)
-        return guarded;
+        return step;
 
     *deletion = lower_deletion(l, event, step);
     tombstones_learn(l, *deletion);
-    return step_after_departure(l->c, lower_departures(l, deletion, step), guarded);
+    return step_after_departure(l->c, lower_departures(l, deletion, step), step);
 }
 
 static const struct step *lower_envelope(struct lowering *l, const struct event *event)

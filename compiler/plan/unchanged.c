@@ -169,42 +169,25 @@ void unchanged_check_unguarded(struct compilation *c, const struct record *recor
                      "`debezium: {replica_identity: full}`";
 }
 
-/* An upsert that changes nothing, and so is bad exactly if its row is not stored. */
-static const struct step *require_row(struct compilation *c, const struct write *write)
+const struct step *unchanged_require_rows(struct compilation *c, const struct record *record,
+                                          const struct step *step, bool moves,
+                                          const struct expr *has_new_key)
 {
-    struct write *probe = ks_copy(&c->arena, write, sizeof *write);
-    probe->newer_by = -1;
-    probe->cells.count = probe->cells.capacity = write->key_count;
-
-    /* The sink's message names the first column that is unchanged. */
-    const struct expr *yes = expr_boolean(c, true);
-    for (int guarded = 1; guarded >= 0; guarded--)
-        ks_each(cell, &write->cells)
-            if (cell >= write->cells.items + write->key_count && (cell->guarded != NULL) == guarded)
-                ks_push(&c->arena, &probe->cells, {cell->column, cell->value, .unchanged = yes});
-    return step_write(c, *ks_push(&c->arena, &write->table->writes, probe));
-}
-
-const struct step *unchanged_require_rows(struct compilation *c, const struct step *step,
-                                          const struct expr *may_be_new)
-{
-    if (step->kind == STEP_IF)
-        return step_if(c, step->span, step->condition,
-                       unchanged_require_rows(c, step->then, may_be_new),
-                       unchanged_require_rows(c, step->otherwise, may_be_new));
-    if (step->kind != STEP_WRITE || step->write->op != KS_UPSERT)
-        return step;
-
-    const struct expr *in_doubt = expr_boolean(c, false);
-    ks_each(cell, &step->write->cells)
-        if (cell->guarded)
-            in_doubt = expr_or(c, cell->guarded, in_doubt);
-    if (expr_is_never_true(in_doubt))
-        return step;
-    struct steps both = {0};
-    ks_push(&c->arena, &both,
-            step_if(c, step->span, expr_and(c, in_doubt, may_be_new), require_row(c, step->write),
-                    step_all(c, (struct steps){0})));
-    ks_push(&c->arena, &both, step);
-    return step_all(c, both);
+    struct outline outline = outline_of(c, step);
+    struct ks_map guards = {0};
+    ks_each(write, &outline.writes) {
+        ks_each(cell, &(*write)->cells) {
+            if (!cell->guarded || (*write)->op != KS_UPSERT)
+                continue;
+            (*write)->may_miss |= moves;
+            ks_map_put(&guards, &c->arena, (const void *)&cell->guarded, sizeof(void *), cell);
+        }
+    }
+    ks_each(omitted, &record->omitted) {
+        if (!ks_map_get(&guards, (const void *)&omitted->condition, sizeof(void *)))
+            continue;
+        struct unavailable lost = {omitted->field, expr_and(c, omitted->condition, has_new_key)};
+        step = refuse_omitted(c, &lost, step);
+    }
+    return step;
 }

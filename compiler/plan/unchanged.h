@@ -18,7 +18,8 @@ const struct step *refuse_unchanged(struct compilation *c, const struct record *
 void unchanged_check_unguarded(struct compilation *c, const struct record *record,
                                const struct step *step, struct span span);
 
-/* A guard has nothing to compare with where the row is new to its table. So where the condition
- * `may_be_new` holds, a doubtful NULL makes `step` ask for the stored row as a placeholder does. */
-const struct step *unchanged_require_rows(struct compilation *c, const struct step *step,
-                                          const struct expr *may_be_new);
+/* A guard has nothing to compare with where the row is new to its table, so there a doubtful NULL
+ * is bad. That may be so for any row if it `moves`, and is so for one that `has_new_key`. */
+const struct step *unchanged_require_rows(struct compilation *c, const struct record *record,
+                                          const struct step *step, bool moves,
+                                          const struct expr *has_new_key);
