@@ -87,7 +87,7 @@ FORMS = {
         {time} {compare} '2020-02-29'; {FLOAT} {compare} {FLOAT}; {INT} {compare} {INT}
         {text} IS {not} NULL; {bool} IS {not} TRUE; {bool} IS {not} FALSE
         {int} IS {not} DISTINCT FROM {int}; {int} {not} IN ({int}, 1, {decimal})
-        {text} {not} IN ('a', NULL, {text}); {int} {not} BETWEEN {int} AND {decimal}
+        {text} {not} IN ('a', NULL::text, {text}); {int} {not} BETWEEN {int} AND {decimal}
         {text} {not} LIKE {pattern}; s ILIKE {pattern}; {text} LIKE {text}
         starts_with({text}, {text}); regexp_like({text}, 'b+|^$')
         {int} {not} IN (9, -1, 7, 300, 0, -13, 7, 4294967296, 256)

@@ -59,6 +59,14 @@ static struct ks_strings member_names(struct compilation *c, const struct type *
     return names;
 }
 
+/* Is the name a dotted path whose first step is a struct here? */
+static bool looks_nested(struct compilation *c, const struct type *parent, const char *name)
+{
+    const char *step = ks_strndup(&c->arena, name, strcspn(name, "."));
+    int index = type_member_index(parent, step);
+    return index >= 0 && parent->members->items[index].type->kind == TYPE_STRUCT;
+}
+
 static void note_spelling(struct compilation *c, struct lookup *lookup, const struct type *parent)
 {
     if (parent->kind != TYPE_STRUCT)
@@ -84,19 +92,14 @@ const struct expr *lookup_field(struct compilation *c, const struct expr *parent
     note_spelling(c, lookup, parent->type);
     lookup->undeclared |= field && parent->type->open && type_member_index(parent->type, name) < 0;
     lookup->dropped |= !field && expr_unguarded(parent)->rests.count;
-    if (field)
+    /* JSON would take "a.b" for one undeclared member, and give NULL. */
+    bool is_path = parent->type->kind == TYPE_STRUCT && parent->type->open && strchr(name, '.') &&
+                   type_member_index(parent->type, name) < 0 && looks_nested(c, parent->type, name);
+    if (field && !is_path)
         lookup->found = true;
     else if (!lookup->parent || parent->type->kind == TYPE_STRUCT)
         lookup->parent = parent->type;
     return field;
-}
-
-/* Is the name a dotted path whose first step is a struct here? */
-static bool looks_nested(struct compilation *c, const struct lookup *lookup)
-{
-    const char *step = ks_strndup(&c->arena, lookup->name, strcspn(lookup->name, "."));
-    int index = type_member_index(lookup->parent, step);
-    return index >= 0 && lookup->parent->members->items[index].type->kind == TYPE_STRUCT;
 }
 
 static const char declare[] =
@@ -114,7 +117,7 @@ static void report(struct compilation *c, const struct lookup *lookup)
 
     struct diagnostic *error =
         diag_error(c, lookup->span, DIAG_UNKNOWN_FIELD, "unknown field \"%s\"", lookup->name);
-    if (looks_nested(c, lookup)) {
+    if (looks_nested(c, lookup->parent, lookup->name)) {
         diag_help(c, error, "this option names a top-level field: put `- flatten` before it");
         return;
     }

@@ -55,7 +55,8 @@ static void widen(struct compilation *c, const struct plan *plan, struct column 
               diag_error(c, column->span, DIAG_VERSIONS_DISAGREE,
                          "column \"%s\" would have to hold both %s and %s", column->name,
                          type_print(c, column->type), type_print(c, type)),
-              "`cast` the field to one type, or leave older versions out with `min_version`");
+              "`cast` the field to one type; if the older versions are gone from the topic, set "
+              "`min_version`");
     column->type = type_of(TYPE_ERROR);
 }
 

@@ -200,6 +200,12 @@ static bool is_within_limits(struct lowering *l, const struct expr *result, stru
     return false;
 }
 
+static void note_reach(struct lowering *l, size_t index, enum reach reach)
+{
+    if (l->reach[index] < reach)
+        l->reach[index] = reach;
+}
+
 static const struct step *lower_write(struct lowering *l, struct record record)
 {
     if (record.is_mark)
@@ -230,6 +236,7 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
                     lower_removes(l->route, &record);
     if (expr_is_never_true(in_doubt ? sql_removal_condition(c, transform->when, &record, true)
                                     : condition)) {
+        note_reach(l, next, REACH_WHEN_FAILS);
         hiding_check_idle(l, transform, record, condition);
         return lower_from(l, next + 1, record);
     }
@@ -243,6 +250,10 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
     transform->kind->apply(&rewrite, transform->options);
     if (!is_within_limits(l, *rewrite.part, transform->span))
         *rewrite.part = expr_error(c);
+    note_reach(l, next, REACH_RUNS);
+    if (after.keep)
+        note_reach(l, next,
+                   expr_is_never_true(after.keep) ? REACH_FILTERS_ALL : REACH_PASSES_FILTER);
     condition = hiding_note(l, transform, &rewrite, condition);
     if (in_doubt && after.topic != record.topic)
         return fork_removal(l, next, record, after);

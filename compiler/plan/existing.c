@@ -1,17 +1,45 @@
 #include "compiler/plan/existing.h"
 
+#include <string.h>
 #include <strings.h>
 
 #include "compiler/plan/lowering.h"
+#include "compiler/sql/sql.h"
 #include "runtime/catalogue/obstacle.h"
 
 struct checker {
     struct compilation *c;
+    const struct spec_sink *sink;
     const struct table *table;
     const struct ks_table *described;
     struct span span;
     bool evolve;
 };
+
+static bool is_extracted(const struct table *table)
+{
+    ks_each(write, &table->writes)
+        if ((*write)->route->spec->extract)
+            return true;
+    return false;
+}
+
+/* `replace_field` reaches only the value's fields. */
+static const char *way_to_omit(const struct checker *k, const struct column *column)
+{
+    const char *field = column->field, *payload = k->sink->payload.value;
+    if (payload && strcmp(field, payload) == 0)
+        return "remove `payload`";
+    if (k->sink->coordinates.value && strncmp(field, "connect_", strlen("connect_")) == 0)
+        return "remove `coordinates`";
+    if (column->from_key)
+        return "list the key's other fields in `keys`";
+    if (is_extracted(k->table))
+        return "take it out of `extract`";
+    const char *quote = strpbrk(field, "[]{},:#&*!|>%@`") ? "'" : "";
+    return ks_format(&k->c->arena, "leave the field out: `- replace_field: {exclude: [%s%s%s]}`",
+                     quote, field, quote);
+}
 
 static void check_planned(const struct checker *k, const struct column *column)
 {
@@ -21,7 +49,7 @@ static void check_planned(const struct checker *k, const struct column *column)
                   diag_error(k->c, k->span, DIAG_COLUMN_GENERATED,
                              "column \"%s\" of table \"%s\" is generated, so it cannot be written",
                              column->name, live->name),
-                  "leave the field out: `- replace_field: {exclude: [%s]}`", column->field);
+                  "%s", way_to_omit(k, column));
     if (column->live)
         return;
 
@@ -36,10 +64,7 @@ static void check_planned(const struct checker *k, const struct column *column)
                   "it has \"%s\": set `identifiers`, or rename the field with `replace_field`",
                   twin->name);
     else
-        diag_help(k->c, error,
-                  "set `evolve: true`, add the column, or leave the field out: "
-                  "`- replace_field: {exclude: [%s]}`",
-                  column->field);
+        diag_help(k->c, error, "set `evolve: true`, add the column, or %s", way_to_omit(k, column));
 }
 
 static void check_live(const struct checker *k, const struct ks_live_column *live)
@@ -52,18 +77,21 @@ static void check_live(const struct checker *k, const struct ks_live_column *liv
     ks_each(planned, &k->table->columns) /* check_planned has explained a twin */
         if (!(*planned)->live && strcasecmp((*planned)->name, live->name) == 0)
             return;
+    const char *field = sql_spell_name(k->c, column ? column->field : live->name);
+    const char *value = column ? ks_format(&k->c->arena, "COALESCE(%s, ...)", field) : "...";
     diag_help(k->c,
               diag_error(k->c, k->span, DIAG_COLUMN_UNFILLED,
                          "column \"%s\" of table \"%s\" is NOT NULL without a default, and %s",
                          live->name, k->table->live->name,
                          column ? "some versions do not fill it" : "no record fills it"),
-              "give it a default, drop its NOT NULL%s, or fill it with `insert_field`",
-              column ? " (`evolve: true` does)" : "");
+              "give it a default, drop its NOT NULL%s, or fill it: `- sql: SELECT *, %s AS %s`",
+              column ? " (`evolve: true` does)" : "", value, field);
 }
 
 void existing_check(struct compilation *c, const struct plan *plan, const struct table *table)
 {
     struct checker k = {.c = c,
+                        .sink = &plan->spec->sink,
                         .table = table,
                         .described = plan_describe(c, table),
                         .span = spec_span(plan->spec, "sink.table"),

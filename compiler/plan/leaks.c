@@ -153,6 +153,9 @@ static bool is_named_key(const struct inspection *in, const struct hidden *hidde
 
 /* Reports. */
 
+/* Without a key, anyone could reverse the hash of a guessable value by trying them all. */
+#define KEYED_HASH "hmac_sha256('${HASH_KEY}', %s)"
+
 static const char *way_to_hash_key(const struct inspection *in, const struct ingredient *ingredient,
                                    const char *name)
 {
@@ -164,8 +167,8 @@ static const char *way_to_hash_key(const struct inspection *in, const struct ing
     if (ingredient->type->kind != TYPE_STRING && ingredient->type->kind != TYPE_BYTES)
         field = ks_format(arena, "CAST(%s AS string)", field);
     return ks_format(arena,
-                     "hash it in the key too, with `- {sql: 'SELECT %ssha256(%s) AS %s', part: "
-                     "key}`%s",
+                     "hash it in the key too, with `- {sql: \"SELECT %s" KEYED_HASH
+                     " AS %s\", part: key}`%s",
                      has_fields ? "*, " : "", field, name,
                      writes_messages(in) && !in->l->plan->spec->sink.key.node
                          ? ", and say how the key is written, as in `sink.key: json`"
@@ -223,7 +226,7 @@ static const char *way_out(const struct inspection *in, const struct hidden *hid
                                output->key_field ? output->key_field : hidden->name);
     return ks_format(&in->c->arena,
                      "put `value_to_key` after this; keys stay distinct if the field is hashed, as "
-                     "by `- sql: SELECT *, sha256(%s) AS %s`",
+                     "by `- sql: SELECT *, " KEYED_HASH " AS %s`",
                      place_name(place), hidden->name);
 }
 
@@ -349,8 +352,8 @@ static void check_masked_keys(const struct inspection *in, const struct hidden *
                   diag_error(in->c, hidden->span, DIAG_MASKED_KEY,
                              "\"%s\" is the rows' key, and a mask gives them all the same one",
                              hidden->name),
-                  "hash it instead, with `sql: SELECT *, sha256(CAST(%s AS string)) AS %s`",
-                  hidden->name, hidden->name);
+                  "hash it instead, with `sql: SELECT *, " KEYED_HASH " AS %s`",
+                  ks_format(&in->c->arena, "CAST(%s AS string)", hidden->name), hidden->name);
 }
 
 static void check_outputs(struct inspection *in, const struct hidden *hidden)

@@ -26,6 +26,15 @@ struct routes {
     size_t count, capacity;
 };
 
+/* The furthest that any record has got with a transform. */
+enum reach {
+    REACH_NONE,
+    REACH_WHEN_FAILS,
+    REACH_RUNS,
+    REACH_FILTERS_ALL,
+    REACH_PASSES_FILTER,
+};
+
 /* The way from one schema's record to its steps. */
 struct lowering {
     struct compilation *c;
@@ -33,7 +42,8 @@ struct lowering {
     struct routes routes;
     struct ks_strings record_names; /* all that have come to the routes */
     struct transforms transforms;
-    bool *had_effect; /* for each transform, on any schema so far */
+    bool *had_effect;  /* for each transform, on any schema so far */
+    enum reach *reach; /* the same */
     struct hiding *hiding;
     struct ks_map spellings; /* of each table that is named after a topic, before `identifiers` */
 
@@ -70,6 +80,9 @@ const struct expr *lower_topic_is(struct lowering *l, const struct text *wanted,
 
 /* chain.c: applies the transforms. */
 const struct step *lower_transforms(struct lowering *l, struct record record);
+
+/* idle.c: reports the transforms that do nothing, once every stream is lowered. */
+void idle_check(struct lowering *l);
 
 /* key.c: gives each of the stream's key versions its slots, and returns the key as they hold it. */
 const struct expr *lower_key(struct lowering *l);

@@ -71,11 +71,12 @@ static void compare(struct lowering *l, const struct column *column, const struc
     if (!cell || cell->value->type->kind == TYPE_NULL ||
         cell->value->type->kind == model->value->type->kind)
         return;
+    const struct type *both = type_join(c, model->value->type, cell->value->type);
     diag_help(c,
               diag_error(c, span, DIAG_ROUTES_DISAGREE, "column \"%s\" is %s in %s, but %s in %s",
                          column->name, type_print(c, cell->value->type), write->route->label,
                          type_print(c, model->value->type), first->route->label),
-              "make them one type, as in `CAST(... AS %s)`", type_print(c, model->value->type));
+              "make them one type, as in `CAST(... AS %s)`", both ? type_print(c, both) : "string");
 }
 
 static void check_column(struct lowering *l, const struct table *table, const struct column *column)

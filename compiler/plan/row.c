@@ -218,8 +218,8 @@ static void gather_delete(struct row *row)
         diag_help(row->l->c,
                   diag_error(row->l->c, spec_route_span(row->spec, row->route, option),
                              DIAG_KEY_MISSING, "a delete has no columns to find its row by"),
-                  "set `keys` or `delete_keys`; to keep deleted rows, use `tombstones: skip` or "
-                  "`debezium: {deletes: rewrite}`");
+                  "set `keys` or `delete_keys`; to keep deleted rows, use `debezium: {deletes: "
+                  "drop}`, or `rewrite` to mark them");
     } else if (by_key || row->record->is_tombstone) {
         keys_from_key(row, names, option);
     } else {

@@ -126,18 +126,6 @@ static void warn_of_newer_versions(struct lowering *l, const struct stream *stre
     }
 }
 
-static void warn_of_idle_transforms(struct lowering *l)
-{
-    for (size_t i = 0; i < l->transforms.count; i++) {
-        const struct transform *transform = &l->transforms.items[i];
-        if (!l->had_effect[i])
-            diag_help(l->c,
-                      diag_warning(l->c, transform->span, DIAG_NO_EFFECT,
-                                   "`%s` changes nothing in any version", transform->kind->name),
-                      "remove it, or check its options and its place in the list");
-    }
-}
-
 static bool knows_every_value(const struct plan *plan)
 {
     ks_each(stream, &plan->streams)
@@ -179,6 +167,7 @@ bool plan_shape(struct compilation *c, struct plan *plan)
 
     bool has_changes = l.transforms.count && l.transforms.items->kind == &debezium_transform;
     l.had_effect = ks_new_array(&c->arena, bool, l.transforms.count);
+    l.reach = ks_new_array(&c->arena, enum reach, l.transforms.count);
     ks_each(stream, &plan->streams) {
         link_versions(c, &(*stream)->keys);
         link_versions(c, &(*stream)->values);
@@ -198,6 +187,6 @@ bool plan_shape(struct compilation *c, struct plan *plan)
     ks_each(stream, &plan->streams)
         warn_of_newer_versions(&l, *stream);
     if (!plan->partial)
-        warn_of_idle_transforms(&l);
+        idle_check(&l);
     return true;
 }

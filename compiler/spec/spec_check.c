@@ -29,7 +29,9 @@ static void check_topic(struct compilation *c, struct text topic)
     struct diagnostic *d = diag_error(c, topic.node->span, DIAG_OPTION_VALUE,
                                       "no topic can be named \"%s\"", topic.value);
     diag_help(c, d, "a name has up to %d letters, digits, \".\", \"_\" and \"-\"%s", LONGEST_TOPIC,
-              strpbrk(topic.value, "*^+") ? "; a pattern goes in source.topics_regex" : "");
+              strpbrk(topic.value, "*^+")
+                  ? "; a pattern goes in source.topics_regex, where \".*\" stands for any text"
+                  : "");
 }
 
 static void check_topics(struct compilation *c, const struct spec *spec)
@@ -188,9 +190,11 @@ static void check_keys(struct compilation *c, const struct spec *spec,
                "add `keys: [id]`, `delete_keys: [id]` or `keys_from: key`");
     if (starts_with_debezium(spec))
         return;
+    bool skips_unasked = route->tombstones == TOMBSTONES_SKIP && !sink->tombstones.node;
     if (!deletes && route->delete_keys.count)
-        diag_warning(c, spec_route_span(spec, route, "delete_keys"), DIAG_OPTION_UNUSED,
-                     "delete_keys has no effect, because tombstones delete nothing")
+        (skips_unasked ? diag_error : diag_warning)(
+            c, spec_route_span(spec, route, "delete_keys"), DIAG_OPTION_UNUSED,
+            "delete_keys has no effect, because tombstones delete nothing")
             ->help = "add `tombstones: delete`, or remove delete_keys";
 }
 

@@ -146,18 +146,19 @@ static const struct expr *compare(const struct sql_call *call, const struct expr
                        "cannot compare %s with %s", type_print(c, a->type), type_print(c, b->type));
 }
 
-static bool is_written_null(const struct sql *sql)
+/* SQL allows a comparison with a written NULL, but it is never what was meant. */
+static void refuse_null(const struct sql_call *call, const struct sql *operand, const char *help)
 {
-    return sql->kind == SQL_LITERAL && sql->literal->type->kind == TYPE_NULL;
+    if (operand->kind == SQL_LITERAL && operand->literal->type->kind == TYPE_NULL)
+        diag_error(call->c, call->span, DIAG_COMPARED_WITH_NULL,
+                   "a comparison with NULL is never true")
+            ->help = help;
 }
 
 const struct expr *sql_lower_comparison(const struct sql_call *call)
 {
-    if (is_written_null(call->sql->args.items[1]))
-        diag_help(call->c,
-                  diag_warning(call->c, call->span, DIAG_COMPARED_WITH_NULL,
-                               "a comparison with NULL is never true"),
-                  "write IS NULL or IS NOT NULL");
+    ks_each(operand, &call->sql->args)
+        refuse_null(call, *operand, "write IS NULL or IS NOT NULL");
     return compare(call, call->args[0], call->function->variant, call->args[1]);
 }
 
@@ -187,6 +188,9 @@ const struct expr *sql_lower_in(const struct sql_call *call)
 {
     const struct expr *search = sql_search_set(call);
 
+    ks_each(operand, &call->sql->args)
+        refuse_null(call, *operand,
+                    "take it out of the list, and add a test with IS NULL or IS NOT NULL");
     if (search)
         return search;
     if (call->count - 1 > SQL_MAX_HEIGHT)
@@ -233,6 +237,8 @@ const struct expr *sql_lower_case(const struct sql_call *call)
     const struct expr **results = ks_new_array(&c->arena, const struct expr *, count + 1);
 
     for (size_t i = 0; i < count; i++) {
+        if (subject)
+            refuse_null(call, parts[2 * i], "write CASE WHEN x IS NULL THEN ...");
         conditions[i] = subject
                             ? compare(call, subject, KS_EQUAL, sql_lower(call->scope, parts[2 * i]))
                             : sql_lower_condition(call->scope, parts[2 * i]);

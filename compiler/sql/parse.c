@@ -121,6 +121,11 @@ static struct sql *parse_concatenation(struct lexer *in)
     return chain(in, parse_sum, ANY("||"));
 }
 
+static bool is_concatenation(const struct sql *sql)
+{
+    return sql->function && strcmp(sql->function->name, "||") == 0;
+}
+
 struct sql *sql_parse_operand(struct lexer *in)
 {
     return nested(in, parse_concatenation);
@@ -179,9 +184,12 @@ static struct sql *parse_comparison(struct lexer *in)
     if (!name)
         return left;
     struct sql *call = sql_new_call(in, name, start, left);
-    sql_finish(in, sql_add_arg(in, call, parse_membership(in)), start);
+    struct sql *right = parse_membership(in);
+    sql_finish(in, sql_add_arg(in, call, right), start);
     if (take_any(in, operators))
-        lexer_fail(in, lexer_span_from(in, start), "join them with AND, or use BETWEEN",
+        lexer_fail(in, lexer_span_from(in, start),
+                   is_concatenation(right) ? "|| joins strings: write OR"
+                                           : "join them with AND, or use BETWEEN",
                    "comparisons cannot be chained");
     return call;
 }

@@ -1,10 +1,13 @@
 /* Paths, calls, CASE and CAST. */
 #include "compiler/sql/syntax.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 #include "compiler/sql/function.h"
+#include "compiler/sql/sql.h"
+#include "runtime/base/buffer.h"
 
 bool sql_is_name(struct token token)
 {
@@ -17,6 +20,22 @@ bool sql_is_name(struct token token)
         if (token_is(token, reserved[i]))
             return false;
     return token.kind == TOKEN_WORD || token.kind == TOKEN_QUOTED;
+}
+
+const char *sql_spell_name(struct compilation *c, const char *name)
+{
+    bool is_word = *name && !isdigit((unsigned char)*name);
+    for (const char *at = name; *at; at++)
+        is_word = is_word && (isalnum((unsigned char)*at) || *at == '_');
+    if (is_word && sql_is_name((struct token){.kind = TOKEN_WORD, .text = name}))
+        return name;
+
+    struct ks_buffer out = {0};
+    ks_putc(&out, '`');
+    for (; *name; name++)
+        ks_printf(&out, *name == '`' ? "`%c" : "%c", *name);
+    ks_putc(&out, '`');
+    return ks_buffer_finish(&out, &c->arena);
 }
 
 static void parse_root(struct lexer *in, struct sql *path)

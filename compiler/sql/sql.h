@@ -9,6 +9,9 @@ struct sql;
 /* Parses an expression; NULL after a diagnostic that points inside the scalar. */
 const struct sql *sql_parse(struct compilation *c, const struct node *scalar);
 
+/* A field's name as a step of a path: in backticks, if it needs them. */
+const char *sql_spell_name(struct compilation *c, const char *name);
+
 /* The expression's value for a record, constants folded. */
 const struct expr *sql_value(struct compilation *c, const struct sql *sql,
                              const struct record *record);

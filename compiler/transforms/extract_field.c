@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/expr/lookup.h"
+#include "compiler/sql/sql.h"
 #include "compiler/transforms/edit.h"
 
 enum missing {
@@ -89,6 +90,14 @@ static const struct expr *step_into(struct compilation *c, const struct expr *pa
     return expr_error(c);
 }
 
+static const char *as_sql(struct compilation *c, const struct extraction *extraction)
+{
+    struct ks_strings steps = {0};
+    ks_each(step, &extraction->path)
+        ks_push(&c->arena, &steps, sql_spell_name(c, step->value));
+    return ks_join(&c->arena, &steps, ".");
+}
+
 static void apply(const struct rewrite *rewrite, const void *given)
 {
     const struct extraction *extraction = given;
@@ -108,7 +117,7 @@ static void apply(const struct rewrite *rewrite, const void *given)
         is_null = expr_is_null(c, field);
     }
     if (rewrite->part == &rewrite->record->value && extraction->missing.value == MISSING_ERROR)
-        rewrite->record->absent = (struct field){extraction->field.value, is_absent};
+        rewrite->record->absent = (struct field){as_sql(c, extraction), is_absent};
 }
 
 const struct transform_kind extract_field_transform = {

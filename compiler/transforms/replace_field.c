@@ -33,6 +33,19 @@ static bool keeps(const struct replacement *replacement, const char *name)
            (!replacement->include.count || lists(&replacement->include, name));
 }
 
+/* A field that is renamed is probably wanted, unless `exclude` says otherwise. */
+static void report_unkept(struct compilation *c, const struct replacement *replacement,
+                          struct text name)
+{
+    bool is_excluded = lists(&replacement->exclude, name.value);
+    diag_help(
+        c,
+        (is_excluded ? diag_warning : diag_error)(c, name.node->span, DIAG_OPTION_UNUSED,
+                                                  "\"%s\" is renamed, but not kept", name.value),
+        "%s \"%s\" %s, which takes a field's old name; or remove it from renames",
+        is_excluded ? "remove" : "add", name.value, is_excluded ? "from exclude" : "to include");
+}
+
 static void prepare(struct compilation *c, const struct node *node, void *given)
 {
     const struct replacement *replacement = given;
@@ -41,9 +54,7 @@ static void prepare(struct compilation *c, const struct node *node, void *given)
             "add include, exclude or renames";
     ks_each(rename, &replacement->renames)
         if (!keeps(replacement, rename->name.value))
-            diag_warning(c, rename->name.node->span, DIAG_OPTION_UNUSED,
-                         "\"%s\" is renamed, but not kept", rename->name.value)
-                ->help = "include and exclude take a field's old name";
+            report_unkept(c, replacement, rename->name);
 }
 
 /* With `include`, the other fields need not be known. */

@@ -133,8 +133,8 @@ static const struct node *without_null_option(struct compilation *c, const struc
         if (!option_find(table, pair->key->text))
             ks_push(&c->arena, &rest->pairs, *pair);
         else if (option_read(c, table, pair->value, table->name, &replaces) && replaces.value)
-            diag_warning(c, pair->key->span, DIAG_OPTION_UNUSED,
-                         "a null is never replaced by a default")
+            diag_error(c, pair->key->span, DIAG_OPTION_UNUSED,
+                       "a null is never replaced by a default")
                 ->help = "remove this; to fill in a value, use COALESCE in an sql transform";
     }
     return rest;

@@ -42,7 +42,9 @@ class Compiled:
     def __init__(self, kspec, chain, record, topic_is_variable=False):
         self.kspec, self.record = kspec, record
         self.transforms = [_transform(step) for step in chain]
-        self.topic = f"${{UNSET:-{record.topic}}}" if topic_is_variable else record.topic
+        # Beside a variable, a router or a predicate that misses the first topic is no error.
+        topic = f"${{UNSET:-{record.topic}}}" if topic_is_variable else record.topic
+        self.topics = [topic, "${UNSET:-another}"]
 
     def _part(self, name):
         envelope = getattr(self.record, name)
@@ -52,7 +54,8 @@ class Compiled:
         return {"format": "connect_json", "schema": f"{name}.json"}
 
     def _spec(self, *more):
-        source = {"brokers": "${KAFKA_BROKERS}", "topics": self.topic, "value": self._part("value")}
+        source = {"brokers": "${KAFKA_BROKERS}", "topics": self.topics}
+        source["value"] = self._part("value")
         if self.record.key is not None:
             source["key"] = self._part("key")
         sink = {"dialect": "postgres", "url": "${DATABASE_URL}", "create": True}

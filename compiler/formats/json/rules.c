@@ -14,7 +14,7 @@ enum {
 void rules_refuse(struct rules_reader *r, const char *why)
 {
     diag_error(r->references.c, r->references.where, DIAG_BAD_SCHEMA, "the JSON Schema %s", why)
-        ->help = "correct the schema, or leave that version out with `min_version`";
+        ->help = "correct the schema; if that version is gone from the topic, set `min_version`";
     r->failed = true;
 }
 
