@@ -28,6 +28,21 @@ static const struct expr *topic_is_compacted(const struct lowering *l)
                           true, 0, NULL);
 }
 
+/* Puts the condition on each delete, so that the brokers are asked only once a row would leave. */
+static const struct step *each_only_if(struct compilation *c, const struct expr *condition,
+                                       const struct step *step)
+{
+    struct steps parts = {0};
+    if (step->kind == STEP_WRITE)
+        return step_if(c, (struct span){0}, condition, step, step_all(c, parts));
+    if (step->kind == STEP_IF)
+        return step_if(c, step->span, step->condition, each_only_if(c, condition, step->then),
+                       each_only_if(c, condition, step->otherwise));
+    ks_each(part, &step->all)
+        ks_push(&c->arena, &parts, each_only_if(c, condition, *part));
+    return step_all(c, parts);
+}
+
 const struct step *lower_compacted(struct lowering *l, const struct record *record,
                                    const struct step *step)
 {
@@ -42,7 +57,6 @@ const struct step *lower_compacted(struct lowering *l, const struct record *reco
         return step;
 
     const struct expr *is_row = expr_not(c, json_is_unrelated(c, record->value));
-    departure = step_if(c, (struct span){0}, expr_and(c, topic_is_compacted(l), is_row), departure,
-                        step_all(c, (struct steps){0}));
+    departure = each_only_if(c, expr_and(c, is_row, topic_is_compacted(l)), departure);
     return step_after_departure(c, departure, step);
 }

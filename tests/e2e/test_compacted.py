@@ -39,3 +39,14 @@ def test_the_spec_says_so_where_the_brokers_do_not(kspec, mock_kafka, db):
     told = SPEC.replace("key: string", "key: string\n      compacted: true")
     kspec("run", kspec.spec(told), "--until-end")
     assert db.query("SELECT id FROM t") == [("b",)]
+
+
+def test_a_filter_of_tombstones_needs_no_answer(kspec, mock_kafka, db):
+    """It is what Connect's Filter becomes in an imported spec, and makes no row leave."""
+    topic = kspec.env["TOPIC"] = mock_kafka.create_topic()
+    values = [{"d": {"public": True}}, {"d": None}, None]
+    Producer(mock_kafka.brokers).produce(topic, values, key=lambda _: "a")
+    spec = SPEC.replace("{public: boolean}", "{d.public: boolean}")
+    spec = spec.replace("{keep_if: public}", "{extract_field: d}, {drop_if: $value IS NULL}")
+    kspec("run", kspec.spec(spec), "--until-end")
+    assert db.query("SELECT id FROM t") == [("a",)]
