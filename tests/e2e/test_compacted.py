@@ -8,6 +8,7 @@ SPEC = """
     source:
       brokers: ${KAFKA_BROKERS}
       topics: ${TOPIC}
+      properties: {session.timeout.ms: 1500, heartbeat.interval.ms: 100}
       key: string
       value: {format: json, fields: {public: boolean}}
     transforms: [{keep_if: public}]
@@ -33,11 +34,11 @@ def test_the_brokers_say_which_it_is(kspec, compile_spec, kafka, producer, db, p
 
 def test_the_spec_says_so_where_the_brokers_do_not(kspec, mock_kafka, db):
     send(kspec, Producer(mock_kafka.brokers), mock_kafka.create_topic())
-    stopped = kspec("run", kspec.spec(SPEC), "--until-end", expect=1)
+    stopped = kspec("run", kspec.spec(SPEC, "t"), "--until-end", expect=1)
     assert "set source.compacted" in stopped.stderr
 
     told = SPEC.replace("key: string", "key: string\n      compacted: true")
-    kspec("run", kspec.spec(told), "--until-end")
+    kspec("run", kspec.spec(told, "t"), "--until-end")
     assert db.query("SELECT id FROM t") == [("b",)]
 
 
