@@ -1,4 +1,4 @@
-# `make` installs what is missing and builds build/kspec. docs/building.md lists the other targets.
+# `make` installs what is missing and builds build/kspec. docs/internals/building.md lists the other targets.
 # Sources are found by wildcard, and so are the makefiles in mk/.
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))

@@ -13,7 +13,7 @@ SPEC_SCHEMA := kspec/spec.schema.json
 install_printed = mkdir -p "$(ROOT)/share/$(dir $1)" && build/kspec $2 >"$(ROOT)/share/$1" && \
     chmod 644 "$(ROOT)/share/$1"
 
-DOCUMENTS = $(wildcard README.md) $(call find,docs examples specs,*.*) examples/deploy/Dockerfile
+DOCUMENTS = $(wildcard README.md CHANGELOG.md) $(call find,docs examples specs,*.*) examples/deploy/Dockerfile
 
 .PHONY: install uninstall deb
 install: build/kspec

@@ -28,11 +28,11 @@ SPEC = """
 
 
 def test_every_code_is_in_the_manual():
-    manual = (ROOT / "docs/diagnostics.md").read_text()
+    manual = (ROOT / "docs/reference/diagnostics.md").read_text()
     entries = re.findall(r"^\| (K\d{4}) \| \S.* \| \S.* \|$", manual, re.MULTILINE)
     missing = [f"| {code} | Meaning | The way out |" for code in CODES if code not in entries]
-    assert not missing, "add to docs/diagnostics.md:\n" + "\n".join(missing)
-    assert sorted(entries) == sorted(CODES), "docs/diagnostics.md has a code twice, or a stale one"
+    assert not missing, "add to docs/reference/diagnostics.md:\n" + "\n".join(missing)
+    assert sorted(entries) == sorted(CODES), "docs/reference/diagnostics.md has a code twice, or a stale one"
 
 
 def test_every_code_is_raised():

@@ -207,7 +207,7 @@ void lexer_fail(struct lexer *in, struct span span, const char *help, const char
     va_end(arguments);
 
     diag_help(in->c, diag_error(in->c, span, DIAG_EXPRESSION_SYNTAX, "%s", message), "%s",
-              help ? help : "docs/expressions.md has the grammar");
+              help ? help : "docs/reference/expressions.md has the grammar");
     lexer_give_up(in);
 }
 

@@ -54,7 +54,7 @@ def test_difference(connect, kspec, case):
 
 
 def test_the_manual_lists_exactly_these_differences():
-    page = (ROOT / "docs" / "transforms.md").read_text()
+    page = (ROOT / "docs/reference/transforms.md").read_text()
     section = page.partition("## Differences from Kafka Connect")[2].partition("\n## ")[0]
     rows = re.findall(r"^\| (.*?) \|", section, re.MULTILINE)[1:]
     assert set(rows) == {case.row for case in DIFFERENCES}

@@ -1,4 +1,4 @@
-"""An example of each row in the table of differences in docs/transforms.md."""
+"""An example of each row in the table of differences in docs/reference/transforms.md."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime

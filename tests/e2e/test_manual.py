@@ -42,7 +42,7 @@ def run_session(kspec, session, env):
 
 def test_tutorial(kspec, producer, topic, db):
     """The broker is shared, so a unique name takes the place of "orders"."""
-    text = (ROOT / "docs/tutorial.md").read_text().replace("orders", topic)
+    text = (ROOT / "docs/guides/tutorial.md").read_text().replace("orders", topic)
     offline, online = text.split("## Run it against Kafka")
     for lead, language, body in BLOCK.findall(offline):
         if language == "console":
@@ -61,7 +61,7 @@ def test_tutorial(kspec, producer, topic, db):
 def test_readme(kspec, producer, topic, db):
     text = (ROOT / "README.md").read_text().replace("orders", topic)
     kspec.write(f"{topic}.yaml", YAML.search(text)[1])
-    schema = BLOCK.search((ROOT / "docs/tutorial.md").read_text())[3]
+    schema = BLOCK.search((ROOT / "docs/guides/tutorial.md").read_text())[3]
     producer.produce(topic, [ORDER], producer.avro(json.loads(schema)))
     commands = re.findall(rf"^    (kspec \w+ {topic}\.yaml[^#\n]*)", text, re.MULTILINE)
     for line in commands:
@@ -71,7 +71,7 @@ def test_readme(kspec, producer, topic, db):
 
 @pytest.mark.apache_kafka("looking offsets up by time")
 def test_offsets(kspec, producer, topic, db):
-    text = (ROOT / "docs/offsets.md").read_text().replace("orders", topic)
+    text = (ROOT / "docs/guides/offsets.md").read_text().replace("orders", topic)
     source = {"brokers": "${KAFKA_BROKERS}", "topics": topic, "value": "string"}
     sink = {"dialect": "postgres", "url": "${DATABASE_URL}", "create": True}
     producer.produce(topic, ["an order"] * 1250)
@@ -87,7 +87,7 @@ def test_offsets(kspec, producer, topic, db):
 
 def test_import(kspec):
     (kspec.folder / "examples").symlink_to(ROOT / "examples")
-    run_line(kspec, first_block((ROOT / "docs/moving-from-connect.md").read_text(), "sh"))
+    run_line(kspec, first_block((ROOT / "docs/guides/moving-from-connect.md").read_text(), "sh"))
     expected = (ROOT / "examples/connect/orders.yaml").read_text()
     assert (kspec.folder / "orders.yaml").read_text() == expected
 
@@ -112,7 +112,7 @@ CONNECT_SCHEMA = {"type": "struct", "fields": [{"field": "id", "type": "int64"}]
 
 
 def examples():
-    for page in sorted((ROOT / "docs").glob("*.md")):
+    for page in sorted((ROOT / "docs").rglob("*.md")):
         if page.stem != "tutorial":
             for number, block in enumerate(YAML.findall(page.read_text()), 1):
                 yield pytest.param(block, id=f"{page.stem}-{number}")

@@ -6,13 +6,15 @@
 #include "runtime/base/buffer.h"
 #include "tests/unit/unit.h"
 
+#define EVERY_PAGE "docs/{spec,guides/*,reference/*}.md"
+
 static struct ks_arena arena;
 
 static const char *read_pages(const char *pattern)
 {
     struct ks_buffer text = {0};
     glob_t found = {0};
-    CHECK_INT(glob(pattern, 0, NULL, &found), 0);
+    CHECK_INT(glob(pattern, GLOB_BRACE, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         FILE *file = fopen(found.gl_pathv[i], "r");
         for (int byte; (byte = getc(file)) != EOF;)
@@ -65,17 +67,17 @@ static void check_rows(const char *reference, const char *manual, const struct o
 
 TEST(the_reference_has_a_row_for_every_option)
 {
-    const char *reference = read_pages("docs/spec.md"), *manual = read_pages("docs/*.md");
+    const char *reference = read_pages("docs/spec.md"), *manual = read_pages(EVERY_PAGE);
     check_rows(reference, manual, spec_options);
     check_rows(reference, manual, route_options);
 }
 
 TEST(every_transform_is_described)
 {
-    const char *page = read_pages("docs/transforms.md"), *manual = read_pages("docs/*.md");
+    const char *page = read_pages("docs/reference/transforms.md"), *manual = read_pages(EVERY_PAGE);
     for (const struct transform_kind *const *kind = transform_kinds; *kind; kind++) {
         if (!quotes(page, (*kind)->name))
-            FAIL("docs/transforms.md does not name `%s`", (*kind)->name);
+            FAIL("docs/reference/transforms.md does not name `%s`", (*kind)->name);
         for (const struct option *option = (*kind)->options; option && option->name; option++)
             if (!describes(manual, option, false))
                 FAIL("no page describes `%s` of %s", option->name, (*kind)->name);
