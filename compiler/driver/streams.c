@@ -195,8 +195,8 @@ static bool add_subject(const struct search *s, const char *subject)
                       diag_error(s->c, spec_span(s->job->plan.spec, option_path(s, "")),
                                  DIAG_WRONG_FORMAT, "%s is %s, not %s", label, schema->format,
                                  s->part->format.value),
-                      "set `%s: %s`, or leave that version out with `min_version`", s->role,
-                      schema->format);
+                      "set `%s: %s`; if that version is gone from the topic, set `min_version`",
+                      s->role, schema->format);
     }
     return add_proposals(s, subject, &schemas) || schemas.count || report_no_schema(s, subject);
 }

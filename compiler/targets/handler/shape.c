@@ -138,7 +138,8 @@ static void merge_scalars(struct merger *m, const struct types *types, const cha
                       diag_error(m->c, m->span, DIAG_VERSIONS_DISAGREE,
                                  "the handler's %s would have to hold both %s and %s", path,
                                  type_print(m->c, joined), type_print(m->c, *type)),
-                      "`cast` or rename the field, or leave older versions out with `min_version`");
+                      "`cast` or rename the field; if the older versions are gone from the topic, "
+                      "set `min_version`");
         joined = wider ? wider : joined;
     }
     ks_putc(&m->text, (int)letter_of(joined));

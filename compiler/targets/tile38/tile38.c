@@ -51,7 +51,8 @@ static void report_gap(struct lowering *l, const struct word *word)
     diag_help(l->c,
               diag_error(l->c, word->node->span, DIAG_TEMPLATE_TYPE,
                          "this version has no %s, so each of its records would be bad", word->text),
-              "give it a value with COALESCE in an `sql` transform, or set `min_version`");
+              "give it a value with COALESCE in an `sql` transform; if that version is gone from "
+              "the topic, set `min_version`");
 }
 
 static bool reads_offset_or_time(const struct expr *value, const struct record *record)
