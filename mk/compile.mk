@@ -17,7 +17,7 @@ LINK = $(CC) $(CFLAGS) $(FLAVOUR) $(LDFLAGS) -L$(LIB) -Wl,--gc-sections
 build/asan/%: private FLAVOUR := $(SANITISE)
 
 RUNTIME_SOURCES := $(call find,runtime,*.c)
-CLI_SOURCES := $(call find,compiler/cli compiler/driver,*.c)
+CLI_SOURCES := $(call find,compiler/cli,*.c)
 COMPILER_SOURCES := $(filter-out $(CLI_SOURCES),$(call find,compiler,*.c)) \
     build/generated/embedded.c build/generated/symbols.c
 

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/emit/program.h"
+#include "compiler/check/spec_read.h"
 #include "compiler/formats/format.h"
+#include "compiler/generate/program.h"
 #include "compiler/zone/tzif.h"
 #include "runtime/base/buffer.h"
 

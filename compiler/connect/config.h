@@ -2,7 +2,7 @@
  * translated can be named at the end. */
 #pragma once
 
-#include "compiler/compilation.h"
+#include "compiler/diag/compilation.h"
 #include "runtime/base/map.h"
 
 struct entry {

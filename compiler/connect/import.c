@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "compiler/check/spec_read.h"
 #include "compiler/connect/variables.h"
 #include "compiler/spec/spec.h"
 #include "compiler/transforms/transform.h"

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "compiler/compilation.h"
+#include "compiler/diag/compilation.h"
 
 enum {
     MAX_KEPT = 500 /* of each severity */

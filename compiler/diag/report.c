@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/compilation.h"
+#include "compiler/diag/compilation.h"
 #include "compiler/diag/excerpt.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/printable.h"

@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "compiler/compilation.h"
+#include "compiler/diag/compilation.h"
 
 enum {
     MAX_COMPARED = 64, /* letters of a name */

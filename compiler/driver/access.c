@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "compiler/driver/answers.h"
-#include "compiler/driver/dialects.h"
+#include "compiler/targets/access.h"
+#include "compiler/targets/tool.h"
 #include "runtime/base/printable.h"
 #include "runtime/base/try.h"
 #include "runtime/sql/own_tables.h"
@@ -40,7 +41,7 @@ static struct use use_of_own(struct job *job, enum use_kind kind, const char *op
 
 static struct uses find_uses(struct job *job)
 {
-    const struct access *access = dialect_of(&job->plan)->access;
+    const struct access *access = tool_of(job->plan.target)->access;
     const struct spec *spec = job->plan.spec;
     struct uses uses = {0};
     if (!access)
@@ -58,16 +59,16 @@ static struct uses find_uses(struct job *job)
 
 static enum ks_status ask(struct job *job, struct ks_sink *sink, struct use *use)
 {
-    const struct dialect *dialect = dialect_of(&job->plan);
+    const struct target_tool *tool = tool_of(job->plan.target);
     struct ks_arena *arena = &job->c.arena;
     if (use->kind != USE_ROWS) {
-        KS_TRY(dialect->sink->tables->describe(sink, use->schema, use->name, arena, &use->live,
-                                               &job->error));
+        KS_TRY(tool->sink->tables->describe(sink, use->schema, use->name, arena, &use->live,
+                                            &job->error));
         lock_put(&job->c, &job->lock, LOCK_TABLES,
                  (struct lock_entry){.key = use->key, .table = use->live});
     }
     struct lock_entry answer = {.key = use->key};
-    KS_TRY(dialect->access->find_lacks(sink, use, arena, &answer.lacks, &job->error));
+    KS_TRY(tool->access->find_lacks(sink, use, arena, &answer.lacks, &job->error));
     lock_put(&job->c, &job->lock, LOCK_LACKS, answer);
     return KS_OK;
 }
@@ -93,7 +94,7 @@ static void check_use(struct job *job, const struct use *use)
                    "table \"%s\" is not kspec's own: it has no column format_version", use->name)
             ->help = "use another name or schema; `kspec plan --sql` prints the right table";
     else
-        dialect_of(&job->plan)->access->judge(c, &job->plan, use, &entry->lacks);
+        tool_of(job->plan.target)->access->judge(c, &job->plan, use, &entry->lacks);
 }
 
 void access_check(struct job *job)
@@ -111,7 +112,7 @@ void access_print(struct job *job)
         return;
     puts("Grants needed\n");
     ks_each(use, &uses) {
-        const char *line = dialect_of(&job->plan)->access->explain(&job->c, &job->plan, use);
+        const char *line = tool_of(job->plan.target)->access->explain(&job->c, &job->plan, use);
         printf("  %s\n", ks_printable(&job->c.arena, line));
     }
     putchar('\n');

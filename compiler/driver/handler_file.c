@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "compiler/cli/files.h"
+#include "compiler/driver/files.h"
 #include "compiler/emit/emit.h"
-#include "compiler/targets/handler/handler.h"
+#include "compiler/targets/tool.h"
 #include "runtime/base/bom.h"
 
 const struct handler_source *handler_file_read(struct job *job)
@@ -24,7 +24,7 @@ const struct handler_source *handler_file_read(struct job *job)
     }
 
     /* The fresh header comes first, so that its guard shuts out a stale copy beside the file. */
-    const char *header = handler_header(c, &job->plan);
+    const char *header = tool_of(job->plan.target)->handler->header(c, &job->plan);
     struct handler_source source = {
         .path = path,
         .code = ks_format(&c->arena, "%s#line 1 %s\n%s", header,

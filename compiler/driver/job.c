@@ -6,20 +6,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/cli/files.h"
+#include "compiler/check/spec_read.h"
+#include "compiler/driver/files.h"
 #include "compiler/driver/handler_file.h"
-#include "compiler/driver/vet.h"
+#include "compiler/driver/settings_check.h"
 #include "compiler/driver/zone_file.h"
 #include "compiler/sample/expectation.h"
 #include "compiler/transforms/transform.h"
 #include "runtime/base/buffer.h"
-
-struct job job_new(const struct arguments *arguments, const char *path)
-{
-    return (struct job){.path = path,
-                        .with_target = arguments_get(arguments, "--target"),
-                        .offline = arguments_get(arguments, "--offline")};
-}
 
 bool job_ok(struct job *job, enum ks_status status)
 {
@@ -75,7 +69,7 @@ static bool read_spec(struct job *job)
     job->plan.spec = spec_read(c, file);
     if (job->plan.spec) {
         job->settings = settings_in_place(job);
-        vet_settings(c, job->plan.spec);
+        settings_check(c, job->plan.spec);
         c->time_zone = zone_file_read(c, job->plan.spec);
     }
     if (job->plan.spec && job->for_a_binary)

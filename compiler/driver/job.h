@@ -1,10 +1,10 @@
 /* One spec on its way through the compiler: the I/O that plan_shape and plan_bind leave out. */
 #pragma once
 
-#include "compiler/cli/command.h"
 #include "compiler/lock/lock.h"
 #include "compiler/plan/plan.h"
 #include "runtime/base/settings.h"
+#include "runtime/base/status.h"
 #include "runtime/registry/registry.h"
 
 /* A version that is not registered yet. */
@@ -42,9 +42,6 @@ struct job {
     enum ks_status status;
     struct ks_error error;
 };
-
-/* A job for the spec, with the flags that commands share: --target and --offline. */
-struct job job_new(const struct arguments *arguments, const char *path);
 
 /* Reads, shapes and binds. Returns whether there is a plan. */
 bool job_compile(struct job *job);

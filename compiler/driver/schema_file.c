@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "compiler/cli/files.h"
+#include "compiler/driver/files.h"
 #include "compiler/formats/format.h"
 #include "runtime/base/map.h"
 #include "runtime/registry/registry.h"

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "compiler/cli/files.h"
 #include "compiler/driver/answers.h"
+#include "compiler/driver/files.h"
 #include "compiler/driver/records.h"
 #include "compiler/driver/schema_file.h"
 #include "compiler/formats/format.h"

@@ -1,12 +1,8 @@
-/* Asks the registry whether it would take the schemas that a Kafka sink derives, and whether
+/* Asks the registry whether it would take the schemas that a sink derives, and whether
  * the keys that the sink copies have schemas. */
-#include <string.h>
-
 #include "compiler/driver/answers.h"
 #include "compiler/driver/job.h"
-#include "compiler/targets/kafka/framed_key.h"
-#include "compiler/targets/target.h"
-#include "runtime/abi/kafka.h"
+#include "compiler/targets/tool.h"
 #include "runtime/registry/subject.h"
 
 static bool check_subject(struct job *job, const char *topic, const struct column *column)
@@ -25,11 +21,11 @@ static bool check_subject(struct job *job, const char *topic, const struct colum
     return true;
 }
 
-static bool check_topic(struct job *job, const struct table *table)
+static bool check_topic(struct job *job, const struct subjects *subjects, const struct table *table)
 {
     const char *schema, *topic;
     ks_each(column, &table->columns) {
-        if ((*column)->wire != KS_KAFKA_AVRO)
+        if (!subjects->has_schema(*column))
             continue;
         if (!job_table_name(job, table, &schema, &topic))
             diag_warning(&job->c, spec_span(job->plan.spec, "sink.topic"), DIAG_TABLE_UNKNOWN,
@@ -41,21 +37,11 @@ static bool check_topic(struct job *job, const struct table *table)
     return true;
 }
 
-static bool keeps_keys(const struct plan *plan)
-{
-    ks_each(table, &plan->tables)
-        ks_each(column, &(*table)->columns)
-            if ((*column)->wire == KS_KAFKA_KEPT && strcmp((*column)->name, "key") == 0)
-                return true;
-    return false;
-}
-
 /* The spec does not say what the keys are, but the source's registry may. */
-static bool check_kept_keys(struct job *job)
+static bool check_kept_keys(struct job *job, const struct subjects *subjects)
 {
     const struct spec *spec = job->plan.spec;
-    if (!framed_key_is_possible(spec) || !spec->source.registry.url.value ||
-        !keeps_keys(&job->plan))
+    if (!spec->source.registry.url.value || !subjects->needs_unframed_keys(&job->plan))
         return true;
     ks_each(stream, &job->plan.streams) {
         struct ks_schemas versions = {0};
@@ -65,16 +51,17 @@ static bool check_kept_keys(struct job *job)
                              &versions))
             return false;
         if (versions.count)
-            framed_key_report(&job->c, spec);
+            subjects->refuse_framed_keys(&job->c, spec);
     }
     return true;
 }
 
 void job_check_subjects(struct job *job)
 {
-    if (job->offline || strcmp(job->plan.target->name, "kafka") != 0 || !check_kept_keys(job))
+    const struct subjects *subjects = tool_of(job->plan.target)->subjects;
+    if (job->offline || !subjects || !check_kept_keys(job, subjects))
         return;
     ks_each(table, &job->plan.tables)
-        if (!check_topic(job, *table))
+        if (!check_topic(job, subjects, *table))
             return;
 }

@@ -3,8 +3,8 @@
 
 #include "compiler/driver/access.h"
 #include "compiler/driver/answers.h"
-#include "compiler/driver/dialects.h"
 #include "compiler/plan/names.h"
+#include "compiler/targets/tool.h"
 #include "runtime/catalogue/identifier.h"
 #include "runtime/sql/own_tables.h"
 
@@ -47,7 +47,7 @@ static bool ask_database(struct job *job, struct ks_sink *sink, const struct tab
 {
     const char *schema, *name;
     struct lock_entry answer = {.key = job_table_key(job, table)};
-    const struct ks_table_ops *ops = dialect_of(&job->plan)->sink->tables;
+    const struct ks_table_ops *ops = tool_of(job->plan.target)->sink->tables;
     if (!job_ok(job, resolve_name(job, table, &schema, &name)) ||
         !job_ok(job, ops->describe(sink, schema, name, &job->c.arena, &answer.table, &job->error)))
         return false;
@@ -60,7 +60,7 @@ static bool check_qualifier(struct job *job, struct ks_sink *sink, const struct 
     struct ks_settings settings = job_settings(job);
     const char *name,
         *qualifier = ks_resolve_qualifier(&settings, table->unquoted, table->schema, &name);
-    const struct ks_table_ops *ops = dialect_of(&job->plan)->sink->tables;
+    const struct ks_table_ops *ops = tool_of(job->plan.target)->sink->tables;
     bool exists = false;
     if (qualifier && !job_ok(job, ops->has_schema(sink, qualifier, &exists, &job->error)))
         return false;
@@ -103,13 +103,14 @@ static bool find_table(struct job *job, struct ks_sink *sink, struct table *tabl
 
 bool job_find_tables(struct job *job)
 {
-    const struct ks_sink_kind *kind = dialect_of(&job->plan)->sink;
+    const struct ks_sink_kind *kind = tool_of(job->plan.target)->sink;
     const struct spec *spec = job->plan.spec;
-    if (kind->adopt) /* its table is the handler, which this plan is to shape */
+    if (job->plan.target->takes &
+        TAKES_HANDLER) /* its table is the handler, which this plan is to shape */
         return true;
     struct ks_sink *sink = job->offline ? NULL : kind->open(job->settings, spec->name.value);
     bool ok = !sink || job_ok(job, kind->connect(sink, &job->error));
-    if (kind->tables)
+    if (job->plan.target->has_tables)
         ks_each(table, &job->plan.tables)
             ok = ok && find_table(job, sink, *table);
     if (sink) {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/cli/files.h"
+#include "compiler/driver/files.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/binary.h"
 

@@ -8,8 +8,7 @@
 #include "compiler/formats/format.h"
 #include "compiler/sample/expectation.h"
 #include "compiler/spec/spec.h"
-#include "compiler/targets/target.h"
-#include "compiler/targets/tile38/template.h"
+#include "compiler/targets/targets.h"
 #include "compiler/transforms/transform.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/quantity.h"
@@ -174,11 +173,23 @@ static const struct {
     {"expect", "write", expectation_options},
 };
 
+/* An entry of sink.commands, for any target that takes them. */
+static json_t *command(struct compilation *c)
+{
+    json_t *schema = NULL;
+    for (const struct target *const *target = all_targets; *target; target++) {
+        if (!((*target)->takes & TAKES_COMMANDS))
+            continue;
+        json_t *entry = section(c, (*target)->command_options, false);
+        schema = schema ? either(schema, entry) : entry;
+    }
+    return schema;
+}
+
 static json_t *node(struct compilation *c, const struct option *option)
 {
     if (strcmp(option->name, "commands") == 0)
-        return json_pack("{s:s, s:o}", "type", "object", "additionalProperties",
-                         section(c, template_options, false));
+        return json_pack("{s:s, s:o}", "type", "object", "additionalProperties", command(c));
     for (size_t i = 0; i < KS_COUNT(lists); i++) {
         if (strcmp(option->name, lists[i].option) != 0)
             continue;
@@ -255,21 +266,21 @@ static void add_option(struct compilation *c, json_t *schema, const struct optio
     if (others.count)
         json_object_set(json_object_get(schema, "patternProperties"),
                         ks_format(&c->arena, "^(%s)$", ks_join(&c->arena, &others, "|")), property);
-    if (option->flags & OPTION_REQUIRED && !option->dialects)
+    if (option->flags & OPTION_REQUIRED && !option->group)
         add_rule(schema, requiring(&names));
 }
 
-static json_t *dialect_rule(const struct option *table, const char *dialect)
+static json_t *dialect_rule(const struct option *table, const struct target *target)
 {
     json_t *needed = json_array(), *refused = json_object();
     for (const struct option *option = table; option->name; option++) {
-        if (option->dialects && !option_is_for(option, dialect))
+        if (!option_is_for(option, target->takes))
             json_object_set_new(refused, option->name, json_false());
-        else if (option->dialects && option->flags & OPTION_REQUIRED)
+        else if (option->group && option->flags & OPTION_REQUIRED)
             json_array_append_new(needed, json_string(option->name));
     }
     return json_pack("{s:{s:{s:{s:s}}, s:[s]}, s:{s:o, s:o}}", "if", "properties", "dialect",
-                     "const", dialect, "required", "dialect", "then", "required", needed,
+                     "const", target->name, "required", "dialect", "then", "required", needed,
                      "properties", refused);
 }
 
@@ -279,11 +290,9 @@ static json_t *mapping(struct compilation *c, const struct option *table)
                                "patternProperties", "additionalProperties", false);
     for (const struct option *option = table; option->name; option++)
         add_option(c, schema, table, option);
-    if (option_find(table, "dialect")) {
-        struct ks_strings dialects = target_names(c);
-        ks_each(dialect, &dialects)
-            add_rule(schema, dialect_rule(table, *dialect));
-    }
+    if (option_find(table, "dialect"))
+        for (const struct target *const *target = all_targets; *target; target++)
+            add_rule(schema, dialect_rule(table, *target));
     return schema;
 }
 

@@ -2,6 +2,6 @@
  * what they know: names, shapes and ranges, but nothing that takes a schema or a table. */
 #pragma once
 
-#include "compiler/compilation.h"
+#include "compiler/diag/compilation.h"
 
 const char *spec_schema_print(struct compilation *c);

@@ -2,7 +2,7 @@
 #include "compiler/expr/cast.h"
 
 #include "compiler/expr/fold.h"
-#include "compiler/zone/zoning.h"
+#include "compiler/expr/zoning.h"
 
 struct cast {
     struct compilation *c;

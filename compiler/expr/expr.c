@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compiler/expr/abridged.h"
-#include "compiler/zone/zoning.h"
+#include "compiler/expr/zoning.h"
 
 struct expr *expr_new(struct compilation *c, enum expr_kind kind, const struct type *type)
 {

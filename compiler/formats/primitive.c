@@ -4,7 +4,7 @@
 
 #include "compiler/emit/decoder.h"
 #include "compiler/formats/format.h"
-#include "compiler/sample/sample.h"
+#include "compiler/formats/sample.h"
 #include "runtime/base/buffer.h"
 
 /* Each is named after its type. */

@@ -2,7 +2,7 @@
  * compiled without them. It holds no address and no credential. */
 #pragma once
 
-#include "compiler/compilation.h"
+#include "compiler/diag/compilation.h"
 #include "runtime/catalogue/catalogue.h"
 #include "runtime/registry/registry.h"
 

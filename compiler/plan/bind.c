@@ -241,7 +241,7 @@ static void bind_table(struct compilation *c, const struct plan *plan, struct ta
 
 bool plan_bind(struct compilation *c, struct plan *plan)
 {
-    if (plan->target->lower) {
+    if (!plan->target->has_tables) {
         if (plan->target->finish)
             plan->target->finish(c, plan);
         return !diag_error_count(c);

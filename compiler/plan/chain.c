@@ -208,13 +208,13 @@ static void note_reach(struct lowering *l, size_t index, enum reach reach)
 
 static const struct step *lower_write(struct lowering *l, struct record record)
 {
+    const struct target *target = l->plan->target;
     if (record.is_mark)
         return hiding_check(l, &record, lower_mark(l, record));
     /* Its fields were only for conditions to read. */
-    if (record.is_truncate || (record.is_implied && lower_is_for(l, "c")))
+    if (record.is_truncate || (record.is_implied && target->deletes_with_value))
         record.value = expr_null(l->c, type_of(TYPE_NULL));
-    const struct target *target = l->plan->target;
-    const struct step *step = (target->lower ? target->lower : lower_row)(l, &record);
+    const struct step *step = (target->has_tables ? lower_row : target->lower)(l, &record);
     return refuse_unrelated(l, &record, hiding_check(l, &record, step));
 }
 

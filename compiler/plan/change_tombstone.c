@@ -138,7 +138,7 @@ static const struct step *lower_as_delete(struct lowering *l, const struct delet
 /* Before any value has shown its schema, only a delete by the key as it stands is sure to fit. */
 static const char *obstacle_without_schema(struct lowering *l, const struct debezium *options)
 {
-    bool is_plain = options->deletes.value == DELETES_DELETE && !lower_is_for(l, "tile38");
+    bool is_plain = options->deletes.value == DELETES_DELETE && !l->plan->target->deletes_by_fields;
     ks_each(entry, &options->add_fields)
         is_plain &= !debezium_names_table(entry->value);
     ks_each(transform, &l->transforms)
@@ -146,7 +146,7 @@ static const char *obstacle_without_schema(struct lowering *l, const struct debe
     ks_each(route, &l->routes) {
         const struct spec_route *given = route->spec;
         is_plain &= !given->record.count;
-        if (l->plan->target->lower || l->plan->spec->sink.keys_from.value == KEYS_FROM_KEY ||
+        if (!l->plan->target->has_tables || l->plan->spec->sink.keys_from.value == KEYS_FROM_KEY ||
             given->drop.value)
             continue;
         const struct texts *keys = given->delete_keys.count ? &given->delete_keys : &given->keys;

@@ -54,7 +54,7 @@ static const struct step *departure_by_new_row(struct lowering *l, const struct 
     const struct expr *applies = expr_boolean(c, true);
     if (deletion->basis == BY_GUESS)
         applies = expr_and(c, event_may_be_update(event), expr_not(c, event_has_before(event)));
-    else if (lower_is_for(l, "kafka") || lower_is_for(l, "c"))
+    else if (l->plan->target->shows_every_write)
         applies = event_may_be_update(event);
     return only_if(c, applies, lower_departure(l, row, former));
 }

@@ -9,11 +9,11 @@
 static bool follows_deletes(const struct lowering *l)
 {
     struct number compacted = l->plan->spec->source.compacted;
-    if (compacted.node ? !compacted.value : lower_is_for(l, "kafka") || lower_is_for(l, "c"))
+    if (compacted.node ? !compacted.value : l->plan->target->shows_every_write)
         return false;
     ks_each(route, &l->routes) {
         enum ks_op mode = (enum ks_op)route->spec->mode.value;
-        bool replaces = l->plan->target->lower || mode == KS_UPSERT || mode == KS_UPDATE;
+        bool replaces = !l->plan->target->has_tables || mode == KS_UPSERT || mode == KS_UPDATE;
         if (replaces && route->spec->tombstones == TOMBSTONES_DELETE)
             return true;
     }

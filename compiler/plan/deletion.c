@@ -25,7 +25,7 @@ static bool differs_by_event(const struct event *event, const struct expr *leaf)
 static struct exprs reads_of_place(struct lowering *l, const struct write *write)
 {
     struct exprs values = write_identity(l, write), leaves = {0};
-    if (write_goes_by_topic(write) && !l->plan->target->lower)
+    if (write_goes_by_topic(write) && l->plan->target->has_tables)
         ks_push(&l->c->arena, &values, write->topic);
     ks_each(value, &values) {
         struct exprs more = expr_reads(l->c, *value);
@@ -52,7 +52,7 @@ static bool marks_in_place(struct lowering *l, const struct event *event, const 
     size_t replaced = 0;
     ks_each(write, &outline.writes)
         replaced += is_replaced(l, event, *write);
-    if (replaced == outline.writes.count && !l->plan->target->lower)
+    if (replaced == outline.writes.count && l->plan->target->has_tables)
         return true;
 
     struct record former = event_removal(event, event->after);

@@ -46,9 +46,8 @@ static const struct expr *same_place(const struct departure *d, const struct wri
 {
     struct lowering *l = d->l;
     struct exprs keys = write_identity(l, write), removed = write_identity(l, removal);
-    /* A handler has one table, and tells its routes apart itself. */
     if (write->table != removal->table || keys.count != removed.count ||
-        (lower_is_for(l, "c") && write->route != removal->route))
+        (l->plan->target->separates_routes && write->route != removal->route))
         return d->no;
 
     const struct expr *same =
@@ -96,7 +95,7 @@ static bool names_keys_alone(const struct spec_route *route)
 static bool holds_one_version(const struct lowering *l, const struct write *removal)
 {
     const struct spec_route *route = removal->route->spec;
-    if (l->plan->target->lower)
+    if (!l->plan->target->has_tables)
         return removal->op == KS_DELETE;
     return (removal->op == KS_DELETE || removal->op == KS_UPDATE) && names_keys_alone(route) &&
            (route->mode.value == KS_UPSERT || route->mode.value == KS_UPDATE);

@@ -202,7 +202,7 @@ static void find_copies(struct lowering *l, struct hidden *hidden, const struct 
 
 static bool writes_key(const struct lowering *l)
 {
-    return l->plan->target->lower || l->plan->spec->sink.keys_from.value == KEYS_FROM_KEY;
+    return !l->plan->target->has_tables || l->plan->spec->sink.keys_from.value == KEYS_FROM_KEY;
 }
 
 static bool is_in_value(const struct hidden *hidden)

@@ -6,7 +6,7 @@
 
 #include "compiler/expr/abridged.h"
 #include "compiler/expr/cast.h"
-#include "compiler/zone/zoning.h"
+#include "compiler/expr/zoning.h"
 
 /* One place in the key, as each version has it. */
 struct place {

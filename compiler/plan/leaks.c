@@ -7,8 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "runtime/targets/kafka/row.h"
-
 /* One thing that a write hands to its target. */
 struct output {
     const char *what; /* for messages */
@@ -51,26 +49,21 @@ static bool is_in_header(const struct inspection *in, const char *place)
 
 /* Outputs. */
 
-static bool writes_messages(const struct inspection *in)
-{
-    return strcmp(in->l->plan->target->name, "kafka") == 0;
-}
-
 static struct output output_of(const struct inspection *in, const struct write *write, size_t index)
 {
+    const struct target *target = in->l->plan->target;
     const struct cell *cell = &write->cells.items[index];
     const char *name = cell->column->name, *payload = in->l->plan->spec->sink.payload.value;
     struct output output = {.what = "the sink's arguments", .value = cell->value};
-    if (!in->l->plan->target->lower) {
+    if (target->has_tables) {
         output.what = ks_format(&in->c->arena, "column \"%s\"", name);
         output.key_field = index < write->key_count ? cell->column->field : NULL;
         output.is_payload = in->l->decoded && payload && strcmp(cell->column->field, payload) == 0;
-    } else if (writes_messages(in)) {
-        output.what = index < KS_KAFKA_HEADERS ? ks_format(&in->c->arena, "the message's %s", name)
-                                               : ks_format(&in->c->arena, "header \"%s\"", name);
-        if (index == KS_KAFKA_KEY) /* also where its bytes are copied unread */
-            output.value = in->record->key;
     }
+    if (target->cell_label)
+        output.what = target->cell_label(in->c, write, index);
+    if (target->forwards_record && index == target->key_start)
+        output.value = in->record->key;
     return output;
 }
 
@@ -170,7 +163,7 @@ static const char *way_to_hash_key(const struct inspection *in, const struct ing
                      "hash it in the key too, with `- {sql: \"SELECT %s" KEYED_HASH
                      " AS %s\", part: key}`%s",
                      has_fields ? "*, " : "", field, name,
-                     writes_messages(in) && !in->l->plan->spec->sink.key.node
+                     in->l->plan->target->forwards_record && !in->l->plan->spec->sink.key.node
                          ? ", and say how the key is written, as in `sink.key: json`"
                          : "");
 }
@@ -288,14 +281,14 @@ static void read_copied_key(struct inspection *in)
     const struct expr *key = in->l->key;
     bool has_versions =
         key->type->kind == TYPE_STRUCT && !in->l->plan->spec->source.key.fields.count;
-    if (writes_messages(in) && in->record->key == key && has_versions)
+    if (in->l->plan->target->forwards_record && in->record->key == key && has_versions)
         guard(in, "$key",
               expr_if(c, expr_is_null(c, key), expr_boolean(c, false), expr_boolean(c, false)), "");
 }
 
 static void check_kept_header(const struct inspection *in, const struct hidden *hidden)
 {
-    if (!writes_messages(in) || !place_holds("$headers", hidden->place))
+    if (!in->l->plan->target->forwards_record || !place_holds("$headers", hidden->place))
         return;
     const char *name = hidden->place + strlen("$headers.");
     ks_each(edit, &in->record->header_edits)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compiler/expr/record.h"
-#include "compiler/targets/target.h"
+#include "compiler/plan/target.h"
 #include "compiler/transforms/transform.h"
 
 struct extract {
@@ -56,11 +56,6 @@ struct lowering {
     int forks;
     struct ks_map depths; /* of the nodes that transforms have made */
 };
-
-static inline bool lower_is_for(const struct lowering *l, const char *dialect)
-{
-    return strcmp(l->plan->target->name, dialect) == 0;
-}
 
 /* arrival.c: takes a record as it comes, and as `debezium` unwraps it, to the routes. */
 const struct step *lower_value(struct lowering *l, const struct expr *value);

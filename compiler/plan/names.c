@@ -15,7 +15,7 @@ const char *names_unquoted(struct lowering *l, bool *is_quoted)
 {
     const char *written = l->route->spec->table.value, *at = written;
     *is_quoted = false;
-    if (l->plan->target->lower || *at != '"')
+    if (!l->plan->target->has_tables || *at != '"')
         return written;
 
     struct ks_buffer name = {0};
@@ -38,7 +38,7 @@ void names_check_written(struct lowering *l, const char *name)
 {
     static const char *const paths[] = {"$topic", "$key", "$value", "$headers", "$partition"};
     struct compilation *c = l->c;
-    if (l->plan->target->lower)
+    if (!l->plan->target->has_tables)
         return;
 
     for (size_t i = 0; i < KS_COUNT(paths); i++)
@@ -52,8 +52,8 @@ void names_check_written(struct lowering *l, const char *name)
 
     /* Other schemas are known only to the database. */
     const char *qualifier = ks_name_qualifier(&c->arena, name, l->route->spec->schema.value);
-    if (qualifier && strcmp(qualifier, "public") == 0 &&
-        strcmp(l->plan->target->name, "postgres") == 0)
+    const char *standard = l->plan->target->standard_schema;
+    if (qualifier && standard && strcmp(qualifier, standard) == 0)
         names_refuse_qualified(c, span_of(l, "table"), name);
 }
 

@@ -29,9 +29,9 @@ struct outline outline_of(struct compilation *c, const struct step *step)
 
 struct exprs write_identity(struct lowering *l, const struct write *write)
 {
-    /* A message's key follows its timestamp; an object's key and id follow the command. */
-    size_t first = l->plan->target->lower ? 1 : 0;
-    size_t count = lower_is_for(l, "kafka") ? 1 : lower_is_for(l, "tile38") ? 2 : write->key_count;
+    const struct target *target = l->plan->target;
+    size_t first = target->key_start;
+    size_t count = target->key_count ? target->key_count : write->key_count;
     struct exprs values = {0};
     for (size_t i = first; i < first + count && i < write->cells.count; i++)
         ks_push(&l->c->arena, &values, write->cells.items[i].value);

@@ -148,7 +148,7 @@ static bool writes_a_variable(struct compilation *c, const struct plan *plan)
 bool plan_shape(struct compilation *c, struct plan *plan)
 {
     const struct spec *spec = plan->spec;
-    plan->target = target_find(spec->sink.dialect.value);
+    plan->target = spec->target;
     plan->partial |= !knows_every_value(plan);
 
     struct lowering l = {.c = c,

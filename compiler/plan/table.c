@@ -124,7 +124,7 @@ bool table_is_named(const struct table *table, const char *name, const char *sch
 static void check_table_name(struct lowering *l, const char *name, const char *option)
 {
     const struct target *target = l->plan->target;
-    if (!name || target->lower || ks_has_variables(name) ||
+    if (!name || !target->has_tables || ks_has_variables(name) ||
         (*name && strlen(name) <= target->max_identifier))
         return;
     diag_help(l->c,
@@ -159,7 +159,7 @@ static void check_meaning(struct lowering *l, struct table *table, const char *n
                           const struct expr *topic)
 {
     const char *schema = l->route->spec->schema.value, *at_version = l->c->at_version;
-    if (l->plan->target->lower)
+    if (!l->plan->target->has_tables)
         return;
 
     l->c->at_version = NULL;

@@ -43,7 +43,7 @@ void truncate_check_tables(struct lowering *l, const struct event *event, const 
 {
     struct compilation *c = l->c;
     struct outline outline = outline_of(c, rows);
-    if (l->plan->target->lower)
+    if (!l->plan->target->has_tables)
         return;
     ks_each(write, &outline.writes) {
         const struct table *table = (*write)->table;

@@ -112,13 +112,12 @@ const struct expr *json_is_unrelated(struct compilation *c, const struct expr *v
     return is_unrelated(c, value, &unused);
 }
 
-/* A Tile38 command refuses each missing field by itself. */
 static bool stores_only_fields(const struct lowering *l)
 {
     const struct spec_sink *sink = &l->plan->spec->sink;
-    if (strcmp(l->plan->target->name, "kafka") == 0)
-        return sink->value.value == ENCODING_AVRO;
-    return !sink->payload.value && !sink->commands;
+    const struct target *target = l->plan->target;
+    return !sink->payload.value &&
+           (!target->stores_only_fields || target->stores_only_fields(sink));
 }
 
 const struct step *refuse_unrelated(struct lowering *l, const struct record *record,

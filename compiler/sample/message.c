@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "compiler/formats/format.h"
-#include "compiler/sample/sample.h"
+#include "compiler/formats/sample.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/binary.h"
 

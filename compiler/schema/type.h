@@ -2,7 +2,7 @@
  * built, except that a recursive struct gets its members after they can point back at it. */
 #pragma once
 
-#include "compiler/compilation.h"
+#include "compiler/diag/compilation.h"
 
 enum type_kind {
     TYPE_ERROR, /* already reported; fits anywhere, which silences follow-on errors */

@@ -2,7 +2,7 @@
  * A static binary, whose iconv knows no other encoding, holds its spec already converted. */
 #pragma once
 
-#include "compiler/compilation.h"
+#include "compiler/diag/compilation.h"
 
 /* The encoding that the source's byte order mark names, as iconv spells it; NULL for UTF-8's, or
  * for none. */

@@ -1,7 +1,7 @@
 /* A YAML or JSON document as a tree, with positions. Aliases and merge keys are resolved. */
 #pragma once
 
-#include "compiler/compilation.h"
+#include "compiler/diag/compilation.h"
 
 enum node_kind {
     NODE_NULL,

@@ -23,15 +23,9 @@ const struct option *option_find(const struct option *table, const char *name)
     return NULL;
 }
 
-bool option_is_for(const struct option *option, const char *dialect)
+bool option_is_for(const struct option *option, unsigned groups)
 {
-    for (const char *word = option->dialects; *word; word += *word == ' ') {
-        size_t size = strcspn(word, " ");
-        if (size == strlen(dialect) && strncmp(word, dialect, size) == 0)
-            return true;
-        word += size;
-    }
-    return false;
+    return !option->group || option->group & groups;
 }
 
 static const struct option *shorthand_of(const struct option *table)
@@ -123,7 +117,7 @@ static bool read_pair(struct section *s, const struct node_pair *pair)
 static bool read_left_out(struct section *s, const struct option *option, const struct node *node)
 {
     option_read(s->c, option, NULL, option->name, s->out);
-    if (!node || !(option->flags & OPTION_REQUIRED) || option->dialects)
+    if (!node || !(option->flags & OPTION_REQUIRED) || option->group)
         return true;
     if (!ks_map_find(&s->misspelled, option->name)) {
         struct diagnostic *d = diag_error(s->c, node_label(node), DIAG_MISSING_OPTION,

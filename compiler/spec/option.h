@@ -55,6 +55,18 @@ enum option_flag {
     OPTION_JOINS = 1024,   /* a text may be written as a list, whose items commas then join */
 };
 
+/* The options that only some targets take. Each target lists its groups. */
+enum option_group {
+    TAKES_SERVER = 1,   /* a URL and a password */
+    TAKES_TABLES = 2,   /* names, keys, modes and DDL */
+    TAKES_DELIVERY = 4, /* a choice between exactly once and at least once */
+    TAKES_EMPTY_AS_NULL = 8,
+    TAKES_HANDLER = 16,  /* a file of the user's C */
+    TAKES_COMMANDS = 32, /* a template for each topic */
+    TAKES_SOCKET = 64,   /* TLS, timeouts and TCP, where no URL holds them */
+    TAKES_TOPICS = 128,  /* a producer, its topic and its encodings */
+};
+
 /* A table ends with a row that has no name. */
 struct option {
     const char *name; /* may be written with dots for its underscores, as in Connect */
@@ -62,9 +74,9 @@ struct option {
     size_t offset;
     const char *help;
     unsigned flags;
-    const char *fallback; /* the default, as it would be written */
-    const char *alias;    /* an older name */
-    const char *dialects; /* those that take it, with spaces between; NULL for all */
+    const char *fallback;    /* the default, as it would be written */
+    const char *alias;       /* an older name */
+    enum option_group group; /* 0 for an option that every target takes */
     int64_t min, max;
     const char *const *choices; /* ends with NULL */
     const struct option *options;
@@ -84,8 +96,8 @@ struct option {
 /* NULL when the table has none of that name. */
 const struct option *option_find(const struct option *table, const char *name);
 
-/* Does that dialect take an option that names its `dialects`? */
-bool option_is_for(const struct option *option, const char *dialect);
+/* Is it an option of a target that takes these groups? */
+bool option_is_for(const struct option *option, unsigned groups);
 
 /* The parser of a flag, number, duration or size; NULL for other kinds. */
 const struct ks_quantity *option_quantity(const struct option *option);

@@ -1,165 +1,15 @@
-/* Reads a spec, and turns the options that the runtime reads into settings. */
+/* Finds where an option was written, and reports mistakes there. */
 #include "compiler/spec/spec.h"
 
-#include <ctype.h>
 #include <string.h>
 
-#include "compiler/spec/spec_check.h"
-#include "compiler/targets/target.h"
-#include "runtime/base/quantity.h"
-#include "runtime/base/settings.h"
 #include "runtime/base/variable.h"
 
-static void add(struct compilation *c, struct ks_properties *settings, const char *path,
-                const char *text)
-{
-    if (text)
-        ks_push(&c->arena, settings, {path, text});
-}
+#define TOPIC_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
-static void add_number(struct compilation *c, struct ks_properties *settings, const char *path,
-                       const struct option *option, const struct number *number)
-{
-    const struct ks_quantity *quantity = option_quantity(option);
-    if (!quantity) {
-        add(c, settings, path, option->choices[number->value]);
-    } else if (!number->node || !ks_has_variables(number->node->text)) {
-        add(c, settings, path, ks_quantity_print(&c->arena, quantity, number->value));
-    } else {
-        const char *range = ks_format(&c->arena, "%s:range", path);
-        add(c, settings, path, number->node->text);
-        add(c, settings, range, ks_quantity_print(&c->arena, quantity, option->min));
-        add(c, settings, range, ks_quantity_print(&c->arena, quantity, option->max));
-    }
-}
-
-/* The runtime expands every setting, so plain text has its ${ escaped again. */
-static const char *as_setting(const struct option *option, struct text text)
-{
-    return text.node && !(option->flags & OPTION_VARIABLES) && strstr(text.value, "${")
-               ? text.node->text
-               : text.value;
-}
-
-static void add_option(struct compilation *c, struct ks_properties *settings, const char *path,
-                       const struct option *option, const void *member)
-{
-    if (option->kind == OPTION_TEXT) {
-        add(c, settings, path, as_setting(option, *(const struct text *)member));
-    } else if (option->kind == OPTION_TEXTS) {
-        ks_each(item, (const struct texts *)member)
-            add(c, settings, path, as_setting(option, *item));
-    } else if (option->kind == OPTION_PAIRS) {
-        ks_each(pair, (const struct pairs *)member)
-            add(c, settings, ks_format(&c->arena, "%s.%s", path, pair->name.value),
-                as_setting(option, pair->value));
-    } else {
-        add_number(c, settings, path, option, member);
-    }
-}
-
-static void add_section(struct compilation *c, struct ks_properties *settings, const char *prefix,
-                        const struct option *table, const char *section, const char *dialect)
-{
-    for (const struct option *option = table; option->name; option++) {
-        if (option->dialects && !option_is_for(option, dialect))
-            continue;
-        const char *path = ks_format(&c->arena, "%s%s", prefix, option->name);
-        if (option->kind == OPTION_SECTION)
-            add_section(c, settings, ks_format(&c->arena, "%s.", path), option->options,
-                        section + option->offset, dialect);
-        else if (option->flags & OPTION_RUNTIME)
-            add_option(c, settings, path, option, section + option->offset);
-    }
-}
-
-static const struct ks_setting *settings_of(struct compilation *c, const struct spec *spec)
-{
-    struct ks_properties settings = {0};
-    add_section(c, &settings, "", spec_options, (const char *)spec, spec->sink.dialect.value);
-    if (!spec->source.group.node)
-        add(c, &settings, KS_DEFAULT_GROUP, "true");
-    ks_push(&c->arena, &settings, {0});
-    return settings.items;
-}
-
-static void to_lower_case(struct compilation *c, struct text *text)
-{
-    if (!text->value)
-        return;
-    char *lower = ks_strdup(&c->arena, text->value);
-    for (char *at = lower; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    text->value = lower;
-}
-
-static const char *stem_of(struct compilation *c, const char *path)
-{
-    const char *name = basename(path);
-    const char *dot = strrchr(name, '.');
-    return dot && dot > name ? ks_strndup(&c->arena, name, (size_t)(dot - name)) : name;
-}
-
-static void fill_in(struct compilation *c, struct spec *spec)
-{
-    if (!spec->name.value)
-        spec->name.value = stem_of(c, spec->file->path);
-    else if (strchr(spec->name.value, '/'))
-        diag_error(c, spec->name.node->span, DIAG_OPTION_VALUE, "a name cannot hold \"/\"")->help =
-            "it also names the binary; to put that elsewhere, use `kspec build -o`";
-    if (!spec->source.group.value)
-        spec->source.group.value = ks_format(&c->arena, "kspec-%s", spec->name.value);
-    to_lower_case(c, &spec->source.key.format);
-    to_lower_case(c, &spec->source.value.format);
-    to_lower_case(c, &spec->sink.dialect);
-    const struct target *target =
-        spec->sink.dialect.value ? target_find(spec->sink.dialect.value) : NULL;
-    if (target && !spec->sink.tombstones.node)
-        spec->sink.tombstones.value = target->tombstones;
-
-    int64_t wanted;
-    if (spec->sink.payload.value && ks_quantity_parse(&ks_flag, spec->sink.payload.value, &wanted))
-        spec->sink.payload.value = wanted ? "event" : NULL;
-}
-
-/* A section with a mistake of its own is not checked further: that would only add noise. Reading
- * it again tells, and repeats no diagnostic. */
-static bool is_sound(struct compilation *c, const struct spec *spec, const char *name)
-{
-    const struct node *node = node_get(spec->root, name);
-    struct spec scratch = {0};
-    return node && option_read(c, option_find(spec_options, name), node, name, &scratch);
-}
-
-const struct spec *spec_read(struct compilation *c, const struct source *file)
-{
-    size_t errors = diag_error_count(c);
-    struct spec *spec = ks_new(&c->arena, struct spec);
-    spec->root = node_from_yaml(c, file);
-    if (!spec->root)
-        return NULL;
-    spec->file = spec->root->span.source;
-
-    bool ok = options_read(c, spec_options, spec->root, "", spec);
-    fill_in(c, spec);
-    ks_each(part, &spec->untranslated)
-        diag_error(c, part->node->span, DIAG_UNSETTLED,
-                   "the spec does not yet do all that its connector did")
-            ->help = "add this part to the spec, or decide to do without it; then remove this item";
-    spec_read_routes(c, spec);
-    if (is_sound(c, spec, "source"))
-        spec_check_source(c, spec);
-    if (is_sound(c, spec, "sink"))
-        spec_check_sink(c, spec);
-    if (is_sound(c, spec, "errors"))
-        spec_check_errors(c, spec);
-    if (is_sound(c, spec, "runtime"))
-        spec_check_runtime(c, spec);
-    if (!ok || diag_error_count(c) > errors)
-        return NULL;
-    spec->settings = settings_of(c, spec);
-    return spec;
-}
+enum {
+    LONGEST_TOPIC = 249
+};
 
 /* The value of an option, however its name was spelled. */
 static const struct node *value_of(const struct node *map, const struct option *table,
@@ -193,4 +43,24 @@ struct span spec_span(const struct spec *spec, const char *path)
         path += size + (path[size] == '.');
     }
     return node->kind == NODE_SCALAR ? node->span : node_label(node);
+}
+
+void spec_refuse(struct compilation *c, const struct spec *spec, const char *path,
+                 enum diag_code code, const char *message, const char *help)
+{
+    diag_error(c, spec_span(spec, path), code, "%s", message)->help = help;
+}
+
+void spec_check_topic(struct compilation *c, struct text topic)
+{
+    size_t size = strlen(topic.value);
+    if (ks_has_variables(topic.value) ||
+        (strspn(topic.value, TOPIC_CHARACTERS) == size && size <= LONGEST_TOPIC))
+        return;
+    struct diagnostic *d = diag_error(c, topic.node->span, DIAG_OPTION_VALUE,
+                                      "no topic can be named \"%s\"", topic.value);
+    diag_help(c, d, "a name has up to %d letters, digits, \".\", \"_\" and \"-\"%s", LONGEST_TOPIC,
+              strpbrk(topic.value, "*^+")
+                  ? "; a pattern goes in source.topics_regex, where \".*\" stands for any text"
+                  : "");
 }

@@ -78,7 +78,7 @@ struct spec_tls {
 };
 
 struct spec_sink {
-    struct text dialect; /* in lower case, and known to target_find */
+    struct text dialect; /* in lower case */
     struct text url, user, password;
     struct text table, schema;
     struct number identifiers;
@@ -171,13 +171,14 @@ struct spec {
     const struct node *tests;
     struct texts untranslated;
 
+    const struct target *target;       /* the one that sink.dialect names */
     const struct ks_setting *settings; /* see runtime/base/settings.h */
 };
 
 extern const struct option route_options[], spec_options[];
 
-/* Reports every mistake that it can. Returns NULL when there was one. */
-const struct spec *spec_read(struct compilation *c, const struct source *file);
+/* Fills in route_list. */
+void spec_read_routes(struct compilation *c, struct spec *spec);
 
 /* The place of an option, as "sink.mode"; of its nearest section when it was left out. */
 struct span spec_span(const struct spec *spec, const char *path);
@@ -185,6 +186,13 @@ struct span spec_span(const struct spec *spec, const char *path);
 /* The place of a route's option: its own, or the sink's that it inherits. */
 struct span spec_route_span(const struct spec *spec, const struct spec_route *route,
                             const char *option);
+
+/* Reports an error at the option that `path` names. */
+void spec_refuse(struct compilation *c, const struct spec *spec, const char *path,
+                 enum diag_code code, const char *message, const char *help);
+
+/* Reports a name that no topic can have. */
+void spec_check_topic(struct compilation *c, struct text topic);
 
 /* Reports each password or token that is written out, which a binary would then hold. */
 void spec_refuse_secrets(struct compilation *c, const struct spec *spec);

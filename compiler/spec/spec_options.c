@@ -4,11 +4,11 @@
 #define MIB (INT64_C(1) << 20)
 #define MINUTE INT64_C(60000)
 
-#define SQL .dialects = "postgres oracle netezza"
-#define TILE38 .dialects = "tile38"
-#define KAFKA .dialects = "kafka"
+#define SERVER .group = TAKES_SERVER
+#define SQL .group = TAKES_TABLES
+#define SOCKET .group = TAKES_SOCKET
+#define TOPICS .group = TAKES_TOPICS
 #define ENCODINGS OPTION_CHOICES("avro", "json", "string", "bytes")
-#define SERVERS .dialects = "postgres oracle netezza tile38"
 
 enum {
     SETTING = OPTION_RUNTIME,
@@ -97,9 +97,9 @@ static const struct option sink_options[] = {
     {OPTION(spec_sink, dialect, TEXT, "the kind of sink, such as postgres"),
      .flags = SETTING | OPTION_REQUIRED},
     {OPTION(spec_sink, url, TEXT, "the server: a libpq URI, an ODBC string, or tile38://host:port"),
-     SERVERS, .flags = VARIABLE | OPTION_REQUIRED},
+     SERVER, .flags = VARIABLE | OPTION_REQUIRED},
     {OPTION(spec_sink, user, TEXT, "the user, in place of the URL's"), SQL, .flags = CREDENTIAL},
-    {OPTION(spec_sink, password, TEXT, "the password, in place of the URL's"), SERVERS,
+    {OPTION(spec_sink, password, TEXT, "the password, in place of the URL's"), SERVER,
      .flags = CREDENTIAL | OPTION_SECRET},
     {OPTION(spec_sink, table, TEXT, "the table's name, as one identifier"), SQL,
      .flags = VARIABLE | OPTION_PER_TOPIC, .fallback = "${topic}"},
@@ -131,7 +131,7 @@ static const struct option sink_options[] = {
     {OPTION(spec_sink, allow_missing, FLAG, "whether a route may leave out another's column"), SQL,
      .fallback = "false"},
     {OPTION(spec_sink, empty_as_null, FLAG, "whether empty text and bytes may become NULL"),
-     .dialects = "oracle", .fallback = "false"},
+     .group = TAKES_EMPTY_AS_NULL, .fallback = "false"},
     {OPTION(spec_sink, indexing, SECTION, "how a new table is partitioned and indexed"), SQL,
      .options = indexing_options},
     {OPTION(spec_sink, coordinates, FLAG,
@@ -139,44 +139,44 @@ static const struct option sink_options[] = {
      SQL, .flags = SETTING, .fallback = "false"},
     {OPTION(spec_sink, time_zone, TEXT, "the IANA zone of times that have none")},
     {OPTION(spec_sink, delivery, CHOICE, "whether offsets are stored with the rows"),
-     .dialects = "postgres oracle netezza kafka", .flags = SETTING, .fallback = "exactly_once",
+     .group = TAKES_DELIVERY, .flags = SETTING, .fallback = "exactly_once",
      OPTION_CHOICES("exactly_once", "at_least_once")},
 
     {OPTION(spec_sink, handler, TEXT, "the C file whose functions receive each record"),
-     .dialects = "c", .flags = OPTION_REQUIRED},
+     .group = TAKES_HANDLER, .flags = OPTION_REQUIRED},
 
-    {OPTION(spec_sink, commands, NODE, "a SET template for each topic"), TILE38,
+    {OPTION(spec_sink, commands, NODE, "a SET template for each topic"), .group = TAKES_COMMANDS,
      .flags = OPTION_REQUIRED},
-    {OPTION(spec_sink, tls, SECTION, "the certificates for a tile38s:// URL"), TILE38,
+    {OPTION(spec_sink, tls, SECTION, "the certificates for a tile38s:// URL"), SOCKET,
      .options = tls_options},
-    {OPTION(spec_sink, connect_timeout, DURATION, "how long connecting may take"), TILE38,
+    {OPTION(spec_sink, connect_timeout, DURATION, "how long connecting may take"), SOCKET,
      .flags = VARIABLE, .fallback = "10s", .min = 1, .max = 60 * MINUTE},
-    {OPTION(spec_sink, flush_timeout, DURATION, "how long a reply may take"), TILE38,
+    {OPTION(spec_sink, flush_timeout, DURATION, "how long a reply may take"), SOCKET,
      .flags = VARIABLE, .fallback = "30s", .min = 1, .max = 60 * MINUTE},
-    {OPTION(spec_sink, keep_alive, FLAG, "whether TCP probes an idle connection"), TILE38,
+    {OPTION(spec_sink, keep_alive, FLAG, "whether TCP probes an idle connection"), SOCKET,
      .flags = SETTING, .fallback = "true"},
-    {OPTION(spec_sink, no_delay, FLAG, "whether TCP sends small writes at once"), TILE38,
+    {OPTION(spec_sink, no_delay, FLAG, "whether TCP sends small writes at once"), SOCKET,
      .flags = SETTING, .fallback = "true"},
 
-    {OPTION(spec_sink, topic, TEXT, "the topic to write"), KAFKA,
+    {OPTION(spec_sink, topic, TEXT, "the topic to write"), TOPICS,
      .flags = VARIABLE | OPTION_PER_TOPIC, .fallback = "${topic}"},
-    {OPTION(spec_sink, value, CHOICE, "how values are written"), KAFKA, .flags = OPTION_REQUIRED,
+    {OPTION(spec_sink, value, CHOICE, "how values are written"), TOPICS, .flags = OPTION_REQUIRED,
      ENCODINGS},
-    {OPTION(spec_sink, key, CHOICE, "how keys are written; by default their bytes are kept"), KAFKA,
-     ENCODINGS},
-    {OPTION(spec_sink, record, TEXT, "the Avro value's full name; by default the input's"), KAFKA},
+    {OPTION(spec_sink, key, CHOICE, "how keys are written; by default their bytes are kept"),
+     TOPICS, ENCODINGS},
+    {OPTION(spec_sink, record, TEXT, "the Avro value's full name; by default the input's"), TOPICS},
     {.name = "register",
      .kind = OPTION_FLAG,
      .offset = offsetof(struct spec_sink, registers),
      .help = "whether a derived schema is registered, or has to be there",
-     KAFKA,
+     TOPICS,
      .flags = SETTING,
      .fallback = "true"},
-    {OPTION(spec_sink, brokers, TEXT, "the bootstrap servers; by default the source's"), KAFKA,
+    {OPTION(spec_sink, brokers, TEXT, "the bootstrap servers; by default the source's"), TOPICS,
      .flags = VARIABLE | OPTION_JOINS},
-    {OPTION(spec_sink, properties, PAIRS, "librdkafka's properties for the producer"), KAFKA,
+    {OPTION(spec_sink, properties, PAIRS, "librdkafka's properties for the producer"), TOPICS,
      .flags = CREDENTIAL},
-    {OPTION(spec_sink, registry, SECTION, "the schema registry; by default the source's"), KAFKA,
+    {OPTION(spec_sink, registry, SECTION, "the schema registry; by default the source's"), TOPICS,
      .options = registry_options},
     {0},
 };

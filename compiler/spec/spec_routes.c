@@ -1,5 +1,5 @@
 /* Reads `routes`, and settles where each one's rows go. */
-#include "compiler/spec/spec_check.h"
+#include "compiler/spec/spec.h"
 
 #include <string.h>
 

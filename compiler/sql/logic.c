@@ -1,7 +1,7 @@
 /* Three-valued logic, comparisons, and the expressions that choose between values. */
 #include "compiler/sql/function.h"
 
-#include "compiler/zone/zoning.h"
+#include "compiler/expr/zoning.h"
 #include "runtime/abi/sql.h"
 
 static bool is_constant(const struct expr *value)

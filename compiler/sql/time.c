@@ -3,7 +3,7 @@
 
 #include <strings.h>
 
-#include "compiler/zone/zoning.h"
+#include "compiler/expr/zoning.h"
 #include "runtime/abi/sql.h"
 
 static const struct {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
-#include "compiler/zone/zoning.h"
+#include "compiler/expr/zoning.h"
 
 const struct expr *assign_as(struct compilation *c, const struct column *column,
                              const struct expr *value, const struct type *to)

@@ -1,7 +1,7 @@
 #include "compiler/transforms/connect_text.h"
 
 #include "compiler/expr/cast.h"
-#include "compiler/zone/zoning.h"
+#include "compiler/expr/zoning.h"
 
 static const struct expr *clock_text(struct compilation *c, const struct expr *value,
                                      struct span span)

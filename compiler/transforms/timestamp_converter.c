@@ -1,9 +1,9 @@
 /* timestamp_converter: between text, Unix time, dates, times and timestamps. Each conversion goes
  * through a timestamp, which keeps the unit that its source has. */
 #include "compiler/expr/cast.h"
+#include "compiler/expr/zoning.h"
 #include "compiler/transforms/date_pattern.h"
 #include "compiler/transforms/edit.h"
-#include "compiler/zone/zoning.h"
 
 enum target_type {
     TO_STRING,

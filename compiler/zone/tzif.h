@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "compiler/compilation.h"
+#include "compiler/diag/compilation.h"
 
 struct zone {
     const char *name;

@@ -1,4 +1,5 @@
 /* A connector's config in any syntax, then perhaps a NUL and a worker's. */
+#include "compiler/check/spec_read.h"
 #include "compiler/connect/import.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/pipeline.h"

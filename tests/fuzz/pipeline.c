@@ -1,7 +1,8 @@
 #include "tests/fuzz/pipeline.h"
 
-#include "compiler/emit/program.h"
+#include "compiler/check/spec_read.h"
 #include "compiler/formats/format.h"
+#include "compiler/generate/program.h"
 #include "compiler/sample/expectation.h"
 #include "compiler/sample/message.h"
 #include "compiler/transforms/transform.h"

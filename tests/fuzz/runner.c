@@ -1,21 +1,16 @@
 #include "tests/fuzz/runner.h"
 
+#include "compiler/targets/targets.h"
+#include "compiler/targets/tool.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/json_scan.h"
 #include "tests/fuzz/fuzz.h"
 
 static const struct ks_sink_kind *sink_of(const struct ks_setting *setting)
 {
-    static const struct ks_sink_kind *const sinks[] = {
-        &ks_postgres_sink, &ks_oracle_sink, &ks_netezza_sink,
-        &ks_tile38_sink,   &ks_kafka_sink,  &ks_handler_sink,
-    };
     while (strcmp(setting->path, "sink.dialect") != 0)
         setting++;
-    const struct ks_sink_kind *const *sink = sinks;
-    while (strcasecmp((*sink)->name, setting->text) != 0)
-        sink++;
-    return *sink;
+    return tool_of(target_find(setting->text))->sink;
 }
 
 void runner_open(struct runner *runner, const struct ks_program *program)

@@ -1,7 +1,7 @@
 /* How diagnostics are printed. The cases show what each one says. */
 #include <jansson.h>
 
-#include "compiler/compilation.h"
+#include "compiler/diag/compilation.h"
 #include "runtime/base/buffer.h"
 #include "tests/unit/unit.h"
 

@@ -57,7 +57,7 @@ static bool has_row(const char *page, const struct option *option)
 static void check_rows(const char *reference, const char *manual, const struct option *table)
 {
     for (const struct option *option = table; option->name; option++) {
-        bool is_general = !option->dialects || strstr(option->dialects, "postgres");
+        bool is_general = option_is_for(option, TAKES_SERVER | TAKES_TABLES | TAKES_DELIVERY);
         if (!has_row(is_general ? reference : manual, option))
             FAIL("docs/spec.md needs a row with `%s`, its default and its choices", option->name);
         if (option->options)

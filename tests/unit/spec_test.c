@@ -1,4 +1,5 @@
 /* Reading YAML and specs, where a case folder could not show it: encodings, limits and settings. */
+#include "compiler/check/spec_read.h"
 #include "compiler/spec/spec.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/settings.h"

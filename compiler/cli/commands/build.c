@@ -5,11 +5,10 @@
 #include "compiler/backend/backend.h"
 #include "compiler/backend/handler.h"
 #include "compiler/cli/command.h"
+#include "compiler/cli/jobs.h"
 #include "compiler/cli/output.h"
-#include "compiler/driver/job.h"
-#include "compiler/emit/program.h"
-#include "compiler/targets/handler/handler.h"
-#include "compiler/targets/target.h"
+#include "compiler/generate/program.h"
+#include "compiler/targets/tool.h"
 
 enum product {
     PRODUCT_BINARY,
@@ -27,12 +26,12 @@ static enum ks_status produce(struct job *job, const struct arguments *arguments
     if (output_would_replace(output, job->path))
         return ks_fail(&job->error, KS_FAULT, "%s is the spec itself: choose another -o", output);
 
-    const char *handler = job->plan.spec->sink.handler.value;
+    const struct handler_interface *handler = tool_of(job->plan.target)->handler;
     if (product == PRODUCT_HEADER && !handler)
         return ks_fail(&job->error, KS_FAULT,
                        "a header is for a handler: set `sink: {dialect: c, handler: FILE}`");
     if (product == PRODUCT_HEADER)
-        return output_write(output, handler_header(&job->c, &job->plan), &job->error);
+        return output_write(output, handler->header(&job->c, &job->plan), &job->error);
     if (handler && output_would_replace(output, job->handler->path))
         return ks_fail(&job->error, KS_FAULT, "%s is the handler itself: choose another -o",
                        output);
@@ -44,7 +43,7 @@ static enum ks_status produce(struct job *job, const struct arguments *arguments
     struct link_job link = {
         .code = code,
         .main = emit_main(&job->c, &job->plan, arguments_get(arguments, "--frozen"),
-                          handler ? handler_shape(&job->plan) : NULL),
+                          handler ? handler->shape(&job->plan) : NULL),
         .handler = job->handler,
         .output = output,
         .dynamic = arguments_get(arguments, "--dynamic") || job->plan.target->dynamic,

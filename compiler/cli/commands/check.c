@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "compiler/cli/command.h"
-#include "compiler/cli/files.h"
+#include "compiler/cli/jobs.h"
 #include "compiler/driver/access.h"
+#include "compiler/driver/files.h"
 #include "compiler/driver/groups.h"
-#include "compiler/driver/job.h"
 #include "runtime/base/buffer.h"
 
 static void print_summary(const struct job *job)
@@ -77,7 +77,7 @@ static enum ks_exit check(struct arguments *arguments)
     struct proposals proposals = {0};
     if (format < 0 || !read_proposals(arguments, &proposals))
         return KS_EXIT_USAGE;
-    struct ks_strings specs = file_find_specs(arguments);
+    struct ks_strings specs = jobs_find_specs(arguments);
     if (!specs.count)
         return KS_EXIT_USAGE;
 

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "compiler/cli/files.h"
+#include "compiler/cli/jobs.h"
 #include "compiler/cli/output.h"
-#include "compiler/driver/job.h"
+#include "compiler/driver/files.h"
 
 /* The lock as it is on disk; empty when there is none, or none that can be read. */
 static struct lock old_lock(struct job *job, struct compilation *scratch)
@@ -75,7 +75,7 @@ static enum ks_status settle(struct job *job, bool only_check)
 
 static enum ks_exit lock(struct arguments *arguments)
 {
-    struct ks_strings specs = file_find_specs(arguments);
+    struct ks_strings specs = jobs_find_specs(arguments);
     enum ks_exit worst = specs.count ? KS_EXIT_OK : KS_EXIT_USAGE;
     ks_each(spec, &specs) {
         struct job job = job_new(arguments, *spec);

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "compiler/cli/command.h"
+#include "compiler/cli/jobs.h"
 #include "compiler/driver/access.h"
-#include "compiler/driver/dialects.h"
-#include "compiler/driver/job.h"
+#include "compiler/targets/tool.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/printable.h"
 
@@ -66,13 +66,13 @@ static void print_writes(struct job *job, const struct table *table)
     struct ks_map said = {0};
     ks_each(write, &table->writes) {
         const char *how =
-            dialect_of(&job->plan)
+            tool_of(job->plan.target)
                 ->explain(&job->c.arena, plan_describe_write(&job->c, *write), table->live);
         if (!ks_map_find(&said, how))
             printf("  %s\n", how);
         ks_map_set(&said, &job->c.arena, how, how);
     }
-    const char *note = dialect_of(&job->plan)->zonemap_note;
+    const char *note = tool_of(job->plan.target)->zonemap_note;
     if (note && table->indexing && table->indexing->zonemap.count)
         printf("  %s\n", note);
 }
@@ -101,16 +101,16 @@ static void print_statement(const char *statement)
 
 static void print_table_ddl(struct job *job, const struct table *table)
 {
-    const struct dialect *dialect = dialect_of(&job->plan);
+    const struct target_tool *tool = tool_of(job->plan.target);
     struct ks_arena *arena = &job->c.arena;
     const char *schema, *name;
     job_table_name(job, table, &schema, &name);
     const struct ks_table *described = plan_describe(&job->c, table);
     if (!table->live) {
-        struct ks_strings ddl = dialect->create_table(arena, schema, name, described);
+        struct ks_strings ddl = tool->create_table(arena, schema, name, described);
         print_statement(ks_join(arena, &ddl, ";\n"));
     } else if (job->plan.spec->sink.evolve.value) {
-        print_statement(dialect->alter_table(arena, schema, name, described, table->live));
+        print_statement(tool->alter_table(arena, schema, name, described, table->live));
     }
 }
 
@@ -121,13 +121,13 @@ static bool stores_offsets(const struct spec *spec)
 
 static void print_own_ddl(struct job *job)
 {
-    const struct dialect *dialect = dialect_of(&job->plan);
+    const struct target_tool *tool = tool_of(job->plan.target);
     const struct spec *spec = job->plan.spec;
     const char *schema = job_own_schema(job);
     if (stores_offsets(spec))
-        print_statement(dialect->create_offsets(&job->c.arena, schema));
+        print_statement(tool->create_offsets(&job->c.arena, schema));
     if (spec->errors.table.value)
-        print_statement(dialect->create_dead_letters(
+        print_statement(tool->create_dead_letters(
             &job->c.arena, schema, job_resolved(job, "errors.table", spec->errors.table.value)));
 }
 
@@ -149,13 +149,13 @@ static void print_hidden(struct job *job)
 
 static void print_plan(struct job *job, bool sql_only)
 {
-    const struct dialect *dialect = dialect_of(&job->plan);
+    const struct target_tool *tool = tool_of(job->plan.target);
     if (!sql_only)
         print_hidden(job);
-    if (dialect->describe) {
+    if (!job->plan.target->has_tables) {
         struct ks_buffer text = {0};
         if (!sql_only)
-            dialect->describe(&job->c, &job->plan, &text);
+            tool->describe(&job->c, &job->plan, &text);
         fputs(ks_buffer_finish(&text, &job->c.arena), stdout);
         return;
     }

@@ -5,9 +5,8 @@
 #include "compiler/backend/specialise.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/input/input.h"
-#include "compiler/driver/dialects.h"
-#include "compiler/emit/program.h"
-#include "compiler/targets/handler/handler.h"
+#include "compiler/generate/program.h"
+#include "compiler/targets/tool.h"
 
 enum compiler {
     COMPILER_TCC,
@@ -51,12 +50,13 @@ static enum ks_exit execute(struct job *job, struct arguments *arguments, enum c
     enum ks_exit code = KS_EXIT_FAULT;
     job->status = module ? KS_OK : KS_FAULT;
     if (module) {
-        handler.functions.shape = job->handler ? handler_shape(&job->plan) : NULL;
+        handler.functions.shape =
+            job->handler ? tool_of(job->plan.target)->handler->shape(&job->plan) : NULL;
         struct ks_program program = *module->program;
         program.settings = job->settings;
         struct ks_host host = {
             .program = &program,
-            .sink = dialect_of(&job->plan)->sink,
+            .sink = tool_of(job->plan.target)->sink,
             .specialise = compiler == COMPILER_CC ? specialise_with_cc : specialise_with_jit,
             .input = input,
             .handler = &handler.functions,

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "compiler/cli/files.h"
 #include "compiler/cli/input/rehearsal.h"
-#include "compiler/emit/program.h"
+#include "compiler/cli/jobs.h"
+#include "compiler/generate/program.h"
 #include "compiler/sample/expectation.h"
 #include "compiler/sample/message.h"
 
@@ -68,7 +68,7 @@ static void run_tests(struct job *job, struct tally *tally)
 
 static enum ks_exit test(struct arguments *arguments)
 {
-    struct ks_strings specs = file_find_specs(arguments);
+    struct ks_strings specs = jobs_find_specs(arguments);
     if (!specs.count)
         return KS_EXIT_USAGE;
 

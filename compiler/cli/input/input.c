@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "compiler/cli/files.h"
 #include "compiler/cli/input/container.h"
+#include "compiler/driver/files.h"
 #include "compiler/sample/message.h"
 #include "compiler/spec/encoding.h"
 #include "runtime/codecs/json_scan.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compiler/backend/specialise.h"
-#include "compiler/driver/dialects.h"
+#include "compiler/targets/tool.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/try.h"
 #include "runtime/base/variable.h"
@@ -122,8 +122,8 @@ static bool run_once(struct job *job, const struct module *module, struct ks_mes
     struct ks_properties settings = settings_for(job, messages);
     size_t size = settings.count * sizeof *settings.items;
     struct ks_sink *sink = ks_alloc(arena, sizeof *sink + size);
-    *sink = (struct ks_sink){{.next = next_message},       messages, messages + count,
-                             dialect_of(&job->plan)->sink, arena,    outcomes};
+    *sink = (struct ks_sink){{.next = next_message},          messages, messages + count,
+                             tool_of(job->plan.target)->sink, arena,    outcomes};
     memcpy(sink->settings, settings.items, size);
 
     struct ks_program program = *module->program;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "compiler/sample/sample.h"
+#include "compiler/formats/sample.h"
 #include "runtime/codecs/utf8.h"
 #include "runtime/formats/varint.h"
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "compiler/sample/sample.h"
+#include "compiler/formats/sample.h"
 #include "compiler/schema/extent.h"
 #include "compiler/schema/logical.h"
 #include "runtime/base/map.h"

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "compiler/sample/sample.h"
+#include "compiler/formats/sample.h"
 #include "compiler/schema/extent.h"
 #include "runtime/base/bom.h"
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "compiler/sample/sample.h"
+#include "compiler/formats/sample.h"
 #include "runtime/codecs/calendar.h"
 #include "runtime/codecs/decimal.h"
 #include "runtime/formats/varint.h"

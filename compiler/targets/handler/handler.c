@@ -136,6 +136,11 @@ static const char *destination(const struct plan *plan, const struct write *writ
 const struct target handler_target = {
     .name = "c",
     .sink = "ks_handler_sink",
+    .takes = TAKES_HANDLER,
+    .shows_every_write = true,
+    .key_start = 1,
+    .separates_routes = true,
+    .deletes_with_value = true,
     .emit_row = emit_row,
     .lower = lower,
     .finish = finish,

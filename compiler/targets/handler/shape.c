@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
-#include "compiler/zone/zoning.h"
+#include "compiler/expr/zoning.h"
 #include "runtime/base/buffer.h"
 
 #define TEXT "struct kspec_text"

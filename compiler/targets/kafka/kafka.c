@@ -8,6 +8,7 @@
 #include "compiler/schema/extent.h"
 #include "compiler/targets/kafka/avro.h"
 #include "compiler/targets/kafka/framed_key.h"
+#include "compiler/targets/kafka/options.h"
 #include "runtime/base/buffer.h"
 #include "runtime/targets/kafka/row.h"
 
@@ -229,9 +230,29 @@ static void emit_row(struct emitter *e, const struct write *write)
     emit_headers(e, &cells[KS_KAFKA_HEADERS], cells + write->cells.count);
 }
 
+static bool stores_only_fields(const struct spec_sink *sink)
+{
+    return sink->value.value == ENCODING_AVRO;
+}
+
+static const char *cell_label(struct compilation *c, const struct write *write, size_t index)
+{
+    const char *name = write->cells.items[index].column->name;
+    return index < KS_KAFKA_HEADERS ? ks_format(&c->arena, "the message's %s", name)
+                                    : ks_format(&c->arena, "header \"%s\"", name);
+}
+
 const struct target kafka_target = {
     .name = "kafka",
     .sink = "ks_kafka_sink",
+    .takes = TAKES_TOPICS | TAKES_DELIVERY,
+    .check_options = kafka_check_options,
+    .shows_every_write = true,
+    .stores_only_fields = stores_only_fields,
+    .key_start = KS_KAFKA_KEY,
+    .key_count = 1,
+    .forwards_record = true,
+    .cell_label = cell_label,
     .emit_row = emit_row,
     .prepare = prepare,
     .lower = lower,

@@ -1,7 +1,7 @@
 /* What the Oracle and Netezza targets share: one row format, and one set of conversions. */
 #pragma once
 
-#include "compiler/targets/target.h"
+#include "compiler/plan/target.h"
 #include "runtime/targets/odbc/dialect.h"
 
 struct odbc_target {

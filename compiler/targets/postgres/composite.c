@@ -8,8 +8,8 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
+#include "compiler/expr/zoning.h"
 #include "compiler/targets/postgres/by_text.h"
-#include "compiler/zone/zoning.h"
 
 enum {
     MOST_PARTS = 1600,

@@ -107,6 +107,9 @@ static void emit_row(struct emitter *e, const struct write *write)
 const struct target postgres_target = {
     .name = "postgres",
     .sink = "ks_postgres_sink",
+    .takes = TAKES_SERVER | TAKES_TABLES | TAKES_DELIVERY,
+    .has_tables = true,
+    .standard_schema = "public",
     .max_identifier = 63,
     .max_columns = 1600,
     .reserved_columns =

@@ -1,7 +1,7 @@
 /* What the files of the PostgreSQL target share. */
 #pragma once
 
-#include "compiler/targets/target.h"
+#include "compiler/plan/target.h"
 #include "runtime/targets/postgres/types.h"
 
 /* The type whose rules the column's values follow: its own, or its domain's. */
@@ -14,3 +14,5 @@ void postgres_check_indexing(struct compilation *c, const struct indexing *index
 
 void postgres_emit_cell(struct emitter *e, const struct cell *cell);
 bool postgres_emit_one_pass(struct emitter *e, const struct version *version);
+
+extern const struct access postgres_access;

@@ -7,8 +7,8 @@
 
 #include "compiler/emit/decoder.h"
 #include "compiler/emit/function.h"
-#include "compiler/emit/program.h"
 #include "compiler/formats/avro/decoder.h"
+#include "compiler/generate/program.h"
 #include "runtime/base/buffer.h"
 
 static const struct {

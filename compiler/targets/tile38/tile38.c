@@ -252,9 +252,22 @@ static const char *destination(const struct plan *plan, const struct write *writ
     return write->cells.items[1].column->name;
 }
 
+/* A command refuses each missing field by itself. */
+static bool stores_only_fields(const struct spec_sink *sink)
+{
+    (void)sink;
+    return false;
+}
+
 const struct target tile38_target = {
     .name = "tile38",
     .sink = "ks_tile38_sink",
+    .takes = TAKES_SERVER | TAKES_COMMANDS | TAKES_SOCKET,
+    .command_options = template_options,
+    .stores_only_fields = stores_only_fields,
+    .key_start = 1, /* the command's name is followed by the object's key and id */
+    .key_count = 2,
+    .deletes_by_fields = true,
     .emit_row = emit_row,
     .prepare = prepare,
     .lower = lower,

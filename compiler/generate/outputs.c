@@ -1,8 +1,8 @@
-#include "compiler/emit/outputs.h"
+#include "compiler/generate/outputs.h"
 
 #include <string.h>
 
-#include "compiler/targets/target.h"
+#include "compiler/plan/target.h"
 
 /* What the routers make of the topic, as steps of struct ks_routing. */
 struct routing {

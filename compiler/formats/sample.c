@@ -1,5 +1,5 @@
 /* Plain JSON as typed values. Quotes count: "5" is no number, and 5 no string. */
-#include "compiler/sample/sample.h"
+#include "compiler/formats/sample.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* PostgreSQL's privileges: which a role lacks, and which a plan's statements need. */
-#include "compiler/driver/access.h"
+#include "compiler/targets/access.h"
 
 #include <string.h>
 

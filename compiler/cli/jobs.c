@@ -1,42 +1,7 @@
-#include "compiler/cli/files.h"
+#include "compiler/cli/jobs.h"
 
-#include <errno.h>
 #include <fts.h>
-#include <stdio.h>
 #include <string.h>
-
-#include "compiler/spec/encoding.h"
-#include "runtime/base/buffer.h"
-
-enum {
-    LARGEST_FILE = 16 << 20,
-    CHUNK = 64 << 10
-};
-
-const struct source *file_read_rest(struct ks_arena *arena, FILE *file, const char *path,
-                                    size_t most)
-{
-    struct ks_buffer bytes = {0};
-    while (!feof(file) && !ferror(file) && ks_buffer_size(&bytes) <= most) {
-        size_t size = fread(ks_buffer_room(&bytes, CHUNK), 1, CHUNK, file);
-        bytes.at += size;
-    }
-    int failure = ferror(file) ? errno : ks_buffer_size(&bytes) > most ? EFBIG : 0;
-    fclose(file);
-
-    struct source *source = ks_new(arena, struct source);
-    source->path = path;
-    source->size = ks_buffer_size(&bytes);
-    source->text = ks_buffer_finish(&bytes, arena);
-    errno = failure;
-    return failure ? NULL : encoding_convert(arena, source, encoding_marked(source));
-}
-
-const struct source *file_read(struct ks_arena *arena, const char *path)
-{
-    FILE *file = fopen(path, "rb");
-    return file ? file_read_rest(arena, file, path, LARGEST_FILE) : NULL;
-}
 
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
@@ -67,7 +32,7 @@ static struct ks_strings specs_at(struct ks_arena *arena, const char *path)
     return specs;
 }
 
-struct ks_strings file_find_specs(struct arguments *arguments)
+struct ks_strings jobs_find_specs(struct arguments *arguments)
 {
     struct ks_strings specs = {0};
     ks_each(path, &arguments->paths) {
@@ -80,4 +45,11 @@ struct ks_strings file_find_specs(struct arguments *arguments)
             ks_push(&arguments->arena, &specs, *spec);
     }
     return specs;
+}
+
+struct job job_new(const struct arguments *arguments, const char *path)
+{
+    return (struct job){.path = path,
+                        .with_target = arguments_get(arguments, "--target"),
+                        .offline = arguments_get(arguments, "--offline")};
 }

@@ -1,4 +1,4 @@
-/* The members of struct dialect for Oracle and Netezza, which differ only in their SQL dialect. */
+/* The members of struct target_tool for a database behind ODBC, from its SQL dialect. */
 #pragma once
 
 #include "runtime/targets/odbc/ddl.h"
@@ -34,6 +34,7 @@
         return ks_odbc_explain(arena, &ks_##db##_dialect, write, live);                       \
     }
 
-#define ODBC_DIALECT(db)                                                       \
-    &ks_##db##_sink, db##_create_table, db##_alter_table, db##_create_offsets, \
-        db##_create_dead_letters, .explain = db##_explain
+#define ODBC_DIALECT(db)                                                                    \
+    .create_table = db##_create_table, .alter_table = db##_alter_table,                     \
+    .create_offsets = db##_create_offsets, .create_dead_letters = db##_create_dead_letters, \
+    .explain = db##_explain

@@ -1,4 +1,4 @@
-#include "compiler/zone/zoning.h"
+#include "compiler/expr/zoning.h"
 
 static const struct expr *unit_of(struct compilation *c, const struct expr *at)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "compiler/sample/sample.h"
+#include "compiler/formats/sample.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/json_scan.h"
 #include "runtime/codecs/quote.h"

@@ -8,6 +8,3 @@ void spec_check_source(struct compilation *c, const struct spec *spec);
 void spec_check_sink(struct compilation *c, const struct spec *spec);
 void spec_check_errors(struct compilation *c, const struct spec *spec);
 void spec_check_runtime(struct compilation *c, const struct spec *spec);
-
-/* Fills in route_list. */
-void spec_read_routes(struct compilation *c, struct spec *spec);

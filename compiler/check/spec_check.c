@@ -1,52 +1,26 @@
-#include "compiler/spec/spec_check.h"
+#include "compiler/check/spec_check.h"
 
 #include <string.h>
 
 #include "compiler/formats/format.h"
 #include "compiler/spec/pattern.h"
-#include "compiler/targets/target.h"
+#include "compiler/targets/targets.h"
 #include "runtime/base/address.h"
 #include "runtime/base/variable.h"
-
-#define TOPIC_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-
-enum {
-    LONGEST_TOPIC = 249
-};
-
-static void refuse(struct compilation *c, const struct spec *spec, const char *path,
-                   enum diag_code code, const char *message, const char *help)
-{
-    diag_error(c, spec_span(spec, path), code, "%s", message)->help = help;
-}
-
-static void check_topic(struct compilation *c, struct text topic)
-{
-    size_t size = strlen(topic.value);
-    if (ks_has_variables(topic.value) ||
-        (strspn(topic.value, TOPIC_CHARACTERS) == size && size <= LONGEST_TOPIC))
-        return;
-    struct diagnostic *d = diag_error(c, topic.node->span, DIAG_OPTION_VALUE,
-                                      "no topic can be named \"%s\"", topic.value);
-    diag_help(c, d, "a name has up to %d letters, digits, \".\", \"_\" and \"-\"%s", LONGEST_TOPIC,
-              strpbrk(topic.value, "*^+")
-                  ? "; a pattern goes in source.topics_regex, where \".*\" stands for any text"
-                  : "");
-}
 
 static void check_topics(struct compilation *c, const struct spec *spec)
 {
     const struct spec_source *source = &spec->source;
     if (source->topics.count && source->topics_regex.value)
-        refuse(c, spec, "source.topics_regex", DIAG_OPTION_CONFLICT,
-               "source has both topics and topics_regex", "keep one of the two");
+        spec_refuse(c, spec, "source.topics_regex", DIAG_OPTION_CONFLICT,
+                    "source has both topics and topics_regex", "keep one of the two");
     if (!source->topics.count && !source->topics_regex.value)
-        refuse(c, spec, "source.topics", DIAG_MISSING_OPTION, "source names no topic",
-               "add `topics: [orders]`, or a pattern as topics_regex");
+        spec_refuse(c, spec, "source.topics", DIAG_MISSING_OPTION, "source names no topic",
+                    "add `topics: [orders]`, or a pattern as topics_regex");
     if (source->topics_regex.value && !ks_has_variables(source->topics_regex.value))
         pattern_check(c, source->topics_regex);
     ks_each(topic, &source->topics)
-        check_topic(c, *topic);
+        spec_check_topic(c, *topic);
 }
 
 static void check_property(struct compilation *c, struct text name)
@@ -181,13 +155,13 @@ static void check_keys(struct compilation *c, const struct spec *spec,
                    "this mode needs keys, to find the row that a record replaces")
             ->help = "add `keys: [id]`, or `keys_from: key` for the fields of the record's key";
     if (deletes && !route->delete_keys.count && sink->keys_from.value == KEYS_FROM_KAFKA)
-        refuse(c, spec, "sink.tombstones", DIAG_OPTION_CONFLICT,
-               "a tombstone's own coordinates match no row, so it could delete nothing",
-               "add delete_keys, the columns that the record's key is matched against");
+        spec_refuse(c, spec, "sink.tombstones", DIAG_OPTION_CONFLICT,
+                    "a tombstone's own coordinates match no row, so it could delete nothing",
+                    "add delete_keys, the columns that the record's key is matched against");
     if (deletes && !route->delete_keys.count && keyless)
-        refuse(c, spec, "sink.tombstones", DIAG_MISSING_OPTION,
-               "deleting needs keys, to find the row that a tombstone means",
-               "add `keys: [id]`, `delete_keys: [id]` or `keys_from: key`");
+        spec_refuse(c, spec, "sink.tombstones", DIAG_MISSING_OPTION,
+                    "deleting needs keys, to find the row that a tombstone means",
+                    "add `keys: [id]`, `delete_keys: [id]` or `keys_from: key`");
     if (starts_with_debezium(spec))
         return;
     bool skips_unasked = route->tombstones == TOMBSTONES_SKIP && !sink->tombstones.node;
@@ -208,27 +182,36 @@ static void check_modes(struct compilation *c, const struct spec *spec)
         any_replaces |= replaces(route);
     }
     if (spec->sink.newer_by.value && !any_replaces)
-        refuse(c, spec, "sink.newer_by", DIAG_OPTION_CONFLICT,
-               "newer_by guards rows against being replaced, which this mode never does",
-               "set `mode: upsert` or `mode: update`, or remove newer_by");
+        spec_refuse(c, spec, "sink.newer_by", DIAG_OPTION_CONFLICT,
+                    "newer_by guards rows against being replaced, which this mode never does",
+                    "set `mode: upsert` or `mode: update`, or remove newer_by");
     if (spec->sink.payload_namespaces.value && !spec->sink.payload.value)
-        refuse(c, spec, "sink.payload_namespaces", DIAG_OPTION_CONFLICT, "there is no payload",
-               "add `payload: true`, or remove payload_namespaces");
+        spec_refuse(c, spec, "sink.payload_namespaces", DIAG_OPTION_CONFLICT, "there is no payload",
+                    "add `payload: true`, or remove payload_namespaces");
 }
 
-static void check_dialect_options(struct compilation *c, const char *dialect,
+static const char *targets_taking(struct compilation *c, const struct option *option)
+{
+    struct ks_strings names = {0};
+    for (const struct target *const *target = all_targets; *target; target++)
+        if (option_is_for(option, (*target)->takes))
+            ks_push(&c->arena, &names, (*target)->name);
+    return ks_join(&c->arena, &names, " ");
+}
+
+static void check_dialect_options(struct compilation *c, const struct target *target,
                                   const struct option *table, const struct node *section)
 {
     for (const struct option *option = table; option->name; option++) {
-        if (!option->dialects)
+        if (!option->group)
             continue;
         const struct node *given = node_get(section, option->name);
-        bool takes = option_is_for(option, dialect);
+        bool takes = option_is_for(option, target->takes);
         if (given && !takes)
             diag_help(c,
                       diag_error(c, node_label(given), DIAG_OPTION_CONFLICT,
-                                 "the dialect %s takes no \"%s\"", dialect, option->name),
-                      "remove it; it is for %s", option->dialects);
+                                 "the dialect %s takes no \"%s\"", target->name, option->name),
+                      "remove it; it is for %s", targets_taking(c, option));
         else if (!given && takes && option->flags & OPTION_REQUIRED)
             diag_help(c,
                       diag_error(c, node_label(section), DIAG_MISSING_OPTION, "sink needs \"%s\"",
@@ -246,47 +229,10 @@ static void check_dead_letter_table(struct compilation *c, struct text table, si
                   "shorten it: the database keeps only %zu", longest);
 }
 
-static void check_producer_properties(struct compilation *c, const struct spec_sink *sink)
-{
-    static const struct {
-        const char *name, *help;
-    } owned[] = {
-        {"bootstrap.servers", "use sink.brokers"},
-        {"metadata.broker.list", "use sink.brokers"},
-        {"transactional.id", "remove it: each worker has its own, which starts with source.group"},
-    };
-    ks_each(property, &sink->properties)
-        for (size_t i = 0; i < KS_COUNT(owned); i++)
-            if (strcmp(property->name.value, owned[i].name) == 0)
-                diag_error(c, property->name.node->span, DIAG_KAFKA_PROPERTY,
-                           "%s is set by kspec itself", owned[i].name)
-                    ->help = owned[i].help;
-}
-
-static void check_kafka_sink(struct compilation *c, const struct spec *spec)
-{
-    const struct spec_sink *sink = &spec->sink;
-    bool writes_avro = (sink->value.node && sink->value.value == ENCODING_AVRO) ||
-                       (sink->key.node && sink->key.value == ENCODING_AVRO);
-    if (sink->topic.node)
-        check_topic(c, sink->topic);
-    check_producer_properties(c, sink);
-    if (writes_avro && !sink->registry.url.value && !spec->source.registry.url.value)
-        refuse(c, spec, "sink", DIAG_MISSING_OPTION, "writing avro needs a registry",
-               "add `registry: ${SCHEMA_REGISTRY_URL}` to sink");
-    if (sink->record.value && sink->value.value != ENCODING_AVRO)
-        refuse(c, spec, "sink.record", DIAG_OPTION_CONFLICT, "only an Avro value has a name",
-               "set `value: avro`, or remove record");
-    if (sink->brokers.value && sink->delivery.value == DELIVERY_EXACTLY_ONCE)
-        refuse(c, spec, "sink.brokers", DIAG_OPTION_CONFLICT,
-               "a transaction cannot span two clusters, so this cannot be exactly once",
-               "add `delivery: at_least_once`; for the source's own cluster, remove brokers");
-}
-
 void spec_check_sink(struct compilation *c, const struct spec *spec)
 {
     struct text dialect = spec->sink.dialect;
-    const struct target *target = target_find(dialect.value);
+    const struct target *target = spec->target;
     if (!target) {
         struct ks_strings names = target_names(c);
         struct diagnostic *d = diag_error(c, dialect.node->span, DIAG_OPTION_VALUE,
@@ -294,33 +240,34 @@ void spec_check_sink(struct compilation *c, const struct spec *spec)
         diag_suggest(c, d, dialect.value, &names);
         return;
     }
-    check_dialect_options(c, dialect.value, option_find(spec_options, "sink")->options,
+    check_dialect_options(c, target, option_find(spec_options, "sink")->options,
                           node_get(spec->root, "sink"));
     ks_each(route, &spec->route_list)
-        check_dialect_options(c, dialect.value, route_options, route->node);
-    if (target->lower && spec->errors.table.value)
-        refuse(c, spec, "errors.table", DIAG_OPTION_CONFLICT, "this sink has no tables",
-               "send dead letters to a topic: `errors: {action: dead_letter, topic: rejected}`");
-    if (strcmp(dialect.value, "kafka") == 0)
-        check_kafka_sink(c, spec);
-    if (target->lower)
+        check_dialect_options(c, target, route_options, route->node);
+    if (!target->has_tables && spec->errors.table.value)
+        spec_refuse(
+            c, spec, "errors.table", DIAG_OPTION_CONFLICT, "this sink has no tables",
+            "send dead letters to a topic: `errors: {action: dead_letter, topic: rejected}`");
+    if (target->check_options)
+        target->check_options(c, spec);
+    if (!target->has_tables)
         return;
 
     if (spec->sink.url.value && strncmp(spec->sink.url.value, "jdbc:", strlen("jdbc:")) == 0)
-        refuse(c, spec, "sink.url", DIAG_OPTION_VALUE, "sink.url is a JDBC URL",
-               "remove \"jdbc:\", as in postgresql://host:5432/database");
+        spec_refuse(c, spec, "sink.url", DIAG_OPTION_VALUE, "sink.url is a JDBC URL",
+                    "remove \"jdbc:\", as in postgresql://host:5432/database");
     check_dead_letter_table(c, spec->errors.table, target->max_identifier);
     check_modes(c, spec);
 }
 
 static void check_dead_letter_topic(struct compilation *c, const struct spec *spec)
 {
-    check_topic(c, spec->errors.topic);
+    spec_check_topic(c, spec->errors.topic);
     ks_each(topic, &spec->source.topics)
         if (strcmp(topic->value, spec->errors.topic.value) == 0)
-            refuse(c, spec, "errors.topic", DIAG_OPTION_CONFLICT,
-                   "dead letters would go to a topic that this spec reads, again and again",
-                   "give them a topic of their own");
+            spec_refuse(c, spec, "errors.topic", DIAG_OPTION_CONFLICT,
+                        "dead letters would go to a topic that this spec reads, again and again",
+                        "give them a topic of their own");
 }
 
 void spec_check_runtime(struct compilation *c, const struct spec *spec)
@@ -328,8 +275,8 @@ void spec_check_runtime(struct compilation *c, const struct spec *spec)
     const char *metrics = spec->runtime.metrics.value;
     struct ks_address address;
     if (metrics && !ks_has_variables(metrics) && !ks_address_parse(metrics, &address))
-        refuse(c, spec, "runtime.metrics", DIAG_OPTION_VALUE, "runtime.metrics is not an address",
-               KS_ADDRESS_HELP);
+        spec_refuse(c, spec, "runtime.metrics", DIAG_OPTION_VALUE,
+                    "runtime.metrics is not an address", KS_ADDRESS_HELP);
 }
 
 void spec_check_errors(struct compilation *c, const struct spec *spec)
@@ -337,15 +284,17 @@ void spec_check_errors(struct compilation *c, const struct spec *spec)
     const struct spec_errors *errors = &spec->errors;
     int places = (errors->table.value != NULL) + (errors->topic.value != NULL);
     if (errors->action.value != ACTION_DEAD_LETTER && places)
-        refuse(c, spec, errors->table.value ? "errors.table" : "errors.topic", DIAG_OPTION_CONFLICT,
-               "nothing would be written here, because errors.action is not dead_letter",
-               "set `action: dead_letter`, or remove this");
+        spec_refuse(c, spec, errors->table.value ? "errors.table" : "errors.topic",
+                    DIAG_OPTION_CONFLICT,
+                    "nothing would be written here, because errors.action is not dead_letter",
+                    "set `action: dead_letter`, or remove this");
     else if (errors->action.value == ACTION_DEAD_LETTER && !places)
-        refuse(c, spec, "errors.action", DIAG_MISSING_OPTION, "dead letters have nowhere to go",
-               "add a table or a topic, as in `errors: {action: dead_letter, table: rejected}`");
+        spec_refuse(
+            c, spec, "errors.action", DIAG_MISSING_OPTION, "dead letters have nowhere to go",
+            "add a table or a topic, as in `errors: {action: dead_letter, table: rejected}`");
     else if (places > 1)
-        refuse(c, spec, "errors.topic", DIAG_OPTION_CONFLICT,
-               "dead letters go to a table or to a topic, not to both", "keep one of the two");
+        spec_refuse(c, spec, "errors.topic", DIAG_OPTION_CONFLICT,
+                    "dead letters go to a table or to a topic, not to both", "keep one of the two");
     else if (errors->topic.value)
         check_dead_letter_topic(c, spec);
 }

@@ -17,7 +17,7 @@ struct compilation {
     variables;
     bool for_a_binary; /* which holds the spec's text, and so must be given no secret */
 
-    const struct zone *time_zone; /* the spec's, or NULL; see compiler/zone/zoning.h */
+    const struct zone *time_zone; /* the spec's, or NULL; see compiler/expr/zoning.h */
 
     /* The schema being worked on, such as "version 3 of orders-value", for diagnostics to name. */
     const char *at_version;

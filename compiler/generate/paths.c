@@ -1,4 +1,4 @@
-#include "compiler/emit/paths.h"
+#include "compiler/generate/paths.h"
 
 #include "runtime/base/buffer.h"
 

@@ -1,4 +1,4 @@
-#include "compiler/emit/descriptor.h"
+#include "compiler/generate/descriptor.h"
 
 #include <string.h>
 

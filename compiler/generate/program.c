@@ -1,14 +1,14 @@
 /* The functions of each stream, and the file that holds them. */
-#include "compiler/emit/program.h"
+#include "compiler/generate/program.h"
 
 #include <string.h>
 
-#include "compiler/emit/descriptor.h"
 #include "compiler/emit/function.h"
-#include "compiler/emit/outputs.h"
-#include "compiler/emit/paths.h"
 #include "compiler/expr/variable.h"
-#include "compiler/targets/target.h"
+#include "compiler/generate/descriptor.h"
+#include "compiler/generate/outputs.h"
+#include "compiler/generate/paths.h"
+#include "compiler/plan/target.h"
 #include "compiler/zone/tzif.h"
 #include "runtime/base/buffer.h"
 

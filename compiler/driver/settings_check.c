@@ -1,11 +1,11 @@
-#include "compiler/driver/vet.h"
+#include "compiler/driver/settings_check.h"
 
 #include <librdkafka/rdkafka.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/driver/dialects.h"
+#include "compiler/targets/tool.h"
 #include "runtime/base/plain_text.h"
 #include "runtime/registry/http.h"
 #include "runtime/source/oauth.h"
@@ -45,7 +45,8 @@ static void refuse_property(struct compilation *c, struct text name)
         error->help = "remove it, or find its name in librdkafka's CONFIGURATION.md";
 }
 
-static void vet_property(struct compilation *c, rd_kafka_conf_t *conf, const struct pair *property)
+static void check_property(struct compilation *c, rd_kafka_conf_t *conf,
+                           const struct pair *property)
 {
     /* Setting this one loads the libraries, and checking a spec must run none of its code. */
     if (strcmp(property->name.value, "plugin.library.paths") == 0)
@@ -64,15 +65,15 @@ static void vet_property(struct compilation *c, rd_kafka_conf_t *conf, const str
             ->help = "its CONFIGURATION.md lists the values of each property";
 }
 
-static void vet_properties(struct compilation *c, const struct pairs *properties)
+static void check_properties(struct compilation *c, const struct pairs *properties)
 {
     rd_kafka_conf_t *conf = rd_kafka_conf_new();
     ks_each(property, properties)
-        vet_property(c, conf, property);
+        check_property(c, conf, property);
     rd_kafka_conf_destroy(conf);
 }
 
-static void vet_registry(struct compilation *c, struct text url)
+static void check_registry(struct compilation *c, struct text url)
 {
     const struct ks_setting settings[] = {{"source.registry.url", url.value}, {0}};
     struct ks_http *http;
@@ -83,26 +84,27 @@ static void vet_registry(struct compilation *c, struct text url)
     ks_http_close(http);
 }
 
-static void vet_sink(struct compilation *c, const struct spec_sink *sink)
+static void check_sink(struct compilation *c, const struct spec *spec)
 {
-    const struct dialect *dialect = dialect_named(sink->dialect.value);
-    const char *mistake = dialect->url_mistake ? dialect->url_mistake(sink->url.value) : NULL;
+    const struct spec_sink *sink = &spec->sink;
+    const struct target_tool *tool = tool_of(spec->target);
+    const char *mistake = tool->url_mistake ? tool->url_mistake(sink->url.value) : NULL;
     if (mistake)
         diag_help(c,
                   diag_error(c, sink->url.node->span, DIAG_OPTION_VALUE, "sink.url cannot be used"),
                   "it %s", mistake);
 }
 
-void vet_settings(struct compilation *c, const struct spec *spec)
+void settings_check(struct compilation *c, const struct spec *spec)
 {
-    vet_properties(c, &spec->source.properties);
-    vet_properties(c, &spec->sink.properties);
+    check_properties(c, &spec->source.properties);
+    check_properties(c, &spec->sink.properties);
     struct ks_plain_text plain = ks_plain_text_find(spec->settings, &c->arena);
     if (plain.path)
         diag_error(c, spec_span(spec, plain.path), DIAG_PLAIN_TEXT, "%s", plain.message)->help =
             plain.help;
     if (is_literal(spec->source.registry.url))
-        vet_registry(c, spec->source.registry.url);
+        check_registry(c, spec->source.registry.url);
     if (is_literal(spec->sink.url))
-        vet_sink(c, &spec->sink);
+        check_sink(c, spec);
 }

@@ -4,4 +4,4 @@
 
 #include "compiler/spec/spec.h"
 
-void vet_settings(struct compilation *c, const struct spec *spec);
+void settings_check(struct compilation *c, const struct spec *spec);

@@ -1,0 +1,8 @@
+/* Reads a spec and checks all that needs no schema: its options against each other, against the
+ * formats and against the target. */
+#pragma once
+
+#include "compiler/spec/spec.h"
+
+/* Reports every mistake that it can. Returns NULL when there was one. */
+const struct spec *spec_read(struct compilation *c, const struct source *file);

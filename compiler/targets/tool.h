@@ -1,0 +1,57 @@
+/* The side of each target that only the kspec tool needs. It is kept apart from struct target so
+ * that a built binary links just its own sink. */
+#pragma once
+
+#include "compiler/plan/target.h"
+#include "runtime/sink/sink.h"
+
+struct access;
+
+/* For a sink that registers schemas. */
+struct subjects {
+    /* Is the column's sql_type a schema, for the subject <topic>-<column>? */
+    bool (*has_schema)(const struct column *column);
+
+    /* Would the plan copy keys wrongly, if they turned out to start with a schema id? */
+    bool (*needs_unframed_keys)(const struct plan *plan);
+    void (*refuse_framed_keys)(struct compilation *c, const struct spec *spec);
+};
+
+/* For a sink that calls the user's C. Both take a bound plan. */
+struct handler_interface {
+    const char *(*header)(struct compilation *c, const struct plan *plan);
+    const char *(*shape)(const struct plan *plan); /* as in struct ks_handler */
+};
+
+struct target_tool {
+    const struct ks_sink_kind *sink;
+
+    /* For a target with tables. Statements have no semicolon. */
+    struct ks_strings (*create_table)(struct ks_arena *arena, const char *schema, const char *name,
+                                      const struct ks_table *plan);
+    const char *(*alter_table)(struct ks_arena *arena, const char *schema, const char *name,
+                               const struct ks_table *plan, const struct ks_live_table *live);
+    const char *(*create_offsets)(struct ks_arena *arena, const char *schema);
+    const char *(*create_dead_letters)(struct ks_arena *arena, const char *schema,
+                                       const char *name);
+
+    /* How such rows get written, in one line. */
+    const char *(*explain)(struct ks_arena *arena, const struct ks_write *write,
+                           const struct ks_live_table *live);
+
+    /* For a target without tables, in place of all those: the text of `kspec plan`. */
+    void (*describe)(struct compilation *c, const struct plan *plan, struct ks_buffer *out);
+
+    const char *zonemap_note; /* where indexing.zonemap takes no DDL */
+
+    const struct handler_interface *handler; /* with TAKES_HANDLER */
+
+    /* Each of the rest may be NULL. */
+
+    /* What is wrong with sink.url, as the rest of a sentence, or NULL. */
+    const char *(*url_mistake)(const char *url);
+    const struct access *access;
+    const struct subjects *subjects;
+};
+
+const struct target_tool *tool_of(const struct target *target);
