@@ -81,7 +81,7 @@ static const char *generate(struct compilation *c, const struct ks_program *prog
         c->time_zone = zone_read(c, program->files[1].path, program->files[1].text);
 
     ks_push(&c->arena, &plan.streams, stream_of(c, plan.spec, program, request));
-    if (!plan_shape(c, &plan))
+    if (!plan_lower(c, &plan))
         return NULL;
     bind_tables(&plan, request);
     return plan_bind(c, &plan) ? emit_program(c, &plan) : NULL;

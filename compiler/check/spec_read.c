@@ -1,4 +1,5 @@
-/* Reads a spec, and turns the options that the runtime reads into settings. */
+/* The option table fills in the spec, each section that it read without a mistake is checked, and
+ * the options that the runtime reads are listed as settings. */
 #include "compiler/check/spec_read.h"
 
 #include <ctype.h>

@@ -7,7 +7,7 @@
 
 #define APACHE "org.apache.kafka.connect.transforms."
 
-enum shape {
+enum syntax {
     TEXT,
     EXACT,   /* a text that may be empty */
     PATTERN, /* the same, and its ${...} are the transform's own */
@@ -21,7 +21,7 @@ enum shape {
 
 struct smt_option {
     const char *name;
-    enum shape shape;
+    enum syntax syntax;
     const char *old_name;
 };
 
@@ -154,47 +154,48 @@ static const struct smt smts[] = {
     {APACHE "Cast", "cast", HAS_PART | KEEPS_NAMES, .finish = finish_cast,
      .difference = "a value that does not fit is a bad record; Connect wrapped or cut it"},
     {APACHE "ExtractField", "extract_field", HAS_PART,
-     .options = OPTIONS({"field", .shape = TEXT}, {"field.syntax.version", .shape = WORD}),
+     .options = OPTIONS({"field", .syntax = TEXT}, {"field.syntax.version", .syntax = WORD}),
      .difference = "a value that lacks the field is bad. Connect made it null, as `missing: "
                    "tombstone` does"},
-    {APACHE "Flatten", "flatten", HAS_PART, .options = OPTIONS({"delimiter", .shape = EXACT})},
-    {APACHE "HoistField", "hoist_field", HAS_PART, .options = OPTIONS({"field", .shape = TEXT}),
+    {APACHE "Flatten", "flatten", HAS_PART, .options = OPTIONS({"delimiter", .syntax = EXACT})},
+    {APACHE "HoistField", "hoist_field", HAS_PART, .options = OPTIONS({"field", .syntax = TEXT}),
      .difference = "a tombstone stays one; Connect made a row of it"},
     {APACHE "InsertField", "insert_field", HAS_PART,
-     .options = OPTIONS({"topic.field", .shape = FIELD}, {"partition.field", .shape = FIELD},
-                        {"offset.field", .shape = FIELD}, {"timestamp.field", .shape = FIELD},
-                        {"static.field", .shape = FIELD}, {"static.value", .shape = VALUE})},
+     .options = OPTIONS({"topic.field", .syntax = FIELD}, {"partition.field", .syntax = FIELD},
+                        {"offset.field", .syntax = FIELD}, {"timestamp.field", .syntax = FIELD},
+                        {"static.field", .syntax = FIELD}, {"static.value", .syntax = VALUE})},
     {APACHE "MaskField", "mask_field", HAS_PART | KEEPS_NAMES,
-     .options = OPTIONS({"fields", .shape = LIST}, {"replacement", .shape = TEXT})},
+     .options = OPTIONS({"fields", .syntax = LIST}, {"replacement", .syntax = TEXT})},
     {APACHE "ReplaceField", "replace_field", HAS_PART,
      .options = OPTIONS({"include", LIST, .old_name = "whitelist"},
-                        {"exclude", LIST, .old_name = "blacklist"}, {"renames", .shape = PAIRS})},
+                        {"exclude", LIST, .old_name = "blacklist"}, {"renames", .syntax = PAIRS})},
     {APACHE "ValueToKey", "value_to_key", SETS_KEY | KEEPS_NAMES,
-     .options = OPTIONS({"fields", .shape = LIST})},
+     .options = OPTIONS({"fields", .syntax = LIST})},
     {APACHE "SetSchemaMetadata", "set_schema_metadata", HAS_PART,
-     .options = OPTIONS({"schema.name", .shape = TEXT}, {"schema.version", .shape = NUMBER})},
+     .options = OPTIONS({"schema.name", .syntax = TEXT}, {"schema.version", .syntax = NUMBER})},
     {APACHE "TimestampConverter", "timestamp_converter", HAS_PART | KEEPS_NAMES,
-     .options = OPTIONS({"field", .shape = TEXT}, {"target.type", .shape = WORD},
-                        {"format", .shape = TEXT}, {"unix.precision", .shape = WORD}),
+     .options = OPTIONS({"field", .syntax = TEXT}, {"target.type", .syntax = WORD},
+                        {"format", .syntax = TEXT}, {"unix.precision", .syntax = WORD}),
      .finish = finish_timestamp_converter},
     {APACHE "RegexRouter", "regex_router", NO_FIELDS,
-     .options = OPTIONS({"regex", .shape = EXACT}, {"replacement", .shape = PATTERN}),
+     .options = OPTIONS({"regex", .syntax = EXACT}, {"replacement", .syntax = PATTERN}),
      .finish = finish_regex_router},
     {APACHE "TimestampRouter", "timestamp_router", NO_FIELDS,
-     .options = OPTIONS({"topic.format", .shape = PATTERN}, {"timestamp.format", .shape = TEXT}),
+     .options = OPTIONS({"topic.format", .syntax = PATTERN}, {"timestamp.format", .syntax = TEXT}),
      .finish = finish_timestamp_router},
     {APACHE "HeaderFrom", "header_from", HAS_PART,
-     .options = OPTIONS({"fields", .shape = TEXT}, {"headers", .shape = TEXT},
-                        {"operation", .shape = WORD})},
+     .options = OPTIONS({"fields", .syntax = TEXT}, {"headers", .syntax = TEXT},
+                        {"operation", .syntax = WORD})},
     {APACHE "InsertHeader", "insert_header", NO_FIELDS,
-     .options = OPTIONS({"header", .shape = TEXT}, {"value.literal", .shape = VALUE})},
+     .options = OPTIONS({"header", .syntax = TEXT}, {"value.literal", .syntax = VALUE})},
     {APACHE "DropHeaders", "drop_headers", NO_FIELDS,
-     .options = OPTIONS({"headers", .shape = LIST})},
+     .options = OPTIONS({"headers", .syntax = LIST})},
     {APACHE "Filter", "drop_if", NO_FIELDS, .finish = finish_filter},
     {"io.confluent.connect.transforms.TombstoneHandler", "drop_if", NO_FIELDS,
      .finish = finish_tombstone_handler},
     {"guru.bonacci.kafka.connect.tile38.transforms.RemoveWhiteSpaces", "remove_whitespace",
-     KEEPS_NAMES, .options = OPTIONS({"field", .shape = TEXT}), .finish = finish_remove_whitespace},
+     KEEPS_NAMES, .options = OPTIONS({"field", .syntax = TEXT}),
+     .finish = finish_remove_whitespace},
 };
 
 static const char *snake_case(struct importer *im, const char *name)
@@ -212,18 +213,18 @@ static void copy_option(struct step *step, const struct smt_option *option)
     const char *name = option->old_name
                            ? config_either(step->config, option->name, option->old_name)
                            : option->name;
-    if (option->shape == VALUE && config_is_provided(step->config, name)) {
+    if (option->syntax == VALUE && config_is_provided(step->config, name)) {
         draft_text(step->options, key, variables_option(im, step->config, name));
         return;
     }
     const char *text = config_exact(step->config, name);
     bool may_be_empty =
-        option->shape == EXACT || option->shape == PATTERN || option->shape == VALUE;
+        option->syntax == EXACT || option->syntax == PATTERN || option->syntax == VALUE;
     if (!text || (!*text && !may_be_empty))
         return;
 
     struct ks_strings items;
-    switch (option->shape) {
+    switch (option->syntax) {
     case FIELD:
         text = ks_strndup(im->arena, text, strlen(text) - !!strchr("!?", text[strlen(text) - 1]));
         __attribute__((fallthrough));

@@ -1,3 +1,6 @@
+/* The stages in order: read the spec, fetch every version of its topics' schemas, lower, look at
+ * the live tables if asked to, and bind. The stages themselves do no I/O. The driver does it
+ * between them, from the services or, under --offline, from the lock. */
 #include "compiler/driver/job.h"
 
 #include <errno.h>
@@ -115,7 +118,7 @@ static bool read_handler(struct job *job)
 bool job_compile(struct job *job)
 {
     return read_spec(job) && (!job->offline || read_lock(job)) && job_find_streams(job) &&
-           plan_shape(&job->c, &job->plan) && (!job->with_target || job_find_tables(job)) &&
+           plan_lower(&job->c, &job->plan) && (!job->with_target || job_find_tables(job)) &&
            plan_bind(&job->c, &job->plan) && read_handler(job);
 }
 

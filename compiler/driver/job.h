@@ -1,4 +1,4 @@
-/* One spec on its way through the compiler: the I/O that plan_shape and plan_bind leave out. */
+/* One spec on its way through the compiler: the I/O that plan_lower and plan_bind leave out. */
 #pragma once
 
 #include "compiler/lock/lock.h"
@@ -43,7 +43,7 @@ struct job {
     struct ks_error error;
 };
 
-/* Reads, shapes and binds. Returns whether there is a plan. */
+/* Reads, lowers and binds. Returns whether there is a plan. */
 bool job_compile(struct job *job);
 
 /* Prints the diagnostics and any other failure to standard error. */

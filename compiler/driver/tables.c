@@ -105,8 +105,7 @@ bool job_find_tables(struct job *job)
 {
     const struct ks_sink_kind *kind = tool_of(job->plan.target)->sink;
     const struct spec *spec = job->plan.spec;
-    if (job->plan.target->takes &
-        TAKES_HANDLER) /* its table is the handler, which this plan is to shape */
+    if (job->plan.target->takes & TAKES_HANDLER) /* the plan itself decides its struct */
         return true;
     struct ks_sink *sink = job->offline ? NULL : kind->open(job->settings, spec->name.value);
     bool ok = !sink || job_ok(job, kind->connect(sink, &job->error));

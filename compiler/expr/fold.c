@@ -25,9 +25,9 @@ struct pure {
     int (*ternary)(KS_TERNARY);
 };
 
-#define PURE(shape, function)          \
-    {                                  \
-#function, .shape = (function) \
+#define PURE(signature, function)          \
+    {                                      \
+#function, .signature = (function) \
     }
 
 static const struct pure functions[] = {

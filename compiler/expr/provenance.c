@@ -49,9 +49,9 @@ const char *place_of_leaf(struct compilation *c, const struct expr *leaf)
 
 const struct expr *provenance_mark(struct provenance *p, const struct expr *condition)
 {
-    const struct expr *twin = ks_copy(&p->c->arena, condition, sizeof *condition);
-    ks_map_put(&p->marked, &p->c->arena, (const void *)&twin, sizeof(void *), twin);
-    return twin;
+    const struct expr *copy = ks_copy(&p->c->arena, condition, sizeof *condition);
+    ks_map_put(&p->marked, &p->c->arena, (const void *)&copy, sizeof(void *), copy);
+    return copy;
 }
 
 static bool same_text(const char *a, const char *b)

@@ -39,7 +39,8 @@ struct provenance {
 
 const struct ingredients *provenance_of(struct provenance *p, const struct expr *value);
 
-/* A twin of the condition. What a choice by it yields otherwise has it in `unless`. */
+/* A marked copy of the condition. When an IF tests it, the ingredients of the else branch name it
+ * in `unless`. */
 const struct expr *provenance_mark(struct provenance *p, const struct expr *condition);
 
 /* `condition` may be NULL, or any that is computed in the same way as a marked one. */

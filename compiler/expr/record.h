@@ -34,10 +34,11 @@ struct record {
     bool is_mark;    /* a removal that keeps its row, as `deletes: rewrite` has it */
     bool is_implied; /* a removal that is no delete event, so it has no old row to show */
 
-    /* Of a removal: the row, whose fields the stored one may have had otherwise, except for those
-     * that are `certain`. Unless it `is_whole`, the others may even be mere nulls and zeros. */
-    const struct slot *doubtful;
-    KS_LIST(const struct slot *) certain;
+    /* Of a removal: the row that came with it. Its fields may differ from those of the stored
+     * row, except for the `reliable` ones. Unless it `is_whole`, they may even be nulls and zeros
+     * that stand for values which the source did not log. */
+    const struct slot *unreliable;
+    KS_LIST(const struct slot *) reliable;
     bool is_whole;
 
     KS_LIST(struct unavailable) unavailable;

@@ -1,4 +1,6 @@
-/* The functions of each stream, and the file that holds them. */
+/* Prints a bound plan as one C file. Each schema version of each topic gets its own function, which
+ * decodes a record and follows that version's steps; formats print the decoding, and the target
+ * prints the rows. The file ends with the descriptor through which the runtime finds them all. */
 #include "compiler/generate/program.h"
 
 #include <string.h>

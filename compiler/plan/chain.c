@@ -1,5 +1,5 @@
-/* Takes a record through the transforms. A `when` whose two outcomes have the same shape becomes a
- * choice between values; one that changes the shape forks the plan. */
+/* Takes a record through the transforms. A `when` whose two outcomes have the same fields becomes a
+ * choice between values; one that changes the fields forks the plan. */
 #include "compiler/plan/lowering.h"
 
 #include <string.h>
@@ -232,10 +232,11 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
 
     const struct expr *condition =
         transform->when ? sql_condition(c, transform->when, &record) : expr_boolean(c, true);
-    bool in_doubt = transform->when && sql_reads_value_field(transform->when) &&
-                    lower_removes(l->route, &record);
-    if (expr_is_never_true(in_doubt ? sql_removal_condition(c, transform->when, &record, true)
-                                    : condition)) {
+    bool when_is_unreliable = transform->when && sql_reads_value_field(transform->when) &&
+                              lower_removes(l->route, &record);
+    if (expr_is_never_true(when_is_unreliable
+                               ? sql_removal_condition(c, transform->when, &record, true)
+                               : condition)) {
         note_reach(l, next, REACH_WHEN_FAILS);
         hiding_check_idle(l, transform, record, condition);
         return lower_from(l, next + 1, record);
@@ -255,9 +256,9 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
         note_reach(l, next,
                    expr_is_never_true(after.keep) ? REACH_FILTERS_ALL : REACH_PASSES_FILTER);
     condition = hiding_note(l, transform, &rewrite, condition);
-    if (in_doubt && after.topic != record.topic)
+    if (when_is_unreliable && after.topic != record.topic)
         return fork_removal(l, next, record, after);
-    if (in_doubt && after.keep) /* a filter stops a removal only if it surely applies */
+    if (when_is_unreliable && after.keep) /* a filter stops a removal only if it surely applies */
         after.keep = expr_if(c, sql_removal_condition(c, transform->when, &record, false),
                              after.keep, expr_boolean(c, true));
     if (same_record(&record, &after) || expr_is_never_true(condition))

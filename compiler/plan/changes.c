@@ -26,7 +26,7 @@ static struct record old_row_removal(const struct deletion *deletion, const stru
 {
     struct record record = event_removal(&deletion->event, image);
     if (trusts_old_row(deletion) && !record.is_mark)
-        record.doubtful = NULL;
+        record.unreliable = NULL;
     return record;
 }
 

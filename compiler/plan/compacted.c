@@ -49,8 +49,8 @@ const struct step *lower_compacted(struct lowering *l, const struct record *reco
     struct compilation *c = l->c;
     struct record former = *record;
     former.is_removal = former.is_whole = true;
-    former.doubtful = expr_unguarded(record->value)->slot;
-    if (!former.doubtful || !follows_deletes(l) || !departure_is_possible(l, step, &former))
+    former.unreliable = expr_unguarded(record->value)->slot;
+    if (!former.unreliable || !follows_deletes(l) || !departure_is_possible(l, step, &former))
         return step;
     const struct step *departure = lower_departure(l, step, former);
     if (!departure)

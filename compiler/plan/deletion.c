@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "compiler/expr/condition.h"
-#include "compiler/expr/doubt.h"
 #include "compiler/expr/reads.h"
+#include "compiler/expr/unreliable.h"
 #include "compiler/plan/departure.h"
 
 #define SAY_FULL \
@@ -234,7 +234,7 @@ static void keep_stored_values(struct lowering *l, const struct record *mark, st
     for (size_t i = write->key_count; i < write->cells.count; i++) {
         struct cell *cell = &write->cells.items[i];
         struct exprs leaves = expr_reads(c, cell->value);
-        if (leaves.count && !expr_is_doubtful(c, mark, cell->value)) {
+        if (leaves.count && !expr_is_unreliable(c, mark, cell->value)) {
             is_shown |= shows_deletion(&leaves);
             continue;
         }

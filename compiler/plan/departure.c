@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "compiler/expr/condition.h"
-#include "compiler/expr/doubt.h"
 #include "compiler/expr/reads.h"
+#include "compiler/expr/unreliable.h"
 #include "compiler/plan/outline.h"
 
 struct departure {
@@ -23,7 +23,7 @@ bool departure_is_possible(struct lowering *l, const struct step *step, const st
     ks_each(write, &outline.writes)
         ks_push(&l->c->arena, &outline.conditions, (*write)->topic);
     ks_each(condition, &outline.conditions)
-        if (expr_is_doubtful(l->c, former, *condition))
+        if (expr_is_unreliable(l->c, former, *condition))
             return true;
     return false;
 }

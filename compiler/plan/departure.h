@@ -3,7 +3,7 @@
 
 #include "compiler/plan/lowering.h"
 
-/* `step` is what becomes of a row. `former` is a removal of that row, whose `doubtful` fields an
+/* `step` is what becomes of a row. `former` is a removal of that row, whose `unreliable` fields an
  * earlier version may have had otherwise. */
 
 /* Could the earlier version have gone another way? */

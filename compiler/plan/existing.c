@@ -53,16 +53,16 @@ static void check_planned(const struct checker *k, const struct column *column)
     if (column->live)
         return;
 
-    const struct ks_live_column *twin = ks_column_twin(k->described, live, column->name);
-    if (k->evolve && !twin)
+    const struct ks_live_column *lookalike = ks_column_twin(k->described, live, column->name);
+    if (k->evolve && !lookalike)
         return;
     struct diagnostic *error =
         diag_error(k->c, k->span, DIAG_COLUMN_MISSING, "table \"%s\" has no column \"%s\"",
                    live->name, column->name);
-    if (twin)
+    if (lookalike)
         diag_help(k->c, error,
                   "it has \"%s\": set `identifiers`, or rename the field with `replace_field`",
-                  twin->name);
+                  lookalike->name);
     else
         diag_help(k->c, error, "set `evolve: true`, add the column, or %s", way_to_omit(k, column));
 }
@@ -74,7 +74,7 @@ static void check_live(const struct checker *k, const struct ks_live_column *liv
         return;
     if (column && k->evolve && ks_column_loosens(&k->described->columns[column->index], live))
         return;
-    ks_each(planned, &k->table->columns) /* check_planned has explained a twin */
+    ks_each(planned, &k->table->columns) /* check_planned has explained a lookalike */
         if (!(*planned)->live && strcasecmp((*planned)->name, live->name) == 0)
             return;
     const char *field = sql_spell_name(k->c, column ? column->field : live->name);

@@ -227,8 +227,8 @@ static bool note(struct lowering *l, struct record *record, struct hidden hidden
 
     find_namesakes(l, &hidden);
     /* A key that is narrowed, or not written at all, says nothing about the value. */
-    bool only_shapes_key = hidden.in_key && (hidden.how == EXCLUDED || !writes_key(l));
-    if (only_shapes_key && is_in_value(&hidden))
+    bool only_alters_key = hidden.in_key && (hidden.how == EXCLUDED || !writes_key(l));
+    if (only_alters_key && is_in_value(&hidden))
         return false;
     if (hidden.in_key)
         find_copies(l, &hidden, record->key, NULL);
@@ -312,7 +312,7 @@ static void check_condition(struct lowering *l, const struct transform *transfor
     if (!is_written || !condition->type->nullable || condition->type->kind == TYPE_ERROR)
         return;
     diag_help(l->c,
-              diag_error(l->c, transform->when->span, DIAG_HIDING_IN_DOUBT,
+              diag_error(l->c, transform->when->span, DIAG_HIDING_WHEN_NULL,
                          "this can be NULL%s, and then `%s` would hide nothing",
                          record->is_tombstone ? " in a tombstone" : "", transform->kind->name),
               "write `(...) IS NOT FALSE` around it to hide then too, or `(...) IS TRUE` not to");

@@ -14,7 +14,7 @@ struct place {
     const struct expr **values;
 };
 
-static const struct expr *shape_of(struct lowering *l, struct place place);
+static const struct expr *slots_for(struct lowering *l, struct place place);
 
 static const struct expr *add_slot(struct lowering *l, struct place place, const struct type *type)
 {
@@ -45,7 +45,7 @@ static bool has_field(const struct fields *fields, const char *name)
     return false;
 }
 
-static const struct expr *struct_shape(struct lowering *l, struct place place)
+static const struct expr *struct_slots(struct lowering *l, struct place place)
 {
     const struct expr *presence = add_slot(l, place, type_struct(l->c, NULL));
     struct fields fields = {0};
@@ -54,18 +54,18 @@ static const struct expr *struct_shape(struct lowering *l, struct place place)
         for (size_t j = 0; members && j < members->count; j++) {
             const char *name = members->items[j].name;
             if (!has_field(&fields, name))
-                ks_push(&l->c->arena, &fields, {name, shape_of(l, member_place(l, place, name))});
+                ks_push(&l->c->arena, &fields, {name, slots_for(l, member_place(l, place, name))});
         }
     }
 
-    const struct expr *shape = expr_struct(l->c, presence, &fields);
+    const struct expr *whole = expr_struct(l->c, presence, &fields);
     for (size_t i = 0; i < l->stream->keys.count; i++)
-        shape = abridged_from(l->c, shape, place.values[i], spec_span(l->plan->spec, "source.key"));
-    return shape;
+        whole = abridged_from(l->c, whole, place.values[i], spec_span(l->plan->spec, "source.key"));
+    return whole;
 }
 
 /* An array, a map or a union has a layout of its version's own, so its slot holds JSON. */
-static const struct expr *scalar_shape(struct lowering *l, struct place place)
+static const struct expr *scalar_slot(struct lowering *l, struct place place)
 {
     struct compilation *c = l->c;
     struct span span = spec_span(l->plan->spec, "source.key");
@@ -95,7 +95,7 @@ static const struct expr *scalar_shape(struct lowering *l, struct place place)
     return add_slot(l, place, closed);
 }
 
-static const struct expr *shape_of(struct lowering *l, struct place place)
+static const struct expr *slots_for(struct lowering *l, struct place place)
 {
     bool is_struct = false;
     for (size_t i = 0; i < l->stream->keys.count; i++) {
@@ -106,7 +106,7 @@ static const struct expr *shape_of(struct lowering *l, struct place place)
         if (!is_struct)
             break;
     }
-    return is_struct ? struct_shape(l, place) : scalar_shape(l, place);
+    return is_struct ? struct_slots(l, place) : scalar_slot(l, place);
 }
 
 const struct expr *lower_key(struct lowering *l)
@@ -115,7 +115,7 @@ const struct expr *lower_key(struct lowering *l)
     struct place root = {"$key", ks_new_array(&l->c->arena, const struct expr *, keys->count)};
     for (size_t i = 0; i < keys->count; i++)
         root.values[i] = expr_input(l->c, keys->items[i].input);
-    return shape_of(l, root);
+    return slots_for(l, root);
 }
 
 const struct expr *key_json_part(struct compilation *c, const struct expr *key, const char *name,

@@ -1,4 +1,4 @@
-/* What the files of plan_shape share. */
+/* What the files of plan_lower share. */
 #pragma once
 
 #include <string.h>
@@ -66,7 +66,7 @@ struct routes routes_read(struct compilation *c, const struct spec *spec);
 const struct step *lower_routes(struct lowering *l, struct record record);
 void routes_check(struct lowering *l);
 
-/* Do routes that delete by different columns choose by a field that the removal doubts? */
+/* Do routes that delete by different columns choose by an unreliable field of the removal? */
 bool routes_need_old_row(struct lowering *l, const struct record *removal);
 
 /* Is the record's topic this one? One with variables is spelled as in source.topics. */
@@ -82,7 +82,7 @@ void idle_check(struct lowering *l);
 /* key.c: gives each of the stream's key versions its slots, and returns the key as they hold it. */
 const struct expr *lower_key(struct lowering *l);
 
-/* What a key that is JSON of unknown shape has for one name: the member, or if the name is the
+/* What a key that is untyped JSON has for one name: the member, or if the name is the
  * `only` one, also a key that is no object. */
 const struct expr *key_json_part(struct compilation *c, const struct expr *key, const char *name,
                                  bool only);

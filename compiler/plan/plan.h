@@ -1,7 +1,7 @@
 /* The plan: where formats and targets meet. Nothing here does I/O, so what `check` accepts in CI
  * is what a running program compiles.
  *
- *   plan_shape   spec and every known schema -> steps for each schema, tables and their columns
+ *   plan_lower   spec and every known schema -> steps for each schema, tables and their columns
  *   (the caller looks up the live tables, if it wants to)
  *   plan_bind    -> each column's SQL type, each value converted to it
  *   emit_program -> C */
@@ -156,7 +156,7 @@ struct plan {
 };
 
 /* The caller fills in spec, streams and partial. Each returns whether there was no error. */
-bool plan_shape(struct compilation *c, struct plan *plan);
+bool plan_lower(struct compilation *c, struct plan *plan);
 bool plan_bind(struct compilation *c, struct plan *plan);
 
 /* A table's or schema's name with a constant topic filled in. One that still has variables is

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
-#include "compiler/expr/doubt.h"
+#include "compiler/expr/unreliable.h"
 #include "compiler/expr/variable.h"
 #include "compiler/plan/hiding.h"
 #include "compiler/plan/unchanged.h"
@@ -232,7 +232,7 @@ bool routes_need_old_row(struct lowering *l, const struct record *removal)
     if (share_delete_keys(&l->routes))
         return false;
     ks_each(route, &l->routes)
-        if (expr_is_doubtful(l->c, removal, route_holds(l, route, removal)))
+        if (expr_is_unreliable(l->c, removal, route_holds(l, route, removal)))
             return true;
     return false;
 }

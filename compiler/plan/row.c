@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "compiler/expr/doubt.h"
+#include "compiler/expr/unreliable.h"
 #include "compiler/plan/key_match.h"
 #include "compiler/plan/unchanged.h"
 
@@ -201,7 +201,7 @@ static void add_delete_version(struct row *row)
     }
     const struct field *version = find_field(row, &known, name);
     if (version && version->value->type->kind != TYPE_NULL &&
-        (record->is_whole || !expr_is_doubtful(c, record, version->value)))
+        (record->is_whole || !expr_is_unreliable(c, record, version->value)))
         ks_push(&c->arena, &row->fields, *version);
 }
 

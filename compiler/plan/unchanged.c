@@ -1,3 +1,8 @@
+/* A change event may carry a placeholder where the source left a large value as it was. Writing the
+ * placeholder would destroy the stored value. So a cell that is just such a field gets a condition
+ * under which the column keeps what it has, and a record is refused when anything else would be
+ * computed from the placeholder. Where the source sends NULL in its place, which may also be meant,
+ * the cell is guarded instead: its NULL must not replace a stored value. */
 #include "compiler/plan/unchanged.h"
 
 #include "compiler/expr/condition.h"

@@ -14,11 +14,12 @@ const struct step *keep_unchanged(struct compilation *c, const struct record *re
 const struct step *refuse_unchanged(struct compilation *c, const struct record *record,
                                     const struct expr *condition, const struct step *step);
 
-/* Warns of the fields whose doubtful NULL `step` passes on, with no stored value to check it by. */
+/* Warns of the fields whose ambiguous NULL `step` passes on, with no stored value to check it by.
+ */
 void unchanged_check_unguarded(struct compilation *c, const struct record *record,
                                const struct step *step, struct span span);
 
-/* A guard has nothing to compare with where the row is new to its table, so there a doubtful NULL
+/* A guard has nothing to compare with where the row is new to its table, so there an ambiguous NULL
  * is bad. That may be so for any row if it `moves`, and is so for one that `has_new_key`. */
 const struct step *unchanged_require_rows(struct compilation *c, const struct record *record,
                                           const struct step *step, bool moves,

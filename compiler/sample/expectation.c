@@ -48,7 +48,7 @@ static void check_expectation(struct compilation *c, const struct node *node)
     struct expectation expected = {0};
     options_read(c, expectation_options, node, "an expectation", &expected);
     if (expected.row && expected.row->kind != NODE_MAP)
-        diag_error(c, expected.row->span, DIAG_OPTION_SHAPE, "row takes a mapping, but has %s",
+        diag_error(c, expected.row->span, DIAG_OPTION_KIND, "row takes a mapping, but has %s",
                    node_describe(expected.row))
             ->help = "write `row: {column: value}`";
 }

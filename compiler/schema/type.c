@@ -42,9 +42,9 @@ const struct type *type_nullable(struct compilation *c, const struct type *type,
 {
     if (type->nullable == nullable || type->kind == TYPE_NULL)
         return type;
-    struct type *twin = type_copy(c, type);
-    twin->nullable = nullable;
-    return twin;
+    struct type *copy = type_copy(c, type);
+    copy->nullable = nullable;
+    return copy;
 }
 
 const struct type *type_decimal(struct compilation *c, int precision, int scale)

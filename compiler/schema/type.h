@@ -43,7 +43,7 @@ struct member {
     bool is_default;           /* only later versions have it, and this one takes their default */
 };
 
-/* Shared by a struct and its nullable twin, so its address identifies the struct. */
+/* Shared by a struct and its nullable copy, so its address identifies the struct. */
 struct members {
     struct member *items;
     size_t count, capacity;

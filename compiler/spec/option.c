@@ -127,11 +127,11 @@ static bool read_left_out(struct section *s, const struct option *option, const 
     return false;
 }
 
-static void report_shape(struct section *s, const struct node *node)
+static void report_kind(struct section *s, const struct node *node)
 {
     struct ks_strings names = names_of(s->c, s->table);
-    struct diagnostic *d = diag_error(s->c, node->span, DIAG_OPTION_SHAPE,
-                                      "%s is a mapping, not %s", title_of(s), node_describe(node));
+    struct diagnostic *d = diag_error(s->c, node->span, DIAG_OPTION_KIND, "%s is a mapping, not %s",
+                                      title_of(s), node_describe(node));
     diag_help(s->c, d, "write `option: value` for any of %s", ks_join(&s->c->arena, &names, ", "));
 }
 
@@ -147,7 +147,7 @@ bool options_read(struct compilation *c, const struct option *table, const struc
         ks_map_set(&s.given, &c->arena, shorthand_of(table)->name, node);
         ok = option_read(c, shorthand_of(table), node, what, out);
     } else if (node && node->kind != NODE_NULL) {
-        report_shape(&s, node);
+        report_kind(&s, node);
         ok = false;
         node = NULL;
     }

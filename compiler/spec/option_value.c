@@ -18,10 +18,10 @@ static bool allows(const struct reading *r, enum option_flag flag)
     return (r->option->flags & flag) != 0;
 }
 
-static bool wrong_shape(const struct reading *r, const struct node *node, const char *expected)
+static bool wrong_kind(const struct reading *r, const struct node *node, const char *expected)
 {
     struct span span = node->kind == NODE_SCALAR ? node->span : node_label(node);
-    struct diagnostic *d = diag_error(r->c, span, DIAG_OPTION_SHAPE, "%s takes %s, but has %s",
+    struct diagnostic *d = diag_error(r->c, span, DIAG_OPTION_KIND, "%s takes %s, but has %s",
                                       r->path, expected, node_describe(node));
     if (node->kind == NODE_NULL && node->size)
         diag_help(r->c, d, "YAML reads %s as nothing; for the text, write \"%s\"", node->text,
@@ -72,7 +72,7 @@ static bool check_variables(const struct reading *r, const struct node *node, co
 static bool check_text(const struct reading *r, const struct node *node)
 {
     if (node->kind != NODE_SCALAR)
-        return wrong_shape(r, node, "a single value");
+        return wrong_kind(r, node, "a single value");
     if (strlen(node->text) != node->size || (!node->size && !allows(r, OPTION_EMPTY))) {
         struct diagnostic *d = diag_error(r->c, node->span, DIAG_OPTION_VALUE, "%s cannot %s",
                                           r->path, node->size ? "hold a NUL" : "be empty");
@@ -129,10 +129,10 @@ static bool is_new(const struct reading *r, struct ks_map *seen, struct text tex
 static bool read_texts(const struct reading *r, const struct node *node, struct texts *out)
 {
     if (node->kind == NODE_MAP)
-        return wrong_shape(r, node, "a list");
+        return wrong_kind(r, node, "a list");
     const struct node *list = as_list(r, node);
     if (!list->items.count && allows(r, OPTION_REQUIRED))
-        return wrong_shape(r, &(struct node){.span = node_label(node)}, "at least one item");
+        return wrong_kind(r, &(struct node){.span = node_label(node)}, "at least one item");
 
     struct reading each = {r->c, r->option, ks_format(&r->c->arena, "an item of %s", r->path)};
     struct ks_map seen = {0};
@@ -178,7 +178,7 @@ static bool read_pairs(const struct reading *r, const struct node *node, struct 
 {
     const struct node *map = node->kind == NODE_MAP ? node : as_map(r, node);
     if (!map)
-        return wrong_shape(r, node, "a mapping");
+        return wrong_kind(r, node, "a mapping");
 
     struct option name_option = {.name = r->option->name, .help = r->option->help};
     struct reading name = {r->c, &name_option, ks_format(&r->c->arena, "a name in %s", r->path)};

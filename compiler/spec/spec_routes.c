@@ -102,8 +102,8 @@ static void check_route(struct compilation *c, const struct spec *spec,
                    "a route that drops its records extracts nothing")
             ->help = "remove `extract` or `drop`";
     if (route->extract && route->extract->kind != NODE_MAP)
-        diag_error(c, route->extract->span, DIAG_OPTION_SHAPE,
-                   "extract takes a mapping, but has %s", node_describe(route->extract))
+        diag_error(c, route->extract->span, DIAG_OPTION_KIND, "extract takes a mapping, but has %s",
+                   node_describe(route->extract))
             ->help = "write `extract: {column: path}`, or `extract: {}` for the payload alone";
 }
 
@@ -133,7 +133,7 @@ void spec_read_routes(struct compilation *c, struct spec *spec)
         return;
     }
     if (!spec->routes->items.count)
-        diag_error(c, spec->routes->span, DIAG_OPTION_SHAPE, "with no route, every record is bad")
+        diag_error(c, spec->routes->span, DIAG_OPTION_KIND, "with no route, every record is bad")
             ->help = "add a route, or remove `routes`";
     ks_each(item, &spec->routes->items)
         add_route(c, spec, *item);

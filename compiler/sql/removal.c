@@ -1,6 +1,6 @@
 /* Conditions on a removal. A tombstone has no fields. A change event's envelope can be trusted, and
  * so can its primary key. The stored row may have had anything in the other fields. */
-#include "compiler/expr/doubt.h"
+#include "compiler/expr/unreliable.h"
 #include "compiler/sql/function.h"
 
 struct judge {
@@ -26,7 +26,7 @@ static const struct expr *is(const struct judge *j, const struct sql *sql, bool 
     /* A field that this version lacks may have been there when the row was written. */
     const struct expr *value = sql_condition(c, sql, j->record);
     bool is_constant = value->kind == EXPR_NULL || value->kind == EXPR_LITERAL;
-    if (is_constant ? sql_reads_value_field(sql) : expr_is_doubtful(c, j->record, value))
+    if (is_constant ? sql_reads_value_field(sql) : expr_is_unreliable(c, j->record, value))
         return expr_boolean(c, j->lenient);
     if (is_constant)
         return expr_boolean(c, value->kind == EXPR_LITERAL && expr_is_true(value) == truth);

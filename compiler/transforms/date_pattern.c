@@ -94,11 +94,11 @@ bool date_pattern_has_zone(const struct date_pattern *pattern)
 }
 
 /* It applies to a pattern that has one of `with`, one of `and_with`, and none of `without`. */
-static const struct doubt {
+static const struct pitfall {
     const char *with, *and_with, *without;
     const char *message, *help;
     bool only_parsing;
-} doubts[] = {
+} pitfalls[] = {
     {"Y", "Y", "w", "Y is the year of the week, which is wrong around New Year", "write yyyy",
      false},
     {"D", "ML", "d", "D is the day of the year", "write dd for the day of the month", false},
@@ -110,29 +110,32 @@ static const struct doubt {
     {"wWF", "wWF", "", "a date cannot be read from its week", "use y, M and d, or y and D", true},
 };
 
-static const struct doubt *doubt_about(const struct date_pattern *pattern)
+static const struct pitfall *pitfall_in(const struct date_pattern *pattern)
 {
-    for (const struct doubt *doubt = doubts; doubt < doubts + KS_COUNT(doubts); doubt++)
-        if (has_any(pattern, doubt->with) && has_any(pattern, doubt->and_with) &&
-            !has_any(pattern, doubt->without))
-            return doubt;
+    for (const struct pitfall *pitfall = pitfalls; pitfall < pitfalls + KS_COUNT(pitfalls);
+         pitfall++)
+        if (has_any(pattern, pitfall->with) && has_any(pattern, pitfall->and_with) &&
+            !has_any(pattern, pitfall->without))
+            return pitfall;
     return NULL;
 }
 
 void date_pattern_check_printing(struct compilation *c, const struct date_pattern *pattern)
 {
-    const struct doubt *doubt = doubt_about(pattern);
-    if (doubt && !doubt->only_parsing)
-        diag_error(c, pattern->span, DIAG_DATE_PATTERN, "%s", doubt->message)->help = doubt->help;
+    const struct pitfall *pitfall = pitfall_in(pattern);
+    if (pitfall && !pitfall->only_parsing)
+        diag_error(c, pattern->span, DIAG_DATE_PATTERN, "%s", pitfall->message)->help =
+            pitfall->help;
 }
 
 bool date_pattern_check_parsing(struct compilation *c, const struct date_pattern *pattern)
 {
-    const struct doubt *doubt = doubt_about(pattern);
-    if (doubt)
-        diag_error(c, pattern->span, DIAG_DATE_PATTERN, "%s", doubt->message)->help = doubt->help;
+    const struct pitfall *pitfall = pitfall_in(pattern);
+    if (pitfall)
+        diag_error(c, pattern->span, DIAG_DATE_PATTERN, "%s", pitfall->message)->help =
+            pitfall->help;
     else if (pattern->repeated)
         diag_error(c, pattern->span, DIAG_DATE_PATTERN, "%c would be read twice", pattern->repeated)
             ->help = "MM is the month, mm the minute, ss the second and SSS its fraction";
-    return !doubt && !pattern->repeated;
+    return !pitfall && !pattern->repeated;
 }

@@ -285,7 +285,7 @@ struct record event_removal(const struct event *event, const struct expr *image)
     record.is_removal = true;
     record.is_mark = event->options->deletes.value == DELETES_REWRITE;
     record.is_whole = event->is_whole;
-    record.doubtful = row;
+    record.unreliable = row;
     if (!row)
         return record;
 
@@ -295,7 +295,7 @@ struct record event_removal(const struct event *event, const struct expr *image)
         slot_undeclared(c, row, added[i]);
     ks_each(field, &row->children)
         if (!event_field_of(event, *field) || event_role_of(event, *field) == ROLE_KEY)
-            ks_push(&c->arena, &record.certain, *field);
+            ks_push(&c->arena, &record.reliable, *field);
     return record;
 }
 
@@ -304,7 +304,7 @@ struct record event_truncate(const struct event *event)
     struct record record =
         unwrapped(event, event->after, expr_lifted_members(event->c, event->after), true);
     record.is_removal = record.is_truncate = true;
-    record.doubtful = slot_of(event, event->after);
+    record.unreliable = slot_of(event, event->after);
     return record;
 }
 

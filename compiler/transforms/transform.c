@@ -70,7 +70,7 @@ static const struct node_pair *naming_entry(const struct node *item)
 static void report_stray(struct compilation *c, const struct transform_kind *kind,
                          const struct node *key)
 {
-    struct diagnostic *d = diag_error(c, key->span, DIAG_TRANSFORM_SHAPE,
+    struct diagnostic *d = diag_error(c, key->span, DIAG_TRANSFORM_ITEM,
                                       "\"%s\" cannot stand beside %s", key->text, kind->name);
     if (kind_named(key->text))
         diag_help(c, d, "each transform is an item of its own: write `- %s`", key->text);
@@ -94,7 +94,7 @@ static bool read_modifiers(struct compilation *c, const struct node *item,
         }
     }
     if (modifiers.part.node && !(kind->flags & TRANSFORM_HAS_PART)) {
-        diag_error(c, node_label(modifiers.part.node), DIAG_TRANSFORM_SHAPE, "%s takes no part",
+        diag_error(c, node_label(modifiers.part.node), DIAG_TRANSFORM_ITEM, "%s takes no part",
                    kind->name)
             ->help = "remove it: this transform does not choose between key and value";
         return false;
@@ -110,7 +110,7 @@ static bool has_modifier_inside(struct compilation *c, const struct transform_ki
 {
     ks_each(pair, &options->pairs) {
         if (option_find(transform_modifiers, pair->key->text)) {
-            struct diagnostic *d = diag_error(c, pair->key->span, DIAG_TRANSFORM_SHAPE,
+            struct diagnostic *d = diag_error(c, pair->key->span, DIAG_TRANSFORM_ITEM,
                                               "%s is no option of %s", pair->key->text, kind->name);
             diag_help(c, d, "put it on a line of its own, indented as far as \"%s\"", kind->name);
             return true;
@@ -160,7 +160,7 @@ static bool read_transform(struct compilation *c, const struct node *item, struc
 {
     const struct node_pair *entry = naming_entry(item);
     if (!entry && item->kind != NODE_SCALAR) {
-        diag_error(c, item->span, DIAG_TRANSFORM_SHAPE, "this item names no transform")->help =
+        diag_error(c, item->span, DIAG_TRANSFORM_ITEM, "this item names no transform")->help =
             "write `- flatten` or `- cast: {id: int64}`; when and part follow, without a \"-\"";
         return false;
     }

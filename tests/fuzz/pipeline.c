@@ -46,7 +46,7 @@ static bool plan(struct pipeline *p, const struct source *file, const char *valu
     add_version(c, &spec->source.key, key, &stream->keys);
     add_version(c, &spec->source.value, value, &stream->values);
     ks_push(&c->arena, &p->plan.streams, stream);
-    return plan_shape(c, &p->plan) && plan_bind(c, &p->plan);
+    return plan_lower(c, &p->plan) && plan_bind(c, &p->plan);
 }
 
 bool pipeline_plan(struct pipeline *p, const struct source *spec, const char *value,

@@ -205,7 +205,7 @@ static bool holds_itself(const struct avro *schema, int depth)
 }
 
 /* avro-c builds a whole value before it reads one, whatever that takes. */
-static enum ks_status vet_schema(const struct container *container, struct ks_error *error)
+static enum ks_status check_schema(const struct container *container, struct ks_error *error)
 {
     struct compilation c = {0};
     const char *why = NULL;
@@ -231,7 +231,7 @@ static enum ks_status start_reading(struct container *container, struct ks_error
         return ks_fail(error, KS_FAULT,
                        "%s is compressed with %.20s: use deflate, snappy, lzma or none",
                        container->name, container->codec);
-    KS_TRY(vet_schema(container, error));
+    KS_TRY(check_schema(container, error));
     container->schema.fingerprint = ks_fingerprint(&container->arena, &container->schema);
 
     write_header(container);

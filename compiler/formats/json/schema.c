@@ -11,7 +11,7 @@ struct typer {
     struct compilation *c;
     struct rules_reader reader;
     bool open;
-    struct ks_map containers; /* types, by the addresses of the schemas that shape them */
+    struct ks_map containers; /* types, by the addresses of the schemas that define them */
 };
 
 struct property {
@@ -147,13 +147,13 @@ struct identity {
 
 static struct identity identify(struct typer *t, const struct rules *rules)
 {
-    static const char *const shapers[] = {"properties", "required", "additionalProperties",
-                                          "items"};
+    static const char *const keywords[] = {"properties", "required", "additionalProperties",
+                                           "items"};
     struct identity identity = {0};
     ks_each(schema, &rules->schemas)
-        for (size_t i = 0; i < KS_COUNT(shapers); i++)
-            if (json_object_get(*schema, shapers[i]))
-                ks_push(&t->c->arena, &identity.schemas, json_object_get(*schema, shapers[i]));
+        for (size_t i = 0; i < KS_COUNT(keywords); i++)
+            if (json_object_get(*schema, keywords[i]))
+                ks_push(&t->c->arena, &identity.schemas, json_object_get(*schema, keywords[i]));
     identity.size = identity.schemas.count * sizeof(json_t *);
     return identity;
 }

@@ -89,7 +89,7 @@ const struct type *proto_type(struct proto_pool *pool, struct proto_definition *
                               const struct spec_part *part);
 
 /* Adds the messages that registries expect every client to know. They come first, so
- * that no file gives their names another shape. */
+ * that no file gives their names other fields. */
 void proto_add_known(struct proto_pool *pool);
 
 /* What a field's message, whose type is the struct `type`, stands for: often just that. */

@@ -46,7 +46,7 @@ static const char *full_name(struct deriver *d, const char *own, const char *pla
 }
 
 /* Starts a definition, and sets *name. Returns false if there has been one: its name stands for
- * it. A projection can give one name several shapes, and the later ones are numbered. */
+ * it. A projection can give one name several sets of fields, and the later ones are numbered. */
 static bool define(struct deriver *d, const char *type, const void *identity, const char **name)
 {
     struct ks_arena *arena = &d->c->arena;
@@ -68,7 +68,7 @@ static const char *cannot(struct deriver *d, const struct expr *value, const cha
 {
     const char *origin = expr_origin(value);
     diag_help(d->c,
-              diag_error(d->c, d->span, DIAG_AVRO_SHAPE, "%s cannot be written as Avro: %s",
+              diag_error(d->c, d->span, DIAG_AVRO_UNDERIVABLE, "%s cannot be written as Avro: %s",
                          origin ? origin : "a field", why),
               "cast it to json, leave it out, or write json");
     return "";

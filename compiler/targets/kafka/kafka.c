@@ -67,7 +67,8 @@ static void add_part(struct lowering *l, struct write *write, const char *part, 
         value =
             cast_to(c, value, type_of(wire == KS_KAFKA_STRING ? TYPE_STRING : TYPE_BYTES), span);
     } else if (value->type->kind == TYPE_JSON) {
-        diag_error(c, span, DIAG_AVRO_SHAPE, "an Avro schema needs types, and this JSON has none")
+        diag_error(c, span, DIAG_AVRO_UNDERIVABLE,
+                   "an Avro schema needs types, and this JSON has none")
             ->help = "declare them in the source, as in `{format: json, fields: {id: int64}}`";
     } else if (extent_check(c, value->type, EXTENT_OF_ALL, span, "the Avro schema")) {
         const char *name = record_name(l, value, strcmp(part, "key") == 0);

@@ -81,8 +81,9 @@ static void split(struct compilation *c, const struct node *set, struct set_temp
         end = start + strcspn(set->text + start, SPACE);
         const struct node *node = node_slice(c, set, start, end - (set->text[end - 1] == ','));
         struct word word = {.node = node, .text = node->text};
-        const char *unescaped =
-            strstr(word.text, "$${") ? variable_refuse(c, word.text, node->span, "a template") : NULL;
+        const char *unescaped = strstr(word.text, "$${")
+                                    ? variable_refuse(c, word.text, node->span, "a template")
+                                    : NULL;
         if (unescaped)
             word.text = unescaped;
         else if (strncmp(word.text, "event.", strlen("event.")) == 0)
@@ -164,7 +165,7 @@ struct templates templates_read(struct compilation *c, const struct node *comman
 {
     struct templates templates = {0};
     if (commands->kind != NODE_MAP)
-        diag_error(c, node_label(commands), DIAG_OPTION_SHAPE,
+        diag_error(c, node_label(commands), DIAG_OPTION_KIND,
                    "commands takes a mapping, but has %s", node_describe(commands))
             ->help = "write `commands: {trains: {set: trains event.id POINT event.lat event.lon}}`";
     ks_each(pair, &commands->pairs) {

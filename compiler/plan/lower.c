@@ -1,4 +1,4 @@
-/* plan_shape: lowers every version of every stream, then reports what only all of them show. */
+/* plan_lower: lowers every version of every stream, then reports what only all of them show. */
 #include "compiler/plan/lowering.h"
 
 #include <string.h>
@@ -145,7 +145,7 @@ static bool writes_a_variable(struct compilation *c, const struct plan *plan)
     return false;
 }
 
-bool plan_shape(struct compilation *c, struct plan *plan)
+bool plan_lower(struct compilation *c, struct plan *plan)
 {
     const struct spec *spec = plan->spec;
     plan->target = spec->target;
