@@ -70,6 +70,22 @@ def test_fleet_tracker(kspec, compile_spec, producer, topic, tile38):
     assert "field lat: 999 is not a latitude" in process.stderr
 
 
+def test_a_field_takes_a_value_that_the_server_thinks_equal(kspec, tile38):
+    changes = [("aB3x", "Ab3X"), (2**53, 2**53 + 1), (10**16 + 1, 1e16), (7, 8)]
+    for value in changes[0]:
+        tile38("SET", "plain", 0, "FIELD", "a", value, "POINT", 1, 2)
+    assert tile38("GET", "plain", 0, "WITHFIELDS")[1] == ["a", "aB3x"], "the server has changed"
+
+    command = "zones event.id FIELD a event.a FIELD b 5 FIELD c event.a EX 60 POINT 1 2"
+    spec = kspec.spec(ZONES.replace("zones event.id OBJECT event.shape", command))
+    for values in zip(*changes, strict=True):
+        lines = [json.dumps({"value": {"id": id_, "a": a}}) for id_, a in enumerate(values)]
+        kspec("run", spec, "--input", "-", stdin="\n".join(lines))
+    for number, (_, new) in enumerate(changes):
+        fields = ["a", str(new), "b", "5", "c", str(new)]
+        assert tile38("GET", "zones", number, "WITHFIELDS")[1] == fields
+
+
 def test_a_restart_does_not_trust_the_tombstone_that_stopped_it(
     kspec, compile_spec, producer, topic, tile38
 ):

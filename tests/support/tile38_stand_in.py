@@ -37,12 +37,30 @@ def metres_between(first, second):
     return 2 * EARTH_METRES * math.asin(math.sqrt(math.sin((lat2 - lat1) / 2) ** 2 + across))
 
 
-def parse_set(words):
-    item = {"fields": {}, "expires": None}
+def compared(text):
+    """A field's value as the server compares it: numbers as doubles, text without ASCII's case."""
+    try:
+        value = json.loads(text, parse_int=float)
+    except ValueError:
+        value = text
+    if isinstance(value, str):
+        return "text", value.encode().lower()
+    return ("number", value) if isinstance(value, float) else ("other", text)
+
+
+def set_field(fields, name, text):
+    if text == "0":
+        fields.pop(name, None)
+    elif name not in fields or compared(fields[name]) != compared(text):
+        fields[name] = text
+
+
+def parse_set(words, old):
+    item = {"fields": dict(old["fields"]) if old else {}, "expires": None}
     while words:
         match words:
             case ["FIELD", name, value, *words] if name not in ("z", "lat", "lon"):
-                item["fields"][name] = value
+                set_field(item["fields"], name, value)
             case ["EX", seconds, *words]:
                 item["expires"] = time.time() + number(seconds)
             case ["POINT", lat, lon, *words]:
@@ -72,7 +90,7 @@ class Store:
         items = self.keys.setdefault(command[1], {})
         if command[0] == "DEL":
             return int(items.pop(command[2], None) is not None)
-        items[command[2]] = parse_set(command[3:])
+        items[command[2]] = parse_set(command[3:], items.get(command[2]))
         return "OK"
 
     def answer(self, command):
@@ -89,7 +107,7 @@ class Store:
                 return "OK"
             case ["GET", _, id_, "WITHFIELDS"]:
                 item = items.get(id_)
-                fields = item and [word for pair in item["fields"].items() for word in pair]
+                fields = item and [word for pair in sorted(item["fields"].items()) for word in pair]
                 return item and [json.dumps(item["object"]), *([fields] if fields else [])]
             case ["TTL", _, id_]:
                 expires = items[id_]["expires"] if id_ in items else None

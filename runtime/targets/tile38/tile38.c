@@ -2,6 +2,7 @@
  * at least once. */
 #include <stdlib.h>
 
+#include "runtime/base/buffer.h"
 #include "runtime/base/try.h"
 #include "runtime/sink/sink.h"
 #include "runtime/targets/tile38/link.h"
@@ -16,6 +17,7 @@ enum {
 struct ks_sink {
     const struct ks_setting *settings;
     struct ks_tile38_link link;
+    struct ks_buffer window;
     bool in_step; /* no reply is outstanding */
 };
 
@@ -30,6 +32,7 @@ static struct ks_sink *open_sink(const struct ks_setting *settings, const char *
 static void close_sink(struct ks_sink *sink)
 {
     ks_tile38_disconnect(&sink->link);
+    ks_buffer_free(&sink->window);
     free(sink);
 }
 
@@ -44,11 +47,13 @@ static enum ks_status connect_sink(struct ks_sink *sink, struct ks_error *error)
 static size_t send_window(struct ks_sink *sink, const struct ks_batch *batch, size_t first)
 {
     size_t end = first + WINDOW < batch->rows.count ? first + WINDOW : batch->rows.count;
-    const struct ks_batch_row *from = &batch->rows.items[first],
-                              *last = &batch->rows.items[end - 1];
+    struct ks_buffer *window = &sink->window;
+    window->at = window->start;
+    for (const struct ks_batch_row *row = batch->rows.items + first; row < batch->rows.items + end;
+         row++)
+        ks_resp_put_command(window, batch->bytes + row->start, row->size);
     redisContext *context = sink->link.context;
-    redisAppendFormattedCommand(context, (const char *)batch->bytes + from->start,
-                                last->start + last->size - from->start);
+    redisAppendFormattedCommand(context, (const char *)window->start, ks_buffer_size(window));
     for (int done = 0; !done && redisBufferWrite(context, &done) == REDIS_OK;)
         continue; /* a failure stays in the context, where the next reply meets it */
     return end;
