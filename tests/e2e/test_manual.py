@@ -1,9 +1,10 @@
-"""The manual's examples work: the tutorial step by step, the commands, and all YAML."""
+"""The manual's examples work: the tutorial step by step, each guide's opening, and all YAML."""
 
 import json
+import os
 import re
-import shlex
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 import yaml
@@ -13,13 +14,14 @@ from tests.support.avro import record
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"([^\n]*)\n\n```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 YAML = re.compile(r"^```yaml\n(.*?)^```", re.MULTILINE | re.DOTALL)
+GUIDES = sorted(page.stem for page in (ROOT / "docs/guides").glob("*.md"))
+NEED_KAFKA = ["tutorial", "offsets", "operations"]
 ORDER = {"id": 1, "placed": 1700000000000, "customer": {"name": "Ann", "city": "Oslo"}}
 
 
-def run_line(kspec, line, expect=0, **options):
-    program, *arguments = shlex.split(line, comments=True)
-    command = [kspec.tool if program == "kspec" else program, *arguments]
-    return kspec.spawn(command, **options).wait(expect)
+def run_line(kspec, line, expect=0, env=None):
+    path = {"PATH": f"{kspec.tool.parent}:{os.environ['PATH']}"}
+    return kspec.spawn(["sh", "-c", line], env=path | (env or {})).wait(expect)
 
 
 def steps(session):
@@ -40,16 +42,31 @@ def run_session(kspec, session, env):
         assert re.fullmatch(pattern, printed, re.DOTALL), f"{line} printed:\n{printed}"
 
 
+def follow(kspec, text, env):
+    """Saves each block under the name that leads up to it, and runs each session."""
+    for lead, language, body in BLOCK.findall(text):
+        if language == "console":
+            run_session(kspec, body, env)
+        else:
+            with (kspec.folder / re.search(r"`(.+)`:$", lead)[1]).open("a") as file:
+                file.write(body)
+
+
+def opening(guide):
+    return (ROOT / f"docs/guides/{guide}.md").read_text().partition("\n## ")[0]
+
+
+@pytest.mark.parametrize("guide", [guide for guide in GUIDES if guide not in NEED_KAFKA])
+def test_guide_opens_with_a_working_example(kspec, db, guide):
+    assert "```console" in opening(guide)
+    follow(kspec, opening(guide), {})
+
+
 def test_tutorial(kspec, producer, topic, db):
     """The broker is shared, so a unique name takes the place of "orders"."""
     text = (ROOT / "docs/guides/tutorial.md").read_text().replace("orders", topic)
     offline, online = text.split("## Run it against Kafka")
-    for lead, language, body in BLOCK.findall(offline):
-        if language == "console":
-            run_session(kspec, body, dict.fromkeys(kspec.env))
-        else:
-            with (kspec.folder / re.search(r"`(.+)`:$", lead)[1]).open("a") as file:
-                file.write(body)
+    follow(kspec, offline, dict.fromkeys(kspec.env))
 
     schema = json.loads((kspec.folder / "order.avsc").read_text())
     producer.produce(topic, [ORDER], producer.avro(schema))
@@ -71,11 +88,9 @@ def test_readme(kspec, producer, topic, db):
 
 @pytest.mark.apache_kafka("looking offsets up by time")
 def test_offsets(kspec, producer, topic, db):
-    text = (ROOT / "docs/guides/offsets.md").read_text().replace("orders", topic)
-    source = {"brokers": "${KAFKA_BROKERS}", "topics": topic, "value": "string"}
-    sink = {"dialect": "postgres", "url": "${DATABASE_URL}", "create": True}
+    text = opening("offsets").replace("orders", topic)
     producer.produce(topic, ["an order"] * 1250)
-    kspec("run", kspec.spec({"source": source, "sink": sink}, topic), "--limit", 1200)
+    kspec("run", kspec.write(f"{topic}.yaml", first_block(text, "yaml")), "--limit", 1200)
 
     stored = []
     for line, shown in steps(first_block(text, "console")):
@@ -85,11 +100,20 @@ def test_offsets(kspec, producer, topic, db):
     assert stored == [1200, 0, 1000]
 
 
-def test_import(kspec):
-    (kspec.folder / "examples").symlink_to(ROOT / "examples")
-    run_line(kspec, first_block((ROOT / "docs/guides/moving-from-connect.md").read_text(), "sh"))
-    expected = (ROOT / "examples/connect/orders.yaml").read_text()
-    assert (kspec.folder / "orders.yaml").read_text() == expected
+def test_operations(kspec, producer, topic, db):
+    """Port 0 takes the place of the page's, which may be in use."""
+    text = opening("operations").replace("orders", topic).replace(":9464", ":0")
+    producer.produce(topic, ["an order"] * 1250)
+    process = kspec.start("run", kspec.write(f"{topic}.yaml", first_block(text, "yaml")))
+    port = process.wait_for_log(r"serving .* port (\d+)")[1]
+    ((_, shown),) = steps(first_block(text, "console"))
+
+    def served():
+        with urlopen(f"http://127.0.0.1:{port}/metrics") as page:
+            return page.read().decode().splitlines()
+
+    process.wait_until(lambda: set(shown.splitlines()) <= set(served()))
+    process.stop()
 
 
 # The fields that the fragments mention.
@@ -113,8 +137,11 @@ CONNECT_SCHEMA = {"type": "struct", "fields": [{"field": "id", "type": "int64"}]
 
 def examples():
     for page in sorted((ROOT / "docs").rglob("*.md")):
+        text = page.read_text()
+        if page.stem in GUIDES:
+            text = text.removeprefix(opening(page.stem))
         if page.stem != "tutorial":
-            for number, block in enumerate(YAML.findall(page.read_text()), 1):
+            for number, block in enumerate(YAML.findall(text), 1):
                 yield pytest.param(block, id=f"{page.stem}-{number}")
 
 
@@ -147,8 +174,6 @@ def schema_for(block):
     """Fields that differ only in case would clash in some examples, so each gets its own."""
     if "debezium" in block:
         return CHANGE
-    if "pizzas" in block:
-        return record("Pizza", name="string", calories="int", vegetarian="boolean")
     email = {"name": "EMAIL" if "EMAIL" in block else "email", "type": "string"}
     return EVERYTHING | {"fields": [*EVERYTHING["fields"], email]}
 
