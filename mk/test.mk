@@ -4,13 +4,22 @@
 programs = $(patsubst $1/%.c,$2/%,$(wildcard $1/$3.c))
 UNIT_TESTS := $(call programs,tests/unit,build/asan/tests/unit,*_test)
 SUPPORT_PROGRAMS := $(call programs,tests/support,build/tests,*)
+ODBC_STAND_IN := build/tests/odbc_stand_in
 BENCH_PROGRAMS := $(call programs,tests/bench,build/bench,*)
 
 $(UNIT_TESTS): build/asan/%: build/asan/obj/%.o $(call linked_with,build/asan)
 	$(link_program)
 
-$(SUPPORT_PROGRAMS): build/tests/%: build/obj/tests/support/%.o $(LIBRARY_FILES)
+$(filter-out $(ODBC_STAND_IN),$(SUPPORT_PROGRAMS)): build/tests/%: build/obj/tests/support/%.o \
+    $(LIBRARY_FILES)
 	$(link_program)
+
+# No program, but an ODBC driver around PostgreSQL's.
+ODBC_DRIVERS = /usr/lib/$(shell $(CC) -print-multiarch)/odbc
+$(ODBC_STAND_IN): tests/support/odbc_stand_in.c | test-packages
+	$(call step,LINK)
+	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -o $@ $< \
+	    -Wl,--no-as-needed,-rpath,$(ODBC_DRIVERS) -L$(ODBC_DRIVERS) -l:psqlodbcw.so
 
 $(BENCH_PROGRAMS): build/bench/%: build/obj/tests/bench/%.o $(call linked_with,build)
 	$(link_program)

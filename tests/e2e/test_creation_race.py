@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.odbc import STAND_IN, postgres_string
+from tests.support.odbc import stand_in_string
 from tests.support.postgres import DDL_LOCK
 
 WAITING = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = %s"
@@ -11,7 +11,7 @@ WAITING = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND dat
 @pytest.mark.parametrize("dialect", ["postgres", "oracle"])
 def test_the_loser_writes_to_the_winners_table(kspec, db, dialect):
     if dialect != "postgres":
-        kspec.env["DATABASE_URL"] = f"{postgres_string(db)};{STAND_IN}"
+        kspec.env["DATABASE_URL"] = stand_in_string(db, dialect)
     value = {"format": "json", "fields": {"id": "int32"}}
     source = {"brokers": "${KAFKA_BROKERS}", "topics": "t", "value": value}
     sink = {"dialect": dialect, "url": "${DATABASE_URL}", "create": True}

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.e2e.numbered import HASTY
-from tests.support.odbc import STAND_IN, postgres_string
+from tests.support.odbc import stand_in_string
 from tests.support.postgres import PASSWORD as DATABASE_PASSWORD
 from tests.support.process import PATIENCE, ROOT, unique
 from tests.support.tile38 import PASSWORD, Tile38
@@ -96,7 +96,7 @@ ALL = (*SQL, "kafka", "tile38")
 @pytest.fixture
 def pipes(request, kspec, kafka, producer, db, tmp_path_factory):
     kind = getattr(request, "param", "postgres")
-    kspec.env.update(ODBC_URL=f"{postgres_string(db)};{STAND_IN}", TILE38_PASSWORD=PASSWORD)
+    kspec.env.update(ODBC_URL=stand_in_string(db, "oracle"), TILE38_PASSWORD=PASSWORD)
     if kind != "tile38":
         yield Pipelines(kind, kspec, kafka, producer, db, None)
         return

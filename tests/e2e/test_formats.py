@@ -10,7 +10,7 @@ import pytest
 import yaml
 from confluent_kafka import Consumer, TopicCollection, TopicPartition
 
-from tests.support.odbc import STAND_IN, postgres_string
+from tests.support.odbc import stand_in_string
 from tests.support.postgres import PASSWORD
 from tests.support.process import PATIENCE, ROOT, unique
 
@@ -132,7 +132,7 @@ def test_a_lock_in_a_newer_format_is_left_alone(kspec, spec, restored, db):
 def odbc_spec(request, kspec, kafka, db):
     """Restores the dump of PostgreSQL in that dialect's place, for a new topic and group."""
     topic, group = kafka.create_topic(partitions=2), unique("group")
-    kspec.env.update(TOPIC=topic, GROUP=group, ODBC_URL=f"{postgres_string(db)};{STAND_IN}")
+    kspec.env.update(TOPIC=topic, GROUP=group, ODBC_URL=stand_in_string(db, request.param))
     db.execute((V1 / f"{request.param}.sql").read_text())
     db.execute("ALTER TABLE orders DROP CONSTRAINT first")
     for table in ("KSPEC_OFFSETS", "orders_rejected"):
@@ -259,7 +259,7 @@ def test_stored_offsets_in_format_2_know_their_tables(kspec, kafka, producer, db
         producer.flush()
 
     topic = kafka.create_topic(config={"retention.ms": -1})
-    kspec.env.update(TOPIC=topic, GROUP=topic, ODBC_URL=f"{postgres_string(db)};{STAND_IN}")
+    kspec.env.update(TOPIC=topic, GROUP=topic, ODBC_URL=stand_in_string(db, dialect))
     dump = (V2 / f"{dialect}.sql").read_text()
     old = re.search(r"'([\w-]{22})', '([\w-]{22});", dump).groups()
     for before, after in zip(

@@ -9,7 +9,7 @@ from decimal import Decimal
 import pytest
 
 from tests.e2e.numbered import HASTY
-from tests.support.odbc import STAND_IN, OdbcDatabase, postgres_string, real_string
+from tests.support.odbc import STAND_IN, OdbcDatabase, real_string
 from tests.support.postgres import PASSWORD, USER
 from tests.support.sinks import DOUBLES, envelope_schema, unmatched
 
@@ -27,9 +27,8 @@ once_without_servers = pytest.mark.parametrize(
 
 @pytest.fixture(params=DIALECTS)
 def odbc(request, kspec):
-    string = real_string(request.param)
-    string = string or f"{postgres_string(request.getfixturevalue('db'))};{STAND_IN}"
-    database = OdbcDatabase(request.param, string)
+    db = None if real_string(request.param) else request.getfixturevalue("db")
+    database = OdbcDatabase(request.param, db)
     kspec.env.update(database.env)
     yield database
     database.close()
@@ -360,7 +359,7 @@ def test_an_owner_that_was_passed_over_is_fenced(kspec, odbc, producer, topic):
 @pytest.fixture
 def stand_in(kspec, db):
     """For what can only be done to a server of the test's own."""
-    database = OdbcDatabase("oracle", f"{postgres_string(db)};{STAND_IN}")
+    database = OdbcDatabase("oracle", db)
     kspec.env.update(database.env)
     return database
 
@@ -387,11 +386,12 @@ def test_a_lost_connection_and_a_retyped_column(kspec, stand_in, db, producer, t
 @pytest.mark.parametrize(
     ("old", "new", "code", "words"),
     [
-        (STAND_IN, "", 1, "leads to PostgreSQL"),
+        (str(STAND_IN), "PostgreSQL Unicode", 1, "leads to PostgreSQL"),
         (PASSWORD, "wrong-s3cret", 3, "authentication failed"),
-        ("PostgreSQL Unicode", "Missing", 1, "Missing"),
+        (str(STAND_IN), "Missing", 1, "Missing"),
         ("Driver=", "Pilot=", 1, "not an ODBC connection string"),
     ],
+    ids=["product", "password", "driver", "no driver"],
 )
 def test_a_wrong_connection_string(kspec, stand_in, old, new, code, words):
     kspec.env["ODBC_URL"] = kspec.env["ODBC_URL"].replace(old, new)
@@ -445,3 +445,4 @@ def test_kspec_itself_needs_no_odbc(kspec):
     listing = subprocess.run(["readelf", "-d", kspec.tool], capture_output=True, check=True)
     assert b"libc.so" in listing.stdout
     assert b"odbc" not in listing.stdout
+    assert b"StandIn" not in kspec.tool.read_bytes()

@@ -5,9 +5,6 @@
 #include "runtime/base/settings.h"
 #include "runtime/targets/odbc/link.h"
 
-/* In a connection string, lets PostgreSQL play the dialect's part; see stand_in.c. */
-static const char stand_in[] = "KspecStandIn=ForTestsOnly";
-
 #define LOGIN_SECONDS 10
 
 /* With its semicolon. A value in braces may hold more of those, and }} for a brace. */
@@ -125,8 +122,6 @@ enum ks_status ks_odbc_connect(struct ks_odbc_link *link, const struct ks_odbc_d
     ks_odbc_disconnect(link);
     *link = (struct ks_odbc_link){.dialect = *dialect, .arena = link->arena, .error = error};
     const char *string = connection_string(link, settings);
-    if (string && strstr(string, stand_in))
-        link->dialect = ks_odbc_stand_in(dialect);
     if (string)
         link->status = ks_odbc_manager_load(&link->api, error);
     if (!link->status && log_in(link, string))

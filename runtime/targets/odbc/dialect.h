@@ -39,6 +39,9 @@ struct ks_odbc_dialect {
      * schema, name, type, and as 1 or 0: NOT NULL, has a default, is generated. The second gives
      * each unique key's name, whether it is primary, and one of its columns, key by key. */
     const char *columns_query, *keys_query;
+    /* Takes the same, and finds a row if the table has an enabled trigger, or a unique index that
+     * keys_query leaves out. NULL where there are no such things. */
+    const char *hazards_query;
     const char *schema_query; /* finds a row if its parameter names a schema, in either case */
 
     const char *first_rows; /* ends a query; a format for how many */
@@ -59,6 +62,3 @@ struct ks_odbc_dialect {
 };
 
 extern const struct ks_odbc_dialect ks_oracle_dialect, ks_netezza_dialect;
-
-/* For tests: PostgreSQL in the place of `real`, with its types, statements and abilities. */
-struct ks_odbc_dialect ks_odbc_stand_in(const struct ks_odbc_dialect *real);

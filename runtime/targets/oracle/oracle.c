@@ -147,6 +147,12 @@ static const char keys_query[] =
     "   AND k.table_name = i.table_name AND k.index_name = i.index_name))"
     " WHERE owner = " OWNER " AND table_name = ? ORDER BY key_name, position";
 
+static const char hazards_query[] =
+    "SELECT 1 FROM (SELECT table_owner, table_name FROM all_triggers WHERE status = 'ENABLED'"
+    " UNION ALL SELECT table_owner, table_name FROM all_indexes"
+    "  WHERE uniqueness = 'UNIQUE' AND index_type LIKE 'FUNCTION-BASED%')"
+    " WHERE table_owner = " OWNER " AND table_name = ?";
+
 static const char *marker(struct ks_arena *arena, const struct ks_odbc_type *type)
 {
     return type->base->marker ? type->base->marker : ks_format(arena, "CAST(? AS %s)", type->name);
@@ -234,6 +240,7 @@ const struct ks_odbc_dialect ks_oracle_dialect = {
     .probe_help = "set NLS_LANG=.AL32UTF8, and use a database whose character set is AL32UTF8",
     .columns_query = columns_query,
     .keys_query = keys_query,
+    .hazards_query = hazards_query,
     .schema_query = "SELECT 1 FROM all_users WHERE UPPER(username) = UPPER(?)",
     .first_rows = "FETCH FIRST %d ROWS ONLY",
     .dual = "dual",
