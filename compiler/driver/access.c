@@ -50,7 +50,8 @@ static struct uses find_uses(struct job *job)
         ks_push(&job->c.arena, &uses, use_of_rows(job, *table));
     if (spec->sink.delivery.value == DELIVERY_EXACTLY_ONCE)
         ks_push(&job->c.arena, &uses,
-                use_of_own(job, USE_OFFSETS, "sink.delivery", access->offsets_table));
+                use_of_own(job, USE_OFFSETS, "sink.delivery",
+                           tool_of(job->plan.target)->sql->store->offsets_table));
     if (spec->errors.table.value)
         ks_push(&job->c.arena, &uses,
                 use_of_own(job, USE_LETTERS, "errors.table", spec->errors.table.value));

@@ -22,8 +22,6 @@ struct use {
 };
 
 struct access {
-    const char *offsets_table;
-
     enum ks_status (*find_lacks)(struct ks_sink *sink, const struct use *use,
                                  struct ks_arena *arena, struct lacks *out, struct ks_error *error);
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/plan/target.h"
-#include "runtime/sink/sink.h"
+#include "runtime/sql/dialect.h"
 
 struct access;
 
@@ -26,20 +26,9 @@ struct handler_interface {
 struct target_tool {
     const struct ks_sink_kind *sink;
 
-    /* For a target with tables. Statements have no semicolon. */
-    struct ks_strings (*create_table)(struct ks_arena *arena, const char *schema, const char *name,
-                                      const struct ks_table *plan);
-    const char *(*alter_table)(struct ks_arena *arena, const char *schema, const char *name,
-                               const struct ks_table *plan, const struct ks_live_table *live);
-    const char *(*create_offsets)(struct ks_arena *arena, const char *schema);
-    const char *(*create_dead_letters)(struct ks_arena *arena, const char *schema,
-                                       const char *name);
+    const struct ks_sql_dialect *sql; /* for a target with tables */
 
-    /* How such rows get written, in one line. */
-    const char *(*explain)(struct ks_arena *arena, const struct ks_write *write,
-                           const struct ks_live_table *live);
-
-    /* For a target without tables, in place of all those: the text of `kspec plan`. */
+    /* For any other: the text of `kspec plan`. */
     void (*describe)(struct compilation *c, const struct plan *plan, struct ks_buffer *out);
 
     const char *zonemap_note; /* where indexing.zonemap takes no DDL */

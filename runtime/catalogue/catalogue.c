@@ -92,3 +92,21 @@ enum ks_fit ks_table_fit(const struct ks_table *plan, const struct ks_live_table
     }
     return worst;
 }
+
+int ks_cell_named(const struct ks_write *write, const char *column)
+{
+    for (int cell = 0; cell < write->column_count; cell++)
+        if (strcmp(ks_cell_column(write, cell)->name, column) == 0)
+            return cell;
+    return -1;
+}
+
+size_t ks_keys_among(const struct ks_write *write, const struct ks_strings *columns)
+{
+    size_t count = 0;
+    ks_each(column, columns) {
+        int cell = ks_cell_named(write, *column);
+        count += cell >= 0 && cell < write->key_count;
+    }
+    return count;
+}

@@ -35,6 +35,16 @@ struct ks_live_table {
 
 const struct ks_live_column *ks_live_column(const struct ks_live_table *table, const char *name);
 
+/* The column that a row's cell goes to; and the cell that goes to a column, or -1. */
+static inline const struct ks_column *ks_cell_column(const struct ks_write *write, int cell)
+{
+    return &write->table->columns[write->columns[cell]];
+}
+int ks_cell_named(const struct ks_write *write, const char *column);
+
+/* How many of these columns are keys of the write. */
+size_t ks_keys_among(const struct ks_write *write, const struct ks_strings *columns);
+
 /* Is such a row counted as unmatched when no stored row has its keys? */
 static inline bool ks_counts_misses(const struct ks_write *write)
 {

@@ -10,26 +10,10 @@ struct subject {
     const struct ks_live_table *live;
 };
 
-static bool is_among_cells(const struct ks_write *write, int cell_count, const char *name)
-{
-    for (int cell = 0; cell < cell_count; cell++)
-        if (strcmp(write->table->columns[write->columns[cell]].name, name) == 0)
-            return true;
-    return false;
-}
-
-static size_t keys_among(const struct ks_write *write, const struct ks_strings *names)
-{
-    size_t count = 0;
-    ks_each(name, names)
-        count += is_among_cells(write, write->key_count, *name);
-    return count;
-}
-
 bool ks_keys_are_unique(const struct ks_write *write, const struct ks_live_table *live)
 {
     ks_each(key, &live->unique_keys)
-        if (key->count == (size_t)write->key_count && keys_among(write, key) == key->count)
+        if (key->count == (size_t)write->key_count && ks_keys_among(write, key) == key->count)
             return true;
     return false;
 }
@@ -46,7 +30,7 @@ static const struct ks_quirk *find_quirk(const struct subject *s, const char *ki
 
 static bool fills(const struct subject *s, const char *name)
 {
-    return is_among_cells(s->write, s->write->column_count, name);
+    return ks_cell_named(s->write, name) >= 0;
 }
 
 /* A key that a sequence completes is new in every row, and so says nothing about the records. */
@@ -76,7 +60,7 @@ static struct ks_strings wider_key(const struct subject *s)
     struct ks_strings wider = {0};
     for (size_t i = 0; i <= s->live->unique_keys.count; i++) {
         struct ks_strings key = unique_key(s, i);
-        size_t shared = keys_among(s->write, &key);
+        size_t shared = ks_keys_among(s->write, &key);
         if (key.count && shared == key.count)
             return (struct ks_strings){0};
         if (!wider.count && shared == (size_t)s->write->key_count && !is_surrogate(s, &key))
@@ -164,8 +148,9 @@ static int actions(const struct subject *s)
     }
 }
 
-/* The quirks that runtime/targets/postgres/quirks.c finds, and the actions that each is in the way
- * of. ON CONFLICT fails aloud at a hidden row, so it may go on under a policy that hides some. */
+/* The quirks that runtime/targets/postgres/policies.c finds, and the actions that each is in the
+ * way of. ON CONFLICT fails aloud at a hidden row, so it may go on under a policy that hides some.
+ */
 static const struct barrier {
     const char *quirk;
     int stops;

@@ -16,11 +16,12 @@ enum {
 
 static const ks_u8 *send_row(PGconn *conn, const ks_u8 *row)
 {
-    struct ks_pg_cell cells[MOST_COLUMNS];
+    struct ks_sql_cell cells[MOST_COLUMNS];
     const char *values[MOST_COLUMNS];
     int sizes[MOST_COLUMNS], formats[MOST_COLUMNS];
     int count = ks_pg_get16(row);
-    const ks_u8 *end = ks_pg_split(row, count, cells);
+    ks_pg_split(row, count, cells);
+    const ks_u8 *end = ks_pg_next_cell(cells[count - 1].bytes - KS_PG_LENGTH_SIZE);
     for (int i = 0; i < count; i++) {
         values[i] = cells[i].size < 0 ? NULL : (const char *)cells[i].bytes;
         sizes[i] = cells[i].size;

@@ -57,13 +57,13 @@ TEST(evolving)
     struct ks_live_table live = {.schema = "S", .name = "T"};
     ks_push(&arena, &live.columns, {.name = "id", .not_null = true});
 
-    CHECK_STR(oracle->alter_table(&arena, oracle, &table, &live),
+    CHECK_STR(ks_sql_alter_table(&arena, &oracle->sql, "S", "T", &table, &live),
               "ALTER TABLE \"S\".\"T\"\n"
               "    ADD (\"doc\" BLOB CHECK (\"doc\" IS JSON))\n"
               "    ADD (\"note\" VARCHAR2(9 BYTE))\n"
               "    MODIFY (\"id\" NULL)");
-    CHECK_STR(netezza->alter_table(&arena, netezza,
-                                   &(struct ks_table){.columns = wider, .column_count = 2}, &live),
+    CHECK_STR(ks_sql_alter_table(&arena, &netezza->sql, "S", "T",
+                                 &(struct ks_table){.columns = wider, .column_count = 2}, &live),
               "ALTER TABLE \"S\".\"T\" ADD COLUMN\n"
               "    \"a\" DATE,\n"
               "    \"b\"\"\" NVARCHAR(9)");
@@ -73,8 +73,9 @@ TEST(evolving)
 TEST(a_partial_upsert_only_updates)
 {
     const struct ks_write write = {KS_UPSERT, &table, (const short[]){0, 1, 2}, 3, 1, -1, false};
-    const struct ks_odbc_cell cells[3] = {[1].size = KS_ODBC_UNCHANGED_CELL};
-    struct ks_odbc_rows rows = {.dialect = oracle, .table = "T", .write = &write, .partial = cells};
+    const bool unchanged[3] = {[1] = true};
+    struct ks_odbc_rows rows = {
+        .dialect = oracle, .table = "T", .write = &write, .unchanged = unchanged};
     struct ks_arena arena = {0};
 
     struct ks_odbc_dml dml = ks_odbc_dml(&arena, &rows);

@@ -8,6 +8,7 @@
 #include "compiler/targets/tool.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/printable.h"
+#include "runtime/sql/ddl.h"
 
 enum {
     HEADINGS = 5
@@ -63,11 +64,11 @@ static void print_columns(struct job *job, const struct table *table)
 
 static void print_writes(struct job *job, const struct table *table)
 {
+    const struct ks_sql_dialect *sql = tool_of(job->plan.target)->sql;
     struct ks_map said = {0};
     ks_each(write, &table->writes) {
         const char *how =
-            tool_of(job->plan.target)
-                ->explain(&job->c.arena, plan_describe_write(&job->c, *write), table->live);
+            sql->explain(&job->c.arena, sql, plan_describe_write(&job->c, *write), table->live);
         if (!ks_map_find(&said, how))
             printf("  %s\n", how);
         ks_map_set(&said, &job->c.arena, how, how);
@@ -101,16 +102,16 @@ static void print_statement(const char *statement)
 
 static void print_table_ddl(struct job *job, const struct table *table)
 {
-    const struct target_tool *tool = tool_of(job->plan.target);
+    const struct ks_sql_dialect *sql = tool_of(job->plan.target)->sql;
     struct ks_arena *arena = &job->c.arena;
     const char *schema, *name;
     job_table_name(job, table, &schema, &name);
     const struct ks_table *described = plan_describe(&job->c, table);
     if (!table->live) {
-        struct ks_strings ddl = tool->create_table(arena, schema, name, described);
+        struct ks_strings ddl = sql->create_table(arena, sql, schema, name, described);
         print_statement(ks_join(arena, &ddl, ";\n"));
     } else if (job->plan.spec->sink.evolve.value) {
-        print_statement(tool->alter_table(arena, schema, name, described, table->live));
+        print_statement(ks_sql_alter_table(arena, sql, schema, name, described, table->live));
     }
 }
 
@@ -121,14 +122,15 @@ static bool stores_offsets(const struct spec *spec)
 
 static void print_own_ddl(struct job *job)
 {
-    const struct target_tool *tool = tool_of(job->plan.target);
+    const struct ks_sql_dialect *sql = tool_of(job->plan.target)->sql;
     const struct spec *spec = job->plan.spec;
     const char *schema = job_own_schema(job);
     if (stores_offsets(spec))
-        print_statement(tool->create_offsets(&job->c.arena, schema));
+        print_statement(sql->store->create_offsets(&job->c.arena, sql, schema));
     if (spec->errors.table.value)
-        print_statement(tool->create_dead_letters(
-            &job->c.arena, schema, job_resolved(job, "errors.table", spec->errors.table.value)));
+        print_statement(sql->store->create_letters(
+            &job->c.arena, sql, schema,
+            job_resolved(job, "errors.table", spec->errors.table.value)));
 }
 
 static void print_hidden(struct job *job)

@@ -3,12 +3,8 @@
 
 #include <string.h>
 
-#include "runtime/targets/postgres/ddl.h"
 #include "runtime/targets/postgres/indexing.h"
-#include "runtime/targets/postgres/method.h"
-#include "runtime/targets/postgres/postgres.h"
-#include "runtime/targets/postgres/results.h"
-#include "runtime/targets/postgres/sql.h"
+#include "runtime/targets/postgres/link.h"
 
 /* Grants on columns count only beside one that lets the sink lock the whole table. A table that a
  * foreign key refers to is emptied with DELETE. */
@@ -57,22 +53,20 @@ static const char schema_query[] =
 static enum ks_status find_lacks(struct ks_sink *sink, const struct use *use,
                                  struct ks_arena *arena, struct lacks *out, struct ks_error *error)
 {
-    struct ks_pg_link *link = &sink->link;
-    const struct ks_pg_traits *traits = use->live ? ks_pg_traits(use->live) : NULL;
-    ks_pg_start(link, error);
-    const PGresult *result =
-        traits
-            ? ks_pg_query(link, table_query, traits->oid,
-                          ks_pg_literal(&link->arena, traits->referenced ? "DELETE" : "TRUNCATE"))
-            : ks_pg_query(link, schema_query, ks_pg_literal(&link->arena, use->schema));
-    for (int row = 0; row < PQntuples(result); row++) {
-        struct ks_pg_fields fields = {.result = result, .row = row};
+    const struct ks_pg_table *table = use->live ? ks_pg_table(use->live) : NULL;
+    ks_sql_start(sink, error);
+    if (table)
+        ks_pg_query(sink, table_query, table->oid,
+                    table->traits.referenced ? "'DELETE'" : "'TRUNCATE'");
+    else
+        ks_pg_query(sink, schema_query, ks_pg_literal(&sink->arena, use->schema));
+    while (ks_sql_fetch(sink)) {
         struct lack *lack = ks_push(arena, out, {0});
-        lack->need = ks_pg_next_text(&fields, arena);
-        lack->column = ks_pg_next_text(&fields, arena);
-        lack->grant = ks_pg_next_text(&fields, arena);
+        lack->need = ks_sql_next_text(sink, arena);
+        lack->column = ks_sql_next_text(sink, arena);
+        lack->grant = ks_sql_next_text(sink, arena);
     }
-    return ks_pg_end(link);
+    return ks_sql_end(sink);
 }
 
 /* A bit for each of `needs`. */
@@ -116,21 +110,21 @@ static const struct need {
 static const struct {
     int any, key, other;
 } by_method[] = {
-    [KS_PG_COPY] = {0, INSERT, INSERT},
-    [KS_PG_INSERT] = {0, INSERT, INSERT},
-    [KS_PG_INSERT_NEW] = {0, INSERT | SELECT, INSERT},
-    [KS_PG_INSERT_ABSENT] = {0, INSERT | SELECT, INSERT},
-    [KS_PG_UPSERT] = {0, INSERT | SELECT, INSERT | SELECT | UPDATE},
-    [KS_PG_UPDATE_OR_INSERT] = {0, INSERT | SELECT, INSERT | UPDATE},
-    [KS_PG_UPDATE] = {0, SELECT, UPDATE},
-    [KS_PG_DELETE] = {DELETE, SELECT, 0},
-    [KS_PG_TRUNCATE] = {TRUNCATE, 0, 0},
+    [KS_SQL_INSERT] = {0, INSERT, INSERT},
+    [KS_SQL_INSERT_NEW] = {0, INSERT | SELECT, INSERT},
+    [KS_SQL_INSERT_ABSENT] = {0, INSERT | SELECT, INSERT},
+    [KS_SQL_UPSERT] = {0, INSERT | SELECT, INSERT | SELECT | UPDATE},
+    [KS_SQL_UPDATE_OR_INSERT] = {0, INSERT | SELECT, INSERT | UPDATE},
+    [KS_SQL_UPDATE] = {0, SELECT, UPDATE},
+    [KS_SQL_DELETE] = {DELETE, SELECT, 0},
+    [KS_SQL_TRUNCATE] = {TRUNCATE, 0, 0},
 };
 
 /* `column` is NULL for the table as a whole, here and below. */
 static int write_needs(struct compilation *c, const struct write *write, const char *column)
 {
-    enum ks_pg_method method = ks_pg_method(plan_describe_write(c, write), write->table->live);
+    enum ks_sql_method method =
+        ks_sql_method(&ks_postgres_dialect, plan_describe_write(c, write), write->table->live);
     int found = by_method[method].any;
     bool fills = false;
     for (size_t i = 0; i < write->cells.count; i++) {
@@ -229,7 +223,6 @@ static const char *explain(struct compilation *c, const struct plan *plan, const
 }
 
 const struct access postgres_access = {
-    .offsets_table = KS_PG_OFFSETS_TABLE,
     .find_lacks = find_lacks,
     .judge = judge,
     .explain = explain,

@@ -1,5 +1,6 @@
 /* Netezza Performance Server 11.1 and newer. */
-#include "runtime/targets/odbc/ddl.h"
+#include "runtime/sql/session.h"
+#include "runtime/targets/odbc/dialect.h"
 
 enum {
     LONGEST_VALUE = 64000, /* in bytes */
@@ -90,58 +91,63 @@ static const char *marker(struct ks_arena *arena, const struct ks_odbc_type *typ
 }
 
 /* Left to itself the server takes the first column, which no UPDATE could then set. */
-static const char *distribution(struct ks_arena *arena, const struct ks_table *plan)
+static const char *distribution(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
+                                const struct ks_table *plan)
 {
-    struct ks_strings names = ks_odbc_names(arena, plan, ks_odbc_indexing(plan)->distribute);
+    struct ks_strings names =
+        ks_sql_column_names(arena, dialect, plan, ks_sql_indexing(plan)->distribute);
     if (!names.count)
-        names = ks_odbc_key_names(arena, plan);
+        names = ks_sql_key_names(arena, dialect, plan);
     if (names.count > MOST_DISTRIBUTION_COLUMNS)
         names.count = MOST_DISTRIBUTION_COLUMNS;
     return names.count ? ks_format(arena, "(%s)", ks_join(arena, &names, ", ")) : "RANDOM";
 }
 
 /* Only keys are NOT NULL, because a later schema could never have it dropped. */
-static struct ks_strings create_table(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,
+static struct ks_strings create_table(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
                                       const char *schema, const char *name,
                                       const struct ks_table *plan)
 {
-    struct ks_strings cluster = ks_odbc_names(arena, plan, ks_odbc_indexing(plan)->cluster);
+    struct ks_strings cluster =
+        ks_sql_column_names(arena, dialect, plan, ks_sql_indexing(plan)->cluster);
     struct ks_strings columns = {0}, statements = {0};
-    (void)dialect;
 
     for (const struct ks_column *c = plan->columns; c < plan->columns + plan->column_count; c++)
         ks_push(arena, &columns,
                 ks_format(arena, "%s %s%s", ks_sql_name(arena, c->name), c->type,
                           c->flags & KS_COLUMN_KEY ? " NOT NULL" : ""));
     const char *sql = ks_format(arena, "%s\nDISTRIBUTE ON %s",
-                                ks_odbc_table_head(arena, schema, name, plan, columns),
-                                distribution(arena, plan));
+                                ks_sql_table_head(arena, dialect, schema, name, plan, columns),
+                                distribution(arena, dialect, plan));
     if (cluster.count)
         sql = ks_format(arena, "%s\nORGANIZE ON (%s)", sql, ks_join(arena, &cluster, ", "));
     ks_push(arena, &statements, sql);
     return statements;
 }
 
-static const char *alter_table(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,
-                               const struct ks_table *plan, const struct ks_live_table *live)
+static const char *alter_table(struct ks_arena *arena, const char *table,
+                               const struct ks_sql_changes *changes)
 {
-    struct ks_odbc_changes changes = ks_odbc_changes(arena, plan, live);
     struct ks_strings columns = {0};
-    (void)dialect;
 
-    ks_each(column, &changes.added)
+    ks_each(column, &changes->added)
         ks_push(arena, &columns,
                 ks_format(arena, "%s %s", ks_sql_name(arena, (*column)->name), (*column)->type));
-    return columns.count ? ks_format(arena, "ALTER TABLE %s ADD COLUMN\n    %s",
-                                     ks_sql_table(arena, live->schema, live->name),
-                                     ks_join(arena, &columns, ",\n    "))
-                         : NULL;
+    return ks_format(arena, "ALTER TABLE %s ADD COLUMN\n    %s", table,
+                     ks_join(arena, &columns, ",\n    "));
 }
 
 const struct ks_odbc_dialect ks_netezza_dialect = {
+    .sql =
+        {
+            KS_ODBC_DIALECT_PARTS,
+            .own = {"NVARCHAR(255)", "BIGINT", "NVARCHAR(2000)", "VARBINARY(16000)", 16000},
+            .first_rows = "LIMIT %d",
+            .create_table = create_table,
+            .alter_table = alter_table,
+        },
     .product = "Netezza",
     .types = {.bases = bases, .aliases = aliases},
-    .own = {"NVARCHAR(255)", "BIGINT", "NVARCHAR(2000)", "VARBINARY(16000)", 16000},
     .errors = errors,
     .probe = "SELECT 1 WHERE LENGTH(CAST(? AS NVARCHAR(16))) = 3",
     .probe_help = "set UnicodeTranslationOption=utf16 for the driver, in odbcinst.ini",
@@ -149,8 +155,8 @@ const struct ks_odbc_dialect ks_netezza_dialect = {
     .keys_query = keys_query,
     .schema_query = "SELECT 1 FROM _v_schema WHERE database = CURRENT_CATALOG"
                     " AND UPPER(schema) = UPPER(CAST(? AS NVARCHAR(128)))",
-    .first_rows = "LIMIT %d",
     .marker = marker,
-    .create_table = create_table,
-    .alter_table = alter_table,
 };
+
+KS_SQL_SINK(ks_netezza_sink, &ks_netezza_dialect.sql, &ks_odbc_driver, KS_ODBC_LONGEST_NAME,
+            .name = "netezza", .print_row = ks_odbc_print_row);

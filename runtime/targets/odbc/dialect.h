@@ -2,9 +2,8 @@
  * Names are quoted as in standard SQL. */
 #pragma once
 
-#include "runtime/base/status.h"
-#include "runtime/catalogue/catalogue.h"
 #include "runtime/catalogue/quote.h"
+#include "runtime/sql/ddl.h"
 #include "runtime/targets/odbc/types.h"
 
 #define KS_ODBC_LONGEST_NAME 128
@@ -19,17 +18,12 @@ struct ks_odbc_error_rule {
     const char *words;
 };
 
-/* The column types of kspec's own tables. */
-struct ks_odbc_own_types {
-    const char *name, *number, *prose, *bytes;
-    size_t most_bytes;
-};
-
 struct ks_odbc_dialect {
-    const char *product; /* part of what its driver calls the database */
+    struct ks_sql_dialect sql; /* starts with KS_ODBC_DIALECT_PARTS */
+    const char *product;       /* part of what its driver calls the database */
     struct ks_odbc_types types;
-    struct ks_odbc_own_types own;
     const struct ks_odbc_error_rule *errors;
+    int duplicate_key; /* the native code for one, if there is any */
 
     const char *set_up; /* a session, or NULL */
     const char *probe;  /* finds a row if its parameter arrived as KS_ODBC_PROBE */
@@ -44,21 +38,25 @@ struct ks_odbc_dialect {
     const char *hazards_query;
     const char *schema_query; /* finds a row if its parameter names a schema, in either case */
 
-    const char *first_rows; /* ends a query; a format for how many */
-    const char *dual;       /* a table of one row, for MERGE; NULL to do without MERGE */
-    bool savepoints;        /* and with them, constraints that can be deferred */
-    bool drops_not_null;
+    const char *dual; /* a table of one row, for MERGE; NULL to do without MERGE */
 
     /* A parameter as a value of that type. */
     const char *(*marker)(struct ks_arena *arena, const struct ks_odbc_type *type);
-
-    struct ks_strings (*create_table)(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,
-                                      const char *schema, const char *name,
-                                      const struct ks_table *plan);
-
-    /* NULL when there is nothing to do. */
-    const char *(*alter_table)(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,
-                               const struct ks_table *plan, const struct ks_live_table *live);
 };
 
+#define KS_ODBC_DIALECT_PARTS                                                             \
+    .store = &ks_sql_standard_store, .quote = '"', .longest_name = KS_ODBC_LONGEST_NAME,  \
+    .split = ks_odbc_split, .comparison = ks_odbc_comparison, .prepare = ks_odbc_prepare, \
+    .explain = ks_odbc_explain
+
+void ks_odbc_prepare(struct ks_arena *arena, struct ks_sql_kind *kind);
+const char *ks_odbc_explain(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
+                            const struct ks_write *write, const struct ks_live_table *live);
+
+static inline const struct ks_odbc_dialect *ks_odbc_dialect(const struct ks_sql_dialect *sql)
+{
+    return (const struct ks_odbc_dialect *)sql;
+}
+
+extern const struct ks_sql_driver ks_odbc_driver;
 extern const struct ks_odbc_dialect ks_oracle_dialect, ks_netezza_dialect;

@@ -15,13 +15,12 @@ struct builder {
 
 static const char *quoted_name(const struct builder *b, int cell)
 {
-    return ks_sql_name(b->arena, ks_odbc_column(b->write, cell)->name);
+    return ks_sql_name(b->arena, ks_cell_column(b->write, cell)->name);
 }
 
 static bool has_value(const struct builder *b, int cell)
 {
-    return cell >= 0 &&
-           !(b->rows->partial && b->rows->partial[cell].size == KS_ODBC_UNCHANGED_CELL);
+    return cell >= 0 && !(b->rows->unchanged && b->rows->unchanged[cell]);
 }
 
 static bool sets_anything(const struct builder *b)
@@ -35,7 +34,7 @@ static bool sets_anything(const struct builder *b)
 static struct ks_odbc_type type_of(const struct builder *b, int cell)
 {
     struct ks_odbc_type type;
-    ks_odbc_type_parse(b->arena, &b->rows->dialect->types, ks_odbc_column(b->write, cell)->type,
+    ks_odbc_type_parse(b->arena, &b->rows->dialect->types, ks_cell_column(b->write, cell)->type,
                        &type);
     return type;
 }
@@ -229,8 +228,8 @@ struct ks_odbc_dml ks_odbc_dml(struct ks_arena *arena, const struct ks_odbc_rows
     struct builder b = {.arena = arena, .rows = rows, .write = rows->write};
     order_cells(&b);
     int unchanged = -1;
-    for (int cell = 0; rows->partial && cell < b.write->column_count; cell++) {
-        bool guarded = rows->partial[cell].size == KS_ODBC_GUARDED_CELL;
+    for (int cell = 0; cell < b.write->column_count; cell++) {
+        bool guarded = rows->guarded && rows->guarded[cell];
         if (guarded)
             add_guard(&b, cell);
         if (unchanged < 0 && (!has_value(&b, cell) || (guarded && b.write->may_miss)))
@@ -264,11 +263,20 @@ struct ks_odbc_statement ks_odbc_presence(struct ks_arena *arena, const struct k
     return b.dml.items[0];
 }
 
-const char *ks_odbc_explain(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,
+/* A parameter array is a statement for each row, in order. Partial rows are sent one at a time. */
+void ks_odbc_prepare(struct ks_arena *arena, struct ks_sql_kind *kind)
+{
+    struct ks_odbc_rows rows = ks_odbc_rows(arena, kind);
+    struct ks_odbc_dml dml = ks_odbc_dml(arena, &rows);
+    kind->statements = ks_copy(arena, &dml, sizeof dml);
+    kind->one_by_one = dml.count <= 1 || kind->unchanged || kind->guarded;
+}
+
+const char *ks_odbc_explain(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
                             const struct ks_write *write, const struct ks_live_table *live)
 {
     struct ks_odbc_rows rows = {
-        .dialect = dialect,
+        .dialect = ks_odbc_dialect(dialect),
         .table = live ? ks_sql_table(arena, live->schema, live->name)
                       : ks_sql_table(arena, write->table->schema, write->table->name),
         .write = write,

@@ -27,8 +27,7 @@ struct ks_odbc_rows {
     const struct ks_odbc_dialect *dialect;
     const char *table; /* as SQL */
     const struct ks_write *write;
-    const struct ks_odbc_cell
-        *partial; /* the cells of a row in which some are unchanged or guarded */
+    const bool *unchanged, *guarded; /* as struct ks_sql_kind has them */
 };
 
 struct ks_odbc_dml ks_odbc_dml(struct ks_arena *arena, const struct ks_odbc_rows *rows);
@@ -38,6 +37,10 @@ struct ks_odbc_dml ks_odbc_dml(struct ks_arena *arena, const struct ks_odbc_rows
 struct ks_odbc_statement ks_odbc_presence(struct ks_arena *arena, const struct ks_odbc_rows *rows,
                                           int count);
 
-/* The statements, for `kspec plan`. */
-const char *ks_odbc_explain(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,
-                            const struct ks_write *write, const struct ks_live_table *live);
+static inline struct ks_odbc_rows ks_odbc_rows(struct ks_arena *arena,
+                                               const struct ks_sql_kind *kind)
+{
+    return (struct ks_odbc_rows){ks_odbc_dialect(kind->dialect),
+                                 ks_sql_table(arena, kind->live->schema, kind->live->name),
+                                 kind->write, kind->unchanged, kind->guarded};
+}

@@ -46,10 +46,10 @@ static int put_word(struct ks_record *rec, const char *word)
 
 int ks_odbc_null(struct ks_record *rec, const struct ks_value *value)
 {
-    int32_t size = value->null == KS_UNCHANGED ? KS_ODBC_UNCHANGED_CELL
-                   : value->null == KS_GUARDED ? KS_ODBC_GUARDED_CELL
-                                               : KS_ODBC_NULL_CELL;
-    rec->partial |= size != KS_ODBC_NULL_CELL;
+    int32_t size = value->null == KS_UNCHANGED ? KS_SQL_UNCHANGED_CELL
+                   : value->null == KS_GUARDED ? KS_SQL_GUARDED_CELL
+                                               : KS_SQL_NULL_CELL;
+    rec->partial |= size != KS_SQL_NULL_CELL;
     put_size(rec, size);
     return 1;
 }

@@ -1,59 +1,69 @@
-#include "runtime/targets/odbc/odbc.h"
+/* The SQL engine's driver for any database behind unixODBC. */
+#include "runtime/targets/odbc/link.h"
 
-#include <stdlib.h>
-
-#include "runtime/base/settings.h"
-#include "runtime/base/try.h"
-#include "runtime/sql/own_tables.h"
-
-static struct ks_sink *open_sink(const struct ks_odbc_dialect *dialect,
-                                 const struct ks_setting *settings, const char *group)
+void ks_odbc_commit(struct ks_sink *sink)
 {
-    struct ks_sink *sink = ks_resize(NULL, sizeof *sink);
-    *sink = (struct ks_sink){
-        .dialect = dialect, .settings = settings, .group = group, .link.dialect = *dialect};
-    return sink;
+    struct ks_sql_link *link = sink->link;
+    if (sink->status)
+        return;
+    ks_odbc_close_statement(link);
+    ks_odbc_check(link, SQL_HANDLE_DBC, link->connection,
+                  link->api.SQLEndTran(SQL_HANDLE_DBC, link->connection, SQL_COMMIT));
 }
 
-static struct ks_sink *open_oracle(const struct ks_setting *settings, const char *group)
+/* What cannot be rolled back must never be committed, so the connection goes. */
+static void roll_back(struct ks_sink *sink)
 {
-    return open_sink(&ks_oracle_dialect, settings, group);
+    struct ks_sql_link *link = sink->link;
+    ks_odbc_close_statement(link);
+    if (!link->connection ||
+        SQL_SUCCEEDED(link->api.SQLEndTran(SQL_HANDLE_DBC, link->connection, SQL_ROLLBACK)))
+        return;
+    ks_odbc_close(sink);
+    ks_sql_fail(sink, KS_OUTAGE, "cannot roll back");
 }
 
-static struct ks_sink *open_netezza(const struct ks_setting *settings, const char *group)
+static void execute(struct ks_sink *sink, const char *sql)
 {
-    return open_sink(&ks_netezza_dialect, settings, group);
+    ks_odbc_run(sink, sql, NULL, 0);
 }
 
-static void close_sink(struct ks_sink *sink)
+/* A driver's status array does not say reliably which row was at fault. */
+static struct ks_sql_refusal blame(struct ks_sink *sink)
 {
-    ks_odbc_disconnect(&sink->link);
-    ks_arena_free(&sink->link.arena);
-    ks_arena_free(&sink->names);
-    free(sink);
+    return (struct ks_sql_refusal){.why = ks_strdup(&sink->arena, sink->error->text),
+                                   .is_duplicate = sink->link->met_duplicate};
 }
 
-static enum ks_status connect_sink(struct ks_sink *sink, struct ks_error *error)
+static bool has_schema(struct ks_sink *sink, const char *schema)
 {
-    ks_arena_reset(&sink->names);
-    struct ks_settings reader = {.list = sink->settings, .arena = &sink->names, .error = error};
-    sink->has_offsets = sink->has_letters_table = false;
-    KS_TRY(ks_own_tables_read(&reader, &sink->own_schema, &sink->letters_table));
-    return ks_odbc_connect(&sink->link, sink->dialect, sink->settings, error);
+    ks_odbc_ask(sink, sink->link->dialect->schema_query, schema);
+    return ks_sql_fetch(sink);
 }
 
-static struct ks_cursor row_key(const struct ks_write *write, const ks_u8 *bytes)
+static void insert(struct ks_sink *sink, const char *table, const struct ks_write *write,
+                   struct ks_sql_cell *const *rows, size_t count)
 {
-    struct ks_cursor key = {bytes, bytes};
-    for (int cell = 0; cell < write->key_count; cell++)
-        ks_odbc_next_cell(&key.end);
-    return key;
+    struct ks_odbc_rows kind = {sink->link->dialect, table, .write = write};
+    ks_odbc_execute(sink->link, ks_odbc_dml(&sink->arena, &kind).items, rows, count);
 }
 
-#define SHARED_PARTS                                                                          \
-    .close = close_sink, .connect = connect_sink, .write = ks_odbc_write,                     \
-    .dead_letters = ks_odbc_read_letters, .print_row = ks_odbc_print_row, .row_key = row_key, \
-    .offsets = &ks_odbc_offset_ops, .tables = &ks_odbc_table_ops
-
-const struct ks_sink_kind ks_oracle_sink = {.name = "oracle", .open = open_oracle, SHARED_PARTS};
-const struct ks_sink_kind ks_netezza_sink = {.name = "netezza", .open = open_netezza, SHARED_PARTS};
+const struct ks_sql_driver ks_odbc_driver = {
+    .link_size = sizeof(struct ks_sql_link),
+    .connect = ks_odbc_connect,
+    .close = ks_odbc_close,
+    .commit = ks_odbc_commit,
+    .roll_back = roll_back,
+    .execute = execute,
+    .send = ks_odbc_send,
+    .fetch = ks_odbc_fetch,
+    .field = ks_odbc_field,
+    .blame = blame,
+    .describe = ks_odbc_describe,
+    .has_schema = has_schema,
+    .guard = ks_odbc_guard,
+    .autocommit = ks_odbc_autocommit,
+    .run = ks_odbc_run,
+    .changed = ks_odbc_changed,
+    .insert = insert,
+};

@@ -1,28 +1,36 @@
 /* Reads rows back. */
 #include "runtime/targets/odbc/row.h"
 
-#include <string.h>
-
-#include "runtime/base/buffer.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/codecs/numeral.h"
 #include "runtime/codecs/quote.h"
 
-struct ks_odbc_cell ks_odbc_next_cell(const ks_u8 **at)
+void ks_odbc_split(const ks_u8 *row, int count, struct ks_sql_cell *cells)
 {
-    struct ks_odbc_cell cell = {.bytes = *at + sizeof cell.size};
-    memcpy(&cell.size, *at, sizeof cell.size);
-    *at = cell.bytes + (cell.size > 0 ? cell.size : 0);
-    return cell;
+    for (struct ks_sql_cell *cell = cells; cell < cells + count; cell++) {
+        memcpy(&cell->size, row, sizeof cell->size);
+        cell->bytes = row + sizeof cell->size;
+        row = cell->bytes + (cell->size > 0 ? cell->size : 0);
+    }
 }
 
-struct ks_odbc_cell ks_odbc_text_cell(const char *text)
+/* The database may ignore blanks at the end of text, and the sign of a zero. Where it does not, two
+ * keys are only kept apart for nothing: no row of these dialects is dropped for another. */
+static void put_canonical(struct ks_buffer *out, struct ks_sql_cell cell)
 {
-    return (struct ks_odbc_cell){(const ks_u8 *)text,
-                                 text ? (int32_t)strlen(text) : KS_ODBC_NULL_CELL};
+    size_t size = (size_t)cell.size;
+    while (size && cell.bytes[size - 1] == ' ')
+        size--;
+    size_t sign = size == 2 && memcmp(cell.bytes, "-0", 2) == 0;
+    ks_put(out, cell.bytes + sign, size - sign);
 }
 
-static void print_float(struct ks_odbc_cell cell, struct ks_buffer *json)
+struct ks_sql_comparison ks_odbc_comparison(int wire)
+{
+    return (struct ks_sql_comparison){wire != KS_ODBC_JSON, .put_canonical = put_canonical};
+}
+
+static void print_float(struct ks_sql_cell cell, struct ks_buffer *json)
 {
     const char *text = (const char *)cell.bytes;
     ks_u8 last = cell.bytes[cell.size - 1];
@@ -32,7 +40,7 @@ static void print_float(struct ks_odbc_cell cell, struct ks_buffer *json)
         ks_printf(json, "\"%.*s%s\"", cell.size, text, last == 'f' ? "inity" : "");
 }
 
-static void print_value(enum ks_odbc_kind kind, struct ks_odbc_cell cell, struct ks_buffer *json)
+static void print_value(enum ks_odbc_kind kind, struct ks_sql_cell cell, struct ks_buffer *json)
 {
     const int date = sizeof "2020-03-27" - 1;
     const char *text = (const char *)cell.bytes;
@@ -64,13 +72,15 @@ void ks_odbc_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t 
                        struct ks_buffer *json)
 {
     const char *separator = "";
+    struct ks_sql_cell cells[write->column_count + 1];
+    ks_odbc_split(bytes, write->column_count, cells);
     (void)size;
 
     ks_putc(json, '{');
     for (int i = 0; i < write->column_count; i++) {
-        const struct ks_column *column = ks_odbc_column(write, i);
-        struct ks_odbc_cell cell = ks_odbc_next_cell(&bytes);
-        if (cell.size == KS_ODBC_UNCHANGED_CELL)
+        const struct ks_column *column = ks_cell_column(write, i);
+        struct ks_sql_cell cell = cells[i];
+        if (cell.size == KS_SQL_UNCHANGED_CELL)
             continue;
         ks_puts(json, separator);
         ks_json_quote(json, column->name, strlen(column->name));

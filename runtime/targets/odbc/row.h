@@ -4,10 +4,7 @@
  * driver does arithmetic on it, and Oracle's need not bind the 64-bit integers that it cannot. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-
-#include "runtime/abi/program.h"
+#include "runtime/sql/kind.h"
 
 /* A column's `wire`. */
 enum ks_odbc_kind {
@@ -25,28 +22,8 @@ enum ks_odbc_kind {
     KS_ODBC_TIMESTAMP, /* both, with a space between, in UTC */
 };
 
-/* Sizes that are none. */
-enum {
-    KS_ODBC_NULL_CELL = -1,
-    KS_ODBC_UNCHANGED_CELL = -2,
-    KS_ODBC_GUARDED_CELL = -3,
-};
-
-struct ks_odbc_cell {
-    const ks_u8 *bytes;
-    int32_t size;
-};
-
-/* Reads the cell at *at, and moves past it. */
-struct ks_odbc_cell ks_odbc_next_cell(const ks_u8 **at);
-
-/* NULL for NULL. */
-struct ks_odbc_cell ks_odbc_text_cell(const char *text);
-
-static inline const struct ks_column *ks_odbc_column(const struct ks_write *write, int cell)
-{
-    return &write->table->columns[write->columns[cell]];
-}
+void ks_odbc_split(const ks_u8 *row, int count, struct ks_sql_cell *cells);
+struct ks_sql_comparison ks_odbc_comparison(int wire);
 
 void ks_odbc_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t size,
                        struct ks_buffer *json);

@@ -1,9 +1,4 @@
 /* Runs statements from parameter arrays, and reads their results. */
-#include <inttypes.h>
-#include <string.h>
-
-#include "runtime/base/buffer.h"
-#include "runtime/codecs/number.h"
 #include "runtime/targets/odbc/link.h"
 
 enum {
@@ -12,25 +7,26 @@ enum {
     FETCHED_BYTES = 8192,
 };
 
-static bool statement_ok(struct ks_odbc_link *link, SQLRETURN code)
+static bool statement_ok(struct ks_sql_link *link, SQLRETURN code)
 {
     return ks_odbc_check(link, SQL_HANDLE_STMT, link->statement, code);
 }
 
-void ks_odbc_close_statement(struct ks_odbc_link *link)
+void ks_odbc_close_statement(struct ks_sql_link *link)
 {
     if (link->statement)
         link->api.SQLFreeHandle(SQL_HANDLE_STMT, link->statement);
     link->statement = NULL;
+    link->met_duplicate = false;
     ks_arena_reset(&link->arrays);
 }
 
-static void set_pointer(struct ks_odbc_link *link, SQLINTEGER attribute, void *pointer)
+static void set_pointer(struct ks_sql_link *link, SQLINTEGER attribute, void *pointer)
 {
     statement_ok(link, link->api.SQLSetStmtAttrW(link->statement, attribute, pointer, 0));
 }
 
-static void set_number(struct ks_odbc_link *link, SQLINTEGER attribute, uintptr_t number)
+static void set_number(struct ks_sql_link *link, SQLINTEGER attribute, uintptr_t number)
 {
     set_pointer(link, attribute, (void *)number); /* NOLINT(performance-no-int-to-ptr) */
 }
@@ -47,8 +43,8 @@ static SQLSMALLINT sql_type_of(const struct ks_odbc_base *base)
     return large ? SQL_LONGVARCHAR : SQL_VARCHAR;
 }
 
-static void bind_array(struct ks_odbc_link *link, size_t index,
-                       const struct ks_odbc_parameter *parameter, struct ks_odbc_cell *const *rows,
+static void bind_array(struct ks_sql_link *link, size_t index,
+                       const struct ks_odbc_parameter *parameter, struct ks_sql_cell *const *rows,
                        size_t count)
 {
     bool binary = parameter->base && parameter->base->kind == KS_ODBC_BYTES;
@@ -61,7 +57,7 @@ static void bind_array(struct ks_odbc_link *link, size_t index,
     char *values = ks_alloc(&link->arrays, width * count);
     SQLLEN *sizes = ks_new_array(&link->arrays, SQLLEN, count);
     for (size_t row = 0; row < count; row++) {
-        struct ks_odbc_cell cell = rows[row][parameter->cell];
+        struct ks_sql_cell cell = rows[row][parameter->cell];
         void *value = values + row * width;
         sizes[row] = cell.size < 0 ? SQL_NULL_DATA : cell.size;
         if (cell.size > 0 && binary)
@@ -79,7 +75,7 @@ static void bind_array(struct ks_odbc_link *link, size_t index,
 /* A driver may answer SQL_SUCCESS_WITH_INFO when only some rows failed, or report a failure only
  * with a later row's result. Which rows it marks is not to be trusted, and one that takes the array
  * as a whole marks none. */
-static bool outcome_ok(struct ks_odbc_link *link, SQLRETURN code, const SQLUSMALLINT *outcomes,
+static bool outcome_ok(struct ks_sql_link *link, SQLRETURN code, const SQLUSMALLINT *outcomes,
                        size_t count)
 {
     if (code == SQL_SUCCESS_WITH_INFO && ks_odbc_has_error(link))
@@ -90,7 +86,7 @@ static bool outcome_ok(struct ks_odbc_link *link, SQLRETURN code, const SQLUSMAL
     return statement_ok(link, code);
 }
 
-static void execute_array(struct ks_odbc_link *link, SQLWCHAR *sql, size_t count)
+static void execute_array(struct ks_sql_link *link, SQLWCHAR *sql, size_t count)
 {
     SQLUSMALLINT *outcomes = ks_new_array(&link->arrays, SQLUSMALLINT, count);
     for (size_t row = 0; row < count; row++)
@@ -100,7 +96,7 @@ static void execute_array(struct ks_odbc_link *link, SQLWCHAR *sql, size_t count
                                                (void *)count, 0); /* NOLINT(performance-*) */
     if (code != SQL_SUCCESS) /* a warning means that it chose another size */
         ks_odbc_diagnose(link, SQL_HANDLE_STMT, link->statement);
-    if (link->status)
+    if (link->sink->status)
         return;
 
     code = link->api.SQLExecDirectW(link->statement, sql, SQL_NTS);
@@ -112,29 +108,29 @@ static void execute_array(struct ks_odbc_link *link, SQLWCHAR *sql, size_t count
     }
 }
 
-static void execute(struct ks_odbc_link *link, const struct ks_odbc_statement *statement,
-                    struct ks_odbc_cell *const *rows, size_t count)
+static void execute(struct ks_sql_link *link, const struct ks_odbc_statement *statement,
+                    struct ks_sql_cell *const *rows, size_t count)
 {
     ks_odbc_close_statement(link);
     if (!ks_odbc_check(
             link, SQL_HANDLE_DBC, link->connection,
             link->api.SQLAllocHandle(SQL_HANDLE_STMT, link->connection, &link->statement)))
         return;
-    if (link->patience)
-        set_number(link, SQL_ATTR_QUERY_TIMEOUT, (uintptr_t)link->patience);
+    if (link->sink->patience)
+        set_number(link, SQL_ATTR_QUERY_TIMEOUT, (uintptr_t)link->sink->patience);
     for (size_t i = 0; i < statement->parameters.count; i++)
         bind_array(link, i, &statement->parameters.items[i], rows, count);
 
     SQLWCHAR *sql = ks_odbc_wide(&link->arrays, statement->sql);
     if (count > 1)
         execute_array(link, sql, count);
-    else if (!link->status)
+    else if (!link->sink->status)
         statement_ok(link, link->api.SQLExecDirectW(link->statement, sql, SQL_NTS));
 }
 
 /* Each parameter's longest value may be in another row. Without parameters there is no array. */
-static size_t rows_that_fit(struct ks_odbc_link *link, const struct ks_odbc_statement *statement,
-                            struct ks_odbc_cell *const *rows, size_t count)
+static size_t rows_that_fit(struct ks_sql_link *link, const struct ks_odbc_statement *statement,
+                            struct ks_sql_cell *const *rows, size_t count)
 {
     size_t parameters = statement->parameters.count, width = parameters;
     int32_t *longest = ks_new_array(&link->arrays, int32_t, parameters);
@@ -152,55 +148,49 @@ static size_t rows_that_fit(struct ks_odbc_link *link, const struct ks_odbc_stat
     return count;
 }
 
-void ks_odbc_execute(struct ks_odbc_link *link, const struct ks_odbc_statement *statement,
-                     struct ks_odbc_cell *const *rows, size_t count)
+void ks_odbc_execute(struct ks_sql_link *link, const struct ks_odbc_statement *statement,
+                     struct ks_sql_cell *const *rows, size_t count)
 {
-    for (size_t done = 0, size; done < count && !link->status; done += size) {
+    for (size_t done = 0, size; done < count && !link->sink->status; done += size) {
         size = rows_that_fit(link, statement, rows + done, count - done);
         execute(link, statement, rows + done, size);
     }
 }
 
-void ks_odbc_run(struct ks_odbc_link *link, const char *sql, const char *const *arguments,
-                 size_t count)
+void ks_odbc_run(struct ks_sink *sink, const char *sql, const char *const *arguments, size_t count)
 {
     struct ks_odbc_statement statement = {.sql = sql};
-    struct ks_odbc_cell *row = ks_new_array(&link->arena, struct ks_odbc_cell, count);
+    struct ks_sql_cell *row = ks_new_array(&sink->arena, struct ks_sql_cell, count);
     for (size_t i = 0; i < count; i++) {
-        row[i] = ks_odbc_text_cell(arguments[i]);
-        ks_push(&link->arena, &statement.parameters, {.cell = (int)i});
+        row[i] = ks_sql_text_cell(arguments[i]);
+        ks_push(&sink->arena, &statement.parameters, {.cell = (int)i});
     }
-    ks_odbc_execute(link, &statement, &row, 1);
+    ks_odbc_execute(sink->link, &statement, &row, 1);
 }
 
-const char *ks_odbc_number(struct ks_odbc_link *link, int64_t number)
+int64_t ks_odbc_changed(struct ks_sink *sink)
 {
-    return ks_format(&link->arena, "%" PRId64, number);
-}
-
-int64_t ks_odbc_changed(struct ks_odbc_link *link)
-{
+    struct ks_sql_link *link = sink->link;
     SQLLEN count = 0;
-    if (!link->status)
+    if (!link->sink->status)
         statement_ok(link, link->api.SQLRowCount(link->statement, &count));
     if (count < 0)
-        ks_odbc_fail(link, KS_FAULT, "the driver does not say how many rows a statement changed");
+        ks_sql_fail(link->sink, KS_FAULT,
+                    "the driver does not say how many rows a statement changed");
     return count;
 }
 
-bool ks_odbc_fetch(struct ks_odbc_link *link)
+bool ks_odbc_fetch(struct ks_sink *sink)
 {
-    if (link->status)
-        return false;
-    SQLRETURN code = link->api.SQLFetch(link->statement);
-    return statement_ok(link, code) && code != SQL_NO_DATA;
+    SQLRETURN code = sink->link->api.SQLFetch(sink->link->statement);
+    return statement_ok(sink->link, code) && code != SQL_NO_DATA;
 }
 
 /* Appends the field, piece by piece. False for NULL. */
-static bool get(struct ks_odbc_link *link, int field, SQLSMALLINT as, struct ks_buffer *out)
+static bool get(struct ks_sql_link *link, int field, SQLSMALLINT as, struct ks_buffer *out)
 {
     SQLLEN room = FETCHED_BYTES - (as == SQL_C_WCHAR ? (SQLLEN)sizeof(SQLWCHAR) : 0);
-    for (SQLLEN left = 0; !link->status;) {
+    for (SQLLEN left = 0; !link->sink->status;) {
         SQLRETURN code =
             link->api.SQLGetData(link->statement, (SQLUSMALLINT)field, as,
                                  ks_buffer_room(out, FETCHED_BYTES), FETCHED_BYTES, &left);
@@ -214,27 +204,20 @@ static bool get(struct ks_odbc_link *link, int field, SQLSMALLINT as, struct ks_
     return false;
 }
 
-const char *ks_odbc_get_text(struct ks_odbc_link *link, int field, struct ks_arena *arena)
+struct ks_value ks_odbc_field(struct ks_sink *sink, int index, bool binary, struct ks_arena *arena)
 {
-    struct ks_buffer wide = {0};
-    const char *text = NULL;
-    if (get(link, field, SQL_C_WCHAR, &wide))
-        text = ks_odbc_narrow(arena, (void *)wide.start, ks_buffer_size(&wide) / sizeof(SQLWCHAR));
-    ks_buffer_free(&wide);
-    return text;
-}
-
-struct ks_value ks_odbc_get_number(struct ks_odbc_link *link, int field)
-{
-    const char *text = ks_odbc_get_text(link, field, &link->arrays);
-    int64_t number = 0;
-    const char *why = text ? ks_parse_integer(text, strlen(text), &number) : NULL;
-    if (why)
-        ks_odbc_fail(link, KS_FAULT, "the stored value %s %s", text, why);
-    return (struct ks_value){.i = number, .null = text ? 0 : KS_NULL};
-}
-
-void ks_odbc_append_bytes(struct ks_odbc_link *link, int field, struct ks_buffer *out)
-{
-    get(link, field, SQL_C_BINARY, out);
+    struct ks_buffer got = {0};
+    struct ks_value value = {0};
+    if (!get(sink->link, index + 1, binary ? SQL_C_BINARY : SQL_C_WCHAR, &got)) {
+        value.null = KS_NULL;
+    } else if (binary) {
+        value.size = ks_buffer_size(&got);
+        value.p = (ks_u8 *)ks_strndup(arena, got.start, value.size);
+    } else {
+        value.p = (ks_u8 *)ks_odbc_narrow(arena, (void *)got.start,
+                                          ks_buffer_size(&got) / sizeof(SQLWCHAR));
+        value.size = strlen((const char *)value.p);
+    }
+    ks_buffer_free(&got);
+    return value;
 }

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "runtime/base/map.h"
-#include "runtime/targets/odbc/ddl.h"
+#include "runtime/sql/session.h"
+#include "runtime/targets/odbc/dialect.h"
 
 #define TO_TIMESTAMP "TO_TIMESTAMP(?, 'YYYY-MM-DD HH24:MI:SS.FF')"
 #define IN_UTC "FROM_TZ(" TO_TIMESTAMP ", '+00:00')"
@@ -176,21 +177,20 @@ static const char *zonemap_name(struct ks_arena *arena, const char *table)
                : ks_format(arena, "kspec_%016" PRIx64 "_zm", ks_hash(table, strlen(table)));
 }
 
-static struct ks_strings create_table(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,
+static struct ks_strings create_table(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
                                       const char *schema, const char *name,
                                       const struct ks_table *plan)
 {
-    const struct ks_indexing *indexing = ks_odbc_indexing(plan);
-    struct ks_strings distribute = ks_odbc_names(arena, plan, indexing->distribute);
-    struct ks_strings cluster = ks_odbc_names(arena, plan, indexing->cluster);
-    struct ks_strings zonemap = ks_odbc_names(arena, plan, indexing->zonemap);
+    const struct ks_indexing *indexing = ks_sql_indexing(plan);
+    struct ks_strings distribute = ks_sql_column_names(arena, dialect, plan, indexing->distribute);
+    struct ks_strings cluster = ks_sql_column_names(arena, dialect, plan, indexing->cluster);
+    struct ks_strings zonemap = ks_sql_column_names(arena, dialect, plan, indexing->zonemap);
     struct ks_strings columns = {0}, clauses = {0}, statements = {0};
-    (void)dialect;
 
     for (const struct ks_column *c = plan->columns; c < plan->columns + plan->column_count; c++)
         ks_push(arena, &columns,
                 definition(arena, c, c->flags & (KS_COLUMN_NOT_NULL | KS_COLUMN_KEY)));
-    ks_push(arena, &clauses, ks_odbc_table_head(arena, schema, name, plan, columns));
+    ks_push(arena, &clauses, ks_sql_table_head(arena, dialect, schema, name, plan, columns));
     if (distribute.count)
         ks_push(arena, &clauses,
                 ks_format(arena, "PARTITION BY HASH (%s) PARTITIONS %d",
@@ -210,30 +210,36 @@ static struct ks_strings create_table(struct ks_arena *arena, const struct ks_od
     return statements;
 }
 
-/* A new column is nullable whatever the plan says: older rows have no value for it. */
-static const char *alter_table(struct ks_arena *arena, const struct ks_odbc_dialect *dialect,
-                               const struct ks_table *plan, const struct ks_live_table *live)
+static const char *alter_table(struct ks_arena *arena, const char *table,
+                               const struct ks_sql_changes *changes)
 {
-    struct ks_odbc_changes changes = ks_odbc_changes(arena, plan, live);
     struct ks_strings actions = {0};
-    (void)dialect;
 
-    ks_each(column, &changes.added)
+    ks_each(column, &changes->added)
         ks_push(arena, &actions, ks_format(arena, "ADD (%s)", definition(arena, *column, false)));
-    ks_each(column, &changes.loosened)
+    ks_each(column, &changes->loosened)
         ks_push(arena, &actions,
                 ks_format(arena, "MODIFY (%s NULL)", ks_sql_name(arena, (*column)->name)));
-    return actions.count ? ks_format(arena, "ALTER TABLE %s\n    %s",
-                                     ks_sql_table(arena, live->schema, live->name),
-                                     ks_join(arena, &actions, "\n    "))
-                         : NULL;
+    return ks_format(arena, "ALTER TABLE %s\n    %s", table, ks_join(arena, &actions, "\n    "));
 }
 
 const struct ks_odbc_dialect ks_oracle_dialect = {
+    .sql =
+        {
+            KS_ODBC_DIALECT_PARTS,
+            .own = {"VARCHAR2(255 CHAR)", "NUMBER(19)", "VARCHAR2(4000 BYTE)", "BLOB", LARGEST_LOB},
+            .first_rows = "FETCH FIRST %d ROWS ONLY",
+            .savepoints = true,
+            .deferrable = true,
+            .enforces_keys = true,
+            .drops_not_null = true,
+            .create_table = create_table,
+            .alter_table = alter_table,
+        },
     .product = "Oracle",
     .types = {bases, aliases, .any_scale = true},
-    .own = {"VARCHAR2(255 CHAR)", "NUMBER(19)", "VARCHAR2(4000 BYTE)", "BLOB", LARGEST_LOB},
     .errors = errors,
+    .duplicate_key = 1,
     .set_up = "ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,' NLS_CALENDAR = 'GREGORIAN'"
               " NLS_COMP = 'BINARY' TIME_ZONE = '+00:00'",
     .probe = "SELECT 1 FROM dual WHERE ASCIISTR(?) = '\\00E9\\20AC\\D83D\\DE00'",
@@ -242,11 +248,9 @@ const struct ks_odbc_dialect ks_oracle_dialect = {
     .keys_query = keys_query,
     .hazards_query = hazards_query,
     .schema_query = "SELECT 1 FROM all_users WHERE UPPER(username) = UPPER(?)",
-    .first_rows = "FETCH FIRST %d ROWS ONLY",
     .dual = "dual",
-    .savepoints = true,
-    .drops_not_null = true,
     .marker = marker,
-    .create_table = create_table,
-    .alter_table = alter_table,
 };
+
+KS_SQL_SINK(ks_oracle_sink, &ks_oracle_dialect.sql, &ks_odbc_driver, KS_ODBC_LONGEST_NAME,
+            .name = "oracle", .print_row = ks_odbc_print_row);

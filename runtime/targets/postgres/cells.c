@@ -20,11 +20,11 @@ void ks_pg_argument_start(struct ks_pg_argument *argument, int wire, size_t rows
         put32(&argument->bytes, header[i]);
 }
 
-void ks_pg_argument_add(struct ks_pg_argument *argument, struct ks_pg_cell cell)
+void ks_pg_argument_add(struct ks_pg_argument *argument, struct ks_sql_cell cell)
 {
     struct ks_buffer *out = &argument->bytes;
     if (argument->many)
-        put32(out, cell.size < 0 ? KS_PG_NULL_CELL : cell.size);
+        put32(out, cell.size < 0 ? KS_SQL_NULL_CELL : cell.size);
     else
         argument->null = cell.size < 0;
     if (cell.size < 0)
@@ -41,18 +41,18 @@ void ks_pg_argument_add(struct ks_pg_argument *argument, struct ks_pg_cell cell)
 
 /* The server hangs up on a message of 1 GB, which would pass for an outage. Earlier commands are
  * answered first, since a failure among them has to count before this one. */
-static void refuse_size(struct ks_pg_link *link, struct ks_pg_command command)
+static void refuse_size(struct ks_sink *sink, struct ks_pg_command command)
 {
-    if (!ks_pg_wait(link))
+    if (!ks_sql_wait(sink))
         return;
-    PQclear(link->result);
-    link->result = NULL;
-    link->failed = command;
-    ks_pg_fail(link, command.step ? KS_REFUSED : KS_FAULT,
-               "one statement would carry more than %d MiB", KS_MAX_WRITTEN_MIB);
+    PQclear(sink->link->result);
+    sink->link->result = NULL;
+    sink->link->failed = command;
+    ks_sql_fail(sink, command.step ? KS_REFUSED : KS_FAULT,
+                "one statement would carry more than %d MiB", KS_MAX_WRITTEN_MIB);
 }
 
-void ks_pg_send_arguments(struct ks_pg_link *link, struct ks_pg_command command,
+void ks_pg_send_arguments(struct ks_sink *sink, struct ks_pg_command command,
                           struct ks_pg_argument *arguments, int count, bool reuse)
 {
     /* A table has at most 1600 columns. */
@@ -67,9 +67,9 @@ void ks_pg_send_arguments(struct ks_pg_link *link, struct ks_pg_command command,
         formats[i] = argument->many || !ks_pg_travels_as_text(argument->wire);
     }
     if (total > (size_t)KS_MAX_WRITTEN_MIB << 20)
-        refuse_size(link, command);
+        refuse_size(sink, command);
     else
-        ks_pg_send(link, command, &(struct ks_pg_parameters){count, values, sizes, formats}, reuse);
+        ks_pg_pipe(sink, command, &(struct ks_pg_parameters){count, values, sizes, formats}, reuse);
     for (int i = 0; i < count; i++)
         ks_buffer_free(&arguments[i].bytes);
 }

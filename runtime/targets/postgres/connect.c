@@ -72,12 +72,13 @@ static void ignore_notice(void *context, const char *message)
     (void)message;
 }
 
-static void name_link(struct ks_pg_link *link)
+static void name_link(struct ks_sink *sink)
 {
-    const char *database = PQdb(link->conn);
-    if (*PQhost(link->conn) && database)
-        snprintf(link->name, sizeof link->name, "PostgreSQL at %s:%s, database %s",
-                 PQhost(link->conn), *PQport(link->conn) ? PQport(link->conn) : "5432", database);
+    const char *database = PQdb(sink->link->conn);
+    if (*PQhost(sink->link->conn) && database)
+        snprintf(sink->name, sizeof sink->name, "PostgreSQL at %s:%s, database %s",
+                 PQhost(sink->link->conn),
+                 *PQport(sink->link->conn) ? PQport(sink->link->conn) : "5432", database);
 }
 
 /* Under sslmode=prefer, an attempt with TLS that was cut off or turned away is followed by one
@@ -111,24 +112,24 @@ static bool login_refused(const PGconn *conn)
 
 /* Only an existing connection can be made verbose, and only a blocking attempt keeps to
  * connect_timeout. So one is started, and then reset before it has sent anything. */
-static enum ks_status open_connection(struct ks_pg_link *link, const char *const *keywords,
+static enum ks_status open_connection(struct ks_sink *sink, const char *const *keywords,
                                       const char *const *values)
 {
-    link->conn = PQconnectStartParams(keywords, values, true);
-    if (PQstatus(link->conn) == CONNECTION_BAD)
+    sink->link->conn = PQconnectStartParams(keywords, values, true);
+    if (PQstatus(sink->link->conn) == CONNECTION_BAD)
         return PQpingParams(keywords, values, true) == PQPING_NO_ATTEMPT ? KS_FAULT : KS_OUTAGE;
-    PQsetErrorVerbosity(link->conn, PQERRORS_VERBOSE);
-    PQsetNoticeProcessor(link->conn, ignore_notice, NULL);
-    PQreset(link->conn);
-    if (PQstatus(link->conn) == CONNECTION_OK)
+    PQsetErrorVerbosity(sink->link->conn, PQERRORS_VERBOSE);
+    PQsetNoticeProcessor(sink->link->conn, ignore_notice, NULL);
+    PQreset(sink->link->conn);
+    if (PQstatus(sink->link->conn) == CONNECTION_OK)
         return KS_OK;
-    return login_refused(link->conn) ? KS_DENIED : KS_OUTAGE;
+    return login_refused(sink->link->conn) ? KS_DENIED : KS_OUTAGE;
 }
 
-static void log_in(struct ks_pg_link *link, const char *url, const char *user, const char *password,
+static void log_in(struct ks_sink *sink, const char *url, const char *user, const char *password,
                    bool several_hosts)
 {
-    struct ks_pg_security security = ks_pg_security_for(url, &link->arena);
+    struct ks_pg_security security = ks_pg_security_for(url, &sink->arena);
     /* The URL overrides what comes before it, and is overridden by what follows. */
     const char *const options[][2] = {
         {"fallback_application_name", "kspec"},
@@ -152,49 +153,44 @@ static void log_in(struct ks_pg_link *link, const char *url, const char *user, c
         keywords[i] = options[i][0];
         values[i] = options[i][1];
     }
-    enum ks_status status = open_connection(link, keywords, values);
-    if (link->conn && status != KS_FAULT)
-        name_link(link);
-    const char *why = ks_pg_one_line(&link->arena, PQerrorMessage(link->conn));
+    enum ks_status status = open_connection(sink, keywords, values);
+    if (sink->link->conn && status != KS_FAULT)
+        name_link(sink);
+    const char *why = ks_pg_one_line(&sink->arena, PQerrorMessage(sink->link->conn));
     if (status == KS_FAULT)
-        ks_pg_fail(link, status, "sink.url: %s%s", why,
-                   PQuser(link->conn) && *PQuser(link->conn) ? "" : "; set sink.user");
-    else if (status && security.require_auth && breaks_require_auth(link->conn))
-        ks_pg_fail(link, status,
-                   "the server asks for the password in clear, and has not been verified; set "
-                   "sslmode in sink.url, as in sslmode=verify-full&sslrootcert=system");
+        ks_sql_fail(sink, status, "sink.url: %s%s", why,
+                    PQuser(sink->link->conn) && *PQuser(sink->link->conn) ? "" : "; set sink.user");
+    else if (status && security.require_auth && breaks_require_auth(sink->link->conn))
+        ks_sql_fail(sink, status,
+                    "the server asks for the password in clear, and has not been verified; set "
+                    "sslmode in sink.url, as in sslmode=verify-full&sslrootcert=system");
     else if (status)
-        ks_pg_fail(link, status, "%s", why);
-    else if (PQserverVersion(link->conn) < OLDEST_SERVER * 10000)
-        ks_pg_fail(link, KS_FAULT, "the server is version %s, and kspec needs %d or newer",
-                   PQparameterStatus(link->conn, "server_version"), OLDEST_SERVER);
+        ks_sql_fail(sink, status, "%s", why);
+    else if (PQserverVersion(sink->link->conn) < OLDEST_SERVER * 10000)
+        ks_sql_fail(sink, KS_FAULT, "the server is version %s, and kspec needs %d or newer",
+                    PQparameterStatus(sink->link->conn, "server_version"), OLDEST_SERVER);
 }
 
-enum ks_status ks_pg_connect(struct ks_pg_link *link, const struct ks_setting *settings,
-                             struct ks_error *error)
+void ks_pg_connect(struct ks_sink *sink)
 {
-    ks_pg_disconnect(link);
-    *link = (struct ks_pg_link){.name = "PostgreSQL", .error = error};
-    struct ks_settings reader = {.list = settings, .arena = &link->arena, .error = error};
+    PQfinish(sink->link->conn);
+    sink->link->conn = NULL;
+    snprintf(sink->name, sizeof sink->name, "PostgreSQL");
+    struct ks_settings reader = {
+        .list = sink->settings, .arena = &sink->arena, .error = sink->error};
     const char *url = ks_setting_text(&reader, "sink.url");
     const char *user = ks_setting_text(&reader, "sink.user");
     const char *password = ks_setting_text(&reader, "sink.password");
-    if (reader.status)
-        return reader.status;
-
     bool several_hosts = false;
-    const char *mistake = check_url(url, &several_hosts);
-    if (mistake)
-        return ks_fail(error, KS_FAULT, "sink.url %s", mistake);
-    log_in(link, url, user, password, several_hosts);
-    if (link->status)
-        ks_pg_disconnect(link);
-    return link->status;
-}
-
-void ks_pg_disconnect(struct ks_pg_link *link)
-{
-    PQfinish(link->conn);
-    link->conn = NULL;
-    ks_arena_free(&link->arena);
+    const char *mistake = reader.status ? NULL : check_url(url, &several_hosts);
+    sink->status = mistake ? ks_fail(sink->error, KS_FAULT, "sink.url %s", mistake) : reader.status;
+    if (!sink->status)
+        log_in(sink, url, user, password, several_hosts);
+    if (sink->status) {
+        PQfinish(sink->link->conn);
+        sink->link->conn = NULL;
+        return;
+    }
+    PQfreeCancel(sink->link->canceller);
+    sink->link->canceller = PQgetCancel(sink->link->conn);
 }

@@ -1,90 +1,121 @@
-#include "runtime/targets/postgres/ddl.h"
-
+/* The DDL for a user's tables, with the partitions and indexes that sink.indexing asks for. */
 #include "runtime/targets/postgres/indexing.h"
-#include "runtime/targets/postgres/sql.h"
 
-struct ks_strings ks_pg_create_table(struct ks_arena *arena, const char *schema, const char *name,
+#include "runtime/sql/ddl.h"
+#include "runtime/targets/postgres/postgres.h"
+#include "runtime/targets/postgres/sql.h"
+#include "runtime/targets/postgres/types.h"
+
+const char *ks_pg_brin_family(int wire)
+{
+    static const char *const families[] = {
+        [KS_PG_INT2] = "int2",           [KS_PG_INT4] = "int4",
+        [KS_PG_INT8] = "int8",           [KS_PG_FLOAT4] = "float4",
+        [KS_PG_FLOAT8] = "float8",       [KS_PG_NUMERIC] = "numeric",
+        [KS_PG_TEXT] = "text",           [KS_PG_VARCHAR] = "text",
+        [KS_PG_BPCHAR] = "bpchar",       [KS_PG_BYTEA] = "bytea",
+        [KS_PG_DATE] = "date",           [KS_PG_TIME] = "time",
+        [KS_PG_TIMESTAMP] = "timestamp", [KS_PG_TIMESTAMPTZ] = "timestamptz",
+        [KS_PG_UUID] = "uuid",
+    };
+    return (size_t)wire < KS_COUNT(families) ? families[wire] : NULL;
+}
+
+bool ks_pg_bloom_takes(int wire)
+{
+    return wire == KS_PG_INT4 || wire == KS_PG_TEXT || wire == KS_PG_VARCHAR;
+}
+
+/* A name with no room for the suffix is cut, and a hash keeps it apart from others cut alike. */
+static const char *partition_name(struct ks_arena *arena, const char *table, int number)
+{
+    const char *name = ks_format(arena, "%s_h%d", table, number);
+    if (strlen(name) <= KS_PG_LONGEST_NAME)
+        return name;
+    const char *suffix =
+        ks_format(arena, "_%08x_h%d", (unsigned)ks_hash(table, strlen(table)), number);
+    int kept = KS_PG_LONGEST_NAME - (int)strlen(suffix);
+    while ((table[kept] & 0xc0) == 0x80)
+        kept--;
+    return ks_format(arena, "%.*s%s", kept, table, suffix);
+}
+
+/* The bloom extension knows integer and text alone. Other types get BRIN's own bloom filters, which
+ * find a range of pages rather than a row. */
+static void add_clustering(struct ks_arena *arena, const char *table, const struct ks_table *plan,
+                           struct ks_strings *statements)
+{
+    struct ks_strings by_row = {0}, by_range = {0};
+    for (const short *index = ks_sql_indexing(plan)->cluster; *index >= 0; index++) {
+        const struct ks_column *column = &plan->columns[*index];
+        if (ks_pg_bloom_takes(column->wire))
+            ks_push(arena, &by_row, ks_sql_name(arena, column->name));
+        else
+            ks_push(arena, &by_range,
+                    ks_format(arena, "%s %s_bloom_ops", ks_sql_name(arena, column->name),
+                              ks_pg_brin_family(column->wire)));
+    }
+    if (by_row.count) {
+        ks_push(arena, statements, "CREATE EXTENSION IF NOT EXISTS bloom");
+        ks_push(arena, statements,
+                ks_format(arena, "CREATE INDEX ON %s USING bloom (%s)", table,
+                          ks_join(arena, &by_row, ", ")));
+    }
+    if (by_range.count)
+        ks_push(arena, statements,
+                ks_format(arena, "CREATE INDEX ON %s USING brin (%s) WITH (autosummarize = on)",
+                          table, ks_join(arena, &by_range, ", ")));
+}
+
+static void add_indexing(struct ks_arena *arena, const char *schema, const char *name,
+                         const struct ks_table *plan, struct ks_strings *statements)
+{
+    const struct ks_indexing *indexing = ks_sql_indexing(plan);
+    const char *table = ks_sql_table(arena, schema, name);
+    for (int i = 0; *indexing->distribute >= 0 && i < indexing->partitions; i++)
+        ks_push(
+            arena, statements,
+            ks_format(arena,
+                      "CREATE TABLE %s PARTITION OF %s FOR VALUES WITH (MODULUS %d, REMAINDER %d)",
+                      ks_sql_table(arena, schema, partition_name(arena, name, i)), table,
+                      indexing->partitions, i));
+    add_clustering(arena, table, plan, statements);
+    for (const short *index = indexing->zonemap; *index >= 0; index++)
+        ks_push(arena, statements,
+                ks_format(arena, "CREATE INDEX ON %s USING brin (%s) WITH (autosummarize = on)",
+                          table, ks_sql_name(arena, plan->columns[*index].name)));
+}
+
+struct ks_strings ks_pg_create_table(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
+                                     const char *schema, const char *name,
                                      const struct ks_table *plan)
 {
-    struct ks_strings lines = {0}, keys = {0};
-    for (int i = 0; i < plan->column_count; i++) {
-        const struct ks_column *column = &plan->columns[i];
-        bool not_null = column->flags & (KS_COLUMN_NOT_NULL | KS_COLUMN_KEY);
-        ks_push(arena, &lines,
-                ks_format(arena, "%s %s%s", ks_sql_name(arena, column->name), column->type,
-                          not_null ? " NOT NULL" : ""));
-        if (column->flags & KS_COLUMN_KEY)
-            ks_push(arena, &keys, ks_sql_name(arena, column->name));
-    }
-    if (keys.count)
-        ks_push(arena, &lines, ks_format(arena, "PRIMARY KEY (%s)", ks_join(arena, &keys, ", ")));
-
-    struct ks_strings statements = {0};
-    ks_push(arena, &statements,
-            ks_format(arena, "CREATE TABLE %s (\n    %s\n)%s", ks_sql_table(arena, schema, name),
-                      ks_join(arena, &lines, ",\n    "), ks_pg_partitioning(arena, plan)));
-    ks_pg_add_indexing(arena, schema, name, plan, &statements);
+    struct ks_strings columns = {0}, statements = {0};
+    for (const struct ks_column *c = plan->columns; c < plan->columns + plan->column_count; c++)
+        ks_push(arena, &columns,
+                ks_format(arena, "%s %s%s", ks_sql_name(arena, c->name), c->type,
+                          c->flags & (KS_COLUMN_NOT_NULL | KS_COLUMN_KEY) ? " NOT NULL" : ""));
+    const char *sql = ks_sql_table_head(arena, dialect, schema, name, plan, columns);
+    struct ks_strings distribute =
+        ks_sql_column_names(arena, dialect, plan, ks_sql_indexing(plan)->distribute);
+    if (distribute.count)
+        sql = ks_format(arena, "%s PARTITION BY HASH (%s)", sql, ks_join(arena, &distribute, ", "));
+    ks_push(arena, &statements, sql);
+    add_indexing(arena, schema, name, plan, &statements);
     return statements;
 }
 
-const char *ks_pg_alter_table(struct ks_arena *arena, const char *schema, const char *name,
-                              const struct ks_table *plan, const struct ks_live_table *live)
+const char *ks_pg_alter_table(struct ks_arena *arena, const char *table,
+                              const struct ks_sql_changes *changes)
 {
     struct ks_strings actions = {0};
-    for (int i = 0; i < plan->column_count; i++) {
-        const struct ks_column *column = &plan->columns[i];
-        const struct ks_live_column *stored = ks_live_column(live, column->name);
-        /* A new column is nullable whatever the plan says: older rows have no value for it. */
-        if (!stored)
-            ks_push(arena, &actions,
-                    ks_format(arena, "ADD COLUMN %s %s", ks_sql_name(arena, column->name),
-                              column->type));
-        else if (plan->inserts && ks_column_loosens(column, stored))
-            ks_push(arena, &actions,
-                    ks_format(arena, "ALTER COLUMN %s DROP NOT NULL",
-                              ks_sql_name(arena, column->name)));
-    }
-    if (!actions.count)
-        return NULL;
-    return ks_format(arena, "ALTER TABLE %s\n    %s", ks_sql_table(arena, schema, name),
-                     ks_join(arena, &actions, ",\n    "));
-}
-
-const char *ks_pg_create_offsets(struct ks_arena *arena, const char *schema)
-{
-    return ks_format(arena,
-                     "CREATE TABLE IF NOT EXISTS %s (\n"
-                     "    group_id text NOT NULL,\n"
-                     "    topic text NOT NULL,\n"
-                     "    partition integer NOT NULL,\n"
-                     "    next_offset bigint NOT NULL,\n"
-                     "    leader_epoch integer NOT NULL,\n"
-                     "    owner_epoch bigint NOT NULL,\n"
-                     "    cluster_id text,\n"
-                     "    topic_id text,\n"
-                     "    updated_at timestamptz NOT NULL DEFAULT now(),\n"
-                     "    format_version smallint NOT NULL,\n"
-                     "    PRIMARY KEY (group_id, topic, partition)\n"
-                     ")",
-                     ks_sql_table(arena, schema, KS_PG_OFFSETS_TABLE));
-}
-
-const char *ks_pg_create_dead_letters(struct ks_arena *arena, const char *schema, const char *name)
-{
-    return ks_format(arena,
-                     "CREATE TABLE IF NOT EXISTS %s (\n"
-                     "    topic text NOT NULL,\n"
-                     "    partition integer NOT NULL,\n"
-                     "    \"offset\" bigint NOT NULL,\n"
-                     "    \"timestamp\" timestamptz,\n"
-                     "    key bytea,\n"
-                     "    value bytea,\n"
-                     "    headers jsonb NOT NULL,\n"
-                     "    stage text NOT NULL,\n"
-                     "    error text NOT NULL,\n"
-                     "    group_id text NOT NULL,\n"
-                     "    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,\n"
-                     "    format_version smallint NOT NULL\n"
-                     ")",
-                     ks_sql_table(arena, schema, name));
+    ks_each(column, &changes->loosened)
+        ks_push(
+            arena, &actions,
+            ks_format(arena, "ALTER COLUMN %s DROP NOT NULL", ks_sql_name(arena, (*column)->name)));
+    ks_each(column, &changes->added)
+        ks_push(arena, &actions,
+                ks_format(arena, "ADD COLUMN %s %s", ks_sql_name(arena, (*column)->name),
+                          (*column)->type));
+    return ks_format(arena, "ALTER TABLE %s\n    %s", table, ks_join(arena, &actions, ",\n    "));
 }

@@ -1,23 +1,17 @@
-#include "runtime/targets/postgres/describe.h"
-
-#include <string.h>
-
+/* Reads a table from the catalogue, and later notices when it is no longer the same: a hash of what
+ * was read is compared in every transaction, under a lock that keeps DDL away. */
 #include "runtime/targets/postgres/parts.h"
-#include "runtime/targets/postgres/quirks.h"
-#include "runtime/targets/postgres/results.h"
-#include "runtime/targets/postgres/sql.h"
-#include "runtime/targets/postgres/traits.h"
 
 struct reader {
-    struct ks_pg_link *link;
+    struct ks_sink *sink;
     struct ks_arena *arena;
     struct ks_live_table *live;
-    struct ks_pg_traits *traits;
+    struct ks_pg_table *table;
     const char *subject;
 };
 
 /* Every query below starts with this. It is a constant wherever it can be, to be cheap to plan. */
-static const char *subject(struct ks_arena *arena, const struct ks_pg_traits *traits)
+static const char *subject(struct ks_arena *arena, const struct ks_pg_table *traits)
 {
     const char *oid = ks_format(arena, "%" PRId64 "::oid", traits->oid);
     const char *tree =
@@ -117,15 +111,6 @@ static const char constraints_query[] =
     "  AND (indrelid = root OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = indexrelid))"
     " ORDER BY indexrelid, k.position";
 
-void ks_pg_check_name(struct ks_pg_link *link, const char *kind, const char *name)
-{
-    if (name && !*name)
-        ks_pg_fail(link, KS_FAULT, "the name of a %s is empty", kind);
-    if (name && strlen(name) > KS_PG_LONGEST_NAME)
-        ks_pg_fail(link, KS_FAULT, "the %s name \"%s\" has %zu bytes, and the limit is %d", kind,
-                   name, strlen(name), KS_PG_LONGEST_NAME);
-}
-
 static const char *kind_name(char relkind)
 {
     switch (relkind) {
@@ -143,88 +128,89 @@ static const char *kind_name(char relkind)
 /* Unlike SQL's own look-up, this leaves pg_catalog out unless the search path names it. */
 static bool find_table(struct reader *r, const char *schema, const char *name)
 {
-    const char *schemas = schema ? ks_format(&r->link->arena, "ARRAY[%s::name]",
-                                             ks_pg_literal(&r->link->arena, schema))
+    const char *schemas = schema ? ks_format(&r->sink->arena, "ARRAY[%s::name]",
+                                             ks_pg_literal(&r->sink->arena, schema))
                                  : "current_schemas(false)";
-    const PGresult *result = ks_pg_query(r->link,
-                                         "SELECT c.oid, nspname, relkind FROM pg_class AS c"
-                                         " JOIN pg_namespace AS n ON n.oid = relnamespace"
-                                         " WHERE relname = %s AND nspname = ANY (%s)"
-                                         " ORDER BY array_position(%s, nspname) LIMIT 1",
-                                         ks_pg_literal(&r->link->arena, name), schemas, schemas);
-    if (!PQntuples(result))
+    ks_pg_query(r->sink,
+                "SELECT c.oid, nspname, relkind FROM pg_class AS c"
+                " JOIN pg_namespace AS n ON n.oid = relnamespace"
+                " WHERE relname = %s AND nspname = ANY (%s)"
+                " ORDER BY array_position(%s, nspname) LIMIT 1",
+                ks_pg_literal(&r->sink->arena, name), schemas, schemas);
+    if (!ks_sql_fetch(r->sink))
         return false;
-    struct ks_pg_fields fields = {.result = result};
-    r->traits->oid = ks_pg_next_number(&fields);
-    r->live->schema = ks_pg_next_text(&fields, r->arena);
+    r->table->oid = ks_sql_next_number(r->sink).i;
+    r->live->schema = ks_sql_next_text(r->sink, r->arena);
     r->live->name = ks_strdup(r->arena, name);
-    char kind = *PQgetvalue(result, 0, fields.next);
-    r->traits->partitioned = kind == 'p';
+    char kind = *ks_sql_next_text(r->sink, &r->sink->arena);
+    r->table->partitioned = kind == 'p';
     if (kind != 'r' && kind != 'p')
-        ks_pg_fail(r->link, KS_FAULT, "\"%s\" is %s, and kspec writes only to tables", name,
-                   kind_name(kind));
+        ks_sql_fail(r->sink, KS_FAULT, "\"%s\" is %s, and kspec writes only to tables", name,
+                    kind_name(kind));
     return true;
 }
 
 /* Read first: whatever changes while the rest is being read then shows at the first write. */
 static void read_signature(struct reader *r)
 {
-    const PGresult *result =
-        ks_pg_query(r->link, "%s SELECT %s FROM subject", r->subject, signature);
-    r->traits->signature = ks_pg_next_text(&(struct ks_pg_fields){.result = result}, r->arena);
+    ks_pg_query(r->sink, "%s SELECT %s FROM subject", r->subject, signature);
+    if (ks_sql_fetch(r->sink))
+        r->table->signature = ks_sql_next_text(r->sink, r->arena);
 }
 
 static void read_traits(struct reader *r)
 {
-    struct ks_pg_fields fields = {.result =
-                                      ks_pg_query(r->link, "%s %s", r->subject, traits_query)};
-    const char *unlogged = ks_pg_next(&fields);
-    const char *foreign = ks_pg_next(&fields);
-    r->traits->rewritten = ks_pg_next_flag(&fields);
-    r->traits->watched = ks_pg_next_flag(&fields);
-    r->traits->row_triggers = ks_pg_next_flag(&fields);
-    r->traits->refers = ks_pg_next_flag(&fields);
-    r->traits->referenced = ks_pg_next_flag(&fields);
-    r->traits->checked = ks_pg_next_flag(&fields);
-    r->traits->checked_late = ks_pg_next_flag(&fields);
-    r->traits->peeks = ks_pg_next_flag(&fields);
+    ks_pg_query(r->sink, "%s %s", r->subject, traits_query);
+    if (!ks_sql_fetch(r->sink))
+        return;
+    const char *unlogged = ks_sql_next_text(r->sink, &r->sink->arena);
+    const char *foreign = ks_sql_next_text(r->sink, &r->sink->arena);
+    r->table->rewritten = ks_sql_next_flag(r->sink);
+    r->table->traits.watched = ks_sql_next_flag(r->sink);
+    r->table->traits.row_triggers = ks_sql_next_flag(r->sink);
+    r->table->traits.refers = ks_sql_next_flag(r->sink);
+    r->table->traits.referenced = ks_sql_next_flag(r->sink);
+    r->table->traits.checked = ks_sql_next_flag(r->sink);
+    r->table->traits.checked_late = ks_sql_next_flag(r->sink);
+    r->table->traits.checks_read = ks_sql_next_flag(r->sink);
     if (unlogged)
-        ks_pg_fail(r->link, KS_FAULT,
-                   "table \"%s\" is unlogged, so a crash would empty it after its records were "
-                   "counted as written: use ALTER TABLE ... SET LOGGED",
-                   unlogged);
+        ks_sql_fail(r->sink, KS_FAULT,
+                    "table \"%s\" is unlogged, so a crash would empty it after its records were "
+                    "counted as written: use ALTER TABLE ... SET LOGGED",
+                    unlogged);
     if (foreign)
-        ks_pg_fail(
-            r->link, KS_FAULT,
+        ks_sql_fail(
+            r->sink, KS_FAULT,
             "partition \"%s\" of table \"%s\" is a foreign table, whose rows would not commit "
             "together with their offsets: use ALTER TABLE ... DETACH PARTITION",
             foreign, r->live->name);
 }
 
 /* Returns the OID of its type if that has parts, or else 0. */
-static int64_t read_column(struct reader *r, struct ks_pg_fields *fields)
+static int64_t read_column(struct reader *r, size_t index)
 {
     struct ks_live_column *column = ks_push(r->arena, &r->live->columns, {0});
-    column->name = ks_pg_next_text(fields, r->arena);
-    column->type = ks_pg_next_text(fields, r->arena);
-    column->base_type = ks_pg_next_text(fields, r->arena);
-    int64_t with_parts = ks_pg_next_number(fields);
-    column->is_enum = ks_pg_next_flag(fields);
-    column->not_null = ks_pg_next_flag(fields);
-    column->has_default = ks_pg_next_flag(fields);
-    column->identity = ks_pg_next_flag(fields);
-    column->generated = ks_pg_next_flag(fields);
-    column->primary = ks_pg_next_flag(fields);
-    r->traits->checked |= column->generated;
+    column->name = ks_sql_next_text(r->sink, r->arena);
+    column->type = ks_sql_next_text(r->sink, r->arena);
+    column->base_type = ks_sql_next_text(r->sink, r->arena);
+    int64_t with_parts = ks_sql_next_number(r->sink).i;
+    column->is_enum = ks_sql_next_flag(r->sink);
+    column->not_null = ks_sql_next_flag(r->sink);
+    column->has_default = ks_sql_next_flag(r->sink);
+    column->identity = ks_sql_next_flag(r->sink);
+    column->generated = ks_sql_next_flag(r->sink);
+    column->primary = ks_sql_next_flag(r->sink);
+    r->table->traits.checked |= column->generated;
 
-    struct ks_pg_column_traits *traits = &r->traits->columns[fields->row];
-    traits->bare = ks_pg_next_text(fields, r->arena);
-    traits->domain = ks_pg_next_flag(fields);
-    traits->modified = ks_pg_next_flag(fields);
-    traits->counts = ks_pg_next_flag(fields);
-    traits->folds = ks_pg_next_flag(fields);
-    traits->indexed = ks_pg_next_flag(fields);
-    traits->referenced = ks_pg_next_flag(fields);
+    struct ks_pg_column *type = &r->table->columns[index];
+    struct ks_sql_column_traits *traits = &r->table->traits.columns[index];
+    type->bare = ks_sql_next_text(r->sink, r->arena);
+    type->domain = ks_sql_next_flag(r->sink);
+    type->modified = ks_sql_next_flag(r->sink);
+    traits->from_sequence = ks_sql_next_flag(r->sink);
+    traits->folds = ks_sql_next_flag(r->sink);
+    traits->indexed = ks_sql_next_flag(r->sink);
+    traits->referenced = ks_sql_next_flag(r->sink);
     return with_parts;
 }
 
@@ -232,11 +218,11 @@ static int64_t read_column(struct reader *r, struct ks_pg_fields *fields)
  * can have no cents. */
 static void check_money(struct reader *r, const char *column)
 {
-    const PGresult *result = ks_pg_query(r->link, "SELECT 1.25::money::text LIKE %s",
-                                         ks_pg_literal(&r->link->arena, "%1.25%"));
-    if (PQntuples(result) && !ks_pg_next_flag(&(struct ks_pg_fields){.result = result}))
-        ks_pg_fail(
-            r->link, KS_FAULT,
+    ks_pg_query(r->sink, "SELECT 1.25::money::text LIKE %s",
+                ks_pg_literal(&r->sink->arena, "%1.25%"));
+    if (ks_sql_fetch(r->sink) && !ks_sql_next_flag(r->sink))
+        ks_sql_fail(
+            r->sink, KS_FAULT,
             "column \"%s\" of table \"%s\" is money, and under this lc_monetary the server "
             "would misread 1.25: make the column numeric or, if the currency has two decimal "
             "places, use ALTER ROLE ... SET lc_monetary = 'C'",
@@ -245,16 +231,17 @@ static void check_money(struct reader *r, const char *column)
 
 static void read_columns(struct reader *r)
 {
-    const PGresult *result = ks_pg_query(r->link, "%s %s", r->subject, columns_query);
-    int count = PQntuples(result);
-    r->traits->columns = ks_new_array(r->arena, struct ks_pg_column_traits, count);
-    int64_t *with_parts = ks_new_array(&r->link->arena, int64_t, count);
-    for (int row = 0; row < count; row++)
-        with_parts[row] = read_column(r, &(struct ks_pg_fields){.result = result, .row = row});
+    ks_pg_query(r->sink, "%s %s", r->subject, columns_query);
+    int count = PQntuples(r->sink->link->result);
+    r->table->columns = ks_new_array(r->arena, struct ks_pg_column, count);
+    r->table->traits.columns = ks_new_array(r->arena, struct ks_sql_column_traits, count);
+    int64_t *with_parts = ks_new_array(&r->sink->arena, int64_t, count);
+    for (size_t row = 0; ks_sql_fetch(r->sink); row++)
+        with_parts[row] = read_column(r, row);
     for (int row = 0; row < count; row++)
         if (with_parts[row])
             r->live->columns.items[row].parts =
-                ks_pg_read_parts(r->link, with_parts[row], r->arena);
+                ks_pg_read_parts(r->sink, with_parts[row], r->arena);
     ks_each(column, &r->live->columns)
         if (!strcmp(column->base_type, "money") || !strcmp(column->base_type, "money[]"))
             check_money(r, column->name);
@@ -262,15 +249,14 @@ static void read_columns(struct reader *r)
 
 static void read_constraints(struct reader *r)
 {
-    const PGresult *result = ks_pg_query(r->link, "%s %s", r->subject, constraints_query);
+    ks_pg_query(r->sink, "%s %s", r->subject, constraints_query);
     struct ks_strings *columns = NULL;
-    for (int row = 0; row < PQntuples(result); row++) {
-        struct ks_pg_fields fields = {.result = result, .row = row};
-        if (ks_pg_next_flag(&fields) || !columns)
-            columns = ks_push(r->arena, &r->traits->constraints, {0});
-        bool arbiter = ks_pg_next_flag(&fields);
-        size_t key_count = (size_t)ks_pg_next_number(&fields);
-        const char *name = ks_pg_next_text(&fields, r->arena);
+    while (ks_sql_fetch(r->sink)) {
+        if (ks_sql_next_flag(r->sink) || !columns)
+            columns = ks_push(r->arena, &r->table->traits.constraints, {0});
+        bool arbiter = ks_sql_next_flag(r->sink);
+        size_t key_count = (size_t)ks_sql_next_number(r->sink).i;
+        const char *name = ks_sql_next_text(r->sink, r->arena);
         if (name)
             ks_push(r->arena, columns, name);
         if (arbiter && columns->count == key_count)
@@ -278,43 +264,41 @@ static void read_constraints(struct reader *r)
     }
 }
 
-const struct ks_live_table *ks_pg_describe(struct ks_pg_link *link, const char *schema,
+const struct ks_live_table *ks_pg_describe(struct ks_sink *sink, const char *schema,
                                            const char *name, struct ks_arena *arena)
 {
-    ks_pg_check_name(link, "schema", schema);
-    ks_pg_check_name(link, "table", name);
     struct reader r = {
-        .link = link,
+        .sink = sink,
         .arena = arena,
         .live = ks_new(arena, struct ks_live_table),
-        .traits = ks_new(arena, struct ks_pg_traits),
+        .table = ks_new(arena, struct ks_pg_table),
     };
     if (!find_table(&r, schema, name))
         return NULL;
-    r.live->detail = r.traits;
-    r.subject = subject(&link->arena, r.traits);
+    r.live->detail = r.table;
+    r.subject = subject(&sink->arena, r.table);
     read_signature(&r);
     read_traits(&r);
     read_columns(&r);
     read_constraints(&r);
-    ks_pg_read_quirks(link, r.live, arena);
-    return link->status ? NULL : r.live;
+    ks_pg_read_policies(sink, r.live, arena);
+    return r.live;
 }
 
-void ks_pg_guard(struct ks_pg_link *link, const struct ks_live_table *live)
+void ks_pg_guard(struct ks_sink *sink, const struct ks_live_table *live)
 {
-    struct ks_arena *arena = &link->arena;
-    const struct ks_pg_traits *traits = ks_pg_traits(live);
+    struct ks_arena *arena = &sink->arena;
+    const struct ks_pg_table *traits = ks_pg_table(live);
     const char *table = ks_sql_table(arena, live->schema, live->name);
     struct ks_pg_command command = {
         .sql = ks_format(arena, "LOCK TABLE ONLY %s IN ROW EXCLUSIVE MODE", table),
         .otherwise = KS_STALE,
         .complaint = ks_format(arena, "table \"%s\" has changed", live->name),
     };
-    ks_pg_queue(link, command);
+    ks_pg_queue(sink, command);
     command.sql = ks_format(arena, "%s SELECT FROM subject WHERE root = %s::regclass AND %s = %s",
                             subject(arena, traits), ks_pg_literal(arena, table), signature,
                             ks_pg_literal(arena, traits->signature));
     command.tag = "SELECT 1";
-    ks_pg_queue(link, command);
+    ks_pg_queue(sink, command);
 }

@@ -7,12 +7,11 @@
 #include "runtime/targets/postgres/dml.h"
 
 #include "runtime/catalogue/obstacle.h"
-#include "runtime/targets/postgres/liberties.h"
 #include "runtime/targets/postgres/sql.h"
 
 struct builder {
     struct ks_arena *arena;
-    const struct ks_pg_rows *rows;
+    const struct ks_sql_kind *kind;
     const struct ks_write *write;
     const char *table;
     struct ks_pg_dml dml;
@@ -27,12 +26,12 @@ typedef const char *speller(const struct builder *b, struct incoming u);
 
 static const char *quoted_name(const struct builder *b, int cell)
 {
-    return ks_sql_name(b->arena, ks_pg_column(b->write, cell)->name);
+    return ks_sql_name(b->arena, ks_cell_column(b->write, cell)->name);
 }
 
 static bool has_value(const struct builder *b, int cell)
 {
-    return cell >= 0 && !(b->rows->unchanged && b->rows->unchanged[cell]);
+    return cell >= 0 && !(b->kind->unchanged && b->kind->unchanged[cell]);
 }
 
 static bool has_version(const struct builder *b)
@@ -43,10 +42,10 @@ static bool has_version(const struct builder *b)
 /* Values are cast to base types, and assignment does the rest: it refuses what a cast would cut. */
 static const char *parameter(const struct builder *b, int cell, int number, bool many)
 {
-    const char *type = ks_pg_cell_traits(b->rows, cell)->bare;
+    const char *type = ks_pg_column(b->kind, cell)->bare;
     if (!many)
         return ks_format(b->arena, "$%d::%s AS c%d", number, type, cell);
-    if (ks_pg_travels_as_text(ks_pg_column(b->write, cell)->wire))
+    if (ks_pg_travels_as_text(ks_cell_column(b->write, cell)->wire))
         return ks_format(b->arena, "unnest($%d::text[])::%s AS c%d", number, type, cell);
     return ks_format(b->arena, "unnest($%d::%s[]) AS c%d", number, type, cell);
 }
@@ -59,7 +58,7 @@ static struct incoming incoming(const struct builder *b, const struct ks_pg_stat
     struct ks_strings list = {0};
     ks_each(cell, &statement->cells)
         ks_push(b->arena, &list, parameter(b, *cell, (int)list.count + 1, many));
-    if (ks_pg_looks_up(b->dml.method))
+    if (ks_sql_looks_up(b->kind->method))
         ks_push(b->arena, &list,
                 many ? ks_format(b->arena, "generate_series(1, %s) AS n", count) : "1 AS n");
     const char *from = ks_format(b->arena, "(SELECT %s) AS u", ks_join(b->arena, &list, ", "));
@@ -94,7 +93,7 @@ static const char *column_list(const struct builder *b, int cell_count)
 /* A column, ready to be compared: a domain over an enum has no operators of its own. */
 static const char *stored(const struct builder *b, const char *alias, int cell)
 {
-    const struct ks_pg_column_traits *traits = ks_pg_cell_traits(b->rows, cell);
+    const struct ks_pg_column *traits = ks_pg_column(b->kind, cell);
     const char *column = ks_format(b->arena, "%s.%s", alias, quoted_name(b, cell));
     return traits->domain ? ks_format(b->arena, "%s::%s", column, traits->bare) : column;
 }
@@ -137,7 +136,7 @@ static const char *assignments(const struct builder *b, bool from_excluded)
 {
     struct ks_strings list = {0};
     for (int cell = b->write->key_count; cell < b->write->column_count; cell++) {
-        if (!has_value(b, cell) || ks_pg_live_column(b->rows, cell)->identity)
+        if (!has_value(b, cell) || b->kind->columns[cell]->identity)
             continue;
         const char *name = quoted_name(b, cell);
         ks_push(b->arena, &list,
@@ -189,7 +188,7 @@ static const char *unmatched_where(const struct builder *b, struct incoming u, c
     if (b->write->op == KS_UPDATE)
         return ks_format(b->arena, "SELECT u.n FROM %s WHERE %s", u.from, where);
     return ks_format(b->arena, "%s WHERE %s%s", insert(b, u), where,
-                     ks_pg_liberties(b->rows, b->dml.method).counts ? " ORDER BY u.n" : "");
+                     ks_sql_draws_from_sequence(b->kind) ? " ORDER BY u.n" : "");
 }
 
 static const char *unmatched(const struct builder *b, struct incoming u)
@@ -205,7 +204,7 @@ static const char *update_then_unmatched(const struct builder *b, struct incomin
     const char *where = ks_format(
         b->arena,
         "(SELECT count(%s) FROM updated) < %s AND u.n NOT IN (SELECT DISTINCT n FROM updated)",
-        ks_keys_are_unique(b->write, b->rows->live) ? "*" : "DISTINCT n", u.count);
+        ks_keys_are_unique(b->write, b->kind->live) ? "*" : "DISTINCT n", u.count);
     if (has_version(b)) /* a newer row is not updated, but it is there */
         where = ks_format(b->arena, "%s AND %s", where, is_absent(b, ""));
     return ks_format(b->arena, "WITH updated AS (%s RETURNING u.n) %s", update(b, u),
@@ -215,7 +214,7 @@ static const char *update_then_unmatched(const struct builder *b, struct incomin
 /* Locking applies the policies for UPDATE, so a row that they hide counts as missing. */
 static const char *missing(const struct builder *b, struct incoming u)
 {
-    const char *locking = ks_pg_traits(b->rows->live)->rewritten ? " FOR NO KEY UPDATE" : "";
+    const char *locking = ks_pg_table(b->kind->live)->rewritten ? " FOR NO KEY UPDATE" : "";
     return ks_format(b->arena, "SELECT FROM %s WHERE %s LIMIT 1", u.from, is_absent(b, locking));
 }
 
@@ -224,7 +223,7 @@ static const char *overwritten(const struct builder *b, struct incoming u)
 {
     struct ks_strings cases = {0};
     for (int cell = 0; cell < b->write->column_count; cell++)
-        if (b->rows->guarded[cell])
+        if (b->kind->guarded[cell])
             ks_push(b->arena, &cases,
                     ks_format(b->arena, "WHEN num_nonnulls(t.%s) = 1 THEN %d", quoted_name(b, cell),
                               cell));
@@ -242,7 +241,7 @@ static const char *deletion(const struct builder *b, struct incoming u)
 /* A WITH cannot hold an UPDATE that rules rewrite, and a trigger may skip a row that is there. */
 static bool update_tells_matches(const struct builder *b)
 {
-    return sets_anything(b) && !ks_pg_traits(b->rows->live)->watched;
+    return sets_anything(b) && !ks_sql_traits(b->kind->live)->watched;
 }
 
 static void add_update(struct builder *b)
@@ -281,33 +280,40 @@ static void add_partial_upsert(struct builder *b)
 /* TRUNCATE refuses any table that a foreign key refers to, even from an empty one. */
 static void add_truncate(struct builder *b)
 {
-    bool referenced = ks_pg_traits(b->rows->live)->referenced;
+    bool referenced = ks_sql_traits(b->kind->live)->referenced;
     const char *sql = ks_format(b->arena, referenced ? "DELETE FROM %s" : "TRUNCATE %s", b->table);
     ks_push(b->arena, &b->dml.statements, {.one = sql, .many = sql});
+}
+
+static bool can_copy(const struct ks_write *write, const struct ks_live_table *live)
+{
+    for (int cell = 0; cell < write->column_count; cell++)
+        if (ks_cell_column(write, cell)->wire & KS_PG_BY_TEXT)
+            return false;
+    return !live || !live->detail || !ks_pg_table(live)->rewritten;
 }
 
 static void add_writes(struct builder *b)
 {
     int all = b->write->column_count;
-    switch (b->dml.method) {
-    case KS_PG_COPY:
-        b->dml.copy = ks_format(b->arena, "COPY %s %s FROM STDIN (FORMAT binary)", b->table,
-                                column_list(b, all));
-        /* fall through */
-    case KS_PG_INSERT:
+    switch (b->kind->method) {
+    case KS_SQL_INSERT:
+        if (can_copy(b->write, b->kind->live))
+            b->dml.copy = ks_format(b->arena, "COPY %s %s FROM STDIN (FORMAT binary)", b->table,
+                                    column_list(b, all));
         add(b, insert, all);
         break;
-    case KS_PG_INSERT_NEW:
-    case KS_PG_UPSERT:
+    case KS_SQL_INSERT_NEW:
+    case KS_SQL_UPSERT:
         add(b, insert_on_conflict, all);
         break;
-    case KS_PG_INSERT_ABSENT:
+    case KS_SQL_INSERT_ABSENT:
         add(b, unmatched, all);
         break;
-    case KS_PG_UPDATE_OR_INSERT:
+    case KS_SQL_UPDATE_OR_INSERT:
         add_update_or_insert(b);
         break;
-    case KS_PG_UPDATE:
+    case KS_SQL_UPDATE:
         if (b->write->op == KS_UPSERT)
             add_partial_upsert(b);
         else if (ks_counts_misses(b->write))
@@ -315,10 +321,10 @@ static void add_writes(struct builder *b)
         else
             add_update(b);
         break;
-    case KS_PG_DELETE:
+    case KS_SQL_DELETE:
         add(b, deletion, all);
         break;
-    case KS_PG_TRUNCATE:
+    case KS_SQL_TRUNCATE:
         add_truncate(b);
         break;
     }
@@ -329,41 +335,75 @@ static const char *fallible_casts(const struct builder *b)
 {
     struct ks_strings counts = {0};
     for (int cell = 0; cell < b->write->column_count; cell++) {
-        int wire = ks_pg_column(b->write, cell)->wire, element = wire & KS_PG_ELEMENT;
-        bool fallible = ks_pg_cell_traits(b->rows, cell)->domain || wire & KS_PG_BY_TEXT ||
+        int wire = ks_cell_column(b->write, cell)->wire, element = wire & KS_PG_ELEMENT;
+        bool fallible = ks_pg_column(b->kind, cell)->domain || wire & KS_PG_BY_TEXT ||
                         element == KS_PG_ENUM || element == KS_PG_JSON || element == KS_PG_JSONB;
         if (fallible && has_value(b, cell))
             ks_push(b->arena, &counts,
-                    ks_format(b->arena, "count(u.c%d::%s)", cell,
-                              ks_pg_live_column(b->rows, cell)->type));
+                    ks_format(b->arena, "count(u.c%d::%s)", cell, b->kind->columns[cell]->type));
     }
     return ks_join(b->arena, &counts, ", ");
 }
 
-static const char *vetting(const struct builder *b, struct incoming u)
+static const char *validation(const struct builder *b, struct incoming u)
 {
     return ks_format(b->arena, "SELECT %s FROM %s", fallible_casts(b), u.from);
 }
 
-struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows)
+void ks_pg_prepare(struct ks_arena *arena, struct ks_sql_kind *kind)
 {
-    const struct ks_write *write = rows->write;
-    struct builder b = {
-        .arena = arena,
-        .rows = rows,
-        .write = write,
-        .table = ks_sql_table(arena, rows->live->schema, rows->live->name),
-        .dml.method = rows->unchanged ? KS_PG_UPDATE : ks_pg_method(write, rows->live),
-    };
+    const struct ks_write *write = kind->write;
+    struct builder b = {arena, kind, write,
+                        .table = ks_sql_table(arena, kind->live->schema, kind->live->name)};
     int compared = write->newer_by < write->key_count ? write->key_count : write->newer_by + 1;
-    if (rows->guarded)
+    if (kind->guarded)
         add(&b, overwritten, compared)->finds = KS_PG_OVERWRITTEN;
-    if (rows->guarded && write->may_miss && b.dml.method != KS_PG_UPDATE)
+    if (kind->guarded && write->may_miss && kind->method != KS_SQL_UPDATE)
         add(&b, missing, write->key_count)->finds = KS_PG_MISSING;
     add_writes(&b);
-    if (*fallible_casts(&b)) {
-        struct ks_pg_statement vet = spelled(&b, vetting, write->column_count);
-        b.dml.vet = ks_copy(arena, &vet, sizeof vet);
+
+    kind->needs_validation = *fallible_casts(&b);
+    if (kind->needs_validation) {
+        struct ks_pg_statement statement = spelled(&b, validation, write->column_count);
+        b.dml.validation = ks_copy(arena, &statement, sizeof statement);
     }
-    return b.dml;
+    /* A cast from text may cut a value where storing it would be refused. */
+    for (int cell = 0; cell < write->column_count; cell++)
+        kind->defies_validation |=
+            ks_cell_column(write, cell)->wire & KS_PG_BY_TEXT && ks_pg_column(kind, cell)->modified;
+    kind->statements = ks_copy(arena, &b.dml, sizeof b.dml);
+}
+
+const char *ks_pg_explain(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
+                          const struct ks_write *write, const struct ks_live_table *live)
+{
+    static const char *const formats[] = {
+        [KS_SQL_INSERT] = "INSERT from arrays",
+        [KS_SQL_INSERT_NEW] = "INSERT from arrays, ON CONFLICT%s DO NOTHING",
+        [KS_SQL_INSERT_ABSENT] = "INSERT from arrays where no row has the same%s",
+        [KS_SQL_UPSERT] = "INSERT from arrays, ON CONFLICT%s DO UPDATE",
+        [KS_SQL_UPDATE_OR_INSERT] =
+            "UPDATE from arrays, by%s, and INSERT of what it does not match",
+        [KS_SQL_UPDATE] = "UPDATE from arrays, by%s",
+        [KS_SQL_DELETE] = "DELETE from arrays, by%s",
+        [KS_SQL_TRUNCATE] = "TRUNCATE",
+    };
+    const struct builder b = {arena, .write = write};
+    const char *keys =
+        write->key_count ? ks_format(arena, " %s", column_list(&b, write->key_count)) : "";
+    const char *line = write->op == KS_INSERT && can_copy(write, live)
+                           ? "binary COPY"
+                           : ks_format(arena, formats[ks_sql_method(dialect, write, live)], keys);
+    if (write->newer_by >= 0)
+        line = ks_format(arena, "%s, unless the stored %s is greater", line,
+                         quoted_name(&b, write->newer_by));
+
+    /* The rules are known only for a table that was read from the database, and needs no evolving.
+     */
+    bool is_known = live && live->detail;
+    for (int cell = 0; cell < write->column_count && is_known; cell++)
+        is_known = ks_live_column(live, ks_cell_column(write, cell)->name);
+    const char *singly =
+        is_known ? ks_sql_kind(arena, dialect, write, live, NULL, NULL)->singly : NULL;
+    return singly ? ks_format(arena, "%s; but a row at a time, since %s", line, singly) : line;
 }

@@ -1,7 +1,7 @@
 /* The statements that write a set of rows of one kind. */
 #pragma once
 
-#include "runtime/targets/postgres/method.h"
+#include "runtime/targets/postgres/postgres.h"
 #include "runtime/targets/postgres/types.h"
 
 /* What it means when a statement returns rows. */
@@ -19,16 +19,21 @@ struct ks_pg_statement {
     enum ks_pg_finding finds;
 };
 
+/* A kind's `statements`. */
 struct ks_pg_dml {
-    enum ks_pg_method method;
     KS_LIST(struct ks_pg_statement) statements; /* to be run in this order */
     const char *copy;                           /* does the same as they do; may be NULL */
 
     /* Writes nothing, but fails on values that their types refuse; NULL if none can. */
-    const struct ks_pg_statement *vet;
+    const struct ks_pg_statement *validation;
 };
 
-struct ks_pg_dml ks_pg_dml(struct ks_arena *arena, const struct ks_pg_rows *rows);
+/* Do its statements join the rows to the table? The others are one plain INSERT or COPY. */
+static inline bool ks_pg_joins(const struct ks_sql_kind *kind)
+{
+    return kind->guarded || (kind->method != KS_SQL_INSERT && kind->method != KS_SQL_INSERT_NEW &&
+                             kind->method != KS_SQL_UPSERT);
+}
 
 /* Does such a parameter travel as text? An array of arrays would lose their bounds, and the
  * others have no binary form that kspec knows. */

@@ -34,10 +34,10 @@ void ks_pg_any_row(struct ks_record *rec, int cell_count)
 
 int ks_pg_null(struct ks_record *rec, const struct ks_value *value)
 {
-    int length = KS_PG_NULL_CELL;
+    int length = KS_SQL_NULL_CELL;
 
     if (value->null == KS_UNCHANGED || value->null == KS_GUARDED) {
-        length = value->null == KS_GUARDED ? KS_PG_GUARDED_CELL : KS_PG_UNCHANGED_CELL;
+        length = value->null == KS_GUARDED ? KS_SQL_GUARDED_CELL : KS_SQL_UNCHANGED_CELL;
         rec->partial = 1;
     }
     rec->out.at = ks_pg_put32(ks_buffer_room(&rec->out, KS_PG_LENGTH_SIZE), length);
@@ -170,9 +170,9 @@ int ks_pg_array_end(struct ks_record *rec, ks_size start)
     if (rec->out.at - header > KS_PG_MAX_CELL)
         return ks_refuse(rec, "the array is larger than the 1 GB that PostgreSQL takes");
     for (const ks_u8 *at = header + KS_PG_ARRAY_HEADER_SIZE; at < rec->out.at; count++) {
-        if (ks_pg_get32(at) == KS_PG_UNCHANGED_CELL)
+        if (ks_pg_get32(at) == KS_SQL_UNCHANGED_CELL)
             return ks_refuse(rec, "the source left an element of the array out as unchanged");
-        has_null |= ks_pg_get32(at) == KS_PG_NULL_CELL;
+        has_null |= ks_pg_get32(at) == KS_SQL_NULL_CELL;
         at = ks_pg_next_cell(at);
     }
 

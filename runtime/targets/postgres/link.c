@@ -2,90 +2,65 @@
  * single string, which is also the only way to reach a COPY in the same round trip. */
 #include "runtime/targets/postgres/link.h"
 
-#include <string.h>
+#include <stdlib.h>
 
+#include "runtime/codecs/binary.h"
+#include "runtime/sql/store.h"
 #include "runtime/targets/postgres/errors.h"
-#include "runtime/targets/postgres/sql.h"
-
-void ks_pg_start(struct ks_pg_link *link, struct ks_error *error)
-{
-    ks_arena_reset(&link->arena);
-    link->queue = (__typeof__(link->queue)){0};
-    link->sent = 0;
-    link->status = KS_OK;
-    link->error = error;
-    if (!link->conn)
-        ks_pg_fail(link, KS_OUTAGE, "not connected");
-}
-
-enum ks_status ks_pg_end(struct ks_pg_link *link)
-{
-    ks_pg_wait(link);
-    PGTransactionStatusType state = PQtransactionStatus(link->conn);
-    if (state == PQTRANS_INTRANS || state == PQTRANS_INERROR)
-        PQclear(PQexec(link->conn, "ROLLBACK"));
-    PQclear(link->result);
-    link->result = NULL;
-    return link->status;
-}
-
-void ks_pg_fail(struct ks_pg_link *link, enum ks_status status, const char *format, ...)
-{
-    if (link->status)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    const char *why = ks_vformat(&link->arena, format, arguments);
-    va_end(arguments);
-    link->status = ks_fail(link->error, status, "%s: %s", link->name, why);
-}
 
 /* Nobody knows where the protocol stands after this, so the connection goes. */
-static void lose(struct ks_pg_link *link)
+static void lose(struct ks_sink *sink)
 {
-    ks_pg_fail(link, KS_OUTAGE, "%s", ks_pg_one_line(&link->arena, PQerrorMessage(link->conn)));
-    PQfinish(link->conn);
-    link->conn = NULL;
+    ks_sql_fail(sink, KS_OUTAGE, "%s",
+                ks_pg_one_line(&sink->arena, PQerrorMessage(sink->link->conn)));
+    PQfinish(sink->link->conn);
+    sink->link->conn = NULL;
+    sink->is_connected = false;
 }
 
-static bool in_pipeline(const struct ks_pg_link *link)
+static bool in_pipeline(const struct ks_sink *sink)
 {
-    return PQpipelineStatus(link->conn) != PQ_PIPELINE_OFF;
+    return PQpipelineStatus(sink->link->conn) != PQ_PIPELINE_OFF;
 }
 
-void ks_pg_queue(struct ks_pg_link *link, struct ks_pg_command command)
+void ks_pg_queue(struct ks_sink *sink, struct ks_pg_command command)
 {
-    if (!link->status)
-        ks_push(&link->arena, &link->queue, command);
+    if (!sink->status)
+        ks_push(KS_HEAP, &sink->link->queue, command);
 }
 
-void ks_pg_do(struct ks_pg_link *link, const char *format, ...)
+void ks_pg_execute(struct ks_sink *sink, const char *sql)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    ks_pg_queue(link, (struct ks_pg_command){.sql = ks_vformat(&link->arena, format, arguments)});
-    va_end(arguments);
+    ks_pg_queue(sink, (struct ks_pg_command){.sql = sql});
 }
 
-/* Whatever the role's default is: a statement must see what was committed while it waited. */
-void ks_pg_begin(struct ks_pg_link *link)
+static void keep_result(struct ks_sql_link *link, PGresult *result)
 {
-    ks_pg_do(link, "BEGIN ISOLATION LEVEL READ COMMITTED");
+    PQclear(link->result);
+    link->result = result;
+    link->fetched = 0;
+}
+
+void ks_pg_close(struct ks_sink *sink)
+{
+    PQfinish(sink->link->conn);
+    PQfreeCancel(sink->link->canceller);
+    PQclear(sink->link->result);
+    free(sink->link->queue.items);
 }
 
 /* Takes the result over. */
-static void judge(struct ks_pg_link *link, const struct ks_pg_command *command, PGresult *result)
+static void judge(struct ks_sink *sink, const struct ks_pg_command *command, PGresult *result)
 {
-    if (link->status) {
+    if (sink->status) {
         PQclear(result);
         return;
     }
-    PQclear(link->result);
-    link->result = result;
-    link->failed = *command;
+    keep_result(sink->link, result);
+    sink->link->failed = *command;
     if (PQresultStatus(result) != PGRES_FATAL_ERROR) {
         if (command->tag && strcmp(PQcmdStatus(result), command->tag) != 0)
-            ks_pg_fail(link, command->otherwise, "%s", command->complaint);
+            ks_sql_fail(sink, command->otherwise, "%s", command->complaint);
         else if (command->read)
             command->read(result, command->context);
         return;
@@ -95,164 +70,199 @@ static void judge(struct ks_pg_link *link, const struct ks_pg_command *command, 
         status = KS_FAULT;
     if (command->otherwise == KS_STALE && ks_pg_table_is_gone(result))
         status = KS_STALE;
-    ks_pg_fail(link, status, "%s", ks_pg_explanation(&link->arena, result, link->discreet));
+    ks_sql_fail(sink, status, "%s", ks_pg_explanation(&sink->arena, result, sink->discreet));
 }
 
-static bool pipe_queued(struct ks_pg_link *link)
+static bool pipe_queued(struct ks_sink *sink)
 {
-    for (; link->sent < link->queue.count; link->sent++) {
-        link->parsed = NULL;
-        const char *sql = link->queue.items[link->sent].sql;
-        if (!PQsendQueryParams(link->conn, sql, 0, NULL, NULL, NULL, NULL, 0))
+    for (; sink->link->sent < sink->link->queue.count; sink->link->sent++) {
+        sink->link->parsed = NULL;
+        const char *sql = sink->link->queue.items[sink->link->sent].sql;
+        if (!PQsendQueryParams(sink->link->conn, sql, 0, NULL, NULL, NULL, NULL, 0))
             return false;
     }
     return true;
 }
 
-static bool pipe_command(struct ks_pg_link *link, struct ks_pg_command command,
+static bool pipe_command(struct ks_sink *sink, struct ks_pg_command command,
                          const struct ks_pg_parameters *parameters, bool reuse)
 {
-    if (!reuse || link->parsed != command.sql) {
-        if (!PQsendPrepare(link->conn, "", command.sql, 0, NULL))
+    if (!reuse || sink->link->parsed != command.sql) {
+        if (!PQsendPrepare(sink->link->conn, "", command.sql, 0, NULL))
             return false;
-        ks_pg_queue(link, (struct ks_pg_command){.sql = command.sql});
-        link->parsed = command.sql;
+        ks_pg_execute(sink, command.sql);
+        sink->link->parsed = command.sql;
     }
-    ks_pg_queue(link, command);
-    link->sent = link->queue.count;
-    return PQsendQueryPrepared(link->conn, "", parameters->count, parameters->values,
+    ks_pg_queue(sink, command);
+    sink->link->sent = sink->link->queue.count;
+    return PQsendQueryPrepared(sink->link->conn, "", parameters->count, parameters->values,
                                parameters->sizes, parameters->formats, 0);
 }
 
 /* libpq reads while it waits to write, so a long pipeline cannot deadlock. */
-void ks_pg_send(struct ks_pg_link *link, struct ks_pg_command command,
+void ks_pg_pipe(struct ks_sink *sink, struct ks_pg_command command,
                 const struct ks_pg_parameters *parameters, bool reuse)
 {
-    if (link->status)
+    if (sink->status)
         return;
-    if (!PQenterPipelineMode(link->conn) || !pipe_queued(link) ||
-        !pipe_command(link, command, parameters, reuse))
-        lose(link);
+    if (!PQenterPipelineMode(sink->link->conn) || !pipe_queued(sink) ||
+        !pipe_command(sink, command, parameters, reuse))
+        lose(sink);
 }
 
-static bool drain_pipeline(struct ks_pg_link *link)
+static bool drain_pipeline(struct ks_sink *sink)
 {
-    if (!pipe_queued(link) || !PQpipelineSync(link->conn))
+    if (!pipe_queued(sink) || !PQpipelineSync(sink->link->conn))
         return false;
-    ks_each(command, &link->queue) {
-        PGresult *result = PQgetResult(link->conn);
+    ks_each(command, &sink->link->queue) {
+        PGresult *result = PQgetResult(sink->link->conn);
         if (!result)
             return false;
-        for (; result; result = PQgetResult(link->conn)) {
-            judge(link, command, result);
-            if (PQstatus(link->conn) == CONNECTION_BAD)
+        for (; result; result = PQgetResult(sink->link->conn)) {
+            judge(sink, command, result);
+            if (PQstatus(sink->link->conn) == CONNECTION_BAD)
                 return false;
         }
     }
-    PGresult *sync = PQgetResult(link->conn);
+    PGresult *sync = PQgetResult(sink->link->conn);
     bool synced = PQresultStatus(sync) == PGRES_PIPELINE_SYNC;
     PQclear(sync);
-    return synced && PQexitPipelineMode(link->conn);
+    return synced && PQexitPipelineMode(sink->link->conn);
 }
 
-static bool send_string(struct ks_pg_link *link)
+static bool send_string(struct ks_sink *sink)
 {
     struct ks_strings commands = {0};
-    ks_each(command, &link->queue)
-        ks_push(&link->arena, &commands, command->sql);
-    return PQsendQuery(link->conn, ks_join(&link->arena, &commands, ";\n"));
+    ks_each(command, &sink->link->queue)
+        ks_push(&sink->arena, &commands, command->sql);
+    return PQsendQuery(sink->link->conn, ks_join(&sink->arena, &commands, ";\n"));
 }
 
 /* Judges the answers to a string from its command `first` on. Returns whether it stopped early,
  * at a COPY that waits for data. */
-static bool read_answers(struct ks_pg_link *link, size_t first)
+static bool read_answers(struct ks_sink *sink, size_t first)
 {
     size_t at = first;
-    for (PGresult *result; (result = PQgetResult(link->conn));) {
+    for (PGresult *result; (result = PQgetResult(sink->link->conn));) {
         if (PQresultStatus(result) == PGRES_COPY_IN) {
             PQclear(result);
             return true;
         }
-        judge(link, &link->queue.items[at], result);
-        at += at + 1 < link->queue.count; /* a failure may follow the last answer */
+        judge(sink, &sink->link->queue.items[at], result);
+        at += at + 1 < sink->link->queue.count; /* a failure may follow the last answer */
     }
     return false;
 }
 
-static void forget_queue(struct ks_pg_link *link)
+static void forget_queue(struct ks_sink *sink)
 {
-    link->queue.count = link->sent = 0;
-    link->parsed = NULL;
+    sink->link->queue.count = sink->link->sent = 0;
+    sink->link->parsed = NULL;
 }
 
-bool ks_pg_wait(struct ks_pg_link *link)
+void ks_pg_wait(struct ks_sink *sink)
 {
-    if (in_pipeline(link)) {
-        if (!drain_pipeline(link))
-            lose(link);
-    } else if (link->queue.count && !link->status) {
-        if (send_string(link))
-            read_answers(link, 0);
+    if (in_pipeline(sink)) {
+        if (!drain_pipeline(sink))
+            lose(sink);
+    } else if (sink->link->queue.count && !sink->status) {
+        if (send_string(sink))
+            read_answers(sink, 0);
         else
-            lose(link);
+            lose(sink);
     }
-    forget_queue(link);
-    return !link->status;
+    forget_queue(sink);
 }
 
-const PGresult *ks_pg_query(struct ks_pg_link *link, const char *format, ...)
+void ks_pg_query(struct ks_sink *sink, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    ks_pg_queue(link, (struct ks_pg_command){.sql = ks_vformat(&link->arena, format, arguments)});
+    ks_pg_execute(sink, ks_vformat(&sink->arena, format, arguments));
     va_end(arguments);
-    return ks_pg_wait(link) ? link->result : NULL;
+    ks_pg_wait(sink);
 }
 
-/* In a failed transaction COMMIT is no error: it answers ROLLBACK. */
-void ks_pg_commit(struct ks_pg_link *link)
+bool ks_pg_fetch(struct ks_sink *sink)
 {
-    ks_pg_wait(link);
-    ks_pg_queue(link, (struct ks_pg_command){.sql = "COMMIT",
-                                             .tag = "COMMIT",
-                                             .otherwise = KS_OUTAGE,
-                                             .complaint = "the transaction was rolled back"});
-    ks_pg_wait(link);
+    return sink->link->fetched++ < PQntuples(sink->link->result);
 }
 
-bool ks_pg_copy_start(struct ks_pg_link *link, struct ks_pg_command command)
+struct ks_value ks_pg_next_field(struct ks_sink *sink, int index, bool binary,
+                                 struct ks_arena *arena)
 {
-    if (in_pipeline(link))
-        ks_pg_wait(link);
-    ks_pg_queue(link, command);
-    if (link->status)
+    const PGresult *result = sink->link->result;
+    int row = sink->link->fetched - 1;
+    if (PQgetisnull(result, row, index))
+        return (struct ks_value){.null = KS_NULL};
+    const char *text = PQgetvalue(result, row, index);
+    if (!binary)
+        return (struct ks_value){.p = (ks_u8 *)ks_strdup(arena, text), .size = strlen(text)};
+    struct ks_buffer bytes = {0}; /* A query gives bytes in hexadecimal. */
+    ks_hex_decode(&bytes, text, strlen(text));
+    return ks_sql_finish_value(&bytes, arena);
+}
+
+static bool in_transaction(const struct ks_sql_link *link)
+{
+    PGTransactionStatusType state = PQtransactionStatus(link->conn);
+    return state == PQTRANS_INTRANS || state == PQTRANS_INERROR;
+}
+
+void ks_pg_roll_back(struct ks_sink *sink)
+{
+    ks_pg_wait(sink);
+    if (in_transaction(sink->link))
+        PQclear(PQexec(sink->link->conn, "ROLLBACK"));
+}
+
+/* Sent only once everything before it is known to have succeeded. In a failed transaction COMMIT is
+ * no error: it answers ROLLBACK. */
+void ks_pg_commit(struct ks_sink *sink)
+{
+    ks_pg_wait(sink);
+    if (in_transaction(sink->link))
+        ks_pg_queue(sink, (struct ks_pg_command){.sql = "COMMIT",
+                                                 .tag = "COMMIT",
+                                                 .otherwise = KS_OUTAGE,
+                                                 .complaint = "the transaction was rolled back"});
+    ks_pg_wait(sink);
+    keep_result(sink->link, NULL);
+}
+
+bool ks_pg_copy_start(struct ks_sink *sink, struct ks_pg_command command)
+{
+    if (in_pipeline(sink))
+        ks_pg_wait(sink);
+    ks_pg_queue(sink, command);
+    if (sink->status)
         return false;
-    if (!send_string(link))
-        lose(link);
-    else if (read_answers(link, 0) && link->status)
-        ks_pg_copy_end(link);
-    if (link->status)
-        forget_queue(link);
-    return !link->status;
+    if (!send_string(sink))
+        lose(sink);
+    else if (read_answers(sink, 0) && sink->status)
+        ks_pg_copy_end(sink);
+    if (sink->status)
+        forget_queue(sink);
+    return !sink->status;
 }
 
 /* In pieces, because libpq would otherwise hold a copy of it all. */
-void ks_pg_copy_data(struct ks_pg_link *link, const void *bytes, size_t size)
+void ks_pg_copy_data(struct ks_sink *sink, const void *bytes, size_t size)
 {
     enum {
         PIECE = 64 * 1024
     };
-    for (size_t done = 0; done < size && !link->status; done += PIECE) {
+    for (size_t done = 0; done < size && !sink->status; done += PIECE) {
         size_t piece = size - done < PIECE ? size - done : PIECE;
-        if (PQputCopyData(link->conn, (const char *)bytes + done, (int)piece) != 1)
-            lose(link);
+        if (PQputCopyData(sink->link->conn, (const char *)bytes + done, (int)piece) != 1)
+            lose(sink);
     }
 }
 
-void ks_pg_copy_end(struct ks_pg_link *link)
+void ks_pg_copy_end(struct ks_sink *sink)
 {
-    if (PQputCopyEnd(link->conn, link->status ? "withdrawn by the client" : NULL) != 1 ||
-        read_answers(link, link->queue.count - 1))
-        lose(link);
-    forget_queue(link);
+    if (PQputCopyEnd(sink->link->conn, sink->status ? "withdrawn by the client" : NULL) != 1 ||
+        read_answers(sink, sink->link->queue.count - 1))
+        lose(sink);
+    forget_queue(sink);
 }

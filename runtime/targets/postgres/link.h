@@ -1,20 +1,11 @@
-/* One connection, and the commands on their way over it.
- *
- * An operation runs from ks_pg_start to ks_pg_end. Its first failure sticks and makes every later
- * call do nothing, so callers read straight through and look at the status once. Nothing is left
- * in the session between operations, which is what PgBouncer's transaction mode needs. */
+/* One connection, and the commands on their way over it. Nothing is left in the session between
+ * operations, which is what PgBouncer's transaction mode needs. */
 #pragma once
 
 #include <libpq-fe.h>
-#include <stdbool.h>
 
-#include "runtime/abi/program.h"
-#include "runtime/base/arena.h"
-#include "runtime/base/status.h"
-
-struct ks_pg_row;
-struct ks_pg_step;
-struct ks_pg_statement;
+#include "runtime/targets/postgres/postgres.h"
+#include "runtime/targets/postgres/sql.h"
 
 struct ks_pg_command {
     const char *sql;
@@ -26,9 +17,9 @@ struct ks_pg_command {
     const char *complaint;
 
     /* Set when it carries records, which alone can be refused. A COPY has no statement. */
-    const struct ks_pg_step *step;
+    const struct ks_sql_step *step;
     const struct ks_pg_statement *statement;
-    const struct ks_pg_row *row; /* when it carries just one */
+    const struct ks_sql_row *row; /* when it carries just one */
 
     /* May be NULL. It is given the answer, unless that is a failure. */
     void (*read)(const PGresult *answer, void *context);
@@ -41,60 +32,41 @@ struct ks_pg_parameters {
     int *sizes, *formats;
 };
 
-struct ks_pg_link {
+struct ks_sql_link {
     PGconn *conn;
-    char name[512]; /* for messages: host, port and database */
-    bool discreet;  /* as struct ks_batch has it */
-
-    struct ks_arena arena; /* emptied when an operation starts */
-    enum ks_status status;
-    struct ks_error *error;
+    PGcancel *canceller; /* outlives the connection, which a write may lose */
 
     KS_LIST(struct ks_pg_command) queue; /* not yet answered */
     size_t sent;                         /* how many of those have been sent */
     const char *parsed;                  /* what the unnamed statement holds in this pipeline */
 
     PGresult *result;            /* the last answer, or the first failure's */
+    int fetched;                 /* of its rows */
     struct ks_pg_command failed; /* what that failure answered */
 };
 
-/* What is wrong with a URL, as the rest of a sentence, or NULL. Contacts nothing. */
-const char *ks_pg_url_mistake(const char *url);
-
-enum ks_status ks_pg_connect(struct ks_pg_link *link, const struct ks_setting *settings,
-                             struct ks_error *error);
-void ks_pg_disconnect(struct ks_pg_link *link);
-
-void ks_pg_start(struct ks_pg_link *link, struct ks_error *error);
-
-/* Rolls back whatever is still open, and returns the operation's status. */
-enum ks_status ks_pg_end(struct ks_pg_link *link);
-
-void ks_pg_fail(struct ks_pg_link *link, enum ks_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+KS_PG_PART(ks_sql_driver, close);
+KS_PG_PART(ks_sql_driver, commit);
+KS_PG_PART(ks_sql_driver, roll_back);
+KS_PG_PART(ks_sql_driver, wait);
+KS_PG_PART(ks_sql_driver, fetch);
+struct ks_value ks_pg_next_field(struct ks_sink *sink, int index, bool binary,
+                                 struct ks_arena *arena);
 
 /* These cost no round trip: the command leaves with the next one. */
-void ks_pg_queue(struct ks_pg_link *link, struct ks_pg_command command);
-void ks_pg_do(struct ks_pg_link *link, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-void ks_pg_begin(struct ks_pg_link *link);
+void ks_pg_queue(struct ks_sink *sink, struct ks_pg_command command);
+void ks_pg_execute(struct ks_sink *sink, const char *sql);
 
 /* Sends without waiting for the answer. With `reuse`, repeating the same `sql` pointer skips
  * parsing, and lets the server settle on a plan that ignores the parameters. */
-void ks_pg_send(struct ks_pg_link *link, struct ks_pg_command command,
+void ks_pg_pipe(struct ks_sink *sink, struct ks_pg_command command,
                 const struct ks_pg_parameters *parameters, bool reuse);
 
-/* Sends what is queued, and checks every answer. Returns whether all is well. */
-bool ks_pg_wait(struct ks_pg_link *link);
-
-/* The result lasts until the next command. It is NULL after a failure, and so has no rows. */
-const PGresult *ks_pg_query(struct ks_pg_link *link, const char *format, ...)
+/* Waits for the answer, whose rows can be fetched until the next command. */
+void ks_pg_query(struct ks_sink *sink, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Sent only once everything before it is known to have succeeded. */
-void ks_pg_commit(struct ks_pg_link *link);
-
 /* If starting succeeds, the data and ks_pg_copy_end must follow. */
-bool ks_pg_copy_start(struct ks_pg_link *link, struct ks_pg_command command);
-void ks_pg_copy_data(struct ks_pg_link *link, const void *bytes, size_t size);
-void ks_pg_copy_end(struct ks_pg_link *link);
+bool ks_pg_copy_start(struct ks_sink *sink, struct ks_pg_command command);
+void ks_pg_copy_data(struct ks_sink *sink, const void *bytes, size_t size);
+void ks_pg_copy_end(struct ks_sink *sink);

@@ -1,8 +1,5 @@
 #include "runtime/targets/postgres/parts.h"
 
-#include "runtime/targets/postgres/results.h"
-#include "runtime/targets/postgres/sql.h"
-
 /* A domain's one part is its base type, which takes its line. */
 static const char parts_query[] =
     "WITH RECURSIVE part (path, type, modifier) AS ("
@@ -26,9 +23,8 @@ static const char parts_query[] =
     "          WHERE p.path[1:cardinality(p.path) - 1] = part.path) AS counted"
     " WHERE typtype <> 'd'";
 
-const char *ks_pg_read_parts(struct ks_pg_link *link, int64_t type, struct ks_arena *arena)
+const char *ks_pg_read_parts(struct ks_sink *sink, int64_t type, struct ks_arena *arena)
 {
-    const PGresult *result = ks_pg_query(link, parts_query, type);
-    return PQntuples(result) ? ks_pg_next_text(&(struct ks_pg_fields){.result = result}, arena)
-                             : NULL;
+    ks_pg_query(sink, parts_query, type);
+    return ks_sql_fetch(sink) ? ks_sql_next_text(sink, arena) : NULL;
 }

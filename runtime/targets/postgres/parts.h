@@ -14,4 +14,4 @@
 #include "runtime/targets/postgres/link.h"
 
 /* For a column's base type, or an array's element, by its OID. */
-const char *ks_pg_read_parts(struct ks_pg_link *link, int64_t type, struct ks_arena *arena);
+const char *ks_pg_read_parts(struct ks_sink *sink, int64_t type, struct ks_arena *arena);

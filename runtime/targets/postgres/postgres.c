@@ -1,67 +1,92 @@
 #include "runtime/targets/postgres/postgres.h"
 
-#include <stdlib.h>
-
 #include "runtime/base/log.h"
-#include "runtime/base/settings.h"
-#include "runtime/base/try.h"
-#include "runtime/sql/own_tables.h"
-#include "runtime/targets/postgres/cell.h"
+#include "runtime/targets/postgres/cells.h"
 #include "runtime/targets/postgres/print.h"
 
-static struct ks_sink *open_sink(const struct ks_setting *settings, const char *group)
+/* The advisory lock: "kspc", and what it is for. */
+enum {
+    LOCK_CLASS = 0x6b737063,
+    LOCK_DDL = 1
+};
+
+/* Whatever the role's default is: a statement must see what was committed while it waited. */
+#define BEGIN "BEGIN ISOLATION LEVEL READ COMMITTED"
+
+static void begin(struct ks_sink *sink, const struct ks_batch *batch)
 {
-    struct ks_sink *sink = ks_resize(NULL, sizeof *sink);
-    /* No record has ever been refused, so batches start out whole. */
-    *sink = (struct ks_sink){.settings = settings, .group = group, .pace.clean = UINT32_MAX};
-    return sink;
+    ks_pg_execute(sink, BEGIN);
+    if (batch->followed && batch->advances.count)
+        ks_pg_execute(sink, "SET LOCAL synchronous_commit = off");
+    /* Long arrays make a statement look worth compiling, which it never is. */
+    if (batch->rows.count)
+        ks_pg_execute(sink, "SET LOCAL jit = off");
 }
 
-static void close_sink(struct ks_sink *sink)
+static void lock_ddl(struct ks_sink *sink)
 {
-    ks_pg_disconnect(&sink->link);
-    PQfreeCancel(sink->canceller);
-    ks_arena_free(&sink->names);
-    free(sink);
+    ks_pg_execute(sink, BEGIN);
+    /* An ALTER TABLE that waits keeps every reader waiting behind it: better to try again. */
+    ks_pg_execute(sink, "SET LOCAL lock_timeout = '5s'");
+    ks_pg_execute(sink, "SET LOCAL idle_in_transaction_session_timeout = '30s'");
+    ks_pg_execute(sink, ks_format(&sink->arena, "SELECT pg_advisory_xact_lock(%d, %d)", LOCK_CLASS,
+                                  LOCK_DDL));
 }
 
-static enum ks_status connect_sink(struct ks_sink *sink, struct ks_error *error)
+static bool has_schema(struct ks_sink *sink, const char *schema)
 {
-    ks_arena_reset(&sink->names);
-    struct ks_settings reader = {.list = sink->settings, .arena = &sink->names, .error = error};
-    sink->has_offsets = sink->has_letters_table = false;
-    KS_TRY(ks_own_tables_read(&reader, &sink->own_schema, &sink->letters_table));
-    KS_TRY(ks_pg_connect(&sink->link, sink->settings, error));
-    PQfreeCancel(sink->canceller);
-    sink->canceller = PQgetCancel(sink->link.conn);
-    return KS_OK;
+    ks_pg_query(sink, "SELECT FROM pg_namespace WHERE lower(nspname) = lower(%s)",
+                ks_pg_literal(&sink->arena, schema));
+    return ks_sql_fetch(sink);
 }
+
+static const struct ks_sql_driver driver = {
+    .link_size = sizeof(struct ks_sql_link),
+    .connect = ks_pg_connect,
+    .close = ks_pg_close,
+    .begin = begin,
+    .commit = ks_pg_commit,
+    .roll_back = ks_pg_roll_back,
+    .execute = ks_pg_execute,
+    .send = ks_pg_send,
+    .wait = ks_pg_wait,
+    .fetch = ks_pg_fetch,
+    .field = ks_pg_next_field,
+    .blame = ks_pg_blame,
+    .precheck = ks_pg_precheck,
+    .describe = ks_pg_describe,
+    .has_schema = has_schema,
+    .guard = ks_pg_guard,
+    .guard_locks = true,
+    .lock_ddl = lock_ddl,
+};
+
+const struct ks_sql_dialect ks_postgres_dialect = {
+    .store = &ks_pg_store,
+    .quote = '"',
+    .longest_name = KS_PG_LONGEST_NAME,
+    .savepoints = true,
+    .stacks_savepoints = true,
+    .deferrable = true,
+    .transactional_ddl = true,
+    .drops_not_null = true,
+    .enforces_keys = true,
+    .on_conflict = true,
+    .safe_index_size = 2000, /* a B-tree takes about 2700 */
+    .split = ks_pg_split,
+    .comparison = ks_pg_comparison,
+    .prepare = ks_pg_prepare,
+    .explain = ks_pg_explain,
+    .create_table = ks_pg_create_table,
+    .alter_table = ks_pg_alter_table,
+};
 
 static void cancel(struct ks_sink *sink)
 {
     char why[256];
-    if (!PQcancel(sink->canceller, why, sizeof why))
+    if (!PQcancel(sink->link->canceller, why, sizeof why))
         ks_log(KS_DEBUG, "%s", why);
 }
 
-static struct ks_cursor row_key(const struct ks_write *write, const ks_u8 *bytes)
-{
-    const ks_u8 *first = bytes + sizeof(int16_t), *end = first; /* after the count of cells */
-    for (int cell = 0; cell < write->key_count; cell++)
-        end = ks_pg_next_cell(end);
-    return (struct ks_cursor){first, end};
-}
-
-const struct ks_sink_kind ks_postgres_sink = {
-    .name = "postgres",
-    .open = open_sink,
-    .close = close_sink,
-    .connect = connect_sink,
-    .write = ks_pg_write,
-    .cancel = cancel,
-    .dead_letters = ks_pg_read_letters,
-    .print_row = ks_pg_print_row,
-    .row_key = row_key,
-    .offsets = &ks_pg_offset_ops,
-    .tables = &ks_pg_table_ops,
-};
+KS_SQL_SINK(ks_postgres_sink, &ks_postgres_dialect, &driver, KS_PG_LONGEST_NAME, .name = "postgres",
+            .print_row = ks_pg_print_row, .cancel = cancel);

@@ -1,53 +1,56 @@
-/* The PostgreSQL sink's state, and the parts of ks_postgres_sink. */
+/* PostgreSQL for the SQL engine, and the parts that its files lend each other. */
 #pragma once
 
-#include "runtime/sink/sink.h"
-#include "runtime/targets/postgres/link.h"
+#include "runtime/sql/session.h"
 
-/* How often records have been refused lately, in rows. */
-struct ks_pg_pace {
-    size_t clean; /* since the last refusal */
-    size_t gap;   /* between refusals, on average */
+extern const struct ks_sink_kind ks_postgres_sink;
+extern const struct ks_sql_dialect ks_postgres_dialect;
+
+/* What is wrong with a URL, as the rest of a sentence, or NULL. Contacts nothing. */
+const char *ks_pg_url_mistake(const char *url);
+
+/* The `detail` of a live table. */
+struct ks_pg_table {
+    struct ks_sql_traits traits;
+    int64_t oid;
+    bool partitioned;
+    bool rewritten;        /* has rules or row security, which COPY does not honour */
+    const char *signature; /* changes with anything that was read about the table */
+    struct ks_pg_column {
+        const char *bare; /* the base type without its modifier: a cast to it changes no value */
+        bool domain;      /* in an array's element too */
+        bool modified;    /* the base type has a modifier */
+    } * columns;
 };
 
-struct ks_sink {
-    const struct ks_setting *settings;
-    const char *group;
-    struct ks_pg_link link;
-    PGcancel *canceller; /* outlives the link's connection, which a write may lose */
+static inline const struct ks_pg_table *ks_pg_table(const struct ks_live_table *live)
+{
+    return live->detail;
+}
 
-    struct ks_arena names;     /* until the next connect */
-    const char *own_schema;    /* of kspec's own tables; NULL for the search path */
-    const char *letters_table; /* errors.table, or NULL */
-    bool has_offsets, has_letters_table;
+static inline const struct ks_pg_column *ks_pg_column(const struct ks_sql_kind *kind, int cell)
+{
+    return &ks_pg_table(kind->live)->columns[kind->columns[cell] - kind->live->columns.items];
+}
 
-    struct ks_pg_pace pace;
-};
+/* Each is the member of that name, in the driver, the dialect or the store. */
+#define KS_PG_PART(owner, part) extern __typeof__(*((struct owner *)0)->part) ks_pg_##part
+KS_PG_PART(ks_sql_driver, connect);
+KS_PG_PART(ks_sql_driver, send);
+KS_PG_PART(ks_sql_driver, blame);
+KS_PG_PART(ks_sql_driver, precheck);
+KS_PG_PART(ks_sql_driver, describe);
+KS_PG_PART(ks_sql_driver, guard);
+KS_PG_PART(ks_sql_dialect, comparison);
+KS_PG_PART(ks_sql_dialect, prepare);
+KS_PG_PART(ks_sql_dialect, explain);
+KS_PG_PART(ks_sql_dialect, create_table);
+KS_PG_PART(ks_sql_dialect, alter_table);
+KS_PG_PART(ks_sql_store, create_letters);
+KS_PG_PART(ks_sql_store, delete_replayed);
+KS_PG_PART(ks_sql_store, write_letters);
+KS_PG_PART(ks_sql_store, read_letters);
+extern const struct ks_sql_store ks_pg_store;
 
-/* tables.c */
-extern const struct ks_table_ops ks_pg_table_ops;
-
-/* Is this table of kspec's own there? If it is not and `ddl` is given, creates it. */
-bool ks_pg_own_table(struct ks_sink *sink, const char *name, const char *ddl);
-
-/* Fails unless a row of such a table is in the format that this version knows. */
-void ks_pg_check_format(struct ks_pg_link *link, const char *table, int64_t found, int known);
-
-/* offsets.c */
-extern const struct ks_offset_ops ks_pg_offset_ops;
-
-/* Queues the batch's compare-and-set, which fails with KS_FENCED. */
-void ks_pg_advance(struct ks_sink *sink, const struct ks_batch *batch);
-
-/* letters.c. The table is made ready outside the transaction that writes to it. */
-void ks_pg_prepare_letters(struct ks_sink *sink);
-void ks_pg_write_letters(struct ks_sink *sink, const struct ks_batch *batch);
-
-/* replay.c */
-enum ks_status ks_pg_read_letters(struct ks_sink *sink, struct ks_arena *arena,
-                                  const struct ks_message *after, int limit,
-                                  struct ks_messages *out, struct ks_error *error);
-void ks_pg_delete_replayed(struct ks_sink *sink, const struct ks_batch *batch);
-
-/* write.c */
-enum ks_status ks_pg_write(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error);
+/* policies.c. The rest of the table has been read. */
+void ks_pg_read_policies(struct ks_sink *sink, struct ks_live_table *live, struct ks_arena *arena);

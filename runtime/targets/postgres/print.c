@@ -270,7 +270,7 @@ void ks_pg_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t si
     ks_putc(json, '{');
     for (int i = 0; done < size; i++) {
         const ks_u8 *at = bytes + done;
-        if (ks_pg_get32(at) != KS_PG_UNCHANGED_CELL) {
+        if (ks_pg_get32(at) != KS_SQL_UNCHANGED_CELL) {
             ks_puts(json, separator);
             print_member(&write->table->columns[write->columns[i]], at, json);
             separator = ",";

@@ -1,6 +1,8 @@
-#include "runtime/targets/postgres/step.h"
+/* Sends a step's rows: by COPY where it can, and otherwise as arrays of parameters. */
+#include <stdlib.h>
 
-#include "runtime/targets/postgres/results.h"
+#include "runtime/targets/postgres/cells.h"
+#include "runtime/targets/postgres/dml.h"
 
 enum {
     FEWEST_COPIED = 16, /* COPY takes a round trip of its own, where an INSERT joins the pipeline */
@@ -16,11 +18,11 @@ enum {
 };
 
 /* Rows that lie back to back go straight from the batch; short runs are gathered first. */
-static void copy_rows(struct ks_pg_link *link, const struct ks_pg_step *step)
+static void copy_rows(struct ks_sink *sink, const struct ks_sql_step *step, const char *sql)
 {
     static const char header[19] = "PGCOPY\n\377\r\n"; /* then zeros: no flags, no extension */
     static const char trailer[2] = "\377\377";
-    if (!ks_pg_copy_start(link, (struct ks_pg_command){.sql = step->shape->dml.copy, .step = step}))
+    if (!ks_pg_copy_start(sink, (struct ks_pg_command){.sql = sql, .step = step}))
         return;
     struct ks_buffer gathered = {0};
     ks_put(&gathered, header, sizeof header);
@@ -33,47 +35,46 @@ static void copy_rows(struct ks_pg_link *link, const struct ks_pg_step *step)
             ks_put(&gathered, run, size);
             continue;
         }
-        ks_pg_copy_data(link, gathered.start, ks_buffer_size(&gathered));
+        ks_pg_copy_data(sink, gathered.start, ks_buffer_size(&gathered));
         ks_buffer_truncate(&gathered, 0);
-        ks_pg_copy_data(link, run, size);
+        ks_pg_copy_data(sink, run, size);
     }
     ks_put(&gathered, trailer, sizeof trailer);
-    ks_pg_copy_data(link, gathered.start, ks_buffer_size(&gathered));
+    ks_pg_copy_data(sink, gathered.start, ks_buffer_size(&gathered));
     ks_buffer_free(&gathered);
-    ks_pg_copy_end(link);
+    ks_pg_copy_end(sink);
 }
 
 void ks_pg_gather(struct ks_pg_argument *arguments, const int *cells, int width,
-                  struct ks_pg_row *const *rows, size_t count)
+                  struct ks_sql_row *const *rows, size_t count)
 {
-    const struct ks_pg_shape *shape = rows[0]->shape;
-    const struct ks_write *write = shape->rows.write;
+    const struct ks_sql_kind *kind = rows[0]->kind;
+    const struct ks_write *write = kind->write;
     for (int i = 0; i < width; i++)
-        ks_pg_argument_start(&arguments[i], ks_pg_column(write, cells[i])->wire, count);
+        ks_pg_argument_start(&arguments[i], ks_cell_column(write, cells[i])->wire, count);
     for (size_t row = 0; row < count; row++) {
         if (row + 2 * LOOK_AHEAD < count) {
             __builtin_prefetch(rows[row + 2 * LOOK_AHEAD]);
-            const struct ks_pg_row *ahead = rows[row + LOOK_AHEAD];
+            const struct ks_sql_row *ahead = rows[row + LOOK_AHEAD];
             for (uint32_t at = 0; at < ahead->size + CACHE_LINE && at < MOST_PREFETCHED;
                  at += CACHE_LINE)
                 __builtin_prefetch(ahead->bytes + at);
         }
-        ks_pg_split(rows[row]->bytes, write->column_count, shape->cells);
+        ks_pg_split(rows[row]->bytes, write->column_count, kind->cells);
         for (int i = 0; i < width; i++)
-            ks_pg_argument_add(&arguments[i], shape->cells[cells[i]]);
+            ks_pg_argument_add(&arguments[i], kind->cells[cells[i]]);
     }
 }
 
 static void note_unmatched(const PGresult *answer, void *context)
 {
-    struct ks_pg_row **rows = (struct ks_pg_row **)context;
+    struct ks_sql_row **rows = (struct ks_sql_row **)context;
     for (int i = 0; i < PQntuples(answer); i++)
-        rows[ks_pg_next_number(&(struct ks_pg_fields){.result = answer, .row = i}) - 1]->unmatched =
-            true;
+        rows[strtoul(PQgetvalue(answer, i, 0), NULL, 10) - 1]->unmatched = true;
 }
 
-static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *step,
-                           const struct ks_pg_statement *statement, struct ks_pg_row **rows,
+static void send_statement(struct ks_sink *sink, const struct ks_sql_step *step,
+                           const struct ks_pg_statement *statement, struct ks_sql_row **rows,
                            size_t count)
 {
     int width = (int)statement->cells.count;
@@ -92,39 +93,25 @@ static void send_statement(struct ks_pg_link *link, const struct ks_pg_step *ste
         .context = (void *)rows,
     };
     /* The right plan for a join depends on how many rows there are. */
-    ks_pg_send_arguments(link, command, arguments, width, count == 1 || !ks_pg_joins(step->shape));
+    ks_pg_send_arguments(sink, command, arguments, width, count == 1 || !ks_pg_joins(step->kind));
 }
 
-/* An INSERT goes in parts, so that the server works on one while the next is put together. A join
- * does not: without an index, each part would scan the table. */
-static size_t rows_per_statement(const struct ks_pg_step *step)
+void ks_pg_send(struct ks_sink *sink, const struct ks_sql_step *step)
 {
-    if (step->shape->liberties.singly)
-        return 1;
-    return ks_pg_joins(step->shape) ? step->count : MOST_INSERTED;
-}
-
-static void send_step(struct ks_pg_link *link, const struct ks_pg_step *step)
-{
-    const struct ks_pg_shape *shape = step->shape;
-    if (step->vet) {
-        send_statement(link, step, shape->dml.vet, step->rows, step->count);
-    } else if (shape->dml.copy && !shape->liberties.singly && step->count >= FEWEST_COPIED) {
-        copy_rows(link, step);
+    const struct ks_sql_kind *kind = step->kind;
+    const struct ks_pg_dml *dml = kind->statements;
+    if (step->only_validates) {
+        send_statement(sink, step, dml->validation, step->rows, step->count);
+    } else if (dml->copy && !kind->singly && step->count >= FEWEST_COPIED) {
+        copy_rows(sink, step, dml->copy);
     } else {
-        size_t most = rows_per_statement(step);
-        for (size_t done = 0; done < step->count && !link->status; done += most) {
+        /* An INSERT goes in parts, so that the server works on one while the next is put together.
+         * A join does not: without an index, each part would scan the table. */
+        size_t most = kind->singly ? 1 : ks_pg_joins(kind) ? step->count : MOST_INSERTED;
+        for (size_t done = 0; done < step->count && !sink->status; done += most) {
             size_t count = step->count - done < most ? step->count - done : most;
-            ks_each(statement, &shape->dml.statements)
-                send_statement(link, step, statement, step->rows + done, count);
+            ks_each(statement, &dml->statements)
+                send_statement(sink, step, statement, step->rows + done, count);
         }
     }
-}
-
-void ks_pg_send_rows(struct ks_pg_link *link, struct ks_pg_schedule *schedule, size_t start,
-                     size_t end)
-{
-    const struct ks_pg_steps *steps = ks_pg_steps(schedule, start, end);
-    ks_each(step, steps)
-        send_step(link, step);
 }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "runtime/abi/postgres.h"
-#include "runtime/base/arena.h"
+#include "runtime/sql/kind.h"
 
 /* A column's `wire` is one of these, perhaps with flags. A domain travels as its base type. */
 enum ks_pg_wire {
@@ -35,13 +35,6 @@ enum ks_pg_wire {
     /* With KS_PG_TEXT: the cell is text, or text[], and the server has to cast it to the column's
      * type. Binary COPY cannot write it to that column. */
     KS_PG_BY_TEXT = 0x80,
-};
-
-/* Lengths that stand for a cell without bytes. The server knows only the first. */
-enum {
-    KS_PG_NULL_CELL = -1,
-    KS_PG_UNCHANGED_CELL = -2,
-    KS_PG_GUARDED_CELL = -3,
 };
 
 /* The OID of a scalar, or of an array's element. */

@@ -1,7 +1,5 @@
-/* Transactions, and what a failure means. */
+/* What a failure means. */
 #include "runtime/targets/odbc/link.h"
-
-#include <string.h>
 
 /* Where the dialect has no rule, the first prefix that matches decides. Any other is a fault. */
 static const struct {
@@ -24,21 +22,10 @@ static const struct {
     {"44", KS_REFUSED},   /* a view's WITH CHECK OPTION */
 };
 
-void ks_odbc_fail(struct ks_odbc_link *link, enum ks_status status, const char *format, ...)
-{
-    if (link->status)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    const char *text = ks_vformat(&link->arena, format, arguments);
-    va_end(arguments);
-    link->status = ks_fail(link->error, status, "%s: %s", link->dialect.product, text);
-}
-
-static enum ks_status classify(const struct ks_odbc_link *link, const char *state, int native,
+static enum ks_status classify(const struct ks_sql_link *link, const char *state, int native,
                                const char *message)
 {
-    for (const struct ks_odbc_error_rule *rule = link->dialect.errors; rule->status; rule++)
+    for (const struct ks_odbc_error_rule *rule = link->dialect->errors; rule->status; rule++)
         if (rule->words ? strcasestr(message, rule->words) != NULL
                         : native >= rule->first && native <= rule->last)
             return rule->status;
@@ -49,7 +36,7 @@ static enum ks_status classify(const struct ks_odbc_link *link, const char *stat
 }
 
 /* False before a login, when the driver manager refuses to say. */
-static bool connection_is_dead(const struct ks_odbc_link *link)
+static bool connection_is_dead(const struct ks_sql_link *link)
 {
     SQLULEN dead = SQL_CD_FALSE;
     link->api.SQLGetConnectAttrW(link->connection, SQL_ATTR_CONNECTION_DEAD, &dead, 0, NULL);
@@ -62,7 +49,7 @@ struct diagnosis {
 };
 
 /* Reads up to the first record that is no mere warning, and returns whether there is one. */
-static bool find_error(struct ks_odbc_link *link, SQLSMALLINT kind, SQLHANDLE handle,
+static bool find_error(struct ks_sql_link *link, SQLSMALLINT kind, SQLHANDLE handle,
                        struct diagnosis *last)
 {
     for (SQLSMALLINT record = 1; record < INT16_MAX; record++) {
@@ -71,72 +58,40 @@ static bool find_error(struct ks_odbc_link *link, SQLSMALLINT kind, SQLHANDLE ha
         if (!SQL_SUCCEEDED(link->api.SQLGetDiagRecW(kind, handle, record, code, &last->native, text,
                                                     KS_COUNT(text) - 1, &length)))
             break;
-        last->state = ks_odbc_narrow(&link->arena, code, SQL_SQLSTATE_SIZE);
-        last->message = ks_odbc_narrow(&link->arena, text, KS_COUNT(text));
+        last->state = ks_odbc_narrow(&link->sink->arena, code, SQL_SQLSTATE_SIZE);
+        last->message = ks_odbc_narrow(&link->sink->arena, text, KS_COUNT(text));
         if (strncmp(last->state, "00", 2) != 0 && strncmp(last->state, "01", 2) != 0)
             return true;
     }
     return false;
 }
 
-bool ks_odbc_has_error(struct ks_odbc_link *link)
+bool ks_odbc_has_error(struct ks_sql_link *link)
 {
     return find_error(link, SQL_HANDLE_STMT, link->statement, &(struct diagnosis){0});
 }
 
 /* A message's later lines may quote a whole row. */
-void ks_odbc_diagnose(struct ks_odbc_link *link, SQLSMALLINT kind, SQLHANDLE handle)
+void ks_odbc_diagnose(struct ks_sql_link *link, SQLSMALLINT kind, SQLHANDLE handle)
 {
     struct diagnosis found = {.state = "HY000", .message = "the driver gives no reason"};
     find_error(link, kind, handle, &found);
-    const char *message = ks_strndup(&link->arena, found.message, strcspn(found.message, "\n"));
+    const char *message =
+        ks_strndup(&link->sink->arena, found.message, strcspn(found.message, "\n"));
     enum ks_status status = classify(link, found.state, found.native, message);
     if (status == KS_FAULT && connection_is_dead(link))
         status = KS_OUTAGE;
-    ks_odbc_fail(link, status, "%s (SQLSTATE %s)", message, found.state);
+    if (status == KS_REFUSED && link->sink->discreet) /* it may quote a value, in whatever way */
+        message =
+            ks_format(&link->sink->arena, "the database refused it, with error %d: " KS_HIDDEN,
+                      (int)found.native);
+    link->met_duplicate = found.native && found.native == link->dialect->duplicate_key;
+    ks_sql_fail(link->sink, status, "%s (SQLSTATE %s)", message, found.state);
 }
 
-bool ks_odbc_check(struct ks_odbc_link *link, SQLSMALLINT kind, SQLHANDLE handle, SQLRETURN code)
+bool ks_odbc_check(struct ks_sql_link *link, SQLSMALLINT kind, SQLHANDLE handle, SQLRETURN code)
 {
     if (!SQL_SUCCEEDED(code) && code != SQL_NO_DATA)
         ks_odbc_diagnose(link, kind, handle);
-    return !link->status;
-}
-
-void ks_odbc_start(struct ks_odbc_link *link, struct ks_error *error)
-{
-    link->status = KS_OK;
-    link->error = error;
-    link->patience = 0;
-    if (!link->connection)
-        ks_odbc_fail(link, KS_OUTAGE, "not connected");
-}
-
-void ks_odbc_commit(struct ks_odbc_link *link)
-{
-    if (link->status)
-        return;
-    ks_odbc_close_statement(link);
-    ks_odbc_check(link, SQL_HANDLE_DBC, link->connection,
-                  link->api.SQLEndTran(SQL_HANDLE_DBC, link->connection, SQL_COMMIT));
-}
-
-/* What cannot be rolled back must never be committed, so the connection goes. */
-void ks_odbc_roll_back(struct ks_odbc_link *link)
-{
-    ks_odbc_close_statement(link);
-    if (!link->connection ||
-        SQL_SUCCEEDED(link->api.SQLEndTran(SQL_HANDLE_DBC, link->connection, SQL_ROLLBACK)))
-        return;
-    ks_odbc_disconnect(link);
-    ks_odbc_fail(link, KS_OUTAGE, "cannot roll back");
-}
-
-enum ks_status ks_odbc_end(struct ks_odbc_link *link)
-{
-    ks_odbc_commit(link);
-    if (link->status)
-        ks_odbc_roll_back(link);
-    ks_arena_reset(&link->arena);
-    return link->status;
+    return !link->sink->status;
 }

@@ -1,8 +1,6 @@
-#include "runtime/targets/postgres/quirks.h"
-
-#include "runtime/targets/postgres/results.h"
-#include "runtime/targets/postgres/sql.h"
-#include "runtime/targets/postgres/traits.h"
+/* Reads what runtime/catalogue/obstacle.c judges a write by: the table's policies as they apply to
+ * this role, its rules, and what its list of unique keys does not show. */
+#include "runtime/targets/postgres/link.h"
 
 /* Only the policies and rules of the table that a statement names apply, not its partitions'.
  * A table that a foreign key refers to is truncated with DELETE.
@@ -45,30 +43,23 @@ static const char policies_and_rules[] =
     "    WHERE command = 'insert' AND enabled AND NOT idle AND NOT is_instead"
     " ) AS quirks (kind, name) ORDER BY kind COLLATE \"C\", name COLLATE \"C\"";
 
-static void read_policies_and_rules(struct ks_pg_link *link, struct ks_live_table *live,
-                                    struct ks_arena *arena)
+void ks_pg_read_policies(struct ks_sink *sink, struct ks_live_table *live, struct ks_arena *arena)
 {
-    const struct ks_pg_traits *traits = ks_pg_traits(live);
-    const PGresult *result = ks_pg_query(link, policies_and_rules, traits->oid, traits->referenced);
-    for (int row = 0; row < PQntuples(result); row++) {
-        struct ks_pg_fields fields = {.result = result, .row = row};
-        struct ks_quirk *quirk = ks_push(arena, &live->quirks, {0});
-        quirk->kind = ks_pg_next_text(&fields, arena);
-        quirk->name = ks_pg_next_text(&fields, arena);
-    }
-}
-
-void ks_pg_read_quirks(struct ks_pg_link *link, struct ks_live_table *live, struct ks_arena *arena)
-{
-    const struct ks_pg_traits *traits = ks_pg_traits(live);
-    if (link->status)
+    const struct ks_pg_table *table = ks_pg_table(live);
+    if (sink->status)
         return;
-    if (traits->constraints.count > live->unique_keys.count)
+    if (table->traits.constraints.count > live->unique_keys.count)
         ks_push(arena, &live->quirks, {"other-unique", ""});
     ks_each(key, &live->unique_keys)
         ks_each(name, key)
-            if (key->count > 1 && ks_pg_column_traits(live, ks_live_column(live, *name))->counts)
+            if (key->count > 1 &&
+                ks_sql_column_traits(live, ks_live_column(live, *name))->from_sequence)
                 ks_push(arena, &live->quirks, {"sequence", *name});
-    if (traits->rewritten)
-        read_policies_and_rules(link, live, arena);
+    if (!table->rewritten)
+        return;
+    ks_pg_query(sink, policies_and_rules, table->oid, table->traits.referenced);
+    while (ks_sql_fetch(sink)) {
+        const char *kind = ks_sql_next_text(sink, arena);
+        ks_push(arena, &live->quirks, {kind, ks_sql_next_text(sink, arena)});
+    }
 }

@@ -1,0 +1,149 @@
+/* A kind of row is what one set of statements can write: one operation, on the same columns of one
+ * table. Its batching rules say how far its rows may be put together, under the one law of the
+ * engine: nobody can tell the result from that of writing the records one by one. */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#include "runtime/base/buffer.h"
+#include "runtime/base/map.h"
+#include "runtime/catalogue/catalogue.h"
+
+struct ks_sql_dialect;
+
+/* Sizes that stand for a cell without bytes. */
+enum {
+    KS_SQL_NULL_CELL = -1,
+    KS_SQL_UNCHANGED_CELL = -2, /* KS_UNCHANGED */
+    KS_SQL_GUARDED_CELL = -3,   /* KS_GUARDED */
+};
+
+/* One value of a row, in its dialect's own encoding. */
+struct ks_sql_cell {
+    const ks_u8 *bytes;
+    int32_t size;
+};
+
+/* NULL for NULL. */
+static inline struct ks_sql_cell ks_sql_text_cell(const char *text)
+{
+    return (struct ks_sql_cell){(const ks_u8 *)text,
+                                text ? (int32_t)strlen(text) : KS_SQL_NULL_CELL};
+}
+
+/* What can be told of a column's values without asking the server. */
+struct ks_sql_comparison {
+    bool has_equality;
+
+    /* Where equal values can differ in their bytes, as 1.0 and 1.00 do: appends the same for both.
+     */
+    void (*put_canonical)(struct ks_buffer *out, struct ks_sql_cell cell);
+
+    /* Optional. Neither cell is NULL. */
+    bool (*is_greater)(struct ks_sql_cell a, struct ks_sql_cell b);
+};
+
+struct ks_sql_column_traits {
+    bool from_sequence; /* its default is */
+    bool folds;         /* its collation calls different bytes equal */
+    bool indexed;
+    bool referenced; /* by a foreign key */
+};
+
+/* All that could notice how a batch is cut into statements. The `detail` of a live table that a
+ * driver has described starts with this. Partitions count as part of their table. */
+struct ks_sql_traits {
+    bool watched;      /* triggers, rules, policies or relatives may reach any other table */
+    bool row_triggers; /* these see the order of a statement's rows */
+    bool refers;       /* has a foreign key */
+    bool referenced;   /* by one */
+    bool checked;      /* a constraint, an expression or the database's encoding may refuse a row */
+    bool checked_late; /* at a statement's end, when a later row may have mended an earlier one */
+    bool checks_read;  /* a CHECK calls a user's function, which may read rows */
+
+    /* Every unique or exclusion constraint, as columns in which two rows must be equal to clash. */
+    KS_LIST(struct ks_strings) constraints;
+
+    struct ks_sql_column_traits *columns; /* in the live table's order */
+};
+
+enum ks_sql_method {
+    KS_SQL_INSERT,
+    KS_SQL_INSERT_NEW,       /* ON CONFLICT DO NOTHING */
+    KS_SQL_INSERT_ABSENT,    /* the same without a constraint to name: it looks the keys up */
+    KS_SQL_UPSERT,           /* ON CONFLICT DO UPDATE */
+    KS_SQL_UPDATE_OR_INSERT, /* likewise without one */
+    KS_SQL_UPDATE,
+    KS_SQL_DELETE,
+    KS_SQL_TRUNCATE,
+};
+
+struct ks_sql_kind {
+    const struct ks_sql_dialect *dialect;
+    const struct ks_write *write;
+    const struct ks_live_table *live;
+    const bool *unchanged, *guarded; /* a flag for each cell, or NULL if none is */
+    enum ks_sql_method method;
+
+    /* For each cell. */
+    const struct ks_live_column **columns;
+    struct ks_sql_comparison *comparisons;
+    struct ks_sql_cell *cells; /* room to take two rows apart */
+
+    /* Set by the dialect's `prepare`. Unless it says `one_by_one`, an INSERT is taken to go through
+     * its rows in order, and anything that looks keys up in any order. */
+    const void *statements;
+    bool one_by_one;        /* the server treats each row of a step as a statement of its own */
+    bool needs_validation;  /* a type may refuse a value, so even a dropped row has to be sent */
+    bool defies_validation; /* only storing a row shows whether its values are valid */
+
+    /* The batching rules. */
+    bool keys_may_repeat; /* within a step */
+    bool may_drop;        /* a valid row that another overwrites need not be written */
+    bool last_wins;       /* of two rows with one key, whatever they hold */
+    const char *singly;   /* why each row needs statements of its own; NULL if none does */
+
+    /* The scheduler's: see groups.c. */
+    int number;
+    struct ks_sql_scope *scope;
+    bool grouped;         /* otherwise the order of its rows takes care of itself */
+    bool keys_name_group; /* they are all that its conflict groups go by */
+    int *group_cells;
+    struct ks_map keys;
+};
+
+/* `live` has traits, and every column of the write. */
+struct ks_sql_kind *ks_sql_kind(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
+                                const struct ks_write *write, const struct ks_live_table *live,
+                                const bool *unchanged, const bool *guarded);
+
+/* `live` is NULL for a table that kspec is yet to create. */
+enum ks_sql_method ks_sql_method(const struct ks_sql_dialect *dialect, const struct ks_write *write,
+                                 const struct ks_live_table *live);
+
+/* Does it look its rows' keys up, to learn which are not stored? */
+static inline bool ks_sql_looks_up(enum ks_sql_method method)
+{
+    return method == KS_SQL_INSERT_ABSENT || method == KS_SQL_UPDATE_OR_INSERT ||
+           method == KS_SQL_UPDATE;
+}
+
+static inline const struct ks_sql_traits *ks_sql_traits(const struct ks_live_table *live)
+{
+    return live->detail;
+}
+
+static inline const struct ks_sql_column_traits *
+ks_sql_column_traits(const struct ks_live_table *live, const struct ks_live_column *column)
+{
+    return &ks_sql_traits(live)->columns[column - live->columns.items];
+}
+
+/* Do its new rows draw from a sequence, which records their order? */
+bool ks_sql_draws_from_sequence(const struct ks_sql_kind *kind);
+
+/* Why a row is refused that leaves a value out, when its key is not stored; and one whose guarded
+ * cell would replace a value. */
+const char *ks_sql_missing_row(struct ks_arena *arena, const struct ks_sql_kind *kind);
+const char *ks_sql_guard_refusal(struct ks_arena *arena, const struct ks_sql_kind *kind, int cell);

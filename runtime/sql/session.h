@@ -1,0 +1,100 @@
+/* A SQL sink: one connection, and the operation that is under way on it.
+ *
+ * An operation runs from ks_sql_start to ks_sql_end. Its first failure sticks and makes every later
+ * call do nothing, so callers read straight through and look at the status once. */
+#pragma once
+
+#include "runtime/sql/dialect.h"
+
+struct ks_sink {
+    const struct ks_sql_dialect *dialect;
+    const struct ks_sql_driver *driver;
+    struct ks_sql_link *link; /* each driver has its own definition */
+    const struct ks_setting *settings;
+    const char *group;
+
+    /* Of the connection. The driver sets the name, and says when it has lost it. */
+    char name[512]; /* for messages */
+    bool is_connected;
+    struct ks_arena names;
+    const char *own_schema;    /* of kspec's own tables; NULL for the connection's */
+    const char *letters_table; /* errors.table, or NULL */
+    bool has_offsets, has_letters;
+
+    /* Of the operation. */
+    struct ks_arena arena;
+    enum ks_status status;
+    struct ks_error *error;
+    int patience; /* seconds that a statement may take; 0 for any */
+    int next_field;
+
+    bool discreet;       /* as struct ks_batch has it */
+    int64_t last_letter; /* the id that the standard store gave it */
+
+    /* How often records have been refused lately, in rows: since the last, and on average. */
+    size_t clean_rows, refusal_gap;
+};
+
+void ks_sql_start(struct ks_sink *sink, struct ks_error *error);
+
+/* Commits, or after a failure rolls back, and returns the operation's status. */
+enum ks_status ks_sql_end(struct ks_sink *sink);
+
+void ks_sql_fail(struct ks_sink *sink, enum ks_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Gives a failure another class, and appends `more` to its text. */
+void ks_sql_amend(struct ks_sink *sink, enum ks_status status, const char *more);
+
+/* Has every answer checked, and returns whether all is well. */
+bool ks_sql_wait(struct ks_sink *sink);
+
+/* Moves to the last query's next row. Each of the other calls then takes that row's next field. */
+bool ks_sql_fetch(struct ks_sink *sink);
+struct ks_value ks_sql_next_bytes(struct ks_sink *sink, struct ks_arena *arena);
+const char *ks_sql_next_text(struct ks_sink *sink, struct ks_arena *arena); /* NULL for NULL */
+struct ks_value ks_sql_next_number(struct ks_sink *sink);
+bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
+
+/* Defines a target's struct ks_sink_kind. The further arguments are members that only it knows. */
+#define KS_SQL_SINK(symbol, dialect, driver, longest_name, ...)                                \
+    static struct ks_sink *symbol##_open(const struct ks_setting *settings, const char *group) \
+    {                                                                                          \
+        return ks_sql_open((dialect), (driver), settings, group);                              \
+    }                                                                                          \
+    static struct ks_cursor symbol##_row_key(const struct ks_write *write, const ks_u8 *bytes) \
+    {                                                                                          \
+        return ks_sql_row_key((dialect), write, bytes);                                        \
+    }                                                                                          \
+    static const struct ks_table_ops symbol##_tables = {                                       \
+        (longest_name), ks_sql_describe, ks_sql_has_schema, ks_sql_create, ks_sql_evolve};     \
+    const struct ks_sink_kind symbol = {.open = symbol##_open,                                 \
+                                        .close = ks_sql_close,                                 \
+                                        .connect = ks_sql_connect,                             \
+                                        .write = ks_sql_write,                                 \
+                                        .dead_letters = ks_sql_read_letters,                   \
+                                        .row_key = symbol##_row_key,                           \
+                                        .offsets = &ks_sql_offset_ops,                         \
+                                        .tables = &symbol##_tables,                            \
+                                        __VA_ARGS__}
+
+struct ks_sink *ks_sql_open(const struct ks_sql_dialect *dialect,
+                            const struct ks_sql_driver *driver, const struct ks_setting *settings,
+                            const char *group);
+struct ks_cursor ks_sql_row_key(const struct ks_sql_dialect *dialect, const struct ks_write *write,
+                                const ks_u8 *bytes);
+
+/* Each has the type, and does the job, of that member of struct ks_sink_kind. */
+#define KS_SQL_PART(name, part) extern __typeof__(*((struct ks_sink_kind *)0)->part) name
+KS_SQL_PART(ks_sql_close, close);
+KS_SQL_PART(ks_sql_connect, connect);
+KS_SQL_PART(ks_sql_write, write);
+KS_SQL_PART(ks_sql_read_letters, dead_letters);
+KS_SQL_PART(ks_sql_offset_ops, offsets);
+KS_SQL_PART(ks_sql_describe, tables->describe);
+KS_SQL_PART(ks_sql_has_schema, tables->has_schema);
+KS_SQL_PART(ks_sql_create, tables->create);
+KS_SQL_PART(ks_sql_evolve, tables->evolve);
+
+/* Is this table of kspec's own there? If it is not and `ddl` is given, creates it and commits. */
+bool ks_sql_own_table(struct ks_sink *sink, const char *name, const char *ddl);

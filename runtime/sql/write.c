@@ -1,0 +1,301 @@
+/* One batch, one transaction: offsets first, then the rows, then the dead letters.
+ *
+ * Rows are tried a window at a time, under a savepoint. While nothing is refused the window is the
+ * whole batch. A window that fails is narrowed until one record fails by itself, so the verdict on
+ * a record never depends on its company. Without savepoints each failure takes the transaction with
+ * it, and what had been written is written again.
+ *
+ * Two things shorten the search, where the driver can do them. It may name the row that the server
+ * blames. And once a CHECK has refused one row, a precheck may ask which others break it, so that
+ * all the rest can be written together. */
+#include <string.h>
+
+#include "runtime/sql/session.h"
+
+/* Each window costs round trips, and one that fails wastes its rows. */
+enum {
+    WINDOWS_PER_GAP = 4,
+    LONGEST_GAP = 4096
+};
+
+/* Numbers are those of the batch's rows. */
+struct writer {
+    struct ks_sink *sink;
+    struct ks_batch *batch;
+    struct ks_sql_schedule schedule;
+
+    size_t done;    /* rows that are written or refused */
+    size_t failing; /* the end of the last window that failed */
+    size_t retried; /* the end of the last record that got a second try */
+
+    const struct ks_sql_row *suspect; /* the row of that window that the server blamed, or NULL */
+    const char *verdict;              /* on the suspect, when it need not be tried alone */
+
+    bool prechecked; /* there has been a precheck, */
+    bool predicted;  /* and nothing has failed that it did not predict */
+    bool stopped;    /* the batch has chosen not to go on */
+};
+
+static void execute(struct writer *w, const char *sql)
+{
+    w->sink->driver->execute(w->sink, sql);
+}
+
+static void guard_tables(struct writer *w)
+{
+    ks_each(table, &w->schedule.tables)
+        w->sink->driver->guard(w->sink, *table);
+}
+
+static void begin(struct writer *w)
+{
+    struct ks_sink *sink = w->sink;
+    if (sink->driver->begin)
+        sink->driver->begin(sink, w->batch);
+    if (w->batch->advances.count)
+        sink->dialect->store->advance(sink, w->batch);
+    if (!w->batch->rows.count)
+        return;
+    guard_tables(w);
+    /* A constraint that waited for the commit could not say which record broke it. */
+    if (sink->dialect->deferrable)
+        execute(w, "SET CONSTRAINTS ALL IMMEDIATE");
+    if (sink->dialect->savepoints)
+        execute(w, "SAVEPOINT kspec");
+}
+
+/* Returns whether the server has taken them all. */
+static bool send_rows(struct writer *w, size_t start, size_t end)
+{
+    const struct ks_sql_steps *steps = ks_sql_steps(&w->schedule, start, end);
+    ks_each(step, steps)
+        if (!w->sink->status)
+            w->sink->driver->send(w->sink, step);
+    return ks_sql_wait(w->sink);
+}
+
+/* Leaves the transaction with the rows that are done, and no others. */
+static void undo_window(struct writer *w)
+{
+    struct ks_sink *sink = w->sink;
+    if (sink->dialect->savepoints) {
+        execute(w, "ROLLBACK TO SAVEPOINT kspec");
+    } else if (!sink->status) {
+        sink->driver->roll_back(sink);
+        begin(w);
+        if (w->done)
+            send_rows(w, 0, w->done);
+        if (sink->status == KS_REFUSED) /* someone else has changed the table's rows meanwhile */
+            sink->status = KS_OUTAGE;
+    }
+}
+
+static size_t record_start(const struct writer *w, size_t row)
+{
+    const struct ks_batch_row *rows = w->batch->rows.items;
+    while (row > w->done && row < w->batch->rows.count && rows[row - 1].record == rows[row].record)
+        row--;
+    return row;
+}
+
+static size_t suspect_number(const struct writer *w)
+{
+    return (size_t)(w->suspect - w->schedule.rows);
+}
+
+/* Whole records, and at least one. */
+static size_t window_end(const struct writer *w)
+{
+    size_t clean = w->sink->clean_rows, gap = w->sink->refusal_gap;
+    size_t size = (clean > gap ? clean : gap) / WINDOWS_PER_GAP;
+    if (w->predicted)
+        size = SIZE_MAX;
+    else if (w->suspect && suspect_number(w) >= w->done)
+        size = suspect_number(w) - w->done;
+    else if (w->failing > w->done)
+        size = (w->failing - w->done) / 2;
+    size_t left = w->batch->rows.count - w->done;
+    size_t end = record_start(w, w->done + (size < left ? size : left));
+    return end > w->done ? end : ks_batch_record_end(w->batch, w->done);
+}
+
+static void note_failure(struct ks_sink *sink)
+{
+    size_t gap = sink->clean_rows < LONGEST_GAP ? sink->clean_rows : LONGEST_GAP;
+    sink->refusal_gap = (sink->refusal_gap + gap) / 2;
+    sink->clean_rows = 0;
+}
+
+/* Of the next record. Returns whether the batch may go on without it. */
+static bool report(struct writer *w, const char *why)
+{
+    w->stopped = !w->batch->refused(w->batch, w->batch->rows.items[w->done].record, why);
+    w->sink->status = w->stopped ? KS_REFUSED : KS_OK;
+    note_failure(w->sink);
+    return !w->stopped;
+}
+
+static void end_search(struct writer *w)
+{
+    w->failing = w->done;
+    w->suspect = NULL;
+    w->verdict = NULL;
+}
+
+static void refuse_record(struct writer *w, const char *why)
+{
+    if (!report(w, why))
+        return;
+    for (size_t end = ks_batch_record_end(w->batch, w->done); w->done < end; w->done++)
+        w->schedule.rows[w->done].refusal = why;
+    end_search(w);
+}
+
+static void accept_window(struct writer *w, size_t end)
+{
+    w->batch->unmatched += ks_sql_unmatched(&w->schedule);
+    if (!w->prechecked) { /* then no row of the window has a refusal */
+        w->sink->clean_rows += end - w->done;
+        w->done = end;
+    }
+    for (; w->done < end; w->done++) {
+        const char *refusal = w->schedule.rows[w->done].refusal;
+        if (!refusal)
+            w->sink->clean_rows++;
+        else if (!report(w, refusal))
+            return;
+    }
+    /* Rows that failed together have all passed apart, and the next may be no different. */
+    if (end == w->failing)
+        note_failure(w->sink);
+    if (end == w->batch->rows.count || !w->sink->dialect->savepoints)
+        return;
+    if (w->sink->dialect->stacks_savepoints)
+        execute(w, "RELEASE SAVEPOINT kspec");
+    execute(w, "SAVEPOINT kspec");
+}
+
+/* Whatever has gone wrong out of order, the rows will meet again when their time comes. */
+static void undo_trial(struct writer *w)
+{
+    if (w->sink->status == KS_REFUSED || w->sink->status == KS_FAULT)
+        w->sink->status = KS_OK;
+    undo_window(w);
+}
+
+/* Why that check refuses the row, or NULL. */
+static const char *try_alone(struct writer *w, size_t row, const char *check)
+{
+    struct ks_sql_refusal refusal = {0};
+    if (!send_rows(w, row, row + 1) && w->sink->status == KS_REFUSED)
+        refusal = w->sink->driver->blame(w->sink);
+    undo_trial(w);
+    return refusal.check && strcmp(refusal.check, check) == 0 ? refusal.why : NULL;
+}
+
+/* Sets the `refusal` of the rows that break the check. Each is still tried alone, so that the
+ * verdict is the server's. */
+static void precheck(struct writer *w, const char *check)
+{
+    struct ks_sink *sink = w->sink;
+    struct ks_sql_step rest = {w->schedule.rows->kind, .count = w->batch->rows.count - w->done};
+    w->prechecked = true;
+    if (w->schedule.kinds.count > 1 || rest.count < 2)
+        return;
+    rest.rows = ks_new_array(&sink->arena, struct ks_sql_row *, rest.count);
+    for (size_t i = 0; i < rest.count; i++)
+        rest.rows[i] = &w->schedule.rows[w->done + i];
+    if (!sink->driver->precheck(sink, check, &rest))
+        return;
+    KS_LIST(size_t) doubtful = {0};
+    while (ks_sql_fetch(sink))
+        ks_push(&sink->arena, &doubtful, w->done + (size_t)ks_sql_next_number(sink).i);
+    undo_trial(w);
+
+    ks_each(row, &doubtful) {
+        if (sink->status || record_start(w, *row) < *row ||
+            ks_batch_record_end(w->batch, *row) > *row + 1)
+            continue;
+        w->schedule.rows[*row].refusal = try_alone(w, *row, check);
+        w->predicted |= w->schedule.rows[*row].refusal != NULL;
+    }
+    if (w->predicted)
+        end_search(w);
+}
+
+/* Two sessions can both look a new key up, and both insert it. The second waits for the first to
+ * commit and is then refused, through no fault of its record: on another try it finds the key. */
+static bool may_have_lost_race(const struct writer *w, size_t end)
+{
+    for (size_t row = w->done; row < end && w->retried != end; row++) {
+        enum ks_sql_method method = w->schedule.rows[row].kind->method;
+        if (method == KS_SQL_INSERT_ABSENT || method == KS_SQL_UPDATE_OR_INSERT)
+            return true;
+    }
+    return false;
+}
+
+static void reject_window(struct writer *w, size_t end)
+{
+    struct ks_sink *sink = w->sink;
+    struct ks_sql_refusal refusal = sink->driver->blame(sink);
+    bool is_alone = end == ks_batch_record_end(w->batch, w->done);
+    bool has_verdict = is_alone || (refusal.row && refusal.is_certain);
+    sink->status = has_verdict && !refusal.why ? KS_FAULT : KS_OK;
+    w->predicted = false;
+    w->failing = end;
+    w->suspect = refusal.row;
+    w->verdict = has_verdict && !is_alone ? refusal.why : NULL;
+    if (is_alone && refusal.is_duplicate && may_have_lost_race(w, end))
+        w->retried = end;
+    else if (is_alone && refusal.why)
+        refuse_record(w, refusal.why);
+    undo_window(w);
+    if (refusal.check && !w->prechecked && !sink->status)
+        precheck(w, refusal.check);
+}
+
+static void write_rows(struct writer *w)
+{
+    while (w->done < w->batch->rows.count && !w->sink->status) {
+        size_t end = window_end(w);
+        if (w->verdict && record_start(w, suspect_number(w)) == w->done)
+            refuse_record(w, w->verdict);
+        else if (send_rows(w, w->done, end))
+            accept_window(w, end);
+        else if (w->sink->status == KS_REFUSED)
+            reject_window(w, end);
+    }
+}
+
+enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error)
+{
+    const struct ks_sql_dialect *dialect = sink->dialect;
+    ks_sql_start(sink, error);
+    sink->discreet = batch->discreet;
+    batch->unmatched = 0;
+    /* The table is made ready outside the transaction that writes to it. */
+    if (sink->letters_table && !sink->has_letters)
+        sink->has_letters =
+            ks_sql_own_table(sink, sink->letters_table,
+                             dialect->store->create_letters(&sink->arena, dialect, sink->own_schema,
+                                                            sink->letters_table));
+
+    struct writer w = {sink, batch, .schedule = ks_sql_schedule(&sink->arena, dialect, batch)};
+    begin(&w);
+    write_rows(&w);
+    /* Only a write keeps DDL away, and a column retyped just before it would round in silence. */
+    if (!sink->driver->guard_locks)
+        guard_tables(&w);
+    if (ks_sql_wait(sink)) {
+        sink->status = batch->settle(batch, error);
+        w.stopped = sink->status != KS_OK;
+    }
+    if (batch->replayed.count && !sink->status)
+        dialect->store->delete_replayed(sink, batch);
+    if (batch->dead_letters.count && !sink->status)
+        dialect->store->write_letters(sink, batch);
+    /* What the offsets' table or the commit refuses is no one record's fault. */
+    enum ks_status status = ks_sql_end(sink);
+    return status == KS_REFUSED && !w.stopped ? KS_FAULT : status;
+}
