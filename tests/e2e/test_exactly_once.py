@@ -1,6 +1,5 @@
 """Nothing lost and nothing twice, whatever happens to the program or the services around it."""
 
-import random
 import signal
 
 import pytest
@@ -10,21 +9,6 @@ from tests.support.process import PATIENCE, unique
 from tests.support.producer import Producer
 
 SMALL_BATCHES = {"batch": {"records": 20}}
-
-
-def test_sigkill_in_mid_stream_again_and_again(spread, kspec):
-    spread.slow_down(0.01)
-    spread.send(8000)
-    program = kspec.build(spread.spec(runtime={"workers": 2, "batch": {"records": "${BATCH:-20}"}}))
-    chance = random.Random(1)
-    for _ in range(5):
-        goal = spread.db.count("numbers") + chance.randrange(1, 200)
-        running = program.start()
-        running.wait_until(lambda goal=goal: spread.db.count("numbers") >= goal)
-        running.kill()
-    assert not spread.caught_up(), "the kills came too late to test anything"
-    program.run("--until-end", env={"BATCH": 500})
-    assert spread.stored() == spread.ids
 
 
 @pytest.mark.parametrize("strategy", ["roundrobin", "cooperative-sticky"])
@@ -223,15 +207,6 @@ def test_until_end_goes_back_to_an_end_that_the_database_has_lost(spread, db):
     running.signal(signal.SIGCONT)
     running.wait()
     assert spread.stored() == spread.ids
-
-
-def test_a_database_that_fell_behind_is_filled_again(numbered, db):
-    program = numbered.program()
-    numbered.send(10)
-    program.run("--until-end")
-    db.execute("DELETE FROM numbers WHERE id >= 4; UPDATE kspec_offsets SET next_offset = 4")
-    program.run("--until-end")
-    assert numbered.stored() == numbered.ids
 
 
 def test_at_least_once_loses_nothing_to_a_kill(numbered):

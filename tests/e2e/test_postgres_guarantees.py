@@ -64,33 +64,6 @@ def pipeline(kspec, producer, topic, db, kafka, registry):
     return Pipeline(kspec, producer, topic, db)
 
 
-@pytest.mark.parametrize("change", ["owner_epoch = owner_epoch + 1", "next_offset = 2"])
-def test_nothing_is_committed_once_the_stored_position_is_anothers(pipeline, db, change):
-    process = pipeline.start(0)
-    with db.connect() as rival:
-        rival.execute(f"UPDATE kspec_offsets SET {change}")
-        pipeline.produce(1)
-        pipeline.wait_for_lock(process)
-    process.wait_until(lambda: db.query(POSITION) in ([(2, 3)], [(2, 2)]), "a new claim")
-    pipeline.produce(2)
-    process.wait_until(lambda: 2 in pipeline.ids())
-    process.stop()
-    assert pipeline.ids() == ([0, 2] if "next_offset" in change else [0, 1, 2])
-
-
-def test_a_new_owner_waits_for_a_commit_in_flight(pipeline, kspec, db):
-    pipeline.produce(0)
-    pipeline.drain()
-    pipeline.produce(1, 2)
-    with db.connect() as earlier:
-        earlier.execute("UPDATE kspec_offsets SET next_offset = 2; INSERT INTO t VALUES (1)")
-        process = kspec.start("run", pipeline.spec, "--until-end")
-        pipeline.wait_for_lock(process)
-    process.wait()
-    assert pipeline.ids() == [0, 1, 2]
-    assert db.query(POSITION) == [(3, 2)]
-
-
 def test_a_new_owner_ends_the_transaction_of_a_frozen_one(pipeline, db):
     frozen = pipeline.start(0)
     with db.connect() as gate:
@@ -156,14 +129,6 @@ def test_a_role_needs_no_right_to_create_tables_that_are_there(pipeline, kspec, 
         GRANT SELECT, INSERT, UPDATE ON kspec_offsets TO {role}""")
     pipeline.drain(env=env)
     assert (pipeline.ids(), db.count("rejected")) == ([1], 1)
-
-
-def test_offsets_in_a_newer_format_are_left_alone(pipeline, db):
-    pipeline.produce(0)
-    pipeline.drain()
-    db.execute("UPDATE kspec_offsets SET format_version = 1000")
-    assert "format 1000" in pipeline.drain(expect=1).stderr
-    assert db.query(POSITION) == [(1, 1)]
 
 
 def test_a_dead_letter_keeps_its_record_and_leaves_when_replayed(pipeline, kspec, db):

@@ -22,27 +22,26 @@ struct pair {
     const char *theirs, *ours;
 };
 
-#define OF_TABLE(oid)                                                                 \
-    " JOIN pg_class c ON c.oid = " oid " JOIN pg_namespace n ON n.oid = relnamespace" \
+#define OF_TABLE                                                                       \
+    " JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace" \
     " WHERE nspname = coalesce(CAST(? AS text), current_schema) AND relname = CAST(? AS text)"
 
+/* The columns that a test makes itself have no comment. */
 static const char columns_query[] =
-    "SELECT nspname, attname,"
-    " coalesce(col_description(attrelid, attnum), format_type(atttypid, atttypmod)),"
-    " attnotnull::int, atthasdef::int, (attgenerated <> '')::int FROM pg_attribute" OF_TABLE(
-        "attrelid") " AND attnum > 0 AND NOT attisdropped ORDER BY attnum";
+    "SELECT nspname, attname, coalesce(col_description(attrelid, attnum), replace(replace("
+    "  format_type(atttypid, atttypmod), ' without time zone', ''), 'bytea', 'BLOB')),"
+    " attnotnull::int, atthasdef::int, (attgenerated <> '')::int"
+    " FROM pg_attribute" OF_TABLE " AND attnum > 0 AND NOT attisdropped ORDER BY attnum";
 
 static const char keys_query[] =
     "SELECT indexrelid::text, indisprimary::int, attname"
-    " FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey)" OF_TABLE(
-        "attrelid") " AND indisunique AND indexprs IS NULL AND indpred IS NULL"
-                    " ORDER BY indexrelid, attnum";
+    " FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey)" OF_TABLE
+    " AND indisunique AND indexprs IS NULL AND indpred IS NULL ORDER BY indexrelid, attnum";
 
 static const char hazards_query[] =
     "SELECT 1 FROM (SELECT tgrelid FROM pg_trigger WHERE NOT tgisinternal AND tgenabled <> 'D'"
-    " UNION ALL SELECT indrelid FROM pg_index WHERE indisexclusion"
-    "  OR indisunique AND (indexprs IS NOT NULL OR indpred IS NOT NULL)) AS hazard (id)" OF_TABLE(
-        "hazard.id");
+    " UNION ALL SELECT indrelid FROM pg_index WHERE indisexclusion OR indisunique"
+    "  AND (indexprs IS NOT NULL OR indpred IS NOT NULL)) AS hazard (attrelid)" OF_TABLE;
 
 static const char schema_query[] =
     "SELECT 1 FROM pg_namespace WHERE upper(nspname) = upper(CAST(? AS text))";

@@ -1,24 +1,27 @@
 """Random batches against PostgreSQL applying the same records one at a time.
 
-Each scenario has its tables twice: kspec writes those in `public`, the model those in `model`.
-Afterwards the tables must be equal, and so must the lists of refused records and the counts of
-updates that matched nothing.
+Each scenario has its tables twice: kspec writes the target's, and the model those of a schema
+`model` in PostgreSQL, whatever the target is. Afterwards the tables must be equal, and so must the
+lists of refused records and the counts of updates that matched nothing.
 """
 
+import json
 import os
 import random
+import re
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 import psycopg
 import pytest
 
+from tests.drivers.adapters import Capability
 from tests.support import sinks
 from tests.support.avro import record
 from tests.support.sinks import DEAD_LETTERS, UNCHANGED
 
 SEEDS = range(int(os.environ.get("KSPEC_SEEDS", "1")))
-RECORDS = 400
 FIELDS = {"id": "long", "part": "long", "email": "string?", "n": "long?", "note": "string?"}
 COLUMNS = "part bigint, email text, n bigint, note text"
 KEYED = f"id bigint PRIMARY KEY, {COLUMNS}"
@@ -31,7 +34,8 @@ AUDIT = """
     END $$;
     CREATE TRIGGER audit AFTER INSERT OR UPDATE OR DELETE ON t FOR EACH ROW EXECUTE FUNCTION audit()
 """
-SEEDED = "INSERT INTO t (id, part) SELECT i, 0 FROM generate_series(1, 30) AS i"
+SEEDED = "; ".join(f"INSERT INTO t (id, part) VALUES ({number}, 0)" for number in range(1, 31))
+PARENTS = "; ".join(f"INSERT INTO parent VALUES ({number})" for number in range(1, 9))
 TWICE = f"{SEEDED}; {SEEDED}"
 LOOSE = f"id bigint, {COLUMNS}"
 SKIP_UPDATES = """
@@ -55,6 +59,14 @@ DECIMAL = record("Decimal", scale="int", value="bytes") | {
     "connect.name": "io.debezium.data.VariableScaleDecimal"
 }
 
+# What a scenario needs of its target, by the words in its DDL.
+NEEDS = {
+    Capability.POSTGRES_TYPES: r"DOMAIN|COLLATION|PARTITION BY|IDENTITY|id (citext|numeric|float8)",
+    Capability.CONSTRAINTS: r"UNIQUE|CHECK|FOREIGN KEY|GENERATED",
+    Capability.TRIGGERS: r"TRIGGER",
+    Capability.POSTGRES_DDL: r"plpgsql|STORED|serial|LIKE|INDEX ON",
+}
+
 
 @dataclass
 class Scenario:
@@ -71,6 +83,11 @@ class Scenario:
     id_type: object = "long"
     ids: list = field(default_factory=lambda: [1] * 15 + [2] * 5 + list(range(1, 41)))
 
+    def needs(self):
+        needs = [capability for capability, words in NEEDS.items() if re.search(words, self.ddl)]
+        is_guarded_by_key = self.mode == "insert" and "PRIMARY KEY" in self.ddl
+        return [*needs, Capability.CONSTRAINTS] if is_guarded_by_key else needs
+
 
 def table(columns=KEYED, more="", **options):
     return Scenario(f"CREATE TABLE t ({columns}); {more}", **options)
@@ -78,16 +95,19 @@ def table(columns=KEYED, more="", **options):
 
 SCENARIOS = {
     "plain": table(),
-    "defaults": table(f"{KEYED}, extra text DEFAULT 'new'", f"{SEEDED}; UPDATE t SET extra = ''"),
+    "defaults": table(
+        f"{KEYED}, extra text DEFAULT 'new'", f"{SEEDED}; UPDATE t SET extra = 'old'"
+    ),
     "not null": table(KEYED.replace("n bigint", "n bigint NOT NULL")),
     "check": table(f"{KEYED}, CHECK (n <> 7)"),
-    "generated": table(f"{KEYED}, share bigint GENERATED ALWAYS AS (100 / (n - 7)) STORED"),
+    "generated": table(f"{KEYED}, share bigint GENERATED ALWAYS AS (n * (n - 7) / (n - 7)) STORED"),
     "domain and enum": Scenario(f"""
         CREATE DOMAIN small AS bigint CHECK (VALUE < 9);
         CREATE TYPE letter AS ENUM ('a', 'b', 'c', 'd', 'e', 'f', 'g');
         CREATE TABLE t ({KEYED.replace("n bigint", "n small").replace("note text", "note letter")})
     """),
     "second unique": table(f"{KEYED}, UNIQUE (email)"),
+    "second unique, newer_by": table(f"{KEYED}, UNIQUE (email)", newer_by="n"),
     "deferrable unique": table(f"{KEYED}, UNIQUE (email) DEFERRABLE INITIALLY DEFERRED"),
     "unique expression": table(more="CREATE UNIQUE INDEX ON t (lower(email))"),
     "unique within part": table(
@@ -101,7 +121,7 @@ SCENARIOS = {
         topics=("t", "child", "apart"),
     ),
     "parent at rest": Scenario(f"""
-        CREATE TABLE parent (id int PRIMARY KEY); INSERT INTO parent SELECT generate_series(1, 8);
+        CREATE TABLE parent (id int PRIMARY KEY); {PARENTS};
         CREATE TABLE t ({KEYED}, FOREIGN KEY (n) REFERENCES parent (id))
     """),
     "referenced email": Scenario(
@@ -127,7 +147,7 @@ SCENARIOS = {
     ),
     "identity": table(KEYED.replace("part bigint", "part bigint GENERATED ALWAYS AS IDENTITY")),
     "no constraint": table(
-        f"{LOOSE}, extra text DEFAULT 'new'", f"{TWICE}; UPDATE t SET extra = ''"
+        f"{LOOSE}, extra text DEFAULT 'new'", f"{TWICE}; UPDATE t SET extra = 'old'"
     ),
     "no constraint, newer_by": table(LOOSE, TWICE, newer_by="n"),
     "no constraint, unique": table(f"{LOOSE}, UNIQUE (email)"),
@@ -198,15 +218,15 @@ SCENARIOS = {
 }
 
 
-def random_records(scenario, chance):
+def random_records(scenario, chance, ids, count):
     """(topic, kind, row) triples, with hot keys and few enough other values to clash."""
 
     def maybe(choices):
         return None if chance.random() < 0.05 else chance.choice(choices)
 
-    for number in range(RECORDS):
+    for number in range(count):
         row = {
-            "id": chance.choice(scenario.ids),
+            "id": chance.choice(ids),
             "part": chance.randrange(3),
             "email": maybe([f"{name}{number}" for name in "eE" for number in range(25)]),
             "n": maybe([*range(1, 7)] * 4 + [7, 8, 9]),
@@ -297,19 +317,31 @@ def apply_singly(db, scenario, records):
     return refused, unmatched
 
 
-def contents(db, schema):
-    names = db.query("SELECT tablename FROM pg_tables WHERE schemaname = 'model'")
-    return {
-        name: sorted(db.query(f"SELECT stored::text FROM {schema}.{name} AS stored"))
-        for (name,) in names
-    }
+def plain(value):
+    """The same for a value as any database returns it, unless it is another value."""
+    if isinstance(value, bytes):
+        value = json.loads(value)
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=None)
+    return tuple(value) if isinstance(value, list) else value
 
 
-def spec_for(kspec, scenario, batch_size):
+def assert_same_tables(db, target):
+    is_postgres = Capability.POSTGRES_TYPES not in target.lacks
+    # PostgreSQL can show more: as text, 1.0 differs from 1.00 and -0 from 0.
+    query = "SELECT stored::TEXT FROM {} AS stored" if is_postgres else "SELECT * FROM {}"
+    for (name,) in db.query("SELECT tablename FROM pg_tables WHERE schemaname = 'model'"):
+        both = target.query(query.format(name)), db.query(query.format(f"model.{name}"))
+        stored, expected = (Counter(tuple(map(plain, row)) for row in rows) for rows in both)
+        assert stored == expected, name
+
+
+def spec_for(target, scenario, batch_size):
     options = ("mode", "keys", "delete_keys", "newer_by", "coordinates")
     sink = {name: value for name in options if (value := getattr(scenario, name))}
+    sink["dialect"] = target.dialect
     return sinks.write_spec(
-        kspec,
+        target.kspec,
         FIELDS | {"id": scenario.id_type} | ({"points": sinks.DOUBLES} if scenario.guarded else {}),
         sink=sink if scenario.debezium else sink | {"tombstones": "delete"},
         topics=sorted(set(scenario.topics)),
@@ -321,16 +353,22 @@ def spec_for(kspec, scenario, batch_size):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("name", SCENARIOS)
-def test_a_batch_equals_its_records_one_by_one(kspec, db, name, seed):
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=pytest.mark.needs(*s.needs())) for name, s in SCENARIOS.items()],
+)
+def test_a_batch_equals_its_records_one_by_one(kspec, target, name, seed):
     scenario, chance = SCENARIOS[name], random.Random(f"{name} {seed}")
-    records = list(random_records(scenario, chance))
-    db.execute(f"CREATE EXTENSION citext; CREATE SCHEMA model; {scenario.ddl}")
+    ids = [id_ for id_ in scenario.ids if id_ != "" or Capability.EMPTY_TEXT not in target.lacks]
+    records = list(random_records(scenario, chance, ids, target.model_records))
+    db = target.db
+    db.execute("CREATE SCHEMA model" + "; CREATE EXTENSION citext" * ("citext" in scenario.ddl))
+    target.execute(scenario.ddl)
     refused, unmatched = apply_singly(db, scenario, records)
 
-    spec = spec_for(kspec, scenario, chance.choice([7, 30, 100, RECORDS]))
+    spec = spec_for(target, scenario, chance.choice([7, 30, 100, len(records)]))
     process = sinks.feed(kspec, spec, [input_line(scenario, *each) for each in records])
 
-    assert sinks.rejected(db) == refused
+    assert target.rejected() == refused
     assert sinks.unmatched(process) == unmatched
-    assert contents(db, "public") == contents(db, "model")
+    assert_same_tables(db, target)
