@@ -35,6 +35,8 @@ static const char *column_flags(struct emitter *e, int flags)
         ks_push(&e->c->arena, &names, "KS_COLUMN_PARTITION");
     if (flags & KS_COLUMN_RECORD_KEY)
         ks_push(&e->c->arena, &names, "KS_COLUMN_RECORD_KEY");
+    if (flags & KS_COLUMN_SCALARS)
+        ks_push(&e->c->arena, &names, "KS_COLUMN_SCALARS");
     return names.count ? ks_join(&e->c->arena, &names, " | ") : "0";
 }
 

@@ -114,6 +114,7 @@ static void report_obstacle(struct compilation *c, const struct plan *plan,
         [KS_NOTHING_CLASHES] = {DIAG_NOTHING_IGNORED, "mode"},
         [KS_ROW_SECURITY] = {DIAG_ROW_SECURITY, "table"},
         [KS_RULE] = {DIAG_RULE, "table"},
+        [KS_DISTRIBUTION] = {DIAG_INDEXING, "keys"},
     };
     struct span span = spec_route_span(plan->spec, write->route->spec, kinds[obstacle.kind].option);
     diag_error(c, span, kinds[obstacle.kind].code, "%s", obstacle.why)->help = obstacle.help;

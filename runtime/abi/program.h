@@ -24,6 +24,7 @@ enum ks_column_flag {
     KS_COLUMN_NOT_NULL = 4,    /* every insert names it, and never with NULL */
     KS_COLUMN_PARTITION = 8,   /* it holds the record's partition */
     KS_COLUMN_RECORD_KEY = 16, /* it holds the record's whole key, or a part of it */
+    KS_COLUMN_SCALARS = 32,    /* its JSON may be a scalar; set by the targets that mind */
 };
 
 struct ks_column {

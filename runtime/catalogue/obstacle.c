@@ -116,6 +116,17 @@ static struct ks_obstacle nothing_clashes(const struct subject *s)
     };
 }
 
+static struct ks_obstacle sets_distribution(const struct subject *s, const char *name)
+{
+    return (struct ks_obstacle){
+        KS_DISTRIBUTION,
+        ks_format(s->arena,
+                  "no update can set \"%s\", by which the rows of table \"%s\" are distributed",
+                  name, s->live->name),
+        "add it to `keys` if it never changes, or make the table again, distributed by its keys",
+    };
+}
+
 /* What a write's statements do. */
 enum {
     INSERTS = 1 << 0,
@@ -210,6 +221,12 @@ struct ks_obstacle ks_find_obstacle(struct ks_arena *arena, const struct ks_writ
         const struct ks_quirk *quirk = find_quirk(&s, barriers[i].quirk, NULL);
         if (quirk && barriers[i].stops & actions(&s))
             return explain(&s, &barriers[i], *quirk->name ? quirk->name : NULL);
+    }
+    bool updates = write->op == KS_UPSERT || write->op == KS_UPDATE;
+    for (int cell = write->key_count; updates && cell < write->column_count; cell++) {
+        const char *name = write->table->columns[write->columns[cell]].name;
+        if (find_quirk(&s, "distribution", name))
+            return sets_distribution(&s, name);
     }
     if (write->op == KS_UPSERT)
         return partial_key(&s);

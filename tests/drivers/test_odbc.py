@@ -1,12 +1,14 @@
 """What only the ODBC driver and its two dialects do."""
 
+import json
+import re
 import subprocess
 from datetime import datetime
 from decimal import Decimal
 
 import pytest
 
-from tests.drivers.adapters import TARGETS, Capability
+from tests.drivers.adapters import TARGETS, Capability, send
 from tests.support.odbc import STAND_IN
 from tests.support.postgres import PASSWORD, USER
 
@@ -128,6 +130,58 @@ def test_a_driver_that_keeps_autocommit_is_refused(kspec, target):
     kspec.env["DATABASE_URL"] += ";DMConnAttr=*SQL_ATTR_AUTOCOMMIT=SQL_AUTOCOMMIT_ON"
     stderr = target.feed(target.spec(ID), [{"id": 1}], expect=1).stderr
     assert "commits every statement" in stderr
+
+
+@oracle
+def test_a_scalar_has_a_place_among_documents(kspec, target):
+    spec = target.spec({"doc": "json", "list": "array<int32>"})
+    assert re.findall(r'"(\w+)" IS JSON', kspec("plan", spec, "--sql").stdout) == ["list"]
+    spec = target.spec(ID, sink={"payload": True})
+    assert "IS JSON" in kspec("plan", spec, "--sql").stdout
+    target.feed(
+        target.spec({"id": "int64", "doc": "json"}), [{"id": 1, "doc": 5}, {"id": 2, "doc": [5]}]
+    )
+    assert [json.loads(doc) for _, doc in target.query("SELECT * FROM t ORDER BY id")] == [5, [5]]
+
+
+@oracle
+@pytest.mark.parametrize("more", [{}, {"newer_by": "note"}], ids=["merge", "update"])
+def test_lobs_come_after_every_other_parameter(target, more):
+    fields = {"id": "string", "raw": "bytes", "note": "string"}
+    values = [
+        {"id": "a", "raw": "AA==", "note": "1"},
+        {"id": "a", "raw": "/w==", "note": "2" * 4000},
+    ]
+    target.feed(target.spec(fields, sink=UPSERT | more), values)
+    assert target.query("SELECT * FROM t") == [("a", b"\xff", "2" * 4000)]
+
+
+@oracle
+@stand_in
+@pytest.mark.parametrize("number", [12154, 12262])
+def test_a_failed_look_up_is_an_outage(kspec, target, number):
+    url = kspec.env["DATABASE_URL"].replace(PASSWORD, "none")
+    kspec.env["DATABASE_URL"] = f"{url};NativeError={number}"
+    assert "HY000" in target.feed(target.spec(ID), [{"id": 1}], expect=3).stderr
+
+
+@netezza
+def test_no_update_sets_a_column_that_distributes_rows(kspec, target):
+    target.feed(target.spec(ID_AND_NOTE, sink={"indexing": {"distribute": ["note"]}}), [{"id": 1}])
+    spec, records = target.spec(ID_AND_NOTE, sink=UPSERT), [{"id": 2, "note": "b"}]
+    assert "error[K0407]" in kspec("check", spec, "--target", expect=1).stderr
+    assert 'no update can set "note"' in target.feed(spec, records, expect=1).stderr
+    target.feed(target.spec(ID_AND_NOTE, sink=UPSERT | {"keys": ["id", "note"]}), records)
+    assert target.ids() == [1, 2]
+
+
+@netezza
+@stand_in
+def test_a_driver_that_ignores_arrays_loses_no_row(kspec, target, producer, topic):
+    kspec.env["DATABASE_URL"] += ";Arrays=Ignored"
+    send(producer, topic, range(4))
+    assert "one at a time" in kspec("run", target.spec(ID, topic), "--until-end").stderr
+    assert target.ids() == [0, 1, 2, 3]
 
 
 def test_kspec_itself_needs_no_odbc(kspec):

@@ -4,7 +4,10 @@
  * It is linked against PostgreSQL's own driver, where the driver manager finds every function that
  * is not defined here. Each statement is translated on its way there. A column gets PostgreSQL's
  * nearest type, and keeps the real one in its comment. The vendor's clauses at the end of CREATE
- * TABLE become the table's comment. Queries of the catalogue are replaced whole. */
+ * TABLE become the table's comment. Queries of the catalogue are replaced whole. What
+ * the vendor's manual forbids fails here too.
+ *
+ * Two more attributes make it misbehave: `Arrays=Ignored`, and `NativeError=N` for every error. */
 #include <dlfcn.h>
 #include <iconv.h>
 #include <sql.h>
@@ -43,6 +46,10 @@ static const char hazards_query[] =
     " UNION ALL SELECT indrelid FROM pg_index WHERE indisexclusion OR indisunique"
     "  AND (indexprs IS NOT NULL OR indpred IS NOT NULL)) AS hazard (attrelid)" OF_TABLE;
 
+static const char distribution_query[] =
+    "SELECT attname FROM pg_attribute" OF_TABLE " AND strpos(substring(obj_description(c.oid)"
+    " FROM '(?n)DISTRIBUTE ON .*'), '\"' || attname || '\"') > 0";
+
 static const char schema_query[] =
     "SELECT 1 FROM pg_namespace WHERE upper(nspname) = upper(CAST(? AS text))";
 
@@ -55,6 +62,7 @@ static const struct pair statements[] = {
     {" all_triggers", hazards_query},
     {" all_cons_columns ", keys_query},
     {" _v_relation_keydata ", keys_query},
+    {" _v_table_dist_map ", distribution_query},
     {" all_users ", schema_query},
     {" _v_schema ", schema_query},
     {" ASCIISTR(?) ", probe},
@@ -114,12 +122,14 @@ static const struct {
     {"23514", 2290}, {"23503", 2291}, {"P0001", 20000}, {"authentication failed", 1017},
 };
 
-static bool is_oracle;
+static bool is_oracle, ignores_arrays;
+static int native_error;
 
 /* Of the statement in hand. A thread of kspec has one at a time. */
 static _Thread_local struct {
     SQLHDBC connection;
     SQLSMALLINT types[UINT16_MAX + 1]; /* of its parameters, from 1 */
+    int parameters;
 } current;
 
 /* The caller frees the result, which ends in zeros. */
@@ -251,6 +261,43 @@ static void translate_alter(FILE *out, FILE *comments, char *sql)
     }
 }
 
+/* UPDATE (SELECT columns FROM t WHERE condition) t SET assignments, with its markers kept in order.
+ */
+static void translate_update_of_query(FILE *out, const char *sql)
+{
+    const char *table = strchr(strstr(sql, " FROM "), '"'), *set = strstr(sql, ") t SET ");
+    const char *where = table + name_size(table);
+    char *text;
+    if (asprintf(&text,
+                 "WITH found AS (SELECT ctid FROM %.*s%.*s FOR UPDATE) UPDATE %.*s%s WHERE ctid IN "
+                 "(TABLE found)",
+                 name_size(table), table, (int)(set - where), where, name_size(table), table,
+                 set + strlen(") t")) < 0)
+        abort();
+    translate_dml(out, text);
+    free(text);
+}
+
+static bool is_lob(SQLSMALLINT type)
+{
+    return type == SQL_LONGVARBINARY || type == SQL_LONGVARCHAR || type == SQL_WLONGVARCHAR;
+}
+
+/* Why the real server would not run the statement, or NULL. */
+static const char *objection(const char *sql)
+{
+    for (int i = 1; is_oracle && i < current.parameters; i++)
+        if (is_lob(current.types[i]) && !is_lob(current.types[i + 1]))
+            return "ORA-24816: a parameter follows that of a LOB";
+    if (!is_oracle && strstr(sql, "LENGTH(CAST(?") && current.types[1] != SQL_WVARCHAR)
+        return "a VARCHAR holds only Latin-9";
+    if (is_oracle || !starts(sql, "ALTER TABLE "))
+        return NULL;
+    SQLULEN mode = 0;
+    REAL(SQLGetConnectAttrW)(current.connection, SQL_ATTR_AUTOCOMMIT, &mode, 0, NULL);
+    return mode == SQL_AUTOCOMMIT_OFF ? "ALTER TABLE cannot run in a transaction" : NULL;
+}
+
 static void translate(FILE *out, char *sql)
 {
     for (size_t i = 0; i < COUNT(statements); i++)
@@ -265,6 +312,8 @@ static void translate(FILE *out, char *sql)
         translate_create(out, comments, sql);
     else if (starts(sql, "ALTER TABLE "))
         translate_alter(out, comments, sql);
+    else if (starts(sql, "UPDATE ("))
+        translate_update_of_query(out, sql);
     else
         translate_dml(out, sql);
     fclose(comments);
@@ -279,7 +328,15 @@ SQLRETURN SQLExecDirectW(SQLHSTMT statement, SQLWCHAR *text, SQLINTEGER count)
     char *theirs = narrow(text, count), *ours;
     size_t size;
     FILE *out = open_memstream(&ours, &size);
-    translate(out, theirs);
+    SQLULEN rows = 1;
+    REAL(SQLGetStmtAttrW)(statement, SQL_ATTR_PARAMSET_SIZE, &rows, 0, NULL);
+    const char *why = objection(theirs), *table = strchr(theirs, '"');
+    if (why)
+        fprintf(out, "DO $$ BEGIN RAISE '%s' USING ERRCODE = 'XX000'; END $$", why);
+    else if (ignores_arrays && rows > 1)
+        fprintf(out, "DELETE FROM %.*s WHERE false", name_size(table), table);
+    else
+        translate(out, theirs);
     fclose(out);
     SQLWCHAR *wide = recode("UTF-16LE", "UTF-8", ours, size);
     SQLRETURN code = REAL(SQLExecDirectW)(statement, wide, SQL_NTS);
@@ -289,11 +346,19 @@ SQLRETURN SQLExecDirectW(SQLHSTMT statement, SQLWCHAR *text, SQLINTEGER count)
     return code;
 }
 
+SQLRETURN SQLAllocHandle(SQLSMALLINT kind, SQLHANDLE parent, SQLHANDLE *out)
+{
+    current.connection = parent;
+    current.parameters = 0;
+    return REAL(SQLAllocHandle)(kind, parent, out);
+}
+
 SQLRETURN SQLBindParameter(SQLHSTMT statement, SQLUSMALLINT number, SQLSMALLINT direction,
                            SQLSMALLINT c_type, SQLSMALLINT sql_type, SQLULEN size,
                            SQLSMALLINT digits, SQLPOINTER values, SQLLEN width, SQLLEN *sizes)
 {
     current.types[number] = sql_type;
+    current.parameters = number;
     return REAL(SQLBindParameter)(statement, number, direction, c_type, sql_type, size, digits,
                                   values, width, sizes);
 }
@@ -304,6 +369,9 @@ SQLRETURN SQLDriverConnectW(SQLHDBC connection, SQLHWND window, SQLWCHAR *string
 {
     char *attributes = narrow(string, count);
     is_oracle = strstr(attributes, "StandIn=Oracle");
+    ignores_arrays = strstr(attributes, "Arrays=Ignored");
+    const char *error = strstr(attributes, "NativeError=");
+    native_error = error ? (int)strtol(strchr(error, '=') + 1, NULL, 10) : 0;
     free(attributes);
     return REAL(SQLDriverConnectW)(connection, window, string, count, full, room, length, prompt);
 }
@@ -329,6 +397,10 @@ SQLRETURN SQLGetDiagRecW(SQLSMALLINT kind, SQLHANDLE handle, SQLSMALLINT record,
     for (size_t i = 0; is_oracle && i < COUNT(oracle_errors); i++)
         if (!strcmp(sqlstate, oracle_errors[i].sign) || strstr(message, oracle_errors[i].sign))
             *native = oracle_errors[i].number;
+    if (native_error) {
+        *native = native_error;
+        memcpy(state, u"HY000", sizeof u"HY000");
+    }
     free(message);
     free(sqlstate);
     return code;

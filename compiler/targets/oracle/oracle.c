@@ -112,6 +112,21 @@ static void let_empty_be_null(struct compilation *c, const struct table *table, 
     }
 }
 
+static bool may_be_scalar(const struct expr *document)
+{
+    const struct expr *bare = expr_unguarded(document);
+    enum type_kind kind = (bare->kind == EXPR_JSON ? bare->args.items[0] : bare)->type->kind;
+    return kind != TYPE_NULL && kind != TYPE_ARRAY && kind != TYPE_MAP && kind != TYPE_STRUCT;
+}
+
+static void mark_scalars(struct table *table)
+{
+    ks_each(write, &table->writes)
+        ks_each(cell, &(*write)->cells)
+            if (cell->value->type->kind >= TYPE_JSON && may_be_scalar(cell->value))
+                cell->column->flags |= KS_COLUMN_SCALARS;
+}
+
 static void check_columns(struct compilation *c, const struct table *table)
 {
     int keys = 0;
@@ -135,6 +150,7 @@ static void fit_table(struct compilation *c, const struct plan *plan, struct tab
 {
     narrow_keys(c, table);
     retype_instants(c, plan, table);
+    mark_scalars(table);
     check_columns(c, table);
     odbc_check_keys(c, &oracle, plan, table);
     if (plan->spec->sink.empty_as_null.value)

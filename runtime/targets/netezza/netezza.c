@@ -85,6 +85,11 @@ static const char keys_query[] =
     " WHERE database = CURRENT_CATALOG AND schema = " SCHEMA " AND relation = ?"
     " AND contype IN ('p', 'u') ORDER BY constraintname, conseq";
 
+static const char distribution_query[] =
+    "SELECT attname FROM _v_table_dist_map"
+    " WHERE database = CURRENT_CATALOG AND schema = " SCHEMA " AND tablename = ?"
+    " AND distseqno IS NOT NULL";
+
 static const char *marker(struct ks_arena *arena, const struct ks_odbc_type *type)
 {
     return type->base->marker ? type->base->marker : ks_format(arena, "CAST(? AS %s)", type->name);
@@ -153,8 +158,10 @@ const struct ks_odbc_dialect ks_netezza_dialect = {
     .probe_help = "set UnicodeTranslationOption=utf16 for the driver, in odbcinst.ini",
     .columns_query = columns_query,
     .keys_query = keys_query,
+    .distribution_query = distribution_query,
     .schema_query = "SELECT 1 FROM _v_schema WHERE database = CURRENT_CATALOG"
                     " AND UPPER(schema) = UPPER(CAST(? AS NVARCHAR(128)))",
+    .national_arguments = true,
     .marker = marker,
 };
 

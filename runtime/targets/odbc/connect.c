@@ -131,7 +131,9 @@ void ks_odbc_connect(struct ks_sink *sink)
 {
     struct ks_sql_link *link = sink->link;
     ks_odbc_close(sink);
-    *link = (struct ks_sql_link){.sink = sink, .dialect = ks_odbc_dialect(sink->dialect)};
+    *link = (struct ks_sql_link){.sink = sink,
+                                 .dialect = ks_odbc_dialect(sink->dialect),
+                                 .without_arrays = link->without_arrays};
     snprintf(sink->name, sizeof sink->name, "%s", link->dialect->product);
     const char *string = connection_string(sink);
     if (string)

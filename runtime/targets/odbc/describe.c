@@ -44,6 +44,16 @@ static void read_keys(struct ks_sink *sink, struct ks_live_table *table, struct 
     }
 }
 
+static void read_distribution(struct ks_sink *sink, struct ks_live_table *table,
+                              struct ks_arena *arena)
+{
+    if (!sink->link->dialect->distribution_query)
+        return;
+    ks_odbc_ask(sink, sink->link->dialect->distribution_query, table->schema, table->name);
+    while (ks_sql_fetch(sink))
+        ks_push(arena, &table->quirks, {"distribution", next_name(sink, arena)});
+}
+
 /* Foreign keys, checks and sequences are not read, so every table counts as watched: rows keep the
  * order of their records, and none is dropped. */
 const struct ks_live_table *ks_odbc_describe(struct ks_sink *sink, const char *schema,
@@ -53,6 +63,7 @@ const struct ks_live_table *ks_odbc_describe(struct ks_sink *sink, const char *s
     if (!table)
         return NULL;
     read_keys(sink, table, arena);
+    read_distribution(sink, table, arena);
     struct ks_sql_traits traits = {
         .watched = true,
         .columns = ks_new_array(arena, struct ks_sql_column_traits, table->columns.count),

@@ -36,9 +36,13 @@ struct ks_odbc_dialect {
     /* Takes the same, and finds a row if the table has an enabled trigger, or a unique index that
      * keys_query leaves out. NULL where there are no such things. */
     const char *hazards_query;
+    /* Takes the same, and gives the columns that no UPDATE may set. NULL if any can be. */
+    const char *distribution_query;
     const char *schema_query; /* finds a row if its parameter names a schema, in either case */
 
-    const char *dual; /* a table of one row, for MERGE; NULL to do without MERGE */
+    const char *dual;        /* a table of one row, for MERGE; NULL to do without MERGE */
+    bool lobs_last;          /* no other parameter may follow a LOB's */
+    bool national_arguments; /* plain text would not hold every name, nor KS_ODBC_PROBE */
 
     /* A parameter as a value of that type. */
     const char *(*marker)(struct ks_arena *arena, const struct ks_odbc_type *type);

@@ -11,6 +11,7 @@ struct builder {
     struct ks_buffer sql;
     struct ks_odbc_statement statement;
     struct ks_odbc_dml dml;
+    bool selected; /* the statement has selected all values but LOBs, as the row s */
 };
 
 static const char *quoted_name(const struct builder *b, int cell)
@@ -39,17 +40,35 @@ static struct ks_odbc_type type_of(const struct builder *b, int cell)
     return type;
 }
 
-/* LOBs come last: Oracle takes no long text after one (ORA-24816). */
+static bool is_large(const struct builder *b, int cell)
+{
+    return type_of(b, cell).base->traits & KS_ODBC_LARGE;
+}
+
+/* Oracle takes no parameter that could be long after a LOB's (ORA-24816). So LOBs end every list of
+ * columns, and a statement that sets one mentions the other values before its SET. */
 static void order_cells(struct builder *b)
 {
     for (int large = 0; large <= 1; large++)
         for (int cell = 0; cell < b->write->column_count; cell++)
-            if (!!(type_of(b, cell).base->traits & KS_ODBC_LARGE) == large)
+            if (is_large(b, cell) == large)
                 ks_push(b->arena, &b->order, cell);
+}
+
+static bool must_end_with_lob(const struct builder *b)
+{
+    for (int cell = b->write->key_count; cell < b->write->column_count; cell++)
+        if (has_value(b, cell) && is_large(b, cell))
+            return b->rows->dialect->lobs_last;
+    return false;
 }
 
 static void put_marker(struct builder *b, int cell)
 {
+    if (b->selected && !is_large(b, cell)) {
+        ks_printf(&b->sql, "s.%s", quoted_name(b, cell));
+        return;
+    }
     struct ks_odbc_type type = type_of(b, cell);
     ks_puts(&b->sql, b->rows->dialect->marker(b->arena, &type));
     ks_push(b->arena, &b->statement.parameters, {cell, type.base});
@@ -128,12 +147,14 @@ static void end_statement(struct builder *b)
     b->statement.sql = ks_buffer_finish(&b->sql, b->arena);
     ks_push(b->arena, &b->dml, b->statement);
     b->statement = (struct ks_odbc_statement){0};
+    b->selected = false;
 }
 
 static void add_insert(struct builder *b)
 {
     ks_printf(&b->sql, "INSERT INTO %s", b->rows->table);
     put_values(b);
+    b->statement.always_inserts = true;
     end_statement(b);
 }
 
@@ -141,9 +162,19 @@ static void add_update(struct builder *b)
 {
     if (!sets_anything(b))
         return;
-    ks_printf(&b->sql, "UPDATE %s", b->rows->table);
-    put_assignments(b);
-    put_where_replaced(b);
+    if (must_end_with_lob(b)) {
+        ks_each(cell, &b->order) /* by name, since * would leave out invisible columns */
+            ks_printf(&b->sql, "%s%s", cell == b->order.items ? "UPDATE (SELECT " : ", ",
+                      quoted_name(b, *cell));
+        ks_printf(&b->sql, " FROM %s", b->rows->table);
+        put_where_replaced(b);
+        ks_puts(&b->sql, ") t");
+        put_assignments(b);
+    } else {
+        ks_printf(&b->sql, "UPDATE %s", b->rows->table);
+        put_assignments(b);
+        put_where_replaced(b);
+    }
     end_statement(b);
 }
 
@@ -156,10 +187,27 @@ static void add_delete(struct builder *b)
     end_statement(b);
 }
 
-/* Markers stand where their columns do, since Oracle takes no long value in a select list. */
+/* Oracle takes no LOB in a select list. */
+static void put_selection(struct builder *b)
+{
+    ks_each(cell, &b->order) {
+        if (is_large(b, *cell))
+            break;
+        ks_puts(&b->sql, cell == b->order.items ? "(SELECT " : ", ");
+        put_marker(b, *cell);
+        ks_printf(&b->sql, " AS %s", quoted_name(b, *cell));
+    }
+    ks_printf(&b->sql, " FROM %s) s", b->rows->dialect->dual);
+    b->selected = true;
+}
 static void add_merge(struct builder *b, bool updates)
 {
-    ks_printf(&b->sql, "MERGE INTO %s t USING %s ON (", b->rows->table, b->rows->dialect->dual);
+    ks_printf(&b->sql, "MERGE INTO %s t USING ", b->rows->table);
+    if (updates && must_end_with_lob(b))
+        put_selection(b);
+    else
+        ks_puts(&b->sql, b->rows->dialect->dual);
+    ks_puts(&b->sql, " ON (");
     put_same_key(b, "t.");
     ks_putc(&b->sql, ')');
     if (updates) {

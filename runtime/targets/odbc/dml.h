@@ -11,6 +11,7 @@ struct ks_odbc_parameter {
 struct ks_odbc_statement {
     const char *sql;
     KS_LIST(struct ks_odbc_parameter) parameters; /* one for each marker */
+    bool always_inserts;
 
     /* A query that decides whether a partial row is bad, and the cell that it then blames. */
     bool must_find, must_not_find;

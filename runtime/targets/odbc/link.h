@@ -11,6 +11,7 @@ struct ks_sql_link {
     const struct ks_odbc_dialect *dialect;
     SQLHENV environment;
     SQLHDBC connection;
+    bool without_arrays; /* the driver has shown that it cannot run one; outlasts a reconnection */
 
     /* Of the last statement, until the next. */
     SQLHSTMT statement;

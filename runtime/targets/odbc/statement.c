@@ -86,8 +86,20 @@ static bool outcome_ok(struct ks_sql_link *link, SQLRETURN code, const SQLUSMALL
     return statement_ok(link, code);
 }
 
-static void execute_array(struct ks_sql_link *link, SQLWCHAR *sql, size_t count)
+/* Netezza's driver has been seen to insert nothing from an array, and report success. What it did
+ * do is unknown, so the transaction has to start again. */
+static void give_up_arrays(struct ks_sql_link *link)
 {
+    link->without_arrays = true;
+    ks_sql_fail(link->sink, KS_OUTAGE,
+                "the driver passed over rows of an array, so they will now be sent one at a time");
+}
+
+static void execute_array(struct ks_sql_link *link, SQLWCHAR *sql, size_t count,
+                          bool always_inserts)
+{
+    SQLULEN *processed = ks_new(&link->arrays, SQLULEN);
+    set_pointer(link, SQL_ATTR_PARAMS_PROCESSED_PTR, processed);
     SQLUSMALLINT *outcomes = ks_new_array(&link->arrays, SQLUSMALLINT, count);
     for (size_t row = 0; row < count; row++)
         outcomes[row] = SQL_PARAM_SUCCESS;
@@ -99,13 +111,18 @@ static void execute_array(struct ks_sql_link *link, SQLWCHAR *sql, size_t count)
     if (link->sink->status)
         return;
 
+    SQLLEN inserted = 0;
     code = link->api.SQLExecDirectW(link->statement, sql, SQL_NTS);
     /* From the execution itself, SQL_NO_DATA says only that no row was changed. */
     while (outcome_ok(link, code, outcomes, count)) {
+        if (always_inserts && !inserted)
+            link->api.SQLRowCount(link->statement, &inserted);
         code = link->api.SQLMoreResults(link->statement);
         if (code == SQL_NO_DATA)
             break;
     }
+    if (!link->sink->status && (*processed < count || (always_inserts && !inserted)))
+        give_up_arrays(link);
 }
 
 static void execute(struct ks_sql_link *link, const struct ks_odbc_statement *statement,
@@ -123,7 +140,7 @@ static void execute(struct ks_sql_link *link, const struct ks_odbc_statement *st
 
     SQLWCHAR *sql = ks_odbc_wide(&link->arrays, statement->sql);
     if (count > 1)
-        execute_array(link, sql, count);
+        execute_array(link, sql, count, statement->always_inserts);
     else if (!link->sink->status)
         statement_ok(link, link->api.SQLExecDirectW(link->statement, sql, SQL_NTS));
 }
@@ -152,18 +169,20 @@ void ks_odbc_execute(struct ks_sql_link *link, const struct ks_odbc_statement *s
                      struct ks_sql_cell *const *rows, size_t count)
 {
     for (size_t done = 0, size; done < count && !link->sink->status; done += size) {
-        size = rows_that_fit(link, statement, rows + done, count - done);
+        size = link->without_arrays ? 1 : rows_that_fit(link, statement, rows + done, count - done);
         execute(link, statement, rows + done, size);
     }
 }
 
 void ks_odbc_run(struct ks_sink *sink, const char *sql, const char *const *arguments, size_t count)
 {
+    static const struct ks_odbc_base national = {.kind = KS_ODBC_TEXT, .traits = KS_ODBC_NATIONAL};
+    const struct ks_odbc_base *base = sink->link->dialect->national_arguments ? &national : NULL;
     struct ks_odbc_statement statement = {.sql = sql};
     struct ks_sql_cell *row = ks_new_array(&sink->arena, struct ks_sql_cell, count);
     for (size_t i = 0; i < count; i++) {
         row[i] = ks_sql_text_cell(arguments[i]);
-        ks_push(&sink->arena, &statement.parameters, {.cell = (int)i});
+        ks_push(&sink->arena, &statement.parameters, {(int)i, base});
     }
     ks_odbc_execute(sink->link, &statement, &row, 1);
 }

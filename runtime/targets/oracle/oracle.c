@@ -62,7 +62,6 @@ static const struct ks_odbc_error_rule errors[] = {
     ORA(KS_DENIED, 1017),         /* wrong user or password */
     ORA(KS_DENIED, 1045),         /* no CREATE SESSION */
     ORA(KS_DENIED, 28000, 28001), /* account locked, password expired */
-    ORA(KS_FAULT, 12154),         /* unknown connect identifier */
 
     ORA(KS_OUTAGE, 18, 20),       /* too many sessions or processes */
     ORA(KS_OUTAGE, 22),           /* session gone */
@@ -88,7 +87,8 @@ static const struct ks_odbc_error_rule errors[] = {
     ORA(KS_OUTAGE, 3135, 3136),   /* likewise, or timed out */
     ORA(KS_OUTAGE, 4030, 4031),   /* out of memory */
     ORA(KS_OUTAGE, 8177),         /* cannot serialise */
-    ORA(KS_OUTAGE, 12150, 12236), /* network; other errors lie between these */
+    ORA(KS_OUTAGE, 12150, 12236), /* network; a failed DNS look-up can be 12154 */
+    ORA(KS_OUTAGE, 12262),        /* or this, in newer clients */
     ORA(KS_OUTAGE, 12500, 12637), /* listener and transport */
     ORA(KS_OUTAGE, 16000),        /* a read-only standby */
     ORA(KS_OUTAGE, 25400, 25409), /* failed over */
@@ -159,11 +159,13 @@ static const char *marker(struct ks_arena *arena, const struct ks_odbc_type *typ
     return type->base->marker ? type->base->marker : ks_format(arena, "CAST(? AS %s)", type->name);
 }
 
+/* IS JSON refuses a bare scalar unless the database's `compatible` is 20 or more. */
 static const char *definition(struct ks_arena *arena, const struct ks_column *column, bool not_null)
 {
     const char *line = ks_format(arena, "%s %s%s", ks_sql_name(arena, column->name), column->type,
                                  not_null ? " NOT NULL" : "");
-    bool is_document = column->wire == KS_ODBC_JSON && strcmp(column->type, "JSON") != 0;
+    bool is_document = column->wire == KS_ODBC_JSON && strcmp(column->type, "JSON") != 0 &&
+                       !(column->flags & KS_COLUMN_SCALARS);
     return is_document
                ? ks_format(arena, "%s CHECK (%s IS JSON)", line, ks_sql_name(arena, column->name))
                : line;
@@ -249,6 +251,7 @@ const struct ks_odbc_dialect ks_oracle_dialect = {
     .hazards_query = hazards_query,
     .schema_query = "SELECT 1 FROM all_users WHERE UPPER(username) = UPPER(?)",
     .dual = "dual",
+    .lobs_last = true,
     .marker = marker,
 };
 
