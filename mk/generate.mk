@@ -19,7 +19,11 @@ $(GENERATED)/library_flags: build/settings
 $(GENERATED)/static_flag: build/settings
 	$(Q)mkdir -p $(@D) && printf %s '$(STATIC)' >$@
 
-EMBEDDED := $(addprefix $(GENERATED)/,kspec.h kspec_main.h library_flags static_flag)
+VERSIONS := $(patsubst %,$(GENERATED)/%_version,libtcc libavro libsnappy liblzma)
+$(VERSIONS): $(GENERATED)/%_version: FORCE | packages
+	$(call remember,$(shell dpkg-query --show --showformat '$${source:Upstream-Version}' $*-dev))
+
+EMBEDDED := $(addprefix $(GENERATED)/,kspec.h kspec_main.h library_flags static_flag) $(VERSIONS)
 $(GENERATED)/embedded.c: $(EMBEDDED) $(TEMPLATES) tools/embed
 	$(call step,GEN)
 	$(Q){ tools/embed embedded $(EMBEDDED) && tools/embed template $(TEMPLATES); } >$@

@@ -13,6 +13,10 @@ extern const char embedded_library_flags[];
 /* "-static", or empty in a kspec that was built against the system's shared libraries. */
 extern const char embedded_static_flag[];
 
+/* Of the libraries that cannot be asked, as their packages had them. */
+extern const char embedded_libtcc_version[], embedded_libavro_version[];
+extern const char embedded_libsnappy_version[], embedded_liblzma_version[];
+
 extern const char template_static_libc_c[];
 
 struct abi_symbol {

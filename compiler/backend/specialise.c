@@ -2,12 +2,15 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <yaml.h>
 
+#include "compiler/backend/embedded.h"
 #include "compiler/check/spec_read.h"
 #include "compiler/formats/format.h"
 #include "compiler/generate/program.h"
 #include "compiler/zone/tzif.h"
 #include "runtime/base/buffer.h"
+#include "runtime/base/libraries.h"
 
 struct loaded {
     struct ks_compiled compiled;
@@ -114,4 +117,10 @@ struct ks_compiled *specialise_with_jit(const struct ks_host *host,
                                         struct ks_buffer *diagnostics)
 {
     return specialise_with(backend_jit, host, request, diagnostics);
+}
+
+void specialise_print_libraries(void)
+{
+    ks_print_library("libyaml", yaml_get_version_string());
+    ks_print_library("libtcc", embedded_libtcc_version);
 }

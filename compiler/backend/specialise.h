@@ -5,6 +5,9 @@
 #include "compiler/backend/backend.h"
 #include "runtime/run/host.h"
 
+/* For --version: the libraries that the compiler brings into a binary. */
+void specialise_print_libraries(void);
+
 struct ks_compiled *specialise_with(struct module *(*backend)(const char *code,
                                                               struct ks_error *error),
                                     const struct ks_host *host, const struct ks_request *request,

@@ -2,7 +2,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compiler/backend/embedded.h"
+#include "compiler/backend/specialise.h"
 #include "compiler/cli/command.h"
+#include "compiler/targets/targets.h"
+#include "compiler/targets/tool.h"
+#include "runtime/base/libraries.h"
 #include "runtime/run/options.h"
 
 static void print_overview(FILE *out)
@@ -27,6 +32,23 @@ static void print_help(const struct command *command)
            flags.count ? "\n" : "");
     fputs(ks_flags_help(&arena, &flags), stdout);
     ks_arena_free(&arena);
+}
+
+static void print_version(void)
+{
+    puts("kspec " KS_VERSION);
+    ks_print_common_libraries();
+    for (const struct target *const *target = all_targets; *target; target++) {
+        const struct ks_sink_kind *sink = tool_of(*target)->sink;
+        if (sink->print_libraries)
+            sink->print_libraries();
+    }
+    specialise_print_libraries();
+
+    /* These read the container files of --input. */
+    ks_print_library("libavro", embedded_libavro_version);
+    ks_print_library("snappy", embedded_libsnappy_version);
+    ks_print_library("liblzma", embedded_liblzma_version);
 }
 
 static bool is_help(const char *word)
@@ -66,7 +88,7 @@ int main(int argc, char **argv)
         return KS_EXIT_OK;
     }
     if (strcmp(argv[1], "--version") == 0) {
-        puts("kspec " KS_VERSION);
+        print_version();
         return KS_EXIT_OK;
     }
     for (size_t i = 0; commands[i]; i++)

@@ -298,13 +298,15 @@ const char *emit_main(struct compilation *c, const struct plan *plan, bool froze
 {
     static const char specialiser[] =
         "struct ks_compiled *specialise_with_jit(const struct ks_host *,\n"
-        "    const struct ks_request *, struct ks_buffer *);";
+        "    const struct ks_request *, struct ks_buffer *);\n"
+        "void specialise_print_libraries(void);";
+    static const char compiler_parts[] = ".specialise = specialise_with_jit,\n"
+                                         ".print_libraries = specialise_print_libraries,";
     const char *sink = plan->target->sink;
     const struct hole holes[] = {
         {"declarations", ks_format(&c->arena, "extern const struct ks_sink_kind %s;\n%s", sink,
                                    frozen ? "" : specialiser)},
-        {"parts", ks_format(&c->arena, ".sink = &%s,\n%s", sink,
-                            frozen ? "" : ".specialise = specialise_with_jit,")},
+        {"parts", ks_format(&c->arena, ".sink = &%s,\n%s", sink, frozen ? "" : compiler_parts)},
         {"handler", handler_shape ? handler_definition(c, handler_shape) : ""},
         {"handler_part", handler_shape ? ".handler = &handler," : ""},
         {0},

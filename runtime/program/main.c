@@ -4,8 +4,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "runtime/base/libraries.h"
 #include "runtime/program/crew.h"
 #include "runtime/program/offsets.h"
+#include "runtime/sink/sink.h"
 
 static struct ks_run *signalled_run;
 
@@ -76,6 +78,16 @@ static enum ks_exit carry_out(struct ks_run *run)
     return ks_exit_for(status);
 }
 
+static void print_version(const struct ks_host *host)
+{
+    printf("%s (kspec %s)\n", host->program->name, KS_VERSION);
+    ks_print_common_libraries();
+    if (host->sink->print_libraries)
+        host->sink->print_libraries();
+    if (host->print_libraries)
+        host->print_libraries();
+}
+
 int ks_main(const struct ks_host *host, int argc, char **argv)
 {
     const struct ks_program *program = host->program;
@@ -93,7 +105,7 @@ int ks_main(const struct ks_host *host, int argc, char **argv)
     } else if (run.options.help) {
         print_help(&run, argv[0]);
     } else if (run.options.version) {
-        printf("%s (kspec %s)\n", program->name, KS_VERSION);
+        print_version(host);
     } else {
         code = carry_out(&run);
     }

@@ -45,6 +45,8 @@ struct ks_host {
     struct ks_compiled *(*specialise)(const struct ks_host *host, const struct ks_request *request,
                                       struct ks_buffer *diagnostics);
 
+    void (*print_libraries)(void); /* for --version: those of `specialise`, if there is one */
+
     struct ks_input *input; /* in place of Kafka, or NULL */
     const struct ks_handler *handler;
 };

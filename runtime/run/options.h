@@ -8,7 +8,7 @@
 #include "runtime/base/log.h"
 #include "runtime/base/status.h"
 
-#define KS_VERSION "0.1.0"
+#define KS_VERSION "0.2.0"
 
 enum ks_command {
     KS_COMMAND_RUN,

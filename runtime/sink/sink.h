@@ -81,6 +81,9 @@ struct ks_sink_kind {
     /* For the C sink: called after `open`, with the user's functions. */
     void (*adopt)(struct ks_sink *sink, const struct ks_handler *handler);
 
+    /* Optional, for --version: the client libraries that only this sink links. */
+    void (*print_libraries)(void);
+
     /* Connects afresh. Needed first, and after KS_OUTAGE. */
     enum ks_status (*connect)(struct ks_sink *sink, struct ks_error *error);
 

@@ -1,6 +1,7 @@
 """What `kspec build` links: one file that needs nothing around it and gives nothing away."""
 
 import os
+import re
 import shutil
 import subprocess
 from datetime import UTC, datetime
@@ -151,6 +152,33 @@ def test_name_lookups_load_no_module_of_the_host(kspec, producer, topic, db):
 def test_frozen_binary_holds_no_compiler(kspec, spec):
     assert LIBTCC_MESSAGE in kspec.build(spec).path.read_bytes()
     assert LIBTCC_MESSAGE not in kspec.build(spec, "--frozen").path.read_bytes()
+
+
+def libraries(printed):
+    lines = printed.stdout.splitlines()[1:]
+    assert all(re.fullmatch(r"\w+ v\d+\.\d\S*", line) for line in lines), lines
+    return {line.split()[0] for line in lines}
+
+
+def test_version_lists_the_libraries_that_are_linked(kspec, spec):
+    frozen = libraries(kspec.build(spec, "--frozen").run("--version"))
+    binary = kspec.build(spec)
+    whole = libraries(binary.run("--version"))
+    assert {"librdkafka", "libpq", "OpenSSL"} <= frozen
+    assert whole - frozen == {"libyaml", "libtcc"}
+    assert {"hiredis", "libavro"} <= libraries(kspec("--version")) - whole
+
+
+def test_binary_links_no_other_sink(kspec, spec):
+    libpq, hiredis, odbc = b"PGSSLMODE", b"Protocol error, got", b"libodbc.so"
+    image = kspec.build(spec).path.read_bytes()
+    assert [mark in image for mark in (libpq, hiredis, odbc)] == [True, False, False]
+
+    source = {"brokers": "kafka:9092", "topics": "in", "value": "string"}
+    relay = kspec.spec(
+        {"source": source, "sink": {"dialect": "kafka", "topic": "out", "value": "string"}}
+    )
+    assert libpq not in kspec.build(relay).path.read_bytes()
 
 
 def test_dynamic_binary_uses_the_systems_libraries(kspec, producer, topic, db):

@@ -58,6 +58,7 @@ static enum ks_exit execute(struct job *job, struct arguments *arguments, enum c
             .program = &program,
             .sink = tool_of(job->plan.target)->sink,
             .specialise = compiler == COMPILER_CC ? specialise_with_cc : specialise_with_jit,
+            .print_libraries = specialise_print_libraries,
             .input = input,
             .handler = &handler.functions,
         };

@@ -134,7 +134,7 @@ static bool run_once(struct job *job, const struct module *module, struct ks_mes
                                 .close = close_sink,
                                 .connect = ks_dry_run_sink.connect,
                                 .write = note_batch};
-    struct ks_host host = {&program, &kind, specialise_with_jit, &sink->input, NULL};
+    struct ks_host host = {&program, &kind, specialise_with_jit, .input = &sink->input};
     char *argv[] = {"kspec", "--log-level", "error", NULL};
     return ks_main(&host, (int)KS_COUNT(argv) - 1, argv) == KS_EXIT_OK;
 }

@@ -1,5 +1,8 @@
 #include "runtime/targets/postgres/postgres.h"
 
+#include <stdio.h>
+
+#include "runtime/base/libraries.h"
 #include "runtime/base/log.h"
 #include "runtime/targets/postgres/cells.h"
 #include "runtime/targets/postgres/print.h"
@@ -88,5 +91,12 @@ static void cancel(struct ks_sink *sink)
         ks_log(KS_DEBUG, "%s", why);
 }
 
+static void print_libraries(void)
+{
+    char version[24];
+    snprintf(version, sizeof version, "%d.%d", PQlibVersion() / 10000, PQlibVersion() % 10000);
+    ks_print_library("libpq", version);
+}
+
 KS_SQL_SINK(ks_postgres_sink, &ks_postgres_dialect, &driver, KS_PG_LONGEST_NAME, .name = "postgres",
-            .print_row = ks_pg_print_row, .cancel = cancel);
+            .print_row = ks_pg_print_row, .cancel = cancel, .print_libraries = print_libraries);

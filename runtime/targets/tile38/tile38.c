@@ -1,8 +1,10 @@
 /* The Tile38 sink: a batch is one pipeline of commands, in order. There is no transaction, so it is
  * at least once. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/base/libraries.h"
 #include "runtime/base/try.h"
 #include "runtime/sink/sink.h"
 #include "runtime/targets/tile38/link.h"
@@ -77,8 +79,16 @@ static enum ks_status write_batch(struct ks_sink *sink, struct ks_batch *batch,
     return batch->settle(batch, error);
 }
 
+static void print_libraries(void)
+{
+    char version[24];
+    snprintf(version, sizeof version, "%d.%d.%d", HIREDIS_MAJOR, HIREDIS_MINOR, HIREDIS_PATCH);
+    ks_print_library("hiredis", version);
+}
+
 const struct ks_sink_kind ks_tile38_sink = {
     .name = "tile38",
+    .print_libraries = print_libraries,
     .open = open_sink,
     .close = close_sink,
     .connect = connect_sink,
