@@ -34,6 +34,8 @@ $1/obj/%.o: %.c build/settings | $(BUILT_FOLDERS) packages
 	$$(call step,CC)
 	$(Q)$$(COMPILE) -c $$< -o $$@
 
+$1/obj/runtime/base/fast.o: build/generated/kspec.h
+
 $1/lib/libkspec-runtime.a: $(RUNTIME_SOURCES:%.c=$1/obj/%.o)
 $1/lib/libkspec-compiler.a: $(COMPILER_SOURCES:%.c=$1/obj/%.o)
 $1/lib/libkspec-runtime.a $1/lib/libkspec-compiler.a: build/sources

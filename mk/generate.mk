@@ -1,17 +1,18 @@
 # C that the build writes: the texts that kspec embeds, and the symbols that JIT code may call.
 
 GENERATED := build/generated
-ABI_HEADERS := $(wildcard runtime/abi/*.h)
+TARGET_HEADERS := $(sort $(wildcard runtime/targets/*/abi*.h))
+ABI_HEADERS := $(wildcard runtime/abi/*.h) $(TARGET_HEADERS)
 TEMPLATES := $(wildcard templates/*)
 
 $(GENERATED)/kspec.h: $(ABI_HEADERS) tools/flatten-header
 	$(call step,GEN)
-	$(Q)tools/flatten-header runtime/abi/kspec.h >$@
+	$(Q)tools/flatten-header runtime/abi/kspec.h $(TARGET_HEADERS) >$@
 
 # It follows kspec.h, and so leaves out what that holds.
 $(GENERATED)/kspec_main.h: runtime/run/host.h $(ABI_HEADERS) tools/flatten-header
 	$(call step,GEN)
-	$(Q)tools/flatten-header $< $(ABI_HEADERS) >$@
+	$(Q)tools/flatten-header $< --known $(ABI_HEADERS) >$@
 
 $(GENERATED)/library_flags: build/settings
 	$(Q)mkdir -p $(@D) && printf %s '$(LIBRARY_FLAGS) -lm' >$@

@@ -1,8 +1,8 @@
 /* The fast paths of text cells against the plain rule, wherever in its record the text lies. */
-#include "runtime/abi/postgres_fast.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/utf8.h"
+#include "runtime/targets/postgres/abi_fast.h"
 #include "runtime/targets/postgres/cell.h"
 #include "tests/unit/unit.h"
 

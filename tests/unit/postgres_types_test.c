@@ -1,8 +1,8 @@
 /* Type names, and the text encoder at every size. */
 #include "tests/unit/unit.h"
 
-#include "runtime/abi/postgres.h"
 #include "runtime/base/buffer.h"
+#include "runtime/targets/postgres/abi.h"
 #include "runtime/targets/postgres/cell.h"
 #include "runtime/targets/postgres/types.h"
 

@@ -1,8 +1,8 @@
 /* Both forms of a relay against reading and then writing, on good records and on damaged ones. */
-#include "runtime/abi/relay_fast.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/buffer.h"
 #include "runtime/formats/varint.h"
+#include "runtime/targets/postgres/abi_relay_fast.h"
 #include "tests/unit/unit.h"
 
 /* Text comes last too, where too little of the record is left for whole vectors. */

@@ -3,7 +3,7 @@
 #include "compiler/targets/kafka/describe.h"
 #include "compiler/targets/kafka/framed_key.h"
 #include "compiler/targets/tool.h"
-#include "runtime/abi/kafka.h"
+#include "runtime/targets/kafka/abi.h"
 
 extern const struct ks_sink_kind ks_kafka_sink;
 

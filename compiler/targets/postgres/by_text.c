@@ -5,8 +5,8 @@
 #include "compiler/expr/cast.h"
 #include "compiler/schema/kind_set.h"
 #include "compiler/zone/tzif.h"
-#include "runtime/abi/postgres.h"
 #include "runtime/codecs/calendar.h"
+#include "runtime/targets/postgres/abi.h"
 
 /* The value in cents is a 64-bit integer. */
 enum {
@@ -22,7 +22,7 @@ static const struct reader {
     const char *name;
     unsigned takes;    /* besides strings */
     int limit;         /* the check's last argument; where it is a step, the modifier gives it */
-    const char *check; /* in runtime/abi/postgres.h */
+    const char *check; /* in runtime/targets/postgres/abi.h */
     bool has_step;
 } readers[] = {
     {"interval", .check = "ks_pg_interval", .has_step = true},

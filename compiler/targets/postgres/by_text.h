@@ -10,7 +10,7 @@ bool by_text_is(const struct ks_pg_type *type, const char *name);
 /* What the type takes, printed as a cast to string does; 0 when nothing is known of it. */
 unsigned by_text_kinds(const struct ks_pg_type *type);
 
-/* The finest that a type of times keeps, as a step of runtime/abi/postgres.h. */
+/* The finest that a type of times keeps, as a step of runtime/targets/postgres/abi.h. */
 int64_t by_text_step(const struct ks_pg_type *type);
 
 /* The same text, once it is known that the server will not change its value. */

@@ -4,7 +4,7 @@
 
 #include "compiler/expr/cast.h"
 #include "compiler/expr/lookup.h"
-#include "runtime/abi/tile38.h"
+#include "runtime/targets/tile38/abi.h"
 
 struct argument {
     struct compilation *c;

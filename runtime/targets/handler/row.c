@@ -1,5 +1,5 @@
 /* Packs values into a row, and unpacks a row into structs. */
-#include "runtime/abi/handler.h"
+#include "runtime/targets/handler/abi.h"
 
 #include <stdint.h>
 #include <string.h>

@@ -1,12 +1,12 @@
 /* Writing Avro's binary encoding. */
 #include <string.h>
 
-#include "runtime/abi/kafka.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/codecs/decimal.h"
 #include "runtime/codecs/quote.h"
 #include "runtime/codecs/utf8.h"
 #include "runtime/formats/varint.h"
+#include "runtime/targets/kafka/abi.h"
 
 /* Returns the byte after it. */
 static ks_u8 *encode_long(ks_u8 *at, int64_t number)

@@ -1,12 +1,12 @@
-/* Reads back the rows that runtime/abi/kafka.h writes. */
+/* Reads back the rows that runtime/targets/kafka/abi.h writes. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "runtime/abi/kafka.h"
 #include "runtime/abi/program.h"
+#include "runtime/targets/kafka/abi.h"
 
 enum {
     KS_KAFKA_PREFIX = 5 /* before an Avro body: a zero, and the schema's id */

@@ -1,5 +1,5 @@
 /* Checks each value against its column, and writes it as row.h describes. */
-#include "runtime/abi/odbc.h"
+#include "runtime/targets/odbc/abi.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 
 #include <stdbool.h>
 
-#include "runtime/abi/odbc.h"
 #include "runtime/base/arena.h"
+#include "runtime/targets/odbc/abi.h"
 #include "runtime/targets/odbc/row.h"
 
 enum ks_odbc_trait {

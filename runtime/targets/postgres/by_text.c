@@ -1,6 +1,6 @@
 /* The text of values that the server parses. Its parsers round, cut and wrap without a word, and
  * some follow the session's settings, so they are given only text with one meaning that fits. */
-#include "runtime/abi/postgres.h"
+#include "runtime/targets/postgres/abi.h"
 
 #include <ctype.h>
 #include <math.h>

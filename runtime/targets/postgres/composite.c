@@ -1,5 +1,5 @@
 /* The text of a composite value: (1,"a ""quoted"" word",), whose last field is NULL. */
-#include "runtime/abi/postgres.h"
+#include "runtime/targets/postgres/abi.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,5 @@
 /* Rows, arrays and the cells of fixed size. */
-#include "runtime/abi/postgres.h"
+#include "runtime/targets/postgres/abi.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* Decimals as numerics, whose digits come in groups of four that are aligned on the point. */
-#include "runtime/abi/postgres.h"
+#include "runtime/targets/postgres/abi.h"
 
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/calendar.h"

@@ -1,12 +1,12 @@
 /* The cells that are a value's own bytes: text, bytea and jsonb. */
-#include "runtime/abi/postgres.h"
+#include "runtime/targets/postgres/abi.h"
 
-#include "runtime/abi/relay.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/json_token.h"
 #include "runtime/codecs/numeral.h"
 #include "runtime/codecs/quote.h"
 #include "runtime/codecs/utf8.h"
+#include "runtime/targets/postgres/abi_relay.h"
 #include "runtime/targets/postgres/cell.h"
 
 enum {

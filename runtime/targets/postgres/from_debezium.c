@@ -1,5 +1,5 @@
 /* PostgreSQL's text for the values that Debezium has taken out of their types. */
-#include "runtime/abi/postgres.h"
+#include "runtime/targets/postgres/abi.h"
 
 #include "runtime/abi/cast.h"
 #include "runtime/codecs/binary.h"

@@ -1,6 +1,6 @@
 /* The text of a geography, as WKT or hexadecimal WKB. PostGIS moves a point that is off the globe
  * on to it, with only a notice: longitude 190 becomes -170, and latitude 100 becomes 80. */
-#include "runtime/abi/postgres.h"
+#include "runtime/targets/postgres/abi.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The text of an hstore: a=>1, "b c"=>NULL. Of two equal keys, the server would keep either. */
-#include "runtime/abi/postgres.h"
+#include "runtime/targets/postgres/abi.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,5 @@
 /* Avro's fields as cells: the run that a table describes, and the fields that are not usual. */
-#include "runtime/abi/relay_fast.h"
+#include "runtime/targets/postgres/abi_relay_fast.h"
 
 #include "runtime/abi/transform.h"
 

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "runtime/abi/postgres.h"
+#include "runtime/targets/postgres/abi.h"
 #include "runtime/sql/kind.h"
 
 /* A column's `wire` is one of these, perhaps with flags. A domain travels as its base type. */

@@ -1,5 +1,5 @@
 /* Checks the arguments of SET, other than GeoJSON. */
-#include "runtime/abi/tile38.h"
+#include "runtime/targets/tile38/abi.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Checks the positions in GeoJSON. The server checks the rest of its shape. */
-#include "runtime/abi/tile38.h"
+#include "runtime/targets/tile38/abi.h"
 
 #include <string.h>
 

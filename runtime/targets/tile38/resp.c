@@ -3,11 +3,11 @@
 #include <float.h>
 #include <string.h>
 
-#include "runtime/abi/tile38.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/number.h"
 #include "runtime/codecs/quote.h"
 #include "runtime/codecs/utf8.h"
+#include "runtime/targets/tile38/abi.h"
 
 static char *put_line_end(char *at)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/abi/fast.h"
-#include "runtime/abi/postgres.h"
+#include "runtime/targets/postgres/abi.h"
 
 #ifndef KS_NO_INLINE
 

@@ -91,7 +91,7 @@ KS_API int ks_pg_hstore(KS_PG_TEXT_OF);
 KS_API ks_size ks_pg_array_begin(struct ks_record *rec, int element_oid);
 KS_API int ks_pg_array_end(struct ks_record *rec, ks_size start);
 
-/* What the helpers of postgres_fast.h fall back on. */
+/* What the helpers of abi_fast.h fall back on. */
 void ks_pg_any_row(struct ks_record *rec, int cell_count);
 int ks_pg_any_word(struct ks_record *rec, const struct ks_value *value);
 int ks_pg_any_timestamp(struct ks_record *rec, const struct ks_value *value, enum ks_unit unit);

@@ -6,10 +6,10 @@
  *             KS_FIELD(TEXT, KS_NULL_FIRST)
  *             KS_FIELD(DATE, KS_NULL_FIRST)));
  *
- * The numbers count cells. It accepts what the helpers of avro.h and postgres.h accept, and writes
+ * The numbers count cells. It accepts what the helpers of avro.h and abi.h accept, and writes
  * the same values. On anything else it returns 0 from the function, and leaves the explanation to
- * the version's `explain`. Where helpers are inlined (relay_fast.h) it is a sequence of statements;
- * elsewhere it is a table and one call. */
+ * the version's `explain`. Where helpers are inlined (abi_relay_fast.h) it is a sequence of
+ * statements; elsewhere it is a table and one call. */
 #pragma once
 
 #include "runtime/abi/avro.h"
@@ -40,7 +40,7 @@ struct ks_relay_step {
 
 KS_API int ks_relay(struct ks_avro *in, const struct ks_relay_step *step, int cells);
 
-/* What relay_fast.h falls back on. */
+/* What abi_relay_fast.h falls back on. */
 int ks_relay_any(struct ks_avro *in, enum ks_relay_kind kind, enum ks_avro_null null);
 
 /* As ks_are_pairs, for all the characters that PostgreSQL takes. */

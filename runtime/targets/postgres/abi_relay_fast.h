@@ -1,8 +1,8 @@
-/* The usual cases of relayed fields; see relay.h and fast.h. */
+/* The usual cases of relayed fields; see abi_relay.h and runtime/abi/fast.h. */
 #pragma once
 
-#include "runtime/abi/postgres_fast.h"
-#include "runtime/abi/relay.h"
+#include "runtime/targets/postgres/abi_fast.h"
+#include "runtime/targets/postgres/abi_relay.h"
 
 #ifndef KS_NO_INLINE
 
