@@ -7,8 +7,9 @@ ANALYSED := $(filter-out examples/%,$(filter %.c,$(FORMATTED)))
 SCRIPTS := $(shell grep -rlE '^(.!/bin/(ba)?sh|. shellcheck)' .ci tools $(wildcard tests examples))
 RUFF := build/ruff/bin/ruff
 
-.PHONY: lint lint-tools lint-format lint-tidy lint-shell lint-python format $(ANALYSED:%=tidy/%)
-lint: lint-format lint-shell lint-python lint-tidy
+.PHONY: lint lint-tools lint-format lint-layout lint-tidy lint-shell lint-python format \
+    $(ANALYSED:%=tidy/%)
+lint: lint-layout lint-format lint-shell lint-python lint-tidy
 
 lint-tools: | packages
 	$(Q)tools/install-packages clang-format clang-tidy python3-venv shellcheck
@@ -16,6 +17,9 @@ lint-tools: | packages
 
 lint-format: lint-tools
 	$(Q)clang-format --dry-run --Werror $(FORMATTED)
+
+lint-layout: lint-tools
+	$(Q)tools/check-layout
 
 lint-shell: lint-tools
 	$(Q)shellcheck $(SCRIPTS)
