@@ -4,23 +4,27 @@
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kspec
 
 PACKAGES += build-essential libavro-dev libjansson-dev liblzma-dev libpcre2-dev libsnappy-dev \
-    libssl-dev libtcc-dev libyaml-dev libzstd-dev tcc unixodbc-dev zlib1g-dev
+    libssl-dev libtcc-dev libyaml-dev libzstd-dev tcc zlib1g-dev
 
 PACKAGES += ca-certificates debian-archive-keyring debootstrap patch
 
 # librdkafka is built either way, since guarantees rest on its patches.
 export SYSTEM_LIBS
-ifdef SYSTEM_LIBS
-PACKAGES += libcurl4-openssl-dev libhiredis-dev libpq-dev libsasl2-dev
 RECIPES := rdkafka
-SYSTEM_HEADERS := -isystem /usr/include/postgresql
 BUILT_LIBRARIES := rdkafka
-DEBIAN_LIBRARIES := pq curl hiredis_ssl hiredis sasl2 avro yaml jansson pcre2-8 ssl crypto zstd z
+DEBIAN_LIBRARIES :=
+SYSTEM_HEADERS :=
+
+# A target adds its client here, so that it is linked before the libraries that it needs.
+include $(sort $(wildcard runtime/targets/*/libraries.mk))
+
+ifdef SYSTEM_LIBS
+PACKAGES += libcurl4-openssl-dev libsasl2-dev
+DEBIAN_LIBRARIES += curl sasl2 avro yaml jansson pcre2-8 ssl crypto zstd z
 else
-PACKAGES += bison flex
-RECIPES := rdkafka pq curl hiredis
-BUILT_LIBRARIES := rdkafka pq pgcommon_shlib pgport_shlib curl hiredis_ssl hiredis
-DEBIAN_LIBRARIES := avro yaml jansson pcre2-8 ssl crypto snappy stdc++ lzma zstd z
+RECIPES += curl
+BUILT_LIBRARIES += curl
+DEBIAN_LIBRARIES += avro yaml jansson pcre2-8 ssl crypto snappy stdc++ lzma zstd z
 STATIC := -static
 endif
 
