@@ -6,8 +6,9 @@
 #include <strings.h>
 
 #include "compiler/connect/variables.h"
+#include "compiler/targets/targets.h"
 
-#define OPTION "connection.url"
+#define URL_OPTION "connection.url"
 
 /* What a JDBC URL says, with variables in place of config providers. */
 struct url {
@@ -96,7 +97,7 @@ static bool take_tls(struct url *url, const char *name, const char *value)
     } else if (strcmp(name, "sslpassword") == 0) {
         add_parameter(
             url, name,
-            variables_require(url->im, "DATABASE_KEY_PASSWORD", "sslpassword in " OPTION));
+            variables_require(url->im, "DATABASE_KEY_PASSWORD", "sslpassword in " URL_OPTION));
     } else {
         return false;
     }
@@ -130,7 +131,7 @@ static bool take_postgres(struct url *url, const char *name, const char *value)
         if (names[i].libpq)
             add_parameter(url, names[i].libpq, value);
         else
-            ks_push(im->arena, &im->needless, ks_format(im->arena, "%s in " OPTION, name));
+            ks_push(im->arena, &im->needless, ks_format(im->arena, "%s in " URL_OPTION, name));
         return true;
     }
     if (strcmp(name, "targetServerType") != 0)
@@ -150,7 +151,7 @@ static void take_parameters(struct url *url, const char *text, const char *separ
         if (take_common(url, name, value) || (take_own && take_own(url, name, value)))
             continue;
         /* Without a "=", it may be the end of a password that has the separator in it. */
-        config_refuse(im->config, OPTION, "has %s%s that is not known",
+        config_refuse(im->config, URL_OPTION, "has %s%s that is not known",
                       given ? "a parameter, " : "a parameter",
                       given ? ks_format(im->arena, "%s,", name) : "")
             ->help = "if the database's C client has its like, add that to sink.url";
@@ -231,9 +232,9 @@ static void refuse_database(struct importer *im, const char *text)
 {
     const char *scheme = config_after(text, "jdbc:");
     struct diagnostic *d =
-        scheme ? config_refuse(im->config, OPTION, "is for %.*s, to which kspec does not write",
+        scheme ? config_refuse(im->config, URL_OPTION, "is for %.*s, to which kspec does not write",
                                (int)strcspn(scheme, ":/@;?"), scheme)
-               : config_refuse(im->config, OPTION, "is not a JDBC URL");
+               : config_refuse(im->config, URL_OPTION, "is not a JDBC URL");
     d->help = "kspec writes to PostgreSQL, Oracle and Netezza; this spec is for PostgreSQL";
 }
 
@@ -258,12 +259,12 @@ static void set_url(struct url *url, const struct database *database, const char
     if (rest) {
         address = database->translate(url, ks_strdup(im->arena, variables_translate(im, rest)));
         if (!address)
-            config_refuse(im->config, OPTION, "is of no known form")->help =
+            config_refuse(im->config, URL_OPTION, "is of no known form")->help =
                 "set DATABASE_URL, as the spec's heading says";
     }
     if (address && database->driver)
         address = ks_format(im->arena, "Driver=%s;%s", database->driver, address);
-    const char *meaning = ks_format(im->arena, OPTION ", in the form %s", database->form);
+    const char *meaning = ks_format(im->arena, URL_OPTION ", in the form %s", database->form);
     struct draft *draft =
         draft_text(im->sink, "url", variables_address(im, "DATABASE_URL", address, meaning));
     if (address && database->driver)
@@ -307,16 +308,16 @@ static void set_schema(struct url *url, const struct database *database)
 
 enum letter_case connection_import(struct importer *im, const char *user_option)
 {
-    const struct entry *entry = config_take(im->config, OPTION);
-    const char *text = entry ? entry->value : config_required(im->config, OPTION);
+    const struct entry *entry = config_take(im->config, URL_OPTION);
+    const char *text = entry ? entry->value : config_required(im->config, URL_OPTION);
     const struct database *database = find_database(im, text);
-    struct url url = {im, .password.name = "the password in " OPTION};
+    struct url url = {im, .password.name = "the password in " URL_OPTION};
     draft_text(im->sink, "dialect", database->dialect);
     set_url(&url, database, text);
     set_login(&url, user_option);
     set_schema(&url, database);
-    /* Oracle stored Connect's empty strings as NULL. */
-    if (strcmp(database->dialect, "oracle") == 0)
+    /* Such a database stored Connect's empty strings as NULL. */
+    if (target_find(database->dialect)->takes & TAKES_EMPTY_AS_NULL)
         draft_true(im->sink, "empty_as_null");
     return database->unquoted;
 }

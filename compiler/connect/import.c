@@ -13,16 +13,19 @@ struct connector {
     const char *class_name;
     const char *title;
     void (*translate)(struct importer *im);
+    bool always_deletes; /* on a tombstone, whatever its options say */
 };
 
 /* Connect also takes a class without its package. The first that fits then wins. */
 static const struct connector connectors[] = {
-    {"io.confluent.connect.jdbc.JdbcSinkConnector", "Confluent's JDBC sink", import_confluent_sink},
-    {"io.debezium.connector.jdbc.JdbcSinkConnector", "Debezium's JDBC sink", import_debezium_sink},
+    {"io.confluent.connect.jdbc.JdbcSinkConnector", "Confluent's JDBC sink",
+     .translate = import_confluent_sink},
+    {"io.debezium.connector.jdbc.JdbcSinkConnector", "Debezium's JDBC sink",
+     .translate = import_debezium_sink},
     {"no.norsktipping.kafka.connect.jdbc.jsonconnector.JdbcSinkConnector", "the event-store sink",
-     import_event_store_sink},
+     .translate = import_event_store_sink},
     {"guru.bonacci.kafka.connect.tile38.Tile38SinkConnector", "the Tile38 sink",
-     import_tile38_sink},
+     .translate = import_tile38_sink, .always_deletes = true},
 };
 
 static bool is_called(struct importer *im, const struct connector *connector, const char *name)
@@ -166,7 +169,7 @@ static const char *translate(struct importer *im)
     if (!connector)
         return NULL;
     const char *name = import_name(im);
-    im->always_deletes = connector->translate == import_tile38_sink;
+    im->always_deletes = connector->always_deletes;
     add_sections(im);
     import_topics(im, name);
     import_transforms(im);
