@@ -1,7 +1,9 @@
 /* Type names, and the statements that only a live table or a partial row brings out. */
 #include "tests/unit/unit.h"
 
+#include "runtime/targets/netezza/netezza.h"
 #include "runtime/targets/odbc/dml.h"
+#include "runtime/targets/oracle/oracle.h"
 
 static const struct ks_odbc_dialect *const oracle = &ks_oracle_dialect;
 static const struct ks_odbc_dialect *const netezza = &ks_netezza_dialect;

@@ -5,6 +5,7 @@
 
 #include "compiler/plan/indexing.h"
 #include "compiler/plan/lowering.h"
+#include "runtime/targets/netezza/netezza.h"
 
 enum {
     MOST_DIGITS = 38,

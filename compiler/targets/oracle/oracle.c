@@ -5,6 +5,7 @@
 
 #include "compiler/plan/indexing.h"
 #include "compiler/plan/lowering.h"
+#include "runtime/targets/oracle/oracle.h"
 
 enum {
     MOST_HASH_COLUMNS = 16,

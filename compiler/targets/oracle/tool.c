@@ -1,5 +1,5 @@
 #include "compiler/targets/tool.h"
-#include "runtime/targets/odbc/dialect.h"
+#include "runtime/targets/oracle/oracle.h"
 
 extern const struct ks_sink_kind ks_oracle_sink;
 

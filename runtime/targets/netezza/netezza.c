@@ -1,6 +1,7 @@
 /* Netezza Performance Server 11.1 and newer. */
+#include "runtime/targets/netezza/netezza.h"
+
 #include "runtime/sql/session.h"
-#include "runtime/targets/odbc/dialect.h"
 
 enum {
     LONGEST_VALUE = 64000, /* in bytes */

@@ -63,4 +63,3 @@ static inline const struct ks_odbc_dialect *ks_odbc_dialect(const struct ks_sql_
 }
 
 extern const struct ks_sql_driver ks_odbc_driver;
-extern const struct ks_odbc_dialect ks_oracle_dialect, ks_netezza_dialect;

@@ -1,10 +1,11 @@
 /* Oracle 12.2 and newer. */
+#include "runtime/targets/oracle/oracle.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "runtime/base/map.h"
 #include "runtime/sql/session.h"
-#include "runtime/targets/odbc/dialect.h"
 
 #define TO_TIMESTAMP "TO_TIMESTAMP(?, 'YYYY-MM-DD HH24:MI:SS.FF')"
 #define IN_UTC "FROM_TZ(" TO_TIMESTAMP ", '+00:00')"

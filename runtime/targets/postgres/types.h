@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "runtime/targets/postgres/abi.h"
 #include "runtime/sql/kind.h"
+#include "runtime/targets/postgres/abi.h"
 
 /* A column's `wire` is one of these, perhaps with flags. A domain travels as its base type. */
 enum ks_pg_wire {

@@ -1,0 +1,6 @@
+/* Oracle, as a dialect of the ODBC driver. */
+#pragma once
+
+#include "runtime/targets/odbc/dialect.h"
+
+extern const struct ks_odbc_dialect ks_oracle_dialect;
