@@ -14,7 +14,7 @@ enum {
 
 bool ks_fills_tables(const struct ks_run *run)
 {
-    return run->host->sink->tables && !run->host->sink->adopt;
+    return run->host->sink->capabilities.has_tables;
 }
 
 static void add_name(struct ks_arena *arena, struct ks_strings *names, const char *name)
@@ -83,7 +83,7 @@ static struct ks_strings routed_topics(struct ks_arena *arena, const struct ks_r
 static void add_output(const struct ks_run *run, const struct ks_output *output, const char *topic,
                        struct ks_arena *arena, struct ks_destinations *out)
 {
-    bool has_variables = ks_fills_tables(run) || run->host->sink->join;
+    bool has_variables = run->host->sink->capabilities.name_option;
     struct ks_strings topics = routed_topics(arena, output->routing, topic);
     ks_each(routed, &topics) {
         struct ks_error ignored;
@@ -137,11 +137,6 @@ bool ks_destination_covers(struct ks_destination pattern, struct ks_destination 
                                                  : pattern.schema == destination.schema);
 }
 
-static const char *noun_of(const struct ks_sink_kind *sink)
-{
-    return sink->adopt ? "handler" : sink->tables ? "table" : sink->join ? "topic" : "key";
-}
-
 const char *ks_destinations_label(const struct ks_run *run, const struct ks_destinations *list,
                                   struct ks_arena *arena)
 {
@@ -152,8 +147,9 @@ const char *ks_destinations_label(const struct ks_run *run, const struct ks_dest
                 item->schema ? ks_format(arena, "\"%s\".\"%s\"", item->schema, item->name)
                              : ks_format(arena, "\"%s\"", item->name));
     }
-    return ks_format(arena, "%s%s %s%s", noun_of(run->host->sink), list->count > 1 ? "s" : "",
-                     ks_join(arena, &names, ", "), list->count > MOST_SHOWN ? " and more" : "");
+    return ks_format(arena, "%s%s %s%s", run->host->sink->capabilities.noun,
+                     list->count > 1 ? "s" : "", ks_join(arena, &names, ", "),
+                     list->count > MOST_SHOWN ? " and more" : "");
 }
 
 const char *ks_destination_label(const struct ks_run *run, struct ks_destination destination,

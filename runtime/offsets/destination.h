@@ -14,7 +14,6 @@ struct ks_destinations {
     size_t count, capacity;
 };
 
-/* A handler describes its struct as a table, but has none that could be dropped. */
 bool ks_fills_tables(const struct ks_run *run);
 
 /* Wherever the program can send a record of this topic, less any name that needs a variable which

@@ -227,7 +227,7 @@ static enum ks_status check(struct start *s)
 
     /* A group's offsets expire together. */
     bool may_have_expired =
-        run->host->sink->holds_since && !run->revisits && !has_offsets(s->now, NULL);
+        run->host->sink->capabilities.dates_rows && !run->revisits && !has_offsets(s->now, NULL);
     ks_each(partition, s->now) {
         if (partition->position.partition != 0)
             continue;

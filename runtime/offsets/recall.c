@@ -22,7 +22,7 @@ enum ks_status ks_recall(struct ks_partitions *out, const struct ks_run *run, st
 {
     *out = (struct ks_partitions){0};
     /* A dry run has no database, and makes do with the group's copies. */
-    if (run->exactly_once && run->host->sink->offsets && !run->options.dry_run)
+    if (run->exactly_once && run->host->sink->capabilities.stores_offsets && !run->options.dry_run)
         return recall_stored(out, run, sink, error);
 
     struct ks_consumer consumer; /* never joins the group */

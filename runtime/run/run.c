@@ -101,10 +101,10 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
         KS_TRY(plan_replay(run, &settings));
     run->revisits = replay || options->from != KS_NO_TIME || options->to != KS_NO_TIME;
     run->bounded = run->revisits || options->until_end;
-    run->stores_offsets =
-        run->from_kafka && exactly_once && run->host->sink->offsets && !options->dry_run;
-    run->sink_commits =
-        run->from_kafka && exactly_once && run->host->sink->join && !options->dry_run;
+    run->stores_offsets = run->from_kafka && exactly_once &&
+                          run->host->sink->capabilities.stores_offsets && !options->dry_run;
+    run->sink_commits = run->from_kafka && exactly_once &&
+                        run->host->sink->capabilities.commits_offsets && !options->dry_run;
     if (!run->from_kafka || replay || options->dry_run || options->limit != INT64_MAX)
         run->workers = 1;
     return KS_OK;

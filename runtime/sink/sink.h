@@ -1,4 +1,7 @@
-/* What the loop asks of a target. A sink is used by one thread at a time, and may block. */
+/* What a worker asks of a target. A sink is used by one thread at a time, and may block.
+ *
+ * Targets differ in their capabilities, which are plain values. Callers go by those alone: a
+ * function that belongs to a capability is set exactly when the capability is. */
 #pragma once
 
 #include <stdbool.h>
@@ -20,7 +23,7 @@ struct ks_position {
     int32_t leader_epoch;
     int64_t owner_epoch;
     const char *cluster_id, *topic_id; /* NULL where the broker gives none */
-    const char *note;                  /* printable ASCII, which only the loop reads; or NULL */
+    const char *note;                  /* printable ASCII, opaque to the sink; or NULL */
     const char *group;                 /* set only by `read_all` */
 };
 
@@ -29,7 +32,7 @@ struct ks_positions {
     size_t count, capacity;
 };
 
-/* For a sink that stores offsets with its rows. `claim` and `move` create the store. */
+/* `claim` and `move` create the store. */
 struct ks_offset_ops {
     /* Every position of the group; none when there is no store. Changes nothing. */
     enum ks_status (*read)(struct ks_sink *sink, struct ks_arena *arena, struct ks_positions *out,
@@ -50,7 +53,7 @@ struct ks_offset_ops {
                            struct ks_error *error);
 };
 
-/* For a sink with tables. */
+/* All but `longest_name` and `describe` are only for a sink that `has_tables`. */
 struct ks_table_ops {
     size_t longest_name; /* in bytes */
 
@@ -59,7 +62,7 @@ struct ks_table_ops {
                                struct ks_arena *arena, const struct ks_live_table **out,
                                struct ks_error *error);
 
-    /* Optional. Letter case does not count, as it would not in SQL without quotes. */
+    /* Letter case does not count, as it would not in SQL without quotes. */
     enum ks_status (*has_schema)(struct ks_sink *sink, const char *schema, bool *out,
                                  struct ks_error *error);
 
@@ -71,14 +74,38 @@ struct ks_table_ops {
                              const struct ks_table *plan, struct ks_error *error);
 };
 
+struct ks_sink_capabilities {
+    /* What messages call a place that rows go to: "table", "topic". */
+    const char *noun;
+
+    /* The option that names such a place, if the name may hold variables and ${topic}. */
+    const char *name_option;
+
+    bool has_columns;     /* rows must fit what `tables` describes */
+    bool has_tables;      /* they outlast the program, so can be created, altered and dropped */
+    bool replaces_rows;   /* a row overwrites any earlier one with the same `row_key` */
+    bool stores_offsets;  /* with its rows, through `offsets` */
+    bool commits_offsets; /* the group's, in the transaction of its rows: see `join` */
+    bool dates_rows;      /* `holds_since` can tell when it was last written to */
+    bool calls_handler;   /* the user's C functions, which `adopt` gives it */
+};
+
+/* Those of every SQL database. */
+#define KS_SQL_CAPABILITIES                                                                    \
+    {                                                                                          \
+        .noun = "table", .name_option = "sink.table", .has_columns = true, .has_tables = true, \
+        .replaces_rows = true, .stores_offsets = true                                          \
+    }
+
 struct ks_sink_kind {
     const char *name;
+    struct ks_sink_capabilities capabilities;
 
     /* Does no I/O. Reads sink.* and errors.* from the settings, which outlive it. */
     struct ks_sink *(*open)(const struct ks_setting *settings, const char *group);
     void (*close)(struct ks_sink *sink);
 
-    /* For the C sink: called after `open`, with the user's functions. */
+    /* With `calls_handler`: called after `open`. */
     void (*adopt)(struct ks_sink *sink, const struct ks_handler *handler);
 
     /* Optional, for --version: the client libraries that only this sink links. */
@@ -94,7 +121,7 @@ struct ks_sink_kind {
     void (*cancel)(struct ks_sink *sink);
 
     /* The group's next `limit` dead letters in errors.table, in the order that they were refused.
-     * `after` is the last of the page before, or NULL. NULL for a sink without tables. */
+     * `after` is the last of the page before, or NULL. With `has_tables`. */
     enum ks_status (*dead_letters)(struct ks_sink *sink, struct ks_arena *arena,
                                    const struct ks_message *after, int limit,
                                    struct ks_messages *out, struct ks_error *error);
@@ -104,25 +131,19 @@ struct ks_sink_kind {
     void (*print_row)(const struct ks_write *write, const ks_u8 *bytes, size_t size,
                       struct ks_buffer *json);
 
-    /* For a sink that replaces rows: the wire bytes that say which one. Needs no open sink. */
+    /* With `replaces_rows`: the wire bytes that say which one. Needs no open sink. */
     struct ks_cursor (*row_key)(const struct ks_write *write, const ks_u8 *bytes);
 
-    /* For a sink whose transactions commit the group's offsets: called whenever the worker takes
-     * partitions over, with the first of them or NULL. The sink has to destroy `member`. */
+    /* With `commits_offsets`: called whenever the worker takes partitions over,
+     * with the first of them or NULL. The sink has to destroy `member`. */
     enum ks_status (*join)(struct ks_sink *sink, const struct ks_position *first,
                            struct rd_kafka_consumer_group_metadata_s *member,
                            struct ks_error *error);
 
-    /* For a sink of topics: does one whose name matches hold a message from `time` on? */
+    /* With `dates_rows`: does a destination whose name matches hold a row from `time` on? */
     enum ks_status (*holds_since)(struct ks_sink *sink, const char *pattern, int64_t time,
                                   bool *found, struct ks_error *error);
 
-    const struct ks_offset_ops *offsets;
-    const struct ks_table_ops *tables;
+    const struct ks_offset_ops *offsets; /* with `stores_offsets` */
+    const struct ks_table_ops *tables;   /* with `has_columns` */
 };
-
-extern const struct ks_sink_kind ks_kafka_sink;
-extern const struct ks_sink_kind ks_postgres_sink;
-extern const struct ks_sink_kind ks_oracle_sink, ks_netezza_sink;
-extern const struct ks_sink_kind ks_tile38_sink;
-extern const struct ks_sink_kind ks_handler_sink;

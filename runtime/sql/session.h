@@ -68,7 +68,8 @@ bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
     }                                                                                          \
     static const struct ks_table_ops symbol##_tables = {                                       \
         (longest_name), ks_sql_describe, ks_sql_has_schema, ks_sql_create, ks_sql_evolve};     \
-    const struct ks_sink_kind symbol = {.open = symbol##_open,                                 \
+    const struct ks_sink_kind symbol = {.capabilities = KS_SQL_CAPABILITIES,                   \
+                                        .open = symbol##_open,                                 \
                                         .close = ks_sql_close,                                 \
                                         .connect = ks_sql_connect,                             \
                                         .write = ks_sql_write,                                 \

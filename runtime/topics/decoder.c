@@ -29,7 +29,10 @@ void ks_decoder_open(struct ks_decoder *decoder, const struct ks_run *run)
         .registry = registry,
         .keys = ks_framing_open(run->settings, true, registry),
         .values = ks_framing_open(run->settings, false, registry),
-        .tables = {.run = run, .ops = run->options.dry_run ? NULL : run->host->sink->tables},
+        .tables = {.run = run,
+                   .ops = run->host->sink->capabilities.has_columns && !run->options.dry_run
+                              ? run->host->sink->tables
+                              : NULL},
         .codes.tables = &decoder->tables,
     };
     const struct ks_stream *first = run->host->program->streams[0];

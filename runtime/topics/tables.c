@@ -33,7 +33,7 @@ static enum ks_status resolve(const struct ks_tables *tables, const struct ks_ta
                               struct ks_error *error)
 {
     struct ks_settings settings = {.list = tables->run->settings, .arena = arena, .error = error};
-    const char *option = tables->run->host->sink->join ? "sink.topic" : "sink.table";
+    const char *option = tables->run->host->sink->capabilities.name_option ?: "sink.table";
     const char *table = ks_resolve_name(&settings, option, plan->name, topic);
     const char *schema = ks_resolve_name(&settings, "sink.schema", plan->schema, topic);
     *out = (struct name){

@@ -103,7 +103,7 @@ enum ks_status ks_truncate_check(struct ks_decoder *decoder, const struct ks_val
         status = ks_partitions_find_all(&partitions, run, &kafka, error);
     if (status == KS_OK)
         status = check_partitions(&decoder->message, &partitions, &kafka, error);
-    if (status == KS_OK && run->host->sink->tables)
+    if (status == KS_OK && run->host->sink->capabilities.has_columns)
         status = check_topics(decoder, version, &partitions.topics, error);
     ks_partitions_free(&partitions);
     ks_kafka_close(&kafka);

@@ -112,7 +112,7 @@ void ks_ordering_assigned(struct ks_ordering *ordering)
 {
     const struct ks_partitions *all = ordering->feed->partitions;
     bool has_several = !all || all->count > 1;
-    ordering->is_needed = ordering->run->host->sink->row_key && has_several;
+    ordering->is_needed = ordering->run->host->sink->capabilities.replaces_rows && has_several;
     if (!all || !ordering->is_needed || ordering->run->options.command == KS_COMMAND_REPLAY)
         return;
 
@@ -211,7 +211,7 @@ static struct ks_write_shape *shape_for(struct ks_ordering *ordering,
     const struct ks_write *write = target->write;
     struct ks_buffer name = {0};
     put_name(&name, target->schema ? target->schema : "");
-    put_name(&name, ordering->run->host->sink->tables ? target->table : "");
+    put_name(&name, ordering->run->host->sink->capabilities.has_tables ? target->table : "");
     for (int cell = 0; cell < write->key_count; cell++)
         put_name(&name, column_at(write, cell)->name);
     struct table *table = table_for(ordering, &name);
@@ -310,7 +310,7 @@ static enum effect effect_on(const struct ks_row_writer *newer, const struct ks_
 
 static const char *usual_way_out(const struct ks_ordering *ordering)
 {
-    return ordering->run->host->sink->tables
+    return ordering->run->host->sink->capabilities.has_tables
                ? "set sink.newer_by to a column that grows with each change, such as "
                  "connect_timestamp with `coordinates: true`"
                : "give each record its object's id as its key, or read them from one partition";

@@ -363,7 +363,7 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
         .remaining = run->options.limit,
         .connected = true,
     };
-    if (w->writer.kind->adopt)
+    if (w->writer.kind->capabilities.calls_handler)
         w->writer.kind->adopt(w->writer.sink, run->host->handler);
     ks_decoder_open(&w->decoder, run);
     ks_bad_records_watch(&w->bad_records, w->filling);

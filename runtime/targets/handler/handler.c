@@ -129,6 +129,7 @@ static enum ks_status describe(struct ks_sink *sink, const char *schema, const c
 
 const struct ks_sink_kind ks_handler_sink = {
     .name = "c",
+    .capabilities = {.noun = "handler", .has_columns = true, .calls_handler = true},
     .open = open_sink,
     .adopt = adopt,
     .close = close_sink,

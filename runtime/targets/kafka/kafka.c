@@ -264,6 +264,10 @@ static enum ks_status holds_since(struct ks_sink *sink, const char *pattern, int
 
 const struct ks_sink_kind ks_kafka_sink = {
     .name = "kafka",
+    .capabilities = {.noun = "topic",
+                     .name_option = "sink.topic",
+                     .commits_offsets = true,
+                     .dates_rows = true},
     .open = open_sink,
     .close = close_sink,
     .connect = connect_sink,

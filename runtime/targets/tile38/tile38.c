@@ -89,6 +89,7 @@ static void print_libraries(void)
 const struct ks_sink_kind ks_tile38_sink = {
     .name = "tile38",
     .print_libraries = print_libraries,
+    .capabilities = {.noun = "key", .replaces_rows = true},
     .open = open_sink,
     .close = close_sink,
     .connect = connect_sink,
