@@ -1,6 +1,7 @@
 #include "runtime/base/map.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct ks_map_entry {
@@ -46,14 +47,21 @@ static struct ks_map_entry *probe(const struct ks_map *map, const struct ks_map_
     }
 }
 
+static void *allocate(struct ks_arena *arena, size_t size)
+{
+    return arena ? ks_alloc(arena, size) : memset(ks_resize(NULL, size), 0, size);
+}
+
 static void grow(struct ks_map *map, struct ks_arena *arena)
 {
     struct ks_map old = *map;
     map->capacity = old.capacity ? 2 * old.capacity : 16;
-    map->entries = ks_new_array(arena, struct ks_map_entry, map->capacity);
+    map->entries = allocate(arena, map->capacity * sizeof *map->entries);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].key)
             *probe(map, &old.entries[i]) = old.entries[i];
+    if (!arena)
+        free(old.entries);
 }
 
 void *ks_map_get(const struct ks_map *map, const void *key, size_t size)
@@ -73,7 +81,7 @@ void ks_map_put(struct ks_map *map, struct ks_arena *arena, const void *key, siz
     struct ks_map_entry *entry = probe(map, &wanted);
     if (!entry->key) {
         *entry = wanted;
-        entry->key = ks_copy(arena, key, size);
+        entry->key = arena ? ks_copy(arena, key, size) : memcpy(ks_resize(NULL, size), key, size);
         map->count++;
     }
     entry->value = value;
@@ -87,4 +95,32 @@ void *ks_map_find(const struct ks_map *map, const char *name)
 void ks_map_set(struct ks_map *map, struct ks_arena *arena, const char *name, const void *value)
 {
     ks_map_put(map, arena, name, strlen(name), value);
+}
+
+void ks_map_remove(struct ks_map *map, const char *name)
+{
+    size_t size = strlen(name), mask = map->capacity - 1;
+    struct ks_map_entry *entry =
+        map->count ? probe(map, &(struct ks_map_entry){name, size, ks_hash(name, size), NULL})
+                   : NULL;
+    if (!entry || !entry->key)
+        return;
+    free((void *)entry->key);
+    *entry = (struct ks_map_entry){0};
+    map->count--;
+
+    /* The gap would hide the entries that were pushed past it, so they are placed again. */
+    for (size_t i = (size_t)(entry - map->entries) + 1; map->entries[i & mask].key; i++) {
+        struct ks_map_entry moved = map->entries[i & mask];
+        map->entries[i & mask] = (struct ks_map_entry){0};
+        *probe(map, &moved) = moved;
+    }
+}
+
+void ks_map_free(struct ks_map *map)
+{
+    for (size_t i = 0; i < map->capacity; i++)
+        free((void *)map->entries[i].key);
+    free(map->entries);
+    *map = (struct ks_map){0};
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "runtime/base/buffer.h"
-#include "runtime/codecs/utf8.h"
+#include "runtime/base/character.h"
 
 size_t ks_character(const char *text, size_t size, uint32_t *code)
 {

@@ -3,32 +3,6 @@
 
 #include <string.h>
 
-static bool is_continuation(ks_u8 byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
-size_t ks_utf8_character(const ks_u8 *at, const ks_u8 *end)
-{
-    ks_u8 lead = *at;
-    if (lead < 0x80)
-        return 1;
-
-    size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    if (lead < 0xc2 || lead > 0xf4 || (size_t)(end - at) < size)
-        return 0;
-
-    /* The second byte rules out overlong forms, surrogates and what lies past U+10FFFF. */
-    ks_u8 least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-    ks_u8 most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-    if (at[1] < least || at[1] > most)
-        return 0;
-    for (size_t i = 2; i < size; i++)
-        if (!is_continuation(at[i]))
-            return 0;
-    return size;
-}
-
 static bool is_ascii_word(const ks_u8 *at)
 {
     uint64_t word;
@@ -70,7 +44,7 @@ size_t ks_utf8_length(const void *bytes, size_t size)
     size_t count = 0;
 
     for (size_t i = 0; i < size; i++)
-        count += !is_continuation(text[i]);
+        count += !ks_utf8_continues(text[i]);
     return count;
 }
 
@@ -79,7 +53,7 @@ size_t ks_utf8_skip(const void *bytes, size_t size, size_t count)
     const ks_u8 *text = bytes;
 
     for (size_t i = 0; i < size; i++)
-        if (!is_continuation(text[i]) && count-- == 0)
+        if (!ks_utf8_continues(text[i]) && count-- == 0)
             return i;
     return size;
 }
@@ -93,13 +67,4 @@ size_t ks_utf8_encode(uint32_t code_point, ks_u8 *out)
         out[i] = 0x80 | (code_point & 0x3f);
     out[0] = (ks_u8)(leads[size] | code_point);
     return size;
-}
-
-uint32_t ks_utf8_decode(const ks_u8 *at, size_t size)
-{
-    uint32_t code_point = size == 1 ? at[0] : at[0] & (0x7fU >> size);
-
-    for (size_t i = 1; i < size; i++)
-        code_point = code_point << 6 | (at[i] & 0x3f);
-    return code_point;
 }

@@ -6,9 +6,7 @@
 #include <stdint.h>
 
 #include "runtime/abi/record.h"
-
-/* The size of the well-formed character at `at`, which is before `end`; 0 when there is none. */
-size_t ks_utf8_character(const ks_u8 *at, const ks_u8 *end);
+#include "runtime/base/character.h"
 
 /* The size of the longest well-formed prefix. A NUL is well-formed. */
 size_t ks_utf8_prefix(const void *bytes, size_t size);
@@ -23,6 +21,3 @@ size_t ks_utf8_skip(const void *bytes, size_t size, size_t count);
 
 /* Writes one to four bytes, and returns how many. */
 size_t ks_utf8_encode(uint32_t code_point, ks_u8 *out);
-
-/* The character of `size` bytes, as ks_utf8_character measured it. */
-uint32_t ks_utf8_decode(const ks_u8 *at, size_t size);

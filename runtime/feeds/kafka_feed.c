@@ -6,13 +6,13 @@
 #include "runtime/base/clock.h"
 #include "runtime/feeds/feed.h"
 #include "runtime/letters/letter_opener.h"
-#include "runtime/metrics/lag.h"
 #include "runtime/offsets/belonging.h"
 #include "runtime/offsets/claim.h"
 #include "runtime/offsets/first_start.h"
 #include "runtime/run/retry.h"
 #include "runtime/run/spellings.h"
 #include "runtime/source/consumer.h"
+#include "runtime/source/lag.h"
 
 enum {
     COMMIT_INTERVAL = 1000,
@@ -27,9 +27,9 @@ struct kafka_feed {
     struct ks_partitions partitions; /* as of the last claim */
     char *subscription;
 
-    bool may_join; /* ks_first_start_check has passed */
-    bool starting; /* the positions have just been claimed */
-    bool adrift;   /* the consumer may not be at the written positions */
+    bool may_join;   /* ks_first_start_check has passed */
+    bool starting;   /* the positions have just been claimed */
+    bool needs_seek; /* the consumer may not be at the written positions */
     int64_t audited, committed, refresh_interval;
     uint64_t attempts;       /* to write a batch */
     struct ks_retry leaders; /* fails while one of its partitions has none */
@@ -63,7 +63,7 @@ static enum ks_status commit(struct kafka_feed *self, bool wait, struct ks_error
     if (wait)
         status = ks_kafka_commit(&self->consumer.kafka, list, error);
     else if (list->cnt)
-        rd_kafka_commit(self->consumer.kafka.rk, list, true);
+        ks_consumer_commit_async(&self->consumer, list);
     rd_kafka_topic_partition_list_destroy(list);
     return status;
 }
@@ -71,7 +71,7 @@ static enum ks_status commit(struct kafka_feed *self, bool wait, struct ks_error
 static void commit_before_leaving(struct kafka_feed *self)
 {
     struct ks_error error;
-    if (!rd_kafka_assignment_lost(self->consumer.kafka.rk) && commit(self, true, &error) != KS_OK)
+    if (!ks_consumer_lost_assignment(&self->consumer) && commit(self, true, &error) != KS_OK)
         ks_log(self->run->stores_offsets ? KS_DEBUG : KS_WARN, "%s", error.text);
 }
 
@@ -99,7 +99,7 @@ static void release(struct kafka_feed *self)
     }
     show_positions(self);
     ks_consumer_release(&self->consumer);
-    self->adrift = true;
+    self->needs_seek = true;
 }
 
 static bool only_waits_for_others(const struct kafka_feed *self)
@@ -127,9 +127,9 @@ static bool attend(struct ks_feed *feed, bool idle)
         release(self);
 
     int64_t now = ks_now_millis();
-    if (now - self->committed >= COMMIT_INTERVAL && !self->adrift)
+    if (now - self->committed >= COMMIT_INTERVAL && !self->needs_seek)
         commit(self, false, NULL);
-    return self->failure != KS_OK || self->adrift || self->consumer.rebalance != KS_STEADY ||
+    return self->failure != KS_OK || self->needs_seek || self->consumer.rebalance != KS_STEADY ||
            audit_is_due(self, now);
 }
 
@@ -242,15 +242,14 @@ static enum ks_status join_sink(struct kafka_feed *self, struct ks_sink *sink,
     ks_each(partition, now)
         if (partition->owned && !first)
             first = &partition->position;
-    return self->run->host->sink->join(
-        sink, first, rd_kafka_consumer_group_metadata(self->consumer.kafka.rk), error);
+    return self->run->host->sink->join(sink, first, ks_consumer_membership(&self->consumer), error);
 }
 
 /* Afterwards `now` holds the partitions from before. */
-static enum ks_status take_over(struct kafka_feed *self, struct ks_sink *sink,
-                                struct ks_partitions *now, struct ks_error *error)
+static enum ks_status claim_and_seek(struct kafka_feed *self, struct ks_sink *sink,
+                                     struct ks_partitions *now, struct ks_error *error)
 {
-    self->adrift = true;
+    self->needs_seek = true;
     KS_TRY(mark_owned(now, self->consumer.assigned, self->run, error));
     KS_TRY(mark_owned(now, self->consumer.changing, self->run, error));
     KS_TRY(ks_claim(self->run, &self->consumer.kafka, sink, now, &self->partitions, error));
@@ -264,7 +263,7 @@ static enum ks_status take_over(struct kafka_feed *self, struct ks_sink *sink,
     show_positions(self);
     KS_TRY(start_reading(self, error));
     KS_TRY(record_start(self, sink, error));
-    self->adrift = false;
+    self->needs_seek = false;
     ks_each(partition, &self->partitions)
         if (partition->owned)
             ks_end_approach(self->run, partition->end, partition->position.offset);
@@ -296,15 +295,15 @@ static enum ks_status review(struct kafka_feed *self, struct ks_sink *sink,
         KS_TRY(ks_first_start_check(self->run, &self->consumer.kafka, sink, now, error));
     self->may_join = true;
     self->audited = ks_now_millis();
-    if (!self->adrift && self->consumer.rebalance == KS_STEADY) {
+    if (!self->needs_seek && self->consumer.rebalance == KS_STEADY) {
         KS_TRY(ks_audit(self->run, &self->consumer.kafka, sink, now, &self->partitions, error));
         watch_leaders(self, now);
     }
     if (self->run->stopping)
         return KS_OK;
     KS_TRY(subscribe(self, now, error));
-    if (self->adrift || self->consumer.rebalance == KS_ASSIGNING)
-        return take_over(self, sink, now, error);
+    if (self->needs_seek || self->consumer.rebalance == KS_ASSIGNING)
+        return claim_and_seek(self, sink, now, error);
     return KS_OK;
 }
 
@@ -324,7 +323,7 @@ static enum ks_status resume(struct ks_feed *feed, struct ks_sink *sink, struct 
 
 static void rewind_feed(struct ks_feed *feed)
 {
-    ((struct kafka_feed *)feed)->adrift = true;
+    ((struct kafka_feed *)feed)->needs_seek = true;
 }
 
 static struct ks_partition *partition_of(struct kafka_feed *self, const struct ks_message *message)

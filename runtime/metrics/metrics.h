@@ -1,5 +1,5 @@
-/* What a run counts, and the pages that show it: /metrics, /healthz and /readyz. Any thread may
- * count, and does so for a batch at a time, never for a record. */
+/* What a run counts. Any thread may count, and does so for a batch at a time, never for a record.
+ */
 #pragma once
 
 #include <stdatomic.h>
@@ -8,11 +8,12 @@
 
 #include "runtime/base/status.h"
 
-struct ks_run;
-
 enum {
     KS_BUCKETS = 13
 };
+
+/* In milliseconds. The last bucket has no bound. */
+extern const int ks_bucket_bounds[KS_BUCKETS - 1];
 
 /* Of durations. A bucket counts those that no earlier one does. */
 struct ks_histogram {
@@ -38,6 +39,4 @@ void ks_histogram_add(struct ks_histogram *histogram, int64_t millis);
 /* Counts a failure that is going to be retried. */
 void ks_metrics_count_failure(struct ks_metrics *metrics, enum ks_status status);
 
-/* Serves the pages, if runtime.metrics asks for that. Close them even after a failure. */
-enum ks_status ks_metrics_serve(struct ks_run *run, struct ks_error *error);
 void ks_metrics_close(struct ks_metrics *metrics);

@@ -131,24 +131,21 @@ void ks_belonging_reset(const struct ks_run *run, struct ks_partition *partition
     bind_note(run, partition);
 }
 
-/* What each table turned out to be, since many partitions ask about the same. */
-struct looks {
-    struct ks_destinations present, absent;
-};
-
 /* An offset from format 1 or from Kafka Connect does not say which tables it filled. It is taken to
  * have filled those that are there. */
 static enum ks_status presume_filled(const struct ks_run *run, struct ks_sink *sink,
-                                     struct ks_note *note, struct looks *looks,
+                                     struct ks_note *note, struct ks_map *existing,
                                      struct ks_arena *arena, struct ks_error *error)
 {
     ks_each(table, &note->to) {
-        bool exists = ks_destinations_have(&looks->present, *table);
-        if (!exists && !ks_destinations_have(&looks->absent, *table)) {
-            KS_TRY(ks_table_exists(run, sink, *table, &exists, error));
-            ks_push(arena, exists ? &looks->present : &looks->absent, *table);
+        const char *label = ks_destination_label(run, *table, arena);
+        bool *exists = ks_map_find(existing, label);
+        if (!exists) {
+            exists = ks_new(arena, bool);
+            KS_TRY(ks_table_exists(run, sink, *table, exists, error));
+            ks_map_set(existing, arena, label, exists);
         }
-        if (exists)
+        if (*exists)
             ks_push(arena, &note->filled, *table);
     }
     return KS_OK;
@@ -157,7 +154,7 @@ static enum ks_status presume_filled(const struct ks_run *run, struct ks_sink *s
 enum ks_status ks_belonging_adopt(const struct ks_run *run, struct ks_sink *sink,
                                   struct ks_partitions *partitions, struct ks_error *error)
 {
-    struct looks looks = {0};
+    struct ks_map existing = {0}; /* by label, since many partitions ask about the same */
     ks_each(partition, partitions) {
         struct ks_arena *arena = &partitions->arena;
         const struct ks_destinations *now = &partition->destinations;
@@ -167,7 +164,7 @@ enum ks_status ks_belonging_adopt(const struct ks_run *run, struct ks_sink *sink
         partition->is_newly_bound |= without(arena, now, &partition->note.to).count > 0;
         bind_note(run, partition);
         if (partition->position.offset > 0 && !partition->note.filled.count)
-            KS_TRY(presume_filled(run, sink, &partition->note, &looks, arena, error));
+            KS_TRY(presume_filled(run, sink, &partition->note, &existing, arena, error));
     }
     return KS_OK;
 }
@@ -218,7 +215,7 @@ void ks_belonging_foresee(const struct ks_run *run, struct ks_partitions *partit
             ks_push(arena, filled,
                     {target->schema ? ks_strdup(arena, target->schema) : NULL,
                      ks_strdup(arena, target->table)});
-        if (!pending->spans_tables)
+        if (pending->tables <= 1)
             return;
     }
 }
@@ -274,10 +271,24 @@ static enum ks_status check_missing(const struct ks_run *run, struct ks_kafka *k
                    ks_destination_label(run, table, &now->arena), partition->position.topic);
 }
 
-enum ks_status ks_belonging_check_missing(const struct ks_run *run, struct ks_kafka *kafka,
-                                          struct ks_sink *sink, struct ks_destination table,
-                                          struct ks_error *error)
+/* The notes of the worker's own partitions are up to date. Those of other members' may not be. */
+static bool may_have_filled(const struct ks_partitions *held, struct ks_destination table)
 {
+    ks_each(partition, held)
+        if (!partition->owned)
+            ks_each(destination, &partition->destinations)
+                if (ks_destination_covers(*destination, table))
+                    return true;
+    return filler_of(held, table);
+}
+
+enum ks_status ks_belonging_check_missing(const struct ks_run *run, struct ks_kafka *kafka,
+                                          const struct ks_partitions *held, struct ks_sink *sink,
+                                          struct ks_destination table, struct ks_error *error)
+{
+    /* Reading every offset of the group for each new table would take quadratic time. */
+    if (held && run->options.command != KS_COMMAND_REPLAY && !may_have_filled(held, table))
+        return KS_OK;
     struct ks_partitions now = {0};
     enum ks_status status = check_missing(run, kafka, sink, table, &now, error);
     ks_partitions_free(&now);

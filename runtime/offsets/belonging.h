@@ -42,7 +42,7 @@ void ks_belonging_foresee(const struct ks_run *run, struct ks_partitions *partit
 bool ks_belonging_settle(struct ks_partition *partition);
 
 /* For a table that a record is bound for, and that was missing a moment ago: KS_FAULT if the group
- * has filled it. `kafka` is the worker's consumer, or NULL. */
+ * has filled it. `kafka` and `held` are the worker's consumer and partitions, or NULL. */
 enum ks_status ks_belonging_check_missing(const struct ks_run *run, struct ks_kafka *kafka,
-                                          struct ks_sink *sink, struct ks_destination table,
-                                          struct ks_error *error);
+                                          const struct ks_partitions *held, struct ks_sink *sink,
+                                          struct ks_destination table, struct ks_error *error);

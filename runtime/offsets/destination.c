@@ -102,13 +102,12 @@ struct ks_destinations ks_destinations_of(const struct ks_run *run, const char *
                                           struct ks_arena *arena)
 {
     struct ks_destinations all = {0};
-    for (const struct ks_stream *const *stream = run->host->program->streams; *stream; stream++) {
-        int listed = (*stream)->topic;
-        if (listed >= 0 && strcmp(run->topics.names.items[listed], topic) != 0)
-            continue;
-        for (const struct ks_output *output = (*stream)->outputs; output && output->name; output++)
+    ks_each(output, &run->streams.shared_outputs)
+        add_output(run, *output, topic, arena, &all);
+    const struct ks_stream *stream = ks_map_find(&run->streams.by_topic, topic);
+    if (stream && stream->topic >= 0)
+        for (const struct ks_output *output = stream->outputs; output && output->name; output++)
             add_output(run, output, topic, arena, &all);
-    }
     return all;
 }
 

@@ -127,12 +127,10 @@ static enum ks_status find_filler(struct start *s, const struct ks_position *pos
     return KS_OK;
 }
 
-/* `topic` is NULL for any. */
-static bool has_offsets(const struct ks_partitions *now, const char *topic)
+static bool has_offsets(const struct ks_partition *partitions, size_t count)
 {
-    ks_each(partition, now)
-        if ((partition->stored || partition->group.offset >= 0) &&
-            (!topic || strcmp(partition->position.topic, topic) == 0))
+    for (size_t i = 0; i < count; i++)
+        if (partitions[i].stored || partitions[i].group.offset >= 0)
             return true;
     return false;
 }
@@ -226,12 +224,12 @@ static enum ks_status check(struct start *s)
     KS_TRY(replace_unread_notes(s));
 
     /* A group's offsets expire together. */
-    bool may_have_expired =
-        run->host->sink->capabilities.dates_rows && !run->revisits && !has_offsets(s->now, NULL);
+    bool may_have_expired = run->host->sink->capabilities.dates_rows && !run->revisits &&
+                            !has_offsets(s->now->items, s->now->count);
     ks_each(partition, s->now) {
         if (partition->position.partition != 0)
             continue;
-        if (run->group_is_default && !has_offsets(s->now, partition->position.topic))
+        if (run->group_is_default && !has_offsets(partition, (size_t)partition->topic_partitions))
             KS_TRY(refuse_renamed(s, partition));
         if (may_have_expired)
             ks_each(destination, &partition->destinations)

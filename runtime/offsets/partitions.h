@@ -37,6 +37,7 @@ struct ks_partition {
     uint64_t stored_note;     /* the hash of the note's text in the sink */
 };
 
+/* Those of one topic are adjacent, and in order. */
 struct ks_partitions {
     struct ks_partition *items;
     size_t count, capacity;

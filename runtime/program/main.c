@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "runtime/base/libraries.h"
-#include "runtime/program/crew.h"
 #include "runtime/program/offsets.h"
+#include "runtime/program/pool.h"
 #include "runtime/sink/sink.h"
 
 static struct ks_run *signalled_run;
@@ -25,7 +25,7 @@ static enum ks_status run_until_signal(struct ks_run *run, struct ks_error *erro
     signalled_run = run;
     sigaction(SIGTERM, &stop, &before[0]);
     sigaction(SIGINT, &stop, &before[1]);
-    enum ks_status status = ks_crew_run(run, error);
+    enum ks_status status = ks_pool_run(run, error);
     sigaction(SIGTERM, &before[0], NULL);
     sigaction(SIGINT, &before[1], NULL);
     signalled_run = NULL;

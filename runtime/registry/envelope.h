@@ -2,7 +2,9 @@
 #pragma once
 
 #include "runtime/base/map.h"
-#include "runtime/registry/framing.h"
+#include "runtime/base/status.h"
+#include "runtime/registry/frame.h"
+#include "runtime/registry/registry.h"
 
 enum {
     KS_RECENT_ENVELOPES = 8

@@ -3,19 +3,41 @@
 
 #include <stdbool.h>
 
+#include "runtime/registry/envelope.h"
 #include "runtime/registry/first_ids.h"
 #include "runtime/registry/registry.h"
 #include "runtime/source/source.h"
 
 struct ks_framing;
 
-struct ks_frame {
-    struct ks_value body; /* null for JSON's null, which Connect reads as no key or value */
-
-    /* NULL when the part has one schema only: a format without any, or a local file. The same
-     * id gives the same address until ks_framing_forget. */
-    const struct ks_schema *schema;
+enum {
+    KS_SHORT_PREFIX = 5
 };
+
+/* What the ids or envelopes of one topic's keys, or values, have turned out to mean. Zeroed but for
+ * the first two members, it is empty and ready. */
+struct ks_schema_cache {
+    const char *topic;
+    struct ks_arena *arena; /* its owner's */
+
+    /* The last record's prefix, if that was short or just one byte longer. */
+    ks_u8 last[KS_SHORT_PREFIX + 1];
+    size_t last_size;
+    const struct ks_schema *last_schema;
+
+    struct ks_map answers;  /* by id */
+    struct ks_map messages; /* Protobuf schemas, by id with indexes */
+    size_t count;           /* of both, with each refusal as often as it was confirmed */
+    struct ks_envelopes envelopes;
+};
+
+static inline size_t ks_schema_cache_count(const struct ks_schema_cache *cache)
+{
+    return cache->count + cache->envelopes.schemas.count;
+}
+
+/* Its owner may then free the arena. */
+void ks_schema_cache_clear(struct ks_schema_cache *cache);
 
 /* Reads source.key.* or source.value.*. */
 struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_key,
@@ -27,8 +49,8 @@ struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_ke
 void ks_framing_use_file(struct ks_framing *framing, const struct ks_schema *schema,
                          struct ks_first_ids *first_ids);
 
-/* The messages from here on are of this topic, within which their ids count. */
-void ks_framing_set_topic(struct ks_framing *framing, const char *topic);
+/* The messages from here on are of this cache's topic, within which their ids count. */
+void ks_framing_use_cache(struct ks_framing *framing, struct ks_schema_cache *cache);
 
 void ks_framing_close(struct ks_framing *framing);
 
@@ -50,7 +72,3 @@ bool ks_framing_has_defaults(const struct ks_framing *framing);
 enum ks_status ks_framing_versions(struct ks_framing *framing, const char *topic, int min_version,
                                    struct ks_arena *arena, struct ks_schemas *out,
                                    struct ks_error *error);
-
-/* How many schemas it remembers, and the way to bound that. */
-size_t ks_framing_count(const struct ks_framing *framing);
-void ks_framing_forget(struct ks_framing *framing);

@@ -41,14 +41,6 @@ struct ks_http {
     char trouble[CURL_ERROR_SIZE];
 };
 
-/* Where systems keep the authorities that they trust. A static binary runs on any of them. */
-static const char *const system_authorities[] = {
-    "/etc/ssl/certs/ca-certificates.crt",
-    "/etc/pki/tls/certs/ca-bundle.crt",
-    "/etc/ssl/ca-bundle.pem",
-    "/etc/ssl/cert.pem",
-};
-
 enum ks_status ks_http_fail(struct ks_http *http, enum ks_status status, const char *format, ...)
 {
     va_list arguments;
@@ -156,15 +148,6 @@ static void set_pem(struct ks_http *http, const char *text, CURLoption as_path, 
     } else {
         curl_easy_setopt(http->curl, as_path, text);
     }
-}
-
-const char *ks_http_authorities(void)
-{
-    const char *path = getenv("SSL_CERT_FILE");
-    for (size_t i = 0; !path && i < KS_COUNT(system_authorities); i++)
-        if (access(system_authorities[i], R_OK) == 0)
-            path = system_authorities[i];
-    return path;
 }
 
 static void set_tls(struct ks_http *http, struct ks_settings *settings)

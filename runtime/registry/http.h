@@ -6,10 +6,8 @@
 
 #include "runtime/abi/program.h"
 #include "runtime/base/arena.h"
+#include "runtime/base/authorities.h"
 #include "runtime/base/status.h"
-
-/* The file of the authorities that this system trusts, or NULL. */
-const char *ks_http_authorities(void);
 
 /* One connection, for one thread. */
 struct ks_http;

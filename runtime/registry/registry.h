@@ -1,5 +1,5 @@
-/* A client of the Schema Registry's REST API. Each call retries a few times, then gives
- * KS_OUTAGE. Schemas come whole, with references and fingerprint, in the caller's arena.
+/* A client of the spec's schema registry, of whatever kind. Each call retries a few times, then
+ * gives KS_OUTAGE. Schemas come whole, with references and fingerprint, in the caller's arena.
  * Threads may share a client. */
 #pragma once
 
@@ -31,15 +31,6 @@ enum ks_status ks_registry_subjects(struct ks_registry *registry, struct ks_aren
 enum ks_status ks_registry_versions(struct ks_registry *registry, const char *subject,
                                     int min_version, struct ks_arena *arena, struct ks_schemas *out,
                                     struct ks_error *error);
-
-/* The schema with an id, or with a GUID, which is as the API spells it; NULL if no URL has it
- * within `patience` milliseconds. `subject` is one that holds it, or a context, or empty. */
-enum ks_status ks_registry_schema(struct ks_registry *registry, const char *id, bool is_guid,
-                                  const char *subject, int64_t patience, struct ks_arena *arena,
-                                  const struct ks_schema **out, struct ks_error *error);
-
-/* The ":.name:" in front of a subject, or "" for one in the default context. */
-const char *ks_registry_context(struct ks_arena *arena, const char *subject);
 
 /* SHA-256, in hex, of what the schema means. Its references have theirs already. */
 const char *ks_fingerprint(struct ks_arena *arena, const struct ks_schema *schema);

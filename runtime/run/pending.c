@@ -64,6 +64,8 @@ void ks_pending_undo(struct ks_pending *pending, size_t first)
     while (batch->rows.count && batch->rows.items[batch->rows.count - 1].record >= first)
         ks_buffer_truncate(&pending->bytes, batch->rows.items[--batch->rows.count].start);
     pending->decoded = first;
+    if (!first)
+        pending->tables = 0;
 }
 
 void ks_pending_drop_row(struct ks_pending *pending, size_t index)
@@ -106,7 +108,7 @@ void ks_pending_clear(struct ks_pending *pending)
 {
     pending->entries.count = pending->stretches.count = pending->batch.rows.count = 0;
     pending->has_rejections = false;
-    pending->decoded = pending->records = pending->batch.unmatched = 0;
+    pending->decoded = pending->records = pending->tables = pending->batch.unmatched = 0;
     pending->bytes.at = pending->bytes.start;
     ks_arena_reset(&pending->arena);
 }

@@ -1,4 +1,4 @@
-/* A batch as the loop sees it: the records themselves, kept until they are written so that they
+/* A batch as the worker sees it: the records themselves, kept until they are written so that they
  * can be decoded again or become dead letters, and the rows that the first of them have made. */
 #pragma once
 
@@ -48,7 +48,7 @@ struct ks_pending {
     size_t records;
     KS_LIST(size_t) stretches; /* the entries whose partition is not that of the one before */
     bool has_rejections;       /* or has had */
-    bool spans_tables;         /* or may */
+    size_t tables;             /* that its rows go to, or went to before they were undone */
     struct ks_buffer bytes;
     int64_t started; /* when the first entry came */
 

@@ -5,8 +5,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "runtime/base/expression_variables.h"
 #include "runtime/base/plain_text.h"
+#include "runtime/run/expression_variables.h"
 #include "runtime/run/spellings.h"
 #include "runtime/sink/sink.h"
 
@@ -96,6 +96,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     bool exactly_once = run->exactly_once = !is_set_to(&settings, "sink.delivery", "at_least_once");
     KS_TRY(settings.status);
 
+    run->streams = ks_streams_index(run->host->program, &run->topics.names, &run->arena);
     bool replay = options->command == KS_COMMAND_REPLAY;
     if (replay)
         KS_TRY(plan_replay(run, &settings));

@@ -9,6 +9,7 @@
 #include "runtime/run/ends.h"
 #include "runtime/run/host.h"
 #include "runtime/run/options.h"
+#include "runtime/run/streams.h"
 #include "runtime/source/topics.h"
 
 enum ks_action {
@@ -37,6 +38,7 @@ struct ks_run {
 
     struct ks_topics topics; /* the pipeline's */
     struct ks_topics reads;  /* the same, or the dead-letter topic in a replay */
+    struct ks_streams streams;
     const char *group;
     const char *pipeline_group; /* the same, but for a replay from a topic */
     bool group_is_default;

@@ -12,6 +12,8 @@ struct ks_spellings {
     struct ks_arena arena;
     struct ks_strings topics;
     struct ks_map known_topics;
+    size_t respelled;              /* how many of the topics are in the next map */
+    struct ks_map namesakes;       /* lists of topics, by their respelled name */
     struct ks_map first_spellings; /* by the respelled name */
 };
 
@@ -57,13 +59,25 @@ static const char *spelling_for(struct ks_settings *settings, const struct ks_ta
 }
 
 /* It may be idle, or another copy's, and so never show in this one's tables. */
-static const char *rival_among_topics(const struct ks_spellings *spellings, struct ks_arena *arena,
+static const char *rival_among_topics(struct ks_spellings *spellings, struct ks_arena *arena,
                                       const char *style, const char *topic)
 {
-    const char *respelled = ks_respell(arena, style, topic);
-    ks_each(other, &spellings->topics)
-        if (strcmp(*other, topic) != 0 && strcmp(ks_respell(arena, style, *other), respelled) == 0)
-            return *other;
+    while (spellings->respelled < spellings->topics.count) {
+        const char *other = spellings->topics.items[spellings->respelled++];
+        const char *name = ks_respell(arena, style, other);
+        struct ks_strings *list = ks_map_find(&spellings->namesakes, name);
+        if (!list) {
+            list = ks_new(&spellings->arena, struct ks_strings);
+            ks_map_set(&spellings->namesakes, &spellings->arena, name, list);
+        }
+        ks_push(&spellings->arena, list, other);
+    }
+    const struct ks_strings *list =
+        ks_map_find(&spellings->namesakes, ks_respell(arena, style, topic));
+    if (list)
+        ks_each(other, list)
+            if (strcmp(*other, topic) != 0)
+                return *other;
     return NULL;
 }
 

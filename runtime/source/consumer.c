@@ -309,6 +309,22 @@ void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t 
     rd_kafka_pause_partitions(consumer->kafka.rk, consumer->paused);
 }
 
+void ks_consumer_commit_async(struct ks_consumer *consumer,
+                              const rd_kafka_topic_partition_list_t *list)
+{
+    rd_kafka_commit(consumer->kafka.rk, list, true);
+}
+
+bool ks_consumer_lost_assignment(const struct ks_consumer *consumer)
+{
+    return rd_kafka_assignment_lost(consumer->kafka.rk);
+}
+
+rd_kafka_consumer_group_metadata_t *ks_consumer_membership(const struct ks_consumer *consumer)
+{
+    return rd_kafka_consumer_group_metadata(consumer->kafka.rk);
+}
+
 int64_t ks_consumer_refresh_interval(const struct ks_consumer *consumer)
 {
     int64_t interval =

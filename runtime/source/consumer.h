@@ -53,5 +53,15 @@ enum ks_status ks_consumer_start(struct ks_consumer *consumer,
 /* Stops fetching a partition until the next start. */
 void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t partition);
 
+/* Commits without waiting for the answer. */
+void ks_consumer_commit_async(struct ks_consumer *consumer,
+                              const rd_kafka_topic_partition_list_t *list);
+
+/* Has the group given its partitions to others without asking? It can commit nothing then. */
+bool ks_consumer_lost_assignment(const struct ks_consumer *consumer);
+
+/* What a transaction needs in order to commit offsets as this member. The caller destroys it. */
+rd_kafka_consumer_group_metadata_t *ks_consumer_membership(const struct ks_consumer *consumer);
+
 /* How often the topics should be looked at again, in milliseconds. */
 int64_t ks_consumer_refresh_interval(const struct ks_consumer *consumer);

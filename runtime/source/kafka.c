@@ -327,3 +327,13 @@ enum ks_status ks_kafka_commit(struct ks_kafka *kafka, const rd_kafka_topic_part
     rd_kafka_queue_destroy(queue);
     return status;
 }
+
+enum ks_status ks_kafka_is_empty(struct ks_kafka *kafka, const char *topic, int32_t partition,
+                                 bool *is_empty, struct ks_error *error)
+{
+    int64_t start = 0, end = 0;
+    rd_kafka_resp_err_t code = rd_kafka_query_watermark_offsets(kafka->rk, topic, partition, &start,
+                                                                &end, KS_KAFKA_TIMEOUT);
+    *is_empty = start >= end;
+    return code ? ks_kafka_fail(kafka, code, error, "look up the end of topic %s", topic) : KS_OK;
+}

@@ -63,6 +63,10 @@ enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t c
 enum ks_status ks_kafka_look_up(struct ks_kafka *kafka, rd_kafka_topic_partition_list_t *list,
                                 struct ks_error *error);
 
+/* Does the partition's log hold nothing? */
+enum ks_status ks_kafka_is_empty(struct ks_kafka *kafka, const char *topic, int32_t partition,
+                                 bool *is_empty, struct ks_error *error);
+
 /* Fills in the offsets of the client's group; negative where it has none. */
 enum ks_status ks_kafka_committed(struct ks_kafka *kafka, rd_kafka_topic_partition_list_t *list,
                                   struct ks_error *error);

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/base/authorities.h"
 #include "runtime/base/buffer.h"
-#include "runtime/registry/http.h"
 
 enum {
     MAX_REPLY = 1 << 20,

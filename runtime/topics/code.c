@@ -1,46 +1,16 @@
+/* A topic's code is one stream: a function for each version of its key and value schemas, which
+ * writes rows for particular tables. It starts as the stream that the program was built with.
+ *
+ * When a record brings another version, or a table is not as planned, the whole stream is compiled
+ * again with all that is known by then, and replaces the old one. If that fails, the old one stays.
+ * Under topics_regex a new topic may instead borrow the program's stream for another topic with
+ * the same schemas, which is all that a frozen binary can do. */
 #include "runtime/topics/code.h"
 
 #include <string.h>
 
 #include "runtime/base/buffer.h"
-
-static const struct ks_stream *listed_stream(const struct ks_run *run, const char *topic)
-{
-    for (const struct ks_stream *const *stream = run->host->program->streams; *stream; stream++) {
-        int index = (*stream)->topic;
-        const char *name = index < 0 ? (*stream)->match : run->topics.names.items[index];
-        if (name && strcmp(name, topic) == 0)
-            return *stream;
-    }
-    return NULL;
-}
-
-struct ks_code *ks_codes_find(struct ks_codes *codes, const char *topic)
-{
-    const struct ks_run *run = codes->tables->run;
-    struct ks_code *code = ks_map_find(&codes->by_topic, topic);
-    if (code || !ks_topics_match(&run->topics, topic))
-        return code;
-    code = ks_new(&codes->arena, struct ks_code);
-    code->owner = codes;
-    code->topic = ks_strdup(&codes->arena, topic);
-    code->topic_size = strlen(topic);
-    code->stream = listed_stream(run, topic);
-    code->may_lag = codes->may_lag;
-    ks_map_set(&codes->by_topic, &codes->arena, topic, code);
-    ks_push(&codes->arena, &codes->all, code);
-    return code;
-}
-
-void ks_codes_forget(struct ks_codes *codes)
-{
-    ks_each(code, &codes->all)
-        if ((*code)->compiled)
-            (*code)->compiled->release((*code)->compiled);
-    ks_arena_free(&codes->arena);
-    *codes = (struct ks_codes){codes->tables, codes->has_one_key, codes->has_one_value,
-                               .may_lag = codes->may_lag};
-}
+#include "runtime/topics/compare.h"
 
 static bool is_version(const struct ks_schema *known, const struct ks_schema *wanted)
 {
@@ -89,80 +59,93 @@ bool ks_code_has_value(const struct ks_code *code, const struct ks_schema *schem
     return find_value(code->stream, schema);
 }
 
-static void doubt_tables(const struct ks_code *code)
+/* What was found of a table no longer holds once the worker has evolved it. */
+static void update_binding(struct ks_code *code, struct ks_code_binding *bound)
 {
-    ks_each(bound, &code->bindings)
-        ks_tables_doubt(code->owner->tables, bound->binding.live);
+    if (bound->evolutions == bound->table->evolutions)
+        return;
+    bound->evolutions = bound->table->evolutions;
+    bound->compiled = false;
+    memset(code->incompatible, 0, sizeof code->incompatible);
 }
 
-const char *ks_code_incompatible(const struct ks_code *code, const struct ks_schema *schema,
+static void recheck_tables(struct ks_topic_entry *topic)
+{
+    ks_each(bound, &topic->code.bindings) {
+        update_binding(&topic->code, bound);
+        ks_tables_recheck(&topic->cache->tables, bound->table);
+    }
+}
+
+const char *ks_code_incompatible(struct ks_topic_entry *topic, const struct ks_schema *schema,
                                  bool is_key)
 {
-    const char *why = schema ? ks_map_find(&code->incompatible[is_key], schema->fingerprint) : NULL;
-    if (why)
-        doubt_tables(code);
-    return why;
+    const struct ks_map *incompatible = &topic->code.incompatible[is_key];
+    if (!schema || !ks_map_find(incompatible, schema->fingerprint))
+        return NULL;
+    recheck_tables(topic);
+    return ks_map_find(incompatible, schema->fingerprint);
 }
 
-static void replace(struct ks_codes *codes, struct ks_code *code, const struct ks_stream *stream,
+static void replace(struct ks_topic_entry *topic, const struct ks_stream *stream,
                     struct ks_compiled *compiled)
 {
-    ks_tables_forget_targets(codes->tables);
+    struct ks_code *code = &topic->code;
+    ks_tables_drop_targets(&topic->tables);
     if (code->compiled)
         code->compiled->release(code->compiled);
     code->stream = stream;
     code->compiled = compiled;
+    topic->tables.has_own_code = compiled != NULL;
     code->key = NULL;
     code->value = NULL;
 }
 
 /* Returns the diagnostics if it fails. */
-static const char *compile(struct ks_codes *codes, struct ks_code *code, struct ks_request request)
+static const char *compile(struct ks_topic_entry *topic, struct ks_request request)
 {
+    struct ks_code *code = &topic->code;
     struct ks_arena arena = {0};
     struct ks_binding *bindings = ks_new_array(&arena, struct ks_binding, code->bindings.count);
-    ks_each(bound, &code->bindings)
-        bindings[request.binding_count++] = bound->binding;
+    ks_each(bound, &code->bindings) {
+        update_binding(code, bound);
+        bindings[request.binding_count++] =
+            (struct ks_binding){bound->name, bound->schema, bound->table->live};
+    }
     request.bindings = bindings;
     request.stream = code->stream;
 
-    const struct ks_host *host = codes->tables->run->host;
+    const struct ks_run *run = topic->cache->run;
     struct ks_buffer diagnostics = {0};
-    struct ks_compiled *compiled = host->specialise(host, &request, &diagnostics);
+    struct ks_compiled *compiled = run->host->specialise(run->host, &request, &diagnostics);
     ks_arena_free(&arena);
-    struct ks_metrics *metrics = codes->tables->run->metrics;
-    metrics->compilations += compiled != NULL;
-    metrics->failed_compilations += compiled == NULL;
+    run->metrics->compilations += compiled != NULL;
+    run->metrics->failed_compilations += compiled == NULL;
     if (!compiled)
-        return ks_buffer_finish(&diagnostics, &codes->arena);
+        return ks_buffer_finish(&diagnostics, &topic->arena);
     ks_buffer_free(&diagnostics);
-    replace(codes, code, compiled->stream, compiled);
+    replace(topic, compiled->stream, compiled);
     ks_each(bound, &code->bindings)
         bound->compiled = true;
     return NULL;
 }
 
-static bool same_text(const char *a, const char *b)
+static struct ks_code_binding *bind_table(struct ks_topic_entry *topic, const struct ks_table *plan,
+                                          struct ks_known_table *table)
 {
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
-static struct ks_code_binding *bind_table(struct ks_codes *codes, struct ks_code *code,
-                                          const struct ks_table *plan,
-                                          const struct ks_live_table *live)
-{
-    struct ks_arena *arena = &codes->arena;
+    struct ks_arena *arena = &topic->arena;
     struct ks_code_binding *found = NULL;
-    ks_each(bound, &code->bindings)
-        if (same_text(bound->binding.name, plan->name) &&
-            same_text(bound->binding.schema, plan->schema))
+    ks_each(bound, &topic->code.bindings)
+        if (ks_same_text(bound->name, plan->name) && ks_same_text(bound->schema, plan->schema))
             found = bound;
     if (!found)
-        found = ks_push(arena, &code->bindings,
-                        {.binding = {ks_strdup(arena, plan->name),
-                                     plan->schema ? ks_strdup(arena, plan->schema) : NULL, NULL}});
-    found->compiled &= found->binding.live == live;
-    found->binding.live = live;
+        found = ks_push(arena, &topic->code.bindings,
+                        {.name = ks_strdup(arena, plan->name),
+                         .schema = plan->schema ? ks_strdup(arena, plan->schema) : NULL});
+    if (found->table != table)
+        *found =
+            (struct ks_code_binding){found->name, found->schema, table, table->evolutions, false};
+    update_binding(&topic->code, found);
     return found;
 }
 
@@ -176,50 +159,51 @@ static enum ks_status admit_writes(const struct ks_stream *stream, const struct 
     return KS_OK;
 }
 
-enum ks_status ks_code_fit(struct ks_codes *codes, struct ks_code *code, struct ks_sink *sink,
-                           const struct ks_table *plan, const char *topic, bool needed,
+enum ks_status ks_code_fit(struct ks_topic_entry *topic, struct ks_sink *sink,
+                           const struct ks_table *plan, const char *routed, bool needed,
                            bool *absent, struct ks_error *error)
 {
-    struct ks_sighting table;
-    KS_TRY(ks_tables_look(codes->tables, sink, plan, topic, needed, &table, error));
-    *absent = !table.live;
-    if (*absent && codes->tables->run->create) /* it will have no unique key but its writes' */
-        return admit_writes(code->stream, plan, &(struct ks_live_table){.name = plan->name}, error);
+    const struct ks_stream *stream = topic->code.stream;
+    struct ks_prepared_table found;
+    KS_TRY(ks_tables_prepare(&topic->cache->tables, &topic->tables, sink, plan, routed, needed,
+                             &found, error));
+    *absent = !found.table;
+    if (*absent && topic->cache->run->create) /* it will have no unique key but its writes' */
+        return admit_writes(stream, plan, &(struct ks_live_table){.name = plan->name}, error);
     if (*absent)
         return KS_OK;
-    bool tried = bind_table(codes, code, plan, table.live)->compiled;
-    if (!table.difference)
-        return admit_writes(code->stream, plan, table.live, error);
-    if (!codes->tables->run->host->specialise)
+    bool tried = bind_table(topic, plan, found.table)->compiled;
+    if (!found.difference)
+        return admit_writes(stream, plan, found.table->live, error);
+    if (!topic->cache->run->host->specialise)
         return ks_fail(error, KS_FAULT,
                        "%s; this binary is frozen, so rebuild it with `kspec build --target`",
-                       table.difference);
+                       found.difference);
     if (tried)
-        return ks_fail(error, KS_FAULT, "%s", table.difference);
+        return ks_fail(error, KS_FAULT, "%s", found.difference);
 
-    ks_log(KS_DEBUG, "compiling for %s", table.difference);
-    const char *diagnostics = compile(codes, code, (struct ks_request){0});
+    ks_log(KS_DEBUG, "compiling for %s", found.difference);
+    const char *diagnostics = compile(topic, (struct ks_request){0});
     if (!diagnostics)
         return KS_OK;
     ks_log_lines(KS_ERROR, diagnostics);
-    return ks_fail(error, KS_FAULT, "the records of topic %s do not fit table \"%s\"", code->topic,
-                   table.live->name);
+    return ks_fail(error, KS_FAULT, "the records of topic %s do not fit table \"%s\"", topic->name,
+                   found.table->live->name);
 }
 
-enum ks_status ks_code_survey(struct ks_codes *codes, struct ks_code *code, struct ks_sink *sink,
+enum ks_status ks_code_survey(struct ks_topic_entry *topic, struct ks_sink *sink,
                               struct ks_error *error)
 {
-    if (code->surveyed || !code->stream || !codes->tables->ops)
+    if (topic->code.surveyed || !topic->code.stream || !topic->cache->tables.ops)
         return KS_OK;
-    for (size_t i = 0; code->stream->tables[i];) {
-        const struct ks_stream *before = code->stream;
+    for (size_t i = 0; topic->code.stream->tables[i];) {
+        const struct ks_stream *before = topic->code.stream;
         bool absent;
         if (before->tables[i]->fixed_topic)
-            KS_TRY(ks_code_fit(codes, code, sink, before->tables[i], code->topic, false, &absent,
-                               error));
-        i = code->stream == before ? i + 1 : 0;
+            KS_TRY(ks_code_fit(topic, sink, before->tables[i], topic->name, false, &absent, error));
+        i = topic->code.stream == before ? i + 1 : 0;
     }
-    code->surveyed = true;
+    topic->code.surveyed = true;
     return KS_OK;
 }
 
@@ -251,57 +235,57 @@ static bool is_like_all(const struct ks_stream *stream, const struct ks_stream *
     return true;
 }
 
-static bool take_stream(struct ks_code *code, const struct ks_stream *stream)
+static bool take_stream(struct ks_topic_entry *topic, const struct ks_stream *stream)
 {
-    replace(code->owner, code, stream, NULL);
-    code->surveyed = false;
+    replace(topic, stream, NULL);
+    topic->code.surveyed = false;
     return true;
 }
 
-bool ks_code_adopt(struct ks_code *code, const struct ks_schema *key, const struct ks_schema *value,
-                   const struct ks_schemas *registered)
+bool ks_code_borrow(struct ks_topic_entry *topic, const struct ks_schema *key,
+                    const struct ks_schema *value, const struct ks_schemas *registered)
 {
-    const struct ks_run *run = code->owner->tables->run;
+    const struct ks_run *run = topic->cache->run;
     const struct ks_stream *const *streams = run->host->program->streams;
     bool is_frozen = !run->host->specialise;
-    if (!run->topics.regex || (code->stream && !is_frozen))
+    if (!run->topics.regex || (topic->code.stream && !is_frozen))
         return false;
 
     for (const struct ks_stream *const *stream = streams; *stream; stream++) {
         const struct ks_key_version *keys = (*stream)->keys;
-        bool keys_suit = code->owner->has_one_key || !keys->schema ||
+        bool keys_suit = topic->cache->has_one_key || !keys->schema ||
                          (key && is_version(keys->schema, key) && !keys[1].schema);
         if (keys_suit && find_value(*stream, value) &&
-            (code->owner->has_one_value || has_no_other(*stream, value, registered)))
-            return take_stream(code, *stream);
+            (topic->cache->has_one_value || has_no_other(*stream, value, registered)))
+            return take_stream(topic, *stream);
     }
     for (const struct ks_stream *const *stream = streams; is_frozen && *stream; stream++)
         if (find_value(*stream, value) && (value || is_like_all(*stream, streams)))
-            return take_stream(code, *stream);
+            return take_stream(topic, *stream);
     return false;
 }
 
 /* A frozen program may hold the key's version in the code for another topic. */
-static bool adopt_key(struct ks_code *code, const struct ks_schema *key)
+static bool borrow_key(struct ks_topic_entry *topic, const struct ks_schema *key)
 {
-    const struct ks_run *run = code->owner->tables->run;
+    const struct ks_run *run = topic->cache->run;
     for (const struct ks_stream *const *stream = run->host->program->streams; *stream; stream++)
         if (run->topics.regex && find_key(*stream, key) &&
-            (code->value_schema
-                 ? find_value(*stream, code->value_schema) != NULL
-                 : is_like_all(*stream, (const struct ks_stream *[]){code->stream, NULL})))
-            return take_stream(code, *stream);
+            (topic->code.value_schema
+                 ? find_value(*stream, topic->code.value_schema) != NULL
+                 : is_like_all(*stream, (const struct ks_stream *[]){topic->code.stream, NULL})))
+            return take_stream(topic, *stream);
     return false;
 }
 
-enum ks_status ks_code_anticipate(struct ks_code *code, struct ks_sink *sink,
+enum ks_status ks_code_anticipate(struct ks_topic_entry *topic, struct ks_sink *sink,
                                   const struct ks_schema *value, struct ks_error *error)
 {
-    if (!code->owner->tables->run->host->specialise || find_value(code->stream, value))
+    if (!topic->cache->run->host->specialise || find_value(topic->code.stream, value))
         return KS_OK;
-    KS_TRY(ks_code_survey(code->owner, code, sink, error));
-    if (!compile(code->owner, code, (struct ks_request){.value = value}))
-        ks_log(KS_INFO, "compiled a new value schema of topic %s", code->topic);
+    KS_TRY(ks_code_survey(topic, sink, error));
+    if (!compile(topic, (struct ks_request){.value = value}))
+        ks_log(KS_INFO, "compiled a new value schema of topic %s", topic->name);
     return KS_OK;
 }
 
@@ -314,43 +298,43 @@ static const char *first_error(struct ks_arena *arena, const char *diagnostics)
                      line);
 }
 
-enum ks_status ks_code_learn(struct ks_codes *codes, struct ks_code *code, struct ks_sink *sink,
-                             const struct ks_schema *key, const struct ks_schema *value,
-                             bool is_key, struct ks_error *error)
+enum ks_status ks_code_add_version(struct ks_topic_entry *topic, struct ks_sink *sink,
+                                   const struct ks_schema *key, const struct ks_schema *value,
+                                   bool is_key, struct ks_error *error)
 {
     const struct ks_schema *schema = is_key ? key : value;
-    const struct ks_run *run = codes->tables->run;
+    const struct ks_run *run = topic->cache->run;
     const char *part = is_key ? "key" : "value";
-    if (!run->host->specialise && is_key && adopt_key(code, key))
+    if (!run->host->specialise && is_key && borrow_key(topic, key))
         return KS_OK;
     if (!run->host->specialise && !schema)
         return ks_fail(
             error, KS_FAULT,
             "no value schema is known for topic %s, and this binary is frozen; rebuild it",
-            code->topic);
+            topic->name);
     if (!run->host->specialise)
         return ks_fail(error, KS_FAULT,
                        "topic %s has a %s schema that is newer than this binary, which is frozen; "
                        "rebuild it",
-                       code->topic, part);
+                       topic->name, part);
 
     /* With the tables bound, a version that does not fit them fails here, and leaves the code for
      * the other versions as it is. Someone may just have altered them to make room for it. */
-    doubt_tables(code);
-    KS_TRY(ks_tables_verify(code->owner->tables, sink, error));
-    KS_TRY(ks_code_survey(codes, code, sink, error));
-    const char *diagnostics = compile(codes, code, (struct ks_request){.key = key, .value = value});
+    recheck_tables(topic);
+    KS_TRY(ks_tables_check(&topic->cache->tables, sink, error));
+    KS_TRY(ks_code_survey(topic, sink, error));
+    const char *diagnostics = compile(topic, (struct ks_request){.key = key, .value = value});
     if (!diagnostics) {
         if (schema)
-            ks_log(KS_INFO, "compiled a new %s schema of topic %s", part, code->topic);
+            ks_log(KS_INFO, "compiled a new %s schema of topic %s", part, topic->name);
         return KS_OK;
     }
     bool is_bad = schema && run->errors.incompatible_is_bad;
     ks_log_lines(is_bad ? KS_WARN : KS_ERROR, diagnostics);
     if (!is_bad)
         return ks_fail(error, KS_FAULT, "a new %s schema of topic %s does not fit the spec", part,
-                       code->topic);
-    ks_map_set(&code->incompatible[is_key], &codes->arena, schema->fingerprint,
-               first_error(&codes->arena, diagnostics));
+                       topic->name);
+    ks_map_set(&topic->code.incompatible[is_key], &topic->arena, schema->fingerprint,
+               first_error(&topic->arena, diagnostics));
     return KS_OK;
 }

@@ -1,5 +1,16 @@
+/* Decoding a record means finding its topic's entry and its schema, and running the generated
+ * function for that schema. The function calls back here to read the key (ks_read_key) and to start
+ * each row (ks_row), and encodes the rows straight into the batch.
+ *
+ * A record may need something that is not there yet: code for its schema, or a look at its table.
+ * Getting that takes the sink, which the writer thread may be using, and frees targets that earlier
+ * rows point at. So the decoder never waits in the middle of a record. It undoes the record and
+ * sets `need`. The worker then writes out its batches, calls ks_decoder_provide, and has the same
+ * record decoded again from the start. A topic's first record goes round a few times; nearly all
+ * others, once. */
 #include "runtime/topics/decoder.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/buffer.h"
@@ -9,13 +20,6 @@
 #include "runtime/topics/truncate.h"
 #include "runtime/topics/versions.h"
 
-/* Past any of these everything is forgotten, and learnt again as it is needed. */
-enum {
-    MAX_SCHEMAS = 1024,
-    MAX_TOPICS = 4096,
-    MAX_TARGETS = 8192,
-};
-
 enum {
     MAX_PART_SIZE = 64 << 20 /* of a key or value */
 };
@@ -23,43 +27,29 @@ enum {
 void ks_decoder_open(struct ks_decoder *decoder, const struct ks_run *run)
 {
     struct ks_registry *registry = ks_registry_open(run->settings);
+    const struct ks_sink_kind *kind = run->host->sink;
+    bool sees_tables = kind->capabilities.has_columns && !run->options.dry_run;
     *decoder = (struct ks_decoder){
         .rec.scratch = &decoder->scratch,
         .rec.variables = run->variables,
         .registry = registry,
         .keys = ks_framing_open(run->settings, true, registry),
         .values = ks_framing_open(run->settings, false, registry),
-        .tables = {.run = run,
-                   .ops = run->host->sink->capabilities.has_columns && !run->options.dry_run
-                              ? run->host->sink->tables
-                              : NULL},
-        .codes.tables = &decoder->tables,
+        .cache = {.run = run, .tables = {.run = run, .ops = sees_tables ? kind->tables : NULL}},
     };
     const struct ks_stream *first = run->host->program->streams[0];
     ks_framing_use_file(decoder->keys, first ? first->keys->schema : NULL, run->first_ids);
     ks_framing_use_file(decoder->values, first ? first->values->schema : NULL, run->first_ids);
-    decoder->codes.has_one_key = ks_framing_is_given(decoder->keys);
-    decoder->codes.has_one_value = ks_framing_is_given(decoder->values);
-    decoder->codes.may_lag =
+    decoder->cache.has_one_key = ks_framing_is_given(decoder->keys);
+    decoder->cache.has_one_value = ks_framing_is_given(decoder->values);
+    decoder->cache.may_lag =
         run->host->specialise && !run->host->input && ks_framing_has_defaults(decoder->values);
-}
-
-void ks_decoder_forget(struct ks_decoder *decoder)
-{
-    ks_codes_forget(&decoder->codes);
-    ks_tables_forget(&decoder->tables);
-    ks_framing_forget(decoder->keys);
-    ks_framing_forget(decoder->values);
-    memset(&decoder->absent, 0, sizeof decoder->absent);
-    decoder->code = NULL;
-    decoder->target = NULL;
 }
 
 void ks_decoder_close(struct ks_decoder *decoder)
 {
-    ks_each(code, &decoder->codes.all)
-        ks_paths_finish(&(*code)->paths, (*code)->topic);
-    ks_decoder_forget(decoder);
+    ks_cache_close(&decoder->cache);
+    free((void *)decoder->absent.items);
     ks_framing_close(decoder->keys);
     ks_framing_close(decoder->values);
     ks_registry_close(decoder->registry);
@@ -72,14 +62,16 @@ void ks_decoder_close(struct ks_decoder *decoder)
 enum ks_status ks_decoder_start(struct ks_decoder *decoder, struct ks_sink *sink,
                                 struct ks_error *error)
 {
-    const struct ks_run *run = decoder->tables.run;
+    const struct ks_run *run = decoder->cache.run;
     if (!run->host->input) {
         KS_TRY(ks_framing_check(decoder->keys, error));
         KS_TRY(ks_framing_check(decoder->values, error));
     }
-    ks_each(topic, &run->topics.names)
-        KS_TRY(
-            ks_code_survey(&decoder->codes, ks_codes_find(&decoder->codes, *topic), sink, error));
+    ks_each(name, &run->topics.names) {
+        struct ks_topic_entry *topic;
+        KS_TRY(ks_cache_find(&decoder->cache, *name, &topic, error));
+        KS_TRY(ks_code_survey(topic, sink, error));
+    }
     return KS_OK;
 }
 
@@ -105,14 +97,6 @@ static int reject(struct ks_decoder *decoder, const char *field, const char *cau
     return 0;
 }
 
-static bool caches_are_full(const struct ks_decoder *decoder)
-{
-    const struct ks_tables *tables = &decoder->tables;
-    return ks_framing_count(decoder->keys) + ks_framing_count(decoder->values) > MAX_SCHEMAS ||
-           decoder->codes.all.count > MAX_TOPICS + tables->run->topics.names.count ||
-           tables->targets.count > MAX_TARGETS || tables->by_name.count > MAX_TARGETS;
-}
-
 static int unframe(struct ks_decoder *decoder, struct ks_frame *frame)
 {
     struct ks_framing *framing = decoder->in_key ? decoder->keys : decoder->values;
@@ -127,7 +111,7 @@ static int need_value_code(struct ks_decoder *decoder, const struct ks_schema *v
 {
     const struct ks_message *message = &decoder->message;
     struct ks_frame key = {0};
-    if (!decoder->code->stream && !message->key.null) {
+    if (!decoder->topic->code.stream && !message->key.null) {
         enum ks_status status = ks_unframe(decoder->keys, message, &key, decoder->error);
         if (status != KS_OK && status != KS_REFUSED)
             return give_up(decoder, status);
@@ -139,7 +123,7 @@ static int need_value_code(struct ks_decoder *decoder, const struct ks_schema *v
 
 static int lack_code(struct ks_decoder *decoder, const struct ks_schema *schema)
 {
-    const char *why = ks_code_incompatible(decoder->code, schema, decoder->in_key);
+    const char *why = ks_code_incompatible(decoder->topic, schema, decoder->in_key);
     if (why)
         return reject(decoder, decoder->in_key ? "$key" : "$value", why);
     if (!decoder->in_key)
@@ -162,7 +146,7 @@ int ks_read_key(struct ks_record *rec, struct ks_value *slots, int count)
         decoder->in_key = false;
         return 1;
     }
-    const struct ks_key_version *version = ks_code_key(decoder->code, frame.schema);
+    const struct ks_key_version *version = ks_code_key(&decoder->topic->code, frame.schema);
     if (!version)
         return lack_code(decoder, frame.schema);
     rec->key = frame.body;
@@ -202,6 +186,15 @@ static bool has_target(const struct ks_decoder *decoder, const struct ks_write *
            memcmp(topic->p, decoder->target_topic.start, topic->size) == 0;
 }
 
+static void count_table(struct ks_decoder *decoder)
+{
+    struct ks_known_table *table = ks_table_of(decoder->target);
+    if (table && table->last_batch != decoder->batches) {
+        table->last_batch = decoder->batches;
+        decoder->pending->tables++;
+    }
+}
+
 static int find_target(struct ks_decoder *decoder, const struct ks_write *write,
                        const struct ks_value *topic)
 {
@@ -212,15 +205,19 @@ static int find_target(struct ks_decoder *decoder, const struct ks_write *write,
     }
     decoder->target_topic.at = decoder->target_topic.start;
     ks_put(&decoder->target_topic, topic->p, topic->size);
-    enum ks_status status =
-        ks_tables_target(&decoder->tables, write, topic, &decoder->target, decoder->error);
+    enum ks_status status = ks_tables_target(&decoder->cache.tables, &decoder->topic->tables, write,
+                                             topic, &decoder->target, decoder->error);
     if (status != KS_OK)
         return give_up(decoder, status);
+    if (decoder->target) {
+        count_table(decoder);
+        return 1;
+    }
     ks_each(absent, &decoder->absent)
         if (*absent == write->table)
             return 1;
     decoder->needed_write = write;
-    return decoder->target || postpone(decoder, KS_NEED_TABLE);
+    return postpone(decoder, KS_NEED_TABLE);
 }
 
 int ks_row(struct ks_record *rec, const struct ks_write *write, const struct ks_value *topic)
@@ -254,7 +251,7 @@ int ks_skip(struct ks_record *rec, enum ks_skip why)
 void ks_note_keys_differ(struct ks_record *rec)
 {
     struct ks_decoder *decoder = (struct ks_decoder *)rec;
-    decoder->code->keys_differ = true;
+    decoder->topic->keys_differ = true;
     if (decoder->entry->partition)
         decoder->entry->partition->note.keys_differ = true;
 }
@@ -263,7 +260,7 @@ int ks_keys_differ(struct ks_record *rec, struct ks_value *out)
 {
     const struct ks_decoder *decoder = (struct ks_decoder *)rec;
     const struct ks_partition *partition = decoder->entry->partition;
-    out->i = decoder->code->keys_differ || (partition && partition->note.keys_differ);
+    out->i = decoder->topic->keys_differ || (partition && partition->note.keys_differ);
     if (out->i) /* for a restart at this very tombstone */
         ks_note_keys_differ(rec);
     return 1;
@@ -272,27 +269,28 @@ int ks_keys_differ(struct ks_record *rec, struct ks_value *out)
 /* Nothing is deleted on a guess, so records from elsewhere than Kafka replace none. */
 static enum ks_status find_cleanup(struct ks_decoder *decoder)
 {
-    struct ks_code *code = decoder->code;
-    if (!decoder->kafka) {
-        code->cleanup = KS_CLEANUP_DELETE;
+    struct ks_topic_entry *topic = decoder->topic;
+    struct ks_kafka *kafka = decoder->cache.tables.kafka;
+    if (!kafka) {
+        topic->cleanup = KS_CLEANUP_DELETE;
         return KS_OK;
     }
-    KS_TRY(ks_topic_cleanup(decoder->kafka, code->topic, &code->cleanup, decoder->error));
-    if (code->cleanup != KS_CLEANUP_UNKNOWN)
+    KS_TRY(ks_topic_cleanup(kafka, topic->name, &topic->cleanup, decoder->error));
+    if (topic->cleanup != KS_CLEANUP_UNKNOWN)
         return KS_OK;
     return ks_fail(decoder->error, KS_FAULT,
                    "the brokers do not tell whether topic %s is compacted, and so whether a record "
                    "that is filtered out or routed elsewhere deletes its row; set source.compacted "
                    "to true or false",
-                   code->topic);
+                   topic->name);
 }
 
 int ks_topic_is_compacted(struct ks_record *rec, struct ks_value *out)
 {
     struct ks_decoder *decoder = (struct ks_decoder *)rec;
     enum ks_status status =
-        decoder->code->cleanup == KS_CLEANUP_UNKNOWN ? find_cleanup(decoder) : KS_OK;
-    out->i = decoder->code->cleanup == KS_CLEANUP_COMPACT;
+        decoder->topic->cleanup == KS_CLEANUP_UNKNOWN ? find_cleanup(decoder) : KS_OK;
+    out->i = decoder->topic->cleanup == KS_CLEANUP_COMPACT;
     return status == KS_OK || give_up(decoder, status);
 }
 
@@ -301,8 +299,8 @@ static void begin_record(struct ks_decoder *decoder, const struct ks_message *me
     struct ks_record *rec = &decoder->rec;
     rec->message = message;
     rec->key = message->key;
-    rec->topic = (struct ks_value){.p = (const ks_u8 *)decoder->code->topic,
-                                   .size = decoder->code->topic_size};
+    rec->topic = (struct ks_value){.p = (const ks_u8 *)decoder->topic->name,
+                                   .size = decoder->topic->name_size};
     rec->partition.i = message->partition;
     rec->offset.i = message->offset;
     rec->timestamp = message->timestamp;
@@ -317,7 +315,7 @@ static void begin_record(struct ks_decoder *decoder, const struct ks_message *me
  * and so would never ask for one. Reading the key calls for new code. */
 static int learn_first_key(struct ks_decoder *decoder)
 {
-    const struct ks_stream *stream = decoder->code->stream;
+    const struct ks_stream *stream = decoder->topic->code.stream;
     return !stream || stream->keys->schema || ks_read_key(&decoder->rec, NULL, 0);
 }
 
@@ -348,13 +346,26 @@ static int explain(struct ks_decoder *decoder, const struct ks_value_version *ve
     return version->explain(rec);
 }
 
-static void change_topic(struct ks_decoder *decoder, const char *topic)
+/* Afterwards it points at nothing of any entry's. */
+static void leave_topic(struct ks_decoder *decoder)
 {
-    decoder->code = ks_codes_find(&decoder->codes, topic);
-    if (decoder->code) {
-        ks_framing_set_topic(decoder->keys, topic);
-        ks_framing_set_topic(decoder->values, topic);
-    }
+    if (decoder->topic)
+        ks_cache_weigh(decoder->topic);
+    decoder->topic = NULL;
+    decoder->target = NULL;
+}
+
+static int enter_topic(struct ks_decoder *decoder, const char *name)
+{
+    leave_topic(decoder);
+    enum ks_status status = ks_cache_find(&decoder->cache, name, &decoder->topic, decoder->error);
+    if (status != KS_OK)
+        return give_up(decoder, status);
+    if (!decoder->topic)
+        return reject(decoder, "$topic", "the spec does not read this topic");
+    ks_framing_use_cache(decoder->keys, &decoder->topic->key_schemas);
+    ks_framing_use_cache(decoder->values, &decoder->topic->value_schemas);
+    return 1;
 }
 
 /* For one of a topic's first records. A version with paths has no `explain`. */
@@ -362,7 +373,7 @@ static int run_watched(struct ks_decoder *decoder, const struct ks_value_version
 {
     if (!version->run(&decoder->rec))
         return 0;
-    ks_paths_watch(&decoder->code->paths, &decoder->codes.arena, version->paths, &decoder->rec);
+    ks_paths_watch(&decoder->topic->paths, &decoder->topic->arena, version->paths, &decoder->rec);
     return 1;
 }
 
@@ -385,12 +396,11 @@ static int run_record(struct ks_decoder *decoder, const struct ks_message *messa
     if (is_too_large(&message->key) || is_too_large(&message->value))
         return reject(decoder, is_too_large(&message->key) ? "$key" : "$value",
                       "it is larger than 64 MiB");
-    if (!decoder->code || strcmp(decoder->code->topic, message->topic) != 0)
-        change_topic(decoder, message->topic);
-    struct ks_code *code = decoder->code;
-    if (!code)
-        return reject(decoder, "$topic", "the spec does not read this topic");
+    bool is_same_topic = decoder->topic && strcmp(decoder->topic->name, message->topic) == 0;
+    if (!is_same_topic && !enter_topic(decoder, message->topic))
+        return 0;
 
+    struct ks_code *code = &decoder->topic->code;
     begin_record(decoder, message);
     if (!learn_first_key(decoder))
         return 0;
@@ -404,7 +414,7 @@ static int run_record(struct ks_decoder *decoder, const struct ks_message *messa
     const struct ks_value_version *version = ks_code_value(code, frame.schema);
     if (!version)
         return lack_code(decoder, frame.schema);
-    int done = version->paths && !code->paths.is_done
+    int done = version->paths && !decoder->topic->paths.is_done
                    ? run_watched(decoder, version)
                    : version->run(&decoder->rec) || (version->explain && explain(decoder, version));
     return done && (!decoder->truncates || check_truncate(decoder, version));
@@ -413,7 +423,7 @@ static int run_record(struct ks_decoder *decoder, const struct ks_message *messa
 static const char *cause_of_refusal(const struct ks_decoder *decoder)
 {
     const struct ks_record *rec = &decoder->rec;
-    const struct ks_stream *stream = decoder->code->stream;
+    const struct ks_stream *stream = decoder->topic->code.stream;
     if (rec->discreet && rec->field && stream && stream->quotable)
         for (const char *const *field = stream->quotable; *field; field++)
             if (strcmp(*field, rec->field) == 0)
@@ -433,7 +443,7 @@ static void note_refusal(struct ks_decoder *decoder)
                       decoder->in_key ? KS_IN_KEY : stages[rec->stage], rec->field,
                       cause_of_refusal(decoder));
     if (decoder->row && decoder->target && decoder->target->live)
-        ks_tables_doubt(&decoder->tables, decoder->target->live);
+        ks_tables_recheck(&decoder->cache.tables, ks_table_of(decoder->target));
 }
 
 static enum ks_status undo_record(struct ks_decoder *decoder)
@@ -447,10 +457,18 @@ static enum ks_status undo_record(struct ks_decoder *decoder)
     ks_pending_undo(pending, pending->decoded);
     if (!is_bad)
         return decoder->failure;
-    if (decoder->tables.run->errors.action == KS_ACTION_STOP)
+    if (decoder->cache.run->errors.action == KS_ACTION_STOP)
         return ks_bad_record_stop(decoder->entry, decoder->error);
     pending->decoded++;
     return KS_OK;
+}
+
+/* Eviction waits for the start of a batch, so that it never cuts one short. */
+static enum ks_need begin_batch(struct ks_decoder *decoder)
+{
+    leave_topic(decoder);
+    decoder->batches++;
+    return ks_cache_needs_eviction(&decoder->cache) ? KS_NEED_EVICTION : KS_NEED_NOTHING;
 }
 
 enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
@@ -459,7 +477,7 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
     struct ks_entry *entry = &pending->entries.items[pending->decoded];
     entry->outcome = KS_OUTCOME_FILTERED;
     entry->rejection = NULL;
-    decoder->need = !pending->decoded && caches_are_full(decoder) ? KS_NEED_ROOM : KS_NEED_NOTHING;
+    decoder->need = pending->decoded ? KS_NEED_NOTHING : begin_batch(decoder);
     if (decoder->need || !entry->record) {
         pending->decoded += !decoder->need;
         return KS_OK;
@@ -489,22 +507,22 @@ static enum ks_status provide_value_code(struct ks_decoder *decoder, struct ks_s
                                          struct ks_error *error)
 {
     struct ks_framing *registry = decoder->message.value_schema ? NULL : decoder->values;
-    return ks_versions_provide(decoder->code, registry, sink, decoder->needed_key,
+    return ks_versions_provide(decoder->topic, registry, sink, decoder->needed_key,
                                decoder->needed_value, error);
 }
 
 /* Code without a value schema cannot create a table, but then there is nothing to delete. */
-static enum ks_status look_at_table(struct ks_decoder *decoder, struct ks_sink *sink,
+static enum ks_status provide_table(struct ks_decoder *decoder, struct ks_sink *sink,
                                     struct ks_error *error)
 {
     const struct ks_write *write = decoder->needed_write;
     const struct ks_table *plan = write->table;
-    bool needed = plan->inserts || write->op == KS_UPDATE || !decoder->tables.run->create;
+    bool needed = plan->inserts || write->op == KS_UPDATE || !decoder->cache.run->create;
     bool absent;
-    KS_TRY(ks_code_fit(&decoder->codes, decoder->code, sink, plan,
-                       ks_buffer_text(&decoder->target_topic), needed, &absent, error));
+    KS_TRY(ks_code_fit(decoder->topic, sink, plan, ks_buffer_text(&decoder->target_topic), needed,
+                       &absent, error));
     if (absent)
-        ks_push(&decoder->tables.arena, &decoder->absent, plan);
+        ks_push(KS_HEAP, &decoder->absent, plan);
     return KS_OK;
 }
 
@@ -514,17 +532,24 @@ enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *si
     decoder->target = NULL;
     switch (decoder->need) {
     case KS_NEED_KEY_CODE:
-        return ks_code_learn(&decoder->codes, decoder->code, sink, decoder->needed_key, NULL, true,
-                             error);
+        return ks_code_add_version(decoder->topic, sink, decoder->needed_key, NULL, true, error);
     case KS_NEED_VALUE_CODE:
         return provide_value_code(decoder, sink, error);
     case KS_NEED_TABLE:
-        return look_at_table(decoder, sink, error);
-    case KS_NEED_ROOM:
-        ks_decoder_forget(decoder);
-        break;
+        return provide_table(decoder, sink, error);
+    case KS_NEED_EVICTION:
+        decoder->absent.count = 0;
+        return ks_cache_evict(&decoder->cache, sink, error);
     case KS_NEED_NOTHING:
         break;
     }
     return KS_OK;
+}
+
+void ks_decoder_assigned(struct ks_decoder *decoder, const struct ks_partitions *partitions)
+{
+    leave_topic(decoder);
+    /* A replay's partitions are the dead-letter topic's, which say nothing of its records'. */
+    if (decoder->cache.run->options.command != KS_COMMAND_REPLAY)
+        ks_cache_assigned(&decoder->cache, partitions);
 }

@@ -1,4 +1,4 @@
-/* Runs records through generated code, and serves that code's calls back into the loop. */
+/* Runs records through generated code, and serves that code's calls back into the runtime. */
 #pragma once
 
 #include "runtime/registry/framing.h"
@@ -12,24 +12,24 @@ enum ks_need {
     KS_NEED_KEY_CODE,
     KS_NEED_VALUE_CODE,
     KS_NEED_TABLE,
-    KS_NEED_ROOM, /* in the caches */
+    KS_NEED_EVICTION,
 };
 
 struct ks_decoder {
     struct ks_record rec; /* first: it is all that generated code hands back */
     struct ks_arena scratch;
     struct ks_registry *registry;
-    struct ks_kafka *kafka; /* the feed's, if it has one */
     struct ks_framing *keys, *values;
-    struct ks_tables tables;
-    struct ks_codes codes;
+    struct ks_topic_cache cache;
     struct ks_deletes deletes;
+
+    uint64_t batches; /* that it has begun */
 
     /* The record under way. */
     struct ks_pending *pending;
     struct ks_entry *entry;
     struct ks_message message;
-    struct ks_code *code;
+    struct ks_topic_entry *topic;
     struct ks_batch_row *row;
     bool in_key;
     enum ks_status failure;
@@ -66,5 +66,5 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
 enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *sink,
                                   struct ks_error *error);
 
-/* Forgets all that it has learnt of schemas and tables. No batch may hold rows. */
-void ks_decoder_forget(struct ks_decoder *decoder);
+/* To be called whenever the worker's partitions may have changed. No batch may hold rows. */
+void ks_decoder_assigned(struct ks_decoder *decoder, const struct ks_partitions *partitions);

@@ -1,5 +1,13 @@
+/* Several topics may write to one table, so its description is shared, and lists the topics that
+ * use it. A target joins a kind of row in a topic's code to a table that such rows have been found
+ * to fit. Topics that run the same code share theirs, so that the sink writes their rows together.
+ *
+ * Nothing watches the database. A change shows when the sink fails a batch with KS_STALE, or when
+ * a record is refused and its table is checked. The tables concerned are then described again, and
+ * only the topics of those that really differ lose their code. */
 #include "runtime/topics/tables.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/buffer.h"
@@ -7,24 +15,84 @@
 #include "runtime/catalogue/obstacle.h"
 #include "runtime/offsets/belonging.h"
 #include "runtime/run/spellings.h"
+#include "runtime/topics/compare.h"
 
 struct name {
     const char *schema, *table;
-    const char *key;   /* in by_name */
+    const char *key;   /* in by_key */
     const char *label; /* for people */
 };
+
+struct table_target {
+    struct ks_target target; /* first: it is all that batches hold */
+    struct ks_known_table *table;
+};
+
+/* Takes an item out of a list whose order does not matter. */
+#define REMOVE(list, item)                                      \
+    for (size_t i_ = (list)->count; i_-- > 0;)                  \
+        if ((list)->items[i_] == (item)) {                      \
+            (list)->items[i_] = (list)->items[--(list)->count]; \
+            break;                                              \
+        }
+
+static void use(struct ks_known_table *table, struct ks_topic_tables *user)
+{
+    ks_each(other, &table->users)
+        if (*other == user)
+            return;
+    ks_push(KS_HEAP, &table->users, user);
+    ks_push(KS_HEAP, &user->used, table);
+}
+
+void ks_tables_drop_targets(struct ks_topic_tables *user)
+{
+    ks_arena_free(&user->target_arena);
+    user->targets = (struct ks_map){0};
+}
+
+static void forget(struct ks_tables *tables, struct ks_known_table *table)
+{
+    REMOVE(&tables->needs_check, table)
+    REMOVE(&tables->stale, table)
+    ks_map_remove(&tables->by_key, table->key);
+    ks_arena_free(&table->arena);
+    free((void *)table->users.items);
+    free(table);
+}
+
+void ks_tables_release(struct ks_tables *tables, struct ks_topic_tables *user)
+{
+    ks_tables_drop_targets(user);
+    ks_each(table, &user->used) {
+        REMOVE(&(*table)->users, user)
+        if (!(*table)->users.count)
+            forget(tables, *table);
+    }
+    free((void *)user->used.items);
+    *user = (struct ks_topic_tables){0};
+}
+
+void ks_tables_close(struct ks_tables *tables)
+{
+    ks_map_free(&tables->by_key);
+    free((void *)tables->needs_check.items);
+    free((void *)tables->stale.items);
+    ks_arena_free(&tables->scratch);
+    ks_buffer_free(&tables->target_key);
+}
 
 static enum ks_status check_length(const struct ks_tables *tables, const char *what,
                                    const char *name, struct ks_error *error)
 {
-    const struct ks_table_ops *ops = tables->run->host->sink->tables;
+    const struct ks_sink_kind *kind = tables->run->host->sink;
     if (name && !*name)
         return ks_fail(error, KS_FAULT, "the %s's name is empty", what);
-    if (name && ops && strlen(name) > ops->longest_name)
+    if (name && kind->capabilities.has_columns && strlen(name) > kind->tables->longest_name)
         return ks_fail(error, KS_FAULT,
                        "the %s name \"%s\" has %zu bytes, and the database keeps only %zu; "
                        "shorten it with sink.%s or a regex_router",
-                       what, name, strlen(name), ops->longest_name, what);
+                       what, name, strlen(name), kind->tables->longest_name, what);
     return KS_OK;
 }
 
@@ -33,7 +101,8 @@ static enum ks_status resolve(const struct ks_tables *tables, const struct ks_ta
                               struct ks_error *error)
 {
     struct ks_settings settings = {.list = tables->run->settings, .arena = arena, .error = error};
-    const char *option = tables->run->host->sink->capabilities.name_option ?: "sink.table";
+    const char *option = tables->run->host->sink->capabilities.name_option;
+    option = option ? option : "sink.table";
     const char *table = ks_resolve_name(&settings, option, plan->name, topic);
     const char *schema = ks_resolve_name(&settings, "sink.schema", plan->schema, topic);
     *out = (struct name){
@@ -84,54 +153,119 @@ enum ks_status ks_tables_admit(const struct ks_write *write, const struct ks_liv
     return status;
 }
 
-static enum ks_status make_target(struct ks_tables *tables, const struct ks_write *write,
-                                  const struct ks_value *topic, struct ks_target **out,
-                                  struct ks_error *error)
+static struct ks_target *new_target(struct ks_arena *arena, const struct ks_write *write,
+                                    const struct name *name, struct ks_known_table *table)
 {
-    struct ks_arena *arena = &tables->target_arena;
+    struct table_target *made = ks_new(arena, struct table_target);
+    made->table = table;
+    made->target =
+        (struct ks_target){.write = write,
+                           .schema = name->schema ? ks_strdup(arena, name->schema) : NULL,
+                           .table = ks_strdup(arena, name->table),
+                           .live = table ? table->live : NULL};
+    return &made->target;
+}
+
+static enum ks_status make_target(struct ks_tables *tables, struct ks_topic_tables *user,
+                                  const struct ks_write *write, const struct ks_value *topic,
+                                  struct ks_target **out, struct ks_error *error)
+{
+    struct ks_arena *scratch = &tables->scratch;
+    ks_arena_reset(scratch);
     struct name name;
-    KS_TRY(resolve(tables, write->table, ks_strndup(arena, topic->p, topic->size), arena, &name,
+    KS_TRY(resolve(tables, write->table, ks_strndup(scratch, topic->p, topic->size), scratch, &name,
                    error));
     KS_TRY(refuse_overwriting(tables->run, write, &name, error));
 
-    const char *why;
-    const struct ks_live_table *live = ks_map_find(&tables->by_name, name.key);
-    if (tables->ops &&
-        (!live || ks_table_fit(write->table, live, tables->run->evolve, arena, &why) != KS_FITS))
-        return KS_OK;
-    if (live)
-        KS_TRY(ks_tables_admit(write, live, error));
+    struct ks_known_table *table = ks_map_find(&tables->by_key, name.key);
+    if (tables->ops) {
+        const char *why;
+        if (!table ||
+            ks_table_fit(write->table, table->live, tables->run->evolve, scratch, &why) != KS_FITS)
+            return KS_OK;
+        KS_TRY(ks_tables_admit(write, table->live, error));
+        use(table, user);
+    }
     tables->changes_rows |= write->op != KS_INSERT && write->op != KS_INSERT_IGNORE;
-    *out = ks_new(arena, struct ks_target);
-    **out = (struct ks_target){
-        .write = write, .schema = name.schema, .table = name.table, .live = live};
+    if (!table || user->has_own_code) {
+        *out = new_target(&user->target_arena, write, &name, table);
+        return KS_OK;
+    }
+    *out = ks_map_get(&table->shared_targets, (const void *)&write, sizeof write);
+    if (!*out) {
+        *out = new_target(&table->arena, write, &name, table);
+        ks_map_put(&table->shared_targets, &table->arena, (const void *)&write, sizeof write, *out);
+    }
     return KS_OK;
 }
 
-enum ks_status ks_tables_target(struct ks_tables *tables, const struct ks_write *write,
-                                const struct ks_value *topic, struct ks_target **out,
-                                struct ks_error *error)
+enum ks_status ks_tables_target(struct ks_tables *tables, struct ks_topic_tables *user,
+                                const struct ks_write *write, const struct ks_value *topic,
+                                struct ks_target **out, struct ks_error *error)
 {
-    struct ks_buffer *key = &tables->key;
+    struct ks_buffer *key = &tables->target_key;
     key->at = key->start;
     ks_put(key, (const void *)&write, sizeof write);
     ks_put(key, topic->p, topic->size);
-    *out = ks_map_get(&tables->targets, key->start, ks_buffer_size(key));
+    *out = ks_map_get(&user->targets, key->start, ks_buffer_size(key));
     if (*out)
         return KS_OK;
-    KS_TRY(make_target(tables, write, topic, out, error));
+    KS_TRY(make_target(tables, user, write, topic, out, error));
     if (*out)
-        ks_map_put(&tables->targets, &tables->target_arena, key->start, ks_buffer_size(key), *out);
+        ks_map_put(&user->targets, &user->target_arena, key->start, ks_buffer_size(key), *out);
     return KS_OK;
 }
 
-static enum ks_status describe(struct ks_tables *tables, struct ks_sink *sink,
-                               const struct name *name, const struct ks_live_table **live,
+struct ks_known_table *ks_table_of(const struct ks_target *target)
+{
+    return ((const struct table_target *)target)->table;
+}
+
+/* A table as it is now, in an arena of its own. */
+struct description {
+    const struct ks_live_table *live; /* NULL if there is no such table; the arena is empty then */
+    struct ks_arena arena;
+};
+
+static enum ks_status describe(const struct ks_tables *tables, struct ks_sink *sink,
+                               const char *schema, const char *name, struct description *out,
                                struct ks_error *error)
 {
-    KS_TRY(tables->ops->describe(sink, name->schema, name->table, &tables->arena, live, error));
-    if (*live)
-        ks_map_set(&tables->by_name, &tables->arena, name->key, *live);
+    *out = (struct description){0};
+    enum ks_status status =
+        tables->ops->describe(sink, schema, name, &out->arena, &out->live, error);
+    if (status != KS_OK)
+        out->live = NULL;
+    if (!out->live)
+        ks_arena_free(&out->arena);
+    return status;
+}
+
+/* Takes the description over. */
+static void redescribe(struct ks_known_table *table, struct description *now)
+{
+    table->key = ks_strdup(&now->arena, table->key);
+    ks_arena_free(&table->arena);
+    table->arena = now->arena;
+    table->live = now->live;
+    table->shared_targets = (struct ks_map){0};
+    ks_each(user, &table->users)
+        ks_tables_drop_targets(*user);
+}
+
+/* Sets *out only if there is such a table. */
+static enum ks_status discover(struct ks_tables *tables, struct ks_sink *sink,
+                               const struct name *name, struct ks_known_table **out,
+                               struct ks_error *error)
+{
+    struct description found;
+    KS_TRY(describe(tables, sink, name->schema, name->table, &found, error));
+    if (!found.live)
+        return KS_OK;
+    *out = ks_resize(NULL, sizeof **out);
+    **out = (struct ks_known_table){.key = name->key};
+    redescribe(*out, &found);
+    ks_map_set(&tables->by_key, KS_HEAP, name->key, *out);
     return KS_OK;
 }
 
@@ -139,7 +273,7 @@ static enum ks_status check_qualifier(struct ks_tables *tables, struct ks_sink *
                                       const struct ks_table *plan, const struct name *name,
                                       struct ks_error *error)
 {
-    struct ks_arena *arena = &tables->arena;
+    struct ks_arena *arena = &tables->scratch;
     struct ks_settings settings = {.list = tables->run->settings, .arena = arena, .error = error};
     const char *whole,
         *qualifier = ks_resolve_qualifier(&settings, plan->unquoted, name->schema, &whole);
@@ -155,9 +289,9 @@ static enum ks_status check_qualifier(struct ks_tables *tables, struct ks_sink *
 
 static enum ks_status create(struct ks_tables *tables, struct ks_sink *sink,
                              const struct ks_table *plan, const struct name *name,
-                             const struct ks_live_table **live, struct ks_error *error)
+                             struct ks_known_table **out, struct ks_error *error)
 {
-    KS_TRY(ks_belonging_check_missing(tables->run, tables->kafka, sink,
+    KS_TRY(ks_belonging_check_missing(tables->run, tables->kafka, tables->partitions, sink,
                                       (struct ks_destination){name->schema, name->table}, error));
     if (!tables->run->create)
         return ks_fail(error, KS_FAULT,
@@ -166,96 +300,123 @@ static enum ks_status create(struct ks_tables *tables, struct ks_sink *sink,
                        name->label);
     bool created;
     KS_TRY(tables->ops->create(sink, name->schema, name->table, plan, &created, error));
-    KS_TRY(describe(tables, sink, name, live, error));
-    if (!*live)
+    KS_TRY(discover(tables, sink, name, out, error));
+    if (!*out)
         return ks_fail(error, KS_FAULT, "table %s is not there after its creation", name->label);
     if (created)
         ks_log(KS_INFO, "created table %s", name->label);
     return KS_OK;
 }
 
-enum ks_status ks_tables_look(struct ks_tables *tables, struct ks_sink *sink,
-                              const struct ks_table *plan, const char *topic, bool needed,
-                              struct ks_sighting *out, struct ks_error *error)
+static void mark_stale(struct ks_tables *tables, struct ks_known_table *table)
 {
-    struct ks_arena *arena = &tables->arena;
-    bool evolve = tables->run->evolve;
-    struct name name;
-    KS_TRY(resolve(tables, plan, topic, arena, &name, error));
-    *out = (struct ks_sighting){.live = ks_map_find(&tables->by_name, name.key)};
-    if (out->live)
-        ks_tables_doubt(tables, out->live);
-    KS_TRY(ks_tables_verify(tables, sink, error));
-    if (!out->live) {
-        KS_TRY(check_qualifier(tables, sink, plan, &name, error));
-        KS_TRY(describe(tables, sink, &name, &out->live, error));
-    }
-    if (!out->live && needed)
-        KS_TRY(create(tables, sink, plan, &name, &out->live, error));
-    if (!out->live)
-        return KS_OK;
+    if (!table->is_stale)
+        ks_push(KS_HEAP, &tables->stale, table);
+    table->is_stale = true;
+}
 
-    const char *why;
-    enum ks_fit fit = ks_table_fit(plan, out->live, evolve, arena, &why);
-    if (fit == KS_FITS_EVOLVED) {
-        ks_log(KS_INFO, "evolving table %s: %s", name.label, why);
-        ks_tables_forget_targets(tables);
-        KS_TRY(tables->ops->evolve(sink, name.schema, name.table, plan, error));
-        KS_TRY(describe(tables, sink, &name, &out->live, error));
-        if (!out->live)
-            return ks_fail(error, KS_STALE, "table %s was dropped", name.label);
-        fit = ks_table_fit(plan, out->live, evolve, arena, &why);
+static enum ks_status evolve(struct ks_tables *tables, struct ks_sink *sink,
+                             const struct ks_table *plan, const struct name *name,
+                             struct ks_known_table *table, struct ks_error *error)
+{
+    struct description now;
+    KS_TRY(tables->ops->evolve(sink, name->schema, name->table, plan, error));
+    KS_TRY(describe(tables, sink, name->schema, name->table, &now, error));
+    if (!now.live) {
+        mark_stale(tables, table);
+        return ks_fail(error, KS_STALE, "table %s was dropped", name->label);
     }
-    if (fit != KS_FITS)
-        out->difference = ks_format(arena, "table %s: %s", name.label, why);
+    redescribe(table, &now);
+    table->evolutions++;
     return KS_OK;
 }
 
-void ks_tables_doubt(struct ks_tables *tables, const struct ks_live_table *live)
+enum ks_status ks_tables_prepare(struct ks_tables *tables, struct ks_topic_tables *user,
+                                 struct ks_sink *sink, const struct ks_table *plan,
+                                 const char *topic, bool needed, struct ks_prepared_table *out,
+                                 struct ks_error *error)
 {
-    ks_each(doubted, &tables->doubted)
-        if (*doubted == live)
-            return;
-    ks_push(&tables->arena, &tables->doubted, live);
-}
-
-static bool same_columns(const struct ks_live_table *a, const struct ks_live_table *b)
-{
-    ks_each(column, &a->columns) {
-        const struct ks_live_column *other = ks_live_column(b, column->name);
-        if (!other || strcmp(column->type, other->type) != 0 ||
-            ks_column_required(column) != ks_column_required(other) ||
-            column->not_null != other->not_null)
-            return false;
+    struct ks_arena *scratch = &tables->scratch;
+    ks_arena_reset(scratch);
+    struct name name;
+    KS_TRY(resolve(tables, plan, topic, scratch, &name, error));
+    struct ks_known_table *table = ks_map_find(&tables->by_key, name.key);
+    if (table)
+        ks_tables_recheck(tables, table);
+    KS_TRY(ks_tables_check(tables, sink, error));
+    if (!table) {
+        KS_TRY(check_qualifier(tables, sink, plan, &name, error));
+        KS_TRY(discover(tables, sink, &name, &table, error));
     }
-    return a->columns.count == b->columns.count;
-}
+    if (!table && needed)
+        KS_TRY(create(tables, sink, plan, &name, &table, error));
+    *out = (struct ks_prepared_table){.table = table};
+    if (!table)
+        return KS_OK;
+    use(table, user);
 
-enum ks_status ks_tables_verify(struct ks_tables *tables, struct ks_sink *sink,
-                                struct ks_error *error)
-{
-    enum ks_status status = KS_OK;
-    struct ks_arena arena = {0};
-    while (tables->doubted.count && status == KS_OK) {
-        const struct ks_live_table *known = tables->doubted.items[--tables->doubted.count], *now;
-        status = tables->ops->describe(sink, known->schema, known->name, &arena, &now, error);
-        if (status == KS_OK && !(now && same_columns(known, now)))
-            status = ks_fail(error, KS_STALE, "table \"%s\" has changed", known->name);
+    const char *why;
+    enum ks_fit fit = ks_table_fit(plan, table->live, tables->run->evolve, scratch, &why);
+    if (fit == KS_FITS_EVOLVED) {
+        ks_log(KS_INFO, "evolving table %s: %s", name.label, why);
+        KS_TRY(evolve(tables, sink, plan, &name, table, error));
+        fit = ks_table_fit(plan, table->live, tables->run->evolve, scratch, &why);
     }
-    ks_arena_free(&arena);
-    return status;
+    if (fit != KS_FITS)
+        out->difference = ks_format(scratch, "table %s: %s", name.label, why);
+    return KS_OK;
 }
 
-void ks_tables_forget_targets(struct ks_tables *tables)
+void ks_tables_recheck(struct ks_tables *tables, struct ks_known_table *table)
 {
-    ks_arena_free(&tables->target_arena);
-    ks_buffer_free(&tables->key);
-    tables->targets = (struct ks_map){0};
+    if (!table->needs_check)
+        ks_push(KS_HEAP, &tables->needs_check, table);
+    table->needs_check = true;
 }
 
-void ks_tables_forget(struct ks_tables *tables)
+enum ks_status ks_tables_check(struct ks_tables *tables, struct ks_sink *sink,
+                               struct ks_error *error)
 {
-    ks_tables_forget_targets(tables);
-    ks_arena_free(&tables->arena);
-    *tables = (struct ks_tables){.run = tables->run, .ops = tables->ops, .kafka = tables->kafka};
+    const char *changed = NULL;
+    while (tables->needs_check.count) {
+        struct ks_known_table *table = tables->needs_check.items[--tables->needs_check.count];
+        table->needs_check = false;
+        struct description now;
+        KS_TRY(describe(tables, sink, table->live->schema, table->live->name, &now, error));
+        if (!now.live || !ks_same_columns(table->live, now.live)) {
+            mark_stale(tables, table);
+            changed = table->live->name;
+        }
+        ks_arena_free(&now.arena);
+    }
+    return changed ? ks_fail(error, KS_STALE, "table \"%s\" has changed", changed) : KS_OK;
+}
+
+void ks_tables_mark_stale(struct ks_tables *tables, const struct ks_batch *batch)
+{
+    ks_each(row, &batch->rows)
+        if (ks_table_of(row->target))
+            mark_stale(tables, ks_table_of(row->target));
+}
+
+enum ks_status ks_tables_refresh(struct ks_tables *tables, struct ks_sink *sink,
+                                 struct ks_error *error)
+{
+    for (; tables->stale.count; tables->stale.count--) {
+        struct ks_known_table *table = tables->stale.items[tables->stale.count - 1];
+        struct description now;
+        /* Any other failure comes again, for the first record that needs the table. */
+        if (describe(tables, sink, table->live->schema, table->live->name, &now, error) ==
+            KS_OUTAGE)
+            return KS_OUTAGE;
+        table->is_stale = false;
+        if (now.live && ks_same_table(table->live, now.live)) {
+            redescribe(table, &now);
+            continue;
+        }
+        ks_arena_free(&now.arena);
+        ks_each(user, &table->users)
+            (*user)->has_changed = true;
+    }
+    return KS_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "runtime/catalogue/identifier.h"
 #include "runtime/offsets/partitions.h"
+#include "runtime/topics/compare.h"
 
 struct ks_truncate_trial {
     struct ks_decoder *decoder;
@@ -18,12 +19,9 @@ static enum ks_status check_partitions(const struct ks_message *message,
         const struct ks_position *other = &partition->position;
         if (strcmp(other->topic, message->topic) != 0 || other->partition == message->partition)
             continue;
-        int64_t start, end;
-        rd_kafka_resp_err_t code = rd_kafka_query_watermark_offsets(
-            kafka->rk, other->topic, other->partition, &start, &end, KS_KAFKA_TIMEOUT);
-        if (code)
-            return ks_kafka_fail(kafka, code, error, "look up the end of topic %s", other->topic);
-        if (start < end)
+        bool is_empty;
+        KS_TRY(ks_kafka_is_empty(kafka, other->topic, other->partition, &is_empty, error));
+        if (!is_empty)
             return ks_fail(error, KS_REFUSED,
                            "the source table was truncated, and nothing tells which rows of "
                            "partition %d came before that; give the topic one partition, or set "
@@ -33,11 +31,6 @@ static enum ks_status check_partitions(const struct ks_message *message,
     return KS_OK;
 }
 
-static bool same_name(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 void ks_truncate_try_row(struct ks_truncate_trial *trial, const struct ks_write *write,
                          const struct ks_value *topic)
 {
@@ -45,12 +38,12 @@ void ks_truncate_try_row(struct ks_truncate_trial *trial, const struct ks_write 
     const struct ks_table *table = write->table;
 
     /* Listed topics each have code of their own, and the compiler has compared their tables. */
-    bool is_listed = decoder->code->stream->topic >= 0;
+    bool is_listed = decoder->topic->code.stream->topic >= 0;
     if (topic->null || (is_listed && !strstr(table->name, "${topic}")))
         return;
     struct ks_error unused;
     struct ks_settings settings = {
-        .list = decoder->tables.run->settings, .arena = &decoder->scratch, .error = &unused};
+        .list = decoder->cache.run->settings, .arena = &decoder->scratch, .error = &unused};
     const char *routed = ks_strndup(&decoder->scratch, topic->p, topic->size);
     const char *name = ks_resolve_name(&settings, "sink.table", table->name, routed);
     const char *schema = ks_resolve_name(&settings, "sink.schema", table->schema, routed);
@@ -59,7 +52,7 @@ void ks_truncate_try_row(struct ks_truncate_trial *trial, const struct ks_write 
     for (size_t i = batch->rows.count;
          i-- > 0 && batch->rows.items[i].record == decoder->pending->decoded;) {
         const struct ks_target *target = batch->rows.items[i].target;
-        if (target && same_name(target->table, name) && same_name(target->schema, schema))
+        if (target && ks_same_text(target->table, name) && ks_same_text(target->schema, schema))
             trial->shared = target->table;
     }
 }
@@ -90,7 +83,7 @@ static enum ks_status check_topics(struct ks_decoder *decoder,
 enum ks_status ks_truncate_check(struct ks_decoder *decoder, const struct ks_value_version *version,
                                  struct ks_error *error)
 {
-    const struct ks_run *run = decoder->tables.run;
+    const struct ks_run *run = decoder->cache.run;
     if (!run->from_kafka || run->options.command == KS_COMMAND_REPLAY)
         return KS_OK;
 

@@ -25,37 +25,37 @@ static const struct ks_schema *numbered(const struct ks_schemas *versions,
     return schema;
 }
 
-static enum ks_status provide(struct ks_code *code, const struct ks_schemas *newer,
+static enum ks_status provide(struct ks_topic_entry *topic, const struct ks_schemas *newer,
                               struct ks_sink *sink, const struct ks_schema *key,
                               const struct ks_schema *seen, struct ks_error *error)
 {
     const struct ks_schema *newest = newer->count ? newer->items[newer->count - 1] : NULL;
-    if (ks_code_incompatible(code, newest, false))
+    if (ks_code_incompatible(topic, newest, false))
         newest = NULL;
     const struct ks_schema *wanted = seen ? numbered(newer, seen) : newest;
 
-    if (!ks_code_has_value(code, wanted) && !ks_code_adopt(code, key, wanted, newer))
-        KS_TRY(ks_code_learn(code->owner, code, sink, key, wanted, false, error));
-    if (code->stream && newest && strcmp(newest->format, "avro") == 0)
-        KS_TRY(ks_code_anticipate(code, sink, newest, error));
-    code->may_lag = false;
+    if (!ks_code_has_value(&topic->code, wanted) && !ks_code_borrow(topic, key, wanted, newer))
+        KS_TRY(ks_code_add_version(topic, sink, key, wanted, false, error));
+    if (topic->code.stream && newest && strcmp(newest->format, "avro") == 0)
+        KS_TRY(ks_code_anticipate(topic, sink, newest, error));
+    topic->code.may_lag = false;
     return KS_OK;
 }
 
-enum ks_status ks_versions_provide(struct ks_code *code, struct ks_framing *registry,
+enum ks_status ks_versions_provide(struct ks_topic_entry *topic, struct ks_framing *registry,
                                    struct ks_sink *sink, const struct ks_schema *key,
                                    const struct ks_schema *seen, struct ks_error *error)
 {
     struct ks_arena arena = {0};
     struct ks_schemas newer = {0};
     enum ks_status status = KS_OK;
-    if (registry && (!code->stream || (seen && strcmp(seen->format, "avro") == 0)))
-        status = ks_framing_versions(registry, code->topic, newest_number(code->stream) + 1, &arena,
-                                     &newer, error);
+    if (registry && (!topic->code.stream || (seen && strcmp(seen->format, "avro") == 0)))
+        status = ks_framing_versions(registry, topic->name, newest_number(topic->code.stream) + 1,
+                                     &arena, &newer, error);
 
     /* A login may be allowed to read schemas by their ids alone. */
     if (status != KS_OUTAGE)
-        status = provide(code, status ? &(struct ks_schemas){0} : &newer, sink, key, seen, error);
+        status = provide(topic, status ? &(struct ks_schemas){0} : &newer, sink, key, seen, error);
     ks_arena_free(&arena);
     return status;
 }

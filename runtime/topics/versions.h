@@ -5,7 +5,7 @@
 #include "runtime/topics/code.h"
 
 /* Gets code for a record whose value has the schema `seen`, or NULL for a tombstone. `key` is as
- * for ks_code_learn. Without `registry`, only the record counts. */
-enum ks_status ks_versions_provide(struct ks_code *code, struct ks_framing *registry,
+ * for ks_code_add_version. Without `registry`, only the record counts. */
+enum ks_status ks_versions_provide(struct ks_topic_entry *topic, struct ks_framing *registry,
                                    struct ks_sink *sink, const struct ks_schema *key,
                                    const struct ks_schema *seen, struct ks_error *error);

@@ -55,7 +55,7 @@ struct table {
     struct ks_map topics;    /* that write to it */
     int64_t scattered_until; /* the newest write that shared its row with another partition's */
     int64_t forgotten_until; /* the newest write that was dropped from memory */
-    int64_t doubted_until;   /* that, when a record older than it was last let through */
+    int64_t unchecked_until; /* that, when a record older than it was last let through */
     int64_t skipped_until;   /* the newest write that was not in the sample */
 };
 
@@ -83,7 +83,7 @@ struct ks_row_writer {
 };
 
 /* A row of the record at hand. */
-struct arrival {
+struct incoming {
     struct ks_ordering *ordering;
     const struct ks_packed *record;
     struct ks_partition *source; /* NULL unless it came from Kafka */
@@ -153,7 +153,7 @@ void ks_ordering_close(struct ks_ordering *ordering)
 }
 
 /* Afterwards it knows as little as after a restart. */
-static void start_afresh(struct ks_ordering *ordering)
+static void reset(struct ks_ordering *ordering)
 {
     unsigned generation = ordering->generation;
     ks_ordering_close(ordering);
@@ -169,7 +169,7 @@ static struct table *table_for(struct ks_ordering *ordering, const struct ks_buf
         return table;
     table = ks_new(&ordering->arena, struct table);
     table->seed = ks_hash(name->start, size);
-    table->scattered_until = table->forgotten_until = table->doubted_until = NEVER;
+    table->scattered_until = table->forgotten_until = table->unchecked_until = NEVER;
     table->skipped_until = NEVER;
     ks_map_put(&ordering->tables, &ordering->arena, name->start, size, table);
     return table;
@@ -234,7 +234,7 @@ __attribute__((noinline)) static struct ks_row_writer *find_writer(struct ks_ord
 {
     struct ks_target *target = row->target;
     if (ordering->writers.count == KS_MAX_WRITERS)
-        start_afresh(ordering);
+        reset(ordering);
     if (target->shape_generation != ordering->generation)
         target->shape = shape_for(ordering, target);
     target->shape_generation = ordering->generation;
@@ -316,26 +316,26 @@ static const char *usual_way_out(const struct ks_ordering *ordering)
                : "give each record its object's id as its key, or read them from one partition";
 }
 
-static enum ks_status stop_with(const struct arrival *a, const char *why, const char *way_out)
+static enum ks_status stop_with(const struct incoming *a, const char *why, const char *way_out)
 {
     const struct partition *partition = a->writer->partition;
     return ks_fail(a->error, KS_FAULT, "topic %s, partition %d, offset %" PRId64 ": %s; %s",
                    partition->topic, partition->number, a->record->offset, why, way_out);
 }
 
-static enum ks_status stop(const struct arrival *a, const char *why)
+static enum ks_status stop(const struct incoming *a, const char *why)
 {
     return stop_with(a, why, usual_way_out(a->ordering));
 }
 
-static enum ks_status stop_in_doubt(const struct arrival *a)
+static enum ks_status stop_unordered(const struct incoming *a)
 {
     return stop(a, "the records of one row come on several partitions, and these have been read "
                    "too far apart to tell which is the latest");
 }
 
 /* sink.newer_by would leave out the columns that only the older topic fills. */
-static enum ks_status stop_at_overlap(const struct arrival *a, const struct ks_row_writer *newer,
+static enum ks_status stop_at_overlap(const struct incoming *a, const struct ks_row_writer *newer,
                                       const char *column)
 {
     const char *topic = newer->partition->topic;
@@ -348,8 +348,8 @@ static enum ks_status stop_at_overlap(const struct arrival *a, const struct ks_r
 }
 
 /* Compares with an earlier write to the same row, from another partition. */
-static enum ks_status meet(const struct arrival *a, const struct ks_recent_write *earlier,
-                           bool *is_superseded)
+static enum ks_status compare_writes(const struct incoming *a,
+                                     const struct ks_recent_write *earlier, bool *is_superseded)
 {
     struct ks_ordering *ordering = a->ordering;
     const struct ks_row_writer *other = writer_of(ordering, earlier);
@@ -371,13 +371,13 @@ static enum ks_status meet(const struct arrival *a, const struct ks_recent_write
         table->scattered_until = latest;
 
     /* So that a restart is as wary. Without sink.newer_by to turn to, it would never get past. */
-    if (a->source && ordering->run->host->sink->tables)
+    if (a->source && ordering->run->host->sink->capabilities.has_tables)
         a->source->note.scattered_until = table->scattered_until;
 
     /* What has happened to this row has then happened unseen to others. */
-    if (latest <= table->doubted_until ||
+    if (latest <= table->unchecked_until ||
         (is_late && (was_sampling || latest <= table->skipped_until)))
-        return stop_in_doubt(a);
+        return stop_unordered(a);
     if (is_late && effect == OVERLAPS)
         return stop_at_overlap(a, other, common);
     if (is_late && a->writer->partition->of_topic.is_shared)
@@ -387,7 +387,7 @@ static enum ks_status meet(const struct arrival *a, const struct ks_recent_write
 }
 
 /* Asks the brokers whether another partition has a newer record before this worker's start. */
-static enum ks_status check_before_start(const struct arrival *a)
+static enum ks_status check_before_start(const struct incoming *a)
 {
     struct ks_ordering *ordering = a->ordering;
     const struct ks_feed *feed = ordering->feed;
@@ -409,7 +409,7 @@ static enum ks_status check_before_start(const struct arrival *a)
         const rd_kafka_topic_partition_t *newer = &list->elems[i];
         if (newer->offset >= 0 &&
             newer->offset < partition_for(ordering, newer->topic, newer->partition)->start)
-            status = stop_in_doubt(a);
+            status = stop_unordered(a);
     }
     rd_kafka_topic_partition_list_destroy(list);
     if (status == KS_OK)
@@ -418,14 +418,14 @@ static enum ks_status check_before_start(const struct arrival *a)
 }
 
 /* No write to its row is remembered, which need not mean that there was none. */
-static enum ks_status check_unknown(const struct arrival *a)
+static enum ks_status check_unknown(const struct incoming *a)
 {
     struct table *table = a->writer->shape->table;
     bool may_be_forgotten = a->write.timestamp < table->forgotten_until;
     if (a->write.timestamp < table->scattered_until)
-        return may_be_forgotten ? stop_in_doubt(a) : check_before_start(a);
+        return may_be_forgotten ? stop_unordered(a) : check_before_start(a);
     if (may_be_forgotten)
-        table->doubted_until = table->forgotten_until;
+        table->unchecked_until = table->forgotten_until;
     return KS_OK;
 }
 
@@ -446,7 +446,8 @@ static void make_room(struct ks_ordering *ordering)
 }
 
 /* Compares the write with those that its row has had, and remembers it unless it is superseded. */
-__attribute__((noinline)) static enum ks_status admit(const struct arrival *a, bool *is_superseded)
+__attribute__((noinline)) static enum ks_status record_write(const struct incoming *a,
+                                                             bool *is_superseded)
 {
     struct ks_ordering *ordering = a->ordering;
     struct ks_recent_writes *recent = &ordering->recent;
@@ -461,7 +462,7 @@ __attribute__((noinline)) static enum ks_status admit(const struct arrival *a, b
         is_known = true;
         const struct ks_row_writer *other = writer_of(ordering, slot);
         if (other->partition != a->writer->partition)
-            KS_TRY(meet(a, slot, is_superseded));
+            KS_TRY(compare_writes(a, slot, is_superseded));
         if (other->shape == a->writer->shape && other->is_partial == a->writer->is_partial)
             alike = slot;
     }
@@ -477,7 +478,7 @@ __attribute__((noinline)) static enum ks_status admit(const struct arrival *a, b
     return KS_OK;
 }
 
-static bool is_outside_sample(const struct arrival *a)
+static bool is_outside_sample(const struct incoming *a)
 {
     struct ks_row_writer *writer = a->writer;
     struct table *table = writer->shape->table;
@@ -494,9 +495,9 @@ static bool is_outside_sample(const struct arrival *a)
     return true;
 }
 
-static enum ks_status judge(struct ks_ordering *ordering, const struct ks_pending *pending,
-                            const struct ks_batch_row *row, bool *is_superseded,
-                            struct ks_error *error)
+static enum ks_status check_row(struct ks_ordering *ordering, const struct ks_pending *pending,
+                                const struct ks_batch_row *row, bool *is_superseded,
+                                struct ks_error *error)
 {
     const struct ks_write *write = row->target->write;
     if (write->op != KS_UPSERT && write->op != KS_UPDATE && write->op != KS_DELETE)
@@ -505,8 +506,8 @@ static enum ks_status judge(struct ks_ordering *ordering, const struct ks_pendin
         return KS_OK;
     const struct ks_entry *entry = &pending->entries.items[row->record];
     const struct ks_packed *record = entry->record;
-    struct arrival a = {ordering, record, entry->partition, writer_for(ordering, row, record->rest),
-                        .error = error};
+    struct incoming a = {ordering, record, entry->partition,
+                         writer_for(ordering, row, record->rest), .error = error};
     if (a.writer->shape->cannot_scatter)
         return KS_OK;
 
@@ -526,7 +527,7 @@ static enum ks_status judge(struct ks_ordering *ordering, const struct ks_pendin
                                               a.writer->shape->table->seed,
                                        .timestamp = record->timestamp,
                                        .writer = a.writer->number};
-    return is_outside_sample(&a) ? KS_OK : admit(&a, is_superseded);
+    return is_outside_sample(&a) ? KS_OK : record_write(&a, is_superseded);
 }
 
 enum ks_status ks_ordering_apply(struct ks_ordering *ordering, struct ks_pending *pending,
@@ -535,7 +536,7 @@ enum ks_status ks_ordering_apply(struct ks_ordering *ordering, struct ks_pending
     for (size_t i = first; i < pending->batch.rows.count;) {
         bool is_superseded = false;
         enum ks_status status =
-            judge(ordering, pending, &pending->batch.rows.items[i], &is_superseded, error);
+            check_row(ordering, pending, &pending->batch.rows.items[i], &is_superseded, error);
         if (status != KS_OK) {
             ks_pending_undo(pending, pending->decoded - 1);
             return status;

@@ -1,3 +1,16 @@
+/* A worker takes records from its feed, decodes them into a batch, and hands the batch to its
+ * writer thread. It has two batches, so that one is filled while the other is written. At any time
+ * it is doing one of these:
+ *
+ * - Filling: taking and decoding records, until the batch is full or the feed has none at hand.
+ * - Waiting, for the writer or for records. It answers the consumer group meanwhile.
+ * - Providing: a record needs code or a table. All before it is written, and then that is got.
+ * - Resuming: the feed wants to rebalance, seek or check its offsets. All is written first.
+ * - Recovering: after KS_STALE both batches are decoded again. After KS_OUTAGE or KS_FENCED they
+ *   are dropped, and the feed goes back to the written offsets. Other failures end the worker.
+ * - Draining: the feed has ended or the run is stopping, so it writes what it holds, and returns.
+ *
+ * Read from ks_worker_run, near the end, upwards. */
 #include "runtime/worker/worker.h"
 
 #include <stdlib.h>
@@ -20,6 +33,10 @@ enum {
     TICK = 100,   /* the longest sleep, in milliseconds */
     GRACE = 5000, /* for a write to end, once the group is waiting for that */
     STRIDE = 512, /* entries taken between two looks at the writer and the group */
+
+    /* A transaction locks each table and index, and PostgreSQL's defaults have room for some 7,000
+     * locks. */
+    MAX_BATCH_TABLES = 2000,
 };
 
 struct ks_worker {
@@ -31,10 +48,10 @@ struct ks_worker {
     struct ks_writer writer;
     struct ks_retry retry;
 
-    /* Entries are written in the order: flying, then filling. */
+    /* Entries are written in the order: writing, then filling. */
     struct ks_pending batches[2];
-    struct ks_pending *filling, *flying;
-    bool in_flight; /* otherwise `flying` is empty */
+    struct ks_pending *filling, *writing;
+    bool is_writing; /* otherwise `writing` is empty */
 
     int64_t remaining; /* of --limit, not counting those in the batches */
     bool connected, ended;
@@ -47,21 +64,20 @@ static bool attend(struct ks_worker *w, bool idle)
 
 static void submit(struct ks_worker *w, bool followed)
 {
-    struct ks_pending *pending = w->flying;
-    pending->spans_tables = w->decoder.tables.by_name.count > 1;
+    struct ks_pending *pending = w->writing;
     if (w->feed->positions)
         w->feed->positions->writing(w->feed, pending);
     pending->batch.bytes = pending->bytes.start;
     pending->batch.followed = followed;
     pending->batch.discreet = w->decoder.rec.discreet;
     pending->batch.may_be_outdated = w->run->revisits && !w->run->options.force;
-    w->in_flight = true;
+    w->is_writing = true;
     ks_writer_submit(&w->writer, &pending->batch);
 }
 
-/* A write may be waiting for the locks of a frozen copy, which only the heir to that one's
- * partitions can end. So it is not allowed to keep the group waiting for long. */
-static void give_way(struct ks_worker *w, int64_t *deadline)
+/* A write may be waiting for the locks of a frozen copy, which only the next owner of that
+ * one's partitions can end. So it is not allowed to keep the group waiting for long. */
+static void cancel_for_rebalance(struct ks_worker *w, int64_t *deadline)
 {
     if (!w->writer.kind->cancel || !w->feed->positions)
         return;
@@ -80,9 +96,9 @@ static enum ks_status await_writer(struct ks_worker *w, struct ks_error *error)
     while (w->writer.busy) {
         ks_run_sleep(w->run, w->writer.wake, TICK);
         attend(w, false);
-        give_way(w, &deadline);
+        cancel_for_rebalance(w, &deadline);
     }
-    w->in_flight = false;
+    w->is_writing = false;
     if (w->writer.status != KS_OK)
         *error = w->writer.error;
     return w->writer.status;
@@ -96,17 +112,17 @@ static void measure(const struct ks_worker *w, const struct ks_pending *pending)
     ks_histogram_add(&metrics->commit_time, w->writer.millis);
 }
 
-/* Waits until the flying batch is written. If a record in it stops the program, only what came
+/* Waits until the submitted batch is written. If a record in it stops the program, only what came
  * before that record is. */
-static enum ks_status land(struct ks_worker *w, struct ks_error *error)
+static enum ks_status finish_write(struct ks_worker *w, struct ks_error *error)
 {
-    if (!w->in_flight)
+    if (!w->is_writing)
         return KS_OK;
-    struct ks_pending *pending = w->flying;
-    const struct ks_entry *culprit = NULL;
+    struct ks_pending *pending = w->writing;
+    const struct ks_entry *fatal = NULL;
     enum ks_status status;
     while ((status = await_writer(w, error)) == KS_REFUSED) {
-        culprit = &pending->entries.items[w->bad_records.refused];
+        fatal = &pending->entries.items[w->bad_records.refused];
         ks_pending_undo(pending, w->bad_records.refused);
         submit(w, false);
     }
@@ -117,8 +133,8 @@ static enum ks_status land(struct ks_worker *w, struct ks_error *error)
     measure(w, pending);
     ks_bad_records_committed(&w->bad_records, pending);
     ks_retry_succeeded(&w->retry);
-    if (culprit)
-        return ks_bad_record_stop(culprit, error);
+    if (fatal)
+        return ks_bad_record_stop(fatal, error);
     ks_pending_clear(pending);
     return KS_OK;
 }
@@ -126,18 +142,18 @@ static enum ks_status land(struct ks_worker *w, struct ks_error *error)
 static void swap_batches(struct ks_worker *w)
 {
     struct ks_pending *filled = w->filling;
-    w->filling = w->flying;
-    w->flying = filled;
+    w->filling = w->writing;
+    w->writing = filled;
 }
 
 /* Starts writing the entries that are decoded. The others begin the next batch. */
-static enum ks_status launch(struct ks_worker *w, struct ks_error *error)
+static enum ks_status start_write(struct ks_worker *w, struct ks_error *error)
 {
-    KS_TRY(land(w, error));
-    KS_TRY(ks_tables_verify(&w->decoder.tables, w->writer.sink, error));
+    KS_TRY(finish_write(w, error));
+    KS_TRY(ks_tables_check(&w->decoder.cache.tables, w->writer.sink, error));
     if (w->filling->decoded) {
         swap_batches(w);
-        ks_pending_move(w->flying, w->flying->decoded, w->filling);
+        ks_pending_move(w->writing, w->writing->decoded, w->filling);
         submit(w, w->filling->entries.count > 0);
     }
     return KS_OK;
@@ -145,8 +161,8 @@ static enum ks_status launch(struct ks_worker *w, struct ks_error *error)
 
 static enum ks_status flush(struct ks_worker *w, struct ks_error *error)
 {
-    KS_TRY(launch(w, error));
-    return land(w, error);
+    KS_TRY(start_write(w, error));
+    return finish_write(w, error);
 }
 
 /* What came before a failure is written all the same, unless that meets one of its own. */
@@ -169,7 +185,8 @@ static bool is_full(const struct ks_worker *w)
 {
     const struct ks_pending *pending = w->filling;
     size_t size = has_undecoded(w) ? ks_buffer_size(&pending->bytes) : ks_pending_size(pending);
-    return pending->decoded >= w->run->batch.records || size >= w->run->batch.bytes;
+    return pending->decoded >= w->run->batch.records || size >= w->run->batch.bytes ||
+           pending->tables >= MAX_BATCH_TABLES;
 }
 
 static enum ks_status take(struct ks_worker *w, enum ks_supply *supply, struct ks_error *error)
@@ -210,7 +227,7 @@ static enum ks_status decode(struct ks_worker *w, struct ks_error *error)
 {
     size_t rows = w->filling->batch.rows.count;
     enum ks_status status = ks_decode(&w->decoder, w->filling, error);
-    if (w->decoder.tables.changes_rows && w->ordering.is_needed &&
+    if (w->decoder.cache.tables.changes_rows && w->ordering.is_needed &&
         w->filling->batch.rows.count > rows) {
         status = ks_ordering_apply(&w->ordering, w->filling, rows, error);
         if (status == KS_FAULT)
@@ -228,7 +245,7 @@ static enum ks_status decode(struct ks_worker *w, struct ks_error *error)
 static enum ks_status drain(struct ks_worker *w, struct ks_error *error)
 {
     while (has_undecoded(w))
-        KS_TRY(is_full(w) ? launch(w, error) : decode(w, error));
+        KS_TRY(is_full(w) ? start_write(w, error) : decode(w, error));
     return flush(w, error);
 }
 
@@ -246,12 +263,12 @@ static enum ks_status fill(struct ks_worker *w, enum ks_supply *supply, struct k
 }
 
 /* One entry more shows whether a full batch is the last of its backlog. */
-static enum ks_status look_ahead_and_launch(struct ks_worker *w, struct ks_error *error)
+static enum ks_status look_ahead_and_write(struct ks_worker *w, struct ks_error *error)
 {
     enum ks_supply supply;
     bool worth_knowing = w->run->stores_offsets && is_full(w) && !has_undecoded(w);
     enum ks_status status = worth_knowing ? take(w, &supply, error) : KS_OK;
-    return status == KS_OK ? launch(w, error) : flush_and_fail(w, status, error);
+    return status == KS_OK ? start_write(w, error) : flush_and_fail(w, status, error);
 }
 
 /* An idle writer gets a batch as soon as no more records are at hand, so batches are small and
@@ -264,6 +281,7 @@ static enum ks_status step(struct ks_worker *w, struct ks_error *error)
     if (attend(w, false)) {
         KS_TRY(drain(w, error));
         KS_TRY(w->feed->positions->resume(w->feed, w->writer.sink, error));
+        ks_decoder_assigned(&w->decoder, w->feed->partitions);
         ks_ordering_assigned(&w->ordering);
         return KS_OK;
     }
@@ -274,10 +292,10 @@ static enum ks_status step(struct ks_worker *w, struct ks_error *error)
         return flush(w, error);
     bool waiting = supply != KS_SUPPLY_ENTRY || is_full(w);
     if (!w->writer.busy) {
-        KS_TRY(land(w, error));
+        KS_TRY(finish_write(w, error));
         if (w->filling->decoded &&
             (waiting || ks_now_millis() - w->filling->started >= w->run->batch.linger))
-            return look_ahead_and_launch(w, error);
+            return look_ahead_and_write(w, error);
         if (!w->filling->entries.count)
             ks_retry_idle(&w->retry);
     }
@@ -287,16 +305,18 @@ static enum ks_status step(struct ks_worker *w, struct ks_error *error)
 }
 
 /* The rows were encoded for a table that has changed, so all entries are decoded again. */
-static void start_over(struct ks_worker *w)
+static void decode_again(struct ks_worker *w)
 {
-    ks_pending_undo(w->flying, 0);
-    ks_pending_move(w->filling, 0, w->flying);
+    ks_tables_mark_stale(&w->decoder.cache.tables, &w->writing->batch);
+    if (w->writing->batch.rows.count) /* its tables may well have changed at the same time */
+        ks_tables_mark_stale(&w->decoder.cache.tables, &w->filling->batch);
+    ks_pending_undo(w->writing, 0);
+    ks_pending_move(w->filling, 0, w->writing);
     ks_pending_clear(w->filling);
     swap_batches(w);
-    ks_decoder_forget(&w->decoder);
 }
 
-/* Whether the flying batch was committed is known only to the stored offsets. */
+/* Whether the submitted batch was committed is known only to the stored offsets. */
 static void rewind_feed(struct ks_worker *w)
 {
     for (struct ks_pending *pending = w->batches; pending < w->batches + 2; pending++) {
@@ -307,11 +327,11 @@ static void rewind_feed(struct ks_worker *w)
     w->ended = false;
 }
 
-/* Returns false if the failure ends the worker. Nothing is in flight after one. */
+/* Returns false if the failure ends the worker. The writer is idle after one. */
 static bool recover(struct ks_worker *w, enum ks_status status, const struct ks_error *error)
 {
     if (status == KS_STALE)
-        start_over(w);
+        decode_again(w);
     else if ((status == KS_OUTAGE || status == KS_FENCED) && w->feed->positions)
         rewind_feed(w);
     else
@@ -359,7 +379,7 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
                    .wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)},
         .retry.metrics = run->metrics,
         .filling = &w->batches[0],
-        .flying = &w->batches[1],
+        .writing = &w->batches[1],
         .remaining = run->options.limit,
         .connected = true,
     };
@@ -367,7 +387,7 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
         w->writer.kind->adopt(w->writer.sink, run->host->handler);
     ks_decoder_open(&w->decoder, run);
     ks_bad_records_watch(&w->bad_records, w->filling);
-    ks_bad_records_watch(&w->bad_records, w->flying);
+    ks_bad_records_watch(&w->bad_records, w->writing);
     ks_writer_start(&w->writer);
 
     KS_TRY(w->writer.kind->connect(w->writer.sink, error));
@@ -375,8 +395,8 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
     KS_TRY(ks_bad_records_open(&w->bad_records, run, index, error));
     KS_TRY(ks_recall_first_ids(run, w->writer.sink, error));
     KS_TRY(open_feed(w, error));
-    w->decoder.tables.kafka = w->feed->kafka;
-    w->decoder.kafka = w->feed->kafka;
+    w->decoder.cache.tables.kafka = w->feed->kafka;
+    w->decoder.cache.tables.partitions = w->feed->partitions;
     ks_ordering_open(&w->ordering, run, w->feed);
     return KS_OK;
 }

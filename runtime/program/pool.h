@@ -4,4 +4,4 @@
 #include "runtime/run/run.h"
 
 /* The first worker to fail stops the others, and its failure is the result. */
-enum ks_status ks_crew_run(struct ks_run *run, struct ks_error *error);
+enum ks_status ks_pool_run(struct ks_run *run, struct ks_error *error);

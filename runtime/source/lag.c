@@ -1,4 +1,4 @@
-#include "runtime/metrics/lag.h"
+#include "runtime/source/lag.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,13 +1,12 @@
 /* An id counts within a context, so a look-up names the topic's subject, and the registry finds the
  * context that has it. A replica can lag behind the one that gave the id out, so a "no" is believed
  * only after a wait. Garbage is full of ids that will never exist, so that waiting is rationed. */
-#include "runtime/registry/lookup.h"
+#include "runtime/registry/confluent/confluent.h"
 
 #include <string.h>
 #include <sys/param.h>
 
 #include "runtime/base/clock.h"
-#include "runtime/base/settings.h"
 #include "runtime/base/try.h"
 
 enum {
@@ -16,36 +15,8 @@ enum {
     WAITS_IN_A_ROW = 2,  /* and so many at once */
 };
 
-static bool is_subject_of_topic(const char *subject, const char *own)
-{
-    const char *colon = strrchr(subject, ':');
-    return strcmp(colon ? colon + 1 : subject, own) == 0;
-}
-
-enum ks_status ks_lookup_subjects(const struct ks_lookup *lookup, const char *topic,
-                                  struct ks_arena *arena, struct ks_strings *out,
-                                  struct ks_error *error)
-{
-    struct ks_settings settings = {.list = lookup->settings, .arena = arena, .error = error};
-    const char *own = ks_format(arena, "%s-%s", topic, lookup->part);
-    const char *strategy =
-        ks_setting_text(&settings, ks_format(arena, "source.%s.strategy", lookup->part));
-    struct ks_strings listed =
-        ks_setting_list(&settings, ks_format(arena, "source.%s.subjects", lookup->part));
-
-    *out = (struct ks_strings){0};
-    ks_each(subject, &listed)
-        if (is_subject_of_topic(*subject, own))
-            ks_push(arena, out, *subject);
-    if (!out->count)
-        *out = listed;
-    if (!out->count && (!strategy || strcmp(strategy, "topic") == 0))
-        ks_push(arena, out, own);
-    return settings.status;
-}
-
 struct question {
-    struct ks_registry *registry;
+    const struct ks_setting *settings;
     const char *id;
     bool is_guid;
     struct ks_strings subjects;
@@ -60,10 +31,10 @@ static enum ks_status ask(const struct question *q, bool by_context, int64_t pat
     const char *finder = NULL, *previous = NULL;
     *out = NULL;
     ks_each(each, &q->subjects) {
-        const char *subject = by_context ? ks_registry_context(q->arena, *each) : *each;
+        const char *subject = by_context ? ks_confluent_context(q->arena, *each) : *each;
         const struct ks_schema *found = NULL;
         if (!previous || strcmp(previous, subject) != 0)
-            KS_TRY(ks_registry_schema(q->registry, q->id, q->is_guid, subject,
+            KS_TRY(ks_confluent_fetch(q->settings, q->id, q->is_guid, subject,
                                       patience / (int64_t)q->subjects.count, q->arena, &found,
                                       q->error));
         previous = subject;
@@ -83,20 +54,21 @@ static enum ks_status ask(const struct question *q, bool by_context, int64_t pat
 /* Subjects that all name one context need one request between them. */
 static bool share_a_context(const struct question *q)
 {
-    const char *first = ks_registry_context(q->arena, q->subjects.items[0]);
+    const char *first = ks_confluent_context(q->arena, q->subjects.items[0]);
     ks_each(subject, &q->subjects)
-        if (strcmp(ks_registry_context(q->arena, *subject), first) != 0)
+        if (strcmp(ks_confluent_context(q->arena, *subject), first) != 0)
             return false;
     return *first;
 }
 
-enum ks_status ks_lookup_id(struct ks_lookup *lookup, const char *topic, const char *id,
-                            bool is_guid, struct ks_arena *arena, const struct ks_schema **out,
-                            struct ks_error *error)
+enum ks_status ks_confluent_schema(struct ks_lookup *lookup, const struct ks_schema_tag *tag,
+                                   struct ks_strings subjects, struct ks_arena *arena,
+                                   const struct ks_schema **out, struct ks_error *error)
 {
-    struct question q = {lookup->registry, id, is_guid, .arena = arena, .error = error};
-    if (!is_guid)
-        KS_TRY(ks_lookup_subjects(lookup, topic, arena, &q.subjects, error));
+    struct question q = {lookup->settings, ks_confluent_id_text(arena, tag),
+                         ks_confluent_is_guid(tag), .arena = arena, .error = error};
+    if (!q.is_guid)
+        q.subjects = subjects;
     bool by_context = !q.subjects.count || share_a_context(&q);
     if (!q.subjects.count)
         ks_push(arena, &q.subjects, "");

@@ -1,4 +1,4 @@
-#include "runtime/base/expression_variables.h"
+#include "runtime/run/expression_variables.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/program/crew.h"
+#include "runtime/program/pool.h"
 
 #include <inttypes.h>
 #include <sys/eventfd.h>
@@ -7,7 +7,8 @@
 #include "runtime/base/buffer.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/thread.h"
-#include "runtime/metrics/lag.h"
+#include "runtime/program/pages.h"
+#include "runtime/source/lag.h"
 #include "runtime/worker/worker.h"
 
 enum {
@@ -15,7 +16,7 @@ enum {
     LAG_INTERVAL = 1000,
 };
 
-struct crew {
+struct pool {
     struct ks_run *run;
     atomic_int working;
     int wake; /* an eventfd, signalled when a worker ends */
@@ -25,7 +26,7 @@ struct crew {
 };
 
 struct member {
-    struct crew *crew;
+    struct pool *pool;
     struct ks_worker *worker;
     pthread_t thread;
 };
@@ -33,15 +34,15 @@ struct member {
 static void *work(void *argument)
 {
     struct member *member = argument;
-    struct crew *crew = member->crew;
+    struct pool *pool = member->pool;
     struct ks_error error;
     enum ks_status none = KS_OK, status = ks_worker_run(member->worker, &error);
-    if (status != KS_OK && atomic_compare_exchange_strong(&crew->status, &none, status))
-        *crew->error = error;
-    ks_run_stop(crew->run);
+    if (status != KS_OK && atomic_compare_exchange_strong(&pool->status, &none, status))
+        *pool->error = error;
+    ks_run_stop(pool->run);
     ks_worker_close(member->worker);
-    crew->working--;
-    eventfd_write(crew->wake, 1);
+    pool->working--;
+    eventfd_write(pool->wake, 1);
     return NULL;
 }
 
@@ -74,13 +75,13 @@ static const char *tally(const struct ks_run *run, struct ks_buffer *text)
     return ks_buffer_text(text);
 }
 
-static void watch(struct crew *crew)
+static void watch(struct pool *pool)
 {
-    struct ks_run *run = crew->run;
+    struct ks_run *run = pool->run;
     struct ks_buffer text = {0};
     int64_t start = ks_now_millis(), shown_at = start, shown = 0, measured_at = start;
-    while (crew->working) {
-        ks_run_sleep(run, crew->wake, PROGRESS_INTERVAL);
+    while (pool->working) {
+        ks_run_sleep(run, pool->wake, PROGRESS_INTERVAL);
         if (run->metrics->lag && !run->stopping && ks_now_millis() - measured_at >= LAG_INTERVAL) {
             ks_lag_measure(run->metrics->lag);
             measured_at = ks_now_millis();
@@ -98,9 +99,9 @@ static void watch(struct crew *crew)
     ks_buffer_free(&text);
 }
 
-enum ks_status ks_crew_run(struct ks_run *run, struct ks_error *error)
+enum ks_status ks_pool_run(struct ks_run *run, struct ks_error *error)
 {
-    KS_TRY(ks_metrics_serve(run, error));
+    KS_TRY(ks_pages_serve(run, error));
     struct member *members = ks_new_array(&run->arena, struct member, run->workers);
     for (int i = 0; i < run->workers; i++) {
         enum ks_status status = ks_worker_open(run, i, &members[i].worker, error);
@@ -111,18 +112,18 @@ enum ks_status ks_crew_run(struct ks_run *run, struct ks_error *error)
         }
     }
 
-    struct crew crew = {.run = run,
+    struct pool pool = {.run = run,
                         .working = run->workers,
                         .wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                         .error = error};
     for (int i = 0; i < run->workers; i++) {
-        members[i].crew = &crew;
+        members[i].pool = &pool;
         ks_thread_start(&members[i].thread, "kspec-worker", work, &members[i]);
     }
     run->metrics->started = true;
-    watch(&crew);
+    watch(&pool);
     for (int i = 0; i < run->workers; i++)
         pthread_join(members[i].thread, NULL);
-    close(crew.wake);
-    return crew.status;
+    close(pool.wake);
+    return pool.status;
 }
