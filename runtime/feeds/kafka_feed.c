@@ -1,4 +1,10 @@
-/* Feeds a worker from its share of the group's partitions, and keeps their positions. */
+/* Feeds a worker from its share of the group's partitions, and keeps their positions.
+ *
+ * Anything that changes the partitions or their positions waits until the worker has written all
+ * that it took: `attend` only notices such a thing and asks for `resume`, which acts on it. That
+ * reads the state of the brokers, the group and the sink afresh. It then either audits what the
+ * worker holds against that, or, after an assignment or a failure, claims the partitions and seeks
+ * to their written offsets. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

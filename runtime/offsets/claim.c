@@ -1,3 +1,9 @@
+/* A partition's position may be known to the sink, to this worker from before, and to the group.
+ * They are believed in that order, except that a sink which commits the group's offsets makes the
+ * group the first. A partition that none of them knows starts where the spec says.
+ *
+ * Where the sink stores offsets, a claim also raises the partition's owner epoch there. Each write
+ * compares that epoch, so an earlier owner that is still running can commit nothing more. */
 #include "runtime/offsets/claim.h"
 
 #include <inttypes.h>

@@ -91,7 +91,7 @@ enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t c
     return ks_fail(error, status, "Kafka at %s: cannot %s: %s", kafka->brokers, what, why);
 }
 
-/* The client repeats itself for as long as a problem lasts; the loop reports each one once. */
+/* The client repeats itself for as long as a problem lasts; the worker reports each one once. */
 static void on_log(const rd_kafka_t *rk, int level, const char *facility, const char *text)
 {
     (void)level;

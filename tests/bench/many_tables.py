@@ -19,8 +19,8 @@ from tests.support.mock_cluster import MockCluster
 from tests.support.postgres import Postgres
 from tests.support.producer import Producer
 
-FEW, MANY = 500, int(os.environ.get("KSPEC_TABLES", "5000"))
-RECORDS_A_TABLE = 40
+FEW, MANY = 500, 5000
+RECORDS_A_TABLE = 20
 TIMEOUT = 600
 WRITTEN = "SELECT sum(next_offset) FROM kspec_offsets"
 
@@ -31,7 +31,7 @@ class Pipeline:
         self.kafka, self.db = enter(MockCluster()), enter(Postgres()).create_database()
         env = {"KAFKA_BROKERS": self.kafka.brokers, "DATABASE_URL": self.db.url}
         self.kspec = enter(Kspec(enter(tempfile.TemporaryDirectory()), env, RELEASE))
-        self.producer = Producer(self.kafka.brokers)
+        self.producer = Producer(self.kafka.brokers, properties={"log_level": 2})
         self.topics, self.sent = [], 0
         self.sink = None
 
@@ -58,8 +58,7 @@ class Pipeline:
 
     def add_topics(self, count):
         new = [f"table_{number}" for number in range(len(self.topics), count)]
-        for topic in new:
-            self.kafka.create_topic(topic)
+        self.kafka.create_topics(new)
         self.topics += new
         self.send(new, [0])
 

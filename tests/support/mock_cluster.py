@@ -67,6 +67,11 @@ class MockCluster(Brokers):
         if self._library.rd_kafka_mock_topic_create(self._cluster, name.encode(), partitions, 1):
             raise RuntimeError(f"cannot create the topic {name}")
 
+    def create_topics(self, names):
+        """Without the wait for their leaders, which takes longer with each topic."""
+        for name in names:
+            self._create(name, 1, None)
+
     def _delete(self, name):
         if self._library.rd_kafka_mock_topic_delete(self._cluster, name.encode()):
             raise RuntimeError(f"cannot delete the topic {name}")
