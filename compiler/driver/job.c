@@ -33,6 +33,7 @@ struct ks_settings job_settings(struct job *job)
 const char *job_resolved(struct job *job, const char *path, const char *written)
 {
     struct ks_settings settings = job_settings(job);
+    settings.error = &(struct ks_error){0}; /* an earlier failure keeps its text */
     const char *value = ks_setting_text(&settings, path);
     return settings.status == KS_OK ? value : written;
 }
