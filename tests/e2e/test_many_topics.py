@@ -22,14 +22,9 @@ def dry_run(kspec, spec, records, **options):
     return kspec("run", kspec.spec(spec), *arguments, stdin=stdin, **options)
 
 
-def change(topic, number):
-    key, value = change_events.event(topic, number)
-    return {"topic": topic, "key": key, "value": value}
-
-
 def test_more_than_a_thousand_schemas_are_each_compiled_once(kspec):
     topics = [f"t{number}" for number in range(520)]
-    records = [change(topic, number) for number in range(2) for topic in topics]
+    records = [change_events.record(topic, number) for number in range(2) for topic in topics]
     run = dry_run(kspec, change_events.spec("t"), records, timeout=300)
     assert compilations(run.stderr) == dict.fromkeys(topics, 1)
     assert [json.loads(line)["table"] for line in run.stdout.splitlines()] == topics * 2

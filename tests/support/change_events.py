@@ -40,6 +40,12 @@ def event(topic, number):
     return key, {"schema": envelope, "payload": change}
 
 
+def record(topic, number):
+    """The same as a line of `--input`."""
+    key, value = event(topic, number)
+    return {"topic": topic, "key": key, "value": value}
+
+
 def send(producer, topic, numbers):
     for number in numbers:
         key, value = (json.dumps(part).encode() for part in event(topic, number))
