@@ -69,6 +69,7 @@ def test_metrics_count_what_happened(numbered, producer, compile_spec):
     running.wait_for_log("reading 1 of 1")
     compiled = pages.samples("kspec_compilations_total", "result")["ok"]
     numbered.send(5)
+    running.wait_until(lambda: pages.samples("kspec_records_total", "outcome")["written"] == 4)
     numbered.send_garbage(3)
     producer.produce(numbered.topic, [None, None])
     numbered.send(serializer=producer.avro(schema(NOTE, ID)))
