@@ -6,7 +6,8 @@ build/tsan/kspec: build/tsan/obj/tests/tsan/threads.o | $(call linked_with,build
 -include $(call find,build/tsan/obj,*.d)
 
 TSAN_TESTS ?= $(patsubst %,tests/e2e/test_%.py,bad_records changes exactly_once handler kafka_sink \
-    logins metrics odbc offsets running services tile38)
+    logins metrics offsets running services tile38) \
+    $(patsubst %,tests/drivers/test_%.py,letters odbc offsets tables)
 
 # Binaries that `kspec build` makes have no sanitiser, so those tests would prove nothing here.
 .PHONY: tsan
