@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/diag/compilation.h"
+#include "runtime/base/letters.h"
 
 enum {
     MAX_COMPARED = 64, /* letters of a name */
@@ -15,16 +16,14 @@ static size_t letters_of(const char *name, char letters[MAX_COMPARED])
 {
     size_t count = 0;
     for (; *name && count < MAX_COMPARED; name++)
-        if (!strchr("_-. ", *name))
+        if (!ks_is_separator(*name))
             letters[count++] = (char)tolower((unsigned char)*name);
     return count;
 }
 
 bool diag_same_letters(const char *a, const char *b)
 {
-    char first[MAX_COMPARED], second[MAX_COMPARED];
-    size_t size = letters_of(a, first);
-    return size < MAX_COMPARED && size == letters_of(b, second) && memcmp(first, second, size) == 0;
+    return ks_same_letters(a, strlen(a), b, strlen(b));
 }
 
 static size_t least(size_t a, size_t b)

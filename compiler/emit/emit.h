@@ -17,6 +17,7 @@ struct emitter {
     struct ks_map helpers;
     struct ks_map constants;
     size_t key_slot_count;
+    struct ks_strings hidden; /* the paths of the fields that the spec hides */
 };
 
 /* Lines. emit_open appends " {" and indents; emit_else takes "else" or "else if (...)". */

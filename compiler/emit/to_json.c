@@ -63,13 +63,25 @@ static void write_in_branch(struct writer *w, const char *tag, const struct expr
     flush(w);
 }
 
+/* Does the path of a hidden field end in this name? */
+static bool is_hidden(const struct emitter *e, const char *name)
+{
+    ks_each(path, &e->hidden) {
+        const char *dot = strrchr(*path, '.');
+        if (strcmp(*path, name) == 0 || (dot && strcmp(dot + 1, name) == 0))
+            return true;
+    }
+    return false;
+}
+
 const char *emit_left_out(struct emitter *e, const struct rest *rest)
 {
     const char *name = c_global(e, "declared");
     ks_printf(&e->declarations, "static const struct ks_json_word %s[] = {", name);
     ks_each(word, &rest->left_out)
-        ks_printf(&e->declarations, "{%s, %zu}, ", c_string(e, *word), strlen(*word));
-    ks_puts(&e->declarations, "{0, 0}};\n");
+        ks_printf(&e->declarations, "{%s, %zu, %d}, ", c_string(e, *word), strlen(*word),
+                  is_hidden(e, *word));
+    ks_puts(&e->declarations, "{0}};\n");
     return name;
 }
 

@@ -259,6 +259,8 @@ const char *emit_program(struct compilation *c, const struct plan *plan)
 {
     struct ks_arena *arena = &c->arena;
     struct emitter e = {.c = c};
+    ks_each(hidden, &plan->hidden)
+        ks_push(&c->arena, &e.hidden, hidden->field);
     struct ks_buffer stream_list = {0};
     ks_each(stream, &plan->streams)
         ks_printf(&stream_list, "&%s,\n", emit_stream(&e, plan, *stream));

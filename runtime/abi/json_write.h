@@ -37,6 +37,7 @@ KS_API int ks_json_text(struct ks_record *rec, const struct ks_value *value);
 struct ks_json_word {
     const char *text;
     ks_size size;
+    int is_hidden; /* so it stands for its other spellings too, as ssn does for SSN */
 };
 
 /* Adds the members of `object`, unless it is null, to the object that is being written: all but

@@ -6,6 +6,7 @@
 #include "runtime/abi/json_write.h"
 #include "runtime/abi/match.h"
 #include "runtime/base/buffer.h"
+#include "runtime/base/letters.h"
 #include "runtime/codecs/json_scan.h"
 #include "runtime/functions/result.h"
 
@@ -120,6 +121,13 @@ int ks_json_length(KS_UNARY)
     return ks_text_length(rec, out, &text);
 }
 
+static bool stands_for(const struct ks_json_word *word, const struct ks_value *name)
+{
+    if (word->is_hidden)
+        return ks_same_letters(word->text, word->size, (const char *)name->p, name->size);
+    return word->size == name->size && memcmp(word->text, name->p, name->size) == 0;
+}
+
 /* Goes on to the next member that is not declared. A name with half a surrogate pair is none. */
 static bool next_undeclared(struct ks_record *rec, struct items *items,
                             const struct ks_json_word *declared)
@@ -129,8 +137,7 @@ static bool next_undeclared(struct ks_record *rec, struct items *items,
         const struct ks_json_word *word = declared;
         if (!ks_json_to_string(rec, &name, &items->name))
             return true;
-        while (word->text &&
-               (word->size != name.size || memcmp(word->text, name.p, name.size) != 0))
+        while (word->text && !stands_for(word, &name))
             word++;
         if (!word->text)
             return true;
