@@ -149,8 +149,9 @@ static bool is_named_key(const struct inspection *in, const struct hidden *hidde
 /* Without a key, anyone could reverse the hash of a guessable value by trying them all. */
 #define KEYED_HASH "hmac_sha256('${HASH_KEY}', %s)"
 
-static const char *way_to_hash_key(const struct inspection *in, const struct ingredient *ingredient,
-                                   const char *name)
+/* A key that is hashed otherwise than its field in the value would name another row. */
+static const char *way_to_hash_key(const struct inspection *in, const struct hidden *hidden,
+                                   const struct ingredient *ingredient, const char *name)
 {
     struct ks_arena *arena = &in->c->arena;
     bool has_fields = in->record->key->type->kind == TYPE_STRUCT;
@@ -159,10 +160,13 @@ static const char *way_to_hash_key(const struct inspection *in, const struct ing
     const char *field = has_fields || strcmp(ingredient->place, "$key") != 0 ? name : "$key";
     if (ingredient->type->kind != TYPE_STRING && ingredient->type->kind != TYPE_BYTES)
         field = ks_format(arena, "CAST(%s AS string)", field);
+    bool repeats = hidden->how == HASHED;
+    const char *hash =
+        repeats ? ks_format(arena, "HASH(%s)", field) : ks_format(arena, KEYED_HASH, field);
     return ks_format(arena,
-                     "hash it in the key too, with `- {sql: \"SELECT %s" KEYED_HASH
-                     " AS %s\", part: key}`%s",
-                     has_fields ? "*, " : "", field, name,
+                     "hash it in the key too, with `- {sql: \"SELECT %s%s AS %s\", part: key}`%s%s",
+                     has_fields ? "*, " : "", hash, name,
+                     repeats ? ", where HASH is the same as in the value" : "",
                      in->l->plan->target->forwards_record && !in->l->plan->spec->sink.key.node
                          ? ", and say how the key is written, as in `sink.key: json`"
                          : "");
@@ -215,7 +219,7 @@ static const char *way_out(const struct inspection *in, const struct hidden *hid
         (!output->key_field && (is_selected || !shows(in, in->record->key, place))))
         return way_to_exclude(in, hidden, ingredient);
     if (place_holds("$key", place))
-        return way_to_hash_key(in, ingredient,
+        return way_to_hash_key(in, hidden, ingredient,
                                output->key_field ? output->key_field : hidden->name);
     return ks_format(&in->c->arena,
                      "put `value_to_key` after this; keys stay distinct if the field is hashed, as "

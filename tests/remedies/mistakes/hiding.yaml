@@ -20,6 +20,15 @@
   helps:
     "`- sql: SELECT *, hmac_sha256('${HASH_KEY}', name) AS name`": {transforms: [sql: *hashed, value_to_key: name]}
   rows: *rows
+- code: K0600
+  source: {key: string}
+  transforms: [&md5 {sql: "SELECT *, md5(name) AS name"}]
+  sink: {mode: upsert, keys: name, tombstones: delete}
+  input: [{key: *sentence, value: {id: 1, name: *sentence}}]
+  helps:
+    "`- {sql: \"SELECT HASH($key) AS name\", part: key}`, where HASH is the same as in the value":
+      transforms: [*md5, {sql: SELECT md5($key) AS name, part: key}]
+  rows: [{op: upsert, id: 1, name: 9e107d9d372bb6826bd81d3542a419d6}]
 - code: K0603
   table: CREATE TABLE t (id bigint, name text)
   sink: {create: true}
