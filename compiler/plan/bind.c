@@ -9,6 +9,7 @@
 #include "compiler/plan/evolution.h"
 #include "compiler/plan/existing.h"
 #include "compiler/plan/indexing.h"
+#include "compiler/zone/tzif.h"
 
 static bool fills_columns(const struct write *write)
 {
@@ -133,6 +134,21 @@ static const char *chosen_type(struct compilation *c, const struct plan *plan,
     return column->live->type;
 }
 
+/* When the clocks go back, two instants have one local time. So a new column by which rows are
+ * compared holds the instants themselves. */
+static void keep_instants_apart(struct compilation *c, const struct table *table,
+                                struct column *column)
+{
+    bool may_be_instant = column->type && column->type->kind == TYPE_TIMESTAMP &&
+                          column->type->zoning != ZONING_LOCAL;
+    bool clocks_change = c->time_zone && !c->time_zone->is_fixed;
+    if (column->live || !may_be_instant || !clocks_change || !table_compares(table, column))
+        return;
+    struct type *type = type_copy(c, column->type);
+    type->says_instant = true;
+    column->type = type;
+}
+
 static void bind_column(struct compilation *c, const struct plan *plan, struct column *column)
 {
     if (!column->type && !column->live && !plan->partial) {
@@ -227,8 +243,10 @@ static void bind_table(struct compilation *c, const struct plan *plan, struct ta
 
     survey_writes(c, plan, table);
     evolution_clear_columns(c, plan, table);
-    ks_each(column, &table->columns)
+    ks_each(column, &table->columns) {
+        keep_instants_apart(c, table, *column);
         bind_column(c, plan, *column);
+    }
     if (plan->target->fit_table)
         plan->target->fit_table(c, plan, table);
     indexing_bind(c, plan, table);

@@ -165,6 +165,9 @@ const char *table_name_for(struct compilation *c, const struct plan *plan, const
                            const struct expr *topic);
 bool table_is_named(const struct table *table, const char *name, const char *schema);
 
+/* Is the column a key, or that of `newer_by`? */
+bool table_compares(const struct table *table, const struct column *column);
+
 /* The table as generated code will describe it. */
 const struct ks_table *plan_describe(struct compilation *c, const struct table *table);
 const struct ks_write *plan_describe_write(struct compilation *c, const struct write *write);

@@ -121,6 +121,18 @@ bool table_is_named(const struct table *table, const char *name, const char *sch
     return same_schema && strcmp(name, table->name) == 0;
 }
 
+bool table_compares(const struct table *table, const struct column *column)
+{
+    ks_each(entry, &table->writes) {
+        const struct write *write = *entry;
+        for (size_t i = 0; i < write->cells.count; i++)
+            if (write->cells.items[i].column == column &&
+                (i < write->key_count || (int)i == write->newer_by))
+                return true;
+    }
+    return false;
+}
+
 static void check_table_name(struct lowering *l, const char *name, const char *option)
 {
     const struct target *target = l->plan->target;

@@ -122,19 +122,6 @@ const struct expr *assign_refuse(struct compilation *c, const struct table *tabl
     return expr_error(c);
 }
 
-/* Is it a key, or the column of `newer_by`? */
-static bool is_compared(const struct table *table, const struct column *column)
-{
-    ks_each(entry, &table->writes) {
-        const struct write *write = *entry;
-        for (size_t i = 0; i < write->cells.count; i++)
-            if (write->cells.items[i].column == column &&
-                (i < write->key_count || (int)i == write->newer_by))
-                return true;
-    }
-    return false;
-}
-
 const struct expr *assign_zoned(struct compilation *c, const struct table *table,
                                 const struct column *column, const struct expr *value,
                                 bool has_zone)
@@ -142,7 +129,7 @@ const struct expr *assign_zoned(struct compilation *c, const struct table *table
     if (value->type->kind != TYPE_TIMESTAMP)
         return value;
     if (!has_zone)
-        return zoning_to_local(c, value, c->time_zone, is_compared(table, column), column->span);
+        return zoning_to_local(c, value, c->time_zone, table_compares(table, column), column->span);
 
     const struct expr *instant = zoning_to_instant(c, value, c->time_zone, column->span);
     if (instant)
