@@ -1,5 +1,10 @@
 #include "runtime/source/groups.h"
 
+/* A request's timeout runs while it waits its turn, so a long queue of them would never finish. */
+enum {
+    MAX_IN_FLIGHT = 32
+};
+
 /* A cluster that cannot or will not answer, ever, has no groups to tell of. */
 static enum ks_status judge(const struct ks_kafka *kafka, rd_kafka_resp_err_t code,
                             struct ks_error *error)
@@ -66,16 +71,18 @@ static void take_offsets(rd_kafka_event_t *answer, struct ks_arena *arena,
     }
 }
 
-/* A request takes only one group, so all are sent before any answer is awaited. */
+/* A request takes only one group, so several are sent before an answer is awaited. */
 enum ks_status ks_groups_read(struct ks_kafka *kafka, struct ks_arena *arena,
                               struct ks_group_offsets *out, struct ks_error *error)
 {
     rd_kafka_queue_t *queue = rd_kafka_queue_new(kafka->rk);
     struct ks_strings names = {0};
     enum ks_status status = list_groups(kafka, queue, arena, &names, error);
-    ks_each(name, &names)
-        ask_for_offsets(kafka, *name, queue);
-    for (size_t i = 0; i < names.count; i++) {
+    for (size_t asked = 0, answered = 0;; answered++) {
+        while (status == KS_OK && asked < names.count && asked - answered < MAX_IN_FLIGHT)
+            ask_for_offsets(kafka, names.items[asked++], queue);
+        if (answered == asked)
+            break;
         rd_kafka_event_t *answer = rd_kafka_queue_poll(queue, -1);
         if (!rd_kafka_event_error(answer))
             take_offsets(answer, arena, out);

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
 
 from tests.e2e.numbered import HASTY
 from tests.support.odbc import stand_in_string
@@ -217,6 +218,16 @@ def test_a_renamed_spec_stops_unless_its_group_is_named(pipes):
 
     pipes.program("a", file=file, source={"group": f"kspec-{file}"}).run("--until-end")
     assert len(pipes.ids("a")) == (4 if pipes.kind == "tile38" else 8)
+
+
+@sinks("at_least_once")
+def test_a_renamed_spec_finds_its_group_among_more_than_are_asked_at_once(pipes):
+    fill(pipes)
+    for _ in range(70):
+        group = unique("other")
+        offsets = ConsumerGroupTopicPartitions(group, [TopicPartition(pipes.topic, 0, 1)])
+        pipes.kafka.admin.alter_consumer_group_offsets([offsets])[group].result(PATIENCE)
+    stops(pipes.program("a", file=unique("renamed")), f"set source.group to kspec-{pipes.name}")
 
 
 def test_a_renamed_binary_stops_until_the_table_is_gone(pipes, compile_spec):
