@@ -129,12 +129,14 @@ static enum ks_status refuse_overwriting(const struct ks_run *run, const struct 
                        "this %s would delete from table %s, perhaps rows that are newer than the "
                        "record; pass --force to allow that",
                        what, name->label);
+    bool revives = write->op != KS_UPDATE && write->table->deletes; /* whatever newer_by says */
     if ((write->op == KS_UPSERT || write->op == KS_UPDATE) && write->newer_by < 0)
         return ks_fail(error, KS_FAULT,
-                       "this %s could overwrite rows of table %s with older records; set "
-                       "sink.newer_by, or pass --force",
-                       what, name->label);
-    if (write->op != KS_UPDATE && write->table->deletes)
+                       "this %s could overwrite rows of table %s with older records%s", what,
+                       name->label,
+                       revives ? ", and bring back deleted ones; pass --force to allow that"
+                               : "; set sink.newer_by, or pass --force");
+    if (revives)
         return ks_fail(error, KS_FAULT,
                        "this %s could bring back rows that have since been deleted from table %s; "
                        "pass --force to allow that",

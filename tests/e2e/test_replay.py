@@ -135,6 +135,19 @@ def test_a_replay_brings_no_deleted_row_back(numbered, compile_spec, db, mode):
     assert (numbered.stored(), db.count("rejected")) == ([7], 0)
 
 
+def test_a_replay_does_not_advise_newer_by_where_that_would_not_do(numbered, db):
+    db.execute(GUARDED + "; ALTER TABLE numbers ADD PRIMARY KEY (id)")
+    send_then_delete(numbered, note="rude")
+    sink = {**DELETING, "mode": "upsert"}
+    program = numbered.program(source={"key": "int64"}, sink=sink, errors=TO_TABLE)
+    program.run("--until-end")
+    db.execute(MEND)
+    refusal = program.run("replay", expect=1).stderr
+    assert "bring back deleted ones; pass --force" in refusal and "newer_by" not in refusal
+    program.run("replay", "--force")
+    assert numbered.stored() == [7]
+
+
 @pytest.mark.apache_kafka("looking offsets up by time")
 def test_a_backfill_brings_no_deleted_row_back(numbered, compile_spec):
     time_of_delete = send_then_delete(numbered, note="old")
