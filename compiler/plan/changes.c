@@ -56,7 +56,8 @@ static const struct step *departure_by_new_row(struct lowering *l, const struct 
         applies = expr_and(c, event_may_be_update(event), expr_not(c, event_has_before(event)));
     else if (l->plan->target->shows_every_write)
         applies = event_may_be_update(event);
-    return only_if(c, applies, lower_departure(l, row, former));
+    return only_if(c, applies,
+                   deletion_refuse_wider_key(l, deletion, lower_departure(l, row, former)));
 }
 
 /* Keys other than the primary key can change in an update. */
@@ -121,7 +122,8 @@ static const struct step *lower_old_row(struct lowering *l, const struct deletio
                            "the next; set `debezium: {deletes: rewrite}` to log it as a row");
     if (trusts_old_row(deletion))
         return lower_routes(l, old_row_removal(deletion, image));
-    return deletion_refuse_blanks(l, deletion, deletion->step);
+    return deletion_refuse_wider_key(l, deletion,
+                                     deletion_refuse_blanks(l, deletion, deletion->step));
 }
 
 static const struct step *lower_delete(struct lowering *l, const struct deletion *deletion)
@@ -255,6 +257,7 @@ void changes_check_unwrapped(struct lowering *l, const struct expr *value, const
     if (debezium_is_envelope(value->type) && !spec->sink.payload.value && stores_before(l->c, step))
         diag_warning(l->c, spec_span(spec, "source.value"), DIAG_EVENTS_NOT_UNWRAPPED,
                      "these are change events, so `before` and `after` become columns")
-            ->help = "to follow the source table, add `transforms: [debezium]`; to store the "
-                     "events, set `payload: true`";
+            ->help =
+            "to follow the source table, add `transforms: [debezium]` and `keys`; to store the "
+            "events, set `payload: true`";
 }

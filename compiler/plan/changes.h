@@ -29,6 +29,8 @@ struct deletion {
     KS_LIST(const struct slot *) keys;  /* the row's fields that name what it removes */
     KS_LIST(const struct slot *) tests; /* those of the primary key that choose its way */
 
+    bool rows_differ_in_way; /* their fields decide whether they are written, or where */
+
     /* Of all the stream's versions so far. */
     bool has_events;      /* not only tombstones */
     const char *obstacle; /* why a tombstone cannot stand in for its event */
@@ -41,6 +43,11 @@ struct deletion lower_deletion(struct lowering *l, const struct event *event,
 /* `step`, unless the delete's keys look like the zeros that stand in for values not logged. */
 const struct step *deletion_refuse_blanks(struct lowering *l, const struct deletion *deletion,
                                           const struct step *step);
+
+/* `step`, unless its keys are only guessed to be the primary key and the record's key is wider: a
+ * row that a filter or route keeps out could then remove another that has the same keys. */
+const struct step *deletion_refuse_wider_key(struct lowering *l, const struct deletion *deletion,
+                                             const struct step *step);
 
 /* The write that a mark ends in. */
 const struct step *lower_mark(struct lowering *l, struct record record);

@@ -140,6 +140,8 @@ struct deletion lower_deletion(struct lowering *l, const struct event *event,
         return deletion;
     deletion.step = lower_routes(l, deletion.record);
     study(l, &deletion);
+    struct record former = event_removal(event, event->after);
+    deletion.rows_differ_in_way = departure_is_possible(l, rows, &former);
 
     if (deletion.basis == BY_OTHER_FIELD && !event->is_whole)
         diag_help(c,
@@ -204,6 +206,21 @@ const struct step *deletion_refuse_blanks(struct lowering *l, const struct delet
         step = step_if(c, (struct span){0}, blank, step_refuse(c, (*key)->path, cause), step);
     }
     return step;
+}
+
+const struct step *deletion_refuse_wider_key(struct lowering *l, const struct deletion *deletion,
+                                             const struct step *step)
+{
+    struct compilation *c = l->c;
+    if (!step || deletion->basis != BY_GUESS || !deletion->rows_differ_in_way ||
+        strcmp(l->plan->spec->source.key.format.value, "bytes") != 0)
+        return step;
+    const struct expr *is_wider =
+        expr_call(c, deletion->event.span, type_of(TYPE_BOOLEAN), "ks_key_is_wider",
+                  expr_integer(c, (int64_t)deletion->keys.count));
+    const char *cause = "it may have more fields than `keys`, so this event could remove another "
+                        "row; name the source table's in `debezium: {primary_key: [...]}`";
+    return step_if(c, (struct span){0}, is_wider, step_refuse(c, "$key", cause), step);
 }
 
 static bool holds_rows(const struct table *table)

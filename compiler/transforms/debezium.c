@@ -202,6 +202,11 @@ static void add_field(const struct event *event, struct fields *fields, const ch
     const struct expr *value = event->record.value;
     value = home ? lookup_field(c, value, home, span) : value;
     value = value ? lookup_field(c, value, name, span) : NULL;
+    /* Where `fields` types only the row, these are text all the same. */
+    if (value && value->type->kind == TYPE_JSON &&
+        type_member_index(event->record.value->type, "after") < 0 &&
+        (strcmp(name, "op") == 0 || debezium_names_table(name)))
+        value = cast_to(c, value, type_of(TYPE_STRING), span);
     if (!new_name)
         new_name = dot ? ks_format(&c->arena, "%s_%s", home, name) : name;
     if (value)

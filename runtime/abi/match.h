@@ -31,6 +31,10 @@ ks_cast_or_null(struct ks_record *rec, struct ks_value *out, const struct ks_val
 KS_API int ks_json_has_only_others(struct ks_record *rec, struct ks_value *out,
                                    const struct ks_value *json, const struct ks_value *names);
 
+/* May the record's key, which has no format, have more than `count` fields? */
+KS_API int ks_key_is_wider(struct ks_record *rec, struct ks_value *out,
+                           const struct ks_value *count);
+
 /* A delete event notes itself, which gives true. A tombstone asks whether such an event of its key
  * surely came just before it, or may have. Each takes the record's offset. */
 KS_API int ks_note_delete(struct ks_record *rec, struct ks_value *out,

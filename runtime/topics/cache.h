@@ -41,6 +41,7 @@ struct ks_topic_entry {
 
     /* These outlast an eviction. */
     enum ks_cleanup cleanup; /* unknown until generated code asks */
+    int key_width;           /* likewise; 0 until then */
     bool keys_differ;        /* see ks_note_keys_differ */
     bool is_revoked;         /* the worker has none of its partitions now */
     size_t name_size;

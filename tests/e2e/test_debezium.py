@@ -3,9 +3,23 @@
 import json
 from decimal import Decimal
 
+import pytest
+
 from tests.support import specs
 
 NAME = "debezium-replica"
+TENANTS = """
+    source:
+      brokers: ${KAFKA_BROKERS}
+      registry: ${SCHEMA_REGISTRY_URL}
+      topics: ${TOPIC}
+      group: ${TOPIC}
+      value: {format: json, fields: {tenant: int32, id: int32}}
+    transforms:
+      - debezium: {%s}
+      - keep_if: tenant = 1
+    sink: {dialect: postgres, url: "${DATABASE_URL}", table: t, keys: id, create: true}
+"""
 UNAVAILABLE = "__debezium_unavailable_value"
 
 
@@ -36,10 +50,10 @@ def test_a_replica_follows_its_source(kspec, compile_spec, producer, topic, db):
         producer.send(topic, value, values, key=key, key_serializer=keys, partition=0)
     producer.flush()
 
-    text = specs.on_topic(NAME, "shop.public.products", topic).replace(r"shop\.public\.", "")
+    text = specs.on_topic(NAME, "shop.public.products", topic).replace(r"shop\.public\.", "t")
     compile_spec(kspec.spec(text)).run("--until-end", "--group", topic)
 
-    assert db.query(f'SELECT id, name, description, attributes, __lsn FROM "{topic}"') == [
+    assert db.query(f'SELECT id, name, description, attributes, __lsn FROM "{topic[1:]}"') == [
         (1, "new", "long", {"a": 1}, 15)
     ]
     assert db.count("products_rejected") == 0
@@ -125,3 +139,40 @@ def test_a_truncate_leaves_the_rows_of_another_topic(
 
     program("$2").run("--until-end", "--group", f"{topic}-apart")
     assert (db.query("TABLE a"), db.query("TABLE b")) == ([], [(2,)])
+
+
+def key_schema(*names):
+    return {"type": "record", "name": "Key", "fields": [{"name": n, "type": "int"} for n in names]}
+
+
+@pytest.mark.parametrize(("framed", "op"), [(False, "u"), (True, "d")])
+def test_a_filtered_row_removes_no_other_of_its_id(
+    kspec, compile_spec, producer, registry, topic, db, framed, op
+):
+    serializer = producer.avro(key_schema("tenant", "id"))
+    for event_op, tenant in ("c", 1), (op, 2):
+        row = {"tenant": tenant, "id": 5}
+        event = {"op": event_op, "before" if event_op == "d" else "after": row}
+        key = {"key": row, "key_serializer": serializer} if framed else {"key": json.dumps(row)}
+        producer.send(topic, json.dumps(event).encode(), **key)
+    producer.flush()
+
+    def program(options):
+        return compile_spec(kspec.spec(TENANTS % options, "tenants"))
+
+    assert "primary_key" in program("").run("--until-end", expect=1).stderr
+    program("primary_key: [tenant, id]").run("--until-end")
+    assert db.query("SELECT tenant, id FROM t") == [(1, 5)]
+
+
+@pytest.mark.parametrize("framed", [False, True])
+def test_a_row_leaves_by_a_key_that_is_just_as_wide(kspec, producer, registry, topic, db, framed):
+    serializer = producer.avro(key_schema("id"))
+    for op, number, tenant in ("c", 5, 1), ("c", 6, 1), ("u", 5, 2):
+        key = {"id": number}
+        key = {"key": key, "key_serializer": serializer} if framed else {"key": json.dumps(key)}
+        event = {"op": op, "after": {"tenant": tenant, "id": number}}
+        producer.send(topic, json.dumps(event).encode(), **key)
+    producer.flush()
+    kspec("run", kspec.spec(TENANTS % ""), "--until-end")
+    assert db.query("SELECT id FROM t") == [(6,)]

@@ -42,7 +42,7 @@
   files: *key
   input: *whole
   helps:
-    "add `transforms: [debezium]`": {transforms: [debezium], sink: {keys: id}, rows: *followed}
+    "add `transforms: [debezium]` and `keys`": {transforms: [debezium], sink: {keys: id}, rows: *followed}
     "set `payload: true`":
       sink: {payload: true}
       input: [{value: &created {op: c, before: null, after: {id: 1, name: tea}, source: {table: t}}}]
