@@ -80,3 +80,12 @@ def test_an_upsert_that_races_for_a_new_key_is_no_bad_record(kspec, target):
         running.wait_until(target.is_waiting, "a lock wait")
     running.wait()
     assert target.rows("id, note") == [(1, "ours")]
+
+
+def test_a_refusal_quotes_no_hidden_value(target):
+    target.execute("CREATE TABLE t (id bigint CHECK (id > 0), note VARCHAR(20))")
+    cut = [{"sql": "SELECT id, left(note, 6) AS note FROM t"}]
+    spec = target.spec(ID_AND_NOTE, transforms=cut, errors="skip")
+    log = target.feed(spec, [{"id": 0, "note": "marker and more"}]).stderr
+    assert "1 bad" in log
+    assert "marker" not in log
