@@ -21,11 +21,12 @@ static const ks_u8 *send_row(PGconn *conn, const ks_u8 *row)
     int sizes[MOST_COLUMNS], formats[MOST_COLUMNS];
     int count = ks_pg_get16(row);
     ks_pg_split(row, count, cells);
-    const ks_u8 *end = ks_pg_next_cell(cells[count - 1].bytes - KS_PG_LENGTH_SIZE);
+    const ks_u8 *end = row;
     for (int i = 0; i < count; i++) {
         values[i] = cells[i].size < 0 ? NULL : (const char *)cells[i].bytes;
         sizes[i] = cells[i].size;
         formats[i] = 1;
+        end = ks_pg_next_cell(cells[i].bytes - KS_PG_LENGTH_SIZE);
     }
     if (!PQsendQueryPrepared(conn, "row", count, values, sizes, formats, 0))
         errx(1, "%s", PQerrorMessage(conn));
