@@ -21,6 +21,8 @@ static const struct ks_setting common_defaults[] = {
     {"client.id", "kspec"},
     {"socket.nagle.disable", "true"},
     {"socket.keepalive.enable", "true"},
+    /* A start waits for half of this, between the bootstrap broker and the first that it names. */
+    {"reconnect.backoff.ms", "20"},
     {"reconnect.backoff.max.ms", "5000"},
     {"allow.auto.create.topics", "false"},
     /* With it, closing a client can miss a wake-up and take a second. */
