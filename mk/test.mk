@@ -21,6 +21,8 @@ $(ODBC_STAND_IN): tests/support/odbc_stand_in.c | test-packages
 	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -o $@ $< \
 	    -Wl,--no-as-needed,-rpath,$(ODBC_DRIVERS) -L$(ODBC_DRIVERS) -l:psqlodbcw.so
 
+# Their own ks_row and its kin take the place of the decoder's: see tests/bench/contest.h.
+$(BENCH_PROGRAMS): private LDFLAGS += -Wl,--allow-multiple-definition
 $(BENCH_PROGRAMS): build/bench/%: build/obj/tests/bench/%.o $(call linked_with,build)
 	$(link_program)
 

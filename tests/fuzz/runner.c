@@ -100,6 +100,13 @@ int ks_keys_differ(struct ks_record *rec, struct ks_value *out)
     return 1;
 }
 
+int ks_key_is_wider(struct ks_record *rec, struct ks_value *out, const struct ks_value *count)
+{
+    (void)rec, (void)count;
+    out->i = false;
+    return 1;
+}
+
 int ks_topic_is_compacted(struct ks_record *rec, struct ks_value *out)
 {
     (void)rec;
