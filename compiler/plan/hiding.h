@@ -1,5 +1,6 @@
 /* What a spec hides stays hidden: this follows each field that is masked, excluded, hashed or cut
- * short to every write, and reports one that would still show it. docs/guides/hiding.md has the rules. */
+ * short to every write, and reports one that would still show it. docs/guides/hiding.md has the
+ * rules. */
 #pragma once
 
 #include "compiler/plan/lowering.h"

@@ -8,8 +8,7 @@ enum {
 
 void ks_inbox_open(struct ks_inbox *inbox, const struct ks_kafka *kafka)
 {
-    *inbox = (struct ks_inbox){.kafka = kafka,
-                               .queue = rd_kafka_queue_new(kafka->rk)};
+    *inbox = (struct ks_inbox){.kafka = kafka, .queue = rd_kafka_queue_new(kafka->rk)};
 }
 
 void ks_inbox_close(struct ks_inbox *inbox)
@@ -156,8 +155,8 @@ enum ks_status ks_inbox_next(struct ks_inbox *inbox, struct ks_error *error)
 
     set_place(&out->message, message);
     out->is_record = !message->err;
-    out->leader_epoch =
-        out->is_record ? rd_kafka_message_leader_epoch(message) : rd_kafka_message_epoch_at_end(message);
+    out->leader_epoch = out->is_record ? rd_kafka_message_leader_epoch(message)
+                                       : rd_kafka_message_epoch_at_end(message);
     if (out->is_record && rd_kafka_message_batch_span(message)) {
         inbox->batch = batch_in(message);
         return next_in_batch(inbox, error);

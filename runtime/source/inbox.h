@@ -22,7 +22,7 @@ struct ks_inbox {
     rd_kafka_message_t *chunk[KS_INBOX_CHUNK]; /* taken from the queue at once */
     size_t taken, count;
     struct ks_record_batch batch; /* what is left of the last message taken, if it is a whole one */
-    int replaced_topics;         /* as last reported */
+    int replaced_topics;          /* as last reported */
     struct ks_fetched fetched;
     struct ks_arena headers;
 };
