@@ -32,7 +32,7 @@ def test_every_code_is_in_the_manual():
     entries = re.findall(r"^\| (K\d{4}) \| \S.* \| \S.* \|$", manual, re.MULTILINE)
     missing = [f"| {code} | Meaning | The way out |" for code in CODES if code not in entries]
     assert not missing, "add to docs/reference/diagnostics.md:\n" + "\n".join(missing)
-    assert sorted(entries) == sorted(CODES), "docs/reference/diagnostics.md has a code twice, or a stale one"
+    assert sorted(entries) == sorted(CODES), "diagnostics.md has a code twice, or a stale one"
 
 
 def test_every_code_is_raised():

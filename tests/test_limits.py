@@ -1,4 +1,4 @@
-"""Input past each limit of docs/reference/limits.md is refused, under a cap on memory and CPU time."""
+"""Input past each limit of docs/reference/limits.md is refused, with memory and CPU capped."""
 
 import functools
 import json

@@ -101,9 +101,10 @@ static const struct expr *with_undeclared(const struct level *level, const struc
     made = abridged_from(c, made, star->parent, star->sql->span);
     ks_each(column, &level->columns) {
         const struct sql *path = column->value;
-        const char *name =
-            is_plain_path(path) && path->steps.count > depth ? path->steps.items[depth].name : NULL;
-        if (name && is_spoken_for(level, star->sql, name, star->with_structure))
+        if (!is_plain_path(path) || path->steps.count <= depth)
+            continue;
+        const char *name = path->steps.items[depth].name;
+        if (is_spoken_for(level, star->sql, name, star->with_structure))
             made = abridged_without(c, made, name);
     }
     return made;

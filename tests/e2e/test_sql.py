@@ -5,9 +5,7 @@ from tests.e2e.numbered import ID, NOTE, schema
 WIDER = schema(ID, NOTE, {"name": "size", "type": ["null", "int"], "default": None})
 
 
-def test_a_path_that_a_version_lacks_is_null(
-    kspec, compile_spec, producer, topic, db
-):
+def test_a_path_that_a_version_lacks_is_null(kspec, compile_spec, producer, topic, db):
     producer.produce(topic, [{"id": 1, "note": "old"}], producer.avro(schema(ID, NOTE)))
     wider = [{"id": 2, "note": "new", "size": 5}, {"id": 3, "note": "new", "size": 7}]
     producer.produce(topic, wider, producer.avro(WIDER))

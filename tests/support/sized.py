@@ -1,4 +1,4 @@
-"""Schemas, specs and records of any size, for the tests and the benchmark of docs/reference/limits.md."""
+"""Schemas, specs and records of any size, to test and measure docs/reference/limits.md."""
 
 import json
 from dataclasses import dataclass, field
