@@ -1,15 +1,19 @@
 """The test servers behave as independent clients expect, so other tests can rely on them."""
 
+import time
+
 import psycopg
 import pytest
 from confluent_kafka.schema_registry import SchemaRegistryError
 from confluent_kafka.schema_registry.avro import AvroDeserializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 
+from tests.support.delay import DistantDatabase
 from tests.support.producer import Producer, registry_client
 from tests.support.protobuf import protobuf_serializer
 from tests.support.registry import Registry
 
+PIPELINE_SYNC = psycopg.pq.ExecStatus.PIPELINE_SYNC
 PLACE = {"type": "record", "name": "Place", "fields": [{"name": "city", "type": "string"}]}
 PERSON = {"type": "record", "name": "Person", "fields": [{"name": "home", "type": "Place"}]}
 
@@ -79,6 +83,29 @@ def test_postgres_checks_passwords_and_survives_a_crash(postgres, db):
     postgres.crash()
     postgres.start()
     assert db.text("TABLE t") == [("", None)]
+
+
+def test_the_delaying_proxy_counts_only_waits(db):
+    with DistantDatabase(db, 20) as far, psycopg.connect(far.url, autocommit=True) as connection:
+        before, started = far.round_trips, time.monotonic()
+        for _ in range(3):
+            connection.execute("SELECT 1")
+        assert time.monotonic() - started >= 0.06
+        assert far.round_trips == before + 3
+
+        raw = connection.pgconn
+        raw.enter_pipeline_mode()
+        for _ in range(10):
+            raw.send_query_params(b"SELECT 1", [])
+            raw.flush()
+        raw.pipeline_sync()
+        while not (result := raw.get_result()) or result.status != PIPELINE_SYNC:
+            pass
+        raw.exit_pipeline_mode()
+        assert far.round_trips == before + 4
+
+        ring_and_more = "0123456" * 3_000_000
+        assert connection.execute("SELECT %s::text", [ring_and_more]).fetchone()[0] == ring_and_more
 
 
 def test_a_sanitiser_report_fails_a_test(kspec):

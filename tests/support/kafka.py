@@ -47,14 +47,17 @@ LOGINS = {
 }
 
 # No retention: it goes by the records' timestamps, and some tests' are years old.
+# The listener DISTANT is reached through the proxy of delay.py.
 SETTINGS = """
 process.roles=broker,controller
 node.id=1
 controller.quorum.voters=1@{controller}
 controller.listener.names=CONTROLLER
-listeners=PLAINTEXT://{plain},SASL_SSL://{secure},SSL://{mutual},CONTROLLER://{controller}
-advertised.listeners=PLAINTEXT://{plain},SASL_SSL://{secure},SSL://{mutual}
-listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL,CONTROLLER:PLAINTEXT
+listeners=PLAINTEXT://{plain},SASL_SSL://{secure},SSL://{mutual},\
+DISTANT://{distant},CONTROLLER://{controller}
+advertised.listeners=PLAINTEXT://{plain},SASL_SSL://{secure},SSL://{mutual},DISTANT://{proxy}
+listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL,\
+DISTANT:PLAINTEXT,CONTROLLER:PLAINTEXT
 sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER
 listener.name.sasl_ssl.plain.sasl.jaas.config={plain_login};
 listener.name.sasl_ssl.oauthbearer.sasl.jaas.config={oauth_login};
@@ -262,7 +265,7 @@ class Kafka(Cluster):
         folder = Path(tempfile.mkdtemp(prefix="kspec-kafka-"))
         addresses = {
             listener: f"{LOOPBACK}:{process.free_port()}"
-            for listener in ("plain", "secure", "mutual", "controller")
+            for listener in ("plain", "secure", "mutual", "controller", "distant", "proxy")
         }
         authority = Authority(folder)
         identity = authority.issue("broker")
