@@ -25,11 +25,25 @@ struct ks_quirk {
     const char *name; /* may be empty */
 };
 
+struct ks_foreign_key {
+    const char *name;
+    const char *parent_id;                    /* outlasts a renaming of the parent, */
+    const char *parent_schema, *parent_table; /* which these do not notice */
+    struct ks_strings columns, parent_columns;
+    bool deferrable;
+    bool acts_on_delete, acts_on_update; /* by CASCADE, SET NULL or SET DEFAULT */
+};
+
 struct ks_live_table {
     const char *schema, *name;
     KS_LIST(struct ks_live_column) columns;
     KS_LIST(struct ks_strings) unique_keys; /* those that an upsert can name */
     KS_LIST(struct ks_quirk) quirks;
+
+    /* Any text that tells the table from all others. NULL if foreign keys have not been read. */
+    const char *id;
+    KS_LIST(struct ks_foreign_key) foreign_keys;
+
     const void *detail; /* whatever else the sink that read it needs */
 };
 

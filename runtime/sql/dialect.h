@@ -16,6 +16,7 @@ struct ks_sql_refusal {
     const struct ks_sql_row *row; /* the one that the server seems to blame, or NULL */
     bool is_certain;              /* that row would be refused alone too */
     bool is_duplicate;            /* its key is taken, perhaps just now by another session */
+    bool by_foreign_key;          /* its parent is missing, or a child still refers to it */
     const char *check;            /* the constraint, if `precheck` can ask which rows break it */
 };
 

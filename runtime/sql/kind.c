@@ -153,7 +153,8 @@ struct ks_sql_kind *ks_sql_kind(struct ks_arena *arena, const struct ks_sql_dial
     for (int cell = 0; cell < write->column_count; cell++) {
         const struct ks_column *column = ks_cell_column(write, cell);
         kind->columns[cell] = ks_live_column(live, column->name);
-        if (!ks_sql_column_traits(live, kind->columns[cell])->folds)
+        const struct ks_sql_column_traits *traits = ks_sql_column_traits(live, kind->columns[cell]);
+        if (!traits->folds && !traits->stamped)
             kind->comparisons[cell] = dialect->comparison(column->wire);
     }
     dialect->prepare(arena, kind);

@@ -42,6 +42,11 @@ struct ks_sql_comparison {
 
     /* Optional. Neither cell is NULL. */
     bool (*is_greater)(struct ks_sql_cell a, struct ks_sql_cell b);
+
+    /* Optional, as a foreign key may join two types. Integers of any width give their value, and
+     * types of text say that equal values have the same bytes in all of them. */
+    int64_t (*integer)(struct ks_sql_cell cell);
+    bool is_text;
 };
 
 struct ks_sql_column_traits {
@@ -49,6 +54,7 @@ struct ks_sql_column_traits {
     bool folds;         /* its collation calls different bytes equal */
     bool indexed;
     bool referenced; /* by a foreign key */
+    bool stamped;    /* a trigger sets it to the transaction's time, and does nothing else */
 };
 
 /* All that could notice how a batch is cut into statements. The `detail` of a live table that a

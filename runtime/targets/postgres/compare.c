@@ -47,6 +47,13 @@ static bool is_greater(struct ks_sql_cell a, struct ks_sql_cell b)
     return memcmp(a.bytes, b.bytes, (size_t)a.size) > 0;
 }
 
+static int64_t integer(struct ks_sql_cell cell)
+{
+    return cell.size == sizeof(int64_t)   ? ks_pg_get64(cell.bytes)
+           : cell.size == sizeof(int32_t) ? ks_pg_get32(cell.bytes)
+                                          : ks_pg_get16(cell.bytes);
+}
+
 struct ks_sql_comparison ks_pg_comparison(int wire)
 {
     bool is_float = wire == KS_PG_FLOAT4 || wire == KS_PG_FLOAT8;
@@ -60,5 +67,7 @@ struct ks_sql_comparison ks_pg_comparison(int wire)
                          : is_float             ? put_float
                                                 : NULL,
         .is_greater = is_integer ? is_greater : NULL,
+        .integer = wire >= KS_PG_INT2 && wire <= KS_PG_INT8 ? integer : NULL,
+        .is_text = wire == KS_PG_TEXT || wire == KS_PG_VARCHAR,
     };
 }

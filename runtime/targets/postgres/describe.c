@@ -1,6 +1,7 @@
 /* Reads a table from the catalogue, and later notices when it is no longer the same: a hash of what
  * was read is compared in every transaction, under a lock that keeps DDL away. */
 #include "runtime/targets/postgres/parts.h"
+#include "runtime/targets/postgres/stamps.h"
 
 struct reader {
     struct ks_sink *sink;
@@ -36,7 +37,9 @@ static const char signature[] =
     " ARRAY(SELECT oid FROM pg_constraint WHERE conrelid = ANY (tree) ORDER BY oid),"
     " ARRAY(SELECT p FROM pg_policy AS p WHERE polrelid = root ORDER BY oid),"
     " ARRAY(SELECT r FROM pg_rewrite AS r WHERE ev_class = root ORDER BY oid),"
-    " ARRAY(SELECT oid FROM pg_trigger WHERE tgrelid = ANY (tree) ORDER BY oid)"
+    " ARRAY(SELECT (oid, tgtype, tgargs, tgqual,"
+    "               (SELECT prosrc FROM pg_proc AS f WHERE f.oid = tgfoid AND NOT tgisinternal))"
+    "       FROM pg_trigger WHERE tgrelid = ANY (tree) ORDER BY oid)"
     "))), 'hex')";
 
 static const char traits_query[] =
@@ -53,7 +56,8 @@ static const char traits_query[] =
     "                     AS related"
     "          FROM pg_class WHERE oid = ANY (tree)) AS c,"
     " LATERAL (SELECT count(*) > 0 AS any, bool_or(tgtype & 1 = 1) AS for_rows"
-    "          FROM pg_trigger WHERE tgrelid = ANY (tree) AND NOT tgisinternal) AS t,"
+    "          FROM pg_trigger AS g WHERE tgrelid = ANY (tree) AND NOT tgisinternal"
+    "          AND " KS_PG_STAMPED_COLUMN " IS NULL) AS t,"
     " LATERAL (SELECT bool_or(contype = 'f' AND conrelid = ANY (tree)) AS refers,"
     "                 bool_or(confrelid = ANY (tree)) AS referenced,"
     "                 bool_or(contype = 'c') AS checks,"
@@ -91,7 +95,9 @@ static const char columns_query[] =
     "  (SELECT NOT collisdeterministic FROM pg_collation WHERE oid = attcollation),"
     "  EXISTS (SELECT FROM pg_index JOIN pg_attribute AS p ON p.attrelid = indrelid"
     "          WHERE indrelid = ANY (tree) AND p.attnum = ANY (indkey) AND p.attname = a.attname),"
-    "  EXISTS (SELECT FROM pg_constraint WHERE confrelid = root AND a.attnum = ANY (confkey))"
+    "  EXISTS (SELECT FROM pg_constraint WHERE confrelid = root AND a.attnum = ANY (confkey)),"
+    "  attname::text IN (SELECT " KS_PG_STAMPED_COLUMN
+    "          FROM pg_trigger AS g WHERE tgrelid = ANY (tree) AND NOT tgisinternal)"
     " FROM subject, resolved JOIN pg_attribute AS a USING (attnum)"
     " JOIN pg_type AS t ON t.oid = type"
     " WHERE attrelid = root ORDER BY attnum, depth DESC";
@@ -110,6 +116,20 @@ static const char constraints_query[] =
     " WHERE indrelid = ANY (tree) AND (indisunique OR indisexclusion) AND k.position <= indnkeyatts"
     "  AND (indrelid = root OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = indexrelid))"
     " ORDER BY indexrelid, k.position";
+
+/* A row for each column of each foreign key. A partition stands for its table, at either end. */
+static const char foreign_keys_query[] =
+    "SELECT k.position = 1, own.attname, theirs.attname, conname, p.oid, nspname, relname,"
+    "  condeferrable, confdeltype NOT IN ('a', 'r'), confupdtype NOT IN ('a', 'r')"
+    " FROM subject, pg_constraint AS c"
+    " JOIN pg_class AS p ON p.oid = coalesce(pg_partition_root(confrelid)::oid, confrelid)"
+    " JOIN pg_namespace AS n ON n.oid = relnamespace"
+    " CROSS JOIN unnest(conkey, confkey) WITH ORDINALITY AS k (own, theirs, position)"
+    " JOIN pg_attribute AS own ON (own.attrelid, own.attnum) = (conrelid, k.own)"
+    " JOIN pg_attribute AS theirs ON (theirs.attrelid, theirs.attnum) = (confrelid, k.theirs)"
+    " WHERE conrelid = ANY (tree) AND contype = 'f' AND NOT EXISTS (SELECT FROM pg_constraint"
+    "   AS whole WHERE whole.oid = c.conparentid AND whole.conrelid = ANY (tree))"
+    " ORDER BY c.oid, k.position";
 
 static const char *kind_name(char relkind)
 {
@@ -211,6 +231,8 @@ static int64_t read_column(struct reader *r, size_t index)
     traits->folds = ks_sql_next_flag(r->sink);
     traits->indexed = ks_sql_next_flag(r->sink);
     traits->referenced = ks_sql_next_flag(r->sink);
+    traits->stamped = ks_sql_next_flag(r->sink);
+    r->table->traits.checked |= traits->stamped;
     return with_parts;
 }
 
@@ -264,6 +286,28 @@ static void read_constraints(struct reader *r)
     }
 }
 
+static void read_foreign_keys(struct reader *r)
+{
+    r->live->id = ks_format(r->arena, "%" PRId64, r->table->oid);
+    if (!r->table->traits.refers)
+        return;
+    ks_pg_query(r->sink, "%s %s", r->subject, foreign_keys_query);
+    struct ks_foreign_key *key = NULL;
+    while (ks_sql_fetch(r->sink)) {
+        if (ks_sql_next_flag(r->sink) || !key)
+            key = ks_push(r->arena, &r->live->foreign_keys, {0});
+        ks_push(r->arena, &key->columns, ks_sql_next_text(r->sink, r->arena));
+        ks_push(r->arena, &key->parent_columns, ks_sql_next_text(r->sink, r->arena));
+        key->name = ks_sql_next_text(r->sink, r->arena);
+        key->parent_id = ks_sql_next_text(r->sink, r->arena);
+        key->parent_schema = ks_sql_next_text(r->sink, r->arena);
+        key->parent_table = ks_sql_next_text(r->sink, r->arena);
+        key->deferrable = ks_sql_next_flag(r->sink);
+        key->acts_on_delete = ks_sql_next_flag(r->sink);
+        key->acts_on_update = ks_sql_next_flag(r->sink);
+    }
+}
+
 const struct ks_live_table *ks_pg_describe(struct ks_sink *sink, const char *schema,
                                            const char *name, struct ks_arena *arena)
 {
@@ -281,6 +325,7 @@ const struct ks_live_table *ks_pg_describe(struct ks_sink *sink, const char *sch
     read_traits(&r);
     read_columns(&r);
     read_constraints(&r);
+    read_foreign_keys(&r);
     ks_pg_read_policies(sink, r.live, arena);
     return r.live;
 }
