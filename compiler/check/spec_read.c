@@ -22,6 +22,8 @@ static void add_number(struct compilation *c, struct ks_properties *settings, co
                        const struct option *option, const struct number *number)
 {
     const struct ks_quantity *quantity = option_quantity(option);
+    if (quantity && !number->node && !option->fallback)
+        return;
     if (!quantity) {
         add(c, settings, path, option->choices[number->value]);
     } else if (!number->node || !ks_has_variables(number->node->text)) {

@@ -220,7 +220,7 @@ static const struct option batch_options[] = {
     {OPTION(spec_batch, bytes, SIZE, "the size at which a batch is full"), .flags = VARIABLE,
      .fallback = "16MiB", .min = 1, .max = 512 * MIB},
     {OPTION(spec_batch, linger, DURATION, "how long a batch waits to fill"), .flags = VARIABLE,
-     .fallback = "50ms", .min = 0, .max = 60 * MINUTE},
+     .min = 0, .max = 60 * MINUTE},
     {0},
 };
 

@@ -486,6 +486,8 @@ enum ks_status ks_kafka_feed_open(struct ks_run *run, int wake, struct ks_feed *
     ks_letter_opener_init(&self->opener, run);
     KS_TRY(ks_consumer_open(&self->consumer, run->settings, run->group, wake, error));
     self->refresh_interval = ks_consumer_refresh_interval(&self->consumer);
+    if (self->refresh_interval < run->batch.linger) /* an audit ends the batch that is filling */
+        self->refresh_interval = run->batch.linger;
     self->audited = ks_now_millis() - self->refresh_interval;
     KS_TRY(ks_kafka_reach(&self->consumer.kafka, error));
     return run->ends.fixed ? KS_OK : wait_for_ends(self, error);

@@ -5,19 +5,37 @@
 #include <unistd.h>
 
 #include "runtime/base/libraries.h"
+#include "runtime/base/wait.h"
 #include "runtime/program/offsets.h"
 #include "runtime/program/pool.h"
 #include "runtime/sink/sink.h"
 
+enum {
+    SECONDS_TO_STOP = 8 /* Docker kills a container after 10 */
+};
+
 static struct ks_run *signalled_run;
+static atomic_bool is_signalled;
+
+static void on_deadline(int number)
+{
+    (void)number;
+    _exit(KS_EXIT_OK);
+}
 
 static void on_signal(int number)
 {
     (void)number;
     ks_run_stop(signalled_run);
+    ks_waits_give_up();
+    if (!atomic_exchange(&is_signalled, true)) {
+        signal(SIGALRM, on_deadline);
+        alarm(SECONDS_TO_STOP);
+    }
 }
 
-/* The same signal a second time ends the program at once, which is as safe as any crash. */
+/* A call that cannot be cancelled is left behind at the deadline, and the same signal a second time
+ * ends the program at once. Either is as safe as any crash. */
 static enum ks_status run_until_signal(struct ks_run *run, struct ks_error *error)
 {
     struct sigaction stop = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
@@ -29,7 +47,10 @@ static enum ks_status run_until_signal(struct ks_run *run, struct ks_error *erro
     sigaction(SIGTERM, &before[0], NULL);
     sigaction(SIGINT, &before[1], NULL);
     signalled_run = NULL;
-    return status;
+    if (status != KS_OUTAGE || !is_signalled)
+        return status;
+    ks_log(KS_WARN, "%s", error->text); /* perhaps of a call that was cancelled */
+    return KS_OK;
 }
 
 static void print_help(struct ks_run *run, const char *program)

@@ -5,8 +5,19 @@
 
 #include "runtime/base/buffer.h"
 #include "runtime/base/settings.h"
+#include "runtime/base/wait.h"
 #include "runtime/metrics/server.h"
 #include "runtime/source/lag.h"
+
+static const struct {
+    const char *labels;
+    const char *complaint; /* NULL if the copy is ready however long that takes */
+} waits[KS_WAIT_KINDS] = {
+    [KS_WAIT_SINK] = {"{for=\"sink\"}", "waiting for the sink"},
+    [KS_WAIT_KAFKA] = {"{for=\"kafka\"}", "waiting for Kafka"},
+    [KS_WAIT_REGISTRY] = {"{for=\"registry\"}", "waiting for the schema registry"},
+    [KS_WAIT_RECORDS] = {"{for=\"records\"}", NULL},
+};
 
 /* Returns NULL if it is. */
 static const char *why_not_ready(const struct ks_run *run)
@@ -15,7 +26,12 @@ static const char *why_not_ready(const struct ks_run *run)
         return "stopping";
     if (!run->metrics->started)
         return "starting";
-    return run->metrics->in_outage ? "waiting out an outage" : NULL;
+    if (run->metrics->in_outage)
+        return "waiting out an outage";
+    for (enum ks_wait_kind kind = 0; kind < KS_WAIT_KINDS; kind++)
+        if (waits[kind].complaint && ks_waits_longest(kind) >= KS_WAIT_WARNING)
+            return waits[kind].complaint;
+    return NULL;
 }
 
 /* The page, and the metric whose samples come next. */
@@ -80,6 +96,9 @@ static void print_condition(struct page *page, const struct ks_run *run)
     begin(page, "counter", "kspec_compilations_total", "For new schemas and changed tables.");
     sample(page, "{result=\"ok\"}", metrics->compilations);
     sample(page, "{result=\"failed\"}", metrics->failed_compilations);
+    begin(page, "gauge", "kspec_wait_seconds", "How long the oldest wait has lasted by now.");
+    for (enum ks_wait_kind kind = 0; kind < KS_WAIT_KINDS; kind++)
+        sample(page, waits[kind].labels, ks_waits_longest(kind) / 1000);
     begin(page, "gauge", "kspec_ready", "1 while /readyz answers 200.");
     sample(page, "", !why_not_ready(run));
     begin(page, "gauge", "kspec_build_info", "The version of kspec.");

@@ -12,6 +12,7 @@
 #include "runtime/base/buffer.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/try.h"
+#include "runtime/base/wait.h"
 
 enum {
     MAX_REPLY_MIB = 32,
@@ -280,7 +281,11 @@ static enum ks_status get_once(struct ks_http *http, const char *path, json_t **
         ks_format(&http->arena, "%s%s", http->addresses.items[http->current].url, path);
     ks_buffer_truncate(&http->body, 0);
     curl_easy_setopt(http->curl, CURLOPT_URL, url);
+    struct ks_wait wait = {0};
+    ks_wait_begin(&wait, KS_WAIT_REGISTRY, "the schema registry at %s to answer %s",
+                  http->addresses.items[http->current].shown, path);
     CURLcode code = curl_easy_perform(http->curl);
+    ks_wait_end(&wait);
     if (code)
         return transfer_failed(http, code);
 

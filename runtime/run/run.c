@@ -92,6 +92,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     run->workers = (int)ks_setting_number(&settings, "runtime.workers");
     run->batch.records = (size_t)ks_setting_number(&settings, "runtime.batch.records");
     run->batch.bytes = (size_t)ks_setting_bytes(&settings, "runtime.batch.bytes");
+    run->batch.lingers = ks_setting_text(&settings, "runtime.batch.linger") != NULL;
     run->batch.linger = ks_setting_millis(&settings, "runtime.batch.linger");
     bool exactly_once = run->exactly_once = !is_set_to(&settings, "sink.delivery", "at_least_once");
     KS_TRY(settings.status);

@@ -53,6 +53,7 @@ struct ks_run {
 
     struct {
         size_t records, bytes;
+        bool lingers; /* the spec says for how long */
         int64_t linger;
     } batch;
 

@@ -77,6 +77,8 @@ struct ks_batch {
 
     size_t unmatched; /* set by the sink: how many rows were updates of a key that is not stored */
 
+    bool is_unwritten; /* a sink may set it with KS_OUTAGE: it failed before any commit */
+
     /* For the sink's own dead-letter table; complete once `settle` has returned. */
     KS_LIST(struct ks_dead_letter) dead_letters;
     KS_LIST(const struct ks_message *) replayed; /* letters to delete from it */

@@ -60,6 +60,10 @@ struct ks_sql_driver {
     /* Optional. Begins a transaction in which no other copy of the program runs DDL. */
     void (*lock_ddl)(struct ks_sink *sink);
 
+    /* Optional. Asks, over a second connection, what holds that session up, and appends it as a
+     * clause. It quotes no statement, since one may hold values. */
+    void (*explain_wait)(struct ks_sink *aside, int64_t session_id, struct ks_buffer *answer);
+
     /* Needed without `transactional_ddl`. Turning it off works after a failure too. */
     void (*autocommit)(struct ks_sink *sink, bool on);
 

@@ -57,6 +57,7 @@ void ks_sql_start(struct ks_sink *sink, struct ks_error *error)
     reset(sink, error);
     if (!sink->is_connected)
         ks_sql_fail(sink, KS_OUTAGE, "not connected");
+    ks_sql_watch(sink);
 }
 
 enum ks_status ks_sql_end(struct ks_sink *sink)
@@ -64,6 +65,7 @@ enum ks_status ks_sql_end(struct ks_sink *sink)
     sink->driver->commit(sink);
     if (sink->status)
         sink->driver->roll_back(sink);
+    ks_wait_end(&sink->watch.wait);
     return sink->status;
 }
 

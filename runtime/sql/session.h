@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/sql/dialect.h"
+#include "runtime/sql/watch.h"
 
 struct ks_sink {
     const struct ks_sql_dialect *dialect;
@@ -16,6 +17,7 @@ struct ks_sink {
     /* Of the connection. The driver sets the name, and says when it has lost it. */
     char name[512]; /* for messages */
     bool is_connected;
+    int64_t session_id; /* the server's name for it, if the driver has `explain_wait` */
     struct ks_arena names;
     const char *own_schema;    /* of kspec's own tables; NULL for the connection's */
     const char *letters_table; /* errors.table, or NULL */
@@ -27,6 +29,7 @@ struct ks_sink {
     struct ks_error *error;
     int patience; /* seconds that a statement may take; 0 for any */
     int next_field;
+    struct ks_sql_watch watch;
 
     bool discreet;       /* as struct ks_batch has it */
     int64_t last_letter; /* the id that the standard store gave it */

@@ -295,6 +295,7 @@ enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct
         dialect->store->delete_replayed(sink, batch);
     if (batch->dead_letters.count && !sink->status)
         dialect->store->write_letters(sink, batch);
+    batch->is_unwritten = sink->status != KS_OK;
     /* What the offsets' table or the commit refuses is no one record's fault. */
     enum ks_status status = ks_sql_end(sink);
     return status == KS_REFUSED && !w.stopped ? KS_FAULT : status;

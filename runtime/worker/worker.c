@@ -2,7 +2,7 @@
  * writer thread. It has two batches, so that one is filled while the other is written. At any time
  * it is doing one of these:
  *
- * - Filling: taking and decoding records, until the batch is full or the feed has none at hand.
+ * - Filling: taking and decoding records, until the batch is full or due (see pace.c).
  * - Waiting, for the writer or for records. It answers the consumer group meanwhile.
  * - Providing: a record needs code or a table. All before it is written, and then that is got.
  * - Resuming: the feed wants to rebalance, seek or check its offsets. All is written first.
@@ -15,6 +15,7 @@
 
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "runtime/base/buffer.h"
@@ -27,6 +28,7 @@
 #include "runtime/sink/dry_run.h"
 #include "runtime/topics/decoder.h"
 #include "runtime/worker/ordering.h"
+#include "runtime/worker/pace.h"
 #include "runtime/worker/writer.h"
 
 enum {
@@ -47,6 +49,8 @@ struct ks_worker {
     struct ks_bad_records bad_records;
     struct ks_writer writer;
     struct ks_retry retry;
+    struct ks_pace pace;
+    struct ks_wait wait; /* of its own thread, unless the call in hand has a more precise one */
 
     /* Entries are written in the order: writing, then filling. */
     struct ks_pending batches[2];
@@ -62,6 +66,32 @@ static bool attend(struct ks_worker *w, bool idle)
     return w->feed->positions && w->feed->positions->attend(w->feed, idle);
 }
 
+/* Runs a call that uses the sink on this thread, as a wait that a stop can cancel. */
+#define WAITING(w, kind, what, call) (begin_wait((w), (kind), (what)), end_wait((w), (call)))
+
+static void begin_wait(struct ks_worker *w, enum ks_wait_kind kind, const char *what)
+{
+    w->wait = ks_writer_cancellable(&w->writer);
+    ks_wait_begin(&w->wait, kind, "%s", what);
+}
+
+static enum ks_status end_wait(struct ks_worker *w, enum ks_status status)
+{
+    ks_wait_end(&w->wait);
+    return status;
+}
+
+/* There is nothing to cancel until it has returned. */
+static enum ks_status connect_sink(struct ks_worker *w, struct ks_error *error)
+{
+    struct ks_wait wait = {0};
+    ks_wait_begin(&wait, KS_WAIT_SINK, "the %s sink to connect", w->writer.kind->name);
+    enum ks_status status = w->writer.kind->connect(w->writer.sink, error);
+    ks_wait_end(&wait);
+    w->connected = status == KS_OK;
+    return status;
+}
+
 static void submit(struct ks_worker *w, bool followed)
 {
     struct ks_pending *pending = w->writing;
@@ -72,6 +102,7 @@ static void submit(struct ks_worker *w, bool followed)
     pending->batch.discreet = w->decoder.rec.discreet;
     pending->batch.may_be_outdated = w->run->revisits && !w->run->options.force;
     w->is_writing = true;
+    w->pace.submitted = ks_now_millis();
     ks_writer_submit(&w->writer, &pending->batch);
 }
 
@@ -131,6 +162,7 @@ static enum ks_status finish_write(struct ks_worker *w, struct ks_error *error)
     if (w->feed->positions)
         w->feed->positions->written(w->feed, pending);
     measure(w, pending);
+    ks_pace_written(&w->pace, pending, w->writer.millis);
     ks_bad_records_committed(&w->bad_records, pending);
     ks_retry_succeeded(&w->retry);
     if (fatal)
@@ -150,7 +182,8 @@ static void swap_batches(struct ks_worker *w)
 static enum ks_status start_write(struct ks_worker *w, struct ks_error *error)
 {
     KS_TRY(finish_write(w, error));
-    KS_TRY(ks_tables_check(&w->decoder.cache.tables, w->writer.sink, error));
+    KS_TRY(WAITING(w, KS_WAIT_SINK, "the sink to describe its tables",
+                   ks_tables_check(&w->decoder.cache.tables, w->writer.sink, error)));
     if (w->filling->decoded) {
         swap_batches(w);
         ks_pending_move(w->writing, w->writing->decoded, w->filling);
@@ -185,7 +218,7 @@ static bool is_full(const struct ks_worker *w)
 {
     const struct ks_pending *pending = w->filling;
     size_t size = has_undecoded(w) ? ks_buffer_size(&pending->bytes) : ks_pending_size(pending);
-    return pending->decoded >= w->run->batch.records || size >= w->run->batch.bytes ||
+    return pending->decoded >= w->pace.records || size >= w->run->batch.bytes ||
            pending->tables >= MAX_BATCH_TABLES;
 }
 
@@ -238,7 +271,8 @@ static enum ks_status decode(struct ks_worker *w, struct ks_error *error)
     if (!w->decoder.need)
         return KS_OK;
     KS_TRY(flush(w, error));
-    return ks_decoder_provide(&w->decoder, w->writer.sink, error);
+    return WAITING(w, KS_WAIT_SINK, "a record's schema, code or table",
+                   ks_decoder_provide(&w->decoder, w->writer.sink, error));
 }
 
 /* Writes every entry that has been taken. */
@@ -271,45 +305,55 @@ static enum ks_status look_ahead_and_write(struct ks_worker *w, struct ks_error 
     return status == KS_OK ? start_write(w, error) : flush_and_fail(w, status, error);
 }
 
-/* An idle writer gets a batch as soon as no more records are at hand, so batches are small and
- * prompt under light load, and grow by themselves while the writer is busy. */
+static enum ks_status resume(struct ks_worker *w, struct ks_error *error)
+{
+    KS_TRY(drain(w, error));
+    KS_TRY(WAITING(w, KS_WAIT_KAFKA, "Kafka to tell where the partitions stand",
+                   w->feed->positions->resume(w->feed, w->writer.sink, error)));
+    ks_decoder_assigned(&w->decoder, w->feed->partitions);
+    ks_ordering_assigned(&w->ordering);
+    return KS_OK;
+}
+
+/* An idle writer gets a batch as soon as it is due, so batches are small and prompt under light
+ * load, and grow by themselves while the writer is busy. */
 static enum ks_status step(struct ks_worker *w, struct ks_error *error)
 {
     if (!w->connected)
-        KS_TRY(w->writer.kind->connect(w->writer.sink, error));
-    w->connected = true;
-    if (attend(w, false)) {
-        KS_TRY(drain(w, error));
-        KS_TRY(w->feed->positions->resume(w->feed, w->writer.sink, error));
-        ks_decoder_assigned(&w->decoder, w->feed->partitions);
-        ks_ordering_assigned(&w->ordering);
-        return KS_OK;
-    }
+        KS_TRY(connect_sink(w, error));
+    if (attend(w, false))
+        return resume(w, error);
 
     enum ks_supply supply;
     KS_TRY(fill(w, &supply, error));
     if (supply == KS_SUPPLY_SLOW)
         return flush(w, error);
-    bool waiting = supply != KS_SUPPLY_ENTRY || is_full(w);
+    bool is_dry = supply != KS_SUPPLY_ENTRY;
+    int64_t hold = TICK;
     if (!w->writer.busy) {
         KS_TRY(finish_write(w, error));
-        if (w->filling->decoded &&
-            (waiting || ks_now_millis() - w->filling->started >= w->run->batch.linger))
+        if (w->filling->decoded)
+            hold = is_full(w) ? 0 : ks_pace_hold(&w->pace, w->filling, is_dry);
+        if (hold <= 0)
             return look_ahead_and_write(w, error);
         if (!w->filling->entries.count)
             ks_retry_idle(&w->retry);
     }
-    if (waiting && !w->ended && !w->run->stopping)
-        ks_run_sleep(w->run, w->writer.wake, TICK);
+    if ((is_dry || is_full(w)) && !w->ended && !w->run->stopping)
+        ks_run_sleep(w->run, w->writer.wake, MIN(hold, TICK));
     return KS_OK;
 }
 
-/* The rows were encoded for a table that has changed, so all entries are decoded again. */
-static void decode_again(struct ks_worker *w)
+static void mark_stale(struct ks_worker *w)
 {
     ks_tables_mark_stale(&w->decoder.cache.tables, &w->writing->batch);
     if (w->writing->batch.rows.count) /* its tables may well have changed at the same time */
         ks_tables_mark_stale(&w->decoder.cache.tables, &w->filling->batch);
+}
+
+/* Nothing of the submitted batch was committed, so it goes back in front of the other. */
+static void decode_again(struct ks_worker *w)
+{
     ks_pending_undo(w->writing, 0);
     ks_pending_move(w->filling, 0, w->writing);
     ks_pending_clear(w->filling);
@@ -327,22 +371,38 @@ static void rewind_feed(struct ks_worker *w)
     w->ended = false;
 }
 
-/* Returns false if the failure ends the worker. The writer is idle after one. */
+static void back_off(struct ks_worker *w, int64_t millis, bool idle)
+{
+    int64_t deadline = ks_now_millis() + millis, left;
+    while ((left = deadline - ks_now_millis()) > 0 && !w->run->stopping) {
+        ks_run_sleep(w->run, w->writer.wake, MIN(left, TICK));
+        attend(w, idle);
+    }
+}
+
+/* Returns false if the failure ends the worker. The writer is idle after one, and `writing` is
+ * empty unless the failure was a write's. */
 static bool recover(struct ks_worker *w, enum ks_status status, const struct ks_error *error)
 {
+    bool was_too_large = status == KS_OUTAGE && w->writing->decoded && !w->run->stopping &&
+                         ks_pace_failed(&w->pace, w->writing, w->writer.millis);
+    bool rewinds = (status == KS_OUTAGE || status == KS_FENCED) && w->feed->positions;
     if (status == KS_STALE)
-        decode_again(w);
-    else if ((status == KS_OUTAGE || status == KS_FENCED) && w->feed->positions)
+        mark_stale(w);
+    if (rewinds)
         rewind_feed(w);
+    else if (status == KS_STALE || (was_too_large && w->writing->batch.is_unwritten))
+        decode_again(w);
     else
         return false;
     w->connected &= status != KS_OUTAGE;
 
-    int64_t deadline = ks_now_millis() + ks_retry_failed(&w->retry, status, error), left;
-    while ((left = deadline - ks_now_millis()) > 0 && !w->run->stopping) {
-        ks_run_sleep(w->run, w->writer.wake, left < TICK ? left : TICK);
-        attend(w, status != KS_STALE);
+    if (rewinds && w->run->stopping) {
+        ks_log(KS_WARN, "%s; the next start goes on from the last commit", error->text);
+        return true;
     }
+    int64_t pause = ks_retry_failed(&w->retry, status, error);
+    back_off(w, was_too_large ? 0 : pause, rewinds);
     return true;
 }
 
@@ -351,8 +411,12 @@ enum ks_status ks_worker_run(struct ks_worker *w, struct ks_error *error)
     for (;;) {
         bool last = w->ended || w->run->stopping;
         enum ks_status status = last ? drain(w, error) : step(w, error);
-        if (status == KS_OK ? last : !recover(w, status, error))
+        if (status == KS_OK && last)
+            return KS_OK;
+        if (status != KS_OK && !recover(w, status, error)) {
+            ks_waits_give_up(); /* the other workers must not keep its failure from being told */
             return status;
+        }
     }
 }
 
@@ -363,6 +427,18 @@ static enum ks_status open_feed(struct ks_worker *w, struct ks_error *error)
     if (!w->run->host->input)
         return ks_letter_feed_open(w->run, &w->feed, error);
     w->feed = ks_input_feed_open(w->run->host->input);
+    return KS_OK;
+}
+
+static enum ks_status start(struct ks_worker *w, int index, struct ks_error *error)
+{
+    KS_TRY(ks_decoder_start(&w->decoder, w->writer.sink, error));
+    KS_TRY(ks_bad_records_open(&w->bad_records, w->run, index, error));
+    KS_TRY(ks_recall_first_ids(w->run, w->writer.sink, error));
+    KS_TRY(open_feed(w, error));
+    w->decoder.cache.tables.kafka = w->feed->kafka;
+    w->decoder.cache.tables.partitions = w->feed->partitions;
+    ks_ordering_open(&w->ordering, w->run, w->feed);
     return KS_OK;
 }
 
@@ -381,8 +457,8 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
         .filling = &w->batches[0],
         .writing = &w->batches[1],
         .remaining = run->options.limit,
-        .connected = true,
     };
+    ks_pace_open(&w->pace, run);
     if (w->writer.kind->capabilities.calls_handler)
         w->writer.kind->adopt(w->writer.sink, run->host->handler);
     ks_decoder_open(&w->decoder, run);
@@ -390,23 +466,20 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
     ks_bad_records_watch(&w->bad_records, w->writing);
     ks_writer_start(&w->writer);
 
-    KS_TRY(w->writer.kind->connect(w->writer.sink, error));
-    KS_TRY(ks_decoder_start(&w->decoder, w->writer.sink, error));
-    KS_TRY(ks_bad_records_open(&w->bad_records, run, index, error));
-    KS_TRY(ks_recall_first_ids(run, w->writer.sink, error));
-    KS_TRY(open_feed(w, error));
-    w->decoder.cache.tables.kafka = w->feed->kafka;
-    w->decoder.cache.tables.partitions = w->feed->partitions;
-    ks_ordering_open(&w->ordering, run, w->feed);
-    return KS_OK;
+    KS_TRY(connect_sink(w, error));
+    return WAITING(w, KS_WAIT_KAFKA, "its services, at the start", start(w, index, error));
 }
 
 void ks_worker_close(struct ks_worker *w)
 {
+    struct ks_wait wait = {0};
     ks_writer_stop(&w->writer);
+    ks_wait_begin(&wait, KS_WAIT_KAFKA, "Kafka to let a worker leave");
     if (w->feed)
         w->feed->close(w->feed);
+    ks_wait_begin(&wait, KS_WAIT_SINK, "the %s sink to close", w->writer.kind->name);
     w->writer.kind->close(w->writer.sink);
+    ks_wait_end(&wait);
     close(w->writer.wake);
     ks_bad_records_close(&w->bad_records);
     ks_decoder_close(&w->decoder);

@@ -7,12 +7,26 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/thread.h"
 
+static void cancel(void *context)
+{
+    struct ks_writer *writer = context;
+    writer->kind->cancel(writer->sink);
+}
+
+struct ks_wait ks_writer_cancellable(struct ks_writer *writer)
+{
+    return (struct ks_wait){.cancel = writer->kind->cancel ? cancel : NULL, .context = writer};
+}
+
 static void *write_batches(void *argument)
 {
     struct ks_writer *writer = argument;
     while (TEMP_FAILURE_RETRY(sem_wait(&writer->work)) == 0 && writer->batch) {
         int64_t start = ks_now_millis();
+        struct ks_wait wait = ks_writer_cancellable(writer);
+        ks_wait_begin(&wait, KS_WAIT_SINK, "the %s sink to write a batch", writer->kind->name);
         writer->status = writer->kind->write(writer->sink, writer->batch, &writer->error);
+        ks_wait_end(&wait);
         writer->millis = ks_now_millis() - start;
         writer->busy = false;
         eventfd_write(writer->wake, 1);

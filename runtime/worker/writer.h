@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
+#include "runtime/base/wait.h"
 #include "runtime/sink/sink.h"
 
 struct ks_writer {
@@ -25,6 +26,9 @@ struct ks_writer {
 
 /* The first three members are set. */
 void ks_writer_start(struct ks_writer *writer);
+
+/* For a call of its sink, on any thread: a wait that has yet to begin, and can cancel the call. */
+struct ks_wait ks_writer_cancellable(struct ks_writer *writer);
 
 /* Neither may be called while it is busy. */
 void ks_writer_submit(struct ks_writer *writer, struct ks_batch *batch);

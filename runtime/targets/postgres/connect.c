@@ -191,6 +191,7 @@ void ks_pg_connect(struct ks_sink *sink)
         sink->link->conn = NULL;
         return;
     }
+    sink->session_id = PQbackendPID(sink->link->conn);
     PQfreeCancel(sink->link->canceller);
     sink->link->canceller = PQgetCancel(sink->link->conn);
 }

@@ -4,6 +4,7 @@
 
 #include "runtime/base/libraries.h"
 #include "runtime/base/log.h"
+#include "runtime/targets/postgres/blockers.h"
 #include "runtime/targets/postgres/cells.h"
 #include "runtime/targets/postgres/print.h"
 
@@ -62,6 +63,7 @@ static const struct ks_sql_driver driver = {
     .guard = ks_pg_guard,
     .guard_locks = true,
     .lock_ddl = lock_ddl,
+    .explain_wait = ks_pg_explain_wait,
 };
 
 const struct ks_sql_dialect ks_postgres_dialect = {

@@ -333,7 +333,6 @@ static const struct ks_setting settings[] = {
     {"runtime.workers", "1"},
     {"runtime.batch.records", "40000"},
     {"runtime.batch.bytes", "16MiB"},
-    {"runtime.batch.linger", "50ms"},
     {":default group", "true"},
     {0},
 };
