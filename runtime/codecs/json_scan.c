@@ -1,8 +1,6 @@
 /* The validating scanner, and strings' escapes. */
 #include "runtime/codecs/json_scan.h"
 
-#include <ctype.h>
-
 #include "runtime/base/bom.h"
 #include "runtime/codecs/json_token.h"
 #include "runtime/codecs/utf8.h"
@@ -10,11 +8,9 @@
 enum {
     HIGH_SURROGATE = 0xd800,
     LOW_SURROGATE = 0xdc00,
-    UNICODE_ESCAPE_SIZE = 6,
 };
 
-/* What follows a backslash, other than u. */
-static const ks_u8 short_escapes[256] = {
+const ks_u8 ks_json_short_escapes[256] = {
     ['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
     ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t',
 };
@@ -53,19 +49,6 @@ const ks_u8 *ks_json_skip_preamble(const ks_u8 *at, const ks_u8 *end)
     return ks_json_skip_space(at + ks_bom_size(at, (size_t)(end - at)), end);
 }
 
-/* 0 if it is malformed. */
-static size_t escape_size(const ks_u8 *at, const ks_u8 *end)
-{
-    if (short_escapes[ks_json_peek(at + 1, end)])
-        return 2;
-    if (end - at < UNICODE_ESCAPE_SIZE || at[1] != 'u')
-        return 0;
-    for (int i = 2; i < UNICODE_ESCAPE_SIZE; i++)
-        if (!isxdigit(at[i]))
-            return 0;
-    return UNICODE_ESCAPE_SIZE;
-}
-
 const ks_u8 *ks_json_string_rest(const ks_u8 *at, const ks_u8 *end, bool *has_escapes,
                                  struct ks_json_fault *fault)
 {
@@ -78,7 +61,7 @@ const ks_u8 *ks_json_string_rest(const ks_u8 *at, const ks_u8 *end, bool *has_es
         } else if (*at == '"') {
             return at + 1;
         } else if (*at == '\\') {
-            size_t size = escape_size(at, end);
+            size_t size = ks_json_escape_size(at, end);
             if (!size)
                 return ks_json_fail(fault, at, "a backslash starts no valid escape");
             *has_escapes = true;
@@ -152,7 +135,7 @@ bool ks_json_validate(const ks_u8 *text, size_t size, struct ks_json_fault *faul
 static uint32_t code_unit(const ks_u8 *escape)
 {
     uint32_t unit = 0;
-    for (int i = 2; i < UNICODE_ESCAPE_SIZE; i++)
+    for (int i = 2; i < KS_JSON_LONG_ESCAPE; i++)
         unit = unit << 4 | ((escape[i] & 0xfU) + (escape[i] > '9' ? 9 : 0));
     return unit;
 }
@@ -167,18 +150,18 @@ static const ks_u8 *read_escape(const ks_u8 *at, const ks_u8 *end, uint32_t *cha
                                 struct ks_json_fault *fault)
 {
     if (at[1] != 'u') {
-        *character = short_escapes[at[1]];
+        *character = ks_json_short_escapes[at[1]];
         return at + 2;
     }
-    const ks_u8 *next = at + UNICODE_ESCAPE_SIZE;
+    const ks_u8 *next = at + KS_JSON_LONG_ESCAPE;
     uint32_t unit = *character = code_unit(at);
     if (!is_surrogate(unit, HIGH_SURROGATE) && !is_surrogate(unit, LOW_SURROGATE))
         return next;
-    if (!is_surrogate(unit, HIGH_SURROGATE) || end - next < UNICODE_ESCAPE_SIZE ||
+    if (!is_surrogate(unit, HIGH_SURROGATE) || end - next < KS_JSON_LONG_ESCAPE ||
         memcmp(next, "\\u", 2) != 0 || !is_surrogate(code_unit(next), LOW_SURROGATE))
         return ks_json_fail(fault, at, "a string holds half a surrogate pair");
     *character = 0x10000 + ((unit - HIGH_SURROGATE) << 10) + (code_unit(next) - LOW_SURROGATE);
-    return next + UNICODE_ESCAPE_SIZE;
+    return next + KS_JSON_LONG_ESCAPE;
 }
 
 ks_u8 *ks_json_unescape(const ks_u8 *text, size_t size, ks_u8 *out, struct ks_json_fault *fault)

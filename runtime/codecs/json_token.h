@@ -76,6 +76,26 @@ KS_JSON_INLINE bool ks_json_is_digit(ks_u8 byte)
     return (ks_u8)(byte - '0') < 10;
 }
 
+/* What each letter but u stands for after a backslash; 0 for those that are not allowed. */
+extern const ks_u8 ks_json_short_escapes[256];
+
+enum {
+    KS_JSON_LONG_ESCAPE = 6 /* the size of \uXXXX */
+};
+
+/* Of the escape that starts with this backslash; 0 if it is malformed. */
+KS_JSON_INLINE size_t ks_json_escape_size(const ks_u8 *at, const ks_u8 *end)
+{
+    if (ks_json_short_escapes[ks_json_peek(at + 1, end)])
+        return 2;
+    if (end - at < KS_JSON_LONG_ESCAPE || at[1] != 'u')
+        return 0;
+    for (int i = 2; i < KS_JSON_LONG_ESCAPE; i++)
+        if (!ks_json_is_digit(at[i]) && (ks_u8)((at[i] | 0x20) - 'a') >= 6)
+            return 0;
+    return KS_JSON_LONG_ESCAPE;
+}
+
 /* One digit or more. */
 KS_JSON_INLINE const ks_u8 *ks_json_digits_end(const ks_u8 *at, const ks_u8 *end,
                                                struct ks_json_fault *fault)

@@ -53,8 +53,14 @@ static inline bool ks_json_name_equal(struct ks_json_name name, const char *othe
            (name.size <= 16 || memcmp(name.text, other, name.size) == 0);
 }
 
-/* A name's bit in its object's filter. */
+/* The number of a name's bit in its object's filter. `first` is the byte after the opening quote.
+ */
+static inline unsigned ks_json_name_place(ks_u8 first, size_t size)
+{
+    return (first + size * 5) % 64;
+}
+
 static inline uint64_t ks_json_name_bit(const ks_u8 *text, size_t size)
 {
-    return UINT64_C(1) << (size ? text[0] + size * 5 : 0) % 64;
+    return UINT64_C(1) << ks_json_name_place(size ? text[0] : '"', size);
 }

@@ -1,5 +1,6 @@
-/* The one pass over a JSON record. It descends only into the objects that its table names, so the
- * table bounds the recursion; all else goes to the scanner, which checks and skips it. */
+/* The plain reader: one pass over a JSON record. It descends only into the objects that its table
+ * names, so the table bounds the recursion; all else goes to the scanner, which checks and skips
+ * it. Most good records never come here (see json_indexed.c), but every error does. */
 #include "runtime/abi/json_read.h"
 
 #include "runtime/codecs/json_token.h"
@@ -7,6 +8,7 @@
 #include "runtime/formats/json_convert.h"
 #include "runtime/formats/json_envelope.h"
 #include "runtime/formats/json_number.h"
+#include "runtime/formats/json_readers.h"
 
 /* A function that returns NULL has either filled in the fault or refused the record. */
 struct reader {
@@ -87,29 +89,26 @@ KS_JSON_INLINE const ks_u8 *read_value(struct reader *r, const struct ks_json_pl
     return convert_value(r, place, out, start, end);
 }
 
-/* The place of that member, or NULL when nothing reads it. Half a surrogate pair is in no name that
- * a spec can spell. */
+/* Half a surrogate pair is in no name that a spec can spell. */
+const struct ks_json_place *ks_json_find_escaped(struct ks_record *rec,
+                                                 const struct ks_json_place *places,
+                                                 const struct ks_json_place *object,
+                                                 const ks_u8 *text, size_t size)
+{
+    struct ks_json_fault fault;
+    ks_u8 *plain = ks_scratch(rec, size), *end = ks_json_unescape(text, size, plain, &fault);
+    if (!end)
+        return NULL;
+    return ks_json_find_member(places, object, ks_json_name(plain, (size_t)(end - plain), end));
+}
+
+/* The place of that member, or NULL when nothing reads it. */
 __attribute__((noinline)) static const struct ks_json_place *
 find_member(const struct reader *r, const struct ks_json_place *object, const ks_u8 *text,
             size_t size, bool has_escapes, const ks_u8 *end)
 {
-    if (has_escapes) {
-        struct ks_json_fault fault;
-        ks_u8 *plain = ks_scratch(r->rec, size);
-        if (!(end = ks_json_unescape(text, size, plain, &fault)))
-            return NULL;
-        text = plain;
-        size = (size_t)(end - plain);
-    }
-    struct ks_json_name name = ks_json_name(text, size, end);
-    for (unsigned bucket = ks_json_name_hash(name);; bucket++) {
-        int number = object->buckets[bucket & object->mask];
-        const struct ks_json_place *member = &r->places[number];
-        if (!number)
-            return NULL;
-        if (member->name_size == size && ks_json_name_equal(name, member->name))
-            return member;
-    }
+    return has_escapes ? ks_json_find_escaped(r->rec, r->places, object, text, size)
+                       : ks_json_find_member(r->places, object, ks_json_name(text, size, end));
 }
 
 /* Does the text go on with just that member's name and a colon? */
@@ -222,8 +221,8 @@ __attribute__((cold)) static int explain(struct reader *r, const struct ks_value
     return accepted;
 }
 
-int ks_json_read(struct ks_record *rec, const struct ks_value *text,
-                 const struct ks_json_table *table, struct ks_value *const *values)
+int ks_json_read_plainly(struct ks_record *rec, const struct ks_value *text,
+                         const struct ks_json_table *table, struct ks_value *const *values)
 {
     struct reader r = {.rec = rec, .places = table->places, .values = values};
     const ks_u8 *at = text->p, *end = at + text->size;
@@ -235,6 +234,14 @@ int ks_json_read(struct ks_record *rec, const struct ks_value *text,
     if (at && (r.found_member || !r.places->count))
         return 1;
     return explain(&r, text, table->origin, at != NULL);
+}
+
+int ks_json_read(struct ks_record *rec, const struct ks_value *text,
+                 const struct ks_json_table *table, struct ks_value *const *values)
+{
+    ks_json_indexer *indexer = ks_json_indexer_at(0);
+    return (indexer && ks_json_read_indexed(rec, text, table, values, indexer)) ||
+           ks_json_read_plainly(rec, text, table, values);
 }
 
 /* Passes the white space around a bracket, comma or colon, and returns that. */

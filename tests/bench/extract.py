@@ -44,6 +44,6 @@ def run():
         )
     return [
         times.ratio("time of jansson / built code", "jansson", "cc", at_least=20),
-        times.ratio("time of built code / simdjson", "cc", "simdjson", at_most=1.3),
+        times.ratio("time of built code / simdjson", "cc", "simdjson", at_most=1.0),
         times.ratio("time of JIT code / built code", "tcc", "cc", at_most=1.6),
     ]

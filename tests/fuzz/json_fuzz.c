@@ -1,10 +1,12 @@
-/* Any bytes as JSON. The scanner has to judge them as jansson does. */
+/* Any bytes as JSON. The scanner has to judge them as jansson does, and the readers of records
+ * have to agree with each other. */
 #include <jansson.h>
 
 #include "runtime/codecs/json_scan.h"
 #include "runtime/formats/guess.h"
 #include "runtime/formats/json_envelope.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/json_readers.h"
 
 static void compare_string(const json_t *theirs, const ks_u8 *text, size_t size)
 {
@@ -42,6 +44,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (valid && json_is_string(theirs))
         compare_string(theirs, data, size);
     json_decref(theirs);
+
+    /* A short text would not reach the indexers. */
+    size_t padded_size = size < KS_JSON_BLOCK ? KS_JSON_BLOCK : size;
+    ks_u8 *padded = memcpy(memset(ks_resize(NULL, padded_size), ' ', padded_size), data, size);
+    const char *why = readers_disagree(padded, padded_size, false);
+    REQUIRE(!why, "%s\n", why);
+    free(padded);
 
     struct ks_value value = {.p = data, .size = size};
     struct ks_json_envelope envelope;
