@@ -80,6 +80,7 @@ static const struct ks_setting *settings_of(struct compilation *c, const struct 
 {
     struct ks_properties settings = {0};
     add_section(c, &settings, "", spec_options, (const char *)spec, spec->target->takes);
+    add(c, &settings, KS_PIPELINE_NAME, spec->name.value);
     if (!spec->source.group.node)
         add(c, &settings, KS_DEFAULT_GROUP, "true");
     ks_push(&c->arena, &settings, {0});

@@ -218,3 +218,10 @@ int64_t ks_setting_bytes(struct ks_settings *settings, const char *path)
 {
     return read_quantity(settings, path, &ks_byte_size);
 }
+
+const char *ks_pipeline_name(const struct ks_setting *list)
+{
+    while (list->path && strcmp(list->path, KS_PIPELINE_NAME) != 0)
+        list++;
+    return list->path ? list->text : "";
+}

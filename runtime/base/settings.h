@@ -18,6 +18,10 @@
 /* Present when the spec leaves source.group to its default. */
 #define KS_DEFAULT_GROUP ":default group"
 
+/* The spec's `name`, which holds no variables. */
+#define KS_PIPELINE_NAME ":name"
+const char *ks_pipeline_name(const struct ks_setting *list);
+
 /* The first failure sticks, so a caller reads all it needs and then checks `status` once. */
 struct ks_settings {
     const struct ks_setting *list;

@@ -131,30 +131,69 @@ void ks_belonging_reset(const struct ks_run *run, struct ks_partition *partition
     bind_note(run, partition);
 }
 
+/* Tables whose existence is in question. Many partitions ask about the same. */
+struct inquiry {
+    KS_LIST(struct ks_table_request) tables;
+    struct ks_map numbers; /* in that list, by label */
+    struct ks_arena arena;
+};
+
+static struct ks_table_request *request_for(const struct ks_run *run, struct inquiry *inquiry,
+                                            struct ks_destination table)
+{
+    struct ks_arena *arena = &inquiry->arena;
+    const char *label = ks_destination_label(run, table, arena);
+    size_t *number = ks_map_find(&inquiry->numbers, label);
+    if (!number) {
+        number = ks_copy(arena, &inquiry->tables.count, sizeof *number);
+        ks_map_set(&inquiry->numbers, arena, label, number);
+        ks_push(arena, &inquiry->tables, {table.schema, table.name, .arena = arena});
+    }
+    return &inquiry->tables.items[*number];
+}
+
+static enum ks_status inquire(const struct ks_run *run, struct ks_sink *sink,
+                              struct inquiry *inquiry, struct ks_error *error)
+{
+    if (!inquiry->tables.count || !ks_fills_tables(run) || !sink)
+        return KS_OK;
+    enum ks_status status = run->host->sink->tables->describe_all(sink, inquiry->tables.items,
+                                                                  inquiry->tables.count, error);
+    if (status != KS_FAULT)
+        return status;
+    ks_each(table, &inquiry->tables)
+        KS_TRY(describe(run, sink, (struct ks_destination){table->schema, table->name},
+                        table->arena, &table->live, error));
+    return KS_OK;
+}
+
 /* An offset from format 1 or from Kafka Connect does not say which tables it filled. It is taken to
  * have filled those that are there. */
 static enum ks_status presume_filled(const struct ks_run *run, struct ks_sink *sink,
-                                     struct ks_note *note, struct ks_map *existing,
-                                     struct ks_arena *arena, struct ks_error *error)
+                                     struct ks_partitions *partitions, struct ks_error *error)
 {
-    ks_each(table, &note->to) {
-        const char *label = ks_destination_label(run, *table, arena);
-        bool *exists = ks_map_find(existing, label);
-        if (!exists) {
-            exists = ks_new(arena, bool);
-            KS_TRY(ks_table_exists(run, sink, *table, exists, error));
-            ks_map_set(existing, arena, label, exists);
-        }
-        if (*exists)
-            ks_push(arena, &note->filled, *table);
+    struct inquiry inquiry = {0};
+    KS_LIST(struct ks_note *) notes = {0};
+    ks_each(partition, partitions) {
+        if (!partition->owned || !partition->destinations.count ||
+            partition->position.offset <= 0 || partition->note.filled.count)
+            continue;
+        ks_push(&inquiry.arena, &notes, &partition->note);
+        ks_each(table, &partition->note.to)
+            request_for(run, &inquiry, *table);
     }
-    return KS_OK;
+    enum ks_status status = inquire(run, sink, &inquiry, error);
+    ks_each(note, &notes)
+        ks_each(table, &(*note)->to)
+            if (status == KS_OK && request_for(run, &inquiry, *table)->live)
+                ks_push(&partitions->arena, &(*note)->filled, *table);
+    ks_arena_free(&inquiry.arena);
+    return status;
 }
 
 enum ks_status ks_belonging_adopt(const struct ks_run *run, struct ks_sink *sink,
                                   struct ks_partitions *partitions, struct ks_error *error)
 {
-    struct ks_map existing = {0}; /* by label, since many partitions ask about the same */
     ks_each(partition, partitions) {
         struct ks_arena *arena = &partitions->arena;
         const struct ks_destinations *now = &partition->destinations;
@@ -163,10 +202,8 @@ enum ks_status ks_belonging_adopt(const struct ks_run *run, struct ks_sink *sink
             continue;
         partition->is_newly_bound |= without(arena, now, &partition->note.to).count > 0;
         bind_note(run, partition);
-        if (partition->position.offset > 0 && !partition->note.filled.count)
-            KS_TRY(presume_filled(run, sink, &partition->note, &existing, arena, error));
     }
-    return KS_OK;
+    return presume_filled(run, sink, partitions, error);
 }
 
 enum ks_status ks_belonging_confirm(const struct ks_run *run, struct ks_kafka *kafka,

@@ -152,9 +152,11 @@ static enum ks_status may_be_filled(struct start *s, struct ks_destination desti
 static enum ks_status refuse_renamed(struct start *s, const struct ks_partition *first)
 {
     ks_each(destination, &first->destinations) {
-        bool may;
+        bool may = true;
         const char *group = NULL;
-        KS_TRY(may_be_filled(s, *destination, &may));
+        /* One look at the neighbours is then cheaper than one at each table. */
+        if (!ks_fills_tables(s->run) || !(s->run->stores_offsets || s->knows_neighbours))
+            KS_TRY(may_be_filled(s, *destination, &may));
         if (may)
             KS_TRY(find_filler(s, &first->position, *destination, &group));
         if (group)

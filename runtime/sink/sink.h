@@ -53,6 +53,13 @@ struct ks_offset_ops {
                            struct ks_error *error);
 };
 
+/* A table to describe, and where to put the description. */
+struct ks_table_request {
+    const char *schema, *name;
+    struct ks_arena *arena;
+    const struct ks_live_table *live; /* NULL when there is no such table */
+};
+
 /* All but `longest_name` and `describe` are only for a sink that `has_tables`. */
 struct ks_table_ops {
     size_t longest_name; /* in bytes */
@@ -61,6 +68,10 @@ struct ks_table_ops {
     enum ks_status (*describe)(struct ks_sink *sink, const char *schema, const char *name,
                                struct ks_arena *arena, const struct ks_live_table **out,
                                struct ks_error *error);
+
+    /* The same for several, in as few round trips as it can. One failure is that of all. */
+    enum ks_status (*describe_all)(struct ks_sink *sink, struct ks_table_request *requests,
+                                   size_t count, struct ks_error *error);
 
     /* Letter case does not count, as it would not in SQL without quotes. */
     enum ks_status (*has_schema)(struct ks_sink *sink, const char *schema, bool *out,

@@ -51,6 +51,8 @@ struct ks_sql_driver {
     /* With traits. NULL when there is no such table; a NULL schema is the connection's. */
     const struct ks_live_table *(*describe)(struct ks_sink *sink, const char *schema,
                                             const char *name, struct ks_arena *arena);
+    /* Optional: the same for several tables, in fewer round trips. */
+    void (*describe_all)(struct ks_sink *sink, struct ks_table_request *requests, size_t count);
     bool (*has_schema)(struct ks_sink *sink, const char *schema);
 
     /* Fails with KS_STALE unless the table is still as it was described. */

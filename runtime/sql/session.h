@@ -70,7 +70,8 @@ bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
         return ks_sql_row_key((dialect), write, bytes);                                        \
     }                                                                                          \
     static const struct ks_table_ops symbol##_tables = {                                       \
-        (longest_name), ks_sql_describe, ks_sql_has_schema, ks_sql_create, ks_sql_evolve};     \
+        (longest_name), ks_sql_describe, ks_sql_describe_all, \
+ks_sql_has_schema, ks_sql_create, ks_sql_evolve};     \
     const struct ks_sink_kind symbol = {.capabilities = KS_SQL_CAPABILITIES,                   \
                                         .open = symbol##_open,                                 \
                                         .close = ks_sql_close,                                 \
@@ -96,6 +97,7 @@ KS_SQL_PART(ks_sql_write, write);
 KS_SQL_PART(ks_sql_read_letters, dead_letters);
 KS_SQL_PART(ks_sql_offset_ops, offsets);
 KS_SQL_PART(ks_sql_describe, tables->describe);
+KS_SQL_PART(ks_sql_describe_all, tables->describe_all);
 KS_SQL_PART(ks_sql_has_schema, tables->has_schema);
 KS_SQL_PART(ks_sql_create, tables->create);
 KS_SQL_PART(ks_sql_evolve, tables->evolve);

@@ -105,6 +105,21 @@ enum ks_status ks_sql_describe(struct ks_sink *sink, const char *schema, const c
     return ks_sql_end(sink);
 }
 
+enum ks_status ks_sql_describe_all(struct ks_sink *sink, struct ks_table_request *requests,
+                                   size_t count, struct ks_error *error)
+{
+    ks_sql_start(sink, error);
+    for (struct ks_table_request *each = requests; each < requests + count; each++) {
+        check_name(sink, "schema", each->schema);
+        check_name(sink, "table", each->name);
+        if (!sink->driver->describe_all && !sink->status)
+            each->live = sink->driver->describe(sink, each->schema, each->name, each->arena);
+    }
+    if (sink->driver->describe_all && count)
+        sink->driver->describe_all(sink, requests, count);
+    return ks_sql_end(sink);
+}
+
 enum ks_status ks_sql_has_schema(struct ks_sink *sink, const char *schema, bool *out,
                                  struct ks_error *error)
 {

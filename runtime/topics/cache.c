@@ -152,7 +152,6 @@ static void evict_heaviest(struct ks_topic_cache *cache)
 enum ks_status ks_cache_evict(struct ks_topic_cache *cache, struct ks_sink *sink,
                               struct ks_error *error)
 {
-    /* An outage may end the refresh when it has found some changes already. */
     enum ks_status status = ks_tables_refresh(&cache->tables, sink, error);
     ks_each(entry, &cache->entries) {
         if ((*entry)->tables.has_changed)

@@ -17,6 +17,7 @@
 #include "runtime/codecs/utf8.h"
 #include "runtime/letters/bad_records.h"
 #include "runtime/offsets/partitions.h"
+#include "runtime/topics/survey.h"
 #include "runtime/topics/truncate.h"
 #include "runtime/topics/versions.h"
 
@@ -67,12 +68,7 @@ enum ks_status ks_decoder_start(struct ks_decoder *decoder, struct ks_sink *sink
         KS_TRY(ks_framing_check(decoder->keys, error));
         KS_TRY(ks_framing_check(decoder->values, error));
     }
-    ks_each(name, &run->topics.names) {
-        struct ks_topic_entry *topic;
-        KS_TRY(ks_cache_find(&decoder->cache, *name, &topic, error));
-        KS_TRY(ks_code_survey(topic, sink, error));
-    }
-    return KS_OK;
+    return ks_survey_listed(&decoder->cache, sink, error);
 }
 
 /* Each of these three ends the generated function as a refusal would, by returning 0. */
@@ -389,6 +385,12 @@ static int check_truncate(struct ks_decoder *decoder, const struct ks_value_vers
     return 0;
 }
 
+/* A record that `--input` has encoded comes with its schema, and needs no registry. */
+static struct ks_framing *registry_of(const struct ks_decoder *decoder)
+{
+    return decoder->message.value_schema ? NULL : decoder->values;
+}
+
 static int run_record(struct ks_decoder *decoder, const struct ks_message *message)
 {
     if (message->bad_cause)
@@ -411,6 +413,8 @@ static int run_record(struct ks_decoder *decoder, const struct ks_message *messa
     if (frame.body.null)
         return code->stream ? code->stream->tombstone(&decoder->rec)
                             : need_value_code(decoder, NULL);
+    if (code->may_lag)
+        ks_versions_confirm(decoder->topic, registry_of(decoder), frame.schema);
     const struct ks_value_version *version = ks_code_value(code, frame.schema);
     if (!version)
         return lack_code(decoder, frame.schema);
@@ -502,12 +506,10 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
     return KS_OK;
 }
 
-/* A record that `--input` has encoded comes with its schema, and needs no registry. */
 static enum ks_status provide_value_code(struct ks_decoder *decoder, struct ks_sink *sink,
                                          struct ks_error *error)
 {
-    struct ks_framing *registry = decoder->message.value_schema ? NULL : decoder->values;
-    return ks_versions_provide(decoder->topic, registry, sink, decoder->needed_key,
+    return ks_versions_provide(decoder->topic, registry_of(decoder), sink, decoder->needed_key,
                                decoder->needed_value, error);
 }
 
@@ -515,6 +517,10 @@ static enum ks_status provide_value_code(struct ks_decoder *decoder, struct ks_s
 static enum ks_status provide_table(struct ks_decoder *decoder, struct ks_sink *sink,
                                     struct ks_error *error)
 {
+    if (decoder->needs_survey) { /* the record comes back if its table is still needed */
+        decoder->needs_survey = false;
+        return ks_survey_assigned(&decoder->cache, sink, error);
+    }
     const struct ks_write *write = decoder->needed_write;
     const struct ks_table *plan = write->table;
     bool needed = plan->inserts || write->op == KS_UPDATE || !decoder->cache.run->create;
@@ -550,6 +556,8 @@ void ks_decoder_assigned(struct ks_decoder *decoder, const struct ks_partitions 
 {
     leave_topic(decoder);
     /* A replay's partitions are the dead-letter topic's, which say nothing of its records'. */
-    if (decoder->cache.run->options.command != KS_COMMAND_REPLAY)
-        ks_cache_assigned(&decoder->cache, partitions);
+    if (decoder->cache.run->options.command == KS_COMMAND_REPLAY)
+        return;
+    ks_cache_assigned(&decoder->cache, partitions);
+    decoder->needs_survey = decoder->cache.run->topics.regex;
 }

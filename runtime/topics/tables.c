@@ -229,6 +229,11 @@ struct description {
     struct ks_arena arena;
 };
 
+struct ks_foreseen_table {
+    struct name name;
+    struct description found;
+};
+
 static enum ks_status describe(const struct ks_tables *tables, struct ks_sink *sink,
                                const char *schema, const char *name, struct description *out,
                                struct ks_error *error)
@@ -241,6 +246,47 @@ static enum ks_status describe(const struct ks_tables *tables, struct ks_sink *s
     if (!out->live)
         ks_arena_free(&out->arena);
     return status;
+}
+
+void ks_tables_foresee(struct ks_tables *tables, const struct ks_table *plan, const char *topic)
+{
+    struct ks_foresight *sight = &tables->foresight;
+    struct ks_foreseen_table *table = ks_new(&sight->arena, struct ks_foreseen_table);
+    struct ks_error comes_again;
+    if (!tables->ops || !tables->run->host->sink->capabilities.has_tables ||
+        resolve(tables, plan, topic, &sight->arena, &table->name, &comes_again) != KS_OK ||
+        ks_map_find(&tables->by_key, table->name.key) ||
+        ks_map_find(&sight->by_key, table->name.key))
+        return;
+    ks_map_set(&sight->by_key, &sight->arena, table->name.key, table);
+    ks_push(&sight->arena, &sight->tables, table);
+}
+
+void ks_tables_forget_foreseen(struct ks_tables *tables)
+{
+    ks_each(table, &tables->foresight.tables)
+        ks_arena_free(&(*table)->found.arena);
+    ks_arena_free(&tables->foresight.arena);
+    tables->foresight = (struct ks_foresight){0};
+}
+
+enum ks_status ks_tables_describe_foreseen(struct ks_tables *tables, struct ks_sink *sink,
+                                           struct ks_error *error)
+{
+    struct ks_foresight *sight = &tables->foresight;
+    KS_LIST(struct ks_table_request) requests = {0};
+    ks_each(table, &sight->tables)
+        ks_push(&sight->arena, &requests,
+                {(*table)->name.schema, (*table)->name.table, .arena = &(*table)->found.arena});
+    if (!requests.count)
+        return KS_OK;
+    enum ks_status status = tables->ops->describe_all(sink, requests.items, requests.count, error);
+    for (size_t i = 0; i < requests.count; i++)
+        sight->tables.items[i]->found.live = requests.items[i].live;
+    if (status != KS_FAULT)
+        return status;
+    ks_tables_forget_foreseen(tables); /* the fault comes again, in its table's turn */
+    return KS_OK;
 }
 
 /* Takes the description over. */
@@ -260,8 +306,15 @@ static enum ks_status discover(struct ks_tables *tables, struct ks_sink *sink,
                                const struct name *name, struct ks_known_table **out,
                                struct ks_error *error)
 {
+    struct ks_foreseen_table *foreseen = ks_map_find(&tables->foresight.by_key, name->key);
     struct description found;
-    KS_TRY(describe(tables, sink, name->schema, name->table, &found, error));
+    if (!foreseen) {
+        KS_TRY(describe(tables, sink, name->schema, name->table, &found, error));
+    } else {
+        found = foreseen->found;
+        if (found.live)
+            foreseen->found = (struct description){0};
+    }
     if (!found.live)
         return KS_OK;
     *out = ks_resize(NULL, sizeof **out);
@@ -280,8 +333,12 @@ static enum ks_status check_qualifier(struct ks_tables *tables, struct ks_sink *
     const char *whole,
         *qualifier = ks_resolve_qualifier(&settings, plan->unquoted, name->schema, &whole);
     bool exists = false;
-    if (qualifier)
+    struct ks_foresight *sight = &tables->foresight;
+    if (qualifier && !ks_same_text(qualifier, sight->no_schema)) {
         KS_TRY(tables->ops->has_schema(sink, qualifier, &exists, error));
+        if (!exists && sight->tables.count)
+            sight->no_schema = ks_strdup(&sight->arena, qualifier);
+    }
     if (!exists)
         return settings.status;
     return ks_fail(error, KS_FAULT,
@@ -343,7 +400,7 @@ enum ks_status ks_tables_prepare(struct ks_tables *tables, struct ks_topic_table
     struct name name;
     KS_TRY(resolve(tables, plan, topic, scratch, &name, error));
     struct ks_known_table *table = ks_map_find(&tables->by_key, name.key);
-    if (table)
+    if (table && !ks_map_find(&tables->foresight.by_key, name.key))
         ks_tables_recheck(tables, table);
     KS_TRY(ks_tables_check(tables, sink, error));
     if (!table) {
@@ -376,22 +433,63 @@ void ks_tables_recheck(struct ks_tables *tables, struct ks_known_table *table)
     table->needs_check = true;
 }
 
+/* Returns a description for each, which the caller frees along with the array. One that has failed
+ * has no table, and the first failure is in *status. */
+static struct description *describe_again(const struct ks_tables *tables, struct ks_sink *sink,
+                                          const struct ks_known_tables *list,
+                                          enum ks_status *status, struct ks_error *error)
+{
+    struct description *now = ks_resize(NULL, list->count * sizeof *now);
+    struct ks_table_request *requests = ks_resize(NULL, list->count * sizeof *requests);
+    for (size_t i = 0; i < list->count; i++) {
+        const struct ks_live_table *live = list->items[i]->live;
+        now[i] = (struct description){0};
+        requests[i] = (struct ks_table_request){live->schema, live->name, .arena = &now[i].arena};
+    }
+    bool together = list->count > 1 && tables->run->host->sink->capabilities.has_tables;
+    *status = together ? tables->ops->describe_all(sink, requests, list->count, error) : KS_OK;
+    if (*status == KS_FAULT) { /* of some table, which is now looked for */
+        *status = KS_OK;
+        together = false;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        if (together || *status == KS_OUTAGE) {
+            now[i].live = *status ? NULL : requests[i].live;
+            continue;
+        }
+        struct ks_error own;
+        ks_arena_free(&now[i].arena);
+        enum ks_status result =
+            describe(tables, sink, requests[i].schema, requests[i].name, &now[i], &own);
+        if (result == KS_OUTAGE || (result && !*status)) {
+            *status = result;
+            *error = own;
+        }
+    }
+    free(requests);
+    return now;
+}
+
 enum ks_status ks_tables_check(struct ks_tables *tables, struct ks_sink *sink,
                                struct ks_error *error)
 {
+    if (!tables->needs_check.count)
+        return KS_OK;
+    enum ks_status status;
+    struct description *now = describe_again(tables, sink, &tables->needs_check, &status, error);
     const char *changed = NULL;
-    while (tables->needs_check.count) {
-        struct ks_known_table *table = tables->needs_check.items[--tables->needs_check.count];
+    for (size_t i = 0; i < tables->needs_check.count; i++) {
+        struct ks_known_table *table = tables->needs_check.items[i];
         table->needs_check = false;
-        struct description now;
-        KS_TRY(describe(tables, sink, table->live->schema, table->live->name, &now, error));
-        if (!now.live || !ks_same_columns(table->live, now.live)) {
+        if (!status && (!now[i].live || !ks_same_columns(table->live, now[i].live))) {
             mark_stale(tables, table);
             changed = table->live->name;
         }
-        ks_arena_free(&now.arena);
+        ks_arena_free(&now[i].arena);
     }
-    return changed ? ks_fail(error, KS_STALE, "table \"%s\" has changed", changed) : KS_OK;
+    tables->needs_check.count = 0;
+    free(now);
+    return changed ? ks_fail(error, KS_STALE, "table \"%s\" has changed", changed) : status;
 }
 
 void ks_tables_mark_stale(struct ks_tables *tables, const struct ks_batch *batch)
@@ -401,24 +499,36 @@ void ks_tables_mark_stale(struct ks_tables *tables, const struct ks_batch *batch
             mark_stale(tables, ks_table_of(row->target));
 }
 
+/* Takes the description over. */
+static void refresh(struct ks_known_table *table, struct description *now)
+{
+    table->is_stale = false;
+    if (now->live && ks_same_table(table->live, now->live)) {
+        redescribe(table, now);
+        return;
+    }
+    ks_arena_free(&now->arena);
+    ks_each(user, &table->users)
+        (*user)->has_changed = true;
+}
+
 enum ks_status ks_tables_refresh(struct ks_tables *tables, struct ks_sink *sink,
                                  struct ks_error *error)
 {
-    for (; tables->stale.count; tables->stale.count--) {
-        struct ks_known_table *table = tables->stale.items[tables->stale.count - 1];
-        struct description now;
-        /* Any other failure comes again, for the first record that needs the table. */
-        if (describe(tables, sink, table->live->schema, table->live->name, &now, error) ==
-            KS_OUTAGE)
-            return KS_OUTAGE;
-        table->is_stale = false;
-        if (now.live && ks_same_table(table->live, now.live)) {
-            redescribe(table, &now);
-            continue;
-        }
-        ks_arena_free(&now.arena);
-        ks_each(user, &table->users)
-            (*user)->has_changed = true;
+    if (!tables->stale.count)
+        return KS_OK;
+    enum ks_status status;
+    struct description *now = describe_again(tables, sink, &tables->stale, &status, error);
+    for (size_t i = 0; i < tables->stale.count; i++) {
+        if (status == KS_OUTAGE)
+            ks_arena_free(&now[i].arena);
+        else
+            refresh(tables->stale.items[i], &now[i]);
     }
+    free(now);
+    if (status == KS_OUTAGE)
+        return status;
+    /* Any other failure comes again, for the first record that needs the table. */
+    tables->stale.count = 0;
     return KS_OK;
 }

@@ -31,6 +31,14 @@ struct ks_topic_tables {
     struct ks_arena target_arena;
 };
 
+/* Tables that are described together, just before each is prepared. Zeroed, it is empty. */
+struct ks_foresight {
+    struct ks_map by_key;
+    KS_LIST(struct ks_foreseen_table *) tables;
+    const char *no_schema; /* a name that has been found to be no schema's */
+    struct ks_arena arena;
+};
+
 /* Zeroed but for the first two members, it is empty and ready. */
 struct ks_tables {
     const struct ks_run *run;
@@ -42,6 +50,7 @@ struct ks_tables {
 
     struct ks_map by_key;
     struct ks_known_tables needs_check, stale;
+    struct ks_foresight foresight;
     bool changes_rows; /* some target does more than insert */
 
     struct ks_arena scratch;
@@ -73,6 +82,13 @@ enum ks_status ks_tables_check(struct ks_tables *tables, struct ks_sink *sink,
 
 /* Marks all the tables of a batch stale: a sink does not say which of them has changed. */
 void ks_tables_mark_stale(struct ks_tables *tables, const struct ks_batch *batch);
+
+/* These spare ks_tables_prepare its own look at each table: name them all, have them described,
+ * prepare them if they exist, and forget the descriptions before they grow old. */
+void ks_tables_foresee(struct ks_tables *tables, const struct ks_table *plan, const char *topic);
+enum ks_status ks_tables_describe_foreseen(struct ks_tables *tables, struct ks_sink *sink,
+                                           struct ks_error *error);
+void ks_tables_forget_foreseen(struct ks_tables *tables);
 
 /* The rest free targets, so no batch may point at one that they concern. */
 

@@ -42,6 +42,22 @@ static enum ks_status provide(struct ks_topic_entry *topic, const struct ks_sche
     return KS_OK;
 }
 
+void ks_versions_confirm(struct ks_topic_entry *topic, struct ks_framing *registry,
+                         const struct ks_schema *seen)
+{
+    if (!registry || !seen || !ks_code_has_value(&topic->code, seen))
+        return;
+    struct ks_arena arena = {0};
+    struct ks_schemas newer = {0};
+    struct ks_error comes_again;
+    enum ks_status status = KS_OK;
+    if (strcmp(seen->format, "avro") == 0)
+        status = ks_framing_versions(registry, topic->name, newest_number(topic->code.stream) + 1,
+                                     &arena, &newer, &comes_again);
+    topic->code.may_lag = status == KS_OUTAGE || (status == KS_OK && newer.count);
+    ks_arena_free(&arena);
+}
+
 enum ks_status ks_versions_provide(struct ks_topic_entry *topic, struct ks_framing *registry,
                                    struct ks_sink *sink, const struct ks_schema *key,
                                    const struct ks_schema *seen, struct ks_error *error)

@@ -103,7 +103,7 @@ def test_a_table_that_is_swapped_for_another_is_followed(pipeline, db):
 
 def test_a_read_only_database_is_an_outage(pipeline, db):
     process = pipeline.start(0)
-    others = f"usename = '{USER}' AND application_name = 'kspec'"
+    others = f"usename = '{USER}' AND starts_with(application_name, 'kspec-')"
     db.server.execute(f"ALTER DATABASE {db.name} SET default_transaction_read_only = on")
     db.server.execute(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {others}")
     pipeline.produce(1)

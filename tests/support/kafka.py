@@ -158,6 +158,17 @@ class Brokers:
         wait_until(lambda: self._serves(name, partitions), f"the leaders of {name}")
         return name
 
+    def create_topics(self, names):
+        """Many at once, with one partition each."""
+        self._create_all(names)
+        for name in names:
+            wait_until(lambda name=name: self._serves(name, 1), f"the leader of {name}")
+        return names
+
+    def _create_all(self, names):
+        for name in names:
+            self._create(name, 1, None)
+
     def _serves(self, topic, partitions):
         """A broker names itself as leader before it has opened the log. A producer that it turns
         away meanwhile can send its records again in another order."""
@@ -247,8 +258,16 @@ class Cluster(Brokers):
         request = NewTopic(name, partitions, 1, config=config or {})
         self.admin.create_topics([request])[name].result(PATIENCE)
 
+    def _create_all(self, names):
+        for creation in self.admin.create_topics([NewTopic(name, 1, 1) for name in names]).values():
+            creation.result(PATIENCE)
+
     def _delete(self, name):
-        self.admin.delete_topics([name])[name].result(PATIENCE)
+        self.delete_topics([name])
+
+    def delete_topics(self, names):
+        for deletion in self.admin.delete_topics(names).values():
+            deletion.result(PATIENCE)
 
     def delete_records(self, topic, before):
         """From the first partition."""

@@ -130,9 +130,10 @@ static void log_in(struct ks_sink *sink, const char *url, const char *user, cons
                    bool several_hosts)
 {
     struct ks_pg_security security = ks_pg_security_for(url, &sink->arena);
+    const char *pipeline = ks_pipeline_name(sink->settings);
     /* The URL overrides what comes before it, and is overridden by what follows. */
     const char *const options[][2] = {
-        {"fallback_application_name", "kspec"},
+        {"fallback_application_name", ks_format(&sink->arena, "kspec-%s", pipeline)},
         {"connect_timeout", "10"},
         {"keepalives_idle", "30"},
         {"keepalives_interval", "10"},

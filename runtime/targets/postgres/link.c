@@ -7,6 +7,7 @@
 #include "runtime/codecs/binary.h"
 #include "runtime/sql/store.h"
 #include "runtime/targets/postgres/errors.h"
+#include "runtime/targets/postgres/guard.h"
 
 /* Nobody knows where the protocol stands after this, so the connection goes. */
 static void lose(struct ks_sink *sink)
@@ -23,10 +24,23 @@ static bool in_pipeline(const struct ks_sink *sink)
     return PQpipelineStatus(sink->link->conn) != PQ_PIPELINE_OFF;
 }
 
+static void note_table(struct ks_sink *sink, const struct ks_live_table *live)
+{
+    if (!ks_pg_table(live)->partitioned)
+        return;
+    ks_each(known, &sink->link->partitioned)
+        if (*known == live)
+            return;
+    ks_push(&sink->arena, &sink->link->partitioned, live);
+}
+
 void ks_pg_queue(struct ks_sink *sink, struct ks_pg_command command)
 {
-    if (!sink->status)
-        ks_push(KS_HEAP, &sink->link->queue, command);
+    if (sink->status)
+        return;
+    ks_push(KS_HEAP, &sink->link->queue, command);
+    if (command.step)
+        note_table(sink, command.step->kind->live);
 }
 
 void ks_pg_execute(struct ks_sink *sink, const char *sql)
@@ -52,7 +66,9 @@ void ks_pg_close(struct ks_sink *sink)
 /* Takes the result over. */
 static void judge(struct ks_sink *sink, const struct ks_pg_command *command, PGresult *result)
 {
-    if (sink->status) {
+    if (sink->status || (command->aside && PQresultStatus(result) != PGRES_FATAL_ERROR)) {
+        if (!sink->status)
+            command->read(result, command->context);
         PQclear(result);
         return;
     }
@@ -146,6 +162,7 @@ static bool read_answers(struct ks_sink *sink, size_t first)
     for (PGresult *result; (result = PQgetResult(sink->link->conn));) {
         if (PQresultStatus(result) == PGRES_COPY_IN) {
             PQclear(result);
+            sink->link->copying = at;
             return true;
         }
         judge(sink, &sink->link->queue.items[at], result);
@@ -158,10 +175,12 @@ static void forget_queue(struct ks_sink *sink)
 {
     sink->link->queue.count = sink->link->sent = 0;
     sink->link->parsed = NULL;
+    memset(&sink->link->partitioned, 0, sizeof sink->link->partitioned);
 }
 
 void ks_pg_wait(struct ks_sink *sink)
 {
+    ks_pg_guard_partitions(sink);
     if (in_pipeline(sink)) {
         if (!drain_pipeline(sink))
             lose(sink);
@@ -235,6 +254,7 @@ bool ks_pg_copy_start(struct ks_sink *sink, struct ks_pg_command command)
     if (in_pipeline(sink))
         ks_pg_wait(sink);
     ks_pg_queue(sink, command);
+    ks_pg_guard_partitions(sink);
     if (sink->status)
         return false;
     if (!send_string(sink))
@@ -262,7 +282,7 @@ void ks_pg_copy_data(struct ks_sink *sink, const void *bytes, size_t size)
 void ks_pg_copy_end(struct ks_sink *sink)
 {
     if (PQputCopyEnd(sink->link->conn, sink->status ? "withdrawn by the client" : NULL) != 1 ||
-        read_answers(sink, sink->link->queue.count - 1))
+        read_answers(sink, sink->link->copying))
         lose(sink);
     forget_queue(sink);
 }

@@ -24,6 +24,7 @@ struct ks_pg_command {
     /* May be NULL. It is given the answer, unless that is a failure. */
     void (*read)(const PGresult *answer, void *context);
     void *context;
+    bool aside; /* only `read` sees that answer, and the one before can still be fetched */
 };
 
 struct ks_pg_parameters {
@@ -38,7 +39,9 @@ struct ks_sql_link {
 
     KS_LIST(struct ks_pg_command) queue; /* not yet answered */
     size_t sent;                         /* how many of those have been sent */
+    size_t copying; /* which of them is the COPY under way */
     const char *parsed;                  /* what the unnamed statement holds in this pipeline */
+    KS_LIST(const struct ks_live_table *) partitioned; /* that the queue has rows for */
 
     PGresult *result;            /* the last answer, or the first failure's */
     int fetched;                 /* of its rows */

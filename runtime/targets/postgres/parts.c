@@ -23,8 +23,22 @@ static const char parts_query[] =
     "          WHERE p.path[1:cardinality(p.path) - 1] = part.path) AS counted"
     " WHERE typtype <> 'd'";
 
-const char *ks_pg_read_parts(struct ks_sink *sink, int64_t type, struct ks_arena *arena)
+struct destination {
+    struct ks_arena *arena;
+    const char **parts;
+};
+
+static void read_parts(const PGresult *answer, void *context)
 {
-    ks_pg_query(sink, parts_query, type);
-    return ks_sql_fetch(sink) ? ks_sql_next_text(sink, arena) : NULL;
+    const struct destination *to = context;
+    if (!PQgetisnull(answer, 0, 0))
+        *to->parts = ks_strdup(to->arena, PQgetvalue(answer, 0, 0));
+}
+
+void ks_pg_ask_parts(struct ks_sink *sink, int64_t type, struct ks_arena *arena, const char **parts)
+{
+    struct destination to = {arena, parts};
+    ks_pg_queue(sink, (struct ks_pg_command){.sql = ks_format(&sink->arena, parts_query, type),
+                                             .read = read_parts,
+                                             .context = ks_copy(&sink->arena, &to, sizeof to)});
 }

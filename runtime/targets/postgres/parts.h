@@ -13,5 +13,6 @@
 
 #include "runtime/targets/postgres/link.h"
 
-/* For a column's base type, or an array's element, by its OID. */
-const char *ks_pg_read_parts(struct ks_sink *sink, int64_t type, struct ks_arena *arena);
+/* For a column's base type, or an array's element, by its OID. The next wait sets *parts. */
+void ks_pg_ask_parts(struct ks_sink *sink, int64_t type, struct ks_arena *arena,
+                     const char **parts);

@@ -43,11 +43,23 @@ static const char policies_and_rules[] =
     "    WHERE command = 'insert' AND enabled AND NOT idle AND NOT is_instead"
     " ) AS quirks (kind, name) ORDER BY kind COLLATE \"C\", name COLLATE \"C\"";
 
-void ks_pg_read_policies(struct ks_sink *sink, struct ks_live_table *live, struct ks_arena *arena)
+struct destination {
+    struct ks_arena *arena;
+    struct ks_live_table *live;
+};
+
+static void read_quirks(const PGresult *answer, void *context)
+{
+    const struct destination *to = context;
+    for (int row = 0; row < PQntuples(answer); row++)
+        ks_push(to->arena, &to->live->quirks,
+                {ks_strdup(to->arena, PQgetvalue(answer, row, 0)),
+                 ks_strdup(to->arena, PQgetvalue(answer, row, 1))});
+}
+
+void ks_pg_ask_policies(struct ks_sink *sink, struct ks_live_table *live, struct ks_arena *arena)
 {
     const struct ks_pg_table *table = ks_pg_table(live);
-    if (sink->status)
-        return;
     if (table->traits.constraints.count > live->unique_keys.count)
         ks_push(arena, &live->quirks, {"other-unique", ""});
     ks_each(key, &live->unique_keys)
@@ -57,9 +69,10 @@ void ks_pg_read_policies(struct ks_sink *sink, struct ks_live_table *live, struc
                 ks_push(arena, &live->quirks, {"sequence", *name});
     if (!table->rewritten)
         return;
-    ks_pg_query(sink, policies_and_rules, table->oid, table->traits.referenced);
-    while (ks_sql_fetch(sink)) {
-        const char *kind = ks_sql_next_text(sink, arena);
-        ks_push(arena, &live->quirks, {kind, ks_sql_next_text(sink, arena)});
-    }
+    struct destination to = {arena, live};
+    const char *sql =
+        ks_format(&sink->arena, policies_and_rules, table->oid, table->traits.referenced);
+    ks_pg_queue(sink, (struct ks_pg_command){.sql = sql,
+                                             .read = read_quirks,
+                                             .context = ks_copy(&sink->arena, &to, sizeof to)});
 }

@@ -59,6 +59,7 @@ static const struct ks_sql_driver driver = {
     .blame = ks_pg_blame,
     .precheck = ks_pg_precheck,
     .describe = ks_pg_describe,
+    .describe_all = ks_pg_describe_all,
     .has_schema = has_schema,
     .guard = ks_pg_guard,
     .guard_locks = true,

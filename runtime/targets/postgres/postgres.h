@@ -1,6 +1,7 @@
 /* PostgreSQL for the SQL engine, and the parts that its files lend each other. */
 #pragma once
 
+#include "runtime/base/map.h"
 #include "runtime/sql/session.h"
 
 extern const struct ks_sink_kind ks_postgres_sink;
@@ -16,6 +17,7 @@ struct ks_pg_table {
     bool partitioned;
     bool rewritten;        /* has rules or row security, which COPY does not honour */
     const char *signature; /* changes with anything that was read about the table */
+    struct ks_map partitions; /* their signatures, by the text of their OIDs */
     struct ks_pg_column {
         const char *bare; /* the base type without its modifier: a cast to it changes no value */
         bool domain;      /* in an array's element too */
@@ -40,6 +42,7 @@ KS_PG_PART(ks_sql_driver, send);
 KS_PG_PART(ks_sql_driver, blame);
 KS_PG_PART(ks_sql_driver, precheck);
 KS_PG_PART(ks_sql_driver, describe);
+KS_PG_PART(ks_sql_driver, describe_all);
 KS_PG_PART(ks_sql_driver, guard);
 KS_PG_PART(ks_sql_dialect, comparison);
 KS_PG_PART(ks_sql_dialect, prepare);
@@ -52,5 +55,5 @@ KS_PG_PART(ks_sql_store, write_letters);
 KS_PG_PART(ks_sql_store, read_letters);
 extern const struct ks_sql_store ks_pg_store;
 
-/* policies.c. The rest of the table has been read. */
-void ks_pg_read_policies(struct ks_sink *sink, struct ks_live_table *live, struct ks_arena *arena);
+/* policies.c. The rest of the table has been read. The next wait completes its quirks. */
+void ks_pg_ask_policies(struct ks_sink *sink, struct ks_live_table *live, struct ks_arena *arena);
