@@ -333,6 +333,7 @@ static const struct ks_setting settings[] = {
     {"runtime.workers", "1"},
     {"runtime.batch.records", "40000"},
     {"runtime.batch.bytes", "16MiB"},
+    {":name", "spec"},
     {":default group", "true"},
     {0},
 };
