@@ -60,27 +60,27 @@ struct ks_value ks_sql_next_number(struct ks_sink *sink);
 bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
 
 /* Defines a target's struct ks_sink_kind. The further arguments are members that only it knows. */
-#define KS_SQL_SINK(symbol, dialect, driver, longest_name, ...)                                \
-    static struct ks_sink *symbol##_open(const struct ks_setting *settings, const char *group) \
-    {                                                                                          \
-        return ks_sql_open((dialect), (driver), settings, group);                              \
-    }                                                                                          \
-    static struct ks_cursor symbol##_row_key(const struct ks_write *write, const ks_u8 *bytes) \
-    {                                                                                          \
-        return ks_sql_row_key((dialect), write, bytes);                                        \
-    }                                                                                          \
-    static const struct ks_table_ops symbol##_tables = {                                       \
-        (longest_name), ks_sql_describe, ks_sql_describe_all, \
-ks_sql_has_schema, ks_sql_create, ks_sql_evolve};     \
-    const struct ks_sink_kind symbol = {.capabilities = KS_SQL_CAPABILITIES,                   \
-                                        .open = symbol##_open,                                 \
-                                        .close = ks_sql_close,                                 \
-                                        .connect = ks_sql_connect,                             \
-                                        .write = ks_sql_write,                                 \
-                                        .dead_letters = ks_sql_read_letters,                   \
-                                        .row_key = symbol##_row_key,                           \
-                                        .offsets = &ks_sql_offset_ops,                         \
-                                        .tables = &symbol##_tables,                            \
+#define KS_SQL_SINK(symbol, dialect, driver, longest_name, ...)                                 \
+    static struct ks_sink *symbol##_open(const struct ks_setting *settings, const char *group)  \
+    {                                                                                           \
+        return ks_sql_open((dialect), (driver), settings, group);                               \
+    }                                                                                           \
+    static struct ks_cursor symbol##_row_key(const struct ks_write *write, const ks_u8 *bytes)  \
+    {                                                                                           \
+        return ks_sql_row_key((dialect), write, bytes);                                         \
+    }                                                                                           \
+    static const struct ks_table_ops symbol##_tables = {(longest_name),      ks_sql_describe,   \
+                                                        ks_sql_describe_all, ks_sql_has_schema, \
+                                                        ks_sql_create,       ks_sql_evolve};    \
+    const struct ks_sink_kind symbol = {.capabilities = KS_SQL_CAPABILITIES,                    \
+                                        .open = symbol##_open,                                  \
+                                        .close = ks_sql_close,                                  \
+                                        .connect = ks_sql_connect,                              \
+                                        .write = ks_sql_write,                                  \
+                                        .dead_letters = ks_sql_read_letters,                    \
+                                        .row_key = symbol##_row_key,                            \
+                                        .offsets = &ks_sql_offset_ops,                          \
+                                        .tables = &symbol##_tables,                             \
                                         __VA_ARGS__}
 
 struct ks_sink *ks_sql_open(const struct ks_sql_dialect *dialect,

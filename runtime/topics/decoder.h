@@ -23,7 +23,7 @@ struct ks_decoder {
     struct ks_topic_cache cache;
     struct ks_deletes deletes;
 
-    uint64_t batches; /* that it has begun */
+    uint64_t batches;  /* that it has begun */
     bool needs_survey; /* under topics_regex, of the topics that it has been assigned */
 
     /* The record under way. */

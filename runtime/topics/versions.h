@@ -10,7 +10,7 @@ enum ks_status ks_versions_provide(struct ks_topic_entry *topic, struct ks_frami
                                    struct ks_sink *sink, const struct ks_schema *key,
                                    const struct ks_schema *seen, struct ks_error *error);
 
-/* Clears the code's `may_lag` if it has that version and the registry has no newer one. That changes
- * no code, so the first records of many topics can share a batch. */
+/* Clears the code's `may_lag` if it has that version and the registry has no newer one. That
+ * changes no code, so the first records of many topics can share a batch. */
 void ks_versions_confirm(struct ks_topic_entry *topic, struct ks_framing *registry,
                          const struct ks_schema *seen);

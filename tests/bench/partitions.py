@@ -1,4 +1,4 @@
-"""Inserts into one partition of 1,100, against a plain table. Small batches show a commit's cost."""
+"""Inserts into one partition of 1,100, against a plain table. Small batches show commits."""
 
 import contextlib
 import tempfile
@@ -57,7 +57,10 @@ def run():
             return drain
 
         for name, size in SIZES.items():
-            plain, parted = contender("plain", "plain", *size), contender("parted", "parted_0", *size)
+            plain, parted = (
+                contender("plain", "plain", *size),
+                contender("parted", "parted_0", *size),
+            )
             seconds = interleave({"plain": plain, "parted": parted}, ROUNDS)
             detail = f"{seconds['parted']:.2f} against {seconds['plain']:.2f} s"
             ratio = seconds["parted"] / seconds["plain"]

@@ -31,4 +31,6 @@ class ManyTables:
         self._producer.flush()
 
     def rows(self):
-        return self._db.value(f"SELECT count(*) FROM (TABLE {' UNION ALL TABLE '.join(self.topics)}) t")
+        return self._db.value(
+            f"SELECT count(*) FROM (TABLE {' UNION ALL TABLE '.join(self.topics)}) t"
+        )

@@ -50,11 +50,11 @@ void ks_pg_guard(struct ks_sink *sink, const struct ks_live_table *live)
         .complaint = complaint(sink, live),
     };
     ks_pg_queue(sink, command);
-    command.sql = ks_format(
-        arena,
-        "SELECT FROM (SELECT %" PRId64 "::oid) AS t (root) WHERE root = %s::regclass AND %s = %s",
-        table->oid, ks_pg_literal(arena, name), ks_pg_table_signature,
-        ks_pg_literal(arena, table->signature));
+    command.sql = ks_format(arena,
+                            "SELECT FROM (SELECT %" PRId64
+                            "::oid) AS t (root) WHERE root = %s::regclass AND %s = %s",
+                            table->oid, ks_pg_literal(arena, name), ks_pg_table_signature,
+                            ks_pg_literal(arena, table->signature));
     command.tag = "SELECT 1";
     ks_pg_queue(sink, command);
 }
@@ -100,6 +100,7 @@ void ks_pg_guard_partitions(struct ks_sink *sink)
         "       WHERE pid = pg_backend_pid() AND mode = 'RowExclusiveLock') AS locked"
         " WHERE root IN (%s) AND root <> relation",
         ks_pg_partition_signature, ks_join(arena, &roots, ", "));
-    ks_pg_queue(sink, (struct ks_pg_command){
-                          .sql = sql, .read = compare_partitions, .context = written, .aside = true});
+    ks_pg_queue(sink,
+                (struct ks_pg_command){
+                    .sql = sql, .read = compare_partitions, .context = written, .aside = true});
 }

@@ -39,7 +39,7 @@ struct ks_sql_link {
 
     KS_LIST(struct ks_pg_command) queue; /* not yet answered */
     size_t sent;                         /* how many of those have been sent */
-    size_t copying; /* which of them is the COPY under way */
+    size_t copying;                      /* which of them is the COPY under way */
     const char *parsed;                  /* what the unnamed statement holds in this pipeline */
     KS_LIST(const struct ks_live_table *) partitioned; /* that the queue has rows for */
 

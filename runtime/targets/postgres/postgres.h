@@ -15,8 +15,8 @@ struct ks_pg_table {
     struct ks_sql_traits traits;
     int64_t oid;
     bool partitioned;
-    bool rewritten;        /* has rules or row security, which COPY does not honour */
-    const char *signature; /* changes with anything that was read about the table */
+    bool rewritten;           /* has rules or row security, which COPY does not honour */
+    const char *signature;    /* changes with anything that was read about the table */
     struct ks_map partitions; /* their signatures, by the text of their OIDs */
     struct ks_pg_column {
         const char *bare; /* the base type without its modifier: a cast to it changes no value */
