@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "runtime/base/clock.h"
+#include "runtime/base/wait.h"
 #include "runtime/feeds/feed.h"
 #include "runtime/letters/letter_opener.h"
 #include "runtime/offsets/belonging.h"
@@ -32,6 +33,7 @@ struct kafka_feed {
     struct ks_consumer consumer;
     struct ks_partitions partitions; /* as of the last claim */
     char *subscription;
+    struct ks_wait joining;
 
     bool may_join;   /* ks_first_start_check has passed */
     bool starting;   /* the positions have just been claimed */
@@ -93,6 +95,15 @@ static void show_positions(const struct kafka_feed *self)
     ks_lag_note(lag, self, list);
 }
 
+/* Every rebalance ends in an assignment, if only an empty one. */
+static void await_assignment(struct kafka_feed *self)
+{
+    if (*self->subscription)
+        ks_wait_note(&self->joining, KS_WAIT_KAFKA, "the coordinator of group %s to assign its partitions", self->run->group);
+    else
+        ks_wait_end(&self->joining);
+}
+
 static void release(struct kafka_feed *self)
 {
     commit_before_leaving(self);
@@ -105,6 +116,7 @@ static void release(struct kafka_feed *self)
     }
     show_positions(self);
     ks_consumer_release(&self->consumer);
+    await_assignment(self);
     self->needs_seek = true;
 }
 
@@ -129,6 +141,8 @@ static bool attend(struct ks_feed *feed, bool idle)
     struct kafka_feed *self = (struct kafka_feed *)feed;
     if (self->failure == KS_OK)
         self->failure = ks_consumer_attend(&self->consumer, &self->failure_error);
+    if (self->consumer.rebalance == KS_ASSIGNING)
+        ks_wait_end(&self->joining);
     if (idle && self->consumer.rebalance == KS_REVOKING)
         release(self);
 
@@ -160,8 +174,10 @@ static enum ks_status subscribe(struct kafka_feed *self, struct ks_partitions *n
         ks_log(KS_WARN, "no topic matches source.topics_regex yet");
     else if (self->run->reads.regex)
         ks_log(KS_INFO, "source.topics_regex matches %s", topics);
-    if (!self->run->options.dry_run)
+    if (!self->run->options.dry_run) {
+        await_assignment(self);
         return ks_consumer_subscribe(&self->consumer, &now->topics, error);
+    }
 
     rd_kafka_topic_partition_list_t *all = rd_kafka_topic_partition_list_new((int)now->count);
     ks_each(partition, now)
@@ -350,6 +366,7 @@ static bool make_arrival(struct kafka_feed *self, struct ks_arrival *arrival)
     struct ks_partition *partition = partition_of(self, message);
     if (!partition)
         return false;
+    partition->at_end_since = fetched->is_record ? 0 : ks_now_millis();
 
     *arrival = (struct ks_arrival){.message = fetched->is_record ? message : NULL,
                                    .partition = partition,
@@ -442,6 +459,7 @@ static void written(struct ks_feed *feed, const struct ks_pending *pending)
 static void close_feed(struct ks_feed *feed)
 {
     struct kafka_feed *self = (struct kafka_feed *)feed;
+    ks_wait_end(&self->joining);
     if (self->consumer.joined)
         commit_before_leaving(self);
     ks_consumer_close(&self->consumer);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "runtime/base/wait.h"
 #include "runtime/source/topic_policy.h"
 
 static const char *const connect_stages[] = {
@@ -148,10 +149,14 @@ enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_p
                                     struct ks_error *error)
 {
     rd_kafka_resp_err_t code = letters->failure = RD_KAFKA_RESP_ERR_NO_ERROR;
+    struct ks_wait wait = {0};
+    ks_wait_begin(&wait, KS_WAIT_KAFKA, "Kafka at %s to take dead letters for topic %s",
+                  letters->kafka.brokers, letters->run->errors.topic);
     ks_each_decoded(entry, pending)
         if (entry->rejection && !code)
             code = produce(letters, entry, &pending->arena);
     rd_kafka_flush(letters->kafka.rk, -1);
+    ks_wait_end(&wait);
     if (!code && !letters->failure)
         return KS_OK;
     return ks_kafka_fail(&letters->kafka, code ? code : letters->failure, error,

@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "runtime/offsets/belonging.h"
 #include "runtime/offsets/claim.h"
 #include "runtime/source/consumer.h"
+#include "runtime/source/lag.h"
 
 struct command {
     struct ks_run *run;
@@ -114,7 +116,26 @@ static const char *number_or_dash(struct ks_arena *arena, int64_t number)
     return number < 0 ? "-" : ks_format(arena, "%" PRId64, number);
 }
 
-static void show(struct command *c)
+/* Gives each partition's high watermark, and then has `log_end` measured again. In this order, only
+ * an open transaction leaves that the lower. */
+static enum ks_status find_watermarks(struct command *c, int64_t **watermarks,
+                                      struct ks_error *error)
+{
+    struct ks_kafka kafka;
+    enum ks_status status = ks_lag_client_open(&kafka, c->run->settings, error);
+    if (status == KS_OK)
+        status = ks_kafka_reach(&kafka, error);
+    if (status == KS_OK)
+        status = ks_partitions_measure(&c->partitions, &kafka, error);
+    ks_kafka_close(&kafka);
+    KS_TRY(status);
+    *watermarks = ks_new_array(&c->partitions.arena, int64_t, c->partitions.count);
+    for (size_t i = 0; i < c->partitions.count; i++)
+        (*watermarks)[i] = c->partitions.items[i].log_end;
+    return ks_partitions_measure(&c->partitions, &c->consumer.kafka, error);
+}
+
+static void show(struct command *c, const int64_t *watermarks)
 {
     struct ks_arena *arena = &c->partitions.arena;
     int width = (int)strlen("TOPIC");
@@ -126,9 +147,14 @@ static void show(struct command *c)
     ks_each(partition, &c->partitions) {
         int64_t offset = partition->stored ? partition->stored->offset : partition->group.offset;
         int64_t start = c->run->start_at_latest ? partition->log_end : partition->log_start;
+        int64_t end = MAX(partition->log_end, watermarks[partition - c->partitions.items]);
         printf("%-*s  %9d  %12s  %12" PRId64 "  %12s\n", width, partition->position.topic,
-               partition->position.partition, number_or_dash(arena, offset), partition->log_end,
-               number_or_dash(arena, partition->log_end - (offset < 0 ? start : offset)));
+               partition->position.partition, number_or_dash(arena, offset), end,
+               number_or_dash(arena, end - (offset < 0 ? start : offset)));
+        if (partition->log_end < end)
+            ks_log(KS_WARN,
+                   "topic %s, partition %d: an open transaction holds back the offsets from %" PRId64,
+                   partition->position.topic, partition->position.partition, partition->log_end);
         struct ks_error problem;
         if (ks_partition_check(partition, c->run, &problem) != KS_OK)
             ks_log(KS_WARN, "%s", problem.text);
@@ -150,7 +176,9 @@ static enum ks_status carry_out(struct command *c, struct ks_error *error)
         KS_TRY(move(c, error));
     if (run->options.accept_gap)
         KS_TRY(accept_gap(c, error));
-    show(c);
+    int64_t *watermarks;
+    KS_TRY(find_watermarks(c, &watermarks, error));
+    show(c, watermarks);
     return KS_OK;
 }
 

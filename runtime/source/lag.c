@@ -9,12 +9,33 @@ enum {
     TIMEOUT = 1000
 };
 
+/* Not among the role's fixed properties, since source.properties may repeat the consumer's. */
+static void see_open_transactions(rd_kafka_conf_t *conf)
+{
+    rd_kafka_conf_set(conf, "isolation.level", "read_uncommitted", NULL, 0);
+}
+
+enum ks_status ks_lag_client_open(struct ks_kafka *kafka, const struct ks_setting *settings,
+                                  struct ks_error *error)
+{
+    static const struct ks_kafka_role role = {RD_KAFKA_CONSUMER,
+                                              .add_callbacks = see_open_transactions};
+    return ks_kafka_open(kafka, settings, &role, error);
+}
+
+int64_t ks_lag_last_known_end(const struct ks_kafka *consumer, const char *topic, int32_t partition)
+{
+    int64_t start, end = -1;
+    rd_kafka_get_watermark_offsets(consumer->rk, topic, partition, &start, &end);
+    return end;
+}
+
 enum ks_status ks_lag_open(struct ks_lag *lag, const struct ks_setting *settings,
                            struct ks_error *error)
 {
     *lag = (struct ks_lag){.lock = PTHREAD_MUTEX_INITIALIZER,
                            .behind = rd_kafka_topic_partition_list_new(0)};
-    return ks_kafka_open(&lag->kafka, settings, NULL, error);
+    return ks_lag_client_open(&lag->kafka, settings, error);
 }
 
 void ks_lag_close(struct ks_lag *lag)

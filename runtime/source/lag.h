@@ -21,6 +21,15 @@ struct ks_lag {
     struct ks_arena arena;
 };
 
+/* Opens a client for which a partition ends at its high watermark. For the others it ends at the
+ * first transaction that is still open. */
+enum ks_status ks_lag_client_open(struct ks_kafka *kafka, const struct ks_setting *settings,
+                                  struct ks_error *error);
+
+/* The high watermark that came with the consumer's last fetch; negative before the first. */
+int64_t ks_lag_last_known_end(const struct ks_kafka *consumer, const char *topic,
+                              int32_t partition);
+
 /* It has to be closed even after a failure. */
 enum ks_status ks_lag_open(struct ks_lag *lag, const struct ks_setting *settings,
                            struct ks_error *error);

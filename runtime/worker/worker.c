@@ -29,6 +29,7 @@
 #include "runtime/topics/decoder.h"
 #include "runtime/worker/ordering.h"
 #include "runtime/worker/pace.h"
+#include "runtime/worker/stalls.h"
 #include "runtime/worker/writer.h"
 
 enum {
@@ -50,6 +51,7 @@ struct ks_worker {
     struct ks_writer writer;
     struct ks_retry retry;
     struct ks_pace pace;
+    struct ks_stalls stalls;
     struct ks_wait wait; /* of its own thread, unless the call in hand has a more precise one */
 
     /* Entries are written in the order: writing, then filling. */
@@ -59,10 +61,13 @@ struct ks_worker {
 
     int64_t remaining; /* of --limit, not counting those in the batches */
     bool connected, ended;
+    bool is_dry; /* the feed had no record at hand when it was last asked */
 };
 
 static bool attend(struct ks_worker *w, bool idle)
 {
+    if (w->feed->kafka)
+        ks_stalls_watch(&w->stalls, w->run, w->feed, w->is_dry);
     return w->feed->positions && w->feed->positions->attend(w->feed, idle);
 }
 
@@ -328,18 +333,18 @@ static enum ks_status step(struct ks_worker *w, struct ks_error *error)
     KS_TRY(fill(w, &supply, error));
     if (supply == KS_SUPPLY_SLOW)
         return flush(w, error);
-    bool is_dry = supply != KS_SUPPLY_ENTRY;
+    w->is_dry = supply != KS_SUPPLY_ENTRY;
     int64_t hold = TICK;
     if (!w->writer.busy) {
         KS_TRY(finish_write(w, error));
         if (w->filling->decoded)
-            hold = is_full(w) ? 0 : ks_pace_hold(&w->pace, w->filling, is_dry);
+            hold = is_full(w) ? 0 : ks_pace_hold(&w->pace, w->filling, w->is_dry);
         if (hold <= 0)
             return look_ahead_and_write(w, error);
         if (!w->filling->entries.count)
             ks_retry_idle(&w->retry);
     }
-    if ((is_dry || is_full(w)) && !w->ended && !w->run->stopping)
+    if ((w->is_dry || is_full(w)) && !w->ended && !w->run->stopping)
         ks_run_sleep(w->run, w->writer.wake, MIN(hold, TICK));
     return KS_OK;
 }
@@ -434,12 +439,7 @@ static enum ks_status start(struct ks_worker *w, int index, struct ks_error *err
 {
     KS_TRY(ks_decoder_start(&w->decoder, w->writer.sink, error));
     KS_TRY(ks_bad_records_open(&w->bad_records, w->run, index, error));
-    KS_TRY(ks_recall_first_ids(w->run, w->writer.sink, error));
-    KS_TRY(open_feed(w, error));
-    w->decoder.cache.tables.kafka = w->feed->kafka;
-    w->decoder.cache.tables.partitions = w->feed->partitions;
-    ks_ordering_open(&w->ordering, w->run, w->feed);
-    return KS_OK;
+    return ks_recall_first_ids(w->run, w->writer.sink, error);
 }
 
 enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **worker,
@@ -467,7 +467,12 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
     ks_writer_start(&w->writer);
 
     KS_TRY(connect_sink(w, error));
-    return WAITING(w, KS_WAIT_KAFKA, "its services, at the start", start(w, index, error));
+    KS_TRY(WAITING(w, KS_WAIT_KAFKA, "its services, at the start", start(w, index, error)));
+    KS_TRY(open_feed(w, error));
+    w->decoder.cache.tables.kafka = w->feed->kafka;
+    w->decoder.cache.tables.partitions = w->feed->partitions;
+    ks_ordering_open(&w->ordering, run, w->feed);
+    return KS_OK;
 }
 
 void ks_worker_close(struct ks_worker *w)
@@ -475,6 +480,7 @@ void ks_worker_close(struct ks_worker *w)
     struct ks_wait wait = {0};
     ks_writer_stop(&w->writer);
     ks_wait_begin(&wait, KS_WAIT_KAFKA, "Kafka to let a worker leave");
+    ks_stalls_close(&w->stalls);
     if (w->feed)
         w->feed->close(w->feed);
     ks_wait_begin(&wait, KS_WAIT_SINK, "the %s sink to close", w->writer.kind->name);

@@ -23,6 +23,7 @@ KINDS = {
     "broker-long-silence": (of_kafka.long_broker_silence, MODES, 0.5),
     "registry-outage": (of_kafka.registry_outage, MODES, 1),
     "recreated-topic": (of_kafka.recreated_topic, MODES, 1),
+    "hanging-transaction": (of_kafka.hanging_transaction, MODES, 0.5),
     "postgres-crash": (of_database.crash, TABLES, 2),
     "postgres-failover": (of_database.failover, TABLES, 1),
     "postgres-long-shutdown": (of_database.long_shutdown, TABLES, 0.5),
@@ -33,6 +34,9 @@ KINDS = {
     "full-disk": (of_database.full_disk, TABLES, 1),
     "alter-table": (of_database.alter_table, TABLES, 2),
     "race-to-create": (of_database.race_to_create, TABLES, 1),
+    "table-lock": (of_database.table_lock, TABLES, 0.5),
+    "sigterm-behind-lock": (of_database.sigterm_behind_a_lock, TABLES, 0.5),
+    "statement-timeout": (of_database.statement_timeout, TABLES, 1),
 }
 
 

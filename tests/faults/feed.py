@@ -1,5 +1,6 @@
 """A steady stream of numbered records, and what a topic turns out to hold."""
 
+import contextlib
 import io
 import itertools
 import threading
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import fastavro
 
 from tests.e2e.numbered import ID, NOTE, schema
+from tests.support.process import PATIENCE, unique
 from tests.support.producer import Producer
 
 GARBAGE = b"garbage "
@@ -31,7 +33,7 @@ class Record(NamedTuple):
     topic: str
     partition: int
     offset: int
-    key: bytes
+    key: bytes | None  # None for a gap: an aborted record, or a transaction's marker.
     value: bytes | None
 
     @property
@@ -74,6 +76,7 @@ class Feed:
         properties = {"enable.idempotence": True, "reconnect.backoff.max.ms": 200, "log_level": 0}
         self._producer = Producer(kafka.brokers, properties=properties)
         self._turns = itertools.cycle(self.sent)
+        self._gaps = []  # Offsets, in the first partition.
         self._lock = threading.Lock()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._trickle, daemon=True)
@@ -129,6 +132,31 @@ class Feed:
         fastavro.schemaless_writer(body, LAYOUT, fields)
         return self._versions.prefix + body.getvalue()
 
+    @contextlib.contextmanager
+    def open_transaction(self):
+        """In the first partition. It holds one record, and is aborted in the end."""
+        properties = {"transactional.id": unique("writer"), "log_level": 0}
+        writer = Producer(self._kafka.brokers, properties=properties)
+        writer.kafka.init_transactions(PATIENCE)
+        writer.kafka.begin_transaction()
+        with self._gap():
+            writer.send_bytes(self.topic, GARBAGE + b"aborted", partition=0)
+            writer.flush()
+        yield
+        with self._gap():
+            writer.kafka.abort_transaction(PATIENCE)
+            self._kafka.consume_settled(self.topic)
+
+    @contextlib.contextmanager
+    def _gap(self):
+        """Leaves the first partition's next offset to someone else."""
+        lane = next(iter(self.sent))
+        with self._lock:
+            self.flush()
+            yield
+            self._gaps.append(self.sent[lane])
+            self.sent[lane] += 1
+
     def read_back(self):
         """The records of each lane, as the broker has them."""
         lane_at = {place: lane for lane, place in self.places.items()}
@@ -137,6 +165,8 @@ class Feed:
             place = self.topic, message.partition()
             record = Record(*place, message.offset(), message.key(), message.value())
             lanes[lane_at[place]].append(record)
+        for offset in self._gaps:
+            lanes[lane_at[self.topic, 0]].insert(offset, Record(self.topic, 0, offset, None, None))
         counts = {lane: len(records) for lane, records in lanes.items()}
         assert counts == self.sent, f"{self.topic} holds {counts}, but {self.sent} were sent"
         return lanes

@@ -1,5 +1,7 @@
 """Faults of PostgreSQL, and of the way to it. Each returns whether it was seen to take effect."""
 
+import signal
+
 from tests.faults.run import SURGE
 from tests.faults.servers import Replica, filled, small_disk
 from tests.faults.sinks import TABLE
@@ -8,6 +10,7 @@ from tests.support.process import unique
 
 COMMIT = b"COMMIT\0"
 RETRYING = "PostgreSQL.*retrying"
+SECONDS_TO_STOP = 10
 TYPES = {
     "id": ["bigint", "numeric"],
     "note": ["text", "character varying(80)"],
@@ -155,3 +158,52 @@ def race_to_create(run):
         raced = run.sees(lambda: run.db.value(waiting) > 1)
     run.wait(lambda: run.db.count(TABLE), "a new table")
     return raced
+
+
+def table_lock(run):
+    """A copy has to name the backend that is in the way."""
+    heard = run.fleet.listen()
+    run.surge()
+    with run.db.connect() as holder:
+        holder.execute(f"LOCK {TABLE} IN SHARE MODE")
+        blamed = rf"waiting \d+ s for PostgreSQL.* backend {holder.info.backend_pid} "
+        return run.sees(lambda: heard(blamed))
+
+
+def sigterm_behind_a_lock(run):
+    blocked = """SELECT FROM pg_stat_activity
+                 WHERE application_name = %s AND wait_event_type = 'Lock'"""
+    victim = run.victim()
+    run.surge()
+    with run.db.connect() as holder:
+        holder.execute(f"LOCK {TABLE} IN SHARE MODE")
+        run.large.send(SURGE)
+        if not run.sees(lambda: run.db.query(blocked, [victim.name])):
+            return False
+        victim.process.signal(signal.SIGTERM)
+        victim.process.wait(timeout=SECONDS_TO_STOP)
+        run.fleet.remove(victim)
+    run.fleet.add()
+    return True
+
+
+def _set_statement_timeout(server, value):
+    server.execute(f"ALTER SYSTEM SET statement_timeout = {value}")
+    server.execute("SELECT pg_reload_conf()")
+
+
+def statement_timeout(run):
+    """A trigger makes a full batch take several times as long as a statement may."""
+    heard = run.fleet.listen()
+    run.db.execute(f"""
+        CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN PERFORM pg_sleep(0.01); RETURN NEW; END';
+        CREATE TRIGGER dawdle BEFORE INSERT ON {TABLE} FOR EACH ROW EXECUTE FUNCTION dawdle()""")
+    _set_statement_timeout(run.db.server, "'700ms'")
+    run.large.send(SURGE)
+    noticed = run.sees(lambda: heard("statement timeout") and heard("the next holds at most"))
+    before = sum(run.progress().values())
+    run.wait(lambda: sum(run.progress().values()) > before + 300, "smaller batches to pass")
+    _set_statement_timeout(run.db.server, "DEFAULT")
+    run.db.execute("SET LOCAL statement_timeout = 0; DROP FUNCTION dawdle CASCADE")
+    return noticed

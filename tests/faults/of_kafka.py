@@ -85,3 +85,11 @@ def recreated_topic(run):
     for _ in stopped:
         run.fleet.add()
     return True
+
+
+def hanging_transaction(run):
+    """The records behind it are held back, and a copy has to say so."""
+    heard, topic = run.fleet.listen(), run.small.topic
+    with run.small.open_transaction():
+        run.small.send(1)
+        return run.sees(lambda: heard(rf"waiting .* its transaction in topic {topic},"))

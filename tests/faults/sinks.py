@@ -24,7 +24,7 @@ def differences(what, expected, found):
 
 
 def records_of(lanes):
-    return itertools.chain.from_iterable(lanes.values())
+    return (record for record in itertools.chain(*lanes.values()) if record.key)
 
 
 class Table:

@@ -31,6 +31,7 @@ SIGNATURES = {
     "rd_kafka_mock_topic_delete": (c_int, c_void_p, c_char_p),
     "rd_kafka_mock_partition_delete_records": (c_int, c_void_p, c_char_p, c_int, c_int64),
     "rd_kafka_mock_broker_set_down": (c_int, c_void_p, c_int),
+    "rd_kafka_mock_broker_set_rtt": (c_int, c_void_p, c_int, c_int),
     "rd_kafka_mock_broker_set_up": (c_int, c_void_p, c_int),
 }
 
@@ -94,6 +95,10 @@ class MockCluster(Brokers):
     def stop(self):
         """Drops every connection and refuses new ones. The records stay."""
         self._library.rd_kafka_mock_broker_set_down(self._cluster, BROKER_ID)
+
+    def fall_silent(self):
+        """Keeps its connections, and holds every answer back for an hour."""
+        self._library.rd_kafka_mock_broker_set_rtt(self._cluster, BROKER_ID, 3_600_000)
 
     def start(self):
         self._library.rd_kafka_mock_broker_set_up(self._cluster, BROKER_ID)

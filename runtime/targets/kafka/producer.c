@@ -76,12 +76,21 @@ static enum ks_status fail(struct ks_producer *producer, rd_kafka_resp_err_t cod
     }
 }
 
-static enum ks_status outcome(struct ks_producer *producer, rd_kafka_error_t *failure,
-                              const char *doing, struct ks_error *error)
+/* Before a call that blocks. Its `outcome` ends the wait. */
+static void begin_to(struct ks_producer *producer, const char *doing)
 {
+    producer->doing = doing;
+    ks_wait_begin(&producer->wait, KS_WAIT_SINK, "Kafka at %s to %s", producer->kafka.brokers,
+                  doing);
+}
+
+static enum ks_status outcome(struct ks_producer *producer, rd_kafka_error_t *failure,
+                              struct ks_error *error)
+{
+    ks_wait_end(&producer->wait);
     rd_kafka_resp_err_t code = rd_kafka_error_code(failure);
     rd_kafka_error_destroy(failure);
-    return code ? fail(producer, code, doing, "", error) : KS_OK;
+    return code ? fail(producer, code, producer->doing, "", error) : KS_OK;
 }
 
 /* Of two values for a property, the later counts. */
@@ -130,10 +139,12 @@ enum ks_status ks_producer_open(struct ks_producer *producer, const struct ks_se
     KS_TRY(ks_kafka_open(&producer->kafka, settings, &role, error));
     note_properties(producer);
     KS_TRY(ks_kafka_reach(&producer->kafka, error));
-    if (transactional_id)
-        KS_TRY(outcome(producer, rd_kafka_init_transactions(producer->kafka.rk, KS_KAFKA_TIMEOUT),
-                       "prepare for transactions", error));
-    producer->is_transactional = transactional_id;
+    if (!transactional_id)
+        return KS_OK;
+    begin_to(producer, "prepare for transactions");
+    KS_TRY(
+        outcome(producer, rd_kafka_init_transactions(producer->kafka.rk, KS_KAFKA_TIMEOUT), error));
+    producer->is_transactional = true;
     return KS_OK;
 }
 
@@ -155,8 +166,8 @@ enum ks_status ks_producer_begin(struct ks_producer *producer, struct ks_error *
 {
     if (!producer->is_transactional)
         return KS_OK;
-    return outcome(producer, rd_kafka_begin_transaction(producer->kafka.rk), "begin a transaction",
-                   error);
+    begin_to(producer, "begin a transaction");
+    return outcome(producer, rd_kafka_begin_transaction(producer->kafka.rk), error);
 }
 
 static rd_kafka_headers_t *headers_of(struct ks_kafka_row *row)
@@ -206,8 +217,10 @@ static bool is_spoilt(const struct ks_producer *producer)
 
 enum ks_status ks_producer_flush(struct ks_producer *producer, struct ks_error *error)
 {
+    begin_to(producer, "acknowledge a batch's messages");
     while (rd_kafka_flush(producer->kafka.rk, FLUSH_WAIT) && !is_spoilt(producer))
         continue;
+    ks_wait_end(&producer->wait);
     if (!producer->failure)
         return KS_OK;
     enum ks_status status =
@@ -230,12 +243,13 @@ enum ks_status ks_producer_commit(struct ks_producer *producer, const struct ks_
         rd_kafka_topic_partition_set_leader_epoch(item, advance->leader_epoch);
         ks_note_topic(item, advance->topic_id, advance->note);
     }
+    begin_to(producer, "add the offsets to the transaction");
     rd_kafka_error_t *failure =
         rd_kafka_send_offsets_to_transaction(rk, offsets, member, KS_KAFKA_TIMEOUT);
     rd_kafka_topic_partition_list_destroy(offsets);
-    KS_TRY(outcome(producer, failure, "add the offsets to the transaction", error));
+    KS_TRY(outcome(producer, failure, error));
     /* With no limit it would sit out an outage in silence. Whether one that timed out has taken
      * effect shows in the group's offsets, which are not given out until that is settled. */
-    return outcome(producer, rd_kafka_commit_transaction(rk, KS_KAFKA_TIMEOUT),
-                   "commit the transaction", error);
+    begin_to(producer, "commit the transaction");
+    return outcome(producer, rd_kafka_commit_transaction(rk, KS_KAFKA_TIMEOUT), error);
 }

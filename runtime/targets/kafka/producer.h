@@ -1,6 +1,7 @@
 /* The sink's connection: a producer, and the transaction that it may have open. */
 #pragma once
 
+#include "runtime/base/wait.h"
 #include "runtime/sink/batch.h"
 #include "runtime/source/kafka.h"
 #include "runtime/targets/kafka/row.h"
@@ -22,6 +23,9 @@ struct ks_producer {
     struct ks_kafka kafka; /* first, for the callbacks */
     bool is_transactional, compresses;
     size_t set_bytes; /* a larger message travels alone */
+
+    const char *doing; /* in the call that blocks, or last did */
+    struct ks_wait wait;
 
     size_t first_undelivered; /* a row, once there is a failure */
     KS_LIST(struct ks_refusal) refusals;
