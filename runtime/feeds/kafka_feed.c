@@ -99,7 +99,8 @@ static void show_positions(const struct kafka_feed *self)
 static void await_assignment(struct kafka_feed *self)
 {
     if (*self->subscription)
-        ks_wait_note(&self->joining, KS_WAIT_KAFKA, "the coordinator of group %s to assign its partitions", self->run->group);
+        ks_wait_note(&self->joining, KS_WAIT_KAFKA,
+                     "the coordinator of group %s to assign its partitions", self->run->group);
     else
         ks_wait_end(&self->joining);
 }

@@ -152,9 +152,10 @@ static void show(struct command *c, const int64_t *watermarks)
                partition->position.partition, number_or_dash(arena, offset), end,
                number_or_dash(arena, end - (offset < 0 ? start : offset)));
         if (partition->log_end < end)
-            ks_log(KS_WARN,
-                   "topic %s, partition %d: an open transaction holds back the offsets from %" PRId64,
-                   partition->position.topic, partition->position.partition, partition->log_end);
+            ks_log(
+                KS_WARN,
+                "topic %s, partition %d: an open transaction holds back the offsets from %" PRId64,
+                partition->position.topic, partition->position.partition, partition->log_end);
         struct ks_error problem;
         if (ks_partition_check(partition, c->run, &problem) != KS_OK)
             ks_log(KS_WARN, "%s", problem.text);

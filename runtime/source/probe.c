@@ -41,8 +41,9 @@ void ks_probe_start(struct ks_probe *probe, const struct ks_kafka *kafka,
     join(probe);
     for (int i = 0; i < partitions->cnt; i++)
         partitions->elems[i].offset = RD_KAFKA_OFFSET_END;
-    ks_wait_note(&probe->wait, KS_WAIT_KAFKA, "Kafka at %s: a partition's leader does not answer%s%s",
-                 kafka->brokers, *kafka->problem ? ": " : "", kafka->problem);
+    ks_wait_note(&probe->wait, KS_WAIT_KAFKA,
+                 "Kafka at %s: a partition's leader does not answer%s%s", kafka->brokers,
+                 *kafka->problem ? ": " : "", kafka->problem);
     probe->kafka = kafka;
     probe->partitions = partitions;
     probe->is_asking = true;

@@ -6,7 +6,8 @@
  * A batch may take longer than something allows: a statement_timeout, a proxy, a Kafka transaction,
  * or the time in which it meets no deadlock. They all fail in their own words, so only the time is
  * looked at. A write that fails halves the batch, and half of its time becomes a budget. Batches
- * grow again as far as they keep to the budget, which itself grows slowly. */
+ * grow again as far as they keep to the budget, which itself grows slowly. If they fail on the way
+ * back all the same, the limit is not one of time, and each later step is smaller. */
 #include "runtime/worker/pace.h"
 
 #include <inttypes.h>
@@ -20,12 +21,13 @@ enum {
     LONGEST_FILL = 50, /* while records keep coming */
 
     SLOW = 100, /* a write that fails sooner has more likely met a dead connection */
-    WRITES_TO_DOUBLE_BUDGET = 100,
 };
+
+#define SLOWEST_GROWTH 0.01 /* for each full batch */
 
 void ks_pace_open(struct ks_pace *pace, const struct ks_run *run)
 {
-    *pace = (struct ks_pace){.run = run, .records = run->batch.records};
+    *pace = (struct ks_pace){.run = run, .records = run->batch.records, .stride = 1};
 }
 
 /* A run that ends by itself has no records to wait for. */
@@ -49,12 +51,14 @@ void ks_pace_written(struct ks_pace *pace, const struct ks_pending *pending, int
     pace->has_named_record = false;
     if (pace->records == most || pending->decoded < pace->records)
         return;
-    pace->budget += 1 + pace->budget / WRITES_TO_DOUBLE_BUDGET;
-    double growth = MIN(pace->budget / (double)MAX(millis, 1), 2);
-    if (growth > 1)
-        pace->records = MIN((size_t)((double)pace->records * growth + 0.5), most);
-    if (pace->records == most)
-        ks_log(KS_INFO, "batches are back at their full size");
+    pace->budget += 1 + pace->budget * SLOWEST_GROWTH;
+    double room = pace->budget / (double)MAX(millis, 1) - 1;
+    pace->size += pace->size * MAX(MIN(room, pace->stride), 0);
+    pace->records = MIN((size_t)pace->size, most);
+    if (pace->records < most)
+        return;
+    pace->stride = 1;
+    ks_log(KS_INFO, "batches are back at their full size");
 }
 
 /* Its failure may be anyone's fault, so it is never taken for a bad record. */
@@ -75,7 +79,11 @@ bool ks_pace_failed(struct ks_pace *pace, const struct ks_pending *pending, int6
     bool is_repeated = pace->failures++, is_slow = millis >= SLOW;
     if (!is_slow && !is_repeated)
         return false;
+    if (!is_repeated && pending->decoded >= pace->records &&
+        pace->records < pace->run->batch.records)
+        pace->stride = MAX(pace->stride / 4, SLOWEST_GROWTH);
     pace->records = MAX(pending->decoded / 2, 1);
+    pace->size = (double)pace->records;
     pace->budget = (double)millis / 2;
     if (is_slow && pending->decoded > 1)
         ks_log(KS_INFO, "a batch of %zu records failed after %.1f s, so the next holds at most %zu",

@@ -5,11 +5,16 @@
 
 struct ks_pace {
     const struct ks_run *run;
-    size_t records; /* the most in a batch, for now */
-    double budget;  /* while that is less than the spec's: milliseconds that a write should take */
-    int failures;   /* of writes, in a row */
-    bool has_named_record;
+    size_t records;    /* the most in a batch, for now */
     int64_t submitted; /* when the last write began */
+
+    /* While `records` is less than the spec's. */
+    double size;   /* the same, unrounded */
+    double budget; /* the milliseconds that a write should take */
+    double stride; /* the most that one write may add, as a share of the size */
+
+    int failures; /* of writes, in a row */
+    bool has_named_record;
 };
 
 void ks_pace_open(struct ks_pace *pace, const struct ks_run *run);

@@ -22,7 +22,9 @@ CONNECTS_P99 = 78  # Milliseconds, as `make bench-peer` found at 5,000 records a
 def server_seconds(db):
     """The CPU time of every process of the server's, but for the one that watches the table."""
     others = db.query("SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()")
-    return sum(int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) for (pid,) in others) / 1e9
+    return (
+        sum(int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) for (pid,) in others) / 1e9
+    )
 
 
 class Trickle:
@@ -31,7 +33,9 @@ class Trickle:
     def __init__(self, kspec, kafka, db, batch):
         self.db, self.topic = db, kafka.create_topic(unique("trickle"))
         self.delays = []
-        self._producer = Producer(kafka.brokers, None, {"linger.ms": 0, "socket.nagle.disable": True})
+        self._producer = Producer(
+            kafka.brokers, None, {"linger.ms": 0, "socket.nagle.disable": True}
+        )
         value = {"format": "json", "fields": {"id": "int64", "note": "string"}}
         spec = {
             "source": {"brokers": kafka.brokers, "topics": self.topic, "value": value},

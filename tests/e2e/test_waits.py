@@ -74,7 +74,9 @@ def test_sigterm_cancels_a_wait_for_a_lock(numbered, table):
 
 
 def test_a_silent_registry_is_told_and_left_behind(kspec, producer, topic, db, kafka):
-    kspec.write("row.avsc", '{"type": "record", "name": "R", "fields": [{"name": "n", "type": "int"}]}')
+    kspec.write(
+        "row.avsc", '{"type": "record", "name": "R", "fields": [{"name": "n", "type": "int"}]}'
+    )
     producer.produce(topic, [b"\0\0\0\0\7\2"])
     with socket.create_server((LOOPBACK, 0)) as mute:
         source = {
@@ -165,7 +167,7 @@ def test_batches_shrink_until_they_pass_and_grow_back(numbered, kafka, registry)
 
     numbered.db.execute("SET statement_timeout = 0; DROP TRIGGER dawdle ON numbers")
     while "back at their full size" not in running.stderr:
-        assert len(numbered.ids) < 30_000, running
+        assert len(numbered.ids) < 100_000, running
         numbered.send(2000, producer=Producer(kafka.brokers, registry, packing))
         running.wait_until(numbered.caught_up)
     running.stop()
@@ -183,7 +185,9 @@ def test_a_record_that_times_out_alone_is_named_and_is_no_bad_record(numbered):
     limit_statements(numbered.db, "bool_or(id = 2)")
     numbered.send(4)
     running = numbered.program(errors="skip").start()
-    running.wait_for_log(rf"warn: the record at topic {numbered.topic}, .* offset 2 fails even alone")
+    running.wait_for_log(
+        rf"warn: the record at topic {numbered.topic}, .* offset 2 fails even alone"
+    )
     assert numbered.stored() == [0, 1]
     numbered.db.execute("SET statement_timeout = 0; DROP TRIGGER dawdle ON numbers")
     running.wait_until(numbered.caught_up)

@@ -193,17 +193,23 @@ def _set_statement_timeout(server, value):
 
 
 def statement_timeout(run):
-    """A trigger makes a full batch take several times as long as a statement may."""
+    """A trigger holds up any batch of over 60 rows, however its statements divide them."""
     heard = run.fleet.listen()
-    run.db.execute(f"""
-        CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql
-            AS 'BEGIN PERFORM pg_sleep(0.01); RETURN NEW; END';
-        CREATE TRIGGER dawdle BEFORE INSERT ON {TABLE} FOR EACH ROW EXECUTE FUNCTION dawdle()""")
     _set_statement_timeout(run.db.server, "'700ms'")
+    run.db.execute(f"""
+        SET LOCAL statement_timeout = 0;
+        CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS $$
+            DECLARE seen text = concat(current_setting('dawdle.rows', true), '.');
+            BEGIN
+                PERFORM set_config('dawdle.rows', seen, true);
+                PERFORM pg_sleep(1) WHERE length(seen) > 60;
+                RETURN NEW;
+            END $$;
+        CREATE TRIGGER dawdle BEFORE INSERT ON {TABLE} FOR EACH ROW EXECUTE FUNCTION dawdle()""")
     run.large.send(SURGE)
     noticed = run.sees(lambda: heard("statement timeout") and heard("the next holds at most"))
     before = sum(run.progress().values())
-    run.wait(lambda: sum(run.progress().values()) > before + 300, "smaller batches to pass")
-    _set_statement_timeout(run.db.server, "DEFAULT")
+    run.wait(lambda: sum(run.progress().values()) > before + SURGE, "smaller batches to pass")
     run.db.execute("SET LOCAL statement_timeout = 0; DROP FUNCTION dawdle CASCADE")
+    _set_statement_timeout(run.db.server, "DEFAULT")
     return noticed
