@@ -129,16 +129,6 @@ void spec_check_source(struct compilation *c, const struct spec *spec)
     check_part(c, spec, &spec->source.value);
 }
 
-/* Its `deletes` takes the place of sink.tombstones. */
-static bool starts_with_debezium(const struct spec *spec)
-{
-    const struct node *first = spec->transforms;
-    if (first && first->items.count)
-        first = first->items.items[0];
-    return node_get(first, "debezium") ||
-           (first && first->kind == NODE_SCALAR && strcmp(first->text, "debezium") == 0);
-}
-
 static bool replaces(const struct spec_route *route)
 {
     return route->mode.value == KS_UPSERT || route->mode.value == KS_UPDATE;
@@ -162,7 +152,7 @@ static void check_keys(struct compilation *c, const struct spec *spec,
         spec_refuse(c, spec, "sink.tombstones", DIAG_MISSING_OPTION,
                     "deleting needs keys, to find the row that a tombstone means",
                     "add `keys: [id]`, `delete_keys: [id]` or `keys_from: key`");
-    if (starts_with_debezium(spec))
+    if (spec_has_changes(spec)) /* `deletes` takes the place of sink.tombstones */
         return;
     bool skips_unasked = route->tombstones == TOMBSTONES_SKIP && !sink->tombstones.node;
     if (!deletes && route->delete_keys.count)
@@ -256,6 +246,10 @@ void spec_check_sink(struct compilation *c, const struct spec *spec)
     if (spec->sink.url.value && strncmp(spec->sink.url.value, "jdbc:", strlen("jdbc:")) == 0)
         spec_refuse(c, spec, "sink.url", DIAG_OPTION_VALUE, "sink.url is a JDBC URL",
                     "remove \"jdbc:\", as in postgresql://host:5432/database");
+    if (spec->sink.evolve.value == EVOLVE_WIDEN && !target->widen)
+        spec_refuse(c, spec, "sink.evolve", DIAG_OPTION_CONFLICT,
+                    "kspec widens no column in this database",
+                    "set `evolve: true`, and alter a column when `check --target` warns of it");
     check_dead_letter_table(c, spec->errors.table, target->max_identifier);
     check_modes(c, spec);
 }

@@ -26,8 +26,10 @@ static void add_number(struct compilation *c, struct ks_properties *settings, co
         return;
     if (!quantity) {
         add(c, settings, path, option->choices[number->value]);
-    } else if (!number->node || !ks_has_variables(number->node->text)) {
-        add(c, settings, path, ks_quantity_print(&c->arena, quantity, number->value));
+    } else if (!number->node || !number->node->text || !ks_has_variables(number->node->text)) {
+        /* To the runtime, a flag's further values are all true. */
+        int64_t value = option->kind == OPTION_FLAG ? number->value != 0 : number->value;
+        add(c, settings, path, ks_quantity_print(&c->arena, quantity, value));
     } else {
         const char *range = ks_format(&c->arena, "%s:range", path);
         add(c, settings, path, number->node->text);

@@ -179,10 +179,21 @@ static bool add_proposals(const struct search *s, const char *subject,
     return any;
 }
 
+/* Debezium registers no key for a table that has none. */
+static bool may_be_keyless(const struct search *s, const char *subject)
+{
+    const struct spec *spec = s->job->plan.spec;
+    return s->part == &spec->source.key && !s->part->subjects.count &&
+           spec->sink.keys_from.value == KEYS_FROM_KEY && spec_has_changes(spec) &&
+           option_number_for(s->part->min_version, subject) == 1 &&
+           lock_find(&s->job->lock, LOCK_SUBJECTS, subject);
+}
+
 static bool add_subject(const struct search *s, const char *subject)
 {
     struct ks_schemas schemas = {0};
-    if (!answer_versions(s->job, subject, (int)s->part->min_version.value, &schemas))
+    if (!answer_versions(s->job, subject, (int)option_number_for(s->part->min_version, subject),
+                         &schemas))
         return false;
 
     ks_each(entry, &schemas) {
@@ -198,7 +209,8 @@ static bool add_subject(const struct search *s, const char *subject)
                       "set `%s: %s`; if that version is gone from the topic, set `min_version`",
                       s->role, schema->format);
     }
-    return add_proposals(s, subject, &schemas) || schemas.count || report_no_schema(s, subject);
+    return add_proposals(s, subject, &schemas) || schemas.count || may_be_keyless(s, subject) ||
+           report_no_schema(s, subject);
 }
 
 static bool add_registered(const struct search *s)
@@ -293,6 +305,17 @@ static bool add_matching_topics(struct job *job)
     return true;
 }
 
+static void check_min_versions(struct job *job, const struct spec_part *part)
+{
+    if (!part->min_version.node || !is_remote(job, part))
+        return;
+    ks_each(pair, &part->min_version.node->pairs)
+        if (!lock_find(&job->lock, LOCK_SUBJECTS, pair->key->text))
+            diag_warning(&job->c, pair->key->span, DIAG_OPTION_UNUSED,
+                         "the spec reads no subject \"%s\"", pair->key->text)
+                ->help = "name the subject as the registry does, such as orders-value";
+}
+
 bool job_find_streams(struct job *job)
 {
     const struct spec_source *source = &job->plan.spec->source;
@@ -301,5 +324,9 @@ bool job_find_streams(struct job *job)
     bool found = source->topics.count ? add_listed_topics(job, needs_names)
                  : needs_names        ? add_matching_topics(job)
                                       : add_stream(job, -1, NULL);
-    return found && !diag_error_count(&job->c);
+    if (!found || diag_error_count(&job->c))
+        return false;
+    check_min_versions(job, &source->key);
+    check_min_versions(job, &source->value);
+    return true;
 }

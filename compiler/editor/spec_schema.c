@@ -90,6 +90,8 @@ static json_t *quantity(struct compilation *c, const struct option *option)
     const char *digits = option->kind == OPTION_FLAG ? "" : "[0-9][0-9_.]* *";
     json_t *schema = matching(ks_format(&c->arena, "^%s(%s)$", digits, any_case(c, &units)));
 
+    for (const char *const *word = option->choices; word && *word; word++)
+        schema = either(schema, json_pack("{s:s}", "const", *word));
     if (option->kind == OPTION_FLAG)
         schema = either(of_type("boolean"), schema);
     else if (option->kind != OPTION_NUMBER) /* no unit is needed for nothing */
@@ -99,6 +101,11 @@ static json_t *quantity(struct compilation *c, const struct option *option)
                                   (json_int_t)option->min, "maximum",
                                   (json_int_t)(option->max ? option->max : INT64_MAX)),
                         schema);
+    if (option->flags & OPTION_BY_NAME) {
+        json_t *each = json_deep_copy(schema);
+        schema =
+            either(schema, json_pack("{s:s, s:o}", "type", "object", "additionalProperties", each));
+    }
     return option->flags & OPTION_VARIABLES ? either(schema, matching("\\$\\{")) : schema;
 }
 

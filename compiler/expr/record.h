@@ -34,6 +34,8 @@ struct record {
     bool is_mark;    /* a removal that keeps its row, as `deletes: rewrite` has it */
     bool is_implied; /* a removal that is no delete event, so it has no old row to show */
 
+    bool is_keyless; /* a row of a table without a key, which is inserted whatever the mode is */
+
     /* Of a removal: the row that came with it. Its fields may differ from those of the stored
      * row, except for the `reliable` ones. Unless it `is_whole`, they may even be nulls and zeros
      * that stand for values which the source did not log. */

@@ -35,9 +35,8 @@ struct format {
                           struct ks_buffer *out, const char **field);
 
     /* Optional: gives the older type, at any depth, each field that it lacks and for which the
-     * later one has a default. Some of Debezium's defaults are none. */
-    void (*add_defaults)(struct compilation *c, const struct type *older, const struct type *later,
-                         bool from_debezium);
+     * later one has a default that is not dubious. */
+    void (*add_defaults)(struct compilation *c, const struct type *older, const struct type *later);
 
     /* Optional: the paths of the files that a schema's text imports. */
     struct ks_strings (*imports)(struct compilation *c, const char *text);

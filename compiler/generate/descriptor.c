@@ -37,7 +37,14 @@ static const char *column_flags(struct emitter *e, int flags)
         ks_push(&e->c->arena, &names, "KS_COLUMN_RECORD_KEY");
     if (flags & KS_COLUMN_SCALARS)
         ks_push(&e->c->arena, &names, "KS_COLUMN_SCALARS");
+    if (flags & KS_COLUMN_NO_HISTORY)
+        ks_push(&e->c->arena, &names, "KS_COLUMN_NO_HISTORY");
     return names.count ? ks_join(&e->c->arena, &names, " | ") : "0";
+}
+
+static const char *optional_member(struct emitter *e, const char *name, const char *text)
+{
+    return text ? ks_format(&e->c->arena, ", .%s = %s", name, c_string(e, text)) : "";
 }
 
 static const char *index_list(struct emitter *e, const short *indexes)
@@ -80,10 +87,13 @@ const char *emit_table(struct emitter *e, const struct table *table)
     const char *columns = emit_helper(e, "columns", table, table->name, &is_new);
     ks_printf(out, "static const struct ks_column %s[] = {\n", columns);
     for (const struct ks_column *column = described->columns; column->name; column++)
-        ks_printf(out, "    {%s, %s, %d, %s, %s%s%s},\n", c_string(e, column->name),
+        ks_printf(out, "    {%s, %s, %d, %s, %s%s%s%s%s%s},\n", c_string(e, column->name),
                   c_string(e, column->type), column->wire, column_flags(e, column->flags),
                   c_string(e, column->base_type), column->parts ? ", " : "",
-                  column->parts ? c_string(e, column->parts) : "");
+                  column->parts ? c_string(e, column->parts) : "",
+                  optional_member(e, "fill", column->fill),
+                  optional_member(e, "former_name", column->former_name),
+                  optional_member(e, "former_type", column->former_type));
     ks_printf(out, "    {0},\n};\n\nstatic const struct ks_table %s = {\n", name);
     ks_printf(out, "    .name = %s,\n", c_string(e, table->name));
     if (table->unquoted)
@@ -113,8 +123,9 @@ const char *emit_write(struct emitter *e, const struct write *write)
     const char *columns = index_list(e, described->columns);
 
     /* Versions that write alike share one description, so that their rows share statements. */
-    const char *key = ks_format(arena, "%s %s %s %d %d %d", ops[write->op], table, columns,
-                                described->key_count, described->newer_by, described->may_miss);
+    const char *key = ks_format(arena, "%s %s %s %d %d %d %d", ops[write->op], table, columns,
+                                described->key_count, described->newer_by, described->may_miss,
+                                described->one_of_equals);
     const char *name = ks_map_find(&e->constants, key);
     if (name)
         return name;
@@ -125,9 +136,10 @@ const char *emit_write(struct emitter *e, const struct write *write)
     ks_printf(&e->tables,
               "static const struct ks_write %s = {\n"
               "    .op = KS_%s,\n    .table = &%s,\n    .columns = %s,\n"
-              "    .column_count = %d,\n    .key_count = %d,\n    .newer_by = %d,\n%s};\n\n",
+              "    .column_count = %d,\n    .key_count = %d,\n    .newer_by = %d,\n%s%s};\n\n",
               name, ops[write->op], table, list, described->column_count, described->key_count,
-              described->newer_by, described->may_miss ? "    .may_miss = 1,\n" : "");
+              described->newer_by, described->may_miss ? "    .may_miss = 1,\n" : "",
+              described->one_of_equals ? "    .one_of_equals = 1,\n" : "");
     return name;
 }
 

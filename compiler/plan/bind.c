@@ -6,9 +6,12 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
+#include "compiler/plan/defaults.h"
 #include "compiler/plan/evolution.h"
 #include "compiler/plan/existing.h"
 #include "compiler/plan/indexing.h"
+#include "compiler/plan/renaming.h"
+#include "compiler/plan/widening.h"
 #include "compiler/zone/tzif.h"
 
 static bool fills_columns(const struct write *write)
@@ -114,23 +117,27 @@ static void survey_writes(struct compilation *c, const struct plan *plan, struct
 }
 
 static const char *chosen_type(struct compilation *c, const struct plan *plan,
-                               struct column *column)
+                               const struct table *table, struct column *column)
 {
     const struct pair *pair = override_of(c, plan, column);
     column->defaulted = !pair && !column->live;
-    if (!pair)
+    column->is_chosen = pair != NULL;
+    if (!pair) {
+        widening_apply(c, plan, table, column, NULL);
         return column->live ? column->live->type : plan->target->default_type(c, column->type);
+    }
 
     column->span = pair->value.node->span;
     const char *wanted = plan->target->canonical_type(c, pair->value.value, column->span);
     if (!wanted || !column->live)
         return wanted;
+    widening_apply(c, plan, table, column, wanted);
     if (strcmp(wanted, column->live->type) != 0)
         diag_help(c,
                   diag_warning(c, column->span, DIAG_COLUMN_OVERRULED,
                                "column \"%s\" exists already, as %s", column->name,
                                column->live->type),
-                  "kspec never retypes a column: alter the table, or remove this entry");
+                  "kspec retypes a column only to widen it: alter the table, or remove this entry");
     return column->live->type;
 }
 
@@ -149,7 +156,8 @@ static void keep_instants_apart(struct compilation *c, const struct table *table
     column->type = type;
 }
 
-static void bind_column(struct compilation *c, const struct plan *plan, struct column *column)
+static void bind_column(struct compilation *c, const struct plan *plan, const struct table *table,
+                        struct column *column)
 {
     if (!column->type && !column->live && !plan->partial) {
         const char *option = plan->spec->sink.delete_keys.count ? "sink.delete_keys" : "sink.keys";
@@ -161,9 +169,12 @@ static void bind_column(struct compilation *c, const struct plan *plan, struct c
     }
     if (!column->type)
         column->type = type_of(TYPE_NULL);
-    column->sql_type = column->type->kind == TYPE_ERROR ? NULL : chosen_type(c, plan, column);
-    if (column->sql_type)
-        plan->target->bind(c, column);
+    column->sql_type =
+        column->type->kind == TYPE_ERROR ? NULL : chosen_type(c, plan, table, column);
+    if (!column->sql_type)
+        return;
+    plan->target->bind(c, column);
+    widening_check(c, plan, table, column);
 }
 
 /* A tombstone's key is often text, or plain bytes, where the column is a number or a uuid. */
@@ -197,8 +208,10 @@ static void bind_write(struct compilation *c, const struct plan *plan, struct wr
     ks_each(cell, &write->cells) {
         if (!cell->column->sql_type)
             continue;
-        const struct expr *value = write->op == KS_DELETE ? as_delete_key(c, cell) : cell->value;
-        cell->value = plan->target->convert(c, write->table, cell->column, value);
+        bool is_key = write->op == KS_DELETE && !write->one_of_equals;
+        const struct expr *value = is_key ? as_delete_key(c, cell) : cell->value;
+        const struct expr *converted = plan->target->convert(c, write->table, cell->column, value);
+        cell->value = fills_columns(write) ? widening_watch(c, plan, cell, converted) : converted;
         if (cell->guarded)
             mark(c, cell, expr_if(c, cell->guarded, expr_is_null(c, value), expr_boolean(c, false)),
                  KS_GUARDED);
@@ -240,12 +253,14 @@ static void bind_table(struct compilation *c, const struct plan *plan, struct ta
     if (table->live)
         ks_each(column, &table->columns)
             (*column)->live = ks_live_column(table->live, (*column)->name);
+    renaming_bind(c, plan, table);
 
     survey_writes(c, plan, table);
+    defaults_bind(c, plan, table);
     evolution_clear_columns(c, plan, table);
     ks_each(column, &table->columns) {
         keep_instants_apart(c, table, *column);
-        bind_column(c, plan, *column);
+        bind_column(c, plan, table, *column);
     }
     if (plan->target->fit_table)
         plan->target->fit_table(c, plan, table);

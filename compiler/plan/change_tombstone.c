@@ -173,7 +173,8 @@ const struct step *lower_change_tombstone(struct lowering *l, const struct recor
     const struct deletion *deletion = l->deletion;
     struct number said = l->plan->spec->sink.tombstones;
     const struct step *skip = step_skip(c, KS_SKIP_TOMBSTONE);
-    if (options->deletes.value == DELETES_DROP || (said.node && said.value == TOMBSTONES_SKIP))
+    if (options->deletes.value == DELETES_DROP || l->is_keyless ||
+        (said.node && said.value == TOMBSTONES_SKIP))
         return skip;
     if (!deletion && l->stream->values.count)
         return NULL;

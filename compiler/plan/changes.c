@@ -8,6 +8,7 @@
 #include "compiler/expr/condition.h"
 #include "compiler/expr/lookup.h"
 #include "compiler/plan/departure.h"
+#include "compiler/plan/keyless.h"
 #include "compiler/plan/unchanged.h"
 
 static bool is_row(const struct expr *image)
@@ -193,15 +194,18 @@ static const struct step *lower_envelope(struct lowering *l, const struct event 
         return needing(l, event, "after", event->after, NULL);
 
     struct deletion deletion = {.event = *event};
+    bool is_keyless = keyless_applies(l, event);
     const struct step *row =
-        needing(l, event, "after", event->after, lower_rows(l, event, &deletion));
+        needing(l, event, "after", event->after,
+                is_keyless ? keyless_lower_row(l, event) : lower_rows(l, event, &deletion));
     if (event->options->replica_identity.value == IDENTITY_FULL)
         row = step_if(
             c, span, expr_and(c, event_op_is(event, "u"), expr_not(c, event_has_before(event))),
             step_refuse(c, "before",
                         "the update has no old row, so its table lacks REPLICA IDENTITY FULL"),
             row);
-    const struct step *delete = lower_delete(l, &deletion);
+    const struct step *delete =
+        is_keyless ? keyless_lower_delete(l, event) : lower_delete(l, &deletion);
 
     const struct step *rest = step_refuse(c, "op", "it is none of c, r, u, d, t and m");
     rest = step_if(c, span, event_op_is(event, "m"), step_skip(c, KS_SKIP_FILTERED), rest);
@@ -212,6 +216,9 @@ static const struct step *lower_envelope(struct lowering *l, const struct event 
 
 static const struct step *lower_flat_row(struct lowering *l, const struct event *event)
 {
+    if (keyless_applies(l, event))
+        return step_if(l->c, event->span, event_op_is(event, "d"), keyless_lower_delete(l, event),
+                       keyless_lower_row(l, event));
     struct deletion deletion = {.event = *event};
     const struct step *row = lower_rows(l, event, &deletion);
     const struct expr *condition = is_delete(l->c, event);

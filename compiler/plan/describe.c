@@ -43,7 +43,10 @@ const struct ks_table *plan_describe(struct compilation *c, const struct table *
                                                     column->wire,
                                                     flags_of(column),
                                                     is_domain ? live->base_type : NULL,
-                                                    live ? live->parts : NULL};
+                                                    live ? live->parts : NULL,
+                                                    .fill = column->fill,
+                                                    .former_name = column->former_name,
+                                                    .former_type = column->former_type};
     }
     struct ks_table described = {.name = table->name,
                                  .schema = table->schema,
@@ -69,6 +72,7 @@ const struct ks_write *plan_describe_write(struct compilation *c, const struct w
                                  .column_count = (int)write->cells.count,
                                  .key_count = (int)write->key_count,
                                  .newer_by = write->newer_by,
-                                 .may_miss = write->may_miss};
+                                 .may_miss = write->may_miss,
+                                 .one_of_equals = write->one_of_equals};
     return ks_copy(&c->arena, &described, sizeof described);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/formats/format.h"
+#include "compiler/plan/defaults.h"
 #include "compiler/plan/lowering.h"
 
 /* A `schema` file comes first, and is what the spec reads records as. A version without a number
@@ -14,17 +15,11 @@ static int recency(const struct spec_part *part, const struct versions *versions
     return part->schema.value && version == versions->items ? INT_MAX : version->schema->version;
 }
 
-/* Flattened rows name no type of Debezium's, but it calls every row's record "Value". */
-static bool is_from_debezium(const struct ks_schema *schema)
-{
-    return strstr(schema->text, "io.debezium.") ||
-           (strstr(schema->text, "connect.name") && strstr(schema->text, ".Value\""));
-}
-
 void evolution_add_defaults(struct compilation *c, const struct spec_part *part,
                             const struct versions *versions, bool has_changes)
 {
     const struct format *format = format_find(part->format.value);
+    defaults_judge(versions, has_changes);
     KS_LIST(const struct version *) by_age = {0}; /* newest first, since the first default stays */
     ks_each(version, versions) {
         if (!format->add_defaults)
@@ -36,12 +31,9 @@ void evolution_add_defaults(struct compilation *c, const struct spec_part *part,
             at[0] = at[-1];
         *at = version;
     }
-    for (size_t later = 0; later < by_age.count; later++) {
-        bool from_debezium = has_changes || is_from_debezium(by_age.items[later]->schema);
+    for (size_t later = 0; later < by_age.count; later++)
         for (size_t older = later + 1; older < by_age.count; older++)
-            format->add_defaults(c, by_age.items[older]->type, by_age.items[later]->type,
-                                 from_debezium);
-    }
+            format->add_defaults(c, by_age.items[older]->type, by_age.items[later]->type);
 }
 
 bool evolution_is_default(const struct expr *value)
@@ -63,12 +55,24 @@ static bool replaces(const struct write *write)
            write->op == (enum ks_op)write->route->spec->mode.value;
 }
 
+static bool is_same_record(const struct version *a, const struct version *b)
+{
+    const char *first = a->type->name, *second = b->type->name;
+    return first && second ? strcmp(first, second) == 0 : first == second;
+}
+
 /* Other record types and other routes fill their own parts of a row. */
 static bool are_versions_of_one_row(const struct write *a, const struct write *b)
 {
-    const char *first = a->version->type->name, *second = b->version->type->name;
     return a->version != b->version && a->route == b->route &&
-           (first && second ? strcmp(first, second) == 0 : first == second);
+           is_same_record(a->version, b->version);
+}
+
+/* Versions without numbers are in the order that records brought them. */
+bool evolution_is_older(const struct version *a, const struct version *b)
+{
+    int first = a->schema->version, second = b->schema->version;
+    return first && second && first != second ? first < second : a < b;
 }
 
 static bool is_version_of(const struct stream *stream, const struct version *version)
@@ -79,11 +83,11 @@ static bool is_version_of(const struct stream *stream, const struct version *ver
     return false;
 }
 
-static bool share_a_stream(const struct plan *plan, const struct write *a, const struct write *b)
+bool evolution_are_kin(const struct plan *plan, const struct write *a, const struct write *b)
 {
     ks_each(stream, &plan->streams)
         if (is_version_of(*stream, a->version))
-            return is_version_of(*stream, b->version);
+            return is_version_of(*stream, b->version) && are_versions_of_one_row(a, b);
     return false;
 }
 
@@ -91,6 +95,18 @@ static void mark_columns(const struct write *write, bool *marks)
 {
     ks_each(cell, &write->cells)
         marks[cell->column->index] = true;
+}
+
+const struct version *evolution_neighbour(const struct versions *versions,
+                                          const struct version *version, bool newer)
+{
+    const struct version *found = NULL;
+    ks_each(other, versions)
+        if (other != version && is_same_record(other, version) &&
+            evolution_is_older(version, other) == newer &&
+            (!found || evolution_is_older(other, found) == newer))
+            found = other;
+    return found;
 }
 
 /* The columns that other versions of its row fill, and that its own does on no path. */
@@ -104,7 +120,7 @@ static bool *lacking_columns(struct compilation *c, const struct plan *plan,
             continue;
         if ((*other)->version == write->version && (*other)->route == write->route)
             mark_columns(*other, own);
-        else if (are_versions_of_one_row(write, *other) && share_a_stream(plan, write, *other))
+        else if (evolution_are_kin(plan, write, *other))
             mark_columns(*other, others);
     }
     for (size_t i = 0; i < table->columns.count; i++)

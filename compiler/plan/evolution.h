@@ -12,6 +12,16 @@ void evolution_add_defaults(struct compilation *c, const struct spec_part *part,
  * the later version need it to. */
 bool evolution_is_default(const struct expr *value);
 
+/* Of two versions of one topic. */
+bool evolution_is_older(const struct version *a, const struct version *b);
+
+/* The next newer or older version of the same record; or NULL. */
+const struct version *evolution_neighbour(const struct versions *versions,
+                                          const struct version *version, bool newer);
+
+/* Do both write the same kind of row of one topic, from different versions? */
+bool evolution_are_kin(const struct plan *plan, const struct write *a, const struct write *b);
+
 /* Has each upsert and update set to NULL the columns that only other versions fill, which would
  * otherwise keep the values of an earlier record. */
 void evolution_clear_columns(struct compilation *c, const struct plan *plan, struct table *table);

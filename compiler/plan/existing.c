@@ -59,7 +59,10 @@ static void check_planned(const struct checker *k, const struct column *column)
     struct diagnostic *error =
         diag_error(k->c, k->span, DIAG_COLUMN_MISSING, "table \"%s\" has no column \"%s\"",
                    live->name, column->name);
-    if (lookalike)
+    if (column->former_name)
+        diag_help(k->c, error, "set `evolve: true`, or rename column \"%s\" to it",
+                  column->former_name);
+    else if (lookalike)
         diag_help(k->c, error,
                   "it has \"%s\": set `identifiers`, or rename the field with `replace_field`",
                   lookalike->name);
@@ -70,6 +73,9 @@ static void check_planned(const struct checker *k, const struct column *column)
 static void check_live(const struct checker *k, const struct ks_live_column *live)
 {
     const struct column *column = ks_map_find(&k->table->column_names, live->name);
+    ks_each(planned, &k->table->columns)
+        if ((*planned)->former_name && strcmp((*planned)->former_name, live->name) == 0)
+            column = *planned;
     if (!ks_column_required(live) || (column && column->flags & KS_COLUMN_ALWAYS))
         return;
     if (column && k->evolve && ks_column_loosens(&k->described->columns[column->index], live))

@@ -7,6 +7,7 @@
 #include "compiler/expr/abridged.h"
 #include "compiler/expr/cast.h"
 #include "compiler/expr/zoning.h"
+#include "compiler/plan/renaming.h"
 
 /* One place in the key, as each version has it. */
 struct place {
@@ -25,13 +26,26 @@ static const struct expr *add_slot(struct lowering *l, struct place place, const
                          type_nullable(l->c, type, true));
 }
 
+/* The member that is called so by now; or NULL. */
+static const struct expr *member_of(struct lowering *l, const struct version *version,
+                                    const struct expr *parent, const char *name)
+{
+    ks_each(pair, &version->renamed) {
+        const char *current = renaming_current(version, pair->name.value);
+        const struct expr *member = expr_field(l->c, parent, pair->name.value);
+        if (member && current && strcmp(current, name) == 0)
+            return member;
+    }
+    return expr_field(l->c, parent, name);
+}
+
 static struct place member_place(struct lowering *l, struct place parent, const char *name)
 {
     size_t count = l->stream->keys.count;
     struct place place = {ks_format(&l->c->arena, "%s.%s", parent.path, name),
                           ks_new_array(&l->c->arena, const struct expr *, count)};
     for (size_t i = 0; i < count; i++) {
-        const struct expr *member = expr_field(l->c, parent.values[i], name);
+        const struct expr *member = member_of(l, &l->stream->keys.items[i], parent.values[i], name);
         place.values[i] = member ? member : expr_null(l->c, type_of(TYPE_NULL));
     }
     return place;
@@ -52,8 +66,8 @@ static const struct expr *struct_slots(struct lowering *l, struct place place)
     for (size_t i = 0; i < l->stream->keys.count; i++) {
         const struct members *members = place.values[i]->type->members;
         for (size_t j = 0; members && j < members->count; j++) {
-            const char *name = members->items[j].name;
-            if (!has_field(&fields, name))
+            const char *name = renaming_current(&l->stream->keys.items[i], members->items[j].name);
+            if (name && !has_field(&fields, name))
                 ks_push(&l->c->arena, &fields, {name, slots_for(l, member_place(l, place, name))});
         }
     }

@@ -9,6 +9,7 @@
 #include "compiler/formats/format.h"
 #include "compiler/plan/evolution.h"
 #include "compiler/plan/hiding.h"
+#include "compiler/plan/renaming.h"
 #include "compiler/schema/extent.h"
 
 static bool ignores(const struct spec_part *part, const char *rule)
@@ -54,6 +55,7 @@ static void lower_stream(struct lowering *l, struct stream *stream)
 {
     l->stream = stream;
     l->deletion = NULL;
+    l->is_keyless = false;
     l->key = lower_key(l);
     ks_each(version, &stream->values) {
         l->version = version;
@@ -108,11 +110,12 @@ static void warn_of_dropped_columns(struct lowering *l, const struct table *tabl
     ks_each(column, &table->columns) {
         if (!fills(table, older, *column) || fills(table, newer, *column))
             continue;
-        diag_help(l->c,
-                  diag_warning(l->c, spec_span(l->plan->spec, "source.value"), DIAG_COLUMN_DROPPED,
-                               "%s no longer fills column \"%s\"", newer->label, (*column)->name),
-                  "if the field was renamed, rename it back with `replace_field`; if the older "
-                  "versions are gone from the topic, set `min_version`");
+        const char *help = renaming_help(l, older, newer, *column);
+        diag_warning(l->c, spec_span(l->plan->spec, "source.value"), DIAG_COLUMN_DROPPED,
+                     "%s no longer fills column \"%s\"", newer->label, (*column)->name)
+            ->help = help ? help
+                          : "if the field was renamed, rename it back with `replace_field`; if the "
+                            "older versions are gone from the topic, set `min_version`";
     }
 }
 
@@ -165,14 +168,15 @@ bool plan_lower(struct compilation *c, struct plan *plan)
     if (diag_error_count(c))
         return false;
 
-    bool has_changes = l.transforms.count && l.transforms.items->kind == &debezium_transform;
+    plan->has_changes = l.transforms.count && l.transforms.items->kind == &debezium_transform;
     l.had_effect = ks_new_array(&c->arena, bool, l.transforms.count);
     l.reach = ks_new_array(&c->arena, enum reach, l.transforms.count);
     ks_each(stream, &plan->streams) {
+        renaming_learn(&l, *stream);
         link_versions(c, &(*stream)->keys);
         link_versions(c, &(*stream)->values);
-        evolution_add_defaults(c, &spec->source.key, &(*stream)->keys, has_changes);
-        evolution_add_defaults(c, &spec->source.value, &(*stream)->values, has_changes);
+        evolution_add_defaults(c, &spec->source.key, &(*stream)->keys, plan->has_changes);
+        evolution_add_defaults(c, &spec->source.value, &(*stream)->values, plan->has_changes);
         lower_stream(&l, *stream);
     }
     hiding_finish(&l);
@@ -186,7 +190,9 @@ bool plan_lower(struct compilation *c, struct plan *plan)
 
     ks_each(stream, &plan->streams)
         warn_of_newer_versions(&l, *stream);
-    if (!plan->partial)
+    if (!plan->partial) {
         idle_check(&l);
+        renaming_check(&l);
+    }
     return true;
 }

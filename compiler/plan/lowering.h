@@ -50,6 +50,7 @@ struct lowering {
     struct stream *stream;
     const struct expr *key;
     struct deletion *deletion;     /* what its change events have shown of deletes, or NULL */
+    bool is_keyless;               /* they are of a table without a key */
     const struct version *version; /* NULL for the tombstone function */
     const struct route *route;
     const struct expr *decoded; /* the value before the route's `extract`, if it has one */

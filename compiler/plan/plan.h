@@ -21,6 +21,12 @@ struct version {
     struct slot *input;
     struct exprs key_slots;  /* of a key: what goes into each slot */
     const struct step *step; /* of a value */
+
+    bool is_from_debezium;
+
+    /* What the spec says has become of its table's columns at the source. */
+    struct pairs renamed;
+    struct texts dropped;
 };
 
 struct versions {
@@ -50,8 +56,11 @@ struct column {
 
     const char *sql_type;
     bool from_key;  /* the record's key fills it, which the value's transforms do not reach */
+    bool is_chosen; /* by sink.columns */
     bool defaulted; /* neither the spec nor a live table chose it */
-    const struct ks_live_column *live; /* NULL when it is yet to be created */
+    const struct ks_live_column *live;            /* NULL when it is yet to be created */
+    const char *fill, *former_name, *former_type; /* as in struct ks_column */
+    bool rewrites;                                /* widening it writes the whole table anew */
     short index;
     int wire; /* set by the target's `bind` */
 };
@@ -98,6 +107,7 @@ struct write {
     size_t key_count;
     int newer_by;
     bool may_miss;
+    bool one_of_equals;
     bool is_mark; /* an update that only marks the row as deleted */
     const struct route *route;
     const struct version *version; /* of the value; NULL for a tombstone */
@@ -146,6 +156,8 @@ struct plan {
     hidden;
     bool discreet;              /* no message about a record may quote a value, */
     struct ks_strings quotable; /* but for those of these fields */
+
+    bool has_changes; /* the first transform is `debezium` */
 
     /* It covers only some of the spec's topics, so a field that none has proves nothing. */
     bool partial;

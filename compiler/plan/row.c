@@ -5,6 +5,7 @@
 
 #include "compiler/expr/unreliable.h"
 #include "compiler/plan/key_match.h"
+#include "compiler/plan/renaming.h"
 #include "compiler/plan/unchanged.h"
 
 /* The name that Connect gives the column of a value that is not a struct. */
@@ -56,8 +57,11 @@ static void add_value_fields(struct row *row)
     const struct expr *value = row->record->value;
     if (value->type->kind == TYPE_STRUCT) {
         struct fields members = expr_lifted_members(c, value);
-        ks_each(member, &members)
-            ks_push(&c->arena, &row->fields, *member);
+        ks_each(member, &members) {
+            const char *name = renaming_current(row->l->version, member->name);
+            if (name)
+                ks_push(&c->arena, &row->fields, {name, member->value});
+        }
     } else if (row->spec->sink.payload.value) {
         return;
     } else if (!value->type->open) {
@@ -174,7 +178,7 @@ static void gather_row(struct row *row)
     add_value_fields(row);
     if (sink->keys_from.value == KEYS_FROM_VALUE)
         pick_keys(row, &row->route->keys, &row->fields, "value");
-    if (sink->keys_from.value == KEYS_FROM_KEY) {
+    if (sink->keys_from.value == KEYS_FROM_KEY && !row->record->is_keyless) {
         keys_from_key(row, &row->route->keys, "keys");
         add_keys_to_fields(row);
     }
@@ -219,7 +223,8 @@ static void gather_delete(struct row *row)
                   diag_error(row->l->c, spec_route_span(row->spec, row->route, option),
                              DIAG_KEY_MISSING, "a delete has no columns to find its row by"),
                   "set `keys` or `delete_keys`; to keep deleted rows, use `debezium: {deletes: "
-                  "drop}`, or `rewrite` to mark them");
+                  "drop}`, or `rewrite` to mark them\nor, if the source table has no key, set "
+                  "`debezium: {replica_identity: full}`");
     } else if (by_key || row->record->is_tombstone) {
         keys_from_key(row, names, option);
     } else {
@@ -354,6 +359,8 @@ static enum ks_op op_of(const struct spec_route *route, const struct record *rec
 {
     if (record->is_truncate)
         return KS_TRUNCATE;
+    if (record->is_keyless)
+        return KS_INSERT;
     return record->is_removal ? KS_DELETE : (enum ks_op)route->mode.value;
 }
 
@@ -361,8 +368,8 @@ static enum ks_op op_of(const struct spec_route *route, const struct record *rec
 static bool awaits_first_key(const struct row *row)
 {
     bool needs_key = row->record->is_tombstone || row->spec->sink.keys_from.value == KEYS_FROM_KEY;
-    return needs_key && !row->record->is_truncate && !row->l->stream->keys.count &&
-           row->record->key->type->kind == TYPE_NULL;
+    return needs_key && !row->record->is_truncate && !row->record->is_keyless &&
+           !row->l->stream->keys.count && row->record->key->type->kind == TYPE_NULL;
 }
 
 const struct step *lower_unwritten(struct lowering *l, const struct record *record)

@@ -126,7 +126,7 @@ bool table_compares(const struct table *table, const struct column *column)
     ks_each(entry, &table->writes) {
         const struct write *write = *entry;
         for (size_t i = 0; i < write->cells.count; i++)
-            if (write->cells.items[i].column == column &&
+            if (write->cells.items[i].column == column && !write->one_of_equals &&
                 (i < write->key_count || (int)i == write->newer_by))
                 return true;
     }

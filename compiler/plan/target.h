@@ -3,6 +3,7 @@
  * what leads to a sink or a client library belongs in struct target_tool instead. */
 #pragma once
 
+#include "compiler/plan/capacity.h"
 #include "compiler/plan/plan.h"
 
 struct emitter;
@@ -75,6 +76,17 @@ struct target {
     /* An SQL type as a user wrote it, the way the catalogue will print it; NULL after a
      * diagnostic. */
     const char *(*canonical_type)(struct compilation *c, const char *text, struct span span);
+
+    /* May be NULL. What a column of this type holds; for an array, what its items do. */
+    struct capacity (*capacity)(struct compilation *c, const char *sql_type);
+
+    /* May be NULL, if `evolve: widen` is not supported. The narrowest type to which such a column
+     * can be altered so that it holds `wanted`, which covers all that it holds now. Text without a
+     * length asks for the next size up. */
+    struct widening (*widen)(struct compilation *c, const char *sql_type, struct capacity wanted);
+
+    bool fills_new_columns;     /* its dialect's alter_table honours a column's `fill` */
+    bool deletes_one_of_equals; /* see struct ks_write */
 
     /* Sets column->wire, from its sql_type, live column and logical type. */
     void (*bind)(struct compilation *c, struct column *column);

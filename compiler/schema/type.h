@@ -41,6 +41,11 @@ struct member {
     struct ks_strings aliases; /* its names in other versions; see compiler/expr/alias.h */
     int number;                /* of a Protobuf field, which keeps it when it is renamed */
     bool is_default;           /* only later versions have it, and this one takes their default */
+
+    /* Its own default, if that is a scalar: the text of the stored value, or a decimal's digits. */
+    const char *fallback;
+    bool has_default; /* other than null, and of any type */
+    bool is_dubious;  /* its default, if any, is not what its source gave the rows before it */
 };
 
 /* Shared by a struct and its nullable copy, so its address identifies the struct. */
@@ -60,6 +65,9 @@ struct type {
     int scale;
     bool any_scale;    /* each value brings its own */
     enum ks_unit unit; /* of a time or timestamp */
+
+    int length;         /* the most characters of a string, where its schema says; otherwise 0 */
+    const char *labels; /* of an enum, with commas between them; "" if they are not known */
 
     enum zoning zoning; /* of a timestamp */
     bool says_instant;  /* its schema calls it one, so a new column keeps that */

@@ -53,6 +53,7 @@ enum option_flag {
     OPTION_PATTERN = 256,  /* its ${...} belong to a transform, and are no variables */
     OPTION_REPEATS = 512,  /* a list may hold an item twice */
     OPTION_JOINS = 1024,   /* a text may be written as a list, whose items commas then join */
+    OPTION_BY_NAME = 2048, /* a number may be a mapping instead, with one for each name */
 };
 
 /* The options that only some targets take. Each target lists its groups. */
@@ -78,7 +79,7 @@ struct option {
     const char *alias;       /* an older name */
     enum option_group group; /* 0 for an option that every target takes */
     int64_t min, max;
-    const char *const *choices; /* ends with NULL */
+    const char *const *choices; /* ends with NULL; of a flag, its further values from 2 on */
     const struct option *options;
 };
 
@@ -101,6 +102,9 @@ bool option_is_for(const struct option *option, unsigned groups);
 
 /* The parser of a flag, number, duration or size; NULL for other kinds. */
 const struct ks_quantity *option_quantity(const struct option *option);
+
+/* The value of an OPTION_BY_NAME for that name: its own, the one for all, or the default. */
+int64_t option_number_for(struct number number, const char *name);
 
 /* Reads one option's value into its member of `out`. `path` names it in messages. */
 bool option_read(struct compilation *c, const struct option *option, const struct node *node,

@@ -216,7 +216,8 @@ static bool parse_quantity(const struct reading *r, const char *text, struct spa
     struct diagnostic *d;
     if (!ks_quantity_parse(quantity, text, out)) {
         d = diag_error(r->c, span, DIAG_OPTION_VALUE, "%s cannot be \"%s\"", r->path, text);
-        diag_help(r->c, d, "write %s", quantity->expected);
+        diag_help(r->c, d, "write %s%s%s", quantity->expected, option->choices ? ", or " : "",
+                  option->choices ? *option->choices : "");
         return false;
     }
     if (!option->max || (*out >= option->min && *out <= option->max))
@@ -259,6 +260,13 @@ static bool read_choice(const struct reading *r, const char *text, struct span s
 
 static bool read_number(const struct reading *r, const char *text, struct span span, int64_t *out)
 {
+    const char *const *words = r->option->kind == OPTION_FLAG ? r->option->choices : NULL;
+    for (int64_t i = 0; words && words[i]; i++) {
+        if (strcasecmp(words[i], text) == 0) {
+            *out = 2 + i;
+            return true;
+        }
+    }
     return r->option->kind == OPTION_CHOICE ? read_choice(r, text, span, out)
                                             : read_quantity(r, text, span, out);
 }
@@ -276,6 +284,24 @@ static void read_default(const struct reading *r, void *member)
         ((struct text *)member)->value = option->fallback;
     else
         read_number(r, option->fallback, (struct span){0}, &((struct number *)member)->value);
+}
+
+static bool read_numbers(const struct reading *r, const struct node *map, struct number *out)
+{
+    bool ok = true;
+    read_default(r, out);
+    ks_each(pair, &map->pairs)
+        ok &= check_text(r, pair->value) &&
+              read_number(r, pair->value->text, pair->value->span, &(int64_t){0});
+    return ok;
+}
+
+int64_t option_number_for(struct number number, const char *name)
+{
+    const struct node *own = node_get(number.node, name);
+    if (own)
+        ks_quantity_parse(&ks_count, own->text, &number.value);
+    return number.value;
 }
 
 bool option_read(struct compilation *c, const struct option *option, const struct node *node,
@@ -304,6 +330,8 @@ bool option_read(struct compilation *c, const struct option *option, const struc
         return true;
     default:
         ((struct number *)member)->node = node;
+        if (node->kind == NODE_MAP && allows(&r, OPTION_BY_NAME))
+            return read_numbers(&r, node, member);
         return check_text(&r, node) &&
                read_number(&r, node->text, node->span, &((struct number *)member)->value);
     }

@@ -64,3 +64,12 @@ void spec_check_topic(struct compilation *c, struct text topic)
                   ? "; a pattern goes in source.topics_regex, where \".*\" stands for any text"
                   : "");
 }
+
+bool spec_has_changes(const struct spec *spec)
+{
+    const struct node *first = spec->transforms;
+    if (first && first->items.count)
+        first = first->items.items[0];
+    return node_get(first, "debezium") ||
+           (first && first->kind == NODE_SCALAR && strcmp(first->text, "debezium") == 0);
+}

@@ -56,6 +56,10 @@ enum tombstones {
     TOMBSTONES_ERROR
 };
 
+enum {
+    EVOLVE_WIDEN = 2 /* after false and true */
+};
+
 enum delivery {
     DELIVERY_EXACTLY_ONCE,
     DELIVERY_AT_LEAST_ONCE,
@@ -179,6 +183,9 @@ extern const struct option route_options[], spec_options[];
 
 /* Fills in route_list. */
 void spec_read_routes(struct compilation *c, struct spec *spec);
+
+/* Is its first transform `debezium`? */
+bool spec_has_changes(const struct spec *spec);
 
 /* The place of an option, as "sink.mode"; of its nearest section when it was left out. */
 struct span spec_span(const struct spec *spec, const char *path);

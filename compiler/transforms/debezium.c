@@ -22,6 +22,10 @@ static const struct option option_table[] = {
      .fallback = "any", OPTION_CHOICES("any", "full")},
     {OPTION(debezium, primary_key, TEXTS, "the source table's, where the record's key is another"),
      .flags = OPTION_COMMAS},
+    {OPTION(debezium, renamed, PAIRS,
+            "columns that the source renamed, as in {orders.note: memo}")},
+    {OPTION(debezium, dropped, TEXTS, "columns that the source dropped, such as orders.fax"),
+     .flags = OPTION_COMMAS},
     {0},
 };
 

@@ -23,7 +23,8 @@ enum identity {
 
 struct debezium {
     struct number deletes, truncates, replica_identity;
-    struct texts add_fields, primary_key;
+    struct texts add_fields, primary_key, dropped;
+    struct pairs renamed;
     struct text placeholder;
     struct ks_value placeholder_bytes;
 };

@@ -25,6 +25,8 @@ enum ks_column_flag {
     KS_COLUMN_PARTITION = 8,   /* it holds the record's partition */
     KS_COLUMN_RECORD_KEY = 16, /* it holds the record's whole key, or a part of it */
     KS_COLUMN_SCALARS = 32,    /* its JSON may be a scalar; set by the targets that mind */
+    KS_COLUMN_NO_HISTORY =
+        64, /* if it is new, the source's older rows have values that no record shows */
 };
 
 struct ks_column {
@@ -34,6 +36,13 @@ struct ks_column {
     int flags;
     const char *base_type; /* what a domain stood for when the code was compiled; else null */
     const char *parts;     /* likewise for a composite or range type */
+
+    /* For `evolve`. Each may be null. */
+    const char *fill;        /* what existing rows get if it is added: true, 1.5, ISO 8601, text */
+    const char *former_name; /* a column of this name is renamed to it */
+    const char *former_type; /* a column of this type is widened to `type` */
+    const char *new_label;   /* which its enum needs, */
+    const char *next_label;  /* ahead of this one */
 };
 
 /* Each list holds indexes into the table's columns, and ends with -1. */
@@ -79,6 +88,10 @@ struct ks_write {
     /* The row may have been filtered out so far, or be in another table. An update that misses it
      * is then not counted, and an upsert with a KS_GUARDED value is bad unless it is stored. */
     int may_miss;
+
+    /* A delete from a table without a key. All its cells are keys, NULL matches NULL, and it
+     * removes one row, however many are equal. */
+    int one_of_equals;
 };
 
 struct ks_key_version {
@@ -171,6 +184,14 @@ KS_API int ks_read_header(struct ks_record *rec, struct ks_value *out, const str
  * returns too, and is run again, or replaced by one compiled for that table. */
 KS_API int ks_row(struct ks_record *rec, const struct ks_write *write,
                   const struct ks_value *topic);
+
+/* Each gives the text as it is, if that column of the row under way can hold it. If not, it returns
+ * as ks_row does, and the column is widened: to the type `wider`, or by a label, which `order`
+ * places among the others, if it is in that list of labels and commas. */
+KS_API int ks_need_length(struct ks_record *rec, struct ks_value *out, const struct ks_value *text,
+                          int column, int length, const struct ks_value *wider);
+KS_API int ks_need_label(struct ks_record *rec, struct ks_value *out, const struct ks_value *text,
+                         int column, const struct ks_value *order);
 
 enum ks_skip {
     KS_SKIP_FILTERED,

@@ -39,6 +39,39 @@ const struct ks_live_column *ks_column_twin(const struct ks_table *plan,
     return NULL;
 }
 
+const struct ks_live_column *ks_column_counterpart(const struct ks_column *plan,
+                                                   const struct ks_live_table *live)
+{
+    const struct ks_live_column *column = ks_live_column(live, plan->name);
+    return column || !plan->former_name ? column : ks_live_column(live, plan->former_name);
+}
+
+bool ks_column_widens(const struct ks_column *plan, const struct ks_live_column *live)
+{
+    return plan->former_type && strcmp(plan->former_type, live->type) == 0;
+}
+
+bool ks_column_lacks_label(const struct ks_live_column *live, const void *label, size_t size)
+{
+    ks_each(own, &live->labels)
+        if (strlen(*own) == size && memcmp(*own, label, size) == 0)
+            return false;
+    return true;
+}
+
+/* A column that takes the place of one which nothing fills any more may be that one renamed. Its
+ * rows then have values of their own. */
+const char *ks_column_fill(const struct ks_table *plan, const struct ks_column *column,
+                           const struct ks_live_table *live)
+{
+    size_t place = (size_t)(column - plan->columns);
+    const struct ks_live_column *rival =
+        place < live->columns.count ? &live->columns.items[place] : NULL;
+    bool may_be_renamed =
+        rival && !planned_column(plan, rival->name) && strcmp(rival->type, column->type) == 0;
+    return may_be_renamed ? NULL : column->fill;
+}
+
 static bool same_type(const struct ks_column *plan, const struct ks_live_column *live)
 {
     return strcmp(plan->type, live->type) == 0 &&
@@ -46,13 +79,30 @@ static bool same_type(const struct ks_column *plan, const struct ks_live_column 
            strcmp(plan->parts ? plan->parts : "", live->parts ? live->parts : "") == 0;
 }
 
-static enum ks_fit column_fit(const struct ks_table *table, const struct ks_live_column *live,
-                              bool evolve, const char **why)
+/* The planned column that the live one is, or is about to be renamed to; or NULL. */
+static const struct ks_column *plan_for(const struct ks_table *plan,
+                                        const struct ks_live_table *live,
+                                        const struct ks_live_column *column)
 {
-    const struct ks_column *plan = planned_column(table, live->name);
-    if (plan && (live->generated || !same_type(plan, live))) {
+    for (const struct ks_column *each = plan->columns; each < plan->columns + plan->column_count;
+         each++)
+        if (each->former_name && ks_column_counterpart(each, live) == column)
+            return each;
+    return planned_column(plan, column->name);
+}
+
+static enum ks_fit column_fit(const struct ks_table *table, const struct ks_column *plan,
+                              const struct ks_live_column *live, bool evolve, const char **why)
+{
+    bool widens = plan && ks_column_widens(plan, live);
+    if (plan && (live->generated || !(widens || same_type(plan, live)))) {
         *why = live->generated ? "is generated" : "has another type than the code was built for";
         return KS_DIFFERS;
+    }
+    if (widens || (plan && plan->new_label &&
+                   ks_column_lacks_label(live, plan->new_label, strlen(plan->new_label)))) {
+        *why = widens ? "is too narrow" : "lacks a label";
+        return KS_FITS_EVOLVED;
     }
     if (!table->inserts)
         return KS_FITS;
@@ -73,7 +123,7 @@ enum ks_fit ks_table_fit(const struct ks_table *plan, const struct ks_live_table
     enum ks_fit worst = KS_FITS;
     ks_each(column, &live->columns) {
         const char *reason = NULL;
-        enum ks_fit fit = column_fit(plan, column, evolve, &reason);
+        enum ks_fit fit = column_fit(plan, plan_for(plan, live, column), column, evolve, &reason);
         if (fit > worst) {
             worst = fit;
             *why = ks_format(arena, "column \"%s\" (%s) %s", column->name, column->type, reason);
@@ -83,8 +133,11 @@ enum ks_fit ks_table_fit(const struct ks_table *plan, const struct ks_live_table
         const char *name = plan->columns[i].name;
         if (ks_live_column(live, name))
             continue;
-        enum ks_fit fit =
-            evolve && !ks_column_twin(plan, live, name) ? KS_FITS_EVOLVED : KS_DIFFERS;
+        /* Only the compiler knows the names before the last. */
+        bool is_plain = plan->columns[i].former_name
+                            ? ks_column_counterpart(&plan->columns[i], live) != NULL
+                            : !ks_column_twin(plan, live, name);
+        enum ks_fit fit = evolve && is_plain ? KS_FITS_EVOLVED : KS_DIFFERS;
         if (fit > worst) {
             worst = fit;
             *why = ks_format(arena, "column \"%s\" is missing", name);

@@ -17,6 +17,7 @@ struct ks_live_column {
     bool identity;    /* GENERATED ALWAYS AS IDENTITY: writing it takes an override */
     bool generated;   /* computed, so never written */
     bool primary;
+    struct ks_strings labels; /* of an enum that `evolve: widen` can extend; a lock has none */
 };
 
 /* A policy, rule or constraint that bears on writes. obstacle.c knows the kinds. */
@@ -62,12 +63,12 @@ size_t ks_keys_among(const struct ks_write *write, const struct ks_strings *colu
 /* Is such a row counted as unmatched when no stored row has its keys? */
 static inline bool ks_counts_misses(const struct ks_write *write)
 {
-    return write->op == KS_UPDATE && !write->may_miss;
+    return (write->op == KS_UPDATE || write->one_of_equals) && !write->may_miss;
 }
 
 enum ks_fit {
     KS_FITS,
-    KS_FITS_EVOLVED, /* once columns are added or NOT NULL is dropped; only with `evolve` */
+    KS_FITS_EVOLVED, /* once `evolve` has altered it */
     KS_DIFFERS,      /* code has to be compiled for this table, which may prove impossible */
 };
 
@@ -75,6 +76,18 @@ enum ks_fit {
  * set to the gravest difference. */
 enum ks_fit ks_table_fit(const struct ks_table *plan, const struct ks_live_table *live, bool evolve,
                          struct ks_arena *arena, const char **why);
+
+/* The live column that the planned one is, under its name or its former one; or NULL. */
+const struct ks_live_column *ks_column_counterpart(const struct ks_column *plan,
+                                                   const struct ks_live_table *live);
+
+/* Has `evolve` yet to give the live column the planned type; and the planned label? */
+bool ks_column_widens(const struct ks_column *plan, const struct ks_live_column *live);
+bool ks_column_lacks_label(const struct ks_live_column *live, const void *label, size_t size);
+
+/* What the existing rows get when the planned column is added; NULL for NULL. */
+const char *ks_column_fill(const struct ks_table *plan, const struct ks_column *column,
+                           const struct ks_live_table *live);
 
 /* Must every insert name this column? */
 bool ks_column_required(const struct ks_live_column *live);

@@ -1,5 +1,7 @@
 #include "runtime/sql/ddl.h"
 
+#include <string.h>
+
 #include "runtime/catalogue/quote.h"
 
 const char *ks_sql_quoted(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
@@ -56,24 +58,45 @@ const char *ks_sql_table_head(struct ks_arena *arena, const struct ks_sql_dialec
 struct ks_sql_changes ks_sql_changes(struct ks_arena *arena, const struct ks_table *plan,
                                      const struct ks_live_table *live)
 {
-    struct ks_sql_changes changes = {0};
+    struct ks_sql_changes changes = {.live = live};
     for (int i = 0; i < plan->column_count; i++) {
         const struct ks_column *column = &plan->columns[i];
-        const struct ks_live_column *stored = ks_live_column(live, column->name);
-        if (!stored)
-            ks_push(arena, &changes.added, column);
-        else if (plan->inserts && ks_column_loosens(column, stored))
+        const struct ks_live_column *stored = ks_column_counterpart(column, live);
+        if (!stored) {
+            struct ks_column *added = ks_copy(arena, column, sizeof *column);
+            added->fill = ks_column_fill(plan, column, live);
+            ks_push(arena, &changes.added, added);
+            continue;
+        }
+        if (plan->inserts && ks_column_loosens(column, stored))
             ks_push(arena, &changes.loosened, column);
+        if (ks_column_widens(column, stored))
+            ks_push(arena, &changes.widened, column);
     }
     return changes;
 }
 
-const char *ks_sql_alter_table(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
-                               const char *schema, const char *name, const struct ks_table *plan,
-                               const struct ks_live_table *live)
+struct ks_strings ks_sql_alter_table(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
+                                     const char *schema, const char *name,
+                                     const struct ks_table *plan, const struct ks_live_table *live)
 {
+    const char *table = ks_sql_qualified(arena, dialect, schema, name);
+    struct ks_strings statements = {0};
+    for (int i = 0; i < plan->column_count; i++) {
+        const struct ks_column *column = &plan->columns[i];
+        const struct ks_live_column *stored = ks_column_counterpart(column, live);
+        const char *label = column->new_label;
+        if (stored && strcmp(stored->name, column->name) != 0)
+            ks_push(arena, &statements,
+                    ks_format(arena, "ALTER TABLE %s RENAME COLUMN %s TO %s", table,
+                              ks_sql_quoted(arena, dialect, stored->name),
+                              ks_sql_quoted(arena, dialect, column->name)));
+        if (stored && label && ks_column_lacks_label(stored, label, strlen(label)))
+            ks_push(arena, &statements, dialect->add_label(arena, table, column, stored));
+    }
     struct ks_sql_changes changes = ks_sql_changes(arena, plan, live);
-    if (!changes.added.count && !(changes.loosened.count && dialect->drops_not_null))
-        return NULL;
-    return dialect->alter_table(arena, ks_sql_qualified(arena, dialect, schema, name), &changes);
+    if (changes.added.count || changes.widened.count ||
+        (changes.loosened.count && dialect->drops_not_null))
+        ks_push(arena, &statements, dialect->alter_table(arena, table, &changes));
+    return statements;
 }

@@ -27,7 +27,7 @@ const char *ks_sql_table_head(struct ks_arena *arena, const struct ks_sql_dialec
 struct ks_sql_changes ks_sql_changes(struct ks_arena *arena, const struct ks_table *plan,
                                      const struct ks_live_table *live);
 
-/* The statement for those changes; NULL when there is nothing that the dialect can do. */
-const char *ks_sql_alter_table(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
-                               const char *schema, const char *name, const struct ks_table *plan,
-                               const struct ks_live_table *live);
+/* The statements for those changes, for renames and for labels, as far as the dialect has them. */
+struct ks_strings ks_sql_alter_table(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
+                                     const char *schema, const char *name,
+                                     const struct ks_table *plan, const struct ks_live_table *live);

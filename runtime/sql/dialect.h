@@ -7,7 +7,8 @@
 
 /* What `evolve` has to do to a table. */
 struct ks_sql_changes {
-    KS_LIST(const struct ks_column *) added, loosened;
+    KS_LIST(const struct ks_column *) added, loosened, widened;
+    const struct ks_live_table *live; /* ks_column_counterpart finds the latter two in it */
 };
 
 /* What a driver makes of a refusal. */
@@ -141,6 +142,10 @@ struct ks_sql_dialect {
                                       const struct ks_table *plan);
     const char *(*alter_table)(struct ks_arena *arena, const char *table,
                                const struct ks_sql_changes *changes);
+
+    /* Needed where columns have `labels`. Adds the planned column's `new_label`. */
+    const char *(*add_label)(struct ks_arena *arena, const char *table,
+                             const struct ks_column *plan, const struct ks_live_column *live);
 
     /* For the standard store: its columns' types, and a format that ends a query after %d rows. */
     struct {

@@ -126,7 +126,7 @@ static void set_rules(struct ks_sql_kind *kind)
 
     kind->keys_may_repeat =
         kind->one_by_one || (kind->method != KS_SQL_UPSERT && !ks_sql_looks_up(kind->method));
-    kind->may_drop = !survey.keys_are_opaque && !first_leaves_trace &&
+    kind->may_drop = !write->one_of_equals && !survey.keys_are_opaque && !first_leaves_trace &&
                      (kind->method == KS_SQL_DELETE || !refusable);
     kind->last_wins =
         write->op != KS_INSERT_IGNORE && write->newer_by < 0 && !survey.keys_have_spellings;

@@ -48,11 +48,7 @@ static struct ks_strings ddl_still_needed(struct ks_sink *sink, const struct wis
                     "column \"%s\" of table \"%s\" is NOT NULL, which this database cannot drop; "
                     "without sink.evolve, a record that leaves it NULL is a bad record",
                     changes.loosened.items[0]->name, wish->name);
-    const char *alteration =
-        ks_sql_alter_table(arena, sink->dialect, live->schema, live->name, wish->plan, live);
-    if (alteration)
-        ks_push(arena, &ddl, alteration);
-    return ddl;
+    return ks_sql_alter_table(arena, sink->dialect, live->schema, live->name, wish->plan, live);
 }
 
 /* Returns how many of the statements succeeded. */

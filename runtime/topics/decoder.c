@@ -17,6 +17,7 @@
 #include "runtime/codecs/utf8.h"
 #include "runtime/letters/bad_records.h"
 #include "runtime/offsets/partitions.h"
+#include "runtime/topics/growth.h"
 #include "runtime/topics/survey.h"
 #include "runtime/topics/truncate.h"
 #include "runtime/topics/versions.h"
@@ -513,7 +514,8 @@ static enum ks_status provide_value_code(struct ks_decoder *decoder, struct ks_s
                                decoder->needed_value, error);
 }
 
-/* Code without a value schema cannot create a table, but then there is nothing to delete. */
+/* Code without a value schema cannot create a table, but then there is nothing to delete. Nor may a
+ * truncate, which has no key, create one before any record has shown whether it needs a key. */
 static enum ks_status provide_table(struct ks_decoder *decoder, struct ks_sink *sink,
                                     struct ks_error *error)
 {
@@ -523,7 +525,9 @@ static enum ks_status provide_table(struct ks_decoder *decoder, struct ks_sink *
     }
     const struct ks_write *write = decoder->needed_write;
     const struct ks_table *plan = write->table;
-    bool needed = plan->inserts || write->op == KS_UPDATE || !decoder->cache.run->create;
+    bool lacks_key = write->op == KS_TRUNCATE && !decoder->topic->code.stream->keys->schema;
+    bool needed =
+        (plan->inserts && !lacks_key) || write->op == KS_UPDATE || !decoder->cache.run->create;
     bool absent;
     KS_TRY(ks_code_fit(decoder->topic, sink, plan, ks_buffer_text(&decoder->target_topic), needed,
                        &absent, error));
@@ -543,6 +547,8 @@ enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *si
         return provide_value_code(decoder, sink, error);
     case KS_NEED_TABLE:
         return provide_table(decoder, sink, error);
+    case KS_NEED_ROOM:
+        return ks_growth_provide(decoder, sink, error);
     case KS_NEED_EVICTION:
         decoder->absent.count = 0;
         return ks_cache_evict(&decoder->cache, sink, error);

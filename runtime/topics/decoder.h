@@ -12,6 +12,7 @@ enum ks_need {
     KS_NEED_KEY_CODE,
     KS_NEED_VALUE_CODE,
     KS_NEED_TABLE,
+    KS_NEED_ROOM, /* in a column, for a value */
     KS_NEED_EVICTION,
 };
 
@@ -45,6 +46,7 @@ struct ks_decoder {
     enum ks_need need;
     const struct ks_schema *needed_key, *needed_value;
     const struct ks_write *needed_write;
+    struct ks_column needed_column;
 
     /* Tables that this record deletes from, and that have just been found not to exist. */
     KS_LIST(const struct ks_table *) absent;

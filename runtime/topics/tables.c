@@ -16,6 +16,7 @@
 #include "runtime/offsets/belonging.h"
 #include "runtime/run/spellings.h"
 #include "runtime/topics/compare.h"
+#include "runtime/topics/growth.h"
 
 struct name {
     const char *schema, *table;
@@ -362,8 +363,10 @@ static enum ks_status create(struct ks_tables *tables, struct ks_sink *sink,
     KS_TRY(discover(tables, sink, name, out, error));
     if (!*out)
         return ks_fail(error, KS_FAULT, "table %s is not there after its creation", name->label);
-    if (created)
+    if (created) {
         ks_log(KS_INFO, "created table %s", name->label);
+        ks_growth_advise(plan, NULL, name->label);
+    }
     return KS_OK;
 }
 
@@ -418,6 +421,7 @@ enum ks_status ks_tables_prepare(struct ks_tables *tables, struct ks_topic_table
     enum ks_fit fit = ks_table_fit(plan, table->live, tables->run->evolve, scratch, &why);
     if (fit == KS_FITS_EVOLVED) {
         ks_log(KS_INFO, "evolving table %s: %s", name.label, why);
+        ks_growth_advise(plan, table->live, name.label);
         KS_TRY(evolve(tables, sink, plan, &name, table, error));
         fit = ks_table_fit(plan, table->live, tables->run->evolve, scratch, &why);
     }

@@ -502,6 +502,8 @@ static enum ks_status check_row(struct ks_ordering *ordering, const struct ks_pe
     const struct ks_write *write = row->target->write;
     if (write->op != KS_UPSERT && write->op != KS_UPDATE && write->op != KS_DELETE)
         return KS_OK;
+    if (write->one_of_equals) /* it names no row, so no other record can supersede it */
+        return KS_OK;
     if (ordering->has_versions && !write->table->deletes)
         return KS_OK;
     const struct ks_entry *entry = &pending->entries.items[row->record];

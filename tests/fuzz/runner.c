@@ -100,6 +100,20 @@ int ks_keys_differ(struct ks_record *rec, struct ks_value *out)
     return 1;
 }
 
+int ks_need_length(struct ks_record *rec, struct ks_value *out, const struct ks_value *text,
+                   int column, int length, const struct ks_value *wider)
+{
+    (void)rec, (void)column, (void)length, (void)wider;
+    *out = *text;
+    return 1;
+}
+
+int ks_need_label(struct ks_record *rec, struct ks_value *out, const struct ks_value *text,
+                  int column, const struct ks_value *order)
+{
+    return ks_need_length(rec, out, text, column, 0, order);
+}
+
 int ks_key_is_wider(struct ks_record *rec, struct ks_value *out, const struct ks_value *count)
 {
     (void)rec, (void)count;

@@ -34,6 +34,10 @@ static const char *remarks(struct job *job, const struct table *table, const str
         ks_push(&job->c.arena, &words, "not in every version");
     if (table->live && !column->live)
         ks_push(&job->c.arena, &words, "new");
+    if (column->former_type)
+        ks_push(&job->c.arena, &words,
+                ks_format(&job->c.arena, "widened from %s%s", column->former_type,
+                          column->rewrites ? ", which rewrites the table" : " in place"));
     return ks_join(&job->c.arena, &words, ", ");
 }
 
@@ -111,7 +115,14 @@ static void print_table_ddl(struct job *job, const struct table *table)
         struct ks_strings ddl = sql->create_table(arena, sql, schema, name, described);
         print_statement(ks_join(arena, &ddl, ";\n"));
     } else if (job->plan.spec->sink.evolve.value) {
-        print_statement(ks_sql_alter_table(arena, sql, schema, name, described, table->live));
+        struct ks_strings ddl =
+            ks_sql_alter_table(arena, sql, schema, name, described, table->live);
+        ks_each(column, &table->columns)
+            if ((*column)->rewrites)
+                printf("-- Widening %s rewrites the table, which is locked meanwhile.\n",
+                       printable(job, (*column)->name));
+        ks_each(statement, &ddl)
+            print_statement(*statement);
     }
 }
 

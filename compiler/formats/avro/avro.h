@@ -72,5 +72,4 @@ bool avro_encode_default(struct compilation *c, const struct avro_field *field,
                          struct ks_buffer *out);
 
 /* As `add_defaults` in struct format. */
-void avro_add_defaults(struct compilation *c, const struct type *older, const struct type *later,
-                       bool from_debezium);
+void avro_add_defaults(struct compilation *c, const struct type *older, const struct type *later);

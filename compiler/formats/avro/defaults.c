@@ -10,7 +10,6 @@
 
 struct resolution {
     struct compilation *c;
-    bool from_debezium;
     struct ks_map done; /* pairs of records, which can recur */
 };
 
@@ -41,19 +40,6 @@ static const struct avro_field *counterpart(const struct avro *older, const stru
     return renamed;
 }
 
-/* Debezium cannot express a default that the database computes, such as now() or a sequence, and
- * puts one of these in its place. */
-static bool is_stand_in(const char *json)
-{
-    static const char *const zeros[] = {"0", "0.0", "\"\\u0000\"",
-                                        "\"00000000-0000-0000-0000-000000000000\""};
-    static const char epoch[] = "\"1970-01-01T00:00:00";
-    for (size_t i = 0; i < KS_COUNT(zeros); i++)
-        if (strcmp(json, zeros[i]) == 0)
-            return true;
-    return strncmp(json, epoch, strlen(epoch)) == 0;
-}
-
 /* A record with a logical type is one value, whose parts are fixed. */
 static struct members *members_of(const struct avro *record)
 {
@@ -64,8 +50,7 @@ static void add_default(struct resolution *r, struct avro *older, struct avro_fi
                         const struct member *member)
 {
     struct ks_buffer bytes = {0};
-    if (field.fallback && strcmp(field.fallback, "null") != 0 &&
-        !(r->from_debezium && is_stand_in(field.fallback)) &&
+    if (field.fallback && strcmp(field.fallback, "null") != 0 && !member->is_dubious &&
         avro_encode_default(r->c, &field, &bytes)) {
         field.constant_size = ks_buffer_size(&bytes);
         field.constant = ks_buffer_finish(&bytes, &r->c->arena);
@@ -113,8 +98,7 @@ static void resolve(struct resolution *r, const struct avro *older, const struct
     }
 }
 
-void avro_add_defaults(struct compilation *c, const struct type *older, const struct type *later,
-                       bool from_debezium)
+void avro_add_defaults(struct compilation *c, const struct type *older, const struct type *later)
 {
-    resolve(&(struct resolution){.c = c, .from_debezium = from_debezium}, older->wire, later->wire);
+    resolve(&(struct resolution){.c = c}, older->wire, later->wire);
 }

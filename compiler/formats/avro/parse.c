@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "compiler/formats/annotations.h"
 #include "compiler/formats/avro/avro.h"
 #include "compiler/schema/extent.h"
 #include "compiler/schema/logical.h"
@@ -195,8 +196,9 @@ static const struct avro *parse_fields(struct parser *p, struct avro *record, co
             return NULL;
         is_empty &= schema->is_empty;
         ks_push(&p->c->arena, &record->fields, {name, schema, .fallback = default_text(p, field)});
-        ks_push(&p->c->arena, record->type->members,
-                {name, schema->type, .aliases = aliases_of(p, field)});
+        struct member *member = ks_push(&p->c->arena, record->type->members,
+                                        {name, schema->type, .aliases = aliases_of(p, field)});
+        annotate_default(p->c, member, json_object_get(field, "default"), BYTES_AS_CHARACTERS);
     }
     record->is_empty = is_empty;
     return record;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "compiler/formats/annotations.h"
 #include "compiler/formats/avro/avro.h"
 #include "compiler/schema/logical.h"
 #include "runtime/codecs/decimal.h"
@@ -173,7 +174,12 @@ struct type *avro_type(struct compilation *c, const struct avro *schema, const j
 
     if (name && schema->kind != AVRO_KIND_RECORD)
         type = logical_by_name(c, ks_strdup(&c->arena, name), type);
-    return wired(c, type, schema);
+    struct type *result =
+        wired(c, annotated_by_debezium(c, type, json_object_get(attributes, "connect.parameters")),
+              schema);
+    if (schema->kind == AVRO_KIND_ENUM)
+        result->labels = ks_join(&c->arena, &schema->symbols, ",");
+    return result;
 }
 
 static const struct type *parse(struct compilation *c, const struct ks_schema *text,

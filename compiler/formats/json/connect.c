@@ -1,9 +1,10 @@
-/* The format connect_json: the schemas that Connect's JsonConverter puts in its envelopes. Their
- * defaults are not read, so a null stays a null. */
+/* The format connect_json: the schemas that Connect's JsonConverter puts in its envelopes. A null
+ * stays a null, whatever its field's default is. */
 #include "compiler/formats/json/json.h"
 
 #include <string.h>
 
+#include "compiler/formats/annotations.h"
 #include "compiler/formats/sample.h"
 #include "compiler/schema/extent.h"
 #include "compiler/schema/logical.h"
@@ -96,7 +97,10 @@ static const struct type *parse_struct(struct parser *p, const json_t *schema, c
         const struct type *member = parse_type(p, field, field_path);
         if (!member)
             return NULL;
-        ks_push(&p->c->arena, type->members, {ks_strdup(&p->c->arena, name), .type = member});
+        annotate_default(
+            p->c,
+            ks_push(&p->c->arena, type->members, {ks_strdup(&p->c->arena, name), .type = member}),
+            json_object_get(field, "default"), BYTES_IN_BASE64);
     }
     return type;
 }
@@ -145,6 +149,7 @@ static const struct type *parse_type(struct parser *p, const json_t *schema, con
         type = logical_by_name(p->c, ks_strdup(&p->c->arena, name), type);
     if (!type)
         return refuse(p, path, "is a Decimal whose scale or precision is not a number in range");
+    type = annotated_by_debezium(p->c, type, json_object_get(schema, "parameters"));
     return type_nullable(p->c, type, json_is_true(json_object_get(schema, "optional")));
 }
 

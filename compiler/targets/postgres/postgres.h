@@ -10,6 +10,8 @@ struct ks_pg_type postgres_column_type(struct compilation *c, const struct colum
 const char *postgres_default_type(struct compilation *c, const struct type *type);
 const struct expr *postgres_convert(struct compilation *c, const struct table *table,
                                     const struct column *column, const struct expr *value);
+struct capacity postgres_capacity(struct compilation *c, const char *sql_type);
+struct widening postgres_widen(struct compilation *c, const char *sql_type, struct capacity wanted);
 void postgres_check_indexing(struct compilation *c, const struct indexing *indexing);
 
 void postgres_emit_cell(struct emitter *e, const struct cell *cell);

@@ -105,6 +105,15 @@ struct ks_strings ks_pg_create_table(struct ks_arena *arena, const struct ks_sql
     return statements;
 }
 
+/* A change of type would otherwise reset it. A table from a lock does not say. */
+static const char *collation_of(struct ks_arena *arena, const struct ks_live_table *live,
+                                const struct ks_column *column)
+{
+    ptrdiff_t index = ks_column_counterpart(column, live) - live->columns.items;
+    const char *name = live->detail ? ks_pg_table(live)->columns[index].collation : NULL;
+    return name ? ks_format(arena, " COLLATE %s", name) : "";
+}
+
 const char *ks_pg_alter_table(struct ks_arena *arena, const char *table,
                               const struct ks_sql_changes *changes)
 {
@@ -113,9 +122,26 @@ const char *ks_pg_alter_table(struct ks_arena *arena, const char *table,
         ks_push(
             arena, &actions,
             ks_format(arena, "ALTER COLUMN %s DROP NOT NULL", ks_sql_name(arena, (*column)->name)));
+    ks_each(column, &changes->widened)
+        ks_push(arena, &actions,
+                ks_format(arena, "ALTER COLUMN %s TYPE %s%s", ks_sql_name(arena, (*column)->name),
+                          (*column)->type, collation_of(arena, changes->live, *column)));
     ks_each(column, &changes->added)
         ks_push(arena, &actions,
-                ks_format(arena, "ADD COLUMN %s %s", ks_sql_name(arena, (*column)->name),
-                          (*column)->type));
+                ks_format(arena, "ADD COLUMN %s %s%s%s", ks_sql_name(arena, (*column)->name),
+                          (*column)->type, (*column)->fill ? " DEFAULT " : "",
+                          (*column)->fill ? ks_pg_literal(arena, (*column)->fill) : ""));
     return ks_format(arena, "ALTER TABLE %s\n    %s", table, ks_join(arena, &actions, ",\n    "));
+}
+
+const char *ks_pg_add_label(struct ks_arena *arena, const char *table, const struct ks_column *plan,
+                            const struct ks_live_column *live)
+{
+    (void)table;
+    size_t size = strlen(live->base_type);
+    bool is_array = live->base_type[size - 1] == ']';
+    return ks_format(arena, "ALTER TYPE %.*s ADD VALUE IF NOT EXISTS %s%s%s",
+                     (int)(size - (is_array ? strlen("[]") : 0)), live->base_type,
+                     ks_pg_literal(arena, plan->new_label), plan->next_label ? " BEFORE " : "",
+                     plan->next_label ? ks_pg_literal(arena, plan->next_label) : "");
 }

@@ -3,6 +3,8 @@
  * those asked for. What few tables have, such as policies, takes one more round trip for all.
  *
  * Nothing here locks a partition, so one that is being dropped or rebuilt holds nothing up. */
+#include <jansson.h>
+
 #include "runtime/targets/postgres/guard.h"
 #include "runtime/targets/postgres/parts.h"
 #include "runtime/targets/postgres/stamps.h"
@@ -100,6 +102,9 @@ static const char columns_query[] =
     "  EXISTS (SELECT FROM pg_index JOIN pg_attribute AS p ON p.attrelid = indrelid"
     "          WHERE indrelid = ANY (tree) AND p.attnum = ANY (indkey) AND p.attname = a.attname),"
     "  (root, attnum) IN (SELECT confrelid, unnest(confkey) FROM pg_constraint),"
+    "  nullif(nullif(attcollation, 0), t.typcollation)::regcollation::text,"
+    "  CASE t.typtype WHEN 'e' THEN"
+    "      (SELECT json_agg(enumlabel) FROM pg_enum WHERE enumtypid = t.oid) END,"
     "  attname::text IN (SELECT " KS_PG_STAMPED_COLUMN
     "          FROM pg_trigger AS g WHERE tgrelid = root AND NOT tgisinternal)"
     " FROM subject JOIN resolved USING (place) JOIN pg_attribute AS a USING (attnum)"
@@ -197,6 +202,17 @@ static void read_traits(struct reader *r)
             foreign, r->live->name);
 }
 
+static struct ks_strings read_labels(struct reader *r)
+{
+    struct ks_strings labels = {0};
+    const char *text = ks_sql_next_text(r->sink, &r->sink->arena);
+    json_t *list = text ? json_loads(text, 0, NULL) : NULL;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        ks_push(r->arena, &labels, ks_strdup(r->arena, json_string_value(json_array_get(list, i))));
+    json_decref(list);
+    return labels;
+}
+
 static void read_column(struct reader *r)
 {
     struct ks_live_column *column = ks_push(r->arena, &r->live->columns, {0});
@@ -223,6 +239,8 @@ static void read_column(struct reader *r)
     traits->folds = ks_sql_next_flag(r->sink);
     traits->indexed = ks_sql_next_flag(r->sink);
     traits->referenced = ks_sql_next_flag(r->sink);
+    type->collation = ks_sql_next_text(r->sink, r->arena);
+    column->labels = read_labels(r);
     traits->stamped = ks_sql_next_flag(r->sink);
     r->table->traits.checked |= traits->stamped;
 }

@@ -58,7 +58,7 @@ static struct incoming incoming(const struct builder *b, const struct ks_pg_stat
     struct ks_strings list = {0};
     ks_each(cell, &statement->cells)
         ks_push(b->arena, &list, parameter(b, *cell, (int)list.count + 1, many));
-    if (ks_sql_looks_up(b->kind->method))
+    if (ks_sql_looks_up(b->kind->method) || b->write->one_of_equals)
         ks_push(b->arena, &list,
                 many ? ks_format(b->arena, "generate_series(1, %s) AS n", count) : "1 AS n");
     const char *from = ks_format(b->arena, "(SELECT %s) AS u", ks_join(b->arena, &list, ", "));
@@ -234,6 +234,8 @@ static const char *overwritten(const struct builder *b, struct incoming u)
 
 static const char *deletion(const struct builder *b, struct incoming u)
 {
+    if (b->write->one_of_equals)
+        return ks_pg_delete_equals(b->arena, b->kind, u.from);
     return ks_format(b->arena, "DELETE FROM %s AS t USING %s WHERE %s", b->table, u.from,
                      is_replaced(b));
 }
@@ -322,7 +324,7 @@ static void add_writes(struct builder *b)
             add_update(b);
         break;
     case KS_SQL_DELETE:
-        add(b, deletion, all);
+        add(b, deletion, all)->finds = b->write->one_of_equals ? KS_PG_UNMATCHED : KS_PG_NOTHING;
         break;
     case KS_SQL_TRUNCATE:
         add_truncate(b);
@@ -394,6 +396,8 @@ const char *ks_pg_explain(struct ks_arena *arena, const struct ks_sql_dialect *d
     const char *line = write->op == KS_INSERT && can_copy(write, live)
                            ? "binary COPY"
                            : ks_format(arena, formats[ks_sql_method(dialect, write, live)], keys);
+    if (write->one_of_equals)
+        line = "DELETE of one row that equals the old one, as the table has no key";
     if (write->newer_by >= 0)
         line = ks_format(arena, "%s, unless the stored %s is greater", line,
                          quoted_name(&b, write->newer_by));

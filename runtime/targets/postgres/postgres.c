@@ -85,6 +85,7 @@ const struct ks_sql_dialect ks_postgres_dialect = {
     .explain = ks_pg_explain,
     .create_table = ks_pg_create_table,
     .alter_table = ks_pg_alter_table,
+    .add_label = ks_pg_add_label,
 };
 
 static void cancel(struct ks_sink *sink)

@@ -22,6 +22,7 @@ struct ks_pg_table {
         const char *bare; /* the base type without its modifier: a cast to it changes no value */
         bool domain;      /* in an array's element too */
         bool modified;    /* the base type has a modifier */
+        const char *collation; /* as SQL; NULL for the default one */
     } * columns;
 };
 
@@ -49,6 +50,7 @@ KS_PG_PART(ks_sql_dialect, prepare);
 KS_PG_PART(ks_sql_dialect, explain);
 KS_PG_PART(ks_sql_dialect, create_table);
 KS_PG_PART(ks_sql_dialect, alter_table);
+KS_PG_PART(ks_sql_dialect, add_label);
 KS_PG_PART(ks_sql_store, create_letters);
 KS_PG_PART(ks_sql_store, delete_replayed);
 KS_PG_PART(ks_sql_store, write_letters);
@@ -57,3 +59,8 @@ extern const struct ks_sql_store ks_pg_store;
 
 /* policies.c. The rest of the table has been read. The next wait completes its quirks. */
 void ks_pg_ask_policies(struct ks_sink *sink, struct ks_live_table *live, struct ks_arena *arena);
+
+/* equals.c. The statement for deletes that are `one_of_equals`. `rows` is a FROM item `u`, with the
+ * columns c0, c1... and n. It returns the n of each that matches no row. */
+const char *ks_pg_delete_equals(struct ks_arena *arena, const struct ks_sql_kind *kind,
+                                const char *rows);

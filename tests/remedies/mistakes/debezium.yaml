@@ -58,6 +58,9 @@
     "`rewrite` to mark them":
       transforms: [debezium: {deletes: rewrite}]
       rows: [{id: 1, name: tea, __deleted: "false"}, {id: 1, name: tea, __deleted: "true"}]
+    "set `debezium: {replica_identity: full}`":
+      transforms: [debezium: {replica_identity: full}]
+      rows: [{id: 1, name: tea}, {op: delete, id: 1, name: tea}]
   rows: [{id: 1, name: tea}, {op: delete, id: 1}]
 - code: K0406
   source: {value: json}

@@ -134,8 +134,8 @@
 - code: K0414
   command: *check
   warns: true
-  table: CREATE TABLE t (id integer, name text)
-  sink: {columns: {id: bigint}}
+  table: CREATE TABLE t (id bigint, name text)
+  sink: {columns: {id: integer}}
   helps: {remove this entry: {sink: {columns: null}}}
 - code: K0417
   command: *check
@@ -188,3 +188,12 @@
   helps:
     "`tombstones: delete`": {sink: {tombstones: delete}, rows: [{op: upsert, id: 1, name: tea}, {op: delete, id: 1}]}
     "`tombstones: skip`": {sink: {tombstones: skip}, rows: *upserted}
+- code: K0453
+  warns: true
+  command: *check
+  table: CREATE TABLE t (id integer, name text)
+  helps:
+    "set `evolve: widen`": {sink: {evolve: widen}}
+    change the column's type to bigint: {sql: ALTER TABLE t ALTER id TYPE bigint}
+    '`columns: {id: "integer"}`': {sink: {columns: {id: integer}}}
+  rows: [{id: 1, name: tea}]
