@@ -75,6 +75,7 @@ TRUTH = "`cast` to boolean of anything but 0, 1, true and false"
 MIDNIGHT = "`cast` to string of a timestamp at midnight, or before 2 January 1970"
 MAP = "`flatten` of a map"
 COMPOUND = "`mask_field` of an array, map or struct"
+NO_UNIT = "A Unix time before April 1970 or after 9999, with no unit stated"
 FINE = "A Unix time finer than milliseconds"
 LENIENT = "Text that does not fit its date pattern"
 FRACTION = "`S` for other than three digits"
@@ -134,6 +135,13 @@ DIFFERENCES = [
     mask(COMPOUND, schema("array", items=STRING), ["a"], x([]), x(None)),
     mask(COMPOUND, TEXTS, {"a": "b"}, x({}), x(None)),
     mask(COMPOUND, struct(a=INT32), {"a": 1}, FAILS, x(None)),
+    Difference(
+        NO_UNIT,
+        converter("Timestamp"),
+        given(INT64, AT // 1000),
+        x("1970-01-19T08:22:33.217"),
+        FAILS,
+    ),
     Difference(
         FINE,
         converter("Timestamp", unix_precision="microseconds"),
