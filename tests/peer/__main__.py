@@ -64,8 +64,9 @@ class Contest:
 def race(rig, contenders, workload, rounds):
     messages = workload.messages(rig.registry)
     prefix = backlog(messages, workload.default_count)
+    slow = ("default", "tuned") if workload.foreign_key else ("default",)
     entries = {
-        name: (contender, prefix if name == "default" else messages)
+        name: (contender, prefix if name in slow else messages)
         for name, contender in contenders.items()
         if prefix or name != "default"
     }
@@ -122,7 +123,7 @@ def measure(rig, contenders, name, options):
         part = race(rig, contenders, workload.scaled(options.size), options.runs)
     else:
         part = {"latency": latency, "start": start}[name](rig, contenders, options.runs)
-    figures = list(report.figures(part["runs"], workload and workload.keyed))
+    figures = list(report.figures(part["runs"], workload and workload.speedup))
     counts = ", ".join(f"{who} {count:,}" for who, count in part.get("records", {}).items())
     print(part["title"] + (counts and f" (records: {counts})"), *figures, sep="\n", flush=True)
     kept = [{**dataclasses.asdict(figure), "missed": figure.missed} for figure in figures]

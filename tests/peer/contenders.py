@@ -14,6 +14,7 @@ from pathlib import Path
 
 from tests.peer.rig import TABLE
 from tests.support import connect, postgres
+from tests.support.delay import url_at
 from tests.support.kspec import Kspec
 from tests.support.process import LOOPBACK, unique
 
@@ -75,7 +76,11 @@ class Built:
     @contextlib.contextmanager
     def running(self, workload, topic):
         group = unique("kspec")
-        process = self._binaries[workload.name].start("--group", group, env={"TOPIC": topic})
+        env = {
+            "TOPIC": topic,
+            "DATABASE_URL": url_at(self._rig.db, self._rig.database_port(workload)),
+        }
+        process = self._binaries[workload.name].start("--group", group, env=env)
 
         def check():
             assert process.returncode is None, f"kspec has exited\n{process}"
@@ -108,8 +113,7 @@ class Peer:
         )
 
     def _connector(self, workload, topic, settings):
-        db = self._rig.db
-        address = f"{LOOPBACK}:{db.server.port}/{db.name}"
+        address = f"{LOOPBACK}:{self._rig.database_port(workload)}/{self._rig.db.name}"
         connector = {
             "name": unique("peer"),
             "connector.class": "io.debezium.connector.jdbc.JdbcSinkConnector",

@@ -183,3 +183,21 @@ def _events(chance):
         payment = {"ref": f"r{order}", "order": order, "payer": payer, "amount": 79.8}
         for body in (*bodies, {"type": "PAID", "payment": payment}):
             yield order % PARTITIONS, str(order), json.dumps({"at": _moment(order), **body})
+
+
+LINES = 20
+FAMILY = _record(
+    "OrderOrLine",
+    {"order_id": "long", "line": "int"},
+    {"customer": "string", "item": "string", "cost": "double"},
+)
+
+
+def families(count):
+    """Each order, which has the line number 0, and then its lines."""
+    chance = random.Random(1)
+    for number in range(count):
+        order, line = divmod(number, 1 + LINES)
+        own = {"item": _words(chance, 2), "cost": chance.randrange(10**4) / 100}
+        fields = own if line else {"customer": _words(chance, 2)}
+        yield order % PARTITIONS, None, {"order_id": order, "line": line, **fields}

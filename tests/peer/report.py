@@ -4,7 +4,6 @@ from statistics import median
 
 from tests.bench.measure import Figure
 
-INSERT_SPEEDUP, UPSERT_SPEEDUP = 4, 3
 MEGABYTES = 64
 
 # How each measure prints: its name, unit and divisor.
@@ -21,7 +20,7 @@ MEASURES = {
 SAVINGS = {"cpu": 15, "memory": 10, "start": 20, "p99": 1}
 
 
-def figures(runs, keyed):
+def figures(runs, speedup):
     for measure, (name, unit, divisor) in MEASURES.items():
         values = {who: found[measure] for who, found in runs.items() if measure in found}
         for who, each in values.items():
@@ -30,15 +29,14 @@ def figures(runs, keyed):
             yield Figure(f"{name}, {who}", median(each) / divisor, unit, None, limit, spread)
         peers = {who: median(each) for who, each in values.items() if who != "kspec"}
         if peers and "kspec" in values:
-            yield from _ratios(measure, median(values["kspec"]), peers, keyed)
+            yield from _ratios(measure, median(values["kspec"]), peers, speedup)
 
 
-def _ratios(measure, ours, peers, keyed):
+def _ratios(measure, ours, peers, speedup):
     name = MEASURES[measure][0]
     if measure == "rate":
-        target = UPSERT_SPEEDUP if keyed else INSERT_SPEEDUP
         for who, theirs in peers.items():
-            at_least = target if who == "tuned" else None
+            at_least = speedup if who == "tuned" else None
             yield Figure(f"{name}, kspec / {who}", ours / theirs, at_least=at_least)
     elif measure in SAVINGS:
         who = min(peers, key=peers.get)

@@ -10,6 +10,7 @@ import confluent_kafka
 from confluent_kafka import ConsumerGroupState
 
 from tests.bench.measure import DURABLE_POSTGRES
+from tests.support.delay import DistantDatabase
 from tests.support.kafka import jars, shared_kafka
 from tests.support.postgres import Postgres
 from tests.support.process import PATIENCE, run_tool, unique
@@ -17,7 +18,7 @@ from tests.support.registry import Registry
 
 HERE = Path(__file__).parent
 PARTITIONS = 4
-TABLE = "landed"
+TABLE, PARENTS = "landed", "landed_orders"
 
 
 class Rig(contextlib.ExitStack):
@@ -31,16 +32,24 @@ class Rig(contextlib.ExitStack):
             server = enter(Postgres({**DURABLE_POSTGRES, "track_commit_timestamp": "on"}))
             self.db = server.create_database()
             server.execute("CREATE EXTENSION bloom", self.db.name)
+            self._proxies = {}
             self._timestamp = int(time.time() * 1000)
             self.push(stack.pop_all())
         return self
 
     @functools.cached_property
     def classpath(self):
-        """The peer's jars, fetched on first use, and the one transform that is ours."""
+        """The peer's jars, fetched on first use, and the transforms that are ours."""
         fetched, classes = f"{jars(HERE / 'pom.xml')}/*", self.folder / "classes"
-        run_tool(["javac", "-proc:none", "-cp", fetched, "-d", classes, HERE / "OrderRoutes.java"])
+        run_tool(["javac", "-proc:none", "-cp", fetched, "-d", classes, *HERE.glob("*.java")])
         return f"{fetched}:{classes}"
+
+    def database_port(self, workload):
+        """Where the sinks connect. The trials' own queries are never delayed."""
+        delay = workload.milliseconds
+        if delay and delay not in self._proxies:
+            self._proxies[delay] = self.enter_context(DistantDatabase(self.db, delay))
+        return self._proxies[delay].port if delay else self.db.server.port
 
     def producer(self, properties):
         return confluent_kafka.Producer({"bootstrap.servers": self.kafka.brokers, **properties})
@@ -50,7 +59,7 @@ class Rig(contextlib.ExitStack):
             self.registry.register(f"{topic}-{part}", schema)
 
     def create_table(self, workload):
-        self.db.execute(f"DROP TABLE IF EXISTS {TABLE}; {workload.ddl}")
+        self.db.execute(f"DROP TABLE IF EXISTS {TABLE}, {PARENTS}; {workload.ddl}")
 
     @contextlib.contextmanager
     def stage(self, workload):

@@ -10,10 +10,11 @@ import fastavro
 import yaml
 
 from tests.peer import records
-from tests.peer.rig import TABLE
+from tests.peer.rig import PARENTS, TABLE
 from tests.support import specs
 
 SMT = "org.apache.kafka.connect.transforms"
+INSERT_SPEEDUP, KEYED_SPEEDUP = 4, 3  # Over the tuned peer.
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,20 @@ class Workload:
     ddl: str
     spec: dict
     connector: dict
+    milliseconds: float = 0  # Of a round trip to the database.
+    foreign_key: bool = False  # The peer then cannot batch, so the tuned one is slow too.
 
     @property
     def keyed(self):
         return self.connector.get("insert.mode") == "upsert"
+
+    @property
+    def has_unique_rows(self):
+        return self.keyed or self.foreign_key
+
+    @property
+    def speedup(self):
+        return KEYED_SPEEDUP if self.has_unique_rows else INSERT_SPEEDUP
 
     def scaled(self, factor):
         counts = {name: round(getattr(self, name) * factor) for name in ("count", "default_count")}
@@ -41,8 +52,8 @@ class Workload:
         return [(partition, key(k), value(v)) for partition, k, v in self.stream(count)]
 
     def messages(self, registry):
-        distinct = self.count if self.keyed else min(self.count, records.DISTINCT_INSERTS)
-        repeated = itertools.cycle(self.serialise(registry, distinct))
+        most = self.count if self.has_unique_rows else records.DISTINCT_INSERTS
+        repeated = itertools.cycle(self.serialise(registry, min(self.count, most)))
         return backlog(repeated, self.count)
 
 
@@ -136,6 +147,8 @@ UPSERTS = Workload(
     connector=UPSERT,
 )
 
+DISTANT = replace(UPSERTS, name="distant", title="The same upserts, 2 ms away", milliseconds=2)
+
 DEBEZIUM = Workload(
     name="debezium",
     title="A Debezium stream",
@@ -184,6 +197,39 @@ EVENTS = Workload(
     connector={**UPSERT, "transforms": "route", "transforms.route.type": "OrderRoutes"},
 )
 
+
+def _fields(*names):
+    return {name: name for name in names}
+
+
+FAMILIES = Workload(
+    name="families",
+    title="Orders and lines, foreign key",
+    count=210_000,
+    default_count=8400,
+    stream=records.families,
+    schemas={"value": records.FAMILY},
+    ddl=f"""CREATE TABLE {PARENTS} (order_id bigint PRIMARY KEY, customer text);
+        CREATE TABLE {TABLE} (
+            order_id bigint REFERENCES {PARENTS}, line integer, item text, cost float8,
+            PRIMARY KEY (order_id, line))""",
+    spec={
+        **_avro_spec(),
+        "routes": [
+            {"when": "line = 0", "table": PARENTS, "extract": _fields("order_id", "customer")},
+            {"extract": _fields("order_id", "line", "item", "cost")},
+        ],
+    },
+    connector={
+        "transforms": "route",
+        "transforms.route.type": "FamilyRoutes",
+        "collection.name.format": "${topic}",
+        # It keeps a buffer for each table, so a batch that starts with a line writes lines first.
+        "batch.size": 1,
+    },
+    foreign_key=True,
+)
+
 WIDE_COLUMNS = ", ".join(f"{name} {sql}" for name, (_, sql, _) in records.WIDE_COLUMNS.items())
 WIDE = Workload(
     name="wide",
@@ -201,4 +247,6 @@ WIDE = Workload(
 WATCHED = replace(NARROW, ddl=f"{NARROW.ddl}; CREATE INDEX ON {TABLE} (txn_ts)")
 
 # A JVM keeps the heap that it has grown, so the hungriest workload comes last.
-WORKLOADS = {each.name: each for each in (NARROW, LARGE, UPSERTS, DEBEZIUM, EVENTS, WIDE)}
+WORKLOADS = {
+    each.name: each for each in (NARROW, LARGE, FAMILIES, UPSERTS, DISTANT, DEBEZIUM, EVENTS, WIDE)
+}

@@ -17,6 +17,10 @@ def _port(address):
     return int(address.rpartition(":")[2])
 
 
+def url_at(db, port):
+    return db.url.replace(f":{db.server.port}/", f":{port}/")
+
+
 class Delay:
     """A context manager: `port` leads to `target`, a round trip of `milliseconds` away."""
 
@@ -50,7 +54,7 @@ class DistantDatabase(Delay):
 
     def __init__(self, db, milliseconds):
         super().__init__(db.server.port, milliseconds)
-        self.url = db.url.replace(f":{db.server.port}/", f":{self.port}/")
+        self.url = url_at(db, self.port)
 
 
 class DistantKafka(Delay):
