@@ -3,7 +3,8 @@
 #pragma once
 
 #include "runtime/sink/sink.h"
-#include "runtime/sql/schedule.h"
+#include "runtime/sql/screen.h"
+#include "runtime/sql/turns.h"
 
 /* What `evolve` has to do to a table. */
 struct ks_sql_changes {
@@ -48,6 +49,15 @@ struct ks_sql_driver {
     /* Optional. Queries for the indexes of the rows that break the check, unless it returns false.
      */
     bool (*precheck)(struct ks_sink *sink, const char *check, const struct ks_sql_step *rows);
+
+    /* Optional: see screen.h. Returns false if something failed before the questions were sent. */
+    bool (*ask)(struct ks_sink *sink, struct ks_sql_row_question *const *questions, size_t count);
+    const char *(*word_refusal)(struct ks_sink *sink, const struct ks_sql_row_question *question,
+                                const struct ks_sql_row *row);
+
+    /* Optional: see turns.h. The second is asked after KS_OUTAGE. */
+    void (*turn)(struct ks_sink *sink, enum ks_sql_turn turn);
+    bool (*lost_patience)(struct ks_sink *sink);
 
     /* With traits. NULL when there is no such table; a NULL schema is the connection's. */
     const struct ks_live_table *(*describe)(struct ks_sink *sink, const char *schema,

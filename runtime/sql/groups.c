@@ -3,7 +3,8 @@
  * A scope is a table, or several whose writes can see each other. Its columns are those that every
  * key and every unique constraint in it includes, and a conflict group is its rows that agree in
  * them. Rows of different groups can neither hit the same stored row nor clash, so they commute.
- * With no such column the whole scope is one group, and keeps its order.
+ * With no such column the whole scope is one group, and keeps its order. Tables that foreign keys
+ * relate have a scope each, and related.c sees to the order between their groups.
  *
  * A row's values in those columns, end to end, are the name of its group. Names are turned into
  * numbers that ascend with them, so that a radix sort can bring each group together. */
@@ -66,23 +67,27 @@ static void join_scope(struct ks_arena *arena, struct ks_sql_scope *scope, struc
     }
     ks_each(constraint, &ks_sql_traits(kind->live)->constraints)
         narrow(arena, scope, constraint);
-    kind->may_drop &= !scope->shared;
+    kind->may_drop &= !scope->shared && !kind->is_related;
 }
 
 static void assign_scopes(struct ks_sql_schedule *schedule)
 {
     struct ks_arena *arena = schedule->arena;
-    bool watched = false, parents = false;
+    bool watched = false, parents = false, knows_foreign_keys = true;
     ks_each(table, &schedule->tables) {
         watched |= ks_sql_traits(*table)->watched;
         parents |= ks_sql_traits(*table)->referenced;
+        knows_foreign_keys &= (*table)->id != NULL;
     }
 
     struct ks_map scopes = {0};
     ks_each(kind, &schedule->kinds) {
         const struct ks_live_table *live = (*kind)->live;
         const struct ks_sql_traits *table = ks_sql_traits(live);
-        bool shared = watched || table->referenced || (table->refers && parents);
+        /* A cascade can reach a table by way of others that the batch does not write. */
+        bool linked = table->referenced || (table->refers && parents);
+        bool shared = watched || (linked && !knows_foreign_keys);
+        (*kind)->is_related = linked && !shared && schedule->has_dependencies;
         const char *name = shared ? "" : ks_sql_table(arena, live->schema, live->name);
         struct ks_sql_scope *scope = ks_map_find(&scopes, name);
         if (!scope) {
@@ -114,8 +119,8 @@ static void find_group_cells(struct ks_sql_schedule *schedule)
             kind->group_cells[i] = ks_cell_named(kind->write, columns->items[i]);
         kind->keys_name_group = columns->count == (size_t)kind->write->key_count;
         /* One step for a whole scope keeps its order anyway. */
-        kind->grouped =
-            kind->scope->bounded && !(kind->scope->kind_count == 1 && kind->keys_may_repeat);
+        bool is_one_step = kind->scope->kind_count == 1 && kind->keys_may_repeat && !kind->is_related;
+        kind->grouped = kind->scope->bounded && !is_one_step;
     }
 }
 

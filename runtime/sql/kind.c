@@ -32,11 +32,6 @@ enum ks_sql_method ks_sql_method(const struct ks_sql_dialect *dialect, const str
     return methods[write->op];
 }
 
-static bool inserts(const struct ks_sql_kind *kind)
-{
-    return kind->method < KS_SQL_UPDATE;
-}
-
 static bool is_left_to_sequence(const struct ks_sql_kind *kind, const struct ks_live_column *column)
 {
     return ks_sql_column_traits(kind->live, column)->from_sequence &&
@@ -47,7 +42,7 @@ bool ks_sql_draws_from_sequence(const struct ks_sql_kind *kind)
 {
     ks_each(column, &kind->live->columns)
         if (is_left_to_sequence(kind, column))
-            return inserts(kind);
+            return ks_sql_inserts(kind);
     return false;
 }
 
@@ -86,6 +81,10 @@ static struct survey survey_cells(const struct ks_sql_kind *kind)
             survey.sets_identity |= kind->columns[cell]->identity;
         }
     }
+    ks_each(column, &kind->live->columns) {
+        const struct ks_sql_column_traits *traits = ks_sql_column_traits(kind->live, column);
+        survey.sets_referenced |= traits->referenced && (column->generated || traits->stamped);
+    }
     return survey;
 }
 
@@ -120,7 +119,7 @@ static void set_rules(struct ks_sql_kind *kind)
     const struct ks_write *write = kind->write;
     struct survey survey = survey_cells(kind);
     bool first_leaves_trace = ks_sql_draws_from_sequence(kind) ||
-                              (inserts(kind) && write->op == KS_UPSERT && survey.sets_identity);
+                              (ks_sql_inserts(kind) && write->op == KS_UPSERT && survey.sets_identity);
     bool refusable =
         ks_sql_traits(kind->live)->checked || has_rival_constraint(kind) || kind->defies_validation;
 
@@ -131,6 +130,8 @@ static void set_rules(struct ks_sql_kind *kind)
     kind->last_wins =
         write->op != KS_INSERT_IGNORE && write->newer_by < 0 && !survey.keys_have_spellings;
     kind->singly = kind->one_by_one ? NULL : why_singly(kind, survey);
+    kind->is_barrier = ks_sql_traits(kind->live)->referenced &&
+                       (ks_sql_removes(kind) || (ks_sql_updates(kind) && survey.sets_referenced));
 }
 
 struct ks_sql_kind *ks_sql_kind(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
@@ -160,6 +161,55 @@ struct ks_sql_kind *ks_sql_kind(struct ks_arena *arena, const struct ks_sql_dial
     dialect->prepare(arena, kind);
     set_rules(kind);
     return kind;
+}
+
+bool ks_sql_versions_compare(const struct ks_sql_kind *kind)
+{
+    int cell = kind->write->newer_by;
+    return cell >= 0 && kind->comparisons[cell].is_greater && !kind->columns[cell]->identity;
+}
+
+bool ks_sql_is_newer(const struct ks_sql_kind *kind, struct ks_sql_cell a, struct ks_sql_cell b)
+{
+    if (a.size < 0 || b.size < 0)
+        return a.size >= 0;
+    return kind->comparisons[kind->write->newer_by].is_greater(a, b);
+}
+
+const int *ks_sql_comparable_cells(struct ks_arena *arena, const struct ks_sql_kind *kind,
+                                   const struct ks_strings *columns)
+{
+    int *cells = ks_new_array(arena, int, columns->count);
+    for (size_t i = 0; i < columns->count; i++) {
+        int cell = cells[i] = ks_cell_named(kind->write, columns->items[i]);
+        if (cell < 0 || !kind->comparisons[cell].has_equality ||
+            (kind->unchanged && kind->unchanged[cell]))
+            return NULL;
+    }
+    return cells;
+}
+
+bool ks_sql_hash_cells(struct ks_buffer *text, uint64_t salt, const struct ks_sql_kind *kind,
+                       const struct ks_sql_cell *row, const int *cells, size_t count,
+                       uint64_t *hash)
+{
+    ks_buffer_truncate(text, 0);
+    ks_put(text, &salt, sizeof salt);
+    for (size_t i = 0; i < count; i++) {
+        struct ks_sql_cell cell = row[cells[i]];
+        const struct ks_sql_comparison *comparison = &kind->comparisons[cells[i]];
+        if (cell.size < 0)
+            return false;
+        if (comparison->integer)
+            ks_put(text, &(int64_t){comparison->integer(cell)}, sizeof(int64_t));
+        else if (comparison->put_canonical && cell.size)
+            comparison->put_canonical(text, cell);
+        else
+            ks_put(text, cell.bytes, (size_t)cell.size);
+        ks_put(text, &(uint32_t){(uint32_t)ks_buffer_size(text)}, sizeof(uint32_t));
+    }
+    *hash = ks_hash(text->start, ks_buffer_size(text));
+    return true;
 }
 
 const char *ks_sql_missing_row(struct ks_arena *arena, const struct ks_sql_kind *kind)

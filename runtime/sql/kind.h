@@ -85,6 +85,29 @@ enum ks_sql_method {
     KS_SQL_TRUNCATE,
 };
 
+/* Columns of one table that foreign keys refer to. */
+struct ks_sql_parent_key {
+    const struct ks_strings *columns;
+    size_t number;
+    bool is_provided; /* the batch may insert into that table */
+
+    /* The cells whose types any others must agree with. */
+    const struct ks_sql_kind *model;
+    const int *model_cells;
+};
+
+/* One end of a foreign key, in a kind of row. */
+struct ks_sql_reference {
+    struct ks_sql_parent_key *key;
+    const int *cells;                         /* NULL if the rows do not show which parent */
+    const struct ks_foreign_key *foreign_key; /* at the child's end */
+};
+
+struct ks_sql_references {
+    struct ks_sql_reference *items;
+    size_t count, capacity;
+};
+
 struct ks_sql_kind {
     const struct ks_sql_dialect *dialect;
     const struct ks_write *write;
@@ -109,6 +132,7 @@ struct ks_sql_kind {
     bool may_drop;        /* a valid row that another overwrites need not be written */
     bool last_wins;       /* of two rows with one key, whatever they hold */
     const char *singly;   /* why each row needs statements of its own; NULL if none does */
+    bool is_barrier;      /* a row may take a parent from its children */
 
     /* The scheduler's: see groups.c. */
     int number;
@@ -117,6 +141,11 @@ struct ks_sql_kind {
     bool keys_name_group; /* they are all that its conflict groups go by */
     int *group_cells;
     struct ks_map keys;
+
+    /* See references.c and related.c. */
+    struct ks_sql_references needs, provides;
+    bool is_related; /* foreign keys decide the rounds of its rows */
+    uint32_t order;  /* of its step in a round, if so */
 };
 
 /* `live` has traits, and every column of the write. */
@@ -135,6 +164,21 @@ static inline bool ks_sql_looks_up(enum ks_sql_method method)
            method == KS_SQL_UPDATE;
 }
 
+static inline bool ks_sql_inserts(const struct ks_sql_kind *kind)
+{
+    return kind->method < KS_SQL_UPDATE;
+}
+
+static inline bool ks_sql_updates(const struct ks_sql_kind *kind)
+{
+    return kind->method >= KS_SQL_UPSERT && kind->method <= KS_SQL_UPDATE;
+}
+
+static inline bool ks_sql_removes(const struct ks_sql_kind *kind)
+{
+    return kind->method > KS_SQL_UPDATE;
+}
+
 static inline const struct ks_sql_traits *ks_sql_traits(const struct ks_live_table *live)
 {
     return live->detail;
@@ -148,6 +192,30 @@ ks_sql_column_traits(const struct ks_live_table *live, const struct ks_live_colu
 
 /* Do its new rows draw from a sequence, which records their order? */
 bool ks_sql_draws_from_sequence(const struct ks_sql_kind *kind);
+
+/* Can we tell which of two rows is newer, and is the winner's version the one that is stored? */
+bool ks_sql_versions_compare(const struct ks_sql_kind *kind);
+
+/* Of two such versions. NULL is oldest. */
+bool ks_sql_is_newer(const struct ks_sql_kind *kind, struct ks_sql_cell a, struct ks_sql_cell b);
+
+/* The cells of these columns; NULL unless each has a value that can be compared here. */
+const int *ks_sql_comparable_cells(struct ks_arena *arena, const struct ks_sql_kind *kind,
+                                   const struct ks_strings *columns);
+
+/* Replaces `text` with bytes that are the same whenever the salt is, and the server calls these
+ * cells of the row equal; and hashes them. Returns false if one is NULL, and so equal to none. */
+bool ks_sql_hash_cells(struct ks_buffer *text, uint64_t salt, const struct ks_sql_kind *kind,
+                       const struct ks_sql_cell *row, const int *cells, size_t count,
+                       uint64_t *hash);
+
+/* The same for the parent that the row in kind->cells names. */
+static inline bool ks_sql_hash_parent(struct ks_buffer *text, const struct ks_sql_kind *kind,
+                                      const struct ks_sql_reference *end, uint64_t *hash)
+{
+    return ks_sql_hash_cells(text, end->key->number, kind, kind->cells, end->cells,
+                             end->key->columns->count, hash);
+}
 
 /* Why a row is refused that leaves a value out, when its key is not stored; and one whose guarded
  * cell would replace a value. */

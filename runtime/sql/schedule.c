@@ -4,7 +4,9 @@
  * Each group gets two passes. The first goes backwards, and drops the rows that later ones make
  * pointless. The second goes forwards, and puts each remaining row into the earliest round that it
  * can be in: a new round begins when the kind of row changes, or when a key comes again where it
- * may not. A step is then all the rows of one round and one kind, whatever their group. */
+ * may not. A step is then all the rows of one round and one kind, whatever their group.
+ *
+ * Where foreign keys tie groups to each other, related.c assigns the rounds instead. */
 #include "runtime/sql/schedule.h"
 
 #include <stdlib.h>
@@ -15,6 +17,12 @@
 enum {
     DROPPED,
     FIRST_ROUND
+};
+
+/* Rows of a step that is worth round trips of its own. */
+enum {
+    FEWEST_AMONG_FEW = 256,
+    FEWEST_AMONG_MANY = 4096
 };
 
 /* What a pass has seen of one conflict group. */
@@ -121,6 +129,7 @@ struct ks_sql_schedule ks_sql_schedule(struct ks_arena *arena, const struct ks_s
             kind = kind_of(&schedule, &seen, dialect, row, bytes);
         schedule.rows[i] = (struct ks_sql_row){.kind = kind, .bytes = bytes, .size = row->size};
     }
+    ks_sql_find_references(&schedule);
     if (count && !is_one_step(&schedule))
         ks_sql_find_groups(&schedule, count);
     return schedule;
@@ -173,21 +182,6 @@ static void keep(struct pass *pass, struct ks_ranked *entry, struct ks_sql_key *
         *key = (struct ks_sql_key){entry, pass->step, pass->number};
 }
 
-/* Can we tell which of two rows is newer, and is the winner's version the one that is stored? */
-static bool versions_compare(const struct ks_sql_kind *kind)
-{
-    int cell = kind->write->newer_by;
-    return cell >= 0 && kind->comparisons[cell].is_greater && !kind->columns[cell]->identity;
-}
-
-/* NULL is oldest. */
-static bool is_newer(const struct ks_sql_kind *kind, struct ks_sql_cell a, struct ks_sql_cell b)
-{
-    if (a.size < 0 || b.size < 0)
-        return a.size >= 0;
-    return kind->comparisons[kind->write->newer_by].is_greater(a, b);
-}
-
 static struct ks_sql_cell version_of(const struct ks_sql_row *row)
 {
     const struct ks_sql_kind *kind = row->kind;
@@ -207,8 +201,8 @@ static bool is_deleted_later(const struct pass *pass, const struct ks_ranked *en
         return true;
     const struct ks_sql_row *rows = pass->schedule->rows;
     struct ks_sql_cell deleted = version_of(&rows[pass->delete->index]);
-    return deleted.size < 0 || (kind->write->op != KS_DELETE && versions_compare(kind) &&
-                                !is_newer(kind, version_of(&rows[entry->index]), deleted));
+    return deleted.size < 0 || (kind->write->op != KS_DELETE && ks_sql_versions_compare(kind) &&
+                                !ks_sql_is_newer(kind, version_of(&rows[entry->index]), deleted));
 }
 
 /* Of two rows with equal keys, the one that leaves no trace once both are written; or NULL. */
@@ -230,9 +224,9 @@ static struct ks_ranked *loser_of(const struct pass *pass, struct ks_ranked *ear
             return NULL;
     if (write->newer_by < 0)
         return earlier;
-    if (!versions_compare(kind))
+    if (!ks_sql_versions_compare(kind))
         return NULL;
-    return is_newer(kind, a[write->newer_by], b[write->newer_by]) ? later : earlier;
+    return ks_sql_is_newer(kind, a[write->newer_by], b[write->newer_by]) ? later : earlier;
 }
 
 static void drop_pointless_rows(struct ks_sql_schedule *schedule, struct ks_ranked *first,
@@ -302,14 +296,38 @@ static size_t schedule_groups(struct ks_sql_schedule *schedule, struct ks_ranked
     return left;
 }
 
-static size_t take_entries(const struct ks_sql_schedule *schedule, size_t start, size_t end,
-                           bool grouped, struct ks_ranked *out)
+/* What decides the rounds of a kind's rows. */
+enum placement {
+    BY_GROUP,
+    BY_FOREIGN_KEYS,
+    ALL_AT_ONCE,
+};
+
+static enum placement placement_of(const struct ks_sql_kind *kind)
 {
+    return kind->is_related ? BY_FOREIGN_KEYS : kind->grouped ? BY_GROUP : ALL_AT_ONCE;
+}
+
+static size_t take_entries(const struct ks_sql_schedule *schedule, size_t start, size_t end,
+                           enum placement placement, struct ks_ranked *out)
+{
+    bool is_used = false;
+    ks_each(kind, &schedule->kinds)
+        is_used |= placement_of(*kind) == placement;
     size_t count = 0;
-    for (size_t i = start; i < end; i++)
-        if (schedule->rows[i].kind->grouped == grouped && !schedule->rows[i].refusal)
+    for (size_t i = start; i < end && is_used; i++)
+        if (placement_of(schedule->rows[i].kind) == placement && !schedule->rows[i].refusal)
             out[count++] = schedule->entries[i];
     return count;
+}
+
+/* Many short steps would each stop the pipeline, where one or two for each kind do no harm. */
+static void mark_minor_steps(struct ks_sql_schedule *schedule)
+{
+    size_t count = schedule->steps.count;
+    size_t fewest = count > 2 * schedule->kinds.count ? FEWEST_AMONG_MANY : FEWEST_AMONG_FEW;
+    ks_each(step, &schedule->steps)
+        step->is_minor = count > 1 && step->count < fewest;
 }
 
 /* Within a step, groups go in about the order of their index, which then stays in the processor's
@@ -317,12 +335,14 @@ static size_t take_entries(const struct ks_sql_schedule *schedule, size_t start,
 static void make_steps(struct ks_sql_schedule *schedule, size_t start, size_t end)
 {
     struct ks_ranked *entries = ks_resize(NULL, (end - start) * sizeof *entries);
-    size_t grouped = take_entries(schedule, start, end, true, entries);
-    size_t left = schedule_groups(schedule, entries, grouped), count = left;
-    if (grouped < end - start)
-        count += take_entries(schedule, start, end, false, entries + left);
-    for (size_t i = left; i < count; i++)
-        set_round(&entries[i], FIRST_ROUND);
+    size_t count = take_entries(schedule, start, end, BY_GROUP, entries);
+    count = schedule_groups(schedule, entries, count);
+    size_t related = take_entries(schedule, start, end, BY_FOREIGN_KEYS, entries + count);
+    if (related)
+        ks_sql_place_related(schedule, entries + count, related, FIRST_ROUND);
+    count += related;
+    for (size_t left = take_entries(schedule, start, end, ALL_AT_ONCE, entries + count); left--;)
+        set_round(&entries[count++], FIRST_ROUND);
     ks_sort_by_rank(entries, count);
 
     struct ks_sql_step *step = NULL;
@@ -335,6 +355,7 @@ static void make_steps(struct ks_sql_schedule *schedule, size_t start, size_t en
         step->rows[step->count++] = &schedule->rows[entries[i].index];
     }
     free(entries);
+    mark_minor_steps(schedule);
 }
 
 static void make_one_step(struct ks_sql_schedule *schedule, size_t start, size_t end)

@@ -11,8 +11,12 @@ struct ks_sql_row {
     uint32_t size;
 
     /* Of an update, in the last steps that it was in. */
-    uint32_t replaces : 31; /* how many updates of its key were dropped for it */
+    uint32_t replaces : 29; /* how many updates of its key were dropped for it */
     uint32_t unmatched : 1; /* set by the driver: its key is not stored, and so nor is theirs */
+
+    /* Of its refusal. */
+    uint32_t is_screened : 1; /* it holds only if the rest of the window is accepted */
+    uint32_t by_foreign_key : 1;
 
     const char *refusal; /* set once it is known to be refused: it is then in no step */
 };
@@ -23,6 +27,7 @@ struct ks_sql_step {
     struct ks_sql_row **rows;
     size_t count;
     bool only_validates; /* they are dropped, but must be refused if their values are not valid */
+    bool is_minor;       /* one of several, and too short to be worth a round trip of its own */
 };
 
 struct ks_sql_steps {
@@ -36,6 +41,8 @@ struct ks_sql_schedule {
     KS_LIST(struct ks_sql_kind *) kinds;
     KS_LIST(const struct ks_live_table *) tables;
     bool counts_misses;
+    size_t parent_key_count;
+    bool has_dependencies; /* a row may provide a parent that another needs, or take one away */
 
     /* For each row, unless the batch is one step. An entry's rank is the row's conflict group, and
      * its note the number of the row's kind, perhaps with KS_SQL_DROPPABLE. So the passes seldom
@@ -69,6 +76,14 @@ const struct ks_sql_steps *ks_sql_steps(struct ks_sql_schedule *schedule, size_t
 
 /* Once the last steps have succeeded: how many of their updates matched no row. */
 size_t ks_sql_unmatched(const struct ks_sql_schedule *schedule);
+
+/* references.c: sets each kind's `needs`, `provides` and `order`. */
+void ks_sql_find_references(struct ks_sql_schedule *schedule);
+
+/* related.c: replaces each entry's group with its round and, below that, its kind's order. The
+ * entries are in the order of their records. */
+void ks_sql_place_related(struct ks_sql_schedule *schedule, struct ks_ranked *entries, size_t count,
+                          int first_round);
 
 /* groups.c: sets `entries` and `keys`. */
 void ks_sql_find_groups(struct ks_sql_schedule *schedule, size_t row_count);

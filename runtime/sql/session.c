@@ -19,6 +19,7 @@ struct ks_sink *ks_sql_open(const struct ks_sql_dialect *dialect,
         .settings = settings,
         .group = group,
         .clean_rows = UINT32_MAX, /* so batches start out whole */
+        .rows_to_screen = KS_SQL_FIRST_SCREENED,
     };
     return sink;
 }

@@ -36,6 +36,9 @@ struct ks_sink {
 
     /* How often records have been refused lately, in rows: since the last, and on average. */
     size_t clean_rows, refusal_gap;
+    size_t rows_to_screen; /* unless a key refuses one of them */
+
+    struct ks_sql_turns turns;
 };
 
 void ks_sql_start(struct ks_sink *sink, struct ks_error *error);

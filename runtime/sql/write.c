@@ -5,9 +5,10 @@
  * a record never depends on its company. Without savepoints each failure takes the transaction with
  * it, and what had been written is written again.
  *
- * Two things shorten the search, where the driver can do them. It may name the row that the server
- * blames. And once a CHECK has refused one row, a precheck may ask which others break it, so that
- * all the rest can be written together. */
+ * Three things shorten the search, where the driver can do them. It may name the row that the
+ * server blames. Once a CHECK has refused one row, a precheck may ask which others break it, so that
+ * all the rest can be written together. And a window may be screened for the records that a key
+ * would refuse (see screen.h), which are then never sent. */
 #include <string.h>
 
 #include "runtime/sql/session.h"
@@ -15,7 +16,8 @@
 /* Each window costs round trips, and one that fails wastes its rows. */
 enum {
     WINDOWS_PER_GAP = 4,
-    LONGEST_GAP = 4096
+    LONGEST_GAP = 4096,
+    FEWEST_SCREENED = 16
 };
 
 /* Numbers are those of the batch's rows. */
@@ -30,6 +32,9 @@ struct writer {
 
     const struct ks_sql_row *suspect; /* the row of that window that the server blamed, or NULL */
     const char *verdict;              /* on the suspect, when it need not be tried alone */
+
+    bool can_screen;
+    bool has_screened; /* some window */
 
     bool prechecked; /* there has been a precheck, */
     bool predicted;  /* and nothing has failed that it did not predict */
@@ -56,6 +61,7 @@ static void begin(struct writer *w)
         sink->dialect->store->advance(sink, w->batch);
     if (!w->batch->rows.count)
         return;
+    ks_sql_take_turn(sink, &w->schedule);
     guard_tables(w);
     /* A constraint that waited for the commit could not say which record broke it. */
     if (sink->dialect->deferrable)
@@ -74,20 +80,35 @@ static bool send_rows(struct writer *w, size_t start, size_t end)
     return ks_sql_wait(w->sink);
 }
 
+/* Later failures go back only this far. */
+static void save_progress(struct writer *w)
+{
+    if (!w->sink->dialect->savepoints)
+        return;
+    if (w->sink->dialect->stacks_savepoints)
+        execute(w, "RELEASE SAVEPOINT kspec");
+    execute(w, "SAVEPOINT kspec");
+}
+
+/* A new transaction, with the rows that are done. */
+static void begin_again(struct writer *w)
+{
+    struct ks_sink *sink = w->sink;
+    sink->driver->roll_back(sink);
+    begin(w);
+    if (w->done && send_rows(w, 0, w->done))
+        save_progress(w);
+    if (sink->status == KS_REFUSED) /* someone else has changed the table's rows meanwhile */
+        sink->status = KS_OUTAGE;
+}
+
 /* Leaves the transaction with the rows that are done, and no others. */
 static void undo_window(struct writer *w)
 {
-    struct ks_sink *sink = w->sink;
-    if (sink->dialect->savepoints) {
+    if (w->sink->dialect->savepoints)
         execute(w, "ROLLBACK TO SAVEPOINT kspec");
-    } else if (!sink->status) {
-        sink->driver->roll_back(sink);
-        begin(w);
-        if (w->done)
-            send_rows(w, 0, w->done);
-        if (sink->status == KS_REFUSED) /* someone else has changed the table's rows meanwhile */
-            sink->status = KS_OUTAGE;
-    }
+    else if (!w->sink->status)
+        begin_again(w);
 }
 
 static size_t record_start(const struct writer *w, size_t row)
@@ -126,13 +147,18 @@ static void note_failure(struct ks_sink *sink)
     sink->clean_rows = 0;
 }
 
-/* Of the next record. Returns whether the batch may go on without it. */
-static bool report(struct writer *w, const char *why)
+/* Goes past the next record, whose first row has its refusal, if the batch may go on without it. */
+static void report(struct writer *w)
 {
-    w->stopped = !w->batch->refused(w->batch, w->batch->rows.items[w->done].record, why);
+    const struct ks_sql_row *first = &w->schedule.rows[w->done];
+    w->stopped = !w->batch->refused(w->batch, w->batch->rows.items[w->done].record, first->refusal);
     w->sink->status = w->stopped ? KS_REFUSED : KS_OK;
-    note_failure(w->sink);
-    return !w->stopped;
+    if (first->is_screened)
+        w->sink->rows_to_screen = KS_SQL_SCREENED_AFTER_REFUSAL;
+    else
+        note_failure(w->sink);
+    for (size_t end = ks_batch_record_end(w->batch, w->done); w->done < end; w->done++)
+        w->schedule.rows[w->done].refusal = first->refusal;
 }
 
 static void end_search(struct writer *w)
@@ -142,37 +168,37 @@ static void end_search(struct writer *w)
     w->verdict = NULL;
 }
 
-static void refuse_record(struct writer *w, const char *why)
+static void refuse_record(struct writer *w, const char *why, bool by_foreign_key)
 {
-    if (!report(w, why))
-        return;
-    for (size_t end = ks_batch_record_end(w->batch, w->done); w->done < end; w->done++)
-        w->schedule.rows[w->done].refusal = why;
+    w->schedule.rows[w->done].refusal = why;
+    w->schedule.rows[w->done].by_foreign_key = by_foreign_key;
+    report(w);
     end_search(w);
 }
 
 static void accept_window(struct writer *w, size_t end)
 {
+    struct ks_sink *sink = w->sink;
+    size_t count = end - w->done;
     w->batch->unmatched += ks_sql_unmatched(&w->schedule);
-    if (!w->prechecked) { /* then no row of the window has a refusal */
-        w->sink->clean_rows += end - w->done;
+    sink->rows_to_screen -= count < sink->rows_to_screen ? count : sink->rows_to_screen;
+    if (!w->prechecked && !w->has_screened) { /* then no row of the window has a refusal */
+        sink->clean_rows += count;
         w->done = end;
     }
-    for (; w->done < end; w->done++) {
-        const char *refusal = w->schedule.rows[w->done].refusal;
-        if (!refusal)
-            w->sink->clean_rows++;
-        else if (!report(w, refusal))
-            return;
+    while (w->done < end && !w->stopped) {
+        if (w->schedule.rows[w->done].refusal) {
+            report(w);
+        } else {
+            sink->clean_rows++;
+            w->done++;
+        }
     }
     /* Rows that failed together have all passed apart, and the next may be no different. */
     if (end == w->failing)
-        note_failure(w->sink);
-    if (end == w->batch->rows.count || !w->sink->dialect->savepoints)
-        return;
-    if (w->sink->dialect->stacks_savepoints)
-        execute(w, "RELEASE SAVEPOINT kspec");
-    execute(w, "SAVEPOINT kspec");
+        note_failure(sink);
+    if (end < w->batch->rows.count)
+        save_progress(w);
 }
 
 /* Whatever has gone wrong out of order, the rows will meet again when their time comes. */
@@ -235,10 +261,47 @@ static bool may_have_lost_race(const struct writer *w, size_t end)
     return false;
 }
 
+static bool is_screened(const struct writer *w, size_t end)
+{
+    return w->can_screen && w->sink->rows_to_screen && end - w->done >= FEWEST_SCREENED;
+}
+
+/* Returns whether the server has taken all the rows that were not screened out. */
+static bool try_window(struct writer *w, size_t end)
+{
+    if (is_screened(w, end)) {
+        w->has_screened = true;
+        w->can_screen = ks_sql_screen(w->sink, &w->schedule, w->batch, w->done, end);
+        if (!w->can_screen)
+            undo_trial(w);
+    }
+    if (send_rows(w, w->done, end))
+        return true;
+    for (size_t i = w->done; i < end && w->has_screened; i++) {
+        struct ks_sql_row *row = &w->schedule.rows[i];
+        if (row->is_screened)
+            *row = (struct ks_sql_row){row->kind, row->bytes, .size = row->size};
+    }
+    return false;
+}
+
+/* Returns whether the same window is worth another try, now that it will be screened. */
+static bool start_screening(struct writer *w, size_t end)
+{
+    bool was_screened = is_screened(w, end);
+    w->sink->rows_to_screen = KS_SQL_SCREENED_AFTER_REFUSAL;
+    return !was_screened && is_screened(w, end);
+}
+
 static void reject_window(struct writer *w, size_t end)
 {
     struct ks_sink *sink = w->sink;
     struct ks_sql_refusal refusal = sink->driver->blame(sink);
+    sink->turns.are_needed = true; /* windows lock their rows in no common order */
+    if ((refusal.by_foreign_key || refusal.is_duplicate) && start_screening(w, end)) {
+        undo_trial(w);
+        return;
+    }
     bool is_alone = end == ks_batch_record_end(w->batch, w->done);
     bool has_verdict = is_alone || (refusal.row && refusal.is_certain);
     sink->status = has_verdict && !refusal.why ? KS_FAULT : KS_OK;
@@ -249,7 +312,7 @@ static void reject_window(struct writer *w, size_t end)
     if (is_alone && refusal.is_duplicate && may_have_lost_race(w, end))
         w->retried = end;
     else if (is_alone && refusal.why)
-        refuse_record(w, refusal.why);
+        refuse_record(w, refusal.why, refusal.by_foreign_key);
     undo_window(w);
     if (refusal.check && !w->prechecked && !sink->status)
         precheck(w, refusal.check);
@@ -260,12 +323,17 @@ static void write_rows(struct writer *w)
     while (w->done < w->batch->rows.count && !w->sink->status) {
         size_t end = window_end(w);
         if (w->verdict && record_start(w, suspect_number(w)) == w->done)
-            refuse_record(w, w->verdict);
-        else if (send_rows(w, w->done, end))
+            refuse_record(w, w->verdict, false);
+        else if (try_window(w, end))
             accept_window(w, end);
         else if (w->sink->status == KS_REFUSED)
             reject_window(w, end);
+        if (ks_sql_gave_way(w->sink)) {
+            w->sink->status = KS_OK;
+            begin_again(w);
+        }
     }
+    ks_sql_end_impatience(w->sink);
 }
 
 enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error)
@@ -282,6 +350,7 @@ enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct
                                                             sink->letters_table));
 
     struct writer w = {sink, batch, .schedule = ks_sql_schedule(&sink->arena, dialect, batch)};
+    w.can_screen = ks_sql_can_screen(sink, &w.schedule);
     begin(&w);
     write_rows(&w);
     /* Only a write keeps DDL away, and a column retyped just before it would round in silence. */

@@ -102,7 +102,7 @@ void ks_pg_send(struct ks_sink *sink, const struct ks_sql_step *step)
     const struct ks_pg_dml *dml = kind->statements;
     if (step->only_validates) {
         send_statement(sink, step, dml->validation, step->rows, step->count);
-    } else if (dml->copy && !kind->singly && step->count >= FEWEST_COPIED) {
+    } else if (dml->copy && !kind->singly && !step->is_minor && step->count >= FEWEST_COPIED) {
         copy_rows(sink, step, dml->copy);
     } else {
         /* An INSERT goes in parts, so that the server works on one while the next is put together.
