@@ -119,7 +119,8 @@ static void find_group_cells(struct ks_sql_schedule *schedule)
             kind->group_cells[i] = ks_cell_named(kind->write, columns->items[i]);
         kind->keys_name_group = columns->count == (size_t)kind->write->key_count;
         /* One step for a whole scope keeps its order anyway. */
-        bool is_one_step = kind->scope->kind_count == 1 && kind->keys_may_repeat && !kind->is_related;
+        bool is_one_step =
+            kind->scope->kind_count == 1 && kind->keys_may_repeat && !kind->is_related;
         kind->grouped = kind->scope->bounded && !is_one_step;
     }
 }

@@ -118,8 +118,9 @@ static void set_rules(struct ks_sql_kind *kind)
 {
     const struct ks_write *write = kind->write;
     struct survey survey = survey_cells(kind);
-    bool first_leaves_trace = ks_sql_draws_from_sequence(kind) ||
-                              (ks_sql_inserts(kind) && write->op == KS_UPSERT && survey.sets_identity);
+    bool first_leaves_trace =
+        ks_sql_draws_from_sequence(kind) ||
+        (ks_sql_inserts(kind) && write->op == KS_UPSERT && survey.sets_identity);
     bool refusable =
         ks_sql_traits(kind->live)->checked || has_rival_constraint(kind) || kind->defies_validation;
 

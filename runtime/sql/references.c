@@ -1,6 +1,6 @@
-/* Matches the foreign keys of a batch's tables to its kinds of row. A row *needs* the parent that it
- * names, and one that may be inserted *provides* a parent to others. Both ends name that parent by
- * the same bytes, or else the end's rows count as naming any parent at all. */
+/* Matches the foreign keys of a batch's tables to its kinds of row. A row *needs* the parent that
+ * it names, and one that may be inserted *provides* a parent to others. Both ends name that parent
+ * by the same bytes, or else the end's rows count as naming any parent at all. */
 #include "runtime/sql/schedule.h"
 
 /* Does a row of the kind put anything but NULL in the column, or change it? */

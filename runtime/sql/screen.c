@@ -179,7 +179,7 @@ static void find_tables(struct screen *s)
 }
 
 static struct ks_sql_row_question *pose(struct screen *s, const struct ks_sql_kind *kind,
-                                    struct ks_sql_row_question question)
+                                        struct ks_sql_row_question question)
 {
     const struct plan *plan = &s->plans[kind->number];
     question.kind = kind;
@@ -211,9 +211,10 @@ static void pose_questions(struct screen *s, const struct ks_sql_kind *kind)
         const int *cells = ks_sql_comparable_cells(&s->arena, kind, columns);
         if (may_clash(kind, columns) && are_stored(kind, cells, columns->count) &&
             (is_plain_insert(kind) || plan->key_cells))
-            ks_push(&s->arena, &plan->clashes,
-                    pose(s, kind,
-                         (struct ks_sql_row_question){KS_SQL_CLASHES, .columns = columns,
+            ks_push(
+                &s->arena, &plan->clashes,
+                pose(s, kind,
+                     (struct ks_sql_row_question){KS_SQL_CLASHES, .columns = columns,
                                                   .cells = cells, .holder_cells = plan->key_cells,
                                                   .holder_width = plan->table->keys.count}));
     }
@@ -223,7 +224,7 @@ static void pose_questions(struct screen *s, const struct ks_sql_kind *kind)
             plan->orphans[need - kind->needs.items] =
                 pose(s, kind,
                      (struct ks_sql_row_question){KS_SQL_ORPHANS, .foreign_key = key,
-                                              .columns = &key->columns, .cells = need->cells});
+                                                  .columns = &key->columns, .cells = need->cells});
     }
     if (!always_stores(kind) && s->questions.count > posed)
         plan->idle = pose(s, kind, (struct ks_sql_row_question){.subject = KS_SQL_IDLE});

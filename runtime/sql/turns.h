@@ -2,8 +2,8 @@
  *
  * The pipeline has one lock in the database, its *turn*. A transaction that gets it at once waits
  * for rows as long as it must, and so a lone worker always does. Any other is impatient: it gives
- * way as soon as it is kept waiting, and begins again once it has the turn. No cycle can last, since
- * at most one of its members is patient. Workers that do not share rows never notice. */
+ * way as soon as it is kept waiting, and begins again once it has the turn. No cycle can last,
+ * since at most one of its members is patient. Workers that do not share rows never notice. */
 #pragma once
 
 #include "runtime/sql/schedule.h"
@@ -11,9 +11,9 @@
 struct ks_sink;
 
 enum ks_sql_turn {
-    KS_SQL_TRY_TURN,    /* if another has it: be impatient, and set `is_impatient` */
-    KS_SQL_AWAIT_TURN,  /* either way, it is held until the transaction ends */
-    KS_SQL_BE_PATIENT,  /* again, once the rows are written */
+    KS_SQL_TRY_TURN,   /* if another has it: be impatient, and set `is_impatient` */
+    KS_SQL_AWAIT_TURN, /* either way, it is held until the transaction ends */
+    KS_SQL_BE_PATIENT, /* again, once the rows are written */
 };
 
 struct ks_sql_turns {

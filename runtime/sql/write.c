@@ -6,9 +6,9 @@
  * it, and what had been written is written again.
  *
  * Three things shorten the search, where the driver can do them. It may name the row that the
- * server blames. Once a CHECK has refused one row, a precheck may ask which others break it, so that
- * all the rest can be written together. And a window may be screened for the records that a key
- * would refuse (see screen.h), which are then never sent. */
+ * server blames. Once a CHECK has refused one row, a precheck may ask which others break it, so
+ * that all the rest can be written together. And a window may be screened for the records that a
+ * key would refuse (see screen.h), which are then never sent. */
 #include <string.h>
 
 #include "runtime/sql/session.h"

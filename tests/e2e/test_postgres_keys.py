@@ -11,7 +11,9 @@ FIELDS = {"id": "long", "up": "long?", "note": "string?"}
 UPSERT = {"mode": "upsert", "keys": ["id"]}
 ONE_BATCH = {"batch": {"records": 20000, "linger": "30s"}}
 COLUMNS = "id bigint PRIMARY KEY, up bigint, note text"
-FAMILY = f"CREATE TABLE t ({COLUMNS}); CREATE TABLE child ({COLUMNS}, FOREIGN KEY (up) REFERENCES t)"
+FAMILY = (
+    f"CREATE TABLE t ({COLUMNS}); CREATE TABLE child ({COLUMNS}, FOREIGN KEY (up) REFERENCES t)"
+)
 STAMP = "BEGIN NEW.at = now(); RETURN NEW; END"
 MODES = pytest.mark.parametrize("sink", [{}, UPSERT], ids=["insert", "upsert"])
 
@@ -122,7 +124,8 @@ def test_a_letter_that_was_asked_for_quotes_no_value_if_a_field_is_hidden(kspec,
     db.execute(FAMILY)
     lines = [line("child", key, 424242, "secret") for key in range(20)]
     failures = Failures(db)
-    process = write(kspec, lines, transforms=[{"mask_field": {"fields": ["note"]}}])
+    masked = [{"mask_field": {"fields": ["note"]}}]
+    process = write(kspec, lines, transforms=masked, errors=DEAD_LETTERS | {"keep": "bytes"})
     [(error,)] = db.query("SELECT DISTINCT error FROM rejected")
     assert "child_up_fkey" in error
     assert "424242" not in error + process.stderr
@@ -211,7 +214,9 @@ def test_moddatetime_is_a_stamp(kspec, db):
 def test_two_copies_that_lock_rows_in_opposite_orders_take_turns(kspec, db):
     """Each locks its first row and stops at the gate, so that both then want the other's."""
     db.execute(f"{FAMILY}; INSERT INTO t VALUES (1), (2)")
-    add_trigger(db, "BEGIN WHILE NOT is_open() LOOP PERFORM pg_sleep(0.01); END LOOP; RETURN NEW; END")
+    add_trigger(
+        db, "BEGIN WHILE NOT is_open() LOOP PERFORM pg_sleep(0.01); END LOOP; RETURN NEW; END"
+    )
     db.execute("""CREATE TABLE gate ();
         CREATE FUNCTION is_open() RETURNS bool LANGUAGE sql AS 'SELECT count(*) > 0 FROM gate'""")
     spec, failures, copies = spec_of(kspec, UPSERT, errors={}), Failures(db), []

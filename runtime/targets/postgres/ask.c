@@ -32,7 +32,8 @@ static const char foreign_key_query[] =
     "                       OR types <@ '{int2,int4,int8}' OR types <@ '{text,varchar}'))"
     "       FROM unnest(conkey, confkey, %s) AS k (own, theirs, name)"
     "       JOIN pg_attribute AS own ON (own.attrelid, own.attnum) = (conrelid, k.own)"
-    "       JOIN pg_attribute AS theirs ON (theirs.attrelid, theirs.attnum) = (confrelid, k.theirs),"
+    "       JOIN pg_attribute AS theirs ON (theirs.attrelid, theirs.attnum) = (confrelid, "
+    "k.theirs),"
     "       LATERAL (SELECT ARRAY(SELECT coalesce(nullif(typbasetype, 0), t.oid)::regtype"
     "                FROM unnest(ARRAY[own.atttypid, theirs.atttypid]) AS type"
     "                JOIN pg_type AS t ON t.oid = type) AS types) AS base)";
@@ -84,7 +85,8 @@ static void note_trust(const PGresult *answer, void *context)
     inquiry->parent_is_partitioned = *PQgetvalue(answer, 0, 1) == 't';
 }
 
-static const char *has_same_values(const struct builder *b, const struct ks_sql_row_question *question)
+static const char *has_same_values(const struct builder *b,
+                                   const struct ks_sql_row_question *question)
 {
     struct ks_strings terms = {0};
     for (size_t i = 0; i < question->columns->count; i++) {
@@ -144,7 +146,8 @@ static const char *idle(const struct builder *b, struct incoming u)
                      u.from, b->kind->method == KS_SQL_UPDATE ? "NOT " : "", b->table, test);
 }
 
-static bool is_asked_for(const struct builder *b, const struct ks_sql_row_question *question, int cell)
+static bool is_asked_for(const struct builder *b, const struct ks_sql_row_question *question,
+                         int cell)
 {
     if (b->kind->method != KS_SQL_INSERT && cell < b->write->key_count)
         return true;

@@ -128,7 +128,7 @@ struct ks_sql_refusal ks_pg_blame(struct ks_sink *sink)
                                      .row = suspect(link),
                                      .is_certain = suspect_is_certain(link, &sink->arena),
                                      .is_duplicate = ks_pg_state_is(link->result, "23505"),
- .by_foreign_key = ks_pg_state_is(link->result, "23503")};
+                                     .by_foreign_key = ks_pg_state_is(link->result, "23503")};
     if (ks_pg_state_is(link->result, "23514") && checks_see_only_the_row(link->failed.step->kind))
         refusal.check = ks_strdup(&sink->arena, ks_pg_field(link->result, PG_DIAG_CONSTRAINT_NAME));
     return refusal;

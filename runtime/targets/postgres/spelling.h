@@ -53,8 +53,8 @@ static inline const char *parameter(const struct builder *b, int cell, int numbe
 }
 
 /* In a select list unnest streams; in FROM it would store each array first. */
-static inline struct incoming incoming(const struct builder *b, const struct ks_pg_statement *statement,
-                                bool many, bool numbered)
+static inline struct incoming
+incoming(const struct builder *b, const struct ks_pg_statement *statement, bool many, bool numbered)
 {
     const char *count = many ? "cardinality($1)" : "1";
     struct ks_strings list = {0};
