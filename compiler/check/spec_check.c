@@ -7,6 +7,7 @@
 #include "compiler/targets/targets.h"
 #include "runtime/base/address.h"
 #include "runtime/base/variable.h"
+#include "runtime/run/budget.h"
 
 static void check_topics(struct compilation *c, const struct spec *spec)
 {
@@ -271,6 +272,12 @@ void spec_check_runtime(struct compilation *c, const struct spec *spec)
     if (metrics && !ks_has_variables(metrics) && !ks_address_parse(metrics, &address))
         spec_refuse(c, spec, "runtime.metrics", DIAG_OPTION_VALUE,
                     "runtime.metrics is not an address", KS_ADDRESS_HELP);
+
+    size_t memory = (size_t)spec->runtime.memory.value;
+    const char *help = ks_budget_shortfall(&c->arena, memory, (int)spec->runtime.workers.value);
+    if (memory && help)
+        spec_refuse(c, spec, "runtime.memory", DIAG_OPTION_CONFLICT,
+                    "runtime.memory is too small for so many workers", help);
 }
 
 void spec_check_errors(struct compilation *c, const struct spec *spec)

@@ -154,7 +154,7 @@ struct spec_batch {
 };
 
 struct spec_runtime {
-    struct number workers;
+    struct number workers, memory;
     struct spec_batch batch;
     struct text metrics;
 };

@@ -218,7 +218,7 @@ static const struct option batch_options[] = {
     {OPTION(spec_batch, records, NUMBER, "the most records in a batch"), .flags = VARIABLE,
      .fallback = "40000", .min = 1, .max = 10000000},
     {OPTION(spec_batch, bytes, SIZE, "the size at which a batch is full"), .flags = VARIABLE,
-     .fallback = "16MiB", .min = 1, .max = 512 * MIB},
+     .min = 1, .max = 512 * MIB},
     {OPTION(spec_batch, linger, DURATION, "how long a batch waits to fill"), .flags = VARIABLE,
      .min = 0, .max = 60 * MINUTE},
     {0},
@@ -227,6 +227,8 @@ static const struct option batch_options[] = {
 static const struct option runtime_options[] = {
     {OPTION(spec_runtime, workers, NUMBER, "the number of consumers, each with a connection"),
      .flags = VARIABLE, .fallback = "1", .min = 1, .max = 256},
+    {OPTION(spec_runtime, memory, SIZE, "the most memory for the whole process; by default 128MB"),
+     .flags = VARIABLE, .min = 32000000, .max = MIB * MIB},
     {OPTION(spec_runtime, batch, SECTION, "when a batch is written"), .options = batch_options},
     {OPTION(spec_runtime, metrics, TEXT, "the host:port of /metrics, /healthz and /readyz"),
      .flags = VARIABLE},

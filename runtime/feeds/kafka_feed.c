@@ -504,6 +504,7 @@ enum ks_status ks_kafka_feed_open(struct ks_run *run, int wake, struct ks_feed *
     *feed = &self->feed;
     ks_letter_opener_init(&self->opener, run);
     KS_TRY(ks_consumer_open(&self->consumer, run->settings, run->group, wake, error));
+    self->consumer.prefetch = run->budget.prefetch;
     self->refresh_interval = ks_consumer_refresh_interval(&self->consumer);
     if (self->refresh_interval < run->batch.linger) /* an audit ends the batch that is filling */
         self->refresh_interval = run->batch.linger;

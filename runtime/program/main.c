@@ -40,6 +40,7 @@ static enum ks_status run_until_signal(struct ks_run *run, struct ks_error *erro
 {
     struct sigaction stop = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
     struct sigaction before[2];
+    ks_budget_tune_malloc(&run->budget);
     signalled_run = run;
     sigaction(SIGTERM, &stop, &before[0]);
     sigaction(SIGINT, &stop, &before[1]);

@@ -6,6 +6,11 @@
 #include "runtime/base/buffer.h"
 #include "runtime/base/clock.h"
 
+enum {
+    WORTH_SHEDDING = 64 << 10,
+    IDLE_MILLIS = 2000,
+};
+
 void ks_pending_add(struct ks_pending *pending, const struct ks_arrival *arrival)
 {
     size_t count = pending->entries.count;
@@ -104,8 +109,25 @@ const struct ks_message *ks_letter_of(const struct ks_run *run, const struct ks_
     return letter;
 }
 
+static size_t kept(const struct ks_pending *pending)
+{
+    return pending->kept_for_records + pending->kept_for_rows;
+}
+
+static void note_use(struct ks_pending *pending)
+{
+    size_t size = ks_pending_size(pending), rows = ks_buffer_size(&pending->bytes);
+    if (pending->kept_for_records < size - rows)
+        pending->kept_for_records = size - rows;
+    if (pending->kept_for_rows < rows)
+        pending->kept_for_rows = rows;
+    if (size >= kept(pending) / 4)
+        pending->needed_at = ks_now_millis();
+}
+
 void ks_pending_clear(struct ks_pending *pending)
 {
+    note_use(pending);
     pending->entries.count = pending->stretches.count = pending->batch.rows.count = 0;
     pending->has_rejections = false;
     pending->decoded = pending->records = pending->tables = pending->batch.unmatched = 0;
@@ -123,4 +145,22 @@ void ks_pending_free(struct ks_pending *pending)
     free(pending->batch.advances.items);
     free(pending->batch.dead_letters.items);
     free((void *)pending->batch.replayed.items);
+}
+
+#define FREE_LIST(list) (free((list).items), (list) = (__typeof__(list)){0})
+
+bool ks_pending_shed(struct ks_pending *pending, size_t limit)
+{
+    if (pending->entries.count || kept(pending) < WORTH_SHEDDING)
+        return false;
+    bool is_idle = ks_now_millis() - pending->needed_at >= IDLE_MILLIS;
+    if (is_idle || kept(pending) > limit + limit / 4) {
+        ks_buffer_free(&pending->bytes);
+        ks_arena_free(&pending->arena);
+        FREE_LIST(pending->entries);
+        FREE_LIST(pending->stretches);
+        FREE_LIST(pending->batch.rows);
+        pending->kept_for_records = pending->kept_for_rows = 0;
+    }
+    return is_idle;
 }

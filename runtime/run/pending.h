@@ -53,6 +53,10 @@ struct ks_pending {
     int64_t started; /* when the first entry came */
 
     struct ks_arena arena; /* emptied with the batch; the lists are on the heap */
+
+    /* An emptied batch keeps its memory: as much as its records, and its rows, have ever taken. */
+    size_t kept_for_records, kept_for_rows;
+    int64_t needed_at; /* when it last used a good part of that */
 };
 
 /* Copies its message. */
@@ -79,6 +83,10 @@ const struct ks_message *ks_letter_of(const struct ks_run *run, const struct ks_
 
 void ks_pending_clear(struct ks_pending *pending);
 void ks_pending_free(struct ks_pending *pending);
+
+/* Frees what an empty batch keeps, if that is well over `limit` or has not been needed for a while.
+ * Returns whether it was the latter. */
+bool ks_pending_shed(struct ks_pending *pending, size_t limit);
 
 /* The last entry of a stretch that a write covers; NULL past the last such stretch. */
 const struct ks_entry *ks_pending_stretch_end(const struct ks_pending *pending, size_t stretch);

@@ -91,7 +91,6 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     run->evolve = ks_setting_flag(&settings, "sink.evolve");
     run->workers = (int)ks_setting_number(&settings, "runtime.workers");
     run->batch.records = (size_t)ks_setting_number(&settings, "runtime.batch.records");
-    run->batch.bytes = (size_t)ks_setting_bytes(&settings, "runtime.batch.bytes");
     run->batch.lingers = ks_setting_text(&settings, "runtime.batch.linger") != NULL;
     run->batch.linger = ks_setting_millis(&settings, "runtime.batch.linger");
     bool exactly_once = run->exactly_once = !is_set_to(&settings, "sink.delivery", "at_least_once");
@@ -109,7 +108,9 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
                         run->host->sink->capabilities.commits_offsets && !options->dry_run;
     if (!run->from_kafka || replay || options->dry_run || options->limit != INT64_MAX)
         run->workers = 1;
-    return KS_OK;
+    run->budget = ks_budget_plan(&settings, run->workers);
+    run->batch.bytes = run->budget.batch;
+    return settings.status;
 }
 
 void ks_run_close(struct ks_run *run)

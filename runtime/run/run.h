@@ -6,6 +6,7 @@
 
 #include "runtime/metrics/metrics.h"
 #include "runtime/registry/first_ids.h"
+#include "runtime/run/budget.h"
 #include "runtime/run/ends.h"
 #include "runtime/run/host.h"
 #include "runtime/run/options.h"
@@ -50,6 +51,7 @@ struct ks_run {
     bool revisits;       /* its records may be older than the rows that they meet */
     bool create, evolve;
     int workers;
+    struct ks_budget budget;
 
     struct {
         size_t records, bytes;

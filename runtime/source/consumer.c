@@ -12,11 +12,13 @@
 enum {
     START_WAIT = 10,
     LEAVE_SECONDS = 2,
+    SMALLEST_FETCH = 32 << 10,
 };
 
 static const struct ks_setting defaults[] = {
     /* A small prefetch bounds memory. It keeps up because a full queue is looked at again soon,
-     * where librdkafka's own back-off of a second would starve the writer. */
+     * where librdkafka's own back-off of a second would starve the writer. A worker's sizes are set
+     * by share_prefetch instead. */
     {"queued.min.messages", "10000"},
     {"queued.max.messages.kbytes", "4096"},
     {"fetch.max.bytes", "1048576"},
@@ -287,10 +289,32 @@ static enum ks_status assign_new(struct ks_consumer *consumer,
     return code ? ks_kafka_fail(&consumer->kafka, code, error, "start reading") : KS_OK;
 }
 
+/* What is queued, what is on its way and what is being read get a third each. Every broker that
+ * leads one of the partitions has a fetch on its way. */
+static void share_prefetch(struct ks_consumer *consumer, int partitions)
+{
+    const struct ks_kafka *kafka = &consumer->kafka;
+    int leaders = partitions < kafka->broker_count ? partitions : kafka->broker_count;
+    if (!consumer->prefetch || !leaders)
+        return;
+    int32_t queued = (int32_t)(consumer->prefetch / 3), fetched = queued / leaders;
+    if (fetched < SMALLEST_FETCH)
+        fetched = SMALLEST_FETCH;
+
+    struct ks_arena arena = {0};
+    struct ks_error ignored; /* the client was made from these same settings */
+    struct ks_settings settings = {.list = kafka->settings, .arena = &arena, .error = &ignored};
+    rd_kafka_set_prefetch(
+        kafka->rk, ks_kafka_given(kafka, &settings, "queued.max.messages.kbytes") ? 0 : queued,
+        ks_kafka_given(kafka, &settings, "fetch.max.bytes") ? 0 : fetched);
+    ks_arena_free(&arena);
+}
+
 enum ks_status ks_consumer_start(struct ks_consumer *consumer,
                                  rd_kafka_topic_partition_list_t *list, struct ks_error *error)
 {
     KS_TRY(ks_inbox_skip(&consumer->inbox, error));
+    share_prefetch(consumer, list->cnt);
     if (consumer->paused->cnt) {
         rd_kafka_resume_partitions(consumer->kafka.rk, consumer->paused);
         rd_kafka_topic_partition_list_destroy(consumer->paused);

@@ -13,6 +13,7 @@ enum ks_rebalance {
 struct ks_consumer {
     struct ks_kafka kafka; /* first, for the callbacks */
     bool joined;
+    size_t prefetch; /* the most bytes for it, from the next start; 0 leaves it to the properties */
 
     enum ks_rebalance rebalance;
     rd_kafka_topic_partition_list_t *changing; /* the partitions of that rebalance */

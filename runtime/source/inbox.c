@@ -16,6 +16,7 @@ void ks_inbox_close(struct ks_inbox *inbox)
     ks_inbox_drop(inbox);
     rd_kafka_queue_destroy(inbox->queue);
     ks_arena_free(&inbox->headers);
+    ks_decompressor_free(&inbox->decompressor);
 }
 
 void ks_inbox_drop(struct ks_inbox *inbox)
@@ -23,7 +24,7 @@ void ks_inbox_drop(struct ks_inbox *inbox)
     for (size_t i = 0; i < inbox->count; i++)
         rd_kafka_message_destroy(inbox->chunk[i]);
     inbox->taken = inbox->count = 0;
-    inbox->batch = (struct ks_record_batch){0};
+    inbox->in_batch = false;
 }
 
 /* Goes by the size of the last message, since a call for each small one would be slow. */
@@ -34,6 +35,8 @@ static void take_chunk(struct ks_inbox *inbox)
     ks_inbox_drop(inbox);
     ssize_t count = rd_kafka_consume_batch_queue(inbox->queue, 0, inbox->chunk, most);
     inbox->count = count > 0 ? (size_t)count : 0;
+    if (!inbox->count)
+        ks_decompressor_free(&inbox->decompressor);
 }
 
 static void set_place(struct ks_message *to, const rd_kafka_message_t *from)
@@ -104,38 +107,82 @@ static void read_record(struct ks_inbox *inbox, const rd_kafka_message_t *from,
         set_bytes(&ks_push(&inbox->headers, &to->headers, {.name = name})->value, bytes, size);
 }
 
-static enum ks_status next_in_batch(struct ks_inbox *inbox, struct ks_error *error)
+static enum ks_status batch_failure(const struct ks_inbox *inbox, rd_kafka_resp_err_t code,
+                                    const char *problem, struct ks_error *error)
 {
-    struct ks_message *message = &inbox->fetched.message;
-    set_place(message, inbox->chunk[inbox->taken - 1]);
-    if (ks_record_batch_next(&inbox->batch, message, &inbox->headers))
-        return KS_OK;
-    return ks_kafka_fail(inbox->kafka, RD_KAFKA_RESP_ERR__BAD_MSG, error,
+    const struct ks_message *message = &inbox->fetched.message;
+    return ks_kafka_fail(inbox->kafka, code, error,
                          "read topic %s, partition %d (the records from offset %" PRId64
-                         " to %" PRId64 " are malformed)",
+                         " to %" PRId64 " %s)",
                          message->topic, message->partition, inbox->batch.first_offset,
-                         inbox->batch.last_offset);
+                         inbox->batch.last_offset, problem);
 }
 
-static struct ks_record_batch batch_in(const rd_kafka_message_t *message)
+static enum ks_status enter_batch(struct ks_inbox *inbox, const rd_kafka_message_t *message,
+                                  const rd_kafka_batch_t *about, struct ks_error *error)
 {
     rd_kafka_timestamp_type_t type;
     int64_t timestamp = rd_kafka_message_timestamp(message, &type);
-    return (struct ks_record_batch){
-        .at = message->payload,
-        .end = (const ks_u8 *)message->payload + message->len,
-        .first_offset = message->offset + 1 - rd_kafka_message_batch_span(message),
+    struct ks_cursor payload = {message->payload, (const ks_u8 *)message->payload + message->len};
+    inbox->is_compressed = about->codec != KS_UNCOMPRESSED;
+    inbox->batch = (struct ks_record_batch){
+        .at = payload.at,
+        .end = inbox->is_compressed ? payload.at : payload.end,
+        .first_offset = message->offset + 1 - about->span,
         .last_offset = message->offset,
         .timestamp = timestamp,
         .stamped_by_broker = type == RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME,
     };
+    inbox->first_wanted = inbox->batch.first_offset + about->unwanted;
+    if (about->codec >= KS_CODECS)
+        return batch_failure(inbox, RD_KAFKA_RESP_ERR__NOT_IMPLEMENTED,
+                             "are compressed in a way that kspec does not know", error);
+    if (inbox->is_compressed)
+        ks_decompressor_start(&inbox->decompressor, (enum ks_codec)about->codec, payload);
+    inbox->in_batch = true;
+    return KS_OK;
 }
 
-enum ks_status ks_inbox_next(struct ks_inbox *inbox, struct ks_error *error)
+/* No whole record is at hand. Gets more bytes, or leaves the batch if it has ended. */
+static enum ks_status refill_batch(struct ks_inbox *inbox, struct ks_error *error)
 {
-    if (inbox->batch.at != inbox->batch.end)
-        return next_in_batch(inbox, error);
+    struct ks_record_batch *batch = &inbox->batch;
+    struct ks_decompressor *decompressor = &inbox->decompressor;
+    bool has_more = inbox->is_compressed && decompressor->has_more;
+    if (batch->at != batch->end && !(has_more && ks_record_batch_is_cut_short(batch)))
+        return batch_failure(inbox, RD_KAFKA_RESP_ERR__BAD_MSG, "are malformed", error);
+    inbox->in_batch = has_more;
+    if (!has_more)
+        return KS_OK;
 
+    const char *problem = ks_decompress_more(decompressor, (size_t)(batch->end - batch->at));
+    batch->at = decompressor->window.start;
+    batch->end = decompressor->window.at;
+    if (!problem)
+        return KS_OK;
+    return batch_failure(inbox, RD_KAFKA_RESP_ERR__BAD_COMPRESSION,
+                         ks_format(&inbox->headers, "are not valid %s: %s",
+                                   ks_codec_name(decompressor->codec), problem),
+                         error);
+}
+
+/* Finds a record, unless it leaves the batch. */
+static enum ks_status next_in_batch(struct ks_inbox *inbox, struct ks_error *error)
+{
+    struct ks_message *message = &inbox->fetched.message;
+    set_place(message, inbox->chunk[inbox->taken - 1]);
+    while (inbox->in_batch) {
+        if (!ks_record_batch_next(&inbox->batch, message, &inbox->headers))
+            KS_TRY(refill_batch(inbox, error));
+        else if (message->offset >= inbox->first_wanted)
+            break;
+    }
+    return KS_OK;
+}
+
+/* Enters the message, if it is a batch. */
+static enum ks_status next_message(struct ks_inbox *inbox, struct ks_error *error)
+{
     struct ks_fetched *out = &inbox->fetched;
     out->message.topic = out->outside_log = NULL;
     if (inbox->taken == inbox->count) {
@@ -155,13 +202,26 @@ enum ks_status ks_inbox_next(struct ks_inbox *inbox, struct ks_error *error)
 
     set_place(&out->message, message);
     out->is_record = !message->err;
-    out->leader_epoch = out->is_record ? rd_kafka_message_leader_epoch(message)
-                                       : rd_kafka_message_epoch_at_end(message);
-    if (out->is_record && rd_kafka_message_batch_span(message)) {
-        inbox->batch = batch_in(message);
-        return next_in_batch(inbox, error);
+    if (!out->is_record) {
+        out->leader_epoch = rd_kafka_message_epoch_at_end(message);
+        return KS_OK;
     }
-    if (out->is_record)
-        read_record(inbox, message, &out->message);
+    out->leader_epoch = rd_kafka_message_leader_epoch(message);
+    const rd_kafka_batch_t *batch = rd_kafka_message_batch(message);
+    if (batch)
+        return enter_batch(inbox, message, batch, error);
+    read_record(inbox, message, &out->message);
+    return KS_OK;
+}
+
+enum ks_status ks_inbox_next(struct ks_inbox *inbox, struct ks_error *error)
+{
+    do {
+        if (!inbox->in_batch)
+            KS_TRY(next_message(inbox, error));
+        if (!inbox->in_batch)
+            return KS_OK;
+        KS_TRY(next_in_batch(inbox, error));
+    } while (!inbox->in_batch);
     return KS_OK;
 }

@@ -1,6 +1,7 @@
 /* What librdkafka has fetched for a consumer, a record at a time. Nothing here waits. */
 #pragma once
 
+#include "runtime/source/decompress.h"
 #include "runtime/source/kafka.h"
 #include "runtime/source/record_batch.h"
 
@@ -21,8 +22,14 @@ struct ks_inbox {
     rd_kafka_queue_t *queue;
     rd_kafka_message_t *chunk[KS_INBOX_CHUNK]; /* taken from the queue at once */
     size_t taken, count;
-    struct ks_record_batch batch; /* what is left of the last message taken, if it is a whole one */
-    int replaced_topics;          /* as last reported */
+    int replaced_topics; /* as last reported */
+
+    /* Of the last message taken, while that is a record batch with more to read. */
+    bool in_batch, is_compressed;
+    struct ks_record_batch batch; /* the records at hand */
+    int64_t first_wanted;
+    struct ks_decompressor decompressor;
+
     struct ks_fetched fetched;
     struct ks_arena headers;
 };

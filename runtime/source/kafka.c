@@ -262,6 +262,7 @@ enum ks_status ks_kafka_reach(struct ks_kafka *kafka, struct ks_error *error)
         if (!code) {
             bool from_bootstrap = metadata->orig_broker_id < 0 && metadata->broker_cnt;
             kafka->broker = from_bootstrap ? metadata->brokers[0].id : metadata->orig_broker_id;
+            kafka->broker_count = metadata->broker_cnt;
             rd_kafka_metadata_destroy(metadata);
             kafka->all_down = false;
             kafka->problem[0] = '\0';

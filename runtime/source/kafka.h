@@ -27,6 +27,7 @@ struct ks_kafka {
     rd_kafka_t *rk;
     char brokers[256];
     int32_t broker; /* one that was up when they last answered */
+    int broker_count;
 
     const struct ks_setting *settings;
     const char *options[2]; /* those that give its properties, or NULL; the last has the say */

@@ -3,7 +3,8 @@
 #include "runtime/formats/varint.h"
 
 enum {
-    MOST_HEADERS = 100000 /* as librdkafka has it */
+    MOST_HEADERS = 100000, /* as librdkafka has it */
+    LONGEST_VARINT = 10,
 };
 
 struct span {
@@ -80,4 +81,13 @@ bool ks_record_batch_next(struct ks_record_batch *batch, struct ks_message *mess
     if (message->bad_cause)
         message->headers.count = 0;
     return true;
+}
+
+bool ks_record_batch_is_cut_short(const struct ks_record_batch *batch)
+{
+    struct span rest = {batch->at, batch->end};
+    int64_t size;
+    if (!read_number(&rest, &size))
+        return batch->end - batch->at < LONGEST_VARINT;
+    return size > rest.end - rest.at && size <= INT32_MAX;
 }

@@ -1,5 +1,5 @@
-/* Reads the records of a Kafka record batch (message format 2), once librdkafka has checked and
- * unpacked it. */
+/* Reads the records of a Kafka record batch (message format 2), once librdkafka has checked it and
+ * they are decompressed. */
 #pragma once
 
 #include "runtime/source/source.h"
@@ -16,5 +16,8 @@ struct ks_record_batch {
  * Returns false if the record cannot be told from its neighbours. */
 bool ks_record_batch_next(struct ks_record_batch *batch, struct ks_message *message,
                           struct ks_arena *arena);
+
+/* After such a failure: might more bytes complete the record? */
+bool ks_record_batch_is_cut_short(const struct ks_record_batch *batch);
 
 #define KS_MALFORMED_HEADERS "its headers are malformed"

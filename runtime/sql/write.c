@@ -367,5 +367,6 @@ enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct
     batch->is_unwritten = sink->status != KS_OK;
     /* What the offsets' table or the commit refuses is no one record's fault. */
     enum ks_status status = ks_sql_end(sink);
+    ks_arena_free(&sink->arena); /* it is of the batch's size, and the next may be long in coming */
     return status == KS_REFUSED && !w.stopped ? KS_FAULT : status;
 }

@@ -439,7 +439,9 @@ static void forget(void *ordering, const struct ks_recent_write *write)
 static void make_room(struct ks_ordering *ordering)
 {
     size_t capacity = ordering->recent.capacity;
-    if (capacity < (ordering->may_grow ? FULL_CAPACITY : USUAL_CAPACITY))
+    bool can_afford =
+        2 * ks_recent_size(&ordering->recent) <= ks_budget_for_ordering(&ordering->run->budget);
+    if (capacity < (ordering->may_grow && can_afford ? FULL_CAPACITY : USUAL_CAPACITY))
         ks_recent_grow(&ordering->recent, capacity ? 2 * capacity : FIRST_CAPACITY);
     else
         ks_recent_halve(&ordering->recent, forget, ordering);

@@ -37,6 +37,11 @@ static inline struct ks_recent_write *ks_recent_next(const struct ks_recent_writ
     return slot + 1 == writes->slots + writes->capacity ? writes->slots : slot + 1;
 }
 
+static inline size_t ks_recent_size(const struct ks_recent_writes *writes)
+{
+    return writes->capacity * sizeof *writes->slots;
+}
+
 /* Also true of one that is zeroed. */
 static inline bool ks_recent_is_full(const struct ks_recent_writes *writes)
 {

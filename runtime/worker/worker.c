@@ -218,12 +218,17 @@ static bool has_undecoded(const struct ks_worker *w)
     return w->filling->decoded < w->filling->entries.count;
 }
 
+static size_t batch_room(const struct ks_worker *w)
+{
+    return ks_budget_for_batch(&w->run->budget, ks_recent_size(&w->ordering.recent));
+}
+
 /* Entries that have been taken are in memory already, so only their rows count against them. */
 static bool is_full(const struct ks_worker *w)
 {
     const struct ks_pending *pending = w->filling;
     size_t size = has_undecoded(w) ? ks_buffer_size(&pending->bytes) : ks_pending_size(pending);
-    return pending->decoded >= w->pace.records || size >= w->run->batch.bytes ||
+    return pending->decoded >= w->pace.records || size >= batch_room(w) ||
            pending->tables >= MAX_BATCH_TABLES;
 }
 
@@ -320,6 +325,16 @@ static enum ks_status resume(struct ks_worker *w, struct ks_error *error)
     return KS_OK;
 }
 
+static void give_memory_back(struct ks_worker *w)
+{
+    bool is_idle = ks_pending_shed(w->writing, batch_room(w));
+    is_idle |= ks_pending_shed(w->filling, batch_room(w));
+    if (is_idle) {
+        ks_arena_free(&w->decoder.scratch);
+        ks_budget_give_back();
+    }
+}
+
 /* An idle writer gets a batch as soon as it is due, so batches are small and prompt under light
  * load, and grow by themselves while the writer is busy. */
 static enum ks_status step(struct ks_worker *w, struct ks_error *error)
@@ -337,6 +352,7 @@ static enum ks_status step(struct ks_worker *w, struct ks_error *error)
     int64_t hold = TICK;
     if (!w->writer.busy) {
         KS_TRY(finish_write(w, error));
+        give_memory_back(w);
         if (w->filling->decoded)
             hold = is_full(w) ? 0 : ks_pace_hold(&w->pace, w->filling, w->is_dry);
         if (hold <= 0)

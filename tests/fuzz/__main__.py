@@ -37,6 +37,7 @@ TARGETS = {
     # avro-c leaks for each file that it opens, or fails to.
     "container": ("container", {"ASAN_OPTIONS": "detect_leaks=0"}, seeds.containers),
     "record-batch": ("record_batch", {}, seeds.record_batches),
+    "decompress": ("decompress", {}, seeds.compressed_batches),
     "json": ("json", {}, seeds.lines),
     "codecs": ("codecs", {}, seeds.scalars),
     "avro-records": decoder("avro"),

@@ -1,5 +1,6 @@
 """First inputs, made from specs/ and tests/cases/. A target's C file says how one is laid out."""
 
+import gzip
 import json
 import re
 import subprocess
@@ -150,6 +151,17 @@ def containers():
 def record_batches():
     """A record with a key, a value and a header, and a tombstone."""
     return [b"\x18\0\2\0\2k\2v\2\2h\2x\x0c\0\1\2\1\1\0"]
+
+
+def compressed_batches():
+    """Three bytes under each codec, and under snappy as Java frames it too."""
+    return [
+        b"\0" + gzip.compress(b"abc", mtime=0),
+        b"\1\3\x08abc",
+        b"\1\x82SNAPPY\0\0\0\0\1\0\0\0\1\0\0\0\5\3\x08abc",
+        b"\2\x04\x22\x4d\x18\x60\x40\x82\3\0\0\x80abc\0\0\0\0",
+        b"\3\x28\xb5\x2f\xfd\x20\3\x19\0\0abc",
+    ]
 
 
 def scalars():

@@ -52,6 +52,7 @@ class MockCluster(Brokers):
         library = self._library = _load()
         conf = library.rd_kafka_conf_new()
         library.rd_kafka_conf_set(conf, b"log_level", b"3", None, 0)
+        library.rd_kafka_conf_set(conf, b"receive.message.max.bytes", b"1000000000", None, 0)
         self._owner = library.rd_kafka_new(PRODUCER, conf, None, 0)
         self._cluster = library.rd_kafka_mock_cluster_new(self._owner, 1)
         library.rd_kafka_mock_group_initial_rebalance_delay_ms(self._cluster, 0)

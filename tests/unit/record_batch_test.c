@@ -55,3 +55,19 @@ TEST(malformed_headers_make_a_bad_record)
     CHECK_INT(message.headers.count, 0);
     CHECK_INT(message.value.size, 1);
 }
+
+static bool is_cut_short(const void *bytes, size_t size)
+{
+    return ks_record_batch_is_cut_short(
+        &(struct ks_record_batch){.at = bytes, .end = (const ks_u8 *)bytes + size});
+}
+
+TEST(more_bytes_are_awaited_only_if_they_could_help)
+{
+    for (size_t size = 0; size < sizeof record; size++)
+        CHECK(is_cut_short(record, size));
+    CHECK(!is_cut_short(record, sizeof record));
+    CHECK(is_cut_short("\x80\x80", 2));
+    CHECK(!is_cut_short("\x80\x80\x80\x80\x10", 5));
+    CHECK(!is_cut_short("\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80", 10));
+}

@@ -129,7 +129,7 @@ TEST(settings_hold_defaults_and_unresolved_variables)
     CHECK_HAS(all, " source.value.format=string ");
     CHECK_HAS(all, " sink.create=false ");
     CHECK_HAS(all, " runtime.workers=${W:-2} runtime.workers:range=1 ");
-    CHECK_HAS(all, " runtime.batch.bytes=16MiB runtime.batch.linger=500ms");
+    CHECK_HAS(all, " runtime.batch.records=40000 runtime.batch.linger=500ms");
     CHECK_STR(text_at(spec_span(spec, "runtime.batch.linger")), "0.5s");
     CHECK_STR(text_at(spec_span(spec, "runtime.batch.bytes")), "batch");
 }

@@ -13,6 +13,6 @@ build() {
         "$kerberos" --disable-curl --disable-lz4-ext --disable-debug-symbols
     make -C src librdkafka.a
     mkdir "$1/include/librdkafka"
-    cp src/rdkafka.h src/rdkafka_mock.h "$1/include/librdkafka"
+    cp src/rdkafka.h src/rdkafka_mock.h src/lz4frame.h src/snappy.h "$1/include/librdkafka"
     cp src/librdkafka.a "$1/lib"
 }

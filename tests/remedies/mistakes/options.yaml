@@ -102,6 +102,11 @@
   runtime: {workers: 0}
   helps: {it goes from 1 to 256: {runtime: {workers: 1}}}
 - code: K0015
+  runtime: {workers: 16, memory: 64MB}
+  helps:
+    raise it to 100MB: {runtime: {workers: 16, memory: 100MB}}
+    lower runtime.workers: {runtime: {workers: 8, memory: 64MB}}
+- code: K0015
   source: {topics_regex: t.*}
   helps: {keep one of the two: {source: {topics_regex: null}}}
 - code: K0015

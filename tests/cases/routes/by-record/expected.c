@@ -332,7 +332,6 @@ static const struct ks_setting settings[] = {
     {"errors.incompatible_schema", "stop"},
     {"runtime.workers", "1"},
     {"runtime.batch.records", "40000"},
-    {"runtime.batch.bytes", "16MiB"},
     {":name", "spec"},
     {":default group", "true"},
     {0},
