@@ -32,7 +32,7 @@ class Trickle:
 
     def __init__(self, kspec, kafka, db, batch):
         self.db, self.topic = db, kafka.create_topic(unique("trickle"))
-        self.delays = []
+        self._p99s = []
         self._producer = Producer(
             kafka.brokers, None, {"linger.ms": 0, "socket.nagle.disable": True}
         )
@@ -54,23 +54,24 @@ class Trickle:
         return self.db.value(f"SELECT max(id) + 1 FROM {self.topic}")
 
     def measure(self):
-        """Returns the server's seconds, and adds each record's delay to `delays`."""
-        first, sent, seen = self._stored(), [], 0
+        """Returns the server's seconds, and notes how long the records took."""
+        first, sent, delays = self._stored(), [], []
         before, started = server_seconds(self.db), time.perf_counter()
-        while seen < RECORDS:
+        while len(delays) < RECORDS:
             assert self.running.returncode is None, self.running
             while len(sent) < min(RECORDS, (time.perf_counter() - started) * RATE):
                 sent.append(time.perf_counter())
                 self._send(first + len(sent) - 1)
             stored = self._stored() - first
-            self.delays += [time.perf_counter() - moment for moment in sent[seen:stored]]
-            seen = stored
+            delays += [time.perf_counter() - moment for moment in sent[len(delays) : stored]]
             time.sleep(LOOK_SECONDS)
+        self._p99s.append(statistics.quantiles(delays, n=100)[98] * 1000)
         return server_seconds(self.db) - before
 
     @property
     def p99(self):
-        return statistics.quantiles(self.delays, n=100)[98] * 1000
+        """The median round's, in milliseconds."""
+        return statistics.median(self._p99s)
 
 
 def run():
