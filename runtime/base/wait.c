@@ -224,3 +224,8 @@ void ks_waits_give_up(void)
     atomic_compare_exchange_strong(&waits.give_up_at, &(int64_t){0},
                                    ks_now_millis() + KS_WAIT_TO_STOP);
 }
+
+void ks_waits_carry_on(void)
+{
+    waits.give_up_at = 0;
+}

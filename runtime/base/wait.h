@@ -69,3 +69,6 @@ int64_t ks_waits_longest(enum ks_wait_kind kind);
 /* The program is stopping: calls that still block after KS_WAIT_TO_STOP are cancelled. Safe in a
  * signal handler. */
 void ks_waits_give_up(void);
+
+/* Takes that back, for a process that goes on to other work. */
+void ks_waits_carry_on(void);

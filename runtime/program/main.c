@@ -95,6 +95,9 @@ static enum ks_exit carry_out(struct ks_run *run)
         status = options->command == KS_COMMAND_OFFSETS ? ks_offsets_command(run, &error)
                                                         : run_until_signal(run, &error);
     ks_run_close(run);
+    ks_waits_carry_on(); /* `kspec test` has a run for each case */
+    if (atomic_exchange(&is_signalled, false))
+        alarm(0);
     if (status != KS_OK)
         ks_log(KS_ERROR, "%s", error.text);
     return ks_exit_for(status);

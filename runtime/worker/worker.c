@@ -381,6 +381,11 @@ static void decode_again(struct ks_worker *w)
     swap_batches(w);
 }
 
+static bool can_rewind(const struct ks_worker *w, enum ks_status status)
+{
+    return (status == KS_OUTAGE || status == KS_FENCED) && w->feed->positions;
+}
+
 /* Whether the submitted batch was committed is known only to the stored offsets. */
 static void rewind_feed(struct ks_worker *w)
 {
@@ -407,7 +412,7 @@ static bool recover(struct ks_worker *w, enum ks_status status, const struct ks_
 {
     bool was_too_large = status == KS_OUTAGE && w->writing->decoded && !w->run->stopping &&
                          ks_pace_failed(&w->pace, w->writing, w->writer.millis);
-    bool rewinds = (status == KS_OUTAGE || status == KS_FENCED) && w->feed->positions;
+    bool rewinds = can_rewind(w, status);
     if (status == KS_STALE)
         mark_stale(w);
     if (rewinds)
@@ -418,10 +423,6 @@ static bool recover(struct ks_worker *w, enum ks_status status, const struct ks_
         return false;
     w->connected &= status != KS_OUTAGE;
 
-    if (rewinds && w->run->stopping) {
-        ks_log(KS_WARN, "%s; the next start goes on from the last commit", error->text);
-        return true;
-    }
     int64_t pause = ks_retry_failed(&w->retry, status, error);
     back_off(w, was_too_large ? 0 : pause, rewinds);
     return true;
@@ -434,6 +435,10 @@ enum ks_status ks_worker_run(struct ks_worker *w, struct ks_error *error)
         enum ks_status status = last ? drain(w, error) : step(w, error);
         if (status == KS_OK && last)
             return KS_OK;
+        if (w->run->stopping && can_rewind(w, status)) {
+            ks_log(KS_WARN, "%s; the next start goes on from the last commit", error->text);
+            return KS_OK;
+        }
         if (status != KS_OK && !recover(w, status, error)) {
             ks_waits_give_up(); /* the other workers must not keep its failure from being told */
             return status;
