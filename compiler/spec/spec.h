@@ -154,7 +154,7 @@ struct spec_batch {
 };
 
 struct spec_runtime {
-    struct number workers, memory;
+    struct number workers, memory, connections;
     struct spec_batch batch;
     struct text metrics;
 };

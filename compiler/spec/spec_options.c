@@ -229,6 +229,8 @@ static const struct option runtime_options[] = {
      .flags = VARIABLE, .fallback = "1", .min = 1, .max = 256},
     {OPTION(spec_runtime, memory, SIZE, "the most memory for the whole process; by default 128MB"),
      .flags = VARIABLE, .min = 32000000, .max = MIB * MIB},
+    {OPTION(spec_runtime, connections, NUMBER, "how many connections a backlog may be written on"),
+     .flags = VARIABLE, .fallback = "4", .min = 1, .max = 256},
     {OPTION(spec_runtime, batch, SECTION, "when a batch is written"), .options = batch_options},
     {OPTION(spec_runtime, metrics, TEXT, "the host:port of /metrics, /healthz and /readyz"),
      .flags = VARIABLE},

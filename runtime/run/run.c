@@ -90,6 +90,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     run->create = ks_setting_flag(&settings, "sink.create");
     run->evolve = ks_setting_flag(&settings, "sink.evolve");
     run->workers = (int)ks_setting_number(&settings, "runtime.workers");
+    run->connections = (int)ks_setting_number(&settings, "runtime.connections");
     run->batch.records = (size_t)ks_setting_number(&settings, "runtime.batch.records");
     run->batch.lingers = ks_setting_text(&settings, "runtime.batch.linger") != NULL;
     run->batch.linger = ks_setting_millis(&settings, "runtime.batch.linger");

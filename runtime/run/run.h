@@ -52,6 +52,7 @@ struct ks_run {
     bool create, evolve;
     int workers;
     struct ks_budget budget;
+    int connections; /* that all of them may have in a backlog */
 
     struct {
         size_t records, bytes;

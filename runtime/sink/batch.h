@@ -70,6 +70,8 @@ struct ks_batch {
      * then: a crash loses rows and offsets together, and the last of a series makes all durable. */
     bool followed;
 
+    bool is_share; /* other connections are writing the rest, and `settle` waits for them */
+
     bool discreet; /* the spec hides a field, so a refusal must quote no value */
 
     /* A replay or backfill without --force: its rows must not replace newer ones. */

@@ -108,6 +108,10 @@ struct ks_sink_capabilities {
         .replaces_rows = true, .stores_offsets = true                                          \
     }
 
+enum {
+    KS_MOST_SHARES = 16 /* of a batch; a power of two */
+};
+
 struct ks_sink_kind {
     const char *name;
     struct ks_sink_capabilities capabilities;
@@ -127,6 +131,12 @@ struct ks_sink_kind {
 
     /* Writes rows, dead letters and offsets, all or nothing; after KS_OUTAGE, either. */
     enum ks_status (*write)(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error);
+
+    /* Optional, with `cancel`; does no I/O. If each row went to the share that has its number,
+     * could other sinks of this kind write those at the same time, with the same result as the
+     * whole? */
+    bool (*can_share)(struct ks_sink *sink, const struct ks_batch *batch,
+                      const uint8_t *share_of_row);
 
     /* Optional, and the one call for another thread: asks a `write` to end in KS_OUTAGE. */
     void (*cancel)(struct ks_sink *sink);

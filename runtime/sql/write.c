@@ -61,7 +61,8 @@ static void begin(struct writer *w)
         sink->dialect->store->advance(sink, w->batch);
     if (!w->batch->rows.count)
         return;
-    ks_sql_take_turn(sink, &w->schedule);
+    if (!w->batch->is_share) /* another share may have the turn, and be waiting for this one */
+        ks_sql_take_turn(sink, &w->schedule);
     guard_tables(w);
     /* A constraint that waited for the commit could not say which record broke it. */
     if (sink->dialect->deferrable)

@@ -485,7 +485,7 @@ enum ks_status ks_worker_open(struct ks_run *run, int index, struct ks_worker **
     ks_decoder_open(&w->decoder, run);
     ks_bad_records_watch(&w->bad_records, w->filling);
     ks_bad_records_watch(&w->bad_records, w->writing);
-    ks_writer_start(&w->writer);
+    ks_writer_start(&w->writer, run);
 
     KS_TRY(connect_sink(w, error));
     KS_TRY(WAITING(w, KS_WAIT_KAFKA, "its services, at the start", start(w, index, error)));

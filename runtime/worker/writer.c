@@ -25,7 +25,9 @@ static void *write_batches(void *argument)
         int64_t start = ks_now_millis();
         struct ks_wait wait = ks_writer_cancellable(writer);
         ks_wait_begin(&wait, KS_WAIT_SINK, "the %s sink to write a batch", writer->kind->name);
-        writer->status = writer->kind->write(writer->sink, writer->batch, &writer->error);
+        writer->status = writer->shares
+                             ? ks_shares_write(writer->shares, writer->batch, &writer->error)
+                             : writer->kind->write(writer->sink, writer->batch, &writer->error);
         ks_wait_end(&wait);
         writer->millis = ks_now_millis() - start;
         writer->busy = false;
@@ -34,8 +36,9 @@ static void *write_batches(void *argument)
     return NULL;
 }
 
-void ks_writer_start(struct ks_writer *writer)
+void ks_writer_start(struct ks_writer *writer, const struct ks_run *run)
 {
+    writer->shares = ks_shares_open(run, writer->kind, writer->sink);
     sem_init(&writer->work, 0, 0);
     ks_thread_start(&writer->thread, "kspec-writer", write_batches, writer);
 }
@@ -52,4 +55,5 @@ void ks_writer_stop(struct ks_writer *writer)
     ks_writer_submit(writer, NULL);
     pthread_join(writer->thread, NULL);
     sem_destroy(&writer->work);
+    ks_shares_close(writer->shares);
 }

@@ -7,12 +7,14 @@
 
 #include "runtime/base/wait.h"
 #include "runtime/sink/sink.h"
+#include "runtime/worker/shares.h"
 
 struct ks_writer {
     const struct ks_sink_kind *kind;
     struct ks_sink *sink;
     int wake; /* an eventfd, signalled when a write ends */
 
+    struct ks_shares *shares; /* may be NULL */
     pthread_t thread;
     sem_t work;
     struct ks_batch *batch;
@@ -25,7 +27,7 @@ struct ks_writer {
 };
 
 /* The first three members are set. */
-void ks_writer_start(struct ks_writer *writer);
+void ks_writer_start(struct ks_writer *writer, const struct ks_run *run);
 
 /* For a call of its sink, on any thread: a wait that has yet to begin, and can cancel the call. */
 struct ks_wait ks_writer_cancellable(struct ks_writer *writer);

@@ -30,6 +30,7 @@ class Workload:
     connector: dict
     milliseconds: float = 0  # Of a round trip to the database.
     foreign_key: bool = False  # The peer then cannot batch, so the tuned one is slow too.
+    own_speedup: float | None = None
 
     @property
     def keyed(self):
@@ -41,7 +42,7 @@ class Workload:
 
     @property
     def speedup(self):
-        return KEYED_SPEEDUP if self.has_unique_rows else INSERT_SPEEDUP
+        return self.own_speedup or (KEYED_SPEEDUP if self.has_unique_rows else INSERT_SPEEDUP)
 
     def scaled(self, factor):
         counts = {name: round(getattr(self, name) * factor) for name in ("count", "default_count")}
@@ -195,6 +196,7 @@ EVENTS = Workload(
     ddl=";".join(EVENT_TABLE),
     spec=_event_store_spec(),
     connector={**UPSERT, "transforms": "route", "transforms.route.type": "OrderRoutes"},
+    own_speedup=2.5,  # Each row costs the server a parse and three indexes, whoever sends it.
 )
 
 

@@ -4,6 +4,7 @@
 
 #include <libpq-fe.h>
 
+#include "runtime/targets/postgres/new_keys.h"
 #include "runtime/targets/postgres/postgres.h"
 #include "runtime/targets/postgres/sql.h"
 
@@ -46,6 +47,8 @@ struct ks_sql_link {
     PGresult *result;            /* the last answer, or the first failure's */
     int fetched;                 /* of its rows */
     struct ks_pg_command failed; /* what that failure answered */
+
+    struct ks_pg_new_keys new_keys;
 };
 
 KS_PG_PART(ks_sql_driver, close);

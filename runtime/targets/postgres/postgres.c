@@ -4,6 +4,7 @@
 
 #include "runtime/base/libraries.h"
 #include "runtime/base/log.h"
+#include "runtime/sql/independence.h"
 #include "runtime/targets/postgres/blockers.h"
 #include "runtime/targets/postgres/cells.h"
 #include "runtime/targets/postgres/print.h"
@@ -107,4 +108,5 @@ static void print_libraries(void)
 }
 
 KS_SQL_SINK(ks_postgres_sink, &ks_postgres_dialect, &driver, KS_PG_LONGEST_NAME, .name = "postgres",
-            .print_row = ks_pg_print_row, .cancel = cancel, .print_libraries = print_libraries);
+            .print_row = ks_pg_print_row, .can_share = ks_sql_can_share, .cancel = cancel,
+            .print_libraries = print_libraries);

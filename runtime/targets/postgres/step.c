@@ -104,7 +104,7 @@ void ks_pg_send(struct ks_sink *sink, const struct ks_sql_step *step)
         send_statement(sink, step, dml->validation, step->rows, step->count);
     } else if (dml->copy && !kind->singly && !step->is_minor && step->count >= FEWEST_COPIED) {
         copy_rows(sink, step, dml->copy);
-    } else {
+    } else if (!ks_pg_send_new_keys(sink, step)) {
         /* An INSERT goes in parts, so that the server works on one while the next is put together.
          * A join does not: without an index, each part would scan the table. */
         size_t most = kind->singly ? 1 : ks_pg_joins(kind) ? step->count : MOST_INSERTED;

@@ -331,6 +331,7 @@ static const struct ks_setting settings[] = {
     {"errors.max_consecutive", "1000"},
     {"errors.incompatible_schema", "stop"},
     {"runtime.workers", "1"},
+    {"runtime.connections", "4"},
     {"runtime.batch.records", "40000"},
     {":name", "spec"},
     {":default group", "true"},
