@@ -1,6 +1,7 @@
 /* What kspec needs of librdkafka, and its recipe patches in. */
 #include <librdkafka/rdkafka.h>
 #include <librdkafka/rdkafka_mock.h>
+#include <poll.h>
 
 #include "tests/unit/unit.h"
 
@@ -58,5 +59,64 @@ TEST(the_end_of_a_partition_moves_no_position)
 
     rd_kafka_topic_partition_list_destroy(list);
     rd_kafka_destroy(consumer);
+    rd_kafka_destroy(producer);
+}
+
+static rd_kafka_resp_err_t take_code(rd_kafka_error_t *failure)
+{
+    rd_kafka_resp_err_t code = rd_kafka_error_code(failure);
+    rd_kafka_error_destroy(failure);
+    return code;
+}
+
+/* In a transaction, on a cluster whose second broker has nothing but the group. */
+static rd_kafka_t *transactional_producer(void)
+{
+    const char *const mocking[][2] = {
+        {"test.mock.num.brokers", "2"}, {"transactional.id", "writer"}, {"log_level", "0"}, {NULL}};
+    rd_kafka_t *producer = client(RD_KAFKA_PRODUCER, mocking);
+    rd_kafka_mock_cluster_t *cluster = rd_kafka_handle_mock_cluster(producer);
+    rd_kafka_mock_topic_create(cluster, "topic", 1, 1);
+    rd_kafka_mock_coordinator_set(cluster, "transaction", "writer", 1);
+    rd_kafka_mock_coordinator_set(cluster, "group", "group", 2);
+    CHECK_INT(take_code(rd_kafka_init_transactions(producer, PATIENCE)), 0);
+    CHECK_INT(take_code(rd_kafka_begin_transaction(producer)), 0);
+    return producer;
+}
+
+static rd_kafka_resp_err_t send_offsets(rd_kafka_t *producer, int timeout)
+{
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(1);
+    rd_kafka_topic_partition_list_add(list, "topic", 0)->offset = 1;
+    rd_kafka_consumer_group_metadata_t *member = rd_kafka_consumer_group_metadata_new("group");
+    rd_kafka_resp_err_t code =
+        take_code(rd_kafka_send_offsets_to_transaction(producer, list, member, timeout));
+    rd_kafka_consumer_group_metadata_destroy(member);
+    rd_kafka_topic_partition_list_destroy(list);
+    return code;
+}
+
+TEST(sending_offsets_times_out_while_the_coordinator_is_down)
+{
+    rd_kafka_t *producer = transactional_producer();
+    rd_kafka_mock_broker_set_down(rd_kafka_handle_mock_cluster(producer), 2);
+    CHECK_INT(send_offsets(producer, 500), RD_KAFKA_RESP_ERR__TIMED_OUT);
+    rd_kafka_destroy(producer);
+}
+
+/* The client makes no attempt to reach a broker that is no longer listed, so none fails. */
+TEST(sending_offsets_finds_the_successor_of_a_coordinator_that_has_left)
+{
+    rd_kafka_t *producer = transactional_producer();
+    rd_kafka_mock_cluster_t *cluster = rd_kafka_handle_mock_cluster(producer);
+    CHECK_INT(send_offsets(producer, PATIENCE), 0);
+    rd_kafka_mock_coordinator_set(cluster, "group", "group", 1);
+    rd_kafka_mock_broker_decommission(cluster, 2);
+    const struct rd_kafka_metadata *metadata;
+    while (rd_kafka_metadata(producer, 1, NULL, &metadata, 200)) /* it may have asked that one */
+        continue;
+    rd_kafka_metadata_destroy(metadata);
+    poll(NULL, 0, 200);
+    CHECK_INT(send_offsets(producer, PATIENCE), 0);
     rd_kafka_destroy(producer);
 }
