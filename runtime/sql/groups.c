@@ -67,7 +67,9 @@ static void join_scope(struct ks_arena *arena, struct ks_sql_scope *scope, struc
     }
     ks_each(constraint, &ks_sql_traits(kind->live)->constraints)
         narrow(arena, scope, constraint);
-    kind->may_drop &= !scope->shared && !kind->is_related;
+    kind->may_drop &= !kind->is_related;
+    if (scope->shared)
+        ks_sql_keep_order(kind);
 }
 
 static void assign_scopes(struct ks_sql_schedule *schedule)

@@ -88,6 +88,14 @@ static struct survey survey_cells(const struct ks_sql_kind *kind)
     return survey;
 }
 
+/* Otherwise related.c keeps a row out of the step that provides its parent. */
+void ks_sql_keep_order(struct ks_sql_kind *kind)
+{
+    kind->may_drop = false;
+    if (ks_sql_traits(kind->live)->own_parent && !kind->one_by_one && !kind->singly)
+        kind->singly = "its foreign key to itself is checked only when a statement ends";
+}
+
 /* An INSERT takes its rows in order, and each sees those before it. UPDATE and DELETE take theirs
  * in the order of a join, and a subquery sees none of the statement's own. */
 static const char *why_singly(const struct ks_sql_kind *kind, struct survey survey)
@@ -133,6 +141,8 @@ static void set_rules(struct ks_sql_kind *kind)
     kind->singly = kind->one_by_one ? NULL : why_singly(kind, survey);
     kind->is_barrier = ks_sql_traits(kind->live)->referenced &&
                        (ks_sql_removes(kind) || (ks_sql_updates(kind) && survey.sets_referenced));
+    if (kind->is_barrier || ks_sql_traits(kind->live)->watched)
+        ks_sql_keep_order(kind);
 }
 
 struct ks_sql_kind *ks_sql_kind(struct ks_arena *arena, const struct ks_sql_dialect *dialect,

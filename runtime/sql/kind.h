@@ -66,6 +66,7 @@ struct ks_sql_traits {
     bool referenced;   /* by one */
     bool checked;      /* a constraint, an expression or the database's encoding may refuse a row */
     bool checked_late; /* at a statement's end, when a later row may have mended an earlier one */
+    bool own_parent;   /* it has a foreign key to itself, which is checked as late */
     bool checks_read;  /* a CHECK calls a user's function, which may read rows */
 
     /* Every unique or exclusion constraint, as columns in which two rows must be equal to clash. */
@@ -192,6 +193,9 @@ ks_sql_column_traits(const struct ks_live_table *live, const struct ks_live_colu
 
 /* Do its new rows draw from a sequence, which records their order? */
 bool ks_sql_draws_from_sequence(const struct ks_sql_kind *kind);
+
+/* Gives up all reordering and dropping of its rows, as they have to keep the records' order. */
+void ks_sql_keep_order(struct ks_sql_kind *kind);
 
 /* Can we tell which of two rows is newer, and is the winner's version the one that is stored? */
 bool ks_sql_versions_compare(const struct ks_sql_kind *kind);

@@ -108,7 +108,8 @@ static struct ks_sql_kind *kind_of(struct ks_sql_schedule *schedule, struct cata
 /* As a batch of plain inserts is. It then needs no pass at all, and keeps the batch's order. */
 static bool is_one_step(const struct ks_sql_schedule *schedule)
 {
-    return schedule->kinds.count == 1 && schedule->kinds.items[0]->keys_may_repeat;
+    return schedule->kinds.count == 1 && schedule->kinds.items[0]->keys_may_repeat &&
+           !schedule->kinds.items[0]->provides.count;
 }
 
 struct ks_sql_schedule ks_sql_schedule(struct ks_arena *arena, const struct ks_sql_dialect *dialect,

@@ -11,6 +11,7 @@ import pytest
 
 from tests.drivers.adapters import Capability
 from tests.drivers.test_model import (
+    AUDIT,
     COLUMNS,
     KEYED,
     LOOSE,
@@ -105,6 +106,11 @@ SCENARIOS = {
     "own parent": unique(f"{KEYED}, FOREIGN KEY (n) REFERENCES t (id)"),
     "own parent, inserts": unique(
         f"{KEYED}, FOREIGN KEY (n) REFERENCES t (id)", mode="insert", deletes=0
+    ),
+    "own parent, beside a trigger": unique(
+        f"{KEYED}, FOREIGN KEY (n) REFERENCES t (id)",
+        f"CREATE TABLE u ({KEYED}); {AUDIT.replace('ON t FOR', 'ON u FOR')}",
+        topics=("t",) * 9 + ("u",),
     ),
     "partitioned": Family(
         f"""CREATE TABLE t ({KEYED}) PARTITION BY RANGE (id);

@@ -85,6 +85,14 @@ def test_a_child_before_its_parent_is_refused_unless_that_is_stored(kspec, db, s
     assert db.count("child") == 101
 
 
+@MODES
+def test_a_tree_takes_a_statement_for_each_level(kspec, db, sink):
+    db.execute(f"CREATE TABLE t ({COLUMNS}, FOREIGN KEY (up) REFERENCES t)")
+    log = StatementLog(db)
+    write(kspec, [line("t", key, key // 2 or None) for key in range(1, 256)], sink, topics=["t"])
+    assert (log.count(), db.count("t")) == (8, 255)
+
+
 def test_a_role_that_cannot_ask_gets_the_same_verdicts(kspec, db):
     db.execute(FAMILY)
     db.execute("REVOKE SELECT ON child FROM kspec")

@@ -52,7 +52,7 @@ static const char traits_query[] =
     "       c.rewritten OR c.related OR t.any OR p.peeks, t.for_rows,"
     "       k.refers, k.referenced,"
     "       k.checks OR k.refers OR i.computes OR current_setting('server_encoding') <> 'UTF8',"
-    "       k.late, p.peeks"
+    "       k.late, k.own, p.peeks"
     " FROM subject,"
     " LATERAL (SELECT min(relname::text) FILTER (WHERE relpersistence <> 'p') AS unlogged,"
     "                 min(relname::text) FILTER (WHERE relkind = 'f') AS remote,"
@@ -67,8 +67,8 @@ static const char traits_query[] =
     " LATERAL (SELECT bool_or(contype = 'f' AND conrelid = ANY (tree)) AS refers,"
     "                 bool_or(confrelid = ANY (tree)) AS referenced,"
     "                 bool_or(contype = 'c') AS checks,"
-    "                 bool_or(contype = 't' OR contype <> 'f' AND condeferrable"
-    "                         OR conrelid = ANY (tree) AND confrelid = ANY (tree)) AS late"
+    "                 bool_or(contype = 't' OR contype <> 'f' AND condeferrable) AS late,"
+    "                 bool_or(conrelid = ANY (tree) AND confrelid = ANY (tree)) AS own"
     "          FROM pg_constraint WHERE conrelid = ANY (tree) OR confrelid = ANY (tree)) AS k,"
     " LATERAL (SELECT count(*) > 0 AS peeks FROM pg_constraint AS c, pg_depend, pg_proc AS f"
     "          WHERE conrelid = ANY (tree) AND (classid, objid) = (c.tableoid, c.oid)"
@@ -188,6 +188,7 @@ static void read_traits(struct reader *r)
     r->table->traits.referenced = ks_sql_next_flag(r->sink);
     r->table->traits.checked = ks_sql_next_flag(r->sink);
     r->table->traits.checked_late = ks_sql_next_flag(r->sink);
+    r->table->traits.own_parent = ks_sql_next_flag(r->sink);
     r->table->traits.checks_read = ks_sql_next_flag(r->sink);
     if (unlogged)
         ks_sql_fail(r->sink, KS_FAULT,
