@@ -18,8 +18,11 @@ const char *emit_slot(struct emitter *e, struct slot *slot)
         slot->local =
             c_local(e, is_item ? ks_format(&e->c->arena, "%s item", slot->path) : slot->path);
     }
-    for (struct slot *outer = slot; outer; outer = slot_container(outer))
+    for (struct slot *outer = slot; outer; outer = slot_container(outer)) {
         outer->wanted = true;
+        if (outer->parent && outer->parent->document == outer)
+            emit_slot(e, outer->parent);
+    }
     return slot->local;
 }
 
@@ -69,10 +72,28 @@ void emit_null_slots(struct emitter *e, const struct slot *slot, const char *nul
         emit_line(e, "%s.null = %s;", *local, null);
 }
 
+/* The text that holds it has been decoded. */
+static void read_document(struct emitter *e, struct slot *document)
+{
+    const char *text = document->parent->local, *plain = c_local(e, "document");
+    emit_declare_locals(e, document);
+    emit_open(e, "if (%s.null)", text);
+    emit_null_slots(e, document, "KS_NULL");
+    emit_else(e, "else");
+    emit_line(e, "struct ks_value %s = {0};", plain);
+    emit_step(e, KS_STAGE_READ, document->path, "ks_plain_document(rec, &%s, &%s)", plain, text);
+    document->decoder->read(e, document, plain);
+    emit_close(e);
+    emit_forget_locals(document);
+}
+
 void emit_read(struct emitter *e, struct slot *root, const char *bytes, const char *body)
 {
     emit_declare_locals(e, root);
     root->decoder->read(e, root, bytes);
+    ks_each(member, &root->children)
+        if ((*member)->document && (*member)->document->wanted)
+            read_document(e, (*member)->document);
     emit_forget_locals(root);
     emit_blank(e);
     emit_lines(e, body);

@@ -2,6 +2,7 @@
 #include "compiler/expr/cast.h"
 
 #include "compiler/expr/fold.h"
+#include "compiler/expr/written.h"
 #include "compiler/expr/zoning.h"
 
 struct cast {
@@ -122,6 +123,9 @@ static const struct expr *to_string(const struct cast *cast, const struct expr *
     };
     const struct type *from = value->type;
 
+    const struct expr *cut = written_cut(cast->c, value, cast->span);
+    if (cut)
+        return written_restore(cast->c, value, to_string(cast, cut), cast->span);
     if (printers[from->kind])
         return call(cast, cast->to, printers[from->kind], value);
     if (type_is_float(from))

@@ -132,6 +132,10 @@ static const struct expr *refined(struct compilation *c, const struct expr *stor
     }
     if (!parts.count)
         ks_push(&c->arena, &parts, stored);
+    if (logical->kind == TYPE_DECIMAL && stored->type->kind == TYPE_JSON) {
+        ks_push(&c->arena, &parts, expr_immediate(c, logical->precision));
+        ks_push(&c->arena, &parts, expr_immediate(c, logical->scale));
+    }
     if (!logical->refine)
         return expr_retype(c, parts.items[0], logical);
     return expr_call_list(c, (struct span){0}, logical, logical->refine, false, parts.count,

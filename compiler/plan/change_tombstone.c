@@ -26,7 +26,7 @@ static const struct expr *from_key(struct lowering *l, const struct deletion *de
     bool takes_whole_key = is_only && (is_key || !deletion->event.is_whole);
     const struct expr *value = NULL;
     if (key->type->kind == TYPE_STRUCT)
-        value = expr_field(c, key, field->name);
+        value = expr_field(c, key, deletion->event.is_document && is_key ? "id" : field->name);
     else if (key->type->kind == TYPE_JSON)
         value = key_json_part(c, key, field->name, takes_whole_key);
     else if (takes_whole_key && key->type->kind != TYPE_BYTES && key->type->kind != TYPE_NULL)
@@ -135,10 +135,36 @@ static const struct step *lower_as_delete(struct lowering *l, const struct delet
     return lower_routes(l, record);
 }
 
+const struct step *lower_delete_by_key(struct lowering *l, const struct deletion *deletion)
+{
+    struct compilation *c = l->c;
+    struct record record = deletion->record;
+    const char *obstacle = deletion->basis > BY_GUESS ? "it does not name the row" : NULL;
+    ks_each(field, &deletion->keys)
+        if (!from_key(l, deletion, *field))
+            obstacle = lacking(l, *field);
+    if (obstacle)
+        return step_refuse(c, "$key", ks_format(&c->arena, "the delete has no document, and %s", obstacle));
+
+    struct fields fields = expr_members(c, record.value);
+    ks_each(field, &fields)
+        if (event_field_of(&deletion->event, expr_unguarded(field->value)->slot))
+            field->value = stand_in(l, deletion, field);
+    record.value = expr_struct(c, record.value, &fields);
+    record.is_removal = deletion->step != NULL; /* a log takes it as a marked row */
+    record.is_mark &= record.is_removal;
+    record.unreliable = NULL;
+    return lower_routes(l, record);
+}
+
 /* Before any value has shown its schema, only a delete by the key as it stands is sure to fit. */
 static const char *obstacle_without_schema(struct lowering *l, const struct debezium *options)
 {
     bool is_plain = options->deletes.value == DELETES_DELETE && !l->plan->target->deletes_by_fields;
+    /* It may be a document's, whose id is not what the table holds. */
+    is_plain &= l->has_documents || !l->plan->spec->sink.payload.value ||
+                l->key->type->kind != TYPE_STRUCT || type_member_index(l->key->type, "id") < 0 ||
+                expr_field(l->c, l->key, "id")->type->kind != TYPE_STRING;
     ks_each(entry, &options->add_fields)
         is_plain &= !debezium_names_table(entry->value);
     ks_each(transform, &l->transforms)

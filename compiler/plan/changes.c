@@ -8,6 +8,7 @@
 #include "compiler/expr/condition.h"
 #include "compiler/expr/lookup.h"
 #include "compiler/plan/departure.h"
+#include "compiler/plan/documents.h"
 #include "compiler/plan/keyless.h"
 #include "compiler/plan/unchanged.h"
 
@@ -96,7 +97,9 @@ static const struct step *needing(struct lowering *l, const struct event *event,
                   diag_error(c, event->span, DIAG_NO_COLUMNS,
                              "schemaless JSON does not say which fields `%s` has", name),
                   "name the row's columns in `fields` without \"after.\", as in `id: int64`");
-    const struct step *refusal = step_refuse(c, name,
+    const struct step *refusal = step_refuse(c, name, event->is_document ?
+                                             "the change event has no document; give the connector capture.mode="
+                                             "change_streams_update_full and capture.mode.full.update.type=post_image" :
                                              "the change event has no row here; check the source "
                                              "table's primary key and REPLICA IDENTITY");
     return is_row(image) ? step_if(c, event->span, expr_is_null(c, image), refusal, step) : refusal;
@@ -134,6 +137,8 @@ static const struct step *lower_delete(struct lowering *l, const struct deletion
     const struct expr *image = event->is_flat ? event->after : event->before;
     if (event->options->deletes.value == DELETES_DROP)
         return step_skip(c, KS_SKIP_FILTERED);
+    if (event->is_document)
+        return lower_delete_by_key(l, deletion);
     return needing(l, event, "before", image,
                    is_row(image) ? lower_old_row(l, deletion, image) : NULL);
 }
@@ -198,7 +203,7 @@ static const struct step *lower_envelope(struct lowering *l, const struct event 
     const struct step *row =
         needing(l, event, "after", event->after,
                 is_keyless ? keyless_lower_row(l, event) : lower_rows(l, event, &deletion));
-    if (event->options->replica_identity.value == IDENTITY_FULL)
+    if (event->options->replica_identity.value == IDENTITY_FULL && !event->is_document)
         row = step_if(
             c, span, expr_and(c, event_op_is(event, "u"), expr_not(c, event_has_before(event))),
             step_refuse(c, "before",
@@ -231,12 +236,15 @@ const struct step *lower_changes(struct lowering *l, const struct record *record
 {
     struct compilation *c = l->c;
     const struct transform *transform = l->transforms.items;
+    struct event event;
+    if (l->has_documents)
+        return documents_event(l, &event, record) ? lower_envelope(l, &event) : NULL;
+
     struct record flat = *record;
     const struct expr *is_event = NULL;
     if (l->plan->spec->source.value.fields.count && record->value->kind == EXPR_INPUT)
         is_event = debezium_expect_envelope(c, transform->options, record->value, &flat.value);
 
-    struct event event;
     const struct step *step = NULL;
     if (event_of_envelope(&event, c, transform, record))
         step = lower_envelope(l, &event);

@@ -58,5 +58,8 @@ void truncate_check_tables(struct lowering *l, const struct event *event, const 
 /* change_tombstone.c. Keeps what the stream's tombstones need to know of a version's deletes. */
 void tombstones_learn(struct lowering *l, struct deletion deletion);
 
+/* The steps of a delete event that has no old row, only the record's key. */
+const struct step *lower_delete_by_key(struct lowering *l, const struct deletion *deletion);
+
 /* NULL if the stream's values are no events and no rows. */
 const struct step *lower_change_tombstone(struct lowering *l, const struct record *tombstone);

@@ -166,9 +166,12 @@ static const char *fill_of(struct compilation *c, const struct member *member,
 
 /* Would the server make of the text what kspec makes of the value? */
 static bool reads_alike(struct compilation *c, const struct plan *plan, const struct column *column,
-                        const struct type *type)
+                        const struct expr *constant)
 {
+    const struct type *type = constant->type;
     if (type->name && strstr(type->name, "Duration") && type->kind != TYPE_STRING)
+        return false;
+    if (type->kind == TYPE_TIME && (constant->literal.i < 0 || constant->literal.i > KS_DAY_SECONDS * type->unit))
         return false;
     bool is_chosen = false;
     ks_each(pair, &plan->spec->sink.columns)
@@ -214,7 +217,7 @@ static bool try_fill(struct compilation *c, const struct plan *plan, const struc
     if (!constant)
         return false;
     fill_older(c, plan, write, (struct cell){cell.column, .value = constant});
-    if (plan->target->fills_new_columns && reads_alike(c, plan, cell.column, constant->type))
+    if (plan->target->fills_new_columns && reads_alike(c, plan, cell.column, constant))
         cell.column->fill = fill_of(c, member, constant);
     return cell.column->fill != NULL;
 }

@@ -241,6 +241,17 @@ static bool shows_deletion(const struct exprs *leaves)
     return false;
 }
 
+/* Where the record's key stands in for the row, so do nulls, and those leave no trace in a value. */
+static bool is_made_up(const struct lowering *l, const struct record *mark, const struct cell *cell,
+                       const struct exprs *leaves)
+{
+    const char *payload = l->plan->spec->sink.payload.value;
+    bool is_of_row = payload && strcmp(cell->column->field, payload) == 0;
+    ks_each(leaf, leaves)
+        is_of_row |= (*leaf)->kind == EXPR_KEY_SLOT;
+    return is_of_row && !mark->unreliable;
+}
+
 /* Leaves the cells that come from the event. A constant may have been chosen by a zero. */
 static void keep_stored_values(struct lowering *l, const struct record *mark, struct write *write)
 {
@@ -251,7 +262,7 @@ static void keep_stored_values(struct lowering *l, const struct record *mark, st
     for (size_t i = write->key_count; i < write->cells.count; i++) {
         struct cell *cell = &write->cells.items[i];
         struct exprs leaves = expr_reads(c, cell->value);
-        if (leaves.count && !expr_is_unreliable(c, mark, cell->value)) {
+        if (leaves.count && !expr_is_unreliable(c, mark, cell->value) && !is_made_up(l, mark, cell, &leaves)) {
             is_shown |= shows_deletion(&leaves);
             continue;
         }

@@ -47,7 +47,7 @@ bool keyless_applies(struct lowering *l, const struct event *event)
             return false;
         any = true;
     }
-    return any && l->plan->target->has_tables && event->op;
+    return any && l->plan->target->has_tables && event->op && !event->is_document;
 }
 
 /* Does an update replace its row? Otherwise the table is a log. */

@@ -7,6 +7,7 @@
 #include "compiler/expr/lookup.h"
 #include "compiler/expr/variable.h"
 #include "compiler/formats/format.h"
+#include "compiler/plan/documents.h"
 #include "compiler/plan/evolution.h"
 #include "compiler/plan/hiding.h"
 #include "compiler/plan/renaming.h"
@@ -51,12 +52,24 @@ static void parse_versions(struct compilation *c, const struct spec *spec,
     c->at_version = NULL;
 }
 
+static void expect_decimals(struct lowering *l, const struct spec_part *part,
+                            const struct versions *versions)
+{
+    if (l->plan->has_changes && !l->has_documents && part->fields.count)
+        ks_each(version, versions)
+            debezium_expect_decimals(l->c, l->transforms.items->options, version->type);
+}
+
 static void lower_stream(struct lowering *l, struct stream *stream)
 {
+    const struct spec_source *source = &l->plan->spec->source;
     l->stream = stream;
     l->deletion = NULL;
     l->is_keyless = false;
-    l->key = lower_key(l);
+    l->has_documents = l->plan->has_changes && documents_expected(l, stream);
+    expect_decimals(l, &source->key, &stream->keys);
+    expect_decimals(l, &source->value, &stream->values);
+    l->key = l->has_documents ? documents_key(l, lower_key(l)) : lower_key(l);
     ks_each(version, &stream->values) {
         l->version = version;
         l->c->at_version = version->label;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "compiler/expr/written.h"
 #include "compiler/transforms/connect_text.h"
 #include "compiler/transforms/edit.h"
 
@@ -51,6 +52,9 @@ static const struct expr *as_count(struct compilation *c, const struct expr *val
     enum type_kind kind = value->type->kind;
     if (kind != TYPE_DATE && kind != TYPE_TIME && kind != TYPE_TIMESTAMP)
         return value;
+    const struct expr *ticks = written_ticks(c, value);
+    if (ticks)
+        return ticks;
     if (kind != TYPE_DATE && expr_unguarded(value)->span.source)
         value = cast_to(c, value, type_in_unit(c, kind, KS_MILLIS), span);
     return expr_call(c, span, type_of(TYPE_INT64), "ks_timestamp_to_ticks", value);

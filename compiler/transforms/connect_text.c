@@ -1,6 +1,7 @@
 #include "compiler/transforms/connect_text.h"
 
 #include "compiler/expr/cast.h"
+#include "compiler/expr/written.h"
 #include "compiler/expr/zoning.h"
 
 static const struct expr *clock_text(struct compilation *c, const struct expr *value,
@@ -17,6 +18,9 @@ static const struct expr *clock_text(struct compilation *c, const struct expr *v
 const struct expr *connect_text(struct compilation *c, const struct expr *value, struct span span)
 {
     const struct type *string = type_of(TYPE_STRING);
+    const struct expr *cut = written_cut(c, value, span);
+    if (cut)
+        return written_restore(c, value, connect_text(c, cut, span), span);
     switch (value->type->kind) {
     case TYPE_BYTES:
         return expr_call(c, span, string, "ks_bytes_to_base64", value);

@@ -22,6 +22,9 @@ static const struct option option_table[] = {
      .fallback = "any", OPTION_CHOICES("any", "full")},
     {OPTION(debezium, primary_key, TEXTS, "the source table's, where the record's key is another"),
      .flags = OPTION_COMMAS},
+    {OPTION(debezium, documents, FLAG, "whether schemaless events are MongoDB's"), .fallback = "false"},
+    {OPTION(debezium, decimal_handling_mode, CHOICE, "the source's, for schemaless events"),
+     OPTION_CHOICES("precise", "string", "double")},
     {OPTION(debezium, renamed, PAIRS,
             "columns that the source renamed, as in {orders.note: memo}")},
     {OPTION(debezium, dropped, TEXTS, "columns that the source dropped, such as orders.fax"),
@@ -61,7 +64,7 @@ static const struct expr *text_of(const struct event *event, const char *name)
     return field ? cast_try(event->c, field, type_of(TYPE_STRING), event->span) : NULL;
 }
 
-static struct event event_of(struct compilation *c, const struct transform *transform,
+struct event event_of(struct compilation *c, const struct transform *transform,
                              const struct record *record)
 {
     const struct debezium *options = transform->options;
@@ -273,7 +276,7 @@ struct record event_row(const struct event *event, const struct expr *image, boo
     const struct expr *is_without_before =
         expr_and(c, expr_not(c, event_has_before(event)),
                  expr_or(c, event_may_be_update(event), event_changes_key(event)));
-    for (int i = 0; row && i < (int)row->type->members->count; i++) {
+    for (int i = 0; row && !event->is_document && i < (int)row->type->members->count; i++) {
         struct slot *field = slot_member(c, row, i);
         const struct expr *is_placeholder =
             debezium_is_unavailable(c, field, event->options->placeholder_bytes);
@@ -345,6 +348,8 @@ static enum key_role role_by_struct_key(const struct expr *key, const struct slo
 enum key_role event_role_of(const struct event *event, const struct slot *field)
 {
     const struct expr *key = event->record.key;
+    if (event->is_document)
+        return strcmp(field->name, "_id") == 0 ? ROLE_KEY : ROLE_OTHER;
     ks_each(name, &event->options->primary_key)
         if (strcmp(name->value, field->name) == 0)
             return ROLE_KEY;
@@ -357,7 +362,7 @@ enum key_role event_role_of(const struct event *event, const struct slot *field)
 
 bool debezium_names_table(const char *name)
 {
-    static const char *const names[] = {"table", "schema", "db", "name", "connector"};
+    static const char *const names[] = {"table", "collection", "schema", "db", "name", "connector"};
     name += strspn(name, "_");
     if (strncmp(name, "source", 6) == 0 && name[6])
         name += 7;

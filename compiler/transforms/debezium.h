@@ -21,7 +21,14 @@ enum identity {
     IDENTITY_FULL
 };
 
+enum decimals {
+    DECIMALS_PRECISE,
+    DECIMALS_STRING,
+    DECIMALS_DOUBLE
+};
+
 struct debezium {
+    struct number documents, decimal_handling_mode;
     struct number deletes, truncates, replica_identity;
     struct texts add_fields, primary_key, dropped;
     struct pairs renamed;
@@ -37,12 +44,17 @@ struct event {
     struct record record; /* as it came */
 
     bool is_flat;
+    bool is_document;                  /* MongoDB's, whose deletes have only the record's key */
     const struct expr *op;             /* NULL if flattened rows do not say */
     const struct expr *before, *after; /* either may be NULL; a flattened row is its own `after` */
 
     bool is_whole;      /* the old row has all its values, not just the primary key */
     bool omits_as_null; /* an update may have NULL for a large value that it left unchanged */
 };
+
+/* With no `op` and no row yet. */
+struct event event_of(struct compilation *c, const struct transform *transform,
+                      const struct record *record);
 
 /* Each returns whether the record's value can be one. */
 bool event_of_envelope(struct event *event, struct compilation *c,
@@ -93,6 +105,10 @@ const struct expr *debezium_flag(struct compilation *c, const char *name, const 
  * sets *flat to the row that it is otherwise. NULL for any other value. */
 const struct expr *debezium_expect_envelope(struct compilation *c, const struct debezium *options,
                                             const struct expr *value, const struct expr **flat);
+
+/* Has the decimals within a type that `fields` gave read as Debezium writes them. */
+void debezium_expect_decimals(struct compilation *c, const struct debezium *options,
+                              const struct type *type);
 
 /* debezium_placeholder.c. True when the field holds the placeholder as Debezium spells it for that
  * type; NULL for a type that is never stored out of line. */

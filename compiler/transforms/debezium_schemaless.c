@@ -8,6 +8,7 @@
 #include "compiler/expr/abridged.h"
 #include "compiler/expr/cast.h"
 #include "compiler/expr/condition.h"
+#include "compiler/schema/logical.h"
 
 static struct slot *retyped(struct compilation *c, struct slot *root, const char *name,
                             const struct type *type)
@@ -84,4 +85,29 @@ const struct expr *debezium_expect_envelope(struct compilation *c, const struct 
         if (strcmp(member->name, "source") != 0 && strcmp(member->name, "op") != 0)
             has_no_columns = expr_and(c, expr_not(c, has(c, value, member->name)), has_no_columns);
     return expr_and(c, has(c, value, "op"), expr_or(c, has_row, has_no_columns));
+}
+
+static const struct type *with_decimals(struct compilation *c, const struct debezium *options,
+                                        const struct type *type)
+{
+    struct number mode = options->decimal_handling_mode;
+    if (type->kind == TYPE_DECIMAL)
+        return logical_refine(c, type, type_nullable(c, type_of(TYPE_JSON), true),
+                              !mode.node                       ? "ks_debezium_decimal"
+                              : mode.value == DECIMALS_PRECISE ? "ks_debezium_precise_decimal"
+                                                               : "ks_debezium_string_decimal");
+    debezium_expect_decimals(c, options, type);
+    if (!type->item)
+        return type;
+    struct type *collection = type_copy(c, type);
+    collection->item = with_decimals(c, options, type->item);
+    return collection;
+}
+
+void debezium_expect_decimals(struct compilation *c, const struct debezium *options,
+                              const struct type *type)
+{
+    if (type->members)
+        ks_each(member, type->members)
+            member->type = with_decimals(c, options, member->type);
 }

@@ -1,6 +1,7 @@
 /* timestamp_converter: between text, Unix time, dates, times and timestamps. Each conversion goes
  * through a timestamp, which keeps the unit that its source has. */
 #include "compiler/expr/cast.h"
+#include "compiler/expr/written.h"
 #include "compiler/expr/zoning.h"
 #include "compiler/transforms/date_pattern.h"
 #include "compiler/transforms/edit.h"
@@ -156,10 +157,11 @@ static const struct expr *convert(const struct rewrite *rewrite, const void *giv
 {
     struct compilation *c = rewrite->c;
     const struct converter *converter = given;
-    const struct expr *at = to_timestamp(rewrite, converter, value, span);
+    enum ks_unit finest = units[converter->truncate_to.value];
+    const struct expr *cut = finest <= KS_MICROS ? written_cut(c, value, span) : NULL;
+    const struct expr *at = to_timestamp(rewrite, converter, cut ? cut : value, span);
     if (at->type->kind == TYPE_ERROR)
         return at;
-    enum ks_unit finest = units[converter->truncate_to.value];
     if (at->type->unit > finest)
         at = expr_call(c, span, type_timestamp_like(c, at->type, finest), "ks_timestamp_cut", at,
                        expr_unit(c, at->type->unit), expr_unit(c, finest));

@@ -19,11 +19,27 @@ KS_API int ks_debezium_timestamp(KS_REFINE);
 KS_API int ks_logical_iso_date(KS_REFINE);
 KS_API int ks_logical_iso_time(KS_REFINE);
 KS_API int ks_logical_iso_timestamp(KS_REFINE);
+KS_API int ks_logical_text_timestamp(KS_REFINE); /* which may be a local time */
 KS_API int ks_logical_uuid(KS_REFINE);
 KS_API int ks_logical_json(KS_REFINE);
 
 KS_API int ks_logical_scaled_decimal(struct ks_record *rec, struct ks_value *out,
                                      const struct ks_value *scale, const struct ks_value *unscaled);
+
+/* The text of a time or timestamp without its digits past the microsecond; and one that was printed
+ * from that, with the digits that were `written`. */
+KS_API int ks_without_nanos(KS_REFINE);
+KS_API int ks_with_nanos(struct ks_record *rec, struct ks_value *out, const struct ks_value *printed,
+                         const struct ks_value *written);
+
+/* From any JSON that Debezium writes for a decimal. A string is the unscaled number in base64 under
+ * decimal.handling.mode=precise, and digits under `string`; the first of these tells by its looks. */
+KS_API int ks_debezium_decimal(KS_REFINE, int precision, int scale);
+KS_API int ks_debezium_precise_decimal(KS_REFINE, int precision, int scale);
+KS_API int ks_debezium_string_decimal(KS_REFINE, int precision, int scale);
+
+/* MongoDB's Extended JSON, in any of its modes, as plain JSON. */
+KS_API int ks_plain_document(KS_REFINE);
 
 /* From the members of Debezium's Structured times, any of which may be null. A time is in
  * nanoseconds, a timestamp in microseconds; a zoned time and a duration are ISO 8601 text. */

@@ -1,6 +1,8 @@
 /* Logical values from their stored forms, the same for every format. */
 #include "runtime/abi/logical.h"
 
+#include <ctype.h>
+
 #include "runtime/codecs/binary.h"
 #include "runtime/codecs/calendar.h"
 #include "runtime/codecs/decimal.h"
@@ -14,6 +16,10 @@
 #define DEBEZIUM_LAST_DAY 2146033979
 #define DEBEZIUM_WRAPPED_LAST_DAY (-2147472692)
 #define DEBEZIUM_FIRST_DAY (-2147472691)
+
+enum {
+    MICRO_DIGITS = 6
+};
 
 int ks_check_time(struct ks_record *rec, ks_i64 ticks, enum ks_unit unit)
 {
@@ -41,7 +47,9 @@ int ks_logical_milli_time(KS_REFINE)
 int ks_logical_micro_time(KS_REFINE)
 {
     out->i = stored->i;
-    return ks_check_time(rec, out->i, KS_MICROS);
+    return (out->i >= 0 && out->i <= KS_DAY_SECONDS * KS_MICROS) ||
+           ks_refuse(rec, "%ld microseconds is not a time of day; to keep it, give its column the "
+                          "type interval or bigint", out->i);
 }
 
 int ks_logical_nano_time(KS_REFINE)
@@ -103,6 +111,52 @@ int ks_logical_iso_timestamp(KS_REFINE)
         (millis.i == DEBEZIUM_LATEST || millis.i == DEBEZIUM_EARLIEST))
         return ks_debezium_timestamp(rec, out, &millis);
     return ks_give_parsed(rec, stored, why);
+}
+
+int ks_logical_text_timestamp(KS_REFINE)
+{
+    return ks_give_parsed(rec, stored, ks_parse_marked_timestamp(stored->p, stored->size, KS_MICROS, out));
+}
+
+/* The digits after the point of a time's seconds. Without any, the place where they would be. */
+static struct ks_cursor fraction_of(const struct ks_value *text)
+{
+    const ks_u8 *end = text->p + text->size, *colon = memchr(text->p, ':', text->size);
+    if (!colon || end - colon < (int)strlen(":mm:ss"))
+        return (struct ks_cursor){end, end};
+    struct ks_cursor digits = {colon + strlen(":mm:ss"), colon + strlen(":mm:ss")};
+    if (digits.at < end && (*digits.at == '.' || *digits.at == ','))
+        for (digits.end = ++digits.at; digits.end < end && isdigit(*digits.end);)
+            digits.end++;
+    return digits;
+}
+
+int ks_without_nanos(KS_REFINE)
+{
+    struct ks_cursor digits = fraction_of(stored);
+    if (digits.end - digits.at <= MICRO_DIGITS)
+        return ks_give_span(out, stored->p, stored->size);
+    size_t mark = ks_text_mark(rec);
+    ks_put(&rec->text, stored->p, (size_t)(digits.at + MICRO_DIGITS - stored->p));
+    ks_put(&rec->text, digits.end, (size_t)(stored->p + stored->size - digits.end));
+    return ks_give_text(rec, out, mark);
+}
+
+int ks_with_nanos(struct ks_record *rec, struct ks_value *out, const struct ks_value *printed,
+                  const struct ks_value *written)
+{
+    struct ks_cursor all = fraction_of(written), own = fraction_of(printed);
+    while (all.end > all.at && all.end[-1] == '0')
+        all.end--;
+    if (all.end - all.at <= MICRO_DIGITS)
+        return ks_give_span(out, printed->p, printed->size);
+    size_t mark = ks_text_mark(rec);
+    ks_put(&rec->text, printed->p, (size_t)(own.at - printed->p));
+    if (own.at == own.end)
+        ks_putc(&rec->text, '.');
+    ks_put(&rec->text, all.at, (size_t)(all.end - all.at));
+    ks_put(&rec->text, own.end, (size_t)(printed->p + printed->size - own.end));
+    return ks_give_text(rec, out, mark);
 }
 
 int ks_logical_uuid(KS_REFINE)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
+#include "compiler/expr/written.h"
 #include "compiler/schema/kind_set.h"
 #include "compiler/schema/logical.h"
 
@@ -136,6 +137,9 @@ const struct expr *debezium_as_text(struct compilation *c, const struct ks_pg_ty
     bool is_object = value->type->kind == TYPE_MAP || value->type->kind == TYPE_JSON;
     if (is_object && by_text_is(type, "hstore"))
         return expr_call(c, span, type_of(TYPE_STRING), "ks_pg_hstore", expr_json(c, value));
+    const struct expr *ticks = by_text_is(type, "interval") ? written_ticks(c, value) : NULL;
+    if (ticks)
+        return expr_call(c, span, type_of(TYPE_STRING), "ks_pg_duration", ticks, expr_unit(c, value->type->unit));
 
     for (size_t i = 0; i < KS_COUNT(counterparts); i++) {
         const struct counterpart *each = &counterparts[i];

@@ -1,0 +1,10 @@
+source:
+  brokers: localhost:1
+  topics: [t]
+  value: {format: json, fields: {id: int32, price: 'decimal(10,2)', any: decimal, all: 'array<decimal(4,1)>'}}
+transforms: [debezium: {decimal.handling.mode: string}]
+sink:
+  dialect: postgres
+  url: ${DATABASE_URL}
+  create: true
+  keys: id
