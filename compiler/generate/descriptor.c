@@ -37,6 +37,8 @@ static const char *column_flags(struct emitter *e, int flags)
         ks_push(&e->c->arena, &names, "KS_COLUMN_RECORD_KEY");
     if (flags & KS_COLUMN_SCALARS)
         ks_push(&e->c->arena, &names, "KS_COLUMN_SCALARS");
+    if (flags & KS_COLUMN_ADDED)
+        ks_push(&e->c->arena, &names, "KS_COLUMN_ADDED");
     if (flags & KS_COLUMN_NO_HISTORY)
         ks_push(&e->c->arena, &names, "KS_COLUMN_NO_HISTORY");
     return names.count ? ks_join(&e->c->arena, &names, " | ") : "0";
@@ -103,6 +105,8 @@ const char *emit_table(struct emitter *e, const struct table *table)
     ks_printf(out, "    .columns = %s,\n    .column_count = %zu,\n", columns, table->columns.count);
     if (indexing)
         ks_printf(out, "    .indexing = &%s,\n", indexing);
+    if (table->is_replica)
+        ks_puts(out, "    .is_replica = 1,\n");
     if (table->deletes)
         ks_puts(out, "    .deletes = 1,\n");
     ks_printf(out, "    .inserts = %d,\n    .fixed_topic = %d,\n};\n\n", table->inserts,

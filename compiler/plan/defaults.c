@@ -76,14 +76,11 @@ static bool may_be_renamed(const struct type *row, const struct type *before, si
            type_member_index(row, before->members->items[index].name) < 0;
 }
 
-/* Did the column come with this version? Of a topic's only one, that is all that can be assumed. */
-static bool is_new(const struct versions *versions, const struct version *version,
-                   const struct type *row, const struct type *before, size_t index)
+/* Where a topic shows only one version, a column that the target lacks is taken to have come with
+ * it, unless the registry says that there was none before. */
+static bool may_be_first(const struct versions *versions, const struct version *version)
 {
-    if (!before)
-        return version->schema->version != 1 && !evolution_neighbour(versions, version, true);
-    return type_member_index(before, row->members->items[index].name) < 0 &&
-           !may_be_renamed(row, before, index);
+    return version->schema->version != 1 && !evolution_neighbour(versions, version, true);
 }
 
 static const struct type *struct_named(const struct type *parent, const char *name)
@@ -98,10 +95,12 @@ static void judge_row(const struct versions *versions, const struct version *ver
 {
     for (size_t i = 0; row && i < row->members->count; i++) {
         struct member *member = &row->members->items[i];
+        member->is_added = before && type_member_index(before, member->name) < 0;
+        member->is_heir = member->is_added && may_be_renamed(row, before, i);
         /* SQL Server leaves a column that allows NULL empty, unless it is added WITH VALUES. */
         member->is_dubious = !member->fallback || is_stand_in(version, member) ||
                              (member->type->nullable && is_from(version, ".sqlserver.")) ||
-                             !is_new(versions, version, row, before, i);
+                             member->is_heir || !(member->is_added || (!before && may_be_first(versions, version)));
     }
 }
 
@@ -203,8 +202,8 @@ static void fill_older(struct compilation *c, const struct plan *plan, const str
             ks_push(&c->arena, &(*older)->cells, cell);
 }
 
-/* Returns whether the cell's default tells what the older rows hold. */
-static bool try_fill(struct compilation *c, const struct plan *plan, const struct write *write,
+/* If the cell's default tells what the older rows hold. */
+static void use_default(struct compilation *c, const struct plan *plan, const struct write *write,
                      struct cell cell)
 {
     const struct expr *value = expr_unguarded(cell.value);
@@ -212,26 +211,28 @@ static bool try_fill(struct compilation *c, const struct plan *plan, const struc
     const struct member *member = column_read_by(leaf);
     if (!member || member->is_dubious || member->is_default ||
         value != expr_unguarded(expr_input(c, leaf->slot)))
-        return false;
+        return;
     const struct expr *constant = constant_of(c, member);
     if (!constant)
-        return false;
+        return;
     fill_older(c, plan, write, (struct cell){cell.column, .value = constant});
     if (plan->target->fills_new_columns && reads_alike(c, plan, cell.column, constant))
         cell.column->fill = fill_of(c, member, constant);
-    return cell.column->fill != NULL;
 }
 
 /* A column that allows NULL and has no default was NULL in the source's older rows too. */
-static bool has_history(struct compilation *c, const struct cell *cell)
+static int history_flags(struct compilation *c, const struct cell *cell)
 {
     struct exprs leaves = expr_reads(c, cell->value);
+    int flags = 0;
     ks_each(leaf, &leaves) {
         const struct member *member = column_read_by(*leaf);
-        if (member && (member->has_default || !member->type->nullable))
-            return true;
+        if (member && (member->has_default || !member->type->nullable || member->is_heir))
+            flags |= KS_COLUMN_NO_HISTORY;
+        if (member && member->is_added && !member->is_heir && !member->is_default)
+            flags |= KS_COLUMN_ADDED;
     }
-    return false;
+    return flags;
 }
 
 void defaults_bind(struct compilation *c, const struct plan *plan, struct table *table)
@@ -239,8 +240,9 @@ void defaults_bind(struct compilation *c, const struct plan *plan, struct table 
     ks_each(write, &table->writes)
         for (size_t i = 0; writes_rows(*write) && i < (*write)->cells.count; i++) {
             struct cell cell = (*write)->cells.items[i];
-            if (!try_fill(c, plan, *write, cell) && has_history(c, &cell))
-                cell.column->flags |= KS_COLUMN_NO_HISTORY;
+            table->is_replica = true;
+            cell.column->flags |= history_flags(c, &cell);
+            use_default(c, plan, *write, cell);
         }
     ks_each(column, &table->columns)
         if ((*column)->fill)

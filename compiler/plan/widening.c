@@ -115,6 +115,8 @@ void widening_check(struct compilation *c, const struct plan *plan, const struct
         (widens(plan) && next_size(c, plan, column)))
         return;
     struct capacity holds = target->capacity(c, column->live->base_type);
+    if (holds.kind == CAPACITY_TEXT && column->flags & KS_COLUMN_KEY && target->fit_table)
+        return; /* kspec itself would have had to give it a length */
     struct field_types types = types_of(c, table, column);
     ks_each(type, &types) {
         if (capacity_holds(holds, capacity_of(*type)))

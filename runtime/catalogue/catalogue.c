@@ -59,17 +59,28 @@ bool ks_column_lacks_label(const struct ks_live_column *live, const void *label,
     return true;
 }
 
-/* A column that takes the place of one which nothing fills any more may be that one renamed. Its
- * rows then have values of their own. */
-const char *ks_column_fill(const struct ks_table *plan, const struct ks_column *column,
-                           const struct ks_live_table *live)
+static bool is_textual(const char *type)
+{
+    return strcasestr(type, "char") || strcasestr(type, "text");
+}
+
+/* A table that kspec did not create has types with limits. */
+static bool may_be_alike(const char *planned, const char *live)
+{
+    return strncmp(planned, live, strcspn(live, "(")) == 0 || (is_textual(planned) && is_textual(live));
+}
+
+bool ks_column_may_be_renamed(const struct ks_table *plan, const struct ks_column *column,
+                              const struct ks_live_table *live)
 {
     size_t place = (size_t)(column - plan->columns);
-    const struct ks_live_column *rival =
-        place < live->columns.count ? &live->columns.items[place] : NULL;
-    bool may_be_renamed =
-        rival && !planned_column(plan, rival->name) && strcmp(rival->type, column->type) == 0;
-    return may_be_renamed ? NULL : column->fill;
+    if (column->flags & KS_COLUMN_ADDED || place >= live->columns.count ||
+        !may_be_alike(column->type, live->columns.items[place].base_type))
+        return false;
+    for (const struct ks_column *each = plan->columns; each < plan->columns + plan->column_count; each++)
+        if (ks_column_counterpart(each, live) == &live->columns.items[place])
+            return false;
+    return true;
 }
 
 static bool same_type(const struct ks_column *plan, const struct ks_live_column *live)

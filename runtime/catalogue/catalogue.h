@@ -63,7 +63,7 @@ size_t ks_keys_among(const struct ks_write *write, const struct ks_strings *colu
 /* Is such a row counted as unmatched when no stored row has its keys? */
 static inline bool ks_counts_misses(const struct ks_write *write)
 {
-    return (write->op == KS_UPDATE || write->one_of_equals) && !write->may_miss;
+    return write->op == KS_UPDATE && !write->may_miss;
 }
 
 enum ks_fit {
@@ -85,8 +85,9 @@ const struct ks_live_column *ks_column_counterpart(const struct ks_column *plan,
 bool ks_column_widens(const struct ks_column *plan, const struct ks_live_column *live);
 bool ks_column_lacks_label(const struct ks_live_column *live, const void *label, size_t size);
 
-/* What the existing rows get when the planned column is added; NULL for NULL. */
-const char *ks_column_fill(const struct ks_table *plan, const struct ks_column *column,
+/* Does a planned column that the table lacks take the place of one that nothing fills any more? If
+ * it is that one renamed, its rows have values of their own, and its `fill` would be wrong. */
+bool ks_column_may_be_renamed(const struct ks_table *plan, const struct ks_column *column,
                            const struct ks_live_table *live);
 
 /* Must every insert name this column? */

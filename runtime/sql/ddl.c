@@ -64,7 +64,8 @@ struct ks_sql_changes ks_sql_changes(struct ks_arena *arena, const struct ks_tab
         const struct ks_live_column *stored = ks_column_counterpart(column, live);
         if (!stored) {
             struct ks_column *added = ks_copy(arena, column, sizeof *column);
-            added->fill = ks_column_fill(plan, column, live);
+            if (ks_column_may_be_renamed(plan, column, live))
+                added->fill = NULL;
             ks_push(arena, &changes.added, added);
             continue;
         }

@@ -95,10 +95,9 @@ static bool leaves_gaps(const struct ks_table *plan, const struct ks_column *col
 {
     if (!live)
         return column->flags & KS_COLUMN_NO_HISTORY && !(column->flags & KS_COLUMN_ALWAYS);
-    if (ks_column_counterpart(column, live))
-        return false;
-    return column->fill ? !ks_column_fill(plan, column, live)
-                        : column->flags & KS_COLUMN_NO_HISTORY;
+    return !ks_column_counterpart(column, live) &&
+           (column->flags & KS_COLUMN_NO_HISTORY ||
+            (plan->is_replica && ks_column_may_be_renamed(plan, column, live)));
 }
 
 void ks_growth_advise(const struct ks_table *plan, const struct ks_live_table *live,

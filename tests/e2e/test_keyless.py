@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -81,7 +82,7 @@ def test_rows_are_found_by_all_their_values(kspec, db, seed, more):
     made = spec(["t"], debezium={"add_fields": "lsn"}, newer_by="__lsn")
     made["transforms"].append({"keep_if": "n IS DISTINCT FROM 2"})
     made["runtime"] = {"batch": {"records": 150}}
-    assert "unmatched" not in apply(kspec, lines, made=made).stderr
+    apply(kspec, lines, made=made)
 
     expected = Counter(
         tuple(values.get(row[field["field"]]) for field, _, values in COLUMNS)
@@ -102,9 +103,11 @@ def test_without_old_rows_only_inserts_pass(kspec, db):
     assert db.query("TABLE t") == [(1,), (1,)]
 
 
-def test_a_row_that_is_not_there_is_counted(kspec, db):
-    lines = [SIMPLE.insert(n=1), *[SIMPLE.line("d", {"n": 1})] * 2, SIMPLE.insert(n=1)]
-    assert "1 unmatched" in apply(kspec, lines).stderr
+def test_an_old_row_that_is_not_there_makes_its_event_bad(kspec, db):
+    delete, update = SIMPLE.line("d", {"n": 1}), SIMPLE.line("u", {"n": 1}, {"n": 2})
+    made = {**spec(["t"]), "errors": "skip"}
+    log = apply(kspec, [SIMPLE.insert(n=1), delete, delete, update, SIMPLE.insert(n=1)], made=made)
+    assert re.findall(r"offset (\d).*no row that equals", log.stderr) == ["2", "3"]
     assert db.query("TABLE t") == [(1,)]
 
 

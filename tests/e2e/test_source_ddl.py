@@ -259,6 +259,17 @@ def test_a_rename_and_a_drop_are_followed(apply, db, restarts):
     assert db.query("SELECT no, memo FROM t ORDER BY no") == [(1, "a"), (2, "b"), (3, "c")]
 
 
+@pytest.mark.parametrize("own, restarts", [("text", False), ("timestamptz", True)])
+def test_a_column_of_the_targets_own_is_no_rename(apply, db, own, restarts):
+    db.execute(f"CREATE TABLE t (id int PRIMARY KEY, own {own})")
+    old = Table("t", ID)
+    events = [old.insert(id=1), old.plus(column("a", "string", default="x")).insert(id=2, a="y")]
+    if restarts:
+        apply(events.pop(0))
+    apply(*events)
+    assert db.query("SELECT a FROM t ORDER BY id") == [("x",), ("y",)]
+
+
 def test_an_unexplained_rename_fills_nothing(apply, db):
     apply(NOTED.insert(id=1, note="a", fax="1"))
     renamed = NOTED.altered(ID, RENAMED.columns[1], NOTED.columns[2])
@@ -266,6 +277,15 @@ def test_an_unexplained_rename_fills_nothing(apply, db):
     log = apply(renamed.insert(id=2, memo="b", fax="2")).stderr
     assert db.query("SELECT note, memo FROM t ORDER BY id") == [("a", None), (None, "b")]
     assert re.findall(ADVICE, log) == ["memo"]
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_the_log_tells_of_a_column_that_may_be_renamed(apply, restarts):
+    old, new = (Table("t", ID, column(name, "string")) for name in ("note", "memo"))
+    events = [old.insert(id=1, note="a"), new.insert(id=2, memo="b")]
+    if restarts:
+        apply(events.pop(0))
+    assert re.findall(ADVICE, apply(*events).stderr) == ["memo"]
 
 
 def test_a_masked_column_stays_masked_under_either_name(kspec, db):

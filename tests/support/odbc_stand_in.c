@@ -310,7 +310,7 @@ static void translate(FILE *out, char *sql)
     FILE *comments = open_memstream(&text, &size);
     if (starts(sql, "CREATE TABLE "))
         translate_create(out, comments, sql);
-    else if (starts(sql, "ALTER TABLE "))
+    else if (starts(sql, "ALTER TABLE ") && !strstr(sql, "\" RENAME COLUMN \""))
         translate_alter(out, comments, sql);
     else if (starts(sql, "UPDATE ("))
         translate_update_of_query(out, sql);

@@ -186,6 +186,7 @@ const struct target netezza_target = {
                               "CTID", "XMIN", "XMAX", "CMIN", "CMAX", NULL},
     .default_type = default_type,
     .canonical_type = canonical_type,
+    .capacity = capacity,
     .bind = bind,
     .fit_table = fit_table,
     .check_indexing = check_indexing,

@@ -17,6 +17,8 @@ struct ks_odbc_type odbc_column_type(struct compilation *c, const struct odbc_ta
 /* These are members of struct target, but for their `target`. */
 const char *odbc_canonical_type(struct compilation *c, const struct odbc_target *target,
                                 const char *text, struct span span);
+struct capacity odbc_capacity(struct compilation *c, const struct odbc_target *target,
+                              const char *sql_type);
 void odbc_bind(struct compilation *c, const struct odbc_target *target, struct column *column);
 const struct expr *odbc_convert(struct compilation *c, const struct odbc_target *target,
                                 const struct table *table, const struct column *column,
@@ -27,12 +29,16 @@ void odbc_emit_row(struct emitter *e, const struct odbc_target *target, const st
 void odbc_check_keys(struct compilation *c, const struct odbc_target *target,
                      const struct plan *plan, const struct table *table);
 
-/* Defines canonical_type, bind, convert and emit_row for one target. */
+/* Defines canonical_type, capacity, bind, convert and emit_row for one target. */
 #define ODBC_TARGET_FUNCTIONS(target)                                                            \
     static const char *canonical_type(struct compilation *c, const char *text, struct span span) \
     {                                                                                            \
         return odbc_canonical_type(c, (target), text, span);                                     \
     }                                                                                            \
+    static struct capacity capacity(struct compilation *c, const char *sql_type) \
+    { \
+        return odbc_capacity(c, (target), sql_type); \
+    } \
     static void bind(struct compilation *c, struct column *column)                               \
     {                                                                                            \
         odbc_bind(c, (target), column);                                                          \

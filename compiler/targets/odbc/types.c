@@ -53,6 +53,29 @@ const char *odbc_canonical_type(struct compilation *c, const struct odbc_target 
     return NULL;
 }
 
+struct capacity odbc_capacity(struct compilation *c, const struct odbc_target *target,
+                              const char *sql_type)
+{
+    struct ks_odbc_type type;
+    ks_odbc_type_parse(&c->arena, &target->dialect->types, sql_type, &type);
+    switch (type.base->kind) {
+    case KS_ODBC_INTEGER:
+        return (struct capacity){CAPACITY_INTEGER, .bits = type.size};
+    case KS_ODBC_DECIMAL:
+        return (struct capacity){CAPACITY_DECIMAL, .precision = type.floating ? 0 : type.size, .scale = type.scale};
+    case KS_ODBC_FLOAT32:
+        return (struct capacity){CAPACITY_FLOAT, .bits = 32};
+    case KS_ODBC_FLOAT64:
+        return (struct capacity){CAPACITY_FLOAT, .bits = 64};
+    case KS_ODBC_TEXT:
+        return (struct capacity){CAPACITY_TEXT, .length = type.base->traits & KS_ODBC_LARGE ? 0 : type.size};
+    case KS_ODBC_TIMESTAMP:
+        return (struct capacity){CAPACITY_CLOCK, .scale = type.size};
+    default:
+        return (struct capacity){0};
+    }
+}
+
 void odbc_bind(struct compilation *c, const struct odbc_target *target, struct column *column)
 {
     const struct ks_odbc_base *base = odbc_column_type(c, target, column).base;

@@ -195,6 +195,7 @@ const struct target oracle_target = {
     .reserved_columns = (const char *const[]){"ROWID", NULL},
     .default_type = default_type,
     .canonical_type = canonical_type,
+    .capacity = capacity,
     .bind = bind,
     .fit_table = fit_table,
     .check_indexing = check_indexing,

@@ -235,7 +235,7 @@ static void add_writes(struct builder *b)
             add_update(b);
         break;
     case KS_SQL_DELETE:
-        add(b, deletion, all)->finds = b->write->one_of_equals ? KS_PG_UNMATCHED : KS_PG_NOTHING;
+        add(b, deletion, all)->finds = b->write->one_of_equals ? KS_PG_MISSING : KS_PG_NOTHING;
         break;
     case KS_SQL_TRUNCATE:
         add_truncate(b);

@@ -78,3 +78,29 @@
   helps:
     "`debezium: {truncates: truncate}`": {transforms: [debezium: {truncates: truncate}]}
     "`skip` to keep the rows": {transforms: [debezium: {truncates: skip}], rows: [{id: 1, name: tea}, {id: 7, name: jam}]}
+- code: K0406
+  avro: &document {op: string, before: ["null", string], after: ["null", string]}
+  source: {key: {format: json, fields: {id: string}}}
+  sink: {keys_from: key}
+  transforms: [debezium]
+  input: &stored [{key: {id: "1"}, value: {op: c, before: null, after: '{"_id": 1, "id": 5, "name": "tea"}'}}]
+  helps:
+    "`fields: {name: string}`":
+      replace: {"format: avro": "format: avro\n    fields: {name: string}"}
+      rows: [{op: upsert, id: "1", name: tea}]
+    "store the document with `payload: true`":
+      sink: {payload: true}
+      rows: [{op: upsert, id: "1", event: {_id: 1, id: 5, name: tea}}]
+- code: K0400
+  source: {key: {format: json, fields: {id: string}}, value: {format: json, fields: {id: int64}}}
+  sink: {keys_from: key}
+  transforms: [debezium: {documents: true}]
+  input: *stored
+  helps:
+    "declare `_id` too, and set `keys: _id`":
+      source: {value: {format: json, fields: {_id: int64, id: int64}}}
+      sink: {keys_from: null, keys: _id}
+  rows: [{op: upsert, _id: 1, id: 5}]
+- code: K0015
+  sink: {dialect: oracle, url: DSN=x, evolve: widen}
+  helps: {"set `evolve: true`": {sink: {evolve: true}}}
