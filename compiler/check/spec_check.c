@@ -72,7 +72,8 @@ static void check_schema_home(struct compilation *c, const struct spec *spec,
         diag_error(c, node_label(part->schema.node), DIAG_OPTION_CONFLICT,
                    "the format %s takes no schema file", format)
             ->help = "remove schema, or name the format that the file is for";
-    bool may_type_documents = part == &spec->source.value && spec_has_changes(spec) && home > SCHEMA_OPTIONAL;
+    bool may_type_documents =
+        part == &spec->source.value && spec_has_changes(spec) && home > SCHEMA_OPTIONAL;
     if (part->fields.count && home != SCHEMA_OPTIONAL && !may_type_documents)
         diag_error(c, part->fields.items[0].name.node->span, DIAG_OPTION_CONFLICT,
                    "the format %s takes no fields", format)

@@ -18,7 +18,7 @@ struct slot {
     struct slot **by_index;          /* the declared ones among them */
     struct slot *key, *item;         /* of a map or array, once asked for */
 
-    struct slot *document;           /* of a root's member that is text: the Extended JSON in it */
+    struct slot *document; /* of a root's member that is text: the Extended JSON in it */
 
     const struct expr *value; /* expr_input's result, so that it is one node */
 

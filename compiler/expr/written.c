@@ -24,7 +24,8 @@ static const struct expr *refining_call(const struct expr *value)
 {
     const struct expr *call = expr_unguarded(value);
     bool refines = call->kind == EXPR_CALL && call->type->refine && call->args.count == 1 &&
-                   strcmp(call->name, call->type->refine) == 0 && type_equal(call->type, value->type);
+                   strcmp(call->name, call->type->refine) == 0 &&
+                   type_equal(call->type, value->type);
     return refines ? call : NULL;
 }
 
@@ -36,7 +37,8 @@ static const struct expr *guarded_like(struct compilation *c, const struct expr 
     if (value == expr_unguarded(value))
         return other;
     if (value->kind == EXPR_RETYPE)
-        return (value->type->nullable ? expr_optional : expr_present)(c, guarded_like(c, args[0], other));
+        return (value->type->nullable ? expr_optional
+                                      : expr_present)(c, guarded_like(c, args[0], other));
     const struct expr *null = expr_null(c, other->type);
     return args[1]->kind == EXPR_NULL ? expr_if(c, args[0], null, guarded_like(c, args[2], other))
                                       : expr_if(c, args[0], guarded_like(c, args[1], other), null);

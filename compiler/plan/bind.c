@@ -195,7 +195,8 @@ static const struct expr *as_counted(struct compilation *c, const struct plan *p
                                      const struct column *column, const struct expr *value)
 {
     const struct expr *ticks = plan->target->capacity ? written_ticks(c, value) : NULL;
-    return ticks && plan->target->capacity(c, column->sql_type).kind == CAPACITY_INTEGER ? ticks : value;
+    return ticks && plan->target->capacity(c, column->sql_type).kind == CAPACITY_INTEGER ? ticks
+                                                                                         : value;
 }
 
 static int by_column_order(const void *a, const void *b)
@@ -218,7 +219,8 @@ static void bind_write(struct compilation *c, const struct plan *plan, struct wr
         if (!cell->column->sql_type)
             continue;
         bool is_key = write->op == KS_DELETE && !write->one_of_equals;
-        const struct expr *value = as_counted(c, plan, cell->column, is_key ? as_delete_key(c, cell) : cell->value);
+        const struct expr *value =
+            as_counted(c, plan, cell->column, is_key ? as_delete_key(c, cell) : cell->value);
         const struct expr *converted = plan->target->convert(c, write->table, cell->column, value);
         cell->value = fills_columns(write) ? widening_watch(c, plan, cell, converted) : converted;
         if (cell->guarded)

@@ -144,7 +144,8 @@ const struct step *lower_delete_by_key(struct lowering *l, const struct deletion
         if (!from_key(l, deletion, *field))
             obstacle = lacking(l, *field);
     if (obstacle)
-        return step_refuse(c, "$key", ks_format(&c->arena, "the delete has no document, and %s", obstacle));
+        return step_refuse(c, "$key",
+                           ks_format(&c->arena, "the delete has no document, and %s", obstacle));
 
     struct fields fields = expr_members(c, record.value);
     ks_each(field, &fields)

@@ -97,11 +97,13 @@ static const struct step *needing(struct lowering *l, const struct event *event,
                   diag_error(c, event->span, DIAG_NO_COLUMNS,
                              "schemaless JSON does not say which fields `%s` has", name),
                   "name the row's columns in `fields` without \"after.\", as in `id: int64`");
-    const struct step *refusal = step_refuse(c, name, event->is_document ?
-                                             "the change event has no document; give the connector capture.mode="
-                                             "change_streams_update_full and capture.mode.full.update.type=post_image" :
-                                             "the change event has no row here; check the source "
-                                             "table's primary key and REPLICA IDENTITY");
+    const struct step *refusal =
+        step_refuse(c, name,
+                    event->is_document
+                        ? "the change event has no document; give the connector capture.mode="
+                          "change_streams_update_full and capture.mode.full.update.type=post_image"
+                        : "the change event has no row here; check the source "
+                          "table's primary key and REPLICA IDENTITY");
     return is_row(image) ? step_if(c, event->span, expr_is_null(c, image), refusal, step) : refusal;
 }
 

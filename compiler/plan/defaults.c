@@ -64,7 +64,7 @@ static bool is_stand_in(const struct version *version, const struct member *memb
                strncmp(text, "1970-01-01", 10) == 0;
     if (is_from(version, ".mysql.") || is_from(version, ".mariadb."))
         return false;
-    if (type->kind == TYPE_STRING && is_among(text, texts))
+    if (is_among(text, texts))
         return true;
     return (type->kind != TYPE_STRING || type->name) && (is_zero(text) || is_among(text, zeros));
 }
@@ -100,7 +100,8 @@ static void judge_row(const struct versions *versions, const struct version *ver
         /* SQL Server leaves a column that allows NULL empty, unless it is added WITH VALUES. */
         member->is_dubious = !member->fallback || is_stand_in(version, member) ||
                              (member->type->nullable && is_from(version, ".sqlserver.")) ||
-                             member->is_heir || !(member->is_added || (!before && may_be_first(versions, version)));
+                             member->is_heir ||
+                             !(member->is_added || (!before && may_be_first(versions, version)));
     }
 }
 
@@ -170,7 +171,8 @@ static bool reads_alike(struct compilation *c, const struct plan *plan, const st
     const struct type *type = constant->type;
     if (type->name && strstr(type->name, "Duration") && type->kind != TYPE_STRING)
         return false;
-    if (type->kind == TYPE_TIME && (constant->literal.i < 0 || constant->literal.i > KS_DAY_SECONDS * type->unit))
+    if (type->kind == TYPE_TIME &&
+        (constant->literal.i < 0 || constant->literal.i > KS_DAY_SECONDS * type->unit))
         return false;
     bool is_chosen = false;
     ks_each(pair, &plan->spec->sink.columns)
@@ -204,7 +206,7 @@ static void fill_older(struct compilation *c, const struct plan *plan, const str
 
 /* If the cell's default tells what the older rows hold. */
 static void use_default(struct compilation *c, const struct plan *plan, const struct write *write,
-                     struct cell cell)
+                        struct cell cell)
 {
     const struct expr *value = expr_unguarded(cell.value);
     const struct expr *leaf = value->slot || !value->args.count ? value : value->args.items[0];

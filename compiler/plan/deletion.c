@@ -241,7 +241,8 @@ static bool shows_deletion(const struct exprs *leaves)
     return false;
 }
 
-/* Where the record's key stands in for the row, so do nulls, and those leave no trace in a value. */
+/* Where the record's key stands in for the row, so do nulls, and those leave no trace in a value.
+ */
 static bool is_made_up(const struct lowering *l, const struct record *mark, const struct cell *cell,
                        const struct exprs *leaves)
 {
@@ -262,7 +263,8 @@ static void keep_stored_values(struct lowering *l, const struct record *mark, st
     for (size_t i = write->key_count; i < write->cells.count; i++) {
         struct cell *cell = &write->cells.items[i];
         struct exprs leaves = expr_reads(c, cell->value);
-        if (leaves.count && !expr_is_unreliable(c, mark, cell->value) && !is_made_up(l, mark, cell, &leaves)) {
+        if (leaves.count && !expr_is_unreliable(c, mark, cell->value) &&
+            !is_made_up(l, mark, cell, &leaves)) {
             is_shown |= shows_deletion(&leaves);
             continue;
         }

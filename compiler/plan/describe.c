@@ -55,7 +55,7 @@ const struct ks_table *plan_describe(struct compilation *c, const struct table *
                                  .indexing = describe_indexing(c, table->indexing),
                                  .inserts = table->inserts,
                                  .deletes = table->deletes,
-.is_replica = table->is_replica,
+                                 .is_replica = table->is_replica,
                                  .fixed_topic = table->fixed_topic,
                                  .unquoted = table->unquoted};
     return ks_copy(&c->arena, &described, sizeof described);

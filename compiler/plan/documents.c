@@ -26,7 +26,8 @@ bool documents_expected(struct lowering *l, const struct stream *stream)
         if (has_schemas && part->fields.count)
             diag_help(l->c,
                       diag_error(l->c, part->fields.items[0].name.node->span, DIAG_OPTION_CONFLICT,
-                                 "the format %s takes fields only for MongoDB's documents", part->format.value),
+                                 "the format %s takes fields only for MongoDB's documents",
+                                 part->format.value),
                       "remove fields; to change a type, use the cast transform");
     }
     return options->documents.value || (has_schemas && part->fields.count);
@@ -58,7 +59,8 @@ const struct expr *documents_key(struct lowering *l, const struct expr *key)
     int index = document->members ? type_member_index(document, "_id") : -1;
     if (index >= 0 && type_is_scalar(document->members->items[index].type))
         type = document->members->items[index].type;
-    id = expr_call(c, span, &type_untyped, "ks_plain_document", cast_to(c, id, type_of(TYPE_STRING), span));
+    id = expr_call(c, span, &type_untyped, "ks_plain_document",
+                   cast_to(c, id, type_of(TYPE_STRING), span));
     struct fields fields = {0};
     ks_push(&c->arena, &fields, {"id", cast_to(c, id, type, span)});
     return expr_struct(c, key, &fields);
@@ -70,7 +72,8 @@ static struct slot *text_member(struct compilation *c, struct slot *envelope, co
     int index = envelope->type->members ? type_member_index(envelope->type, name) : -1;
     if (index < 0 && !envelope->type->open)
         return NULL;
-    struct slot *slot = index < 0 ? slot_undeclared(c, envelope, name) : slot_member(c, envelope, index);
+    struct slot *slot =
+        index < 0 ? slot_undeclared(c, envelope, name) : slot_member(c, envelope, index);
     if (envelope->type->open) {
         slot->logical = slot->type = type_nullable(c, type_of(TYPE_STRING), true);
         slot->value = NULL;
@@ -88,8 +91,9 @@ static void check_fields(struct compilation *c, const struct spec *spec)
                      "or store the document with `payload: true`";
     ks_each(field, fields)
         if (strcmp(field->name.value, "id") == 0 && spec->sink.keys_from.value == KEYS_FROM_KEY)
-            diag_error(c, field->name.node->span, DIAG_COLUMN_CLASH,
-                       "the record's key has the document's _id as \"id\", which would replace this field")
+            diag_error(
+                c, field->name.node->span, DIAG_COLUMN_CLASH,
+                "the record's key has the document's _id as \"id\", which would replace this field")
                 ->help = "declare `_id` too, and set `keys: _id` in place of `keys_from: key`";
 }
 

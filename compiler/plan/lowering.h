@@ -50,7 +50,7 @@ struct lowering {
     struct stream *stream;
     const struct expr *key;
     struct deletion *deletion;     /* what its change events have shown of deletes, or NULL */
-    bool has_documents; /* they are MongoDB's */
+    bool has_documents;            /* they are MongoDB's */
     bool is_keyless;               /* they are of a table without a key */
     const struct version *version; /* NULL for the tombstone function */
     const struct route *route;

@@ -45,8 +45,8 @@ struct member {
     /* Its own default, if that is a scalar: the text of the stored value, or a decimal's digits. */
     const char *fallback;
     bool has_default; /* other than null, and of any type */
-    bool is_added; /* the version before lacks it */
-    bool is_heir; /* and had another in its place, so this may be that one renamed */
+    bool is_added;    /* the version before lacks it */
+    bool is_heir;     /* and had another in its place, so this may be that one renamed */
     bool is_dubious;  /* its default, if any, is not what its source gave the rows before it */
 };
 

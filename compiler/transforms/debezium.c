@@ -22,7 +22,8 @@ static const struct option option_table[] = {
      .fallback = "any", OPTION_CHOICES("any", "full")},
     {OPTION(debezium, primary_key, TEXTS, "the source table's, where the record's key is another"),
      .flags = OPTION_COMMAS},
-    {OPTION(debezium, documents, FLAG, "whether schemaless events are MongoDB's"), .fallback = "false"},
+    {OPTION(debezium, documents, FLAG, "whether schemaless events are MongoDB's"),
+     .fallback = "false"},
     {OPTION(debezium, decimal_handling_mode, CHOICE, "the source's, for schemaless events"),
      OPTION_CHOICES("precise", "string", "double")},
     {OPTION(debezium, renamed, PAIRS,
@@ -65,7 +66,7 @@ static const struct expr *text_of(const struct event *event, const char *name)
 }
 
 struct event event_of(struct compilation *c, const struct transform *transform,
-                             const struct record *record)
+                      const struct record *record)
 {
     const struct debezium *options = transform->options;
     bool is_whole = options->replica_identity.value == IDENTITY_FULL;

@@ -29,11 +29,12 @@ KS_API int ks_logical_scaled_decimal(struct ks_record *rec, struct ks_value *out
 /* The text of a time or timestamp without its digits past the microsecond; and one that was printed
  * from that, with the digits that were `written`. */
 KS_API int ks_without_nanos(KS_REFINE);
-KS_API int ks_with_nanos(struct ks_record *rec, struct ks_value *out, const struct ks_value *printed,
-                         const struct ks_value *written);
+KS_API int ks_with_nanos(struct ks_record *rec, struct ks_value *out,
+                         const struct ks_value *printed, const struct ks_value *written);
 
 /* From any JSON that Debezium writes for a decimal. A string is the unscaled number in base64 under
- * decimal.handling.mode=precise, and digits under `string`; the first of these tells by its looks. */
+ * decimal.handling.mode=precise, and digits under `string`; the first of these tells by its looks.
+ */
 KS_API int ks_debezium_decimal(KS_REFINE, int precision, int scale);
 KS_API int ks_debezium_precise_decimal(KS_REFINE, int precision, int scale);
 KS_API int ks_debezium_string_decimal(KS_REFINE, int precision, int scale);

@@ -27,7 +27,8 @@ enum ks_column_flag {
     KS_COLUMN_SCALARS = 32,    /* its JSON may be a scalar; set by the targets that mind */
     KS_COLUMN_NO_HISTORY =
         64, /* if it is new, the source's older rows have values that no record shows */
-    KS_COLUMN_ADDED = 128, /* the version before shows that the source added it, and did not rename another */
+    KS_COLUMN_ADDED =
+        128, /* the version before shows that the source added it, and did not rename another */
 };
 
 struct ks_column {
@@ -61,7 +62,7 @@ struct ks_table {
     const struct ks_indexing *indexing; /* or null */
     int inserts;                        /* 0 when rows are only ever updated or deleted */
     int deletes;                        /* some record may remove rows */
-    int is_replica; /* Debezium's events fill it */
+    int is_replica;                     /* Debezium's events fill it */
     int fixed_topic; /* ${topic} is the record's own, so the name is known before any record */
 
     /* The name as the spec has it, if that has no quotes and could start with a schema's. */

@@ -67,7 +67,8 @@ static bool is_textual(const char *type)
 /* A table that kspec did not create has types with limits. */
 static bool may_be_alike(const char *planned, const char *live)
 {
-    return strncmp(planned, live, strcspn(live, "(")) == 0 || (is_textual(planned) && is_textual(live));
+    return strncmp(planned, live, strcspn(live, "(")) == 0 ||
+           (is_textual(planned) && is_textual(live));
 }
 
 bool ks_column_may_be_renamed(const struct ks_table *plan, const struct ks_column *column,
@@ -77,7 +78,8 @@ bool ks_column_may_be_renamed(const struct ks_table *plan, const struct ks_colum
     if (column->flags & KS_COLUMN_ADDED || place >= live->columns.count ||
         !may_be_alike(column->type, live->columns.items[place].base_type))
         return false;
-    for (const struct ks_column *each = plan->columns; each < plan->columns + plan->column_count; each++)
+    for (const struct ks_column *each = plan->columns; each < plan->columns + plan->column_count;
+         each++)
         if (ks_column_counterpart(each, live) == &live->columns.items[place])
             return false;
     return true;

@@ -88,7 +88,7 @@ bool ks_column_lacks_label(const struct ks_live_column *live, const void *label,
 /* Does a planned column that the table lacks take the place of one that nothing fills any more? If
  * it is that one renamed, its rows have values of their own, and its `fill` would be wrong. */
 bool ks_column_may_be_renamed(const struct ks_table *plan, const struct ks_column *column,
-                           const struct ks_live_table *live);
+                              const struct ks_live_table *live);
 
 /* Must every insert name this column? */
 bool ks_column_required(const struct ks_live_column *live);

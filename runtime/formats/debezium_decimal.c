@@ -18,7 +18,8 @@ static bool read_unscaled(struct ks_record *rec, const struct ks_value *text, in
                           struct ks_decimal *out)
 {
     size_t mark = ks_text_mark(rec);
-    bool is_valid = text->size && text->size % 4 == 0 && ks_base64_decode(&rec->text, text->p, text->size);
+    bool is_valid =
+        text->size && text->size % 4 == 0 && ks_base64_decode(&rec->text, text->p, text->size);
     const ks_u8 *bytes = rec->text.start + mark;
     size_t size = ks_buffer_size(&rec->text) - mark;
     is_valid = is_valid && size && !(size > 1 && bytes[0] == (bytes[1] & 0x80 ? 0xff : 0)) &&
@@ -31,7 +32,10 @@ static bool find_member(struct ks_record *rec, const struct ks_value *object, co
                         struct ks_value *out)
 {
     *out = (struct ks_value){0};
-    return ks_json_find_member(rec, out, object, &(struct ks_value){.p = (const ks_u8 *)name, .size = strlen(name)}) && !out->null;
+    return ks_json_find_member(
+               rec, out, object,
+               &(struct ks_value){.p = (const ks_u8 *)name, .size = strlen(name)}) &&
+           !out->null;
 }
 
 /* A VariableScaleDecimal. */
@@ -39,10 +43,11 @@ static int read_object(struct ks_record *rec, const struct ks_value *object, str
 {
     struct ks_value scale, value, text;
     int64_t places;
-    bool is_valid = find_member(rec, object, "scale", &scale) && find_member(rec, object, "value", &value) &&
+    bool is_valid = find_member(rec, object, "scale", &scale) &&
+                    find_member(rec, object, "value", &value) &&
                     !ks_parse_integer(scale.p, scale.size, &places) &&
-                    places >= -KS_DECIMAL_MAX_SCALE && places <= KS_DECIMAL_MAX_SCALE && *value.p == '"' &&
-                    ks_json_string_text(rec, value.p, value.size, &text) &&
+                    places >= -KS_DECIMAL_MAX_SCALE && places <= KS_DECIMAL_MAX_SCALE &&
+                    *value.p == '"' && ks_json_string_text(rec, value.p, value.size, &text) &&
                     read_unscaled(rec, &text, (int)places, out);
     return is_valid || ks_refuse(rec, "the object is not a decimal's scale and value");
 }
@@ -51,7 +56,8 @@ static int read_string(struct ks_record *rec, const struct ks_value *text, int p
                        int spellings, struct ks_decimal *out)
 {
     struct ks_decimal unscaled;
-    const char *why = spellings & DIGITS ? ks_decimal_parse(text->p, text->size, out) : "is not base64";
+    const char *why =
+        spellings & DIGITS ? ks_decimal_parse(text->p, text->size, out) : "is not base64";
     bool is_base64 = spellings & BASE64 && read_unscaled(rec, text, scale, &unscaled);
     if (!why && is_base64 && unscaled.count <= precision)
         why = "may be digits or base64; give `debezium` the source's decimal.handling.mode";

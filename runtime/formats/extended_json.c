@@ -1,7 +1,7 @@
 /* MongoDB's Extended JSON wraps each value that JSON has no type for in an object, such as
  * {"$numberLong": "7"}. This copies a document, and writes those as kspec reads such values in any
- * JSON: as numbers, ISO 8601, base64 and uuids. Wrappers without a plain form, such as $regex, stay.
- * The text is checked only afterwards, since the legacy mode writes NaN without quotes. */
+ * JSON: as numbers, ISO 8601, base64 and uuids. Wrappers without a plain form, such as $regex,
+ * stay. The text is checked only afterwards, since the legacy mode writes NaN without quotes. */
 #include "runtime/abi/logical.h"
 #include "runtime/base/arena.h"
 #include "runtime/codecs/binary.h"
@@ -103,8 +103,8 @@ static bool put_date(struct ks_buffer *out, struct ks_cursor value)
         return put_text(out, value);
     if (read_wrapper(value, &inner))
         value = unquoted(member(&inner, "\"$numberLong\""));
-    if (!value.at || ks_parse_integer(value.at, size_of(value), &millis) || millis <= -KS_INFINITY ||
-        millis == KS_INFINITY)
+    if (!value.at || ks_parse_integer(value.at, size_of(value), &millis) ||
+        millis <= -KS_INFINITY || millis == KS_INFINITY)
         return false;
     ks_printf(out, "\"%.*sZ\"", (int)ks_print_timestamp(text, millis, KS_MILLIS), text);
     return true;
@@ -140,10 +140,14 @@ static bool put_plain(struct ks_buffer *out, const struct wrapper *wrapper)
         const char *name;
         bool (*put)(struct ks_buffer *out, struct ks_cursor value);
     } kinds[] = {
-        {"\"$oid\"", put_text},           {"\"$date\"", put_date},
-        {"\"$numberLong\"", put_number},  {"\"$numberInt\"", put_number},
-        {"\"$numberDouble\"", put_number}, {"\"$numberDecimal\"", put_number},
-        {"\"$symbol\"", put_text},        {"\"$uuid\"", put_text},
+        {"\"$oid\"", put_text},
+        {"\"$date\"", put_date},
+        {"\"$numberLong\"", put_number},
+        {"\"$numberInt\"", put_number},
+        {"\"$numberDouble\"", put_number},
+        {"\"$numberDecimal\"", put_number},
+        {"\"$symbol\"", put_text},
+        {"\"$uuid\"", put_text},
         {"\"$undefined\"", put_null},
     };
     struct wrapper inner;

@@ -48,8 +48,10 @@ int ks_logical_micro_time(KS_REFINE)
 {
     out->i = stored->i;
     return (out->i >= 0 && out->i <= KS_DAY_SECONDS * KS_MICROS) ||
-           ks_refuse(rec, "%ld microseconds is not a time of day; to keep it, give its column the "
-                          "type interval or bigint", out->i);
+           ks_refuse(rec,
+                     "%ld microseconds is not a time of day; to keep it, give its column the "
+                     "type interval or bigint",
+                     out->i);
 }
 
 int ks_logical_nano_time(KS_REFINE)
@@ -115,7 +117,8 @@ int ks_logical_iso_timestamp(KS_REFINE)
 
 int ks_logical_text_timestamp(KS_REFINE)
 {
-    return ks_give_parsed(rec, stored, ks_parse_marked_timestamp(stored->p, stored->size, KS_MICROS, out));
+    return ks_give_parsed(rec, stored,
+                          ks_parse_marked_timestamp(stored->p, stored->size, KS_MICROS, out));
 }
 
 /* The digits after the point of a time's seconds. Without any, the place where they would be. */

@@ -226,11 +226,12 @@ bool ks_sql_hash_cells(struct ks_buffer *text, uint64_t salt, const struct ks_sq
 const char *ks_sql_missing_row(struct ks_arena *arena, const struct ks_sql_kind *kind)
 {
     if (kind->write->one_of_equals)
-        return ks_format(arena,
-                         "table \"%s\" has no row that equals the event's old row, so it differs from "
-                         "its source, or the events came twice or out of order: give the source "
-                         "table a key, or its topic one partition, and copy it again",
-                         kind->live->name);
+        return ks_format(
+            arena,
+            "table \"%s\" has no row that equals the event's old row, so it differs from "
+            "its source, or the events came twice or out of order: give the source "
+            "table a key, or its topic one partition, and copy it again",
+            kind->live->name);
     const bool *left_out = kind->unchanged ? kind->unchanged : kind->guarded;
     int cell = 0;
     while (!left_out[cell])

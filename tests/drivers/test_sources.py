@@ -10,7 +10,9 @@ LIMITED = ("oracle", "netezza")
 def replica(target, **options):
     source = {"key": "connect_json", "value": "connect_json"}
     sink = {"keys_from": "key", "evolve": True}
-    return target.spec({}, source=source, sink=sink, transforms=[{"debezium": options}], errors=DEAD_LETTERS)
+    return target.spec(
+        {}, source=source, sink=sink, transforms=[{"debezium": options}], errors=DEAD_LETTERS
+    )
 
 
 def feed(target, spec, *lines):

@@ -13,7 +13,7 @@ ADVICE = r'column "(\w+)" of table "\w+" stays NULL in older rows.*incremental s
 
 
 @pytest.fixture
-def apply(kspec):
+def apply(kspec, db):
     def run(*lines, expect=0, **options):
         path = kspec.write("events.jsonl", "\n".join(lines))
         return kspec("run", kspec.spec(spec(["t"], **options)), "--input", path, expect=expect)

@@ -35,10 +35,10 @@ void odbc_check_keys(struct compilation *c, const struct odbc_target *target,
     {                                                                                            \
         return odbc_canonical_type(c, (target), text, span);                                     \
     }                                                                                            \
-    static struct capacity capacity(struct compilation *c, const char *sql_type) \
-    { \
-        return odbc_capacity(c, (target), sql_type); \
-    } \
+    static struct capacity capacity(struct compilation *c, const char *sql_type)                 \
+    {                                                                                            \
+        return odbc_capacity(c, (target), sql_type);                                             \
+    }                                                                                            \
     static void bind(struct compilation *c, struct column *column)                               \
     {                                                                                            \
         odbc_bind(c, (target), column);                                                          \

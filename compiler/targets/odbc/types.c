@@ -62,13 +62,15 @@ struct capacity odbc_capacity(struct compilation *c, const struct odbc_target *t
     case KS_ODBC_INTEGER:
         return (struct capacity){CAPACITY_INTEGER, .bits = type.size};
     case KS_ODBC_DECIMAL:
-        return (struct capacity){CAPACITY_DECIMAL, .precision = type.floating ? 0 : type.size, .scale = type.scale};
+        return (struct capacity){CAPACITY_DECIMAL, .precision = type.floating ? 0 : type.size,
+                                 .scale = type.scale};
     case KS_ODBC_FLOAT32:
         return (struct capacity){CAPACITY_FLOAT, .bits = 32};
     case KS_ODBC_FLOAT64:
         return (struct capacity){CAPACITY_FLOAT, .bits = 64};
     case KS_ODBC_TEXT:
-        return (struct capacity){CAPACITY_TEXT, .length = type.base->traits & KS_ODBC_LARGE ? 0 : type.size};
+        return (struct capacity){CAPACITY_TEXT,
+                                 .length = type.base->traits & KS_ODBC_LARGE ? 0 : type.size};
     case KS_ODBC_TIMESTAMP:
         return (struct capacity){CAPACITY_CLOCK, .scale = type.size};
     default:

@@ -139,7 +139,8 @@ const struct expr *debezium_as_text(struct compilation *c, const struct ks_pg_ty
         return expr_call(c, span, type_of(TYPE_STRING), "ks_pg_hstore", expr_json(c, value));
     const struct expr *ticks = by_text_is(type, "interval") ? written_ticks(c, value) : NULL;
     if (ticks)
-        return expr_call(c, span, type_of(TYPE_STRING), "ks_pg_duration", ticks, expr_unit(c, value->type->unit));
+        return expr_call(c, span, type_of(TYPE_STRING), "ks_pg_duration", ticks,
+                         expr_unit(c, value->type->unit));
 
     for (size_t i = 0; i < KS_COUNT(counterparts); i++) {
         const struct counterpart *each = &counterparts[i];
