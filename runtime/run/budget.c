@@ -1,6 +1,7 @@
 #include "runtime/run/budget.h"
 
 #include <malloc.h>
+#include <sys/param.h>
 
 enum {
     MB = 1000 * 1000,
@@ -8,7 +9,7 @@ enum {
 
     DEFAULT_TOTAL = 128 * MB,
     USUAL_BATCH = 16 * MIB,
-    USUAL_PREFETCH = 12 * MIB,
+    USUAL_PREFETCH = 8 * MIB,
     PREFETCH_PART = 4, /* one part in so many of a worker's share, until it is the usual */
 
     /* What is there before any record: code, libraries, threads and connections. */
@@ -16,16 +17,6 @@ enum {
     WORKER_OVERHEAD = 1 * MB,
     LEAST_SHARE = 4 * MB, /* has room for the 2 MiB of rows that a worker always may remember */
 };
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
 
 static size_t total_for(size_t share, int workers)
 {
@@ -36,8 +27,8 @@ static size_t total_for(size_t share, int workers)
 static size_t default_total(size_t batch, int workers)
 {
     size_t records = KS_BATCHES_HELD * batch;
-    size_t share = records + smaller(records / (PREFETCH_PART - 1), USUAL_PREFETCH);
-    return larger(DEFAULT_TOTAL, total_for(larger(share, LEAST_SHARE), workers));
+    size_t share = records + MIN(records / (PREFETCH_PART - 1), USUAL_PREFETCH);
+    return MAX(DEFAULT_TOTAL, total_for(MAX(share, LEAST_SHARE), workers));
 }
 
 const char *ks_budget_shortfall(struct ks_arena *arena, size_t total, int workers)
@@ -62,8 +53,8 @@ struct ks_budget ks_budget_plan(struct ks_settings *settings, int workers)
         return (struct ks_budget){0};
 
     size_t share = (total - total_for(0, workers)) / (size_t)workers;
-    struct ks_budget budget = {.total = total,
-                               .prefetch = smaller(share / PREFETCH_PART, USUAL_PREFETCH),
+    struct ks_budget budget = {.workers = workers,
+                               .prefetch = MIN(share / PREFETCH_PART, USUAL_PREFETCH),
                                .batch = batch ? batch : USUAL_BATCH};
     budget.records = share - budget.prefetch;
     budget.batch = ks_budget_for_batch(&budget, 0);
@@ -71,10 +62,12 @@ struct ks_budget ks_budget_plan(struct ks_settings *settings, int workers)
 }
 
 /* Left alone, glibc learns from large blocks to keep up to 64 MiB free in each thread's heap. What
- * comes and goes with every fetch should stay there, as fresh pages are slow, but no more. */
+ * comes and goes with every fetch should stay there, as fresh pages are slow, but no more. And few
+ * threads allocate often, so they can share heaps, where one reuses what another has freed. */
 void ks_budget_tune_malloc(const struct ks_budget *budget)
 {
-    mallopt(M_MMAP_THRESHOLD, (int)(budget->prefetch / 2));
+    mallopt(M_ARENA_MAX, (budget->workers + 1) / 2);
+    mallopt(M_MMAP_THRESHOLD, (int)(budget->prefetch / 8 * 5));
     mallopt(M_TRIM_THRESHOLD, (int)budget->prefetch);
 }
 

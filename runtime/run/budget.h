@@ -6,9 +6,9 @@
 
 #include "runtime/base/settings.h"
 
-/* In bytes. All but the first are for each worker. */
+/* The bytes for each of so many workers. */
 struct ks_budget {
-    size_t total;
+    int workers;
     size_t prefetch; /* what has been asked of Kafka, and is not yet in a batch */
     size_t records;  /* its batches, the writer's work on one, and the rows that it remembers */
     size_t batch;    /* the most for one of those batches */
@@ -21,7 +21,7 @@ struct ks_budget ks_budget_plan(struct ks_settings *settings, int workers);
 const char *ks_budget_shortfall(struct ks_arena *arena, size_t total, int workers);
 
 /* A worker fills one batch while another is written, and the sink may copy that one and sort it. */
-#define KS_BATCHES_HELD 4
+#define KS_BATCHES_HELD 5
 
 /* The most that a worker may spend on remembering more rows than usual. */
 static inline size_t ks_budget_for_ordering(const struct ks_budget *budget)

@@ -289,15 +289,15 @@ static enum ks_status assign_new(struct ks_consumer *consumer,
     return code ? ks_kafka_fail(&consumer->kafka, code, error, "start reading") : KS_OK;
 }
 
-/* What is queued, what is on its way and what is being read get a third each. Every broker that
- * leads one of the partitions has a fetch on its way. */
+/* A fetch stays in memory until all of it is read, and the next is asked for when half is left, so
+ * there are two. Every broker that leads one of the partitions is asked for a part. */
 static void share_prefetch(struct ks_consumer *consumer, int partitions)
 {
     const struct ks_kafka *kafka = &consumer->kafka;
     int leaders = partitions < kafka->broker_count ? partitions : kafka->broker_count;
     if (!consumer->prefetch || !leaders)
         return;
-    int32_t queued = (int32_t)(consumer->prefetch / 3), fetched = queued / leaders;
+    int32_t queued = (int32_t)(consumer->prefetch / 4), fetched = 2 * queued / leaders;
     if (fetched < SMALLEST_FETCH)
         fetched = SMALLEST_FETCH;
 
