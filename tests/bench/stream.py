@@ -1,7 +1,8 @@
 """Kafka to table with a built binary, against a bare binary COPY of the same rows.
 
 kspec's time is that of the whole process: starting, joining the group, creating the table and
-committing offsets. The bare COPY is one statement whose bytes are ready in memory.
+committing offsets. The bare COPY is one statement whose bytes are ready in memory. By default
+kspec takes more connections as a backlog lasts, so it also runs held to one, as the COPY is.
 """
 
 import contextlib
@@ -34,13 +35,16 @@ class Backlog:
         self.table = f'"{self.topic}-01"'
         messages = transactions.serialise(values, registry, self.topic)
         transactions.fill(Producer(kafka.brokers), self.topic, messages, count, PARTITIONS)
-        text = transactions.SPEC.read_text().replace(transactions.TOPIC, self.topic)
-        self.binary = kspec.build(kspec.spec(text)).path
+        self.binary = self.build()
         self.peak_megabytes = 0
 
-    def drain(self, db):
+    def build(self, addition=""):
+        text = transactions.SPEC.read_text().replace(transactions.TOPIC, self.topic)
+        return self.kspec.build(self.kspec.spec(text + addition)).path
+
+    def drain(self, db, binary=None):
         empty(db, self.table)
-        command = [self.binary, "--until-end", "--group", unique("bench")]
+        command = [binary or self.binary, "--until-end", "--group", unique("bench")]
         seconds, megabytes = run_measured(self.kspec, command)
         self.peak_megabytes = max(self.peak_megabytes, megabytes)
         return seconds
@@ -72,7 +76,9 @@ def checksum(db, table):
 
 def compare(db, small, large, values):
     block = b"".join(map(transactions.copy_row, values))
+    on_one = large.build("runtime: {connections: 1}\n")
     contenders = {
+        "on one connection": lambda: large.drain(db, on_one),
         "kspec": lambda: large.drain(db),
         "bare": lambda: bare_copy(db, block, large.count // len(values)),
     }
@@ -80,10 +86,15 @@ def compare(db, small, large, values):
     seconds = interleave(contenders, ROUNDS)
     assert checksum(db, large.table) == checksum(db, "bare"), "the two tables differ"
 
-    rates = {name: f"{large.count / each / 1000:.0f}k" for name, each in seconds.items()}
-    detail = f"{rates['kspec']} against {rates['bare']} rows/s"
-    share = seconds["bare"] / seconds["kspec"]
-    return [Figure("Kafka to table / bare COPY", share, at_least=0.9, detail=detail)] + [
+    def against_bare(title, name, **target):
+        rates = (f"{large.count / seconds[each] / 1000:.0f}k" for each in (name, "bare"))
+        detail = f"{' against '.join(rates)} rows/s"
+        return Figure(title, seconds["bare"] / seconds[name], detail=detail, **target)
+
+    return [
+        against_bare("Kafka to table / bare COPY", "kspec", at_least=0.95),
+        against_bare("the same, on one connection", "on one connection"),
+    ] + [
         Figure(f"peak memory, {each.count:,} behind", each.peak_megabytes, "MB", at_most=64)
         for each in (small, large)
     ]
