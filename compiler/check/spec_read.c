@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "compiler/check/spec_check.h"
+#include "compiler/check/spec_transactions.h"
 #include "compiler/targets/targets.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/settings.h"
@@ -83,6 +84,11 @@ static const struct ks_setting *settings_of(struct compilation *c, const struct 
     struct ks_properties settings = {0};
     add_section(c, &settings, "", spec_options, (const char *)spec, spec->target->takes);
     add(c, &settings, KS_PIPELINE_NAME, spec->name.value);
+    if (spec_has_changes(spec))
+        add(c, &settings, KS_UNWRAPS_EVENTS, "true");
+    const struct debezium *replica = spec_transactions(c, spec);
+    if (replica)
+        add_section(c, &settings, "debezium.", debezium_transform.options, (const char *)replica, 0);
     if (!spec->source.group.node)
         add(c, &settings, KS_DEFAULT_GROUP, "true");
     ks_push(&c->arena, &settings, {0});
@@ -160,6 +166,8 @@ const struct spec *spec_read(struct compilation *c, const struct source *file)
         spec_check_errors(c, spec);
     if (is_sound(c, spec, "runtime"))
         spec_check_runtime(c, spec);
+    if (ok && diag_error_count(c) == errors)
+        spec_check_transactions(c, spec);
     if (!ok || diag_error_count(c) > errors)
         return NULL;
     spec->settings = settings_of(c, spec);

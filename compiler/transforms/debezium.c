@@ -13,7 +13,7 @@ static const struct option option_table[] = {
     {OPTION(debezium, deletes, CHOICE, "whether a delete removes the row, marks it, or is ignored"),
      .fallback = "delete", OPTION_CHOICES("delete", "rewrite", "drop")},
     {OPTION(debezium, truncates, CHOICE, "what a truncate does"), .fallback = "error",
-     OPTION_CHOICES("error", "skip", "truncate")},
+     OPTION_CHOICES("error", "skip", "truncate"), .flags = OPTION_RUNTIME},
     {OPTION(debezium, add_fields, TEXTS, "fields of the event to add, such as op or source.ts_ms"),
      .flags = OPTION_COMMAS},
     {OPTION(debezium, placeholder, TEXT, "the source's unavailable.value.placeholder"),
@@ -30,6 +30,10 @@ static const struct option option_table[] = {
             "columns that the source renamed, as in {orders.note: memo}")},
     {OPTION(debezium, dropped, TEXTS, "columns that the source dropped, such as orders.fax"),
      .flags = OPTION_COMMAS},
+    {OPTION(debezium, transactions, TEXT, "the transaction topic, to write whole transactions"),
+     .flags = OPTION_VARIABLES | OPTION_RUNTIME},
+    {OPTION(debezium, torn_transactions, CHOICE, "whether one may go on without a bad record"),
+     .fallback = "stop", OPTION_CHOICES("stop", "accept"), .flags = OPTION_RUNTIME},
     {0},
 };
 

@@ -27,12 +27,17 @@ enum decimals {
     DECIMALS_DOUBLE
 };
 
+enum torn_transactions {
+    TORN_STOP,
+    TORN_ACCEPT
+};
+
 struct debezium {
     struct number documents, decimal_handling_mode;
-    struct number deletes, truncates, replica_identity;
+    struct number deletes, truncates, replica_identity, torn_transactions;
     struct texts add_fields, primary_key, dropped;
     struct pairs renamed;
-    struct text placeholder;
+    struct text placeholder, transactions;
     struct ks_value placeholder_bytes;
 };
 

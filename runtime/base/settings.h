@@ -22,6 +22,10 @@
 #define KS_PIPELINE_NAME ":name"
 const char *ks_pipeline_name(const struct ks_setting *list);
 
+/* Present when the first transform is `debezium`. With its `transactions`, so are its options, as
+ * "debezium.transactions". */
+#define KS_UNWRAPS_EVENTS ":unwraps events"
+
 /* The first failure sticks, so a caller reads all it needs and then checks `status` once. */
 struct ks_settings {
     const struct ks_setting *list;

@@ -26,6 +26,15 @@ struct ks_feed {
     /* Of a feed from Kafka; else NULL. */
     const struct ks_partitions *partitions;
     struct ks_kafka *kafka;
+
+    /* Optional, for a feed whose entries may be committed only in certain runs. Gives how many of
+     * the first `count` that are not written yet end such a run. If none do, they can still be
+     * written, but the sink's transaction then stays open. */
+    size_t (*whole)(const struct ks_feed *feed, size_t count);
+
+    /* Until `rewind`: what was written last is not committed. The sink would undo it for any call
+     * but the next write. */
+    bool is_open;
 };
 
 /* "Idle" means that no entry of the feed's is in a batch, and that the sink is free. */
@@ -44,7 +53,7 @@ struct ks_feed_positions {
 
     /* Before each attempt to write a batch, and after the one that succeeds. */
     void (*writing)(struct ks_feed *feed, struct ks_pending *pending);
-    void (*written)(struct ks_feed *feed, const struct ks_pending *pending);
+    void (*written)(struct ks_feed *feed, struct ks_pending *pending);
 };
 
 /* Each sets *feed, which has to be closed even after a failure. `wake` is the worker's eventfd. */

@@ -5,20 +5,21 @@
  * reads the state of the brokers, the group and the sink afresh. It then either audits what the
  * worker holds against that, or, after an assignment or a failure, claims the partitions and seeks
  * to their written offsets. */
+#include "runtime/feeds/kafka_feed.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/clock.h"
 #include "runtime/base/wait.h"
-#include "runtime/feeds/feed.h"
+#include "runtime/feeds/sole_reader.h"
 #include "runtime/letters/letter_opener.h"
 #include "runtime/offsets/belonging.h"
 #include "runtime/offsets/claim.h"
 #include "runtime/offsets/first_start.h"
 #include "runtime/run/retry.h"
 #include "runtime/run/spellings.h"
-#include "runtime/source/consumer.h"
 #include "runtime/source/lag.h"
 
 enum {
@@ -28,12 +29,13 @@ enum {
 };
 
 struct kafka_feed {
-    struct ks_feed feed;
+    struct ks_kafka_feed shared;
     struct ks_run *run;
     struct ks_consumer consumer;
     struct ks_partitions partitions; /* as of the last claim */
     char *subscription;
     struct ks_wait joining;
+    struct ks_sole_reader sole_reader;
 
     bool may_join;   /* ks_first_start_check has passed */
     bool starting;   /* the positions have just been claimed */
@@ -56,7 +58,7 @@ struct kafka_feed {
 static enum ks_status commit(struct kafka_feed *self, bool wait, struct ks_error *error)
 {
     self->committed = ks_now_millis();
-    if (self->run->options.dry_run)
+    if (self->run->options.dry_run || self->shared.feed.is_open)
         return KS_OK;
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
     ks_each(partition, &self->partitions) {
@@ -86,7 +88,7 @@ static void commit_before_leaving(struct kafka_feed *self)
 static void show_positions(const struct kafka_feed *self)
 {
     struct ks_lag *lag = self->run->metrics->lag;
-    if (!lag)
+    if (!lag || self->shared.feed.is_open)
         return;
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(0);
     ks_each(partition, &self->partitions)
@@ -108,7 +110,10 @@ static void await_assignment(struct kafka_feed *self)
 static void release(struct kafka_feed *self)
 {
     commit_before_leaving(self);
-    const rd_kafka_topic_partition_list_t *lost = self->consumer.changing;
+    if (self->run->replica.may_merge)
+        ks_sole_reader_follow(&self->sole_reader, &self->consumer);
+    const rd_kafka_topic_partition_list_t *lost =
+        self->shared.has_sole_reader ? self->consumer.assigned : self->consumer.changing;
     for (int i = 0; i < lost->cnt; i++) {
         struct ks_partition *partition =
             ks_partitions_find(&self->partitions, lost->elems[i].topic, lost->elems[i].partition);
@@ -116,7 +121,7 @@ static void release(struct kafka_feed *self)
             partition->owned = false;
     }
     show_positions(self);
-    ks_consumer_release(&self->consumer);
+    (self->shared.has_sole_reader ? ks_consumer_withdraw : ks_consumer_release)(&self->consumer);
     await_assignment(self);
     self->needs_seek = true;
 }
@@ -132,7 +137,7 @@ static bool only_waits_for_others(const struct kafka_feed *self)
 static bool audit_is_due(const struct kafka_feed *self, int64_t now)
 {
     int64_t age = now - self->audited;
-    return age >= self->refresh_interval || self->consumer.kafka.all_down ||
+    return age >= self->refresh_interval || self->shared.wants_audit || self->consumer.kafka.all_down ||
            (self->leaders.failures && age >= self->leader_interval) ||
            (self->run->bounded && age >= WAITING_INTERVAL && only_waits_for_others(self));
 }
@@ -150,8 +155,9 @@ static bool attend(struct ks_feed *feed, bool idle)
     int64_t now = ks_now_millis();
     if (now - self->committed >= COMMIT_INTERVAL && !self->needs_seek)
         commit(self, false, NULL);
-    return self->failure != KS_OK || self->needs_seek || self->consumer.rebalance != KS_STEADY ||
-           audit_is_due(self, now);
+    self->shared.only_audits = self->failure == KS_OK && !self->needs_seek &&
+                               self->consumer.rebalance == KS_STEADY;
+    return !self->shared.only_audits || audit_is_due(self, now);
 }
 
 static bool rebalancing(const struct ks_feed *feed)
@@ -164,6 +170,13 @@ static enum ks_status subscribe(struct kafka_feed *self, struct ks_partitions *n
                                 struct ks_error *error)
 {
     const char *topics = ks_join(&now->arena, &now->topics, ", ");
+    if (self->shared.wants_rebalance) {
+        self->shared.wants_rebalance = false;
+        ks_map_free(&self->sole_reader.unrelated);
+        KS_TRY(ks_consumer_subscribe(&self->consumer, &(struct ks_strings){0}, error));
+        free(self->subscription);
+        self->subscription = NULL;
+    }
     if (self->subscription && (self->run->options.dry_run || !strcmp(self->subscription, topics)))
         return KS_OK;
     free(self->subscription);
@@ -268,6 +281,29 @@ static enum ks_status join_sink(struct kafka_feed *self, struct ks_sink *sink,
     return self->run->host->sink->join(sink, first, ks_consumer_membership(&self->consumer), error);
 }
 
+static void approach_ends(struct kafka_feed *self)
+{
+    ks_each(partition, &self->partitions)
+        if (partition->owned)
+            ks_end_approach(self->run, partition->end, partition->position.offset);
+}
+
+static enum ks_status choose_reader(struct kafka_feed *self, struct ks_sink *sink,
+                                    struct ks_partitions *now, struct ks_error *error)
+{
+    bool is_needed;
+    ks_sole_reader_follow(&self->sole_reader, &self->consumer);
+    KS_TRY(ks_sole_reader_is_needed(&self->sole_reader, self->run, sink, now, &is_needed, error));
+    if (is_needed || self->shared.has_sole_reader)
+        ks_sole_reader_share(&self->sole_reader, is_needed, &self->consumer, now);
+    if (is_needed && !self->shared.has_sole_reader && !self->run->replica.transactions)
+        ks_log(KS_INFO, "the tables have foreign keys, so events are written in the source's order");
+    if (is_needed && now->count && !now->items->owned)
+        ks_log(KS_INFO, "standing by, since one worker has to read all partitions");
+    self->shared.has_sole_reader = is_needed;
+    return KS_OK;
+}
+
 /* Afterwards `now` holds the partitions from before. */
 static enum ks_status claim_and_seek(struct kafka_feed *self, struct ks_sink *sink,
                                      struct ks_partitions *now, struct ks_error *error)
@@ -275,6 +311,8 @@ static enum ks_status claim_and_seek(struct kafka_feed *self, struct ks_sink *si
     self->needs_seek = true;
     KS_TRY(mark_owned(now, self->consumer.assigned, self->run, error));
     KS_TRY(mark_owned(now, self->consumer.changing, self->run, error));
+    if (self->run->replica.may_merge && self->consumer.rebalance == KS_ASSIGNING)
+        KS_TRY(choose_reader(self, sink, now, error));
     KS_TRY(ks_claim(self->run, &self->consumer.kafka, sink, now, &self->partitions, error));
     if (self->run->sink_commits)
         KS_TRY(join_sink(self, sink, now, error));
@@ -283,13 +321,13 @@ static enum ks_status claim_and_seek(struct kafka_feed *self, struct ks_sink *si
     self->partitions = *now;
     *now = before;
     self->last = NULL;
+    self->shared.claims++;
+    self->shared.feed.is_open = false;
     show_positions(self);
     KS_TRY(start_reading(self, error));
     KS_TRY(record_start(self, sink, error));
     self->needs_seek = false;
-    ks_each(partition, &self->partitions)
-        if (partition->owned)
-            ks_end_approach(self->run, partition->end, partition->position.offset);
+    approach_ends(self);
     return KS_OK;
 }
 
@@ -318,6 +356,7 @@ static enum ks_status review(struct kafka_feed *self, struct ks_sink *sink,
         KS_TRY(ks_first_start_check(self->run, &self->consumer.kafka, sink, now, error));
     self->may_join = true;
     self->audited = ks_now_millis();
+    self->shared.wants_audit = false;
     if (!self->needs_seek && self->consumer.rebalance == KS_STEADY) {
         KS_TRY(ks_audit(self->run, &self->consumer.kafka, sink, now, &self->partitions, error));
         watch_leaders(self, now);
@@ -374,7 +413,8 @@ static bool make_arrival(struct kafka_feed *self, struct ks_arrival *arrival)
                                    .next_offset = message->offset + fetched->is_record,
                                    .leader_epoch = fetched->leader_epoch};
     int64_t end = partition->end ? partition->end->offset : 0;
-    if (self->run->bounded && arrival->next_offset > end) {
+    /* A transaction that begins before the run's ends may go on after them. */
+    if (self->run->bounded && !self->shared.has_sole_reader && arrival->next_offset > end) {
         ks_consumer_pause(&self->consumer, message->topic, message->partition);
         arrival->message = NULL;
         arrival->next_offset = end;
@@ -432,10 +472,10 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
     }
 }
 
-static void written(struct ks_feed *feed, const struct ks_pending *pending)
+static void written(struct ks_feed *feed, struct ks_pending *pending)
 {
     struct kafka_feed *self = (struct kafka_feed *)feed;
-    bool has_news = false;
+    bool has_news = false, was_open = feed->is_open;
     const struct ks_entry *entry;
     for (size_t i = 0; (entry = ks_pending_stretch_end(pending, i)); i++) {
         struct ks_partition *partition = entry->partition;
@@ -443,8 +483,12 @@ static void written(struct ks_feed *feed, const struct ks_pending *pending)
         partition->position.leader_epoch = entry->leader_epoch;
         partition->uncommitted = true;
         has_news |= ks_belonging_settle(partition);
-        ks_end_approach(self->run, partition->end, entry->next_offset);
+        if (!was_open && !pending->batch.stays_open)
+            ks_end_approach(self->run, partition->end, entry->next_offset);
     }
+    feed->is_open = pending->batch.stays_open;
+    if (was_open && !feed->is_open)
+        approach_ends(self);
     ks_each(advance, &pending->batch.advances)
         ks_partitions_find(&self->partitions, advance->topic, advance->partition)->stored_note =
             ks_note_hash(advance->note);
@@ -466,6 +510,7 @@ static void close_feed(struct ks_feed *feed)
     ks_consumer_close(&self->consumer);
     ks_letter_opener_close(&self->opener);
     ks_partitions_free(&self->partitions);
+    ks_sole_reader_close(&self->sole_reader);
     free(self->subscription);
     free(self);
 }
@@ -498,10 +543,11 @@ enum ks_status ks_kafka_feed_open(struct ks_run *run, int wake, struct ks_feed *
                                                        rewind_feed, writing,     written};
     struct kafka_feed *self = ks_resize(NULL, sizeof *self);
     *self = (struct kafka_feed){
-        .feed = {next, close_feed, &positions, &self->partitions, &self->consumer.kafka},
+        .shared = {{next, close_feed, &positions, &self->partitions, &self->consumer.kafka},
+                   &self->consumer},
         .run = run,
         .leaders.metrics = run->metrics};
-    *feed = &self->feed;
+    *feed = &self->shared.feed;
     ks_letter_opener_init(&self->opener, run);
     KS_TRY(ks_consumer_open(&self->consumer, run->settings, run->group, wake, error));
     self->consumer.prefetch = run->budget.prefetch;

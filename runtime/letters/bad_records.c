@@ -121,7 +121,10 @@ void ks_bad_records_committed(struct ks_bad_records *bad, const struct ks_pendin
     }
     outcomes[KS_OUTCOME_UNMATCHED] = (int64_t)pending->batch.unmatched;
     outcomes[KS_OUTCOME_WRITTEN] -= outcomes[KS_OUTCOME_UNMATCHED];
-    for (int i = 0; i < KS_OUTCOMES; i++)
-        bad->run->outcomes[i] += outcomes[i];
+    for (int i = 0; i < KS_OUTCOMES; i++) {
+        bad->uncommitted[i] = outcomes[i] + (pending->batch.continues ? bad->uncommitted[i] : 0);
+        if (!pending->batch.stays_open)
+            bad->run->outcomes[i] += bad->uncommitted[i];
+    }
     bad->consecutive = bad->consecutive_settled;
 }

@@ -8,6 +8,7 @@ struct ks_bad_records {
     struct ks_letter_topic topic;
     int64_t consecutive;         /* at the end of the last committed batch */
     int64_t consecutive_settled; /* and of the one being written */
+    int64_t uncommitted[KS_OUTCOMES]; /* of the batches that are left open */
     size_t refused;              /* the entry at which the sink gave up with KS_REFUSED */
 };
 
@@ -18,7 +19,7 @@ void ks_bad_records_close(struct ks_bad_records *bad);
 /* Sets a batch's callbacks. */
 void ks_bad_records_watch(struct ks_bad_records *bad, struct ks_pending *pending);
 
-/* Counts the records of a batch that is committed, and reports the bad ones. */
+/* Counts the records of a batch that is written, once it is committed, and reports the bad ones. */
 void ks_bad_records_committed(struct ks_bad_records *bad, const struct ks_pending *pending);
 
 /* The fault with which a bad record stops the program. */

@@ -26,6 +26,8 @@ struct ks_metrics {
     _Atomic int64_t compilations, failed_compilations;
     struct ks_histogram batch_time, commit_time;
 
+    _Atomic int64_t oldest_change; /* the source's time of the first that is not committed; or 0 */
+
     atomic_bool started;
     atomic_int in_outage; /* workers */
 

@@ -74,6 +74,8 @@ const char *ks_note_print(struct ks_arena *arena, const struct ks_note *note)
         ks_printf(&out, ";scattered_until=%lld", (long long)note->scattered_until);
     if (note->first_ids)
         ks_printf(&out, ";first_ids=%s", escape(arena, note->first_ids));
+    if (note->source)
+        ks_printf(&out, ";source=%s", note->source);
     put_destinations(&out, arena, "filled", &note->filled, LONGEST_NOTE);
     const char *text = ks_buffer_finish(&out, arena);
     return *text ? text + 1 : NULL;
@@ -107,6 +109,8 @@ struct ks_note ks_note_parse(struct ks_arena *arena, const char *text)
             note.scattered_until = strtoll(value, NULL, 10);
         if (value && strcmp(key, "first_ids") == 0)
             note.first_ids = unescape(value);
+        if (value && strcmp(key, "source") == 0)
+            note.source = value;
     }
     return note;
 }

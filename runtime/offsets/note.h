@@ -18,6 +18,7 @@ struct ks_note {
     bool keys_differ;              /* a record's Kafka key was not the key of what it wrote */
     int64_t scattered_until;       /* the last time that a row was seen on two partitions; or 0 */
     const char *first_ids;         /* see runtime/registry/first_ids.h; or NULL */
+    const char *source;            /* see runtime/changes/progress.h; or NULL */
 };
 
 /* The text is NULL for an empty note. What does not fit is left out, the oldest tables first. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <time.h>
 
 #include "runtime/base/buffer.h"
 #include "runtime/base/settings.h"
@@ -65,6 +66,16 @@ static void distribution(struct page *page, const struct ks_histogram *histogram
     sample(page, "_count", count);
 }
 
+static void print_delay(struct page *page, int64_t oldest)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t millis = oldest ? now.tv_sec * 1000 + now.tv_nsec / 1000000 - oldest : 0;
+    begin(page, "gauge", "kspec_source_delay_seconds",
+          "The age of the oldest change that has been read, and not committed.");
+    ks_printf(page->text, "%s %.3f\n", page->name, millis > 0 ? (double)millis / 1000 : 0);
+}
+
 static void print_progress(struct page *page, const struct ks_run *run)
 {
     const struct ks_metrics *metrics = run->metrics;
@@ -79,6 +90,8 @@ static void print_progress(struct page *page, const struct ks_run *run)
     sample(page, "", metrics->bytes);
     begin(page, "gauge", "kspec_lag_offsets", "From what is written to the partition's end.");
     ks_lag_print(metrics->lag, page->name, page->text);
+    if (run->replica.may_merge)
+        print_delay(page, metrics->oldest_change);
     begin(page, "histogram", "kspec_batch_seconds", "From a batch's first record to its commit.");
     distribution(page, &metrics->batch_time);
     begin(page, "histogram", "kspec_commit_seconds", "The sink's time to write and commit one.");

@@ -42,6 +42,7 @@ struct ks_entry {
 struct ks_pending {
     struct ks_batch batch; /* first, for its callbacks */
     struct ks_bad_records *bad_records;
+    struct ks_feed *feed; /* if that has put callbacks of its own in front */
 
     KS_LIST(struct ks_entry) entries;
     size_t decoded; /* the entries that a write covers */

@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "runtime/base/log.h"
 #include "runtime/base/plain_text.h"
 #include "runtime/run/expression_variables.h"
 #include "runtime/run/spellings.h"
@@ -68,6 +69,25 @@ static void read_source(struct ks_run *run, struct ks_settings *settings)
     run->group = ks_setting_text(run->from_kafka ? settings : &lenient, "source.group");
 }
 
+static void plan_replica(struct ks_run *run, struct ks_settings *settings)
+{
+    const char *transactions = run->topics.transactions;
+    bool is_replay = run->options.command == KS_COMMAND_REPLAY;
+    if (transactions && run->stores_offsets && run->revisits && !is_replay)
+        ks_log(KS_WARN, "a backfill writes events as they come, not as whole transactions");
+    if (!ks_setting_flag(settings, KS_UNWRAPS_EVENTS) || !run->stores_offsets || run->revisits)
+        return;
+    const char *format = ks_setting_text(settings, "source.value.format");
+    run->replica.may_merge = true;
+    run->replica.format = format ? format : "bytes";
+    run->replica.transactions = transactions;
+    run->replica.truncates = is_set_to(settings, "debezium.truncates", "truncate");
+    run->replica.may_tear = is_set_to(settings, "debezium.torn_transactions", "accept");
+    run->reads.with_transactions = transactions != NULL;
+    if (transactions && !run->replica.may_tear)
+        run->errors.action = KS_ACTION_STOP;
+}
+
 enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
 {
     const struct ks_options *options = &run->options;
@@ -111,6 +131,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
         run->workers = 1;
     run->budget = ks_budget_plan(&settings, run->workers);
     run->batch.bytes = run->budget.batch;
+    plan_replica(run, &settings);
     return settings.status;
 }
 

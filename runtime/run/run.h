@@ -68,6 +68,15 @@ struct ks_run {
         bool incompatible_is_bad;
     } errors;
 
+    /* Of a spec that unwraps Debezium's events. */
+    struct {
+        bool may_merge;           /* this run can put them in the source's order */
+        const char *transactions; /* the topic, if it does so by whole transactions; or NULL */
+        const char *format;       /* of values */
+        bool truncates;           /* are followed */
+        bool may_tear;            /* a transaction may go on without one of its events */
+    } replica;
+
     struct ks_first_ids *first_ids; /* which locks itself */
     struct ks_ends ends;
     _Atomic int64_t outcomes[KS_OUTCOMES]; /* committed */

@@ -77,6 +77,17 @@ struct ks_batch {
     /* A replay or backfill without --force: its rows must not replace newer ones. */
     bool may_be_outdated;
 
+    /* For a sink that `has_tables`, so that several batches can make one transaction. */
+    bool continues;  /* the one that the last batch left open */
+    bool stays_open; /* `settle` may set it, and so does the sink with `unmet` */
+
+    /* The batch is of a replica, whose constraints wait for the commit as far as they can. If one
+     * then fails, the sink says why in `unmet`, which lasts until its next call. */
+    bool defers;
+    const char *unmet;
+
+    bool breaks_reference; /* set for each call of `refused`: the cause is a foreign key */
+
     size_t unmatched; /* set by the sink: how many rows were updates of a key that is not stored */
 
     bool is_unwritten; /* a sink may set it with KS_OUTAGE: it failed before any commit */

@@ -333,6 +333,15 @@ void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t 
     rd_kafka_pause_partitions(consumer->kafka.rk, consumer->paused);
 }
 
+void ks_consumer_resume(struct ks_consumer *consumer, const char *topic, int32_t partition)
+{
+    rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(1);
+    rd_kafka_topic_partition_list_add(list, topic, partition);
+    if (rd_kafka_topic_partition_list_del(consumer->paused, topic, partition))
+        rd_kafka_resume_partitions(consumer->kafka.rk, list);
+    rd_kafka_topic_partition_list_destroy(list);
+}
+
 void ks_consumer_commit_async(struct ks_consumer *consumer,
                               const rd_kafka_topic_partition_list_t *list)
 {

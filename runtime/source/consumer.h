@@ -54,6 +54,9 @@ enum ks_status ks_consumer_start(struct ks_consumer *consumer,
 /* Stops fetching a partition until the next start. */
 void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t partition);
 
+/* Goes on after the last record that was taken into the inbox. */
+void ks_consumer_resume(struct ks_consumer *consumer, const char *topic, int32_t partition);
+
 /* Commits without waiting for the answer. */
 void ks_consumer_commit_async(struct ks_consumer *consumer,
                               const rd_kafka_topic_partition_list_t *list);

@@ -7,7 +7,8 @@
 
 void ks_topics_open(struct ks_topics *topics, struct ks_settings *settings)
 {
-    *topics = (struct ks_topics){.names = ks_setting_list(settings, "source.topics")};
+    *topics = (struct ks_topics){.names = ks_setting_list(settings, "source.topics"),
+                                 .transactions = ks_setting_text(settings, "debezium.transactions")};
     const char *pattern = ks_setting_text(settings, "source.topics_regex");
     if (!pattern || settings->status != KS_OK)
         return;
@@ -31,9 +32,15 @@ void ks_topics_close(struct ks_topics *topics)
     topics->regex = NULL;
 }
 
+static bool is_named(const char *name, const char *other)
+{
+    return other && strcmp(name, other) == 0;
+}
+
 static bool regex_matches(const struct ks_topics *topics, const char *name)
 {
-    if (strncmp(name, "__", 2) == 0 || (topics->except && strcmp(name, topics->except) == 0))
+    if (strncmp(name, "__", 2) == 0 || is_named(name, topics->except) ||
+        is_named(name, topics->transactions))
         return false;
     pcre2_match_data *match = pcre2_match_data_create(1, NULL);
     int found = pcre2_match(topics->regex, (PCRE2_SPTR)name, strlen(name), 0, 0, match, NULL);
@@ -96,7 +103,7 @@ static enum ks_status add_topic(const struct ks_topics *topics, const struct ks_
     const char *name = rd_kafka_TopicDescription_name(topic);
     rd_kafka_resp_err_t code = rd_kafka_error_code(rd_kafka_TopicDescription_error(topic));
     if (code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART)
-        return topics->regex
+        return topics->regex || is_named(name, topics->transactions)
                    ? KS_OK
                    : ks_fail(error, KS_FAULT, "Kafka at %s has no topic %s", kafka->brokers, name);
     if (code)
@@ -143,6 +150,8 @@ enum ks_status ks_topics_describe(const struct ks_topics *topics, struct ks_kafk
     struct ks_strings names = {0};
     KS_TRY(ks_kafka_reach(kafka, error));
     KS_TRY(ks_topics_list(topics, kafka, arena, &names, error));
+    if (topics->with_transactions && !ks_topics_match(topics, topics->transactions))
+        ks_push(arena, &names, topics->transactions);
     if (!names.count)
         return KS_OK;
 

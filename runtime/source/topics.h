@@ -8,6 +8,10 @@ struct ks_topics {
     struct ks_strings names;
     void *regex;
     const char *except; /* the dead-letter topic, which a regex must not feed back in */
+
+    /* Debezium's transaction topic, or NULL. A regex passes over it, and it need not exist yet. */
+    const char *transactions;
+    bool with_transactions; /* it is described, after the others */
 };
 
 /* A failure is left in `settings`. */

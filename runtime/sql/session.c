@@ -45,7 +45,7 @@ enum ks_status ks_sql_connect(struct ks_sink *sink, struct ks_error *error)
 {
     reset(sink, error);
     ks_arena_reset(&sink->names);
-    sink->has_offsets = sink->has_letters = false;
+    sink->has_offsets = sink->has_letters = sink->is_open = false;
     struct ks_settings reader = {.list = sink->settings, .arena = &sink->names, .error = error};
     KS_TRY(ks_own_tables_read(&reader, &sink->own_schema, &sink->letters_table));
     sink->driver->connect(sink);
@@ -59,11 +59,15 @@ void ks_sql_start(struct ks_sink *sink, struct ks_error *error)
     if (!sink->is_connected)
         ks_sql_fail(sink, KS_OUTAGE, "not connected");
     ks_sql_watch(sink);
+    if (sink->is_open)
+        sink->driver->roll_back(sink);
+    sink->is_open = false;
 }
 
 enum ks_status ks_sql_end(struct ks_sink *sink)
 {
-    sink->driver->commit(sink);
+    if (!sink->is_open)
+        sink->driver->commit(sink);
     if (sink->status)
         sink->driver->roll_back(sink);
     ks_wait_end(&sink->watch.wait);

@@ -22,6 +22,7 @@ struct ks_sink {
     const char *own_schema;    /* of kspec's own tables; NULL for the connection's */
     const char *letters_table; /* errors.table, or NULL */
     bool has_offsets, has_letters;
+    bool is_open; /* the last batch has left its transaction so: see transaction.h */
 
     /* Of the operation. */
     struct ks_arena arena;

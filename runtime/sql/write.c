@@ -11,7 +11,7 @@
  * key would refuse (see screen.h), which are then never sent. */
 #include <string.h>
 
-#include "runtime/sql/session.h"
+#include "runtime/sql/transaction.h"
 
 /* Each window costs round trips, and one that fails wastes its rows. */
 enum {
@@ -38,6 +38,7 @@ struct writer {
 
     bool prechecked; /* there has been a precheck, */
     bool predicted;  /* and nothing has failed that it did not predict */
+    bool has_begun;  /* a transaction */
     bool stopped;    /* the batch has chosen not to go on */
 };
 
@@ -55,8 +56,8 @@ static void guard_tables(struct writer *w)
 static void begin(struct writer *w)
 {
     struct ks_sink *sink = w->sink;
-    if (sink->driver->begin)
-        sink->driver->begin(sink, w->batch);
+    ks_sql_begin_batch(sink, w->batch, w->has_begun);
+    w->has_begun = true;
     if (w->batch->advances.count)
         sink->dialect->store->advance(sink, w->batch);
     if (!w->batch->rows.count)
@@ -65,7 +66,7 @@ static void begin(struct writer *w)
         ks_sql_take_turn(sink, &w->schedule);
     guard_tables(w);
     /* A constraint that waited for the commit could not say which record broke it. */
-    if (sink->dialect->deferrable)
+    if (sink->dialect->deferrable && !w->batch->defers)
         execute(w, "SET CONSTRAINTS ALL IMMEDIATE");
     if (sink->dialect->savepoints)
         execute(w, "SAVEPOINT kspec");
@@ -152,6 +153,7 @@ static void note_failure(struct ks_sink *sink)
 static void report(struct writer *w)
 {
     const struct ks_sql_row *first = &w->schedule.rows[w->done];
+    w->batch->breaks_reference = first->by_foreign_key;
     w->stopped = !w->batch->refused(w->batch, w->batch->rows.items[w->done].record, first->refusal);
     w->sink->status = w->stopped ? KS_REFUSED : KS_OK;
     if (first->is_screened)
@@ -340,7 +342,7 @@ static void write_rows(struct writer *w)
 enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error)
 {
     const struct ks_sql_dialect *dialect = sink->dialect;
-    ks_sql_start(sink, error);
+    ks_sql_start_batch(sink, batch, error);
     sink->discreet = batch->discreet;
     batch->unmatched = 0;
     /* The table is made ready outside the transaction that writes to it. */
@@ -365,6 +367,7 @@ enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct
         dialect->store->delete_replayed(sink, batch);
     if (batch->dead_letters.count && !sink->status)
         dialect->store->write_letters(sink, batch);
+    ks_sql_close_batch(sink, batch);
     batch->is_unwritten = sink->status != KS_OK;
     /* What the offsets' table or the commit refuses is no one record's fault. */
     enum ks_status status = ks_sql_end(sink);

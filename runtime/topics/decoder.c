@@ -211,7 +211,7 @@ static int find_target(struct ks_decoder *decoder, const struct ks_write *write,
         return 1;
     }
     ks_each(absent, &decoder->absent)
-        if (*absent == write->table)
+        if (absent->plan == write->table && absent->topic == ks_hash(topic->p, topic->size))
             return 1;
     decoder->needed_write = write;
     return postpone(decoder, KS_NEED_TABLE);
@@ -499,7 +499,7 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
     int done = run_record(decoder, &decoder->message);
     end_row(decoder);
     pending->bytes = decoder->rec.out;
-    if (!decoder->need)
+    if (!decoder->need && !decoder->cache.run->replica.may_merge)
         decoder->absent.count = 0;
     if (!done)
         return undo_record(decoder);
@@ -531,8 +531,11 @@ static enum ks_status provide_table(struct ks_decoder *decoder, struct ks_sink *
     bool absent;
     KS_TRY(ks_code_fit(decoder->topic, sink, plan, ks_buffer_text(&decoder->target_topic), needed,
                        &absent, error));
+    const struct ks_buffer *topic = &decoder->target_topic;
     if (absent)
-        ks_push(KS_HEAP, &decoder->absent, plan);
+        ks_push(KS_HEAP, &decoder->absent, {plan, ks_hash(topic->start, ks_buffer_size(topic))});
+    else
+        decoder->absent.count = 0; /* it may have been one of them */
     return KS_OK;
 }
 

@@ -16,6 +16,11 @@ enum ks_need {
     KS_NEED_EVICTION,
 };
 
+struct ks_absent_table {
+    const struct ks_table *plan;
+    uint64_t topic; /* a hash of the routed one */
+};
+
 struct ks_decoder {
     struct ks_record rec; /* first: it is all that generated code hands back */
     struct ks_arena scratch;
@@ -48,8 +53,8 @@ struct ks_decoder {
     const struct ks_write *needed_write;
     struct ks_column needed_column;
 
-    /* Tables that this record deletes from, and that have just been found not to exist. */
-    KS_LIST(const struct ks_table *) absent;
+    /* Tables that records delete from, and that were found not to exist since the last commit. */
+    KS_LIST(struct ks_absent_table) absent;
 };
 
 /* It must not move afterwards. */
@@ -68,6 +73,11 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
 /* Meets the need. No batch may hold rows. */
 enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *sink,
                                   struct ks_error *error);
+
+static inline void ks_decoder_committed(struct ks_decoder *decoder)
+{
+    decoder->absent.count = 0;
+}
 
 /* To be called whenever the worker's partitions may have changed. No batch may hold rows. */
 void ks_decoder_assigned(struct ks_decoder *decoder, const struct ks_partitions *partitions);

@@ -24,8 +24,9 @@ static enum ks_status check_partitions(const struct ks_message *message,
         if (!is_empty)
             return ks_fail(error, KS_REFUSED,
                            "the source table was truncated, and nothing tells which rows of "
-                           "partition %d came before that; give the topic one partition, or set "
-                           "`debezium: {truncates: skip}` to keep the rows",
+                           "partition %d came before that; give the topic one partition, set "
+                           "debezium.transactions, or set `debezium: {truncates: skip}` to keep "
+                           "the rows",
                            other->partition);
     }
     return KS_OK;
@@ -65,7 +66,8 @@ static enum ks_status check_topics(struct ks_decoder *decoder,
     struct ks_truncate_trial trial = {.decoder = decoder};
     struct ks_record *rec = &decoder->rec;
     ks_each(topic, topics) {
-        if (strcmp(*topic, decoder->message.topic) == 0)
+        if (strcmp(*topic, decoder->message.topic) == 0 ||
+            ks_same_text(*topic, decoder->cache.run->replica.transactions))
             continue;
         rec->topic = (struct ks_value){.p = (const ks_u8 *)*topic, .size = strlen(*topic)};
         decoder->trial = &trial;
@@ -94,7 +96,7 @@ enum ks_status ks_truncate_check(struct ks_decoder *decoder, const struct ks_val
         status = ks_kafka_reach(&kafka, error);
     if (status == KS_OK)
         status = ks_partitions_find_all(&partitions, run, &kafka, error);
-    if (status == KS_OK)
+    if (status == KS_OK && !run->replica.transactions)
         status = check_partitions(&decoder->message, &partitions, &kafka, error);
     if (status == KS_OK && run->host->sink->capabilities.has_columns)
         status = check_topics(decoder, version, &partitions.topics, error);

@@ -112,7 +112,8 @@ void ks_ordering_assigned(struct ks_ordering *ordering)
 {
     const struct ks_partitions *all = ordering->feed->partitions;
     bool has_several = !all || all->count > 1;
-    ordering->is_needed = ordering->run->host->sink->capabilities.replaces_rows && has_several;
+    ordering->is_needed = ordering->run->host->sink->capabilities.replaces_rows && has_several &&
+                          !ordering->run->replica.transactions;
     if (!all || !ordering->is_needed || ordering->run->options.command == KS_COMMAND_REPLAY)
         return;
 

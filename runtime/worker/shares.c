@@ -259,7 +259,7 @@ static int gather(struct ks_shares *all)
 static bool prepare(struct ks_shares *all)
 {
     const struct ks_pending *pending = (struct ks_pending *)all->whole;
-    if (ks_now_millis() < all->paused_until)
+    if (ks_now_millis() < all->paused_until || all->whole->defers || all->whole->continues)
         return false;
     int ready = gather(all);
     bool may_grow = ready < all->capacity && ks_now_millis() >= all->next_start;
@@ -344,7 +344,8 @@ struct ks_shares *ks_shares_open(const struct ks_run *run, const struct ks_sink_
                                  struct ks_sink *sink)
 {
     int capacity = run->connections / run->workers;
-    if (capacity < 2 || !kind->can_share || !run->from_kafka || run->revisits)
+    if (capacity < 2 || !kind->can_share || !run->from_kafka || run->revisits ||
+        run->replica.transactions)
         return NULL;
     capacity = capacity < KS_MOST_SHARES ? capacity : KS_MOST_SHARES;
     size_t size = sizeof(struct ks_shares) + (size_t)capacity * sizeof(struct share);

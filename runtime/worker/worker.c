@@ -10,6 +10,10 @@
  *   are dropped, and the feed goes back to the written offsets. Other failures end the worker.
  * - Draining: the feed has ended or the run is stopping, so it writes what it holds, and returns.
  *
+ * A feed may say that only some entries end a whole transaction of its source. A batch is then cut
+ * at the last of those. A full batch without any is written, but left open in the sink, and until
+ * that is committed, any other use of the sink has the feed go back to the written offsets.
+ *
  * Read from ks_worker_run, near the end, upwards. */
 #include "runtime/worker/worker.h"
 
@@ -24,6 +28,7 @@
 #include "runtime/letters/bad_records.h"
 #include "runtime/offsets/partitions.h"
 #include "runtime/offsets/recall.h"
+#include "runtime/replica/replica_feed.h"
 #include "runtime/run/retry.h"
 #include "runtime/sink/dry_run.h"
 #include "runtime/topics/decoder.h"
@@ -103,7 +108,7 @@ static void submit(struct ks_worker *w, bool followed)
     if (w->feed->positions)
         w->feed->positions->writing(w->feed, pending);
     pending->batch.bytes = pending->bytes.start;
-    pending->batch.followed = followed;
+    pending->batch.followed = followed && !pending->batch.defers;
     pending->batch.discreet = w->decoder.rec.discreet;
     pending->batch.may_be_outdated = w->run->revisits && !w->run->options.force;
     w->is_writing = true;
@@ -148,6 +153,11 @@ static void measure(const struct ks_worker *w, const struct ks_pending *pending)
     ks_histogram_add(&metrics->commit_time, w->writer.millis);
 }
 
+static size_t whole(const struct ks_worker *w, size_t count)
+{
+    return w->feed->whole ? w->feed->whole(w->feed, count) : count;
+}
+
 /* Waits until the submitted batch is written. If a record in it stops the program, only what came
  * before that record is. */
 static enum ks_status finish_write(struct ks_worker *w, struct ks_error *error)
@@ -159,7 +169,9 @@ static enum ks_status finish_write(struct ks_worker *w, struct ks_error *error)
     enum ks_status status;
     while ((status = await_writer(w, error)) == KS_REFUSED) {
         fatal = &pending->entries.items[w->bad_records.refused];
-        ks_pending_undo(pending, w->bad_records.refused);
+        if (w->feed->is_open)
+            return ks_bad_record_stop(fatal, error);
+        ks_pending_undo(pending, whole(w, w->bad_records.refused));
         submit(w, false);
     }
     KS_TRY(status);
@@ -170,6 +182,8 @@ static enum ks_status finish_write(struct ks_worker *w, struct ks_error *error)
     ks_pace_written(&w->pace, pending, w->writer.millis);
     ks_bad_records_committed(&w->bad_records, pending);
     ks_retry_succeeded(&w->retry);
+    if (!w->feed->is_open)
+        ks_decoder_committed(&w->decoder);
     if (fatal)
         return ks_bad_record_stop(fatal, error);
     ks_pending_clear(pending);
@@ -183,13 +197,42 @@ static void swap_batches(struct ks_worker *w)
     w->writing = filled;
 }
 
-/* Starts writing the entries that are decoded. The others begin the next batch. */
+static bool has_undecoded(const struct ks_worker *w)
+{
+    return w->filling->decoded < w->filling->entries.count;
+}
+
+static size_t batch_room(const struct ks_worker *w)
+{
+    return ks_budget_for_batch(&w->run->budget, ks_recent_size(&w->ordering.recent));
+}
+
+/* Entries that have been taken are in memory already, so only their rows count against them. */
+static bool is_full(const struct ks_worker *w)
+{
+    const struct ks_pending *pending = w->filling;
+    size_t size = has_undecoded(w) ? ks_buffer_size(&pending->bytes) : ks_pending_size(pending);
+    return pending->decoded >= w->pace.records || size >= batch_room(w) ||
+           pending->tables >= MAX_BATCH_TABLES;
+}
+
+/* How many of the decoded entries can be written now. No write is under way. */
+static size_t writable(const struct ks_worker *w)
+{
+    size_t count = whole(w, w->filling->decoded);
+    return count || !is_full(w) ? count : w->filling->decoded;
+}
+
+/* Starts writing the entries that can be. The others begin the next batch. */
 static enum ks_status start_write(struct ks_worker *w, struct ks_error *error)
 {
     KS_TRY(finish_write(w, error));
-    KS_TRY(WAITING(w, KS_WAIT_SINK, "the sink to describe its tables",
-                   ks_tables_check(&w->decoder.cache.tables, w->writer.sink, error)));
-    if (w->filling->decoded) {
+    if (!w->feed->is_open)
+        KS_TRY(WAITING(w, KS_WAIT_SINK, "the sink to describe its tables",
+                       ks_tables_check(&w->decoder.cache.tables, w->writer.sink, error)));
+    size_t count = writable(w);
+    if (count) {
+        ks_pending_undo(w->filling, count);
         swap_batches(w);
         ks_pending_move(w->writing, w->writing->decoded, w->filling);
         submit(w, w->filling->entries.count > 0);
@@ -211,25 +254,6 @@ static enum ks_status flush_and_fail(struct ks_worker *w, enum ks_status status,
     KS_TRY(flush(w, error));
     *error = cause;
     return status;
-}
-
-static bool has_undecoded(const struct ks_worker *w)
-{
-    return w->filling->decoded < w->filling->entries.count;
-}
-
-static size_t batch_room(const struct ks_worker *w)
-{
-    return ks_budget_for_batch(&w->run->budget, ks_recent_size(&w->ordering.recent));
-}
-
-/* Entries that have been taken are in memory already, so only their rows count against them. */
-static bool is_full(const struct ks_worker *w)
-{
-    const struct ks_pending *pending = w->filling;
-    size_t size = has_undecoded(w) ? ks_buffer_size(&pending->bytes) : ks_pending_size(pending);
-    return pending->decoded >= w->pace.records || size >= batch_room(w) ||
-           pending->tables >= MAX_BATCH_TABLES;
 }
 
 static enum ks_status take(struct ks_worker *w, enum ks_supply *supply, struct ks_error *error)
@@ -266,6 +290,43 @@ static enum ks_status stop_out_of_order(struct ks_worker *w, struct ks_error *er
     return KS_FAULT;
 }
 
+/* Whether the submitted batch was committed is known only to the stored offsets. */
+static void rewind_feed(struct ks_worker *w)
+{
+    for (struct ks_pending *pending = w->batches; pending < w->batches + 2; pending++) {
+        w->remaining += (int64_t)pending->records;
+        ks_pending_clear(pending);
+    }
+    w->feed->positions->rewind(w->feed);
+    w->ended = false;
+}
+
+static enum ks_status meet_need(struct ks_worker *w, struct ks_error *error)
+{
+    return WAITING(w, KS_WAIT_SINK, "a record's schema, code or table",
+                   ks_decoder_provide(&w->decoder, w->writer.sink, error));
+}
+
+/* What came before the record in its transaction has to be decoded again, or even read again. So
+ * the record is first tried by itself, until it needs nothing more. */
+static enum ks_status provide(struct ks_worker *w, struct ks_error *error)
+{
+    size_t from_end = w->filling->entries.count - w->filling->decoded;
+    KS_TRY(flush(w, error));
+    size_t record = w->filling->entries.count - from_end;
+    if (!record && !w->feed->is_open)
+        return meet_need(w, error);
+    do {
+        ks_pending_undo(w->filling, 0);
+        KS_TRY(meet_need(w, error));
+        w->filling->decoded = record;
+    } while (ks_decode(&w->decoder, w->filling, error) == KS_OK && w->decoder.need);
+    ks_pending_undo(w->filling, 0);
+    if (w->feed->is_open)
+        rewind_feed(w);
+    return KS_OK;
+}
+
 static enum ks_status decode(struct ks_worker *w, struct ks_error *error)
 {
     size_t rows = w->filling->batch.rows.count;
@@ -278,19 +339,18 @@ static enum ks_status decode(struct ks_worker *w, struct ks_error *error)
     }
     if (status != KS_OK)
         return flush_and_fail(w, status, error);
-    if (!w->decoder.need)
-        return KS_OK;
-    KS_TRY(flush(w, error));
-    return WAITING(w, KS_WAIT_SINK, "a record's schema, code or table",
-                   ks_decoder_provide(&w->decoder, w->writer.sink, error));
+    return w->decoder.need ? provide(w, error) : KS_OK;
 }
 
-/* Writes every entry that has been taken. */
+/* Writes every entry that has been taken, or else gives it back. */
 static enum ks_status drain(struct ks_worker *w, struct ks_error *error)
 {
     while (has_undecoded(w))
         KS_TRY(is_full(w) ? start_write(w, error) : decode(w, error));
-    return flush(w, error);
+    KS_TRY(flush(w, error));
+    if (w->filling->entries.count || w->feed->is_open)
+        rewind_feed(w);
+    return KS_OK;
 }
 
 static enum ks_status fill(struct ks_worker *w, enum ks_supply *supply, struct ks_error *error)
@@ -353,7 +413,7 @@ static enum ks_status step(struct ks_worker *w, struct ks_error *error)
     if (!w->writer.busy) {
         KS_TRY(finish_write(w, error));
         give_memory_back(w);
-        if (w->filling->decoded)
+        if (writable(w))
             hold = is_full(w) ? 0 : ks_pace_hold(&w->pace, w->filling, w->is_dry);
         if (hold <= 0)
             return look_ahead_and_write(w, error);
@@ -386,17 +446,6 @@ static bool can_rewind(const struct ks_worker *w, enum ks_status status)
     return (status == KS_OUTAGE || status == KS_FENCED) && w->feed->positions;
 }
 
-/* Whether the submitted batch was committed is known only to the stored offsets. */
-static void rewind_feed(struct ks_worker *w)
-{
-    for (struct ks_pending *pending = w->batches; pending < w->batches + 2; pending++) {
-        w->remaining += (int64_t)pending->records;
-        ks_pending_clear(pending);
-    }
-    w->feed->positions->rewind(w->feed);
-    w->ended = false;
-}
-
 static void back_off(struct ks_worker *w, int64_t millis, bool idle)
 {
     int64_t deadline = ks_now_millis() + millis, left;
@@ -412,7 +461,7 @@ static bool recover(struct ks_worker *w, enum ks_status status, const struct ks_
 {
     bool was_too_large = status == KS_OUTAGE && w->writing->decoded && !w->run->stopping &&
                          ks_pace_failed(&w->pace, w->writing, w->writer.millis);
-    bool rewinds = can_rewind(w, status);
+    bool rewinds = can_rewind(w, status) || (status == KS_STALE && w->feed->is_open);
     if (status == KS_STALE)
         mark_stale(w);
     if (rewinds)
@@ -448,6 +497,8 @@ enum ks_status ks_worker_run(struct ks_worker *w, struct ks_error *error)
 
 static enum ks_status open_feed(struct ks_worker *w, struct ks_error *error)
 {
+    if (w->run->replica.may_merge)
+        return ks_replica_feed_open(w->run, w->writer.wake, &w->feed, error);
     if (w->run->from_kafka)
         return ks_kafka_feed_open(w->run, w->writer.wake, &w->feed, error);
     if (!w->run->host->input)

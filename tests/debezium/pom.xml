@@ -1,4 +1,4 @@
-<!-- Kafka Connect with Debezium's PostgreSQL connector, and a converter that writes Avro. -->
+<!-- Kafka Connect with Debezium's PostgreSQL and MariaDB connectors, and a converter that writes Avro. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>kspec</groupId>
@@ -14,6 +14,11 @@
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-postgres</artifactId>
+      <version>3.7.1.Final</version>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mariadb</artifactId>
       <version>3.7.1.Final</version>
     </dependency>
     <dependency>

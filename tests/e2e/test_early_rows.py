@@ -1,0 +1,85 @@
+"""Change events into tables with foreign keys, without Debezium's transaction topic."""
+
+import random
+
+import pytest
+
+from tests.e2e.test_transactions import read, wait_for_state
+from tests.support.source_log import SourceLog, row
+
+SCHEMA = """
+    CREATE TABLE a (id bigint PRIMARY KEY, parent bigint REFERENCES a, amount bigint);
+    CREATE TABLE b (id bigint PRIMARY KEY, parent bigint REFERENCES a, amount bigint);
+    CREATE TABLE c (id bigint PRIMARY KEY, parent bigint REFERENCES b ON DELETE CASCADE, amount bigint);
+"""
+LETTERS = {"errors": {"action": "dead_letter", "table": "rejected"}}
+
+
+def random_changes(rng, log):
+    a, b, c = log.rows.values()
+    id_, old = rng.randrange(40), rng.choice(list(b.values()))
+    children = [each for each in c.values() if each["parent"] == old["id"]]
+    kind = rng.randrange(4)
+    if kind == 0 and len(b) > 5:  # PostgreSQL logs a cascade after its cause.
+        return [("b", "d", old), *(("c", "d", each) for each in children)]
+    if kind == 1 and id_ != old["id"]:
+        moves = [("c", "u", {**each, "parent": id_}) for each in children]
+        return [("b", "c", row(id_, rng.choice(list(a)))), *moves, ("b", "d", old)]
+    if kind == 2:  # One statement may insert a child before its parent.
+        new = max(a) + 1
+        return [("a", "c", row(new, new + 1)), ("a", "c", row(new + 1)), ("b", "c", row(id_, new))]
+    return [("c", "c", row(id_, old["id"], log.commits))]
+
+
+@pytest.mark.parametrize("connector", ["postgresql", "mysql"])
+def test_no_row_is_bad_for_being_early(kspec, kafka, producer, db, connector):
+    """The snapshot has children first, the connector repeats itself, and there are two workers."""
+    rng = random.Random(connector)
+    db.execute(SCHEMA)
+    log = SourceLog(kafka, {"a": 1, "b": 2, "c": 2}, connector, metadata=False)
+    chain = [("a", row(n, n + 1 if n < 99 else None)) for n in range(100)]
+    records = log.snapshot([(table, row(n, n)) for table in "cb" for n in range(20)] + chain)
+    for _ in range(4):
+        changes = [each for _ in range(40) for each in log.commit(*random_changes(rng, log))]
+        records += changes + changes[rng.randrange(len(changes)) :]
+    log.send(producer, records)
+    spec = {**log.spec(), **LETTERS, "runtime": {"workers": 2, "batch": {"records": 60}}}
+    assert "source's order" in kspec("run", kspec.spec(spec), "--until-end").stderr
+    assert read(db, "abc") == log.state()
+    assert not db.count("rejected")
+
+
+def test_a_snapshot_waits_for_a_parent_that_is_yet_to_be_produced(kspec, kafka, producer, db):
+    db.execute(SCHEMA)
+    log = SourceLog(kafka, {"a": 1, "b": 1}, metadata=False)
+    *children, parent = log.snapshot([("b", row(1)), ("b", row(2, 1)), ("a", row(1))])
+    log.send(producer, children)
+    process = kspec.start("run", kspec.spec({**log.spec(), **LETTERS}))
+    process.wait_for_log("for the parent of a row: .*b_parent_fkey")
+    log.send(producer, [parent])
+    wait_for_state(process, db, log, "ab")
+    assert not db.count("rejected")
+
+
+@pytest.mark.parametrize("deferrable", ["", "DEFERRABLE"])
+def test_an_orphan_is_bad_once_the_source_has_gone_on(kspec, kafka, producer, db, deferrable):
+    db.execute(SCHEMA.replace("REFERENCES a,", f"REFERENCES a {deferrable},"))
+    log = SourceLog(kafka, {"a": 1, "b": 1}, metadata=False)
+    log.send(producer, log.commit(("b", "c", row(1, 7)), ("b", "c", row(2, 1)), ("a", "c", row(1))))
+    process = kspec.start("run", kspec.spec({**log.spec(), **LETTERS}))
+    process.wait_until(lambda: log.send(producer, log.commit(("a", "u", row(1)))) or db.count("rejected"))
+    assert db.query("SELECT id FROM b") == [(2,)]
+    assert "b_parent_fkey" in db.value("SELECT error FROM rejected")
+
+
+def test_a_foreign_key_that_is_added_later_is_noticed(kspec, kafka, producer, db):
+    log = SourceLog(kafka, {"a": 1, "b": 1}, metadata=False)
+    log.send(producer, log.commit(("a", "c", row(1)), ("b", "c", row(1, 1))))
+    process = kspec.start("run", kspec.spec(log.spec()))
+    wait_for_state(process, db, log, "ab")
+    db.execute("ALTER TABLE b ADD FOREIGN KEY (parent) REFERENCES a")
+    parent, child = log.commit(("a", "c", row(2)), ("b", "c", row(2, 2)))
+    log.send(producer, [child])
+    process.wait_for_log("source's order")
+    log.send(producer, [parent])
+    wait_for_state(process, db, log, "ab")
