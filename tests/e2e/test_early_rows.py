@@ -1,5 +1,6 @@
 """Change events into tables with foreign keys, without Debezium's transaction topic."""
 
+import json
 import random
 
 import pytest
@@ -83,3 +84,35 @@ def test_a_foreign_key_that_is_added_later_is_noticed(kspec, kafka, producer, db
     process.wait_for_log("source's order")
     log.send(producer, [parent])
     wait_for_state(process, db, log, "ab")
+
+
+CIRCLE = "ALTER TABLE a ADD CONSTRAINT k FOREIGN KEY (amount) REFERENCES c"
+CASCADE = "ALTER TABLE c ADD CONSTRAINT k FOREIGN KEY (amount) REFERENCES a"
+FLAT = {"type": "record", "name": "Value", "fields": [{"name": "id", "type": "long"}]}
+
+
+@pytest.mark.parametrize("doubt", ["parent", "delivery", "flattened", "cascade", "circle"])
+def test_check_says_where_it_cannot_promise_that(kspec, kafka, registry, db, doubt):
+    db.execute(SCHEMA)
+    log = SourceLog(kafka, dict.fromkeys("abc", 1), metadata=False)
+    spec, mending = log.spec(), None
+    if doubt == "parent":
+        spec, advice = log.spec("bc"), 'add the topic of table "a"'
+    elif doubt == "delivery":
+        spec["sink"]["delivery"], advice = "at_least_once", "remove `delivery`"
+    elif doubt == "flattened":
+        spec["source"]["value"] = {"format": "avro", "schema": "flat.avsc"}
+        kspec.write("flat.avsc", json.dumps(FLAT))
+        advice = "send whole events"
+    elif doubt == "cascade":
+        db.execute(f"{CASCADE} ON UPDATE CASCADE ON DELETE CASCADE")
+        advice, mending = "without an action", f"ALTER TABLE c DROP CONSTRAINT k; {CASCADE} DEFERRABLE"
+    else:
+        db.execute(CIRCLE)
+        advice, mending = "one key of the circle DEFERRABLE", "ALTER TABLE a ALTER CONSTRAINT k DEFERRABLE"
+    warned = kspec("check", "--target", kspec.spec(spec)).stderr
+    assert "K0480" in warned
+    assert advice in warned
+    if mending:
+        db.execute(mending)
+    kspec("check", "--target", "--deny-warnings", kspec.spec(log.spec()))

@@ -14,6 +14,7 @@ applied elsewhere:
   K0450: e2e/test_type_remedies.py::test_converting_the_field
   K0470: e2e/test_obstacles.py::test_keys_that_are_part_of_a_unique_key
   K0471: e2e/test_obstacles.py::test_insert_ignore_with_nothing_to_clash_in
+  K0480: e2e/test_early_rows.py::test_check_says_where_it_cannot_promise_that
   K0500: e2e/test_destinations.py::test_check_refuses_two_specs_of_one_group
   K0601: cases/hiding/when-null-mended
   K0602: cases/hiding/misses-mended

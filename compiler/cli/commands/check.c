@@ -8,6 +8,7 @@
 #include "compiler/driver/access.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/groups.h"
+#include "compiler/driver/references.h"
 #include "runtime/base/buffer.h"
 
 static void print_summary(const struct job *job)
@@ -27,8 +28,10 @@ static enum ks_exit check_spec(const struct arguments *arguments, const char *pa
     job.proposals = proposals;
     job.plan.names_topics = true;
     bool has_plan = job_compile(&job);
-    if (has_plan && job.with_target)
+    if (has_plan && job.with_target) {
         access_check(&job);
+        references_check(&job);
+    }
     if (has_plan)
         job_check_subjects(&job);
     if (job.plan.spec)

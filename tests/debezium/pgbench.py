@@ -1,0 +1,286 @@
+"""A real Debezium follows pgbench's workload, while it and kspec are killed, and DDL is applied.
+
+A reader of the copy has to find the balances equal at every read, and in the end every cell.
+"""
+
+import contextlib
+import os
+import random
+import threading
+import time
+
+import pytest
+
+from tests.debezium.replicate import converter
+from tests.support import connect, mysql, postgres
+from tests.support.kafka import JVM, jars
+from tests.support.process import LOOPBACK, ROOT, run_tool, unique
+from tests.support.registry import Registry
+
+SEED = int(os.environ.get("KSPEC_TEST_SEED", "1"))
+ACCOUNTS, TELLERS, RATE = 2000, 10, 100
+CATCH_UP = 180
+
+# pgbench's own tables and transaction, with fewer accounts.
+TABLES = """
+    CREATE TABLE pgbench_branches (bid integer PRIMARY KEY, bbalance integer);
+    CREATE TABLE pgbench_tellers (tid integer PRIMARY KEY, bid integer, tbalance integer,
+        FOREIGN KEY (bid) REFERENCES pgbench_branches (bid));
+    CREATE TABLE pgbench_accounts (aid integer PRIMARY KEY, bid integer, abalance integer,
+        sponsor integer, FOREIGN KEY (bid) REFERENCES pgbench_branches (bid),
+        FOREIGN KEY (sponsor) REFERENCES pgbench_accounts (aid));
+    CREATE TABLE pgbench_history (tid integer, bid integer, aid integer, delta integer,
+        FOREIGN KEY (tid) REFERENCES pgbench_tellers (tid),
+        FOREIGN KEY (bid) REFERENCES pgbench_branches (bid),
+        FOREIGN KEY (aid) REFERENCES pgbench_accounts (aid));
+    CREATE TABLE rates (id integer PRIMARY KEY, rate integer);
+"""
+ROWS = f"""
+    INSERT INTO pgbench_branches VALUES (1, 0);
+    INSERT INTO pgbench_tellers VALUES {",".join(f"({n + 1}, 1, 0)" for n in range(TELLERS))};
+    INSERT INTO pgbench_accounts VALUES {",".join(f"({n + 1}, 1, 0, NULL)" for n in range(ACCOUNTS))};
+    UPDATE pgbench_accounts SET sponsor = aid + 1 WHERE aid < {ACCOUNTS};
+    INSERT INTO rates VALUES (1, 1), (2, 2), (3, 3);
+    CREATE TABLE signals (id varchar(64) PRIMARY KEY, type varchar(32), data varchar(2048));
+"""
+TRANSFER = """
+    BEGIN;
+    UPDATE pgbench_accounts SET abalance = abalance + :delta WHERE aid = :aid;
+    UPDATE pgbench_tellers SET tbalance = tbalance + :delta WHERE tid = :tid;
+    UPDATE pgbench_branches SET bbalance = bbalance + :delta WHERE bid = 1;
+    INSERT INTO pgbench_history VALUES (:tid, 1, :aid, :delta);
+    COMMIT;
+"""
+RANGES = {"aid": (1, ACCOUNTS), "tid": (1, TELLERS), "delta": (-5000, 5000)}
+BALANCES = """
+    SELECT (SELECT coalesce(sum(abalance), 0) FROM pgbench_accounts),
+           (SELECT coalesce(sum(tbalance), 0) FROM pgbench_tellers),
+           (SELECT coalesce(sum(bbalance), 0) FROM pgbench_branches),
+           (SELECT coalesce(sum(delta), 0) FROM pgbench_history)
+"""
+COPIED = ["pgbench_branches", "pgbench_tellers", "pgbench_accounts", "pgbench_history", "rates", "late"]
+
+
+class PostgresSource:
+    format = "avro"
+    widening = "ALTER TABLE pgbench_tellers ALTER tbalance TYPE bigint"
+
+    def __init__(self, stack, _folder):
+        server = stack.enter_context(postgres.Postgres({**postgres.NOT_DURABLE, "wal_level": "logical"}))
+        self.db = server.create_database()
+        self.qualifier = "public"
+        self.connector = {
+            "connector.class": "io.debezium.connector.postgresql.PostgresConnector",
+            "plugin.name": "pgoutput",
+            "database.port": server.port,
+            "database.user": postgres.SUPERUSER,
+            "database.password": postgres.PASSWORD,
+            "database.dbname": self.db.name,
+        }
+
+    def transfer(self, folder, _rng):
+        script = folder / "transfer.sql"
+        variables = (f"\\set {name} random({low}, {high})\n" for name, (low, high) in RANGES.items())
+        script.write_text("".join(variables) + TRANSFER)
+        options = ["--no-vacuum", "--client=3", "--time=1", f"--rate={RATE}", f"--file={script}"]
+        run_tool([postgres.program("pgbench"), *options, self.db.url])
+
+
+class MySqlSource:
+    """KSPEC_TEST_MYSQL chooses the server, and so the connector."""
+
+    format = "connect_json"
+    widening = "ALTER TABLE pgbench_tellers MODIFY tbalance bigint"
+
+    def __init__(self, stack, folder):
+        server = stack.enter_context(mysql.MySql(binlog=True))
+        self.db = server.create_database()
+        self.qualifier = self.db.name
+        name = "mariadb.MariaDb" if server.is_mariadb else "mysql.MySql"
+        self.connector = {
+            "connector.class": f"io.debezium.connector.{name}Connector",
+            "database.port": server.port,
+            "database.user": mysql.SUPERUSER,
+            "database.password": mysql.PASSWORD,
+            "database.server.id": 7,
+            "database.include.list": self.db.name,
+            "include.schema.changes": "false",
+            "schema.history.internal": "io.debezium.storage.file.history.FileSchemaHistory",
+            "schema.history.internal.file.filename": folder / "history",
+        }
+
+    def transfer(self, _folder, rng):
+        with self.db.connect() as connection:
+            for _ in range(RATE):
+                script = TRANSFER
+                for name, limits in RANGES.items():
+                    script = script.replace(f":{name}", str(rng.randint(*limits)))
+                mysql.run(connection, script)
+                time.sleep(1 / RATE)
+
+
+class Connect:
+    """A worker that goes on from its offsets, which it saves seldom enough to repeat events."""
+
+    def __init__(self, source, prefix, folder, kafka, registry):
+        connector = {
+            **source.connector,
+            **converter("key", source.format, registry),
+            **converter("value", source.format, registry),
+            "name": prefix,
+            "topic.prefix": prefix,
+            "database.hostname": LOOPBACK,
+            "provide.transaction.metadata": "true",
+            "skipped.operations": "none",
+            "signal.data.collection": f"{source.qualifier}.signals",
+            "topic.creation.default.partitions": 3,
+            "topic.creation.default.replication.factor": 1,
+            "topic.creation.groups": "ordered",
+            "topic.creation.ordered.include": f"{prefix}.transaction",
+            "topic.creation.ordered.partitions": 1,
+        }
+        settings = {
+            "plugin.discovery": "service_load",
+            "offset.storage.file.filename": folder / "offsets",
+            "offset.flush.interval.ms": 4000,
+        }
+        classpath = f"{jars(ROOT / 'tests/debezium/pom.xml')}/*"
+        self._arguments = folder, kafka.brokers, classpath, JVM, settings, connector
+        self.worker = connect.Worker(*self._arguments)
+
+    def restart(self):
+        self.worker.close()
+        self.worker = connect.Worker(*self._arguments)
+
+
+@contextlib.contextmanager
+def repeating(action):
+    """Calls it again and again, in a thread whose failure is the test's."""
+    done, failures = threading.Event(), []
+
+    def loop():
+        try:
+            while not done.is_set():
+                action()
+        except Exception as failure:
+            failures.append(failure)
+
+    thread = threading.Thread(target=loop)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+    if failures:
+        raise failures[0]
+
+
+def changes(source):
+    """What happens to the source besides transfers."""
+    table = f"{source.qualifier}.pgbench_accounts"
+    return [
+        "ALTER TABLE pgbench_accounts ADD note varchar(10) DEFAULT 'old'",
+        "TRUNCATE rates; INSERT INTO rates VALUES (3, 30), (4, 40), (5, 50)",
+        source.widening,
+        f"""INSERT INTO signals VALUES ('1', 'execute-snapshot', '{{"data-collections": ["{table}"]}}')""",
+        "CREATE TABLE late (id integer PRIMARY KEY); INSERT INTO late VALUES (1), (2)",
+        "UPDATE pgbench_accounts SET note = 'new' WHERE aid > 500",
+    ]
+
+
+def replica_spec(source, prefix):
+    return {
+        "source": {
+            "brokers": "${KAFKA_BROKERS}",
+            "registry": "${SCHEMA_REGISTRY_URL}",
+            "topics_regex": rf"{prefix}\.{source.qualifier}\.(?!signals).*",
+            "key": source.format,
+            "value": source.format,
+            "properties": {"group.instance.id": "replica"},
+        },
+        "transforms": [
+            {"debezium": {"transactions": f"{prefix}.transaction", "truncates": "truncate"}},
+            {"regex_router": {"regex": r".*\.(.*)", "replacement": "$1"}},
+        ],
+        "sink": {
+            "dialect": "postgres",
+            "url": "${DATABASE_URL}",
+            "keys_from": "key",
+            "create": True,
+            "evolve": "widen",
+        },
+        "runtime": {"batch": {"records": 1000}},
+    }
+
+
+@pytest.fixture(scope="module", name="postgres")
+def target_server():
+    with postgres.Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def registry():
+    with Registry() as server:
+        yield server
+
+
+@pytest.fixture
+def stack():
+    with contextlib.ExitStack() as entered:
+        yield entered
+
+
+@pytest.mark.parametrize("kind", [PostgresSource, MySqlSource])
+def test_a_reader_finds_the_balances_equal(kspec, kafka, registry, db, stack, tmp_path, kind):
+    rng, prefix = random.Random(SEED), unique("bank")
+    source = kind(stack, tmp_path)
+    source.db.execute(TABLES + ROWS)
+    db.execute(TABLES)
+    debezium = Connect(source, prefix, tmp_path, kafka, registry)
+    stack.callback(lambda: debezium.worker.close())
+    program = kspec.jit(kspec.spec(replica_spec(source, prefix)))
+
+    def wait_for(condition, what):
+        running.wait_until(lambda: debezium.worker.check() or condition(), what, CATCH_UP)
+
+    def wait_for_progress():
+        count = db.count("pgbench_history")
+        wait_for(lambda: db.count("pgbench_history") > count, "another transfer")
+
+    reader, balances = stack.enter_context(db.connect(autocommit=True)), set()
+
+    def read():
+        (sums,) = reader.execute(BALANCES, prepare=False).fetchall()
+        assert len(set(sums)) == 1, f"a reader saw the balances {sums}"
+        balances.add(sums[0])
+        time.sleep(0.01)
+
+    def rows(database, table):
+        return sorted(database.query(f"SELECT * FROM {table}"), key=str)
+
+    copies = [running := program.start()]
+    with repeating(read):
+        debezium.worker.wait_ready()
+        wait_for(lambda: kafka.admin.list_topics().topics.get(f"{prefix}.{source.qualifier}.rates"), "the snapshot")
+        with repeating(lambda: source.transfer(tmp_path, random.Random(rng.random()))):
+            restarts = rng.sample(range(1, 6), 2)
+            for step, change in enumerate(changes(source)):
+                wait_for_progress()
+                source.db.execute(change)
+                time.sleep(rng.uniform(0, 2))
+                if step in restarts:
+                    debezium.restart()
+                running.kill()
+                copies.append(running := program.start())
+            wait_for_progress()
+        source.db.execute("INSERT INTO late VALUES (3)")
+        wait_for(lambda: db.count("late") == 3, "the last change")
+    running.stop()
+
+    for table in COPIED:
+        assert rows(db, table) == rows(source.db, table), table
+    assert len(balances) > len(copies), "the reader saw too few states to prove anything"
+    ends = [message.value() for message in kafka.consume(f"{prefix}.transaction")]
+    print(f"{db.count('pgbench_history')} transfers, {len(balances)} states read, {len(ends) - len(set(ends))} boundaries repeated")
