@@ -27,9 +27,9 @@ struct ks_feed {
     const struct ks_partitions *partitions;
     struct ks_kafka *kafka;
 
-    /* Optional, for a feed whose entries may be committed only in certain runs. Gives how many of
-     * the first `count` that are not written yet end such a run. If none do, they can still be
-     * written, but the sink's transaction then stays open. */
+    /* Optional, for a feed that keeps its source's transactions whole. Of the first `count` entries
+     * that are not written yet, gives the most that make a good batch. If that is none, they can
+     * still be written, and `writing` has the sink's transaction stay open. */
     size_t (*whole)(const struct ks_feed *feed, size_t count);
 
     /* Until `rewind`: what was written last is not committed. The sink would undo it for any call

@@ -102,15 +102,17 @@ static enum effect effect_of(const struct ks_batch_row *row)
     }
 }
 
+static void drop_topic(struct ks_early *early, const struct ks_queued_topic *topic,
+                       int64_t *superseded)
+{
+    ks_each(parked, &early->parked.records)
+        if ((*parked)->queue->topic == topic)
+            *superseded += drop(early, *parked);
+}
+
 static enum ks_status follow(struct ks_early *early, struct ks_entry *entry, struct ks_queue *queue,
                              enum effect effect, int64_t *superseded, struct ks_error *error)
 {
-    if (effect == TRUNCATES) {
-        ks_each(parked, &early->parked.records)
-            if ((*parked)->queue->topic == queue->topic)
-                *superseded += drop(early, *parked);
-        return KS_OK;
-    }
     struct ks_parked *last = effect == ADDS ? NULL : last_parked(early, entry->record);
     if (last && entry->record->key_size < 0)
         return ks_fail(error, KS_FAULT,
@@ -147,8 +149,11 @@ enum ks_status ks_early_written(struct ks_early *early, struct ks_pending *pendi
         for (; row < batch->rows.count && batch->rows.items[row].record == i; row++)
             if (effect_of(&batch->rows.items[row]) > effect)
                 effect = effect_of(&batch->rows.items[row]);
+        if (effect == TRUNCATES && !entry->rejection)
+            drop_topic(early, queue->topic, superseded);
         if (refused < early->refused.count && early->refused.items[refused] == i) {
             refused++;
+            early->parked.has_truncate |= effect == TRUNCATES;
             park(early, entry, queue);
         } else if (entry->record && !entry->rejection) {
             KS_TRY(follow(early, entry, queue, effect, superseded, error));

@@ -13,7 +13,7 @@ struct ks_parked {
 struct ks_parking {
     KS_LIST(struct ks_parked *) records; /* in the order that they were written */
     size_t count;                        /* of those that have a record */
-    bool has_same_keys;
+    bool has_same_keys, has_truncate;
     struct ks_map by_key;
     struct ks_arena arena;
 };

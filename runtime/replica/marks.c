@@ -4,9 +4,14 @@
 
 #include "runtime/base/buffer.h"
 
-size_t ks_marks_whole(const struct ks_marks *marks, size_t count)
+bool ks_marks_are_whole(const struct ks_marks *marks, size_t count)
 {
-    while (count && count <= marks->count && !marks->items[count - 1].is_whole)
+    return !count || count > marks->count || marks->items[count - 1].is_whole;
+}
+
+size_t ks_marks_cut(const struct ks_marks *marks, size_t count)
+{
+    while (!ks_marks_are_whole(marks, count) && !marks->items[count - 1].is_cut)
         count--;
     return count;
 }

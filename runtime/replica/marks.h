@@ -7,6 +7,7 @@
 struct ks_mark {
     struct ks_passage passage;
     bool is_whole; /* a commit may follow it */
+    bool is_cut;   /* a batch may end with it, even if it is not whole */
     bool is_retry;
 };
 
@@ -16,8 +17,11 @@ struct ks_marks {
     size_t count, capacity;
 };
 
-/* How many of the first `count` end with the last that is whole. */
-size_t ks_marks_whole(const struct ks_marks *marks, size_t count);
+/* How many of the first `count` make the longest batch that ends where one may. */
+size_t ks_marks_cut(const struct ks_marks *marks, size_t count);
+
+/* May the first `count` be committed? */
+bool ks_marks_are_whole(const struct ks_marks *marks, size_t count);
 
 /* Gives each of the batch's partitions a note with the progress that the batch makes. */
 void ks_marks_note(const struct ks_marks *marks, struct ks_queues *queues,

@@ -58,6 +58,7 @@ struct replica_feed {
     struct ks_early early;
     struct debt debt;
     struct ks_queue *last; /* that gave an entry */
+    bool follows_truncate;
 
     /* These outlast a rewind. */
     struct ks_map ranks; /* by topic */
@@ -144,12 +145,13 @@ static void give(struct replica_feed *self, const struct ks_turn *turn, struct k
     const struct ks_queued *head = turn->queue->head;
     const struct ks_change *change = &head->change;
     struct ks_passage passage = ks_merge_take(&self->merge, turn);
-    add_mark(self, turn->queue, (struct ks_mark){passage, !self->merge.is_under_way, false},
+    add_mark(self, turn->queue, (struct ks_mark){passage, .is_whole = !self->merge.is_under_way},
              turn->is_dropped ? NULL : head->record, arrival);
     if (!arrival->message && change->kind != KS_CHANGE_END)
         return;
 
     self->debt.fresh++;
+    self->follows_truncate = change->is_truncate;
     self->debt.has_unplaced |= change->kind == KS_CHANGE_UNPLACED;
     self->debt.has_uncounted |= change->kind == KS_CHANGE_EVENT && !turn->is_member;
     self->debt.has_snapshot |= passage.is_initial;
@@ -166,9 +168,20 @@ static void give(struct replica_feed *self, const struct ks_turn *turn, struct k
 static void give_parked(struct replica_feed *self, struct ks_arrival *arrival)
 {
     const struct ks_parked *parked = ks_early_next(&self->early);
-    add_mark(self, parked ? parked->queue : self->last,
-             (struct ks_mark){.is_whole = !self->early.retried.count, .is_retry = true},
-             parked ? parked->record : NULL, arrival);
+    bool is_last = !self->early.retried.count;
+    struct ks_mark mark = {
+        .is_whole = is_last && !self->merge.is_under_way, .is_cut = is_last, .is_retry = true};
+    add_mark(self, parked ? parked->queue : self->last, mark, parked ? parked->record : NULL,
+             arrival);
+}
+
+/* One statement may truncate a parent and then its children, so a truncate can be early too. It
+ * would remove rows that passed it, and so has to be settled before any does. */
+static bool would_pass_truncate(const struct replica_feed *self, const struct ks_turn *turn)
+{
+    const struct ks_queued *head = turn->queue ? turn->queue->head : NULL;
+    return self->follows_truncate && head && !turn->is_dropped && !head->change.is_truncate &&
+           (head->record || head->change.kind == KS_CHANGE_END);
 }
 
 /* Could records that are yet to come settle the debt? `turn` is the next, if there is one. */
@@ -176,6 +189,8 @@ static bool has_hope(struct replica_feed *self, const struct ks_turn *turn)
 {
     const struct debt *debt = &self->debt;
     int64_t now = ks_now_millis();
+    if (self->early.parked.has_truncate && would_pass_truncate(self, turn))
+        return false;
     if (debt->has_snapshot && !turn->starts_transaction &&
         (!self->snapshot_has_ended || turn->queue || self->merge.has_held))
         return true;
@@ -195,6 +210,8 @@ static bool is_time_to_try(struct replica_feed *self, const struct ks_turn *turn
 {
     const struct debt *debt = &self->debt;
     size_t parked = self->early.parked.count;
+    if (self->early.parked.has_truncate && would_pass_truncate(self, turn))
+        return true;
     if (!self->feed.is_open || self->merge.is_under_way || !debt->since)
         return false;
     if (!has_hope(self, turn))
@@ -286,6 +303,10 @@ static enum ks_status next_in_order(struct replica_feed *self, struct ks_arrival
     /* All of a snapshot goes in before any change, which might otherwise remove a row's parent. */
     if (turn.starts_transaction && self->debt.has_snapshot && self->marks.count)
         return KS_OK;
+    if (would_pass_truncate(self, &turn) && self->marks.count) {
+        self->marks.items[self->marks.count - 1].is_cut = true;
+        return KS_OK;
+    }
     if (is_time_to_try(self, &turn)) {
         if (self->marks.count) /* what is on its way may change what is parked */
             return KS_OK;
@@ -326,7 +347,7 @@ static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enu
 static size_t whole(const struct ks_feed *feed, size_t count)
 {
     const struct replica_feed *self = (const struct replica_feed *)feed;
-    return merges(self) ? ks_marks_whole(&self->marks, count) : count;
+    return merges(self) ? ks_marks_cut(&self->marks, count) : count;
 }
 
 static struct replica_feed *feed_of(struct ks_batch *batch)
@@ -370,7 +391,7 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
     self->early.parks = merges(self) && !(is_retry && self->debt.is_last_try);
     self->early.has_others = is_retry || self->early.parked.count;
     batch->continues = feed->is_open;
-    batch->stays_open = whole(feed, pending->decoded) < pending->decoded || self->early.parked.count;
+    batch->stays_open = !ks_marks_are_whole(&self->marks, pending->decoded) || self->early.parked.count;
     batch->defers = merges(self) && !self->checks_at_once;
     batch->unmet = NULL;
 
@@ -469,7 +490,7 @@ static void forget_entries(struct replica_feed *self)
     self->marks.count = 0;
     self->debt = (struct debt){0};
     self->open_from = 0;
-    self->feed.is_open = false;
+    self->feed.is_open = self->follows_truncate = false;
     self->must_restart = true;
 }
 

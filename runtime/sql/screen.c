@@ -220,7 +220,8 @@ static void pose_questions(struct screen *s, const struct ks_sql_kind *kind)
     }
     ks_each(need, &kind->needs) {
         const struct ks_foreign_key *key = need->foreign_key;
-        if (are_stored(kind, need->cells, key->columns.count))
+        if (are_stored(kind, need->cells, key->columns.count) &&
+            !(key->deferrable && s->sink->defers))
             plan->orphans[need - kind->needs.items] =
                 pose(s, kind,
                      (struct ks_sql_row_question){KS_SQL_ORPHANS, .foreign_key = key,

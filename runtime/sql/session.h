@@ -33,6 +33,7 @@ struct ks_sink {
     struct ks_sql_watch watch;
 
     bool discreet;       /* as struct ks_batch has it */
+    bool defers;         /* likewise */
     int64_t last_letter; /* the id that the standard store gave it */
 
     /* How often records have been refused lately, in rows: since the last, and on average. */

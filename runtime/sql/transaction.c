@@ -4,6 +4,7 @@ void ks_sql_start_batch(struct ks_sink *sink, struct ks_batch *batch, struct ks_
 {
     bool is_undone = batch->continues && !sink->is_open;
     sink->is_open &= !batch->continues;
+    sink->defers = batch->defers;
     ks_sql_start(sink, error);
     if (is_undone)
         ks_sql_fail(sink, KS_FENCED, "a transaction that was left open has been rolled back");

@@ -266,3 +266,22 @@ def test_a_slip_in_the_setup_stops_it(kspec, kafka, producer, db, slip, remedy):
     spec = log.spec(["a"], transactions=log.topic("b") if slip == "topic" else log.boundaries)
     assert remedy in kspec("run", kspec.spec(spec), expect=1).stderr
     assert not db.count("a")
+
+
+def test_a_parent_is_truncated_before_its_children_and_reloaded(kspec, kafka, producer, db):
+    """A reader that began before keeps its view."""
+    db.execute(SCHEMA)
+    log = SourceLog(kafka, dict.fromkeys(TABLES, 2))
+    spec = kspec.spec(log.spec())
+
+    def load(ids):
+        return [(table, "c", row(n, n)) for table in TABLES for n in ids]
+
+    log.send(producer, log.commit(*load(range(9))))
+    kspec("run", spec, "--until-end")
+    with db.connect() as reader:
+        reader.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT")
+        log.send(producer, log.commit(*((table, "t", None) for table in TABLES), *load([3, 20])))
+        kspec("run", spec, "--until-end")
+        assert len(reader.execute("TABLE notes").fetchall()) == 9
+    assert read(db, TABLES) == log.state()

@@ -96,12 +96,25 @@ static void send_statement(struct ks_sink *sink, const struct ks_sql_step *step,
     ks_pg_send_arguments(sink, command, arguments, width, count == 1 || !ks_pg_joins(step->kind));
 }
 
+/* To a reader that began earlier, TRUNCATE shows an empty table. It also fails while a deferred
+ * check is pending. */
+static void delete_all(struct ks_sink *sink, const struct ks_sql_step *step)
+{
+    const struct ks_live_table *live = step->kind->live;
+    struct ks_pg_statement *statement = ks_new(&sink->arena, struct ks_pg_statement);
+    statement->one = ks_format(&sink->arena, "DELETE FROM %s",
+                               ks_sql_table(&sink->arena, live->schema, live->name));
+    send_statement(sink, step, statement, step->rows, 1);
+}
+
 void ks_pg_send(struct ks_sink *sink, const struct ks_sql_step *step)
 {
     const struct ks_sql_kind *kind = step->kind;
     const struct ks_pg_dml *dml = kind->statements;
     if (step->only_validates) {
         send_statement(sink, step, dml->validation, step->rows, step->count);
+    } else if (kind->method == KS_SQL_TRUNCATE && sink->defers) {
+        delete_all(sink, step);
     } else if (dml->copy && !kind->singly && !step->is_minor && step->count >= FEWEST_COPIED) {
         copy_rows(sink, step, dml->copy);
     } else if (!ks_pg_send_new_keys(sink, step)) {
