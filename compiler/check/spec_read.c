@@ -88,7 +88,8 @@ static const struct ks_setting *settings_of(struct compilation *c, const struct 
         add(c, &settings, KS_UNWRAPS_EVENTS, "true");
     const struct debezium *replica = spec_transactions(c, spec);
     if (replica)
-        add_section(c, &settings, "debezium.", debezium_transform.options, (const char *)replica, 0);
+        add_section(c, &settings, "debezium.", debezium_transform.options, (const char *)replica,
+                    0);
     if (!spec->source.group.node)
         add(c, &settings, KS_DEFAULT_GROUP, "true");
     ks_push(&c->arena, &settings, {0});

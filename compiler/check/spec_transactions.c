@@ -15,7 +15,8 @@ const struct debezium *spec_transactions(struct compilation *c, const struct spe
     if (!node_get(options_of(spec), "transactions"))
         return NULL;
     struct debezium *options = ks_new(&c->arena, struct debezium);
-    bool is_sound = options_read(c, debezium_transform.options, options_of(spec), "debezium", options);
+    bool is_sound =
+        options_read(c, debezium_transform.options, options_of(spec), "debezium", options);
     return is_sound && options->transactions.value ? options : NULL;
 }
 

@@ -37,13 +37,20 @@ enum slot {
 };
 
 static const struct ks_pick source_picks[] = {
-    {KS_PICK("name", TEXT), SERVER},        {KS_PICK("ts_ms", INTEGER), MILLIS},
-    {KS_PICK("snapshot", TEXT), SNAPSHOT},  {KS_PICK("db", TEXT), DATABASE},
-    {KS_PICK("schema", TEXT), SCHEMA},      {KS_PICK("table", TEXT), TABLE},
-    {KS_PICK("sequence", TEXT), SEQUENCE},  {KS_PICK("lsn", INTEGER), LSN},
-    {KS_PICK("txId", INTEGER), XID},        {KS_PICK("gtid", TEXT), GTID},
-    {KS_PICK("file", TEXT), LOG_FILE},      {KS_PICK("pos", INTEGER), POSITION},
-    {KS_PICK("row", INTEGER), ROW},         {KS_PICK("thread", INTEGER), THREAD},
+    {KS_PICK("name", TEXT), SERVER},
+    {KS_PICK("ts_ms", INTEGER), MILLIS},
+    {KS_PICK("snapshot", TEXT), SNAPSHOT},
+    {KS_PICK("db", TEXT), DATABASE},
+    {KS_PICK("schema", TEXT), SCHEMA},
+    {KS_PICK("table", TEXT), TABLE},
+    {KS_PICK("sequence", TEXT), SEQUENCE},
+    {KS_PICK("lsn", INTEGER), LSN},
+    {KS_PICK("txId", INTEGER), XID},
+    {KS_PICK("gtid", TEXT), GTID},
+    {KS_PICK("file", TEXT), LOG_FILE},
+    {KS_PICK("pos", INTEGER), POSITION},
+    {KS_PICK("row", INTEGER), ROW},
+    {KS_PICK("thread", INTEGER), THREAD},
     {0},
 };
 
@@ -194,8 +201,8 @@ static void place_in_binlog(struct ks_change *change, const struct ks_value *of,
         place_by_id(change, id);
     } else {
         place_in_file(change, file->p, file->p + file->size, (uint64_t)of[POSITION].i);
-        change->transaction = id->null ? or_zero(&of[THREAD]) << 44 ^ or_zero(&of[MILLIS])
-                                       : hash_of(id);
+        change->transaction =
+            id->null ? or_zero(&of[THREAD]) << 44 ^ or_zero(&of[MILLIS]) : hash_of(id);
     }
     if (!by_transactions)
         change->at.log ^= (uint32_t)hash_of(&of[SERVER]) << 1;
@@ -298,7 +305,8 @@ static enum ks_status pick(struct ks_change_reader *reader, const struct ks_chan
     return KS_OK;
 }
 
-enum ks_status ks_read_change(struct ks_change_reader *reader, const struct ks_change_format *format,
+enum ks_status ks_read_change(struct ks_change_reader *reader,
+                              const struct ks_change_format *format,
                               const struct ks_message *message, struct ks_change *out,
                               struct ks_error *error)
 {

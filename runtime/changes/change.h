@@ -64,7 +64,8 @@ struct ks_change_format {
 };
 
 /* These fail only if the registry does. What an END points at is in `arena`. */
-enum ks_status ks_read_change(struct ks_change_reader *reader, const struct ks_change_format *format,
+enum ks_status ks_read_change(struct ks_change_reader *reader,
+                              const struct ks_change_format *format,
                               const struct ks_message *message, struct ks_change *out,
                               struct ks_error *error);
 enum ks_status ks_read_boundary(struct ks_change_reader *reader,

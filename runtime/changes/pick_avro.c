@@ -70,8 +70,8 @@ static const char *declare(struct parser *p, const json_t *type, const char *spa
         return space;
     const char *dot = strrchr(name, '.');
     space = dot ? ks_strndup(p->arena, name, (size_t)(dot - name)) : own ? own : space;
-    ks_map_set(&p->named, p->arena, dot || !*space ? name : ks_format(p->arena, "%s.%s", space, name),
-               layout);
+    ks_map_set(&p->named, p->arena,
+               dot || !*space ? name : ks_format(p->arena, "%s.%s", space, name), layout);
     return space;
 }
 
@@ -105,7 +105,8 @@ static const struct ks_avro_layout *parse(struct parser *p, const json_t *type, 
     } else if (strcmp(kind, "record") == 0 || strcmp(kind, "error") == 0) {
         layout->encoding = RECORD;
         space = declare(p, type, space, layout);
-        json_array_foreach(json_object_get(type, "fields"), i, part) {
+        json_array_foreach(json_object_get(type, "fields"), i, part)
+        {
             const char *name = text_of(part, "name");
             ks_push(p->arena, &layout->parts,
                     {ks_strdup(p->arena, name ? name : ""),
@@ -127,9 +128,8 @@ static const struct ks_avro_layout *parse_schema(struct parser *p, const struct 
     return layout;
 }
 
-static const struct ks_avro_layout *with_pick(struct ks_arena *arena,
-                                              const struct ks_avro_layout *layout,
-                                              const struct ks_pick *pick)
+static const struct ks_avro_layout *
+with_pick(struct ks_arena *arena, const struct ks_avro_layout *layout, const struct ks_pick *pick)
 {
     if (!pick)
         return layout;

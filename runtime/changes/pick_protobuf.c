@@ -108,9 +108,8 @@ only_picks(struct parser *p, const struct ks_proto_layout *message, const struct
     return layout;
 }
 
-const struct ks_proto_layout *ks_proto_layout(struct ks_arena *arena,
-                                              const struct ks_schema *schema,
-                                              const struct ks_pick *picks)
+const struct ks_proto_layout *
+ks_proto_layout(struct ks_arena *arena, const struct ks_schema *schema, const struct ks_pick *picks)
 {
     struct parser p = {.arena = arena};
     parse_file(&p, schema);

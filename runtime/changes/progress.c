@@ -60,9 +60,9 @@ void ks_progress_join(struct ks_progress *progress, const struct ks_progress *ot
         if (!at->log)
             continue;
         /* A partition that has been idle since the log began again is not ahead. */
-        bool is_ahead = own->log != at->log ||
-                        (ks_is_before(own, at) ? at->millis + CLOCK_SLACK >= own->millis
-                                               : at->millis > own->millis + CLOCK_SLACK);
+        bool is_ahead =
+            own->log != at->log || (ks_is_before(own, at) ? at->millis + CLOCK_SLACK >= own->millis
+                                                          : at->millis > own->millis + CLOCK_SLACK);
         if (is_ahead)
             ks_progress_advance(progress, at);
     }
@@ -99,9 +99,8 @@ bool ks_progress_parse(const char *text, int64_t offset, struct ks_progress *out
     *out = (struct ks_progress){0};
     if (!text || !parse_numbers(&text, n, 4) || n[0] != (uint64_t)offset)
         return false;
-    *out = (struct ks_progress){.whole_from = (int64_t)n[1],
-                                .truncated = n[2],
-                                .awaits_tombstone = n[3]};
+    *out = (struct ks_progress){
+        .whole_from = (int64_t)n[1], .truncated = n[2], .awaits_tombstone = n[3]};
     for (size_t i = 0; i < KS_RECENT_LOGS && parse_numbers(&text, n, 5); i++)
         out->logs[i] =
             (struct ks_source_position){(uint32_t)n[0], (uint32_t)n[1], n[2], n[3], (int64_t)n[4]};

@@ -10,7 +10,7 @@
 #include "runtime/abi/record.h"
 
 struct ks_source_position {
-    uint32_t log;    /* a hash, never 0, of what `order` counts in: a server, or a domain of GTIDs */
+    uint32_t log; /* a hash, never 0, of what `order` counts in: a server, or a domain of GTIDs */
     uint32_t number; /* in its transaction, from 1; 0 where the connector does not count */
     uint64_t order;  /* rises with each commit; no event's is above that of its transaction's end */
     uint64_t place;  /* in the log, where rows may share it; an END has its transaction here */

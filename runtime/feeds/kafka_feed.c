@@ -137,7 +137,8 @@ static bool only_waits_for_others(const struct kafka_feed *self)
 static bool audit_is_due(const struct kafka_feed *self, int64_t now)
 {
     int64_t age = now - self->audited;
-    return age >= self->refresh_interval || self->shared.wants_audit || self->consumer.kafka.all_down ||
+    return age >= self->refresh_interval || self->shared.wants_audit ||
+           self->consumer.kafka.all_down ||
            (self->leaders.failures && age >= self->leader_interval) ||
            (self->run->bounded && age >= WAITING_INTERVAL && only_waits_for_others(self));
 }
@@ -155,8 +156,8 @@ static bool attend(struct ks_feed *feed, bool idle)
     int64_t now = ks_now_millis();
     if (now - self->committed >= COMMIT_INTERVAL && !self->needs_seek)
         commit(self, false, NULL);
-    self->shared.only_audits = self->failure == KS_OK && !self->needs_seek &&
-                               self->consumer.rebalance == KS_STEADY;
+    self->shared.only_audits =
+        self->failure == KS_OK && !self->needs_seek && self->consumer.rebalance == KS_STEADY;
     return !self->shared.only_audits || audit_is_due(self, now);
 }
 
@@ -297,7 +298,8 @@ static enum ks_status choose_reader(struct kafka_feed *self, struct ks_sink *sin
     if (is_needed || self->shared.has_sole_reader)
         ks_sole_reader_share(&self->sole_reader, is_needed, &self->consumer, now);
     if (is_needed && !self->shared.has_sole_reader && !self->run->replica.transactions)
-        ks_log(KS_INFO, "the tables have foreign keys, so events are written in the source's order");
+        ks_log(KS_INFO,
+               "the tables have foreign keys, so events are written in the source's order");
     if (is_needed && now->count && !now->items->owned)
         ks_log(KS_INFO, "standing by, since one worker has to read all partitions");
     self->shared.has_sole_reader = is_needed;

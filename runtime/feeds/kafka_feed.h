@@ -11,7 +11,7 @@ struct ks_kafka_feed {
 
     /* One member of the group reads every partition, and the others none: see sole_reader.h. */
     bool has_sole_reader;
-    unsigned claims; /* each begins afresh at the written offsets, with new partitions */
+    unsigned claims;  /* each begins afresh at the written offsets, with new partitions */
     bool only_audits; /* that is all that `attend` last wanted `resume` for */
 
     /* For the other feed to set. */

@@ -6,10 +6,10 @@
 struct ks_bad_records {
     struct ks_run *run;
     struct ks_letter_topic topic;
-    int64_t consecutive;         /* at the end of the last committed batch */
-    int64_t consecutive_settled; /* and of the one being written */
+    int64_t consecutive;              /* at the end of the last committed batch */
+    int64_t consecutive_settled;      /* and of the one being written */
     int64_t uncommitted[KS_OUTCOMES]; /* of the batches that are left open */
-    size_t refused;              /* the entry at which the sink gave up with KS_REFUSED */
+    size_t refused;                   /* the entry at which the sink gave up with KS_REFUSED */
 };
 
 enum ks_status ks_bad_records_open(struct ks_bad_records *bad, struct ks_run *run, int worker,

@@ -31,7 +31,8 @@ static struct key key_of(const struct ks_packed *record)
 {
     const char *topic = record->rest->topic;
     return (struct key){ks_hash(topic, strlen(topic)),
-                        record->key_size < 0 ? 0 : ks_hash(record->bytes, (size_t)record->key_size)};
+                        record->key_size < 0 ? 0
+                                             : ks_hash(record->bytes, (size_t)record->key_size)};
 }
 
 static struct ks_parked *last_parked(const struct ks_early *early, const struct ks_packed *record)
@@ -179,7 +180,8 @@ const struct ks_parked *ks_early_next(struct ks_early *early)
 {
     struct ks_parking *retried = &early->retried;
     while (retried->count) {
-        size_t index = early->goes_backwards ? retried->records.count - 1 - early->next : early->next;
+        size_t index =
+            early->goes_backwards ? retried->records.count - 1 - early->next : early->next;
         early->next++;
         if (retried->records.items[index]->record) {
             retried->count--;

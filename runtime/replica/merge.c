@@ -219,9 +219,9 @@ static enum ks_status choose_unordered(struct ks_merge *merge, struct ks_queue *
                        "MariaDB, with their `source`; take ExtractNewRecordState out of the "
                        "connector, or this topic out of the spec",
                        error);
-    *turn = (struct ks_turn){queue, .is_dropped = kind == KS_CHANGE_EVENT ||
-                                                  (kind == KS_CHANGE_TOMBSTONE &&
-                                                   queue->progress.awaits_tombstone)};
+    *turn = (struct ks_turn){
+        queue, .is_dropped = kind == KS_CHANGE_EVENT ||
+                             (kind == KS_CHANGE_TOMBSTONE && queue->progress.awaits_tombstone)};
     return KS_OK;
 }
 
@@ -333,8 +333,8 @@ static bool await_event(struct ks_merge *merge, size_t index)
              "event %" PRIu32 " of %" PRIu32 " of table %s in transaction %s: topic %s %s",
              table->given + 1, table->awaited, name, end->id,
              table->topic ? table->topic->name : usual_topic(merge, name, usual, sizeof usual),
-             is_lost ? "has gone on without it, so it was compacted or filtered away; "
-                       "`debezium: {torn_transactions: accept}` goes on too"
+             is_lost        ? "has gone on without it, so it was compacted or filtered away; "
+                              "`debezium: {torn_transactions: accept}` goes on too"
              : table->topic ? "does not have it yet"
                             : "does not exist yet");
     return false;
@@ -409,7 +409,8 @@ static enum ks_status choose(struct ks_merge *merge, struct ks_turn *turn, struc
     if (earliest && goes_alone(merge, earliest->head))
         return choose_alone(merge, earliest, turn, error);
     if (merge->end)
-        return choose_in_transaction(merge, heads.member, turn) ? choose(merge, turn, error) : KS_OK;
+        return choose_in_transaction(merge, heads.member, turn) ? choose(merge, turn, error)
+                                                                : KS_OK;
     if (earliest)
         await_end(merge, earliest);
     return KS_OK;
@@ -448,8 +449,12 @@ struct ks_passage ks_merge_take(struct ks_merge *merge, const struct ks_turn *tu
     struct ks_queue *queue = turn->queue;
     const struct ks_queued *head = queue->head;
     const struct ks_change *change = &head->change;
-    struct ks_passage passage = {change->at, change->kind, change->is_delete, change->is_truncate,
- change->kind == KS_CHANGE_SNAPSHOT && !change->is_incremental, turn->is_dropped};
+    struct ks_passage passage = {change->at,
+                                 change->kind,
+                                 change->is_delete,
+                                 change->is_truncate,
+                                 change->kind == KS_CHANGE_SNAPSHOT && !change->is_incremental,
+                                 turn->is_dropped};
     ks_passage_apply(&passage, &queue->progress);
     ks_passage_apply(&passage, &queue->topic->progress);
     if (turn->is_member && change->table_number > head->table->given)

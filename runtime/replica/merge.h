@@ -41,14 +41,15 @@ struct ks_merge {
     /* When no queue can go. */
     char awaited[400]; /* for a person; empty if there is nothing to wait for */
     bool lacks_event, lacks_topic;
-    bool has_held; /* a snapshot row is at hand, but its topic is held */
+    bool has_held;  /* a snapshot row is at hand, but its topic is held */
     int64_t oldest; /* the source's time of the first change that waits, or 0 */
 };
 
 void ks_merge_clear(struct ks_merge *merge);
 
 /* Changes nothing that the next call would not find again. */
-enum ks_status ks_merge_choose(struct ks_merge *merge, struct ks_turn *turn, struct ks_error *error);
+enum ks_status ks_merge_choose(struct ks_merge *merge, struct ks_turn *turn,
+                               struct ks_error *error);
 
 /* Pops that queue. */
 struct ks_passage ks_merge_take(struct ks_merge *merge, const struct ks_turn *turn);

@@ -115,8 +115,9 @@ static enum ks_status measure(struct ks_queues *queues, struct ks_error *error)
     enum ks_status status = ks_kafka_look_up(queues->kafka->feed.kafka, list, error);
     for (int i = 0; i < list->cnt && status == KS_OK; i++) {
         const rd_kafka_topic_partition_t *item = &list->elems[i];
-        struct ks_queue *queue = ks_queues_of(
-            queues, ks_partitions_find(queues->kafka->feed.partitions, item->topic, item->partition));
+        struct ks_queue *queue =
+            ks_queues_of(queues, ks_partitions_find(queues->kafka->feed.partitions, item->topic,
+                                                    item->partition));
         queue->earlier_end = queue->end;
         queue->end = item->offset;
     }
@@ -308,13 +309,13 @@ static void add_queues(struct ks_queues *queues, const struct ks_partitions *par
         struct ks_queue *queue = &queues->items[queues->count++];
         if (!topic || position->partition == 0) {
             topic = &queues->topics.items[queues->topics.count++];
-            *topic = (struct ks_queued_topic){
-                position->topic, queue, .reader = {queues->framing, position->topic}};
+            *topic = (struct ks_queued_topic){position->topic, queue,
+                                              .reader = {queues->framing, position->topic}};
         }
         topic->count++;
-        *queue = (struct ks_queue){partition, topic, .fetched = MAX(position->offset, 0),
-                                   .given = position->offset,
-                                   .leader_epoch = position->leader_epoch};
+        *queue =
+            (struct ks_queue){partition, topic, .fetched = MAX(position->offset, 0),
+                              .given = position->offset, .leader_epoch = position->leader_epoch};
         ks_progress_parse(partition->note.source, position->offset, &queue->progress);
     }
 }

@@ -53,11 +53,11 @@ struct ks_queued_topic {
     struct ks_change_reader reader;
     struct ks_progress progress; /* of all its queues */
 
-    unsigned rank;     /* a snapshot takes the topics with the lowest first */
-    bool is_held;      /* and this one not at all, for now */
-    bool looks_ahead;  /* its queues may grow further than others */
-    bool has_member;   /* some head is of the transaction at hand */
-    bool has_early;    /* some of its records are parked */
+    unsigned rank;    /* a snapshot takes the topics with the lowest first */
+    bool is_held;     /* and this one not at all, for now */
+    bool looks_ahead; /* its queues may grow further than others */
+    bool has_member;  /* some head is of the transaction at hand */
+    bool has_early;   /* some of its records are parked */
 };
 
 struct ks_queues {

@@ -391,7 +391,8 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
     self->early.parks = merges(self) && !(is_retry && self->debt.is_last_try);
     self->early.has_others = is_retry || self->early.parked.count;
     batch->continues = feed->is_open;
-    batch->stays_open = !ks_marks_are_whole(&self->marks, pending->decoded) || self->early.parked.count;
+    batch->stays_open =
+        !ks_marks_are_whole(&self->marks, pending->decoded) || self->early.parked.count;
     batch->defers = merges(self) && !self->checks_at_once;
     batch->unmet = NULL;
 
@@ -411,10 +412,11 @@ static void note_debt(struct replica_feed *self, const struct ks_batch *batch)
     if (debt->has_snapshot && ks_arena_size(&self->early.parked.arena) > parking_size(self))
         put_children_last(self);
     if (self->merge.is_under_way && is_overflowing(self))
-        self->failure = ks_fail(&self->failure_error, KS_FAULT,
-                                "more rows of one transaction wait for their parents than kspec can "
-                                "hold; make the foreign key DEFERRABLE: %s",
-                                self->early.cause);
+        self->failure =
+            ks_fail(&self->failure_error, KS_FAULT,
+                    "more rows of one transaction wait for their parents than kspec can "
+                    "hold; make the foreign key DEFERRABLE: %s",
+                    self->early.cause);
 }
 
 static void note_commit(struct replica_feed *self)
@@ -429,7 +431,8 @@ static void note_commit(struct replica_feed *self)
     self->debt = (struct debt){.fresh = self->marks.count};
     ks_each(mark, &self->marks) {
         self->debt.has_snapshot |= mark->passage.is_initial;
-        self->debt.has_uncounted |= mark->passage.kind == KS_CHANGE_EVENT && !mark->passage.at.number;
+        self->debt.has_uncounted |=
+            mark->passage.kind == KS_CHANGE_EVENT && !mark->passage.at.number;
         self->debt.has_unplaced |= mark->passage.kind == KS_CHANGE_UNPLACED;
     }
 }
@@ -471,8 +474,9 @@ static bool attend(struct ks_feed *feed, bool idle)
         report_delay(self);
     if (!wants_resume || !self->kafka->only_audits || !(feed->is_open || self->merge.is_under_way))
         return wants_resume;
-    return self->kafka->wants_audit || (self->given_at && ks_now_millis() - self->given_at >= STALLED &&
-                                        (!self->debt.since || self->debt.has_snapshot));
+    return self->kafka->wants_audit ||
+           (self->given_at && ks_now_millis() - self->given_at >= STALLED &&
+            (!self->debt.since || self->debt.has_snapshot));
 }
 
 static bool rebalancing(const struct ks_feed *feed)

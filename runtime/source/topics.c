@@ -7,8 +7,9 @@
 
 void ks_topics_open(struct ks_topics *topics, struct ks_settings *settings)
 {
-    *topics = (struct ks_topics){.names = ks_setting_list(settings, "source.topics"),
-                                 .transactions = ks_setting_text(settings, "debezium.transactions")};
+    *topics =
+        (struct ks_topics){.names = ks_setting_list(settings, "source.topics"),
+                           .transactions = ks_setting_text(settings, "debezium.transactions")};
     const char *pattern = ks_setting_text(settings, "source.topics_regex");
     if (!pattern || settings->status != KS_OK)
         return;

@@ -74,11 +74,20 @@ def run():
         contest = Contest(stack)
         small, huge = contest.fill(1), contest.fill(TRANSACTIONS)
         entrants = {"plain": (small, False), "whole": (small, True), "one": (huge, True)}
-        seconds = interleave({name: contest.contender(name, *how) for name, how in entrants.items()}, ROUNDS)
+        seconds = interleave(
+            {name: contest.contender(name, *how) for name, how in entrants.items()}, ROUNDS
+        )
     rates = {name: f"{4 * TRANSACTIONS / each:,.0f}" for name, each in seconds.items()}
     megabytes = contest.megabytes
     for name, label in [("whole", "whole transactions"), ("one", "one transaction")]:
         detail = f"{rates[name]} against {rates['plain']} events/s"
-        yield Figure(f"{label} / none", seconds["plain"] / seconds[name], at_least=0.7, detail=detail)
+        yield Figure(
+            f"{label} / none", seconds["plain"] / seconds[name], at_least=0.7, detail=detail
+        )
         detail = f"{megabytes[name]:.0f} against {megabytes['plain']:.0f} MB"
-        yield Figure(f"memory, {label} / none", megabytes[name] / megabytes["plain"], at_most=1.1, detail=detail)
+        yield Figure(
+            f"memory, {label} / none",
+            megabytes[name] / megabytes["plain"],
+            at_most=1.1,
+            detail=detail,
+        )

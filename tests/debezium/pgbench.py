@@ -4,6 +4,7 @@ A reader of the copy has to find the balances equal at every read, and in the en
 """
 
 import contextlib
+import json
 import os
 import random
 import threading
@@ -38,7 +39,8 @@ TABLES = """
 ROWS = f"""
     INSERT INTO pgbench_branches VALUES (1, 0);
     INSERT INTO pgbench_tellers VALUES {",".join(f"({n + 1}, 1, 0)" for n in range(TELLERS))};
-    INSERT INTO pgbench_accounts VALUES {",".join(f"({n + 1}, 1, 0, NULL)" for n in range(ACCOUNTS))};
+    INSERT INTO pgbench_accounts
+        VALUES {",".join(f"({n + 1}, 1, 0, NULL)" for n in range(ACCOUNTS))};
     UPDATE pgbench_accounts SET sponsor = aid + 1 WHERE aid < {ACCOUNTS};
     INSERT INTO rates VALUES (1, 1), (2, 2), (3, 3);
     CREATE TABLE signals (id varchar(64) PRIMARY KEY, type varchar(32), data varchar(2048));
@@ -58,7 +60,14 @@ BALANCES = """
            (SELECT coalesce(sum(bbalance), 0) FROM pgbench_branches),
            (SELECT coalesce(sum(delta), 0) FROM pgbench_history)
 """
-COPIED = ["pgbench_branches", "pgbench_tellers", "pgbench_accounts", "pgbench_history", "rates", "late"]
+COPIED = [
+    "pgbench_branches",
+    "pgbench_tellers",
+    "pgbench_accounts",
+    "pgbench_history",
+    "rates",
+    "late",
+]
 
 
 class PostgresSource:
@@ -66,7 +75,9 @@ class PostgresSource:
     widening = "ALTER TABLE pgbench_tellers ALTER tbalance TYPE bigint"
 
     def __init__(self, stack, _folder):
-        server = stack.enter_context(postgres.Postgres({**postgres.NOT_DURABLE, "wal_level": "logical"}))
+        server = stack.enter_context(
+            postgres.Postgres({**postgres.NOT_DURABLE, "wal_level": "logical"})
+        )
         self.db = server.create_database()
         self.qualifier = "public"
         self.connector = {
@@ -80,7 +91,9 @@ class PostgresSource:
 
     def transfer(self, folder, _rng):
         script = folder / "transfer.sql"
-        variables = (f"\\set {name} random({low}, {high})\n" for name, (low, high) in RANGES.items())
+        variables = (
+            f"\\set {name} random({low}, {high})\n" for name, (low, high) in RANGES.items()
+        )
         script.write_text("".join(variables) + TRANSFER)
         options = ["--no-vacuum", "--client=3", "--time=1", f"--rate={RATE}", f"--file={script}"]
         run_tool([postgres.program("pgbench"), *options, self.db.url])
@@ -178,12 +191,12 @@ def repeating(action):
 
 def changes(source):
     """What happens to the source besides transfers."""
-    table = f"{source.qualifier}.pgbench_accounts"
+    tables = json.dumps({"data-collections": [f"{source.qualifier}.pgbench_accounts"]})
     return [
         "ALTER TABLE pgbench_accounts ADD note varchar(10) DEFAULT 'old'",
         "TRUNCATE rates; INSERT INTO rates VALUES (3, 30), (4, 40), (5, 50)",
         source.widening,
-        f"""INSERT INTO signals VALUES ('1', 'execute-snapshot', '{{"data-collections": ["{table}"]}}')""",
+        f"INSERT INTO signals VALUES ('1', 'execute-snapshot', '{tables}')",
         "CREATE TABLE late (id integer PRIMARY KEY); INSERT INTO late VALUES (1), (2)",
         "UPDATE pgbench_accounts SET note = 'new' WHERE aid > 500",
     ]
@@ -263,7 +276,10 @@ def test_a_reader_finds_the_balances_equal(kspec, kafka, registry, db, stack, tm
     copies = [running := program.start()]
     with repeating(read):
         debezium.worker.wait_ready()
-        wait_for(lambda: kafka.admin.list_topics().topics.get(f"{prefix}.{source.qualifier}.rates"), "the snapshot")
+        wait_for(
+            lambda: kafka.admin.list_topics().topics.get(f"{prefix}.{source.qualifier}.rates"),
+            "the snapshot",
+        )
         with repeating(lambda: source.transfer(tmp_path, random.Random(rng.random()))):
             restarts = rng.sample(range(1, 6), 2)
             for step, change in enumerate(changes(source)):
@@ -283,4 +299,6 @@ def test_a_reader_finds_the_balances_equal(kspec, kafka, registry, db, stack, tm
         assert rows(db, table) == rows(source.db, table), table
     assert len(balances) > len(copies), "the reader saw too few states to prove anything"
     ends = [message.value() for message in kafka.consume(f"{prefix}.transaction")]
-    print(f"{db.count('pgbench_history')} transfers, {len(balances)} states read, {len(ends) - len(set(ends))} boundaries repeated")
+    repeats = len(ends) - len(set(ends))
+    assert repeats, "the connector repeated nothing"
+    print(f"{db.count('pgbench_history')} transfers, {len(balances)} states, {repeats} repeats")

@@ -11,7 +11,8 @@ from tests.support.source_log import SourceLog, row
 SCHEMA = """
     CREATE TABLE a (id bigint PRIMARY KEY, parent bigint REFERENCES a, amount bigint);
     CREATE TABLE b (id bigint PRIMARY KEY, parent bigint REFERENCES a, amount bigint);
-    CREATE TABLE c (id bigint PRIMARY KEY, parent bigint REFERENCES b ON DELETE CASCADE, amount bigint);
+    CREATE TABLE c (id bigint PRIMARY KEY, parent bigint REFERENCES b ON DELETE CASCADE,
+                    amount bigint);
 """
 LETTERS = {"errors": {"action": "dead_letter", "table": "rejected"}}
 
@@ -68,7 +69,9 @@ def test_an_orphan_is_bad_once_the_source_has_gone_on(kspec, kafka, producer, db
     log = SourceLog(kafka, {"a": 1, "b": 1}, metadata=False)
     log.send(producer, log.commit(("b", "c", row(1, 7)), ("b", "c", row(2, 1)), ("a", "c", row(1))))
     process = kspec.start("run", kspec.spec({**log.spec(), **LETTERS}))
-    process.wait_until(lambda: log.send(producer, log.commit(("a", "u", row(1)))) or db.count("rejected"))
+    process.wait_until(
+        lambda: log.send(producer, log.commit(("a", "u", row(1)))) or db.count("rejected")
+    )
     assert db.query("SELECT id FROM b") == [(2,)]
     assert "b_parent_fkey" in db.value("SELECT error FROM rejected")
 
@@ -106,10 +109,16 @@ def test_check_says_where_it_cannot_promise_that(kspec, kafka, registry, db, dou
         advice = "send whole events"
     elif doubt == "cascade":
         db.execute(f"{CASCADE} ON UPDATE CASCADE ON DELETE CASCADE")
-        advice, mending = "without an action", f"ALTER TABLE c DROP CONSTRAINT k; {CASCADE} DEFERRABLE"
+        advice, mending = (
+            "without an action",
+            f"ALTER TABLE c DROP CONSTRAINT k; {CASCADE} DEFERRABLE",
+        )
     else:
         db.execute(CIRCLE)
-        advice, mending = "one key of the circle DEFERRABLE", "ALTER TABLE a ALTER CONSTRAINT k DEFERRABLE"
+        advice, mending = (
+            "one key of the circle DEFERRABLE",
+            "ALTER TABLE a ALTER CONSTRAINT k DEFERRABLE",
+        )
     warned = kspec("check", "--target", kspec.spec(spec)).stderr
     assert "K0480" in warned
     assert advice in warned

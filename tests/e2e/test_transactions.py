@@ -1,4 +1,4 @@
-"""`debezium: {transactions: TOPIC}`, with made-up events. tests/debezium has the real connectors."""
+"""`debezium: {transactions: TOPIC}`, with made-up events. tests/debezium has real ones."""
 
 import random
 import re
@@ -27,7 +27,9 @@ def read(db, tables):
 
 def wait_for_state(process, db, log, tables):
     def is_equal():
-        return all(map(db.count, filter(log.rows.get, tables))) and read(db, tables) == log.state(tables)
+        return all(map(db.count, filter(log.rows.get, tables))) and read(db, tables) == log.state(
+            tables
+        )
 
     process.wait_until(is_equal, "the source's state")
 
@@ -62,20 +64,24 @@ def cut_short(rng, records):
     """What reaches Kafka from a connector that is killed: some first part of each partition's."""
     limits = {}
     for number, each in enumerate(records):
-        if number < limits.setdefault((each.topic, each.partition), rng.randrange(len(records) + 1)):
+        if number < limits.setdefault(
+            (each.topic, each.partition), rng.randrange(len(records) + 1)
+        ):
             yield each
 
 
 @pytest.mark.parametrize("connector", ["postgresql", "mysql", "binlog", "mariadb"])
 def test_every_read_is_a_state_of_the_source(kspec, kafka, producer, db, connector):
-    """Whatever is killed, and with a table that is not read, and transactions larger than a batch."""
+    """Whatever is killed. One table is not read, and some transactions are larger than a batch."""
     rng = random.Random(connector)
     db.execute(SCHEMA)
     log = SourceLog(kafka, {"accounts": 2, "entries": 3, "notes": 2, "ignored": 1}, connector)
     spec = {**log.spec(TABLES), "runtime": {"batch": {"records": 100}}}
     spec["source"]["properties"] = {"group.instance.id": "only"}
     program = kspec.jit(kspec.spec(spec))
-    log.send(producer, log.snapshot([("entries", row(0, 1)), *(("accounts", row(n)) for n in range(5))]))
+    log.send(
+        producer, log.snapshot([("entries", row(0, 1)), *(("accounts", row(n)) for n in range(5))])
+    )
     process = program.start()
     wait_for_state(process, db, log, TABLES)
 
@@ -94,7 +100,9 @@ def test_every_read_is_a_state_of_the_source(kspec, kafka, producer, db, connect
             records += log.commit(*random_changes(rng, log, len(states)))
             states.append(log.state(TABLES))
         # No END counts a binlog's truncate, so nothing tells that a killed connector has lost one.
-        may_lose = connector == "postgresql" or not any(each.value and each.value.get("op") == "t" for each in records)
+        may_lose = connector == "postgresql" or not any(
+            each.value and each.value.get("op") == "t" for each in records
+        )
         log.send(producer, cut_short(rng, records) if may_lose else records)
         has_reached(-1)
         log.send(producer, log.again(records))
@@ -144,7 +152,9 @@ def test_an_event_that_never_comes_is_named(kspec, kafka, producer, db):
     spec = log.spec(torn_transactions="accept")
     spec["transforms"][1]["regex_router"]["replacement"] = "torn_$1"
     tears = kspec.start("run", kspec.spec(spec))
-    waits.wait_for_log(r"for event 1 of 2 of table public.b in transaction \d+:\d+: .* gone on without it")
+    waits.wait_for_log(
+        r"for event 1 of 2 of table public.b in transaction \d+:\d+: .* gone on without it"
+    )
     tears.wait_for_log("is torn: event 1 of table public.b never came")
     tears.wait_until(lambda: db.count("torn_b") == 1)
     assert not db.count("a")
@@ -152,11 +162,16 @@ def test_an_event_that_never_comes_is_named(kspec, kafka, producer, db):
 
 @pytest.mark.parametrize("records", [3, 1000])
 def test_a_bad_record_stops_it_unless_torn_ones_are_accepted(kspec, kafka, producer, db, records):
-    db.execute("CREATE TABLE a (id bigint PRIMARY KEY, parent bigint, amount bigint CHECK (amount >= 0))")
+    db.execute(
+        "CREATE TABLE a (id bigint PRIMARY KEY, parent bigint, amount bigint CHECK (amount >= 0))"
+    )
     log = SourceLog(kafka, {"a": 1})
     log.send(producer, log.commit(("a", "c", row(1))))
     log.send(producer, log.commit(*(("a", "c", row(n, amount=7 - n)) for n in range(2, 9))))
-    more = {"errors": {"action": "dead_letter", "table": "rejected"}, "runtime": {"batch": {"records": records}}}
+    more = {
+        "errors": {"action": "dead_letter", "table": "rejected"},
+        "runtime": {"batch": {"records": records}},
+    }
     stopped = kspec("run", kspec.spec({**log.spec(), **more}, "replica"), "--until-end", expect=1)
     assert "a bad record stops the program all the same" in stopped.stderr
     assert re.search(r"bad record at .* offset 7: .*a_amount_check", stopped.stderr)
@@ -169,8 +184,10 @@ def test_a_bad_record_stops_it_unless_torn_ones_are_accepted(kspec, kafka, produ
 
 def test_deferrable_constraints_are_deferred(kspec, kafka, producer, db):
     db.execute("""
-        CREATE TABLE a (id bigint PRIMARY KEY, parent bigint NOT NULL, amount bigint UNIQUE DEFERRABLE);
-        CREATE TABLE b (id bigint PRIMARY KEY, parent bigint REFERENCES a DEFERRABLE, amount bigint);
+        CREATE TABLE a (id bigint PRIMARY KEY, parent bigint NOT NULL,
+                        amount bigint UNIQUE DEFERRABLE);
+        CREATE TABLE b (id bigint PRIMARY KEY, parent bigint REFERENCES a DEFERRABLE,
+                        amount bigint);
         ALTER TABLE a ADD FOREIGN KEY (parent) REFERENCES b DEFERRABLE;
     """)
     log = SourceLog(kafka, {"a": 1, "b": 1})
@@ -194,7 +211,9 @@ def test_a_second_copy_stands_by(kspec, kafka, producer, db):
     first = program.start()
     first.wait_for_log("reading 5 of 5 partitions")
     second = program.start()
-    second.wait_until(lambda: "standing by" in first.stderr + second.stderr and "reading" in second.stderr)
+    second.wait_until(
+        lambda: "standing by" in first.stderr + second.stderr and "reading" in second.stderr
+    )
     for number, survivor in enumerate([first, second]):
         log.send(producer, log.commit(*(("a", "c", row(n, amount=number)) for n in range(9))))
         wait_for_state(survivor, db, log, ["a"])
@@ -207,7 +226,10 @@ def test_a_running_pipeline_takes_up_transactions_and_then_a_table(kspec, kafka,
     def run(spec):
         for n in range(5):
             amount = log.commits
-            log.send(producer, log.commit(*((table, "c", row(n + amount % 3, amount=amount)) for table in "ab")))
+            log.send(
+                producer,
+                log.commit(*((table, "c", row(n + amount % 3, amount=amount)) for table in "ab")),
+            )
         return kspec("run", kspec.spec(spec, log.prefix), "--until-end").stderr
 
     plain = log.spec(["a"])

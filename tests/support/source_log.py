@@ -33,7 +33,9 @@ def _record(name, fields):
     return {
         "type": "record",
         "name": name,
-        "fields": [{"name": key, "type": ["null", kind], "default": None} for key, kind in fields.items()],
+        "fields": [
+            {"name": key, "type": ["null", kind], "default": None} for key, kind in fields.items()
+        ],
     }
 
 
@@ -154,7 +156,12 @@ class SourceLog:
         value = {
             "before": image if op == "d" else None,
             "after": None if op == "d" else image,
-            "source": {"name": self.prefix, "ts_ms": START + self.commits, "table": table, **source},
+            "source": {
+                "name": self.prefix,
+                "ts_ms": START + self.commits,
+                "table": table,
+                **source,
+            },
             "transaction": transaction,
             "op": op,
         }
@@ -191,8 +198,16 @@ class SourceLog:
         return {"db": "public", "gtid": gtid, "file": file, "pos": pos, "row": 0}
 
     def _boundary(self, status, lsn, counts=None):
-        listed = counts and [{"data_collection": f"public.{table}", "event_count": count} for table, count in counts.items()]
-        value = {"status": status, "id": self._id(lsn), "data_collections": listed or None, "ts_ms": START + self.commits}
+        listed = counts and [
+            {"data_collection": f"public.{table}", "event_count": count}
+            for table, count in counts.items()
+        ]
+        value = {
+            "status": status,
+            "id": self._id(lsn),
+            "data_collections": listed or None,
+            "ts_ms": START + self.commits,
+        }
         return [Record(self.boundaries, None, value, 0)] if self.metadata else []
 
     def commit(self, *changes):
@@ -206,8 +221,14 @@ class SourceLog:
         for number, (table, op, image) in enumerate(changes, 1):
             counts[table] = counts.get(table, 0) + 1
             lsn = first + number
-            block = {"id": self._id(lsn), "total_order": number, "data_collection_order": counts[table]}
-            event = self._event(table, op, image, self._source(number, lsn), block if has_id else None)
+            block = {
+                "id": self._id(lsn),
+                "total_order": number,
+                "data_collection_order": counts[table],
+            }
+            event = self._event(
+                table, op, image, self._source(number, lsn), block if has_id else None
+            )
             records.append(event)
             if op == "t":
                 self.rows[table].clear()
@@ -216,12 +237,18 @@ class SourceLog:
                 records.append(Record(event.topic, event.key, None, event.partition))
             else:
                 self.rows[table][image["id"]] = image
-        return records if is_ddl else records + self._boundary("END", (self.commits + 1) * 10**7, counts)
+        return (
+            records
+            if is_ddl
+            else records + self._boundary("END", (self.commits + 1) * 10**7, counts)
+        )
 
     def again(self, records):
         """As a connector sends them after a restart: one without a key goes to any partition."""
         return [
-            Record(each.topic, None, each.value, self.partition(each.value["source"]["table"], None))
+            Record(
+                each.topic, None, each.value, self.partition(each.value["source"]["table"], None)
+            )
             if each.key is None and each.topic != self.boundaries
             else each
             for each in records
