@@ -11,6 +11,7 @@
 
 #include "runtime/base/number_map.h"
 #include "runtime/catalogue/obstacle.h"
+#include "runtime/catalogue/quote.h"
 #include "runtime/sql/session.h"
 
 struct table {
@@ -138,8 +139,8 @@ bool ks_sql_can_screen(const struct ks_sink *sink, const struct ks_sql_schedule 
 static struct table *table_of(struct screen *s, struct ks_map *tables,
                               const struct ks_live_table *live)
 {
-    uintptr_t name = (uintptr_t)live;
-    struct table *table = ks_map_get(tables, &name, sizeof name);
+    const char *name = ks_sql_table(&s->arena, live->schema, live->name);
+    struct table *table = ks_map_find(tables, name);
     if (table)
         return table;
     table = ks_new(&s->arena, struct table);
@@ -148,7 +149,7 @@ static struct table *table_of(struct screen *s, struct ks_map *tables,
                             .is_cascaded_to = ks_sql_traits(live)->refers && !live->id};
     ks_each(key, &live->foreign_keys)
         table->is_cascaded_to |= key->acts_on_delete || key->acts_on_update;
-    ks_map_put(tables, &s->arena, &name, sizeof name, table);
+    ks_map_set(tables, &s->arena, name, table);
     return table;
 }
 
