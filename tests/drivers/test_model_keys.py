@@ -42,6 +42,7 @@ STAMP = """
 @dataclass
 class Family(Scenario):
     deletes: float = 0.02
+    keys_repeat: bool = True
 
 
 def family(parent=KEYED, child=KEYED, key="(n) REFERENCES t (id)", more="", **options):
@@ -98,6 +99,7 @@ SCENARIOS = {
             INSERT INTO child (id, n) SELECT id, id FROM generate_series(1, {IDS}) AS id;
             ALTER TABLE child ADD FOREIGN KEY (n) REFERENCES t NOT VALID""",
         topics=("child",),
+        keys_repeat=False,  # The server does check an orphan that a transaction updates twice.
     ),
     "a parent from a default": family(
         child=f"{KEYED}, up bigint DEFAULT 2", key="(up) REFERENCES t (id)", deletes=0
@@ -134,8 +136,8 @@ SCENARIOS = {
 
 
 def random_records(scenario, chance):
-    for _ in range(RECORDS):
-        number = chance.randrange(1, IDS)
+    ids = range(1, IDS)
+    for number in chance.choices(ids, k=RECORDS) if scenario.keys_repeat else ids:
         row = {
             "id": number,
             "part": chance.randrange(3),
