@@ -34,7 +34,9 @@ class Pipeline:
         self.db.execute(DDL.format(table=self.table, clock=clock))
         sink = {"table": self.table, "mode": "upsert", "keys": "id", "newer_by": "version"}
         runtime = {"workers": workers}
-        self.process = bench.kspec.start("run", bench.spec(self.topic, FIELDS, sink, runtime=runtime))
+        self.process = bench.kspec.start(
+            "run", bench.spec(self.topic, FIELDS, sink, runtime=runtime)
+        )
         settings = {"bootstrap.servers": bench.kafka.brokers, "transactional.id": self.topic}
         self.producer = confluent_kafka.Producer(settings)
         self.producer.init_transactions()
