@@ -5,6 +5,7 @@ import pytest
 from tests.support.kafka import shared_kafka
 from tests.support.kspec import Kspec
 from tests.support.mock_cluster import MockCluster
+from tests.support.mysql import MySql
 from tests.support.postgres import Postgres
 from tests.support.process import unique
 from tests.support.producer import Producer
@@ -17,6 +18,7 @@ VARIABLES = {
     "mock_kafka": ("KAFKA_BROKERS", lambda cluster: cluster.brokers),
     "registry": ("SCHEMA_REGISTRY_URL", lambda registry: registry.url),
     "db": ("DATABASE_URL", lambda db: db.url),
+    "mysql_db": ("DATABASE_URL", lambda db: db.url),
     "topic": ("TOPIC", str),
 }
 
@@ -49,6 +51,20 @@ def postgres():
 @pytest.fixture
 def db(postgres):
     database = postgres.create_database()
+    yield database
+    database.drop()
+
+
+@pytest.fixture(scope="session")
+def mysql():
+    """MariaDB, or the server that KSPEC_TEST_MYSQL names."""
+    with MySql() as server:
+        yield server
+
+
+@pytest.fixture
+def mysql_db(mysql):
+    database = mysql.create_database()
     yield database
     database.drop()
 

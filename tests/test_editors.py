@@ -23,7 +23,7 @@ BROKEN = [
     ("source.topics", {"a": "b"}),
     ("source.value", "arvo"),
     ("source.value", {"strategy": "topic"}),
-    ("sink.dialect", "mysql"),
+    ("sink.dialect", "db2"),
     ("sink.url", REMOVED),
     ("sink.mode", "merge"),
     ("sink.create", "maybe"),

@@ -1,23 +1,11 @@
 #include "compiler/connect/connection.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "compiler/connect/url.h"
 #include "compiler/connect/variables.h"
 #include "compiler/targets/targets.h"
-
-#define URL_OPTION "connection.url"
-
-/* What a JDBC URL says, with variables in place of config providers. */
-struct url {
-    struct importer *im;
-    const char *user, *schema;
-    struct entry password; /* no value when it has none */
-    struct ks_strings parameters;
-    const char *ssl_mode;
-};
 
 struct database {
     const char *scheme, *jdbc_dialect, *dialect;
@@ -28,60 +16,6 @@ struct database {
     /* Takes what follows the scheme. NULL when it is of no known form. */
     const char *(*translate)(struct url *url, char *rest);
 };
-
-/* Ends the text at the first of `marks`, and returns what followed, or NULL. */
-static char *cut(char *text, const char *marks)
-{
-    char *mark = strpbrk(text, marks);
-    if (mark)
-        *mark++ = '\0';
-    return mark;
-}
-
-/* Takes user:password@ from the front, and returns the rest. */
-static char *take_login(struct url *url, char *text, const char *separator)
-{
-    char *at = strrchr(text, '@');
-    if (!at)
-        return text;
-    *at = '\0';
-    url->password.value = cut(text, separator);
-    url->user = *text ? text : NULL;
-    return at + 1;
-}
-
-static const char *percent_decoded(struct importer *im, const char *text)
-{
-    char *decoded = ks_strdup(im->arena, text), *to = decoded;
-    for (; *text; text++) {
-        bool is_escape =
-            *text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]);
-        *to++ = is_escape ? (char)strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text;
-        text += is_escape ? 2 : 0;
-    }
-    *to = '\0';
-    return decoded;
-}
-
-/* Returns whether it is one that all the drivers have. */
-static bool take_common(struct url *url, const char *name, const char *value)
-{
-    struct importer *im = url->im;
-    if (strcasecmp(name, "user") == 0)
-        url->user = percent_decoded(im, value);
-    else if (strcasecmp(name, "password") == 0)
-        url->password.value = value;
-    else if (strcasecmp(name, "currentSchema") == 0 || strcasecmp(name, "schema") == 0)
-        url->schema = percent_decoded(im, value);
-    else
-        return false;
-    return true;
-}
-
-static void add_parameter(struct url *url, const char *name, const char *value)
-{
-    ks_push(url->im->arena, &url->parameters, ks_format(url->im->arena, "%s=%s", name, value));
-}
 
 /* In the JDBC driver, ssl=true checks the server, unless sslmode or the factory says otherwise. */
 static bool take_tls(struct url *url, const char *name, const char *value)
@@ -95,7 +29,7 @@ static bool take_tls(struct url *url, const char *name, const char *value)
         if (!url->ssl_mode || config_after(url->ssl_mode, "verify"))
             url->ssl_mode = "require";
     } else if (strcmp(name, "sslpassword") == 0) {
-        add_parameter(
+        url_add_parameter(
             url, name,
             variables_require(url->im, "DATABASE_KEY_PASSWORD", "sslpassword in " URL_OPTION));
     } else {
@@ -124,64 +58,31 @@ static bool take_postgres(struct url *url, const char *name, const char *value)
         {"loginTimeout", NULL},
         {"autosave", NULL},
     };
-    struct importer *im = url->im;
     for (size_t i = 0; i < KS_COUNT(names); i++) {
         if (strcasecmp(name, names[i].jdbc) != 0)
             continue;
         if (names[i].libpq)
-            add_parameter(url, names[i].libpq, value);
+            url_add_parameter(url, names[i].libpq, value);
         else
-            ks_push(im->arena, &im->needless, ks_format(im->arena, "%s in " URL_OPTION, name));
+            url_drop_parameter(url, name);
         return true;
     }
     if (strcmp(name, "targetServerType") != 0)
         return take_tls(url, name, value);
-    add_parameter(url, "target_session_attrs", "read-write");
-    return true;
-}
-
-static void take_parameters(struct url *url, const char *text, const char *separators,
-                            bool (*take_own)(struct url *, const char *, const char *))
-{
-    struct importer *im = url->im;
-    struct ks_strings parameters = config_split(im->arena, text ? text : "", separators);
-    ks_each(parameter, &parameters) {
-        char *name = ks_strdup(im->arena, *parameter);
-        const char *given = cut(name, "="), *value = given ? given : "";
-        if (take_common(url, name, value) || (take_own && take_own(url, name, value)))
-            continue;
-        /* Without a "=", it may be the end of a password that has the separator in it. */
-        config_refuse(im->config, URL_OPTION, "has %s%s that is not known",
-                      given ? "a parameter, " : "a parameter",
-                      given ? ks_format(im->arena, "%s,", name) : "")
-            ->help = "if the database's C client has its like, add that to sink.url";
-    }
-}
-
-/* Hosts, ports and a database, and nothing that could be part of a password. */
-static bool is_location(const char *text)
-{
-    for (const char *at = text; *at; at++) {
-        if (config_after(at, "${") && strchr(at, '}'))
-            at = strchr(at, '}');
-        else if (*at == '[' && strchr(at, ']'))
-            at = strchr(at, ']');
-        else if (strchr(";=& ", *at) || (*at == ':' && !strchr("0123456789$", at[1])))
-            return false;
-    }
+    url_add_parameter(url, "target_session_attrs", "read-write");
     return true;
 }
 
 static const char *postgres_url(struct url *url, char *rest)
 {
     struct ks_arena *arena = url->im->arena;
-    take_parameters(url, cut(rest, "?"), "&", take_postgres);
+    url_take_parameters(url, url_cut(rest, "?"), "&", take_postgres);
     if (url->ssl_mode)
-        add_parameter(url, "sslmode", url->ssl_mode);
+        url_add_parameter(url, "sslmode", url->ssl_mode);
     const char *location = config_after(rest, "//")
-                               ? take_login(url, rest + 2, ":")
+                               ? url_take_login(url, rest + 2, ":")
                                : ks_format(arena, "localhost/%s", rest + (*rest == '/'));
-    if (!is_location(location))
+    if (!url_is_location(location))
         return NULL;
     return ks_format(arena, "postgresql://%s%s%s", location, url->parameters.count ? "?" : "",
                      ks_join(arena, &url->parameters, "&"));
@@ -191,11 +92,11 @@ static const char *postgres_url(struct url *url, char *rest)
 static const char *oracle_url(struct url *url, char *rest)
 {
     struct ks_arena *arena = url->im->arena;
-    char *login = cut(rest, ":");
+    char *login = url_cut(rest, ":");
     if (!login || !strchr(login, '@'))
         return NULL;
-    char *target = *login == '@' ? login + 1 : take_login(url, login, "/");
-    take_parameters(url, cut(target, "?"), "&", NULL);
+    char *target = *login == '@' ? login + 1 : url_take_login(url, login, "/");
+    url_take_parameters(url, url_cut(target, "?"), "&", NULL);
     if (strchr(target, ';'))
         return NULL;
     struct ks_strings parts = config_split(arena, target, ":");
@@ -209,11 +110,11 @@ static const char *oracle_url(struct url *url, char *rest)
 
 static const char *netezza_url(struct url *url, char *rest)
 {
-    take_parameters(url, cut(rest, ";?"), ";&", NULL);
-    if (!config_after(rest, "//") || !is_location(rest) || strchr(rest, '@'))
+    url_take_parameters(url, url_cut(rest, ";?"), ";&", NULL);
+    if (!config_after(rest, "//") || !url_is_location(rest) || strchr(rest, '@'))
         return NULL;
     char *host = rest + 2;
-    const char *database = cut(host, "/"), *port = cut(host, ":");
+    const char *database = url_cut(host, "/"), *port = url_cut(host, ":");
     return database ? ks_format(url->im->arena, "Servername=%s;Port=%s;Database=%s", host,
                                 port ? port : "5480", database)
                     : NULL;
@@ -222,6 +123,9 @@ static const char *netezza_url(struct url *url, char *rest)
 static const struct database databases[] = {
     {"jdbc:postgresql:", "PostgreSql", "postgres", CASE_LOWER, "postgresql://host:5432/database",
      NULL, postgres_url},
+    {"jdbc:mysql:", "MySql", "mysql", CASE_KEEP, "mysql://host:3306/database", NULL, url_of_mysql},
+    {"jdbc:mariadb:", "MariaDb", "mysql", CASE_KEEP, "mysql://host:3306/database", NULL,
+     url_of_mariadb},
     {"jdbc:oracle:", "Oracle", "oracle", CASE_UPPER, "Driver=Oracle;DBQ=host:1521/service",
      "Oracle", oracle_url},
     {"jdbc:netezza:", "Netezza", "netezza", CASE_UPPER,
@@ -235,7 +139,7 @@ static void refuse_database(struct importer *im, const char *text)
         scheme ? config_refuse(im->config, URL_OPTION, "is for %.*s, to which kspec does not write",
                                (int)strcspn(scheme, ":/@;?"), scheme)
                : config_refuse(im->config, URL_OPTION, "is not a JDBC URL");
-    d->help = "kspec writes to PostgreSQL, Oracle and Netezza; this spec is for PostgreSQL";
+    d->help = "kspec writes to PostgreSQL, MySQL, Oracle and Netezza; this spec is for PostgreSQL";
 }
 
 static const struct database *find_database(struct importer *im, const char *text)

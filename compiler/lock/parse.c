@@ -31,7 +31,7 @@ static const struct option schema_options[] = {
 };
 
 struct locked_column {
-    struct text name, type, base_type, parts;
+    struct text name, type, base_type, parts, definition;
     struct number is_enum, not_null, has_default, identity, generated, primary;
 };
 
@@ -40,6 +40,7 @@ static const struct option column_options[] = {
     {OPTION(locked_column, type, TEXT, "its type"), .flags = NAME},
     {OPTION(locked_column, base_type, TEXT, "a domain's type"), .flags = OPTION_PATTERN},
     {OPTION(locked_column, parts, TEXT, "what its type is made of"), .flags = OPTION_PATTERN},
+    {OPTION(locked_column, definition, TEXT, "its type and attributes"), .flags = OPTION_PATTERN},
     {OPTION(locked_column, is_enum, FLAG, "whether it is an enum")},
     {OPTION(locked_column, not_null, FLAG, "whether it is NOT NULL")},
     {OPTION(locked_column, has_default, FLAG, "whether it has a default")},
@@ -146,6 +147,7 @@ static void read_column(struct compilation *c, const struct node *node, struct k
                  .type = given.type.value,
                  .base_type = given.base_type.value ? given.base_type.value : given.type.value,
                  .parts = given.parts.value,
+                 .definition = given.definition.value,
                  .is_enum = given.is_enum.value,
                  .not_null = given.not_null.value,
                  .has_default = given.has_default.value,

@@ -77,12 +77,13 @@ static json_t *flag(bool set)
 static json_t *column_json(const struct ks_live_column *column)
 {
     bool is_domain = strcmp(column->type, column->base_type) != 0;
-    return json_pack("{s:s, s:s, s:s*, s:s*, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "name",
+    return json_pack("{s:s, s:s, s:s*, s:s*, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*, s:s*}", "name",
                      column->name, "type", column->type, "base_type",
                      is_domain ? column->base_type : NULL, "parts", column->parts, "is_enum",
                      flag(column->is_enum), "not_null", flag(column->not_null), "has_default",
                      flag(column->has_default), "identity", flag(column->identity), "generated",
-                     flag(column->generated), "primary", flag(column->primary));
+                     flag(column->generated), "primary", flag(column->primary), "definition",
+                     column->definition);
 }
 
 static json_t *table_json(const struct ks_live_table *table)

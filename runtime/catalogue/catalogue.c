@@ -108,7 +108,8 @@ static enum ks_fit column_fit(const struct ks_table *table, const struct ks_colu
                               const struct ks_live_column *live, bool evolve, const char **why)
 {
     bool widens = plan && ks_column_widens(plan, live);
-    if (plan && (live->generated || !(widens || same_type(plan, live)))) {
+    /* A plan for a new label asks for nothing else, and a type's name may list its labels. */
+    if (plan && (live->generated || !(widens || plan->new_label || same_type(plan, live)))) {
         *why = live->generated ? "is generated" : "has another type than the code was built for";
         return KS_DIFFERS;
     }

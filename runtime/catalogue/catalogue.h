@@ -17,6 +17,7 @@ struct ks_live_column {
     bool identity;    /* GENERATED ALWAYS AS IDENTITY: writing it takes an override */
     bool generated;   /* computed, so never written */
     bool primary;
+    const char *definition;   /* its type and attributes, where DDL has to repeat them; or NULL */
     struct ks_strings labels; /* of an enum that `evolve: widen` can extend; a lock has none */
 };
 

@@ -78,7 +78,7 @@ static void assign_scopes(struct ks_sql_schedule *schedule)
     bool watched = false, parents = false, knows_foreign_keys = true;
     ks_each(table, &schedule->tables) {
         watched |= ks_sql_traits(*table)->watched;
-        parents |= ks_sql_traits(*table)->referenced;
+        parents |= ks_sql_may_be_parent(*table);
         knows_foreign_keys &= (*table)->id != NULL;
     }
 
@@ -87,7 +87,7 @@ static void assign_scopes(struct ks_sql_schedule *schedule)
         const struct ks_live_table *live = (*kind)->live;
         const struct ks_sql_traits *table = ks_sql_traits(live);
         /* A cascade can reach a table by way of others that the batch does not write. */
-        bool linked = table->referenced || (table->refers && parents);
+        bool linked = ks_sql_may_be_parent(live) || (table->refers && parents);
         bool shared = watched || (linked && !knows_foreign_keys);
         (*kind)->is_related = linked && !shared && schedule->has_dependencies;
         const char *name = shared ? "" : ks_sql_table(arena, live->schema, live->name);

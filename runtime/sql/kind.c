@@ -139,7 +139,7 @@ static void set_rules(struct ks_sql_kind *kind)
     kind->last_wins =
         write->op != KS_INSERT_IGNORE && write->newer_by < 0 && !survey.keys_have_spellings;
     kind->singly = kind->one_by_one ? NULL : why_singly(kind, survey);
-    kind->is_barrier = ks_sql_traits(kind->live)->referenced &&
+    kind->is_barrier = ks_sql_may_be_parent(kind->live) &&
                        (ks_sql_removes(kind) || (ks_sql_updates(kind) && survey.sets_referenced));
     if (kind->is_barrier || ks_sql_traits(kind->live)->watched)
         ks_sql_keep_order(kind);

@@ -69,6 +69,10 @@ struct ks_sql_traits {
     bool own_parent;   /* it has a foreign key to itself, which is checked as late */
     bool checks_read;  /* a CHECK calls a user's function, which may read rows */
 
+    /* Where only a scan of all tables would tell. Unique columns then count as `referenced`, and so
+     * does the table, in a batch that has any foreign key. */
+    bool may_be_referenced;
+
     /* Every unique or exclusion constraint, as columns in which two rows must be equal to clash. */
     KS_LIST(struct ks_strings) constraints;
 
@@ -183,6 +187,11 @@ static inline bool ks_sql_removes(const struct ks_sql_kind *kind)
 static inline const struct ks_sql_traits *ks_sql_traits(const struct ks_live_table *live)
 {
     return live->detail;
+}
+
+static inline bool ks_sql_may_be_parent(const struct ks_live_table *live)
+{
+    return ks_sql_traits(live)->referenced || ks_sql_traits(live)->may_be_referenced;
 }
 
 static inline const struct ks_sql_column_traits *

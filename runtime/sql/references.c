@@ -140,6 +140,9 @@ static void order_kind(const struct ks_map *parents, struct ks_sql_kind *kind, u
 void ks_sql_find_references(struct ks_sql_schedule *schedule)
 {
     struct ks_map parents = {0};
+    bool has_children = false;
+    ks_each(table, &schedule->tables)
+        has_children |= ks_sql_traits(*table)->refers;
     ks_each(kind, &schedule->kinds)
         if (!ks_sql_removes(*kind))
             find_needs(schedule, &parents, *kind);
@@ -148,6 +151,7 @@ void ks_sql_find_references(struct ks_sql_schedule *schedule)
         struct parent *parent = id ? ks_map_find(&parents, id) : NULL;
         if (parent)
             find_provisions(schedule, parent, *kind);
+        (*kind)->is_barrier &= has_children || ks_sql_traits((*kind)->live)->referenced;
         schedule->has_dependencies |= (*kind)->is_barrier || (*kind)->provides.count;
     }
     /* Other kinds go by their numbers, which these must not meet. */

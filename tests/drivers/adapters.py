@@ -10,13 +10,15 @@ import enum
 import json
 import os
 import re
+import types
 from typing import ClassVar
 
 import psycopg
+import pymysql
 import pyodbc
 
 from tests.e2e.numbered import HASTY
-from tests.support import sinks
+from tests.support import mysql, sinks
 from tests.support.odbc import real_string, stand_in_string
 from tests.support.postgres import DDL_LOCK
 from tests.support.process import unique
@@ -41,9 +43,14 @@ class Target:
     error: type  # What `run` raises.
     model_records = 400
 
-    def __init__(self, kspec, db):
-        """`db` is a PostgreSQL database, for the adapters that want one."""
-        self.kspec, self.db, self.group = kspec, db, unique("group")
+    def __init__(self, kspec, fixture):
+        """`fixture` gives pytest's fixture of that name."""
+        self.kspec, self.fixture, self.group = kspec, fixture, unique("group")
+
+    @property
+    def db(self):
+        """A PostgreSQL database, for the model and for the adapters that want one."""
+        return self.fixture("db")
 
     def __enter__(self):
         return self
@@ -72,6 +79,14 @@ class Target:
     def end_sessions(self):
         """Ends all but the test's own."""
         raise NotImplementedError
+
+    def retype(self, column, to):
+        """Of table t."""
+        self.execute(f"ALTER TABLE t ALTER {column} TYPE {to}")
+
+    def holding_creation(self, statement):
+        """A context manager, in which the statement's table is not there yet, and others wait."""
+        return self.rival(statement)
 
     # The rest is the same for all.
 
@@ -252,8 +267,74 @@ def on_real_server(stand_in):
     return Real
 
 
+class MySql(Target):
+    """MariaDB, or the server that KSPEC_TEST_MYSQL names."""
+
+    dialect = "mysql"
+    error = pymysql.ProgrammingError
+    lacks = NOT_POSTGRES | {Capability.POSTGRES_DDL: "it has its own"}
+    spellings: ClassVar[dict] = {
+        "int": "BIGINT",  # A foreign key joins only equal types.
+        "integer": "BIGINT",
+        "text": "VARCHAR(500)",
+        "timestamptz": "DATETIME(6)",
+        "float8[]": "LONGTEXT",
+        "serial": "INT AUTO_INCREMENT",
+        **{name: name.upper() for name in OWN_NAMES},
+    }
+
+    has_exact_text = True  # As PostgreSQL has; otherwise the server's defaults apply.
+
+    def __enter__(self):
+        self.own = self.fixture("mysql_db")
+        self.kspec.env["DATABASE_URL"] = self.own.url
+        if self.has_exact_text:
+            exact = "utf8mb4_nopad_bin" if self.own.server.is_mariadb else "utf8mb4_0900_bin"
+            self.own.execute(f"ALTER DATABASE {self.own.name} COLLATE {exact}")
+        return self
+
+    def translate(self, statement):
+        statement = re.sub(r"REFERENCES \w+\b(?! \()", r"\g<0> (id)", statement)
+        statement = re.sub(r"(DEFERRABLE )?INITIALLY DEFERRED", "", statement)
+        return super().translate(statement)
+
+    def run(self, statement):
+        rows = self.own.query(statement.strip().rstrip(";"))
+        return types.SimpleNamespace(fetchall=lambda: rows)
+
+    def rejected(self):
+        query = "SELECT `OFFSET` FROM rejected WHERE PIECE = 0 ORDER BY ID"
+        return [offset for (offset,) in self.query(query)] if self.count("rejected") else []
+
+    @contextlib.contextmanager
+    def rival(self, *statements):
+        with self.own.connect(autocommit=False) as session:
+            for statement in statements:
+                mysql.run(session, self.translate(statement))
+            yield
+            session.commit()
+
+    @contextlib.contextmanager
+    def holding_creation(self, statement):
+        with self.own.connect() as session:
+            mysql.run(session, "SELECT GET_LOCK(CONCAT('kspec ', DATABASE()), 0)")
+            yield
+            mysql.run(session, statement)
+
+    def is_waiting(self):
+        is_busy = self.own.sessions("command <> 'Sleep'")
+        return (is_busy and self.own.lock_waits()) or self.own.sessions("state LIKE '% lock'")
+
+    def end_sessions(self):
+        self.own.end_sessions()
+
+    def retype(self, column, to):
+        self.execute(f"ALTER TABLE t MODIFY {column} {to}")
+
+
 TARGETS = [
     Postgres,
+    MySql,
     *(on_real_server(each) if real_string(each.dialect) else each for each in (Oracle, Netezza)),
 ]
 

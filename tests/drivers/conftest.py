@@ -11,5 +11,5 @@ def target(request, kspec):
         for capability in mark.args:
             if reason := adapter.lacks.get(capability):
                 pytest.skip(f"{adapter.dialect} lacks {capability.value}: {reason}")
-    with adapter(kspec, request.getfixturevalue("db")) as opened:
+    with adapter(kspec, request.getfixturevalue) as opened:
         yield opened

@@ -319,7 +319,7 @@ def apply_singly(db, scenario, records):
 
 def plain(value):
     """The same for a value as any database returns it, unless it is another value."""
-    if isinstance(value, bytes):
+    if isinstance(value, bytes) or (isinstance(value, str) and value.startswith("[")):
         value = json.loads(value)
     if isinstance(value, datetime):
         return value.replace(tzinfo=None)

@@ -34,14 +34,14 @@ def test_the_loser_of_a_race_to_create_writes_to_the_winners_table(kspec, target
     program, line = kspec.jit(target.spec(ID)), '{"value": {"id": 1}}'
     assert 'created table "t"' in program.run("--input", "-", stdin=line).stderr
     target.execute("DROP TABLE t")
-    with target.rival("CREATE TABLE t (id bigint)"):
+    with target.holding_creation("CREATE TABLE t (id bigint)"):
         loser = program.start("--input", "-", stdin=line)
         loser.wait_until(target.is_waiting, "a lock wait")
     assert "created table" not in loser.wait().stderr
     assert target.ids() == [1]
 
 
-@pytest.mark.needs(Capability.OWN_SERVER, Capability.POSTGRES_DDL)
+@pytest.mark.needs(Capability.OWN_SERVER)
 def test_a_lost_connection_and_a_narrowed_column(kspec, target, producer, topic):
     target.execute("CREATE TABLE t (id bigint, note VARCHAR(9))")
     running = kspec.start("run", target.spec(ID_AND_NOTE, topic, errors="skip"))
@@ -51,7 +51,7 @@ def test_a_lost_connection_and_a_narrowed_column(kspec, target, producer, topic)
     send(producer, topic, range(5, 10))
     running.wait_until(lambda: target.count() == 10)
 
-    target.execute("ALTER TABLE t ALTER note TYPE VARCHAR(2)")
+    target.retype("note", "VARCHAR(2)")
     send(producer, topic, [{"id": 11, "note": "ab  "}, 10])  # A server would cut those spaces.
     running.wait_until(lambda: target.count() > 10)
     assert "skipped a bad record" in running.stop().stderr

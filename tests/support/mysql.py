@@ -27,12 +27,12 @@ PASSWORD = "my-s3cret"
 NOT_DURABLE = {"innodb_flush_log_at_trx_commit": 0, "innodb_doublewrite": 0, "sync_binlog": 0}
 ROW_BINLOG = {"log_bin": "binlog", "binlog_format": "ROW", "binlog_row_image": "FULL"}
 
-# A server that changes whatever values it can.
+# Global variables, for a server that changes whatever values it can.
 CARELESS = {
     "sql_mode": "",
     "character_set_server": "latin1",
     "collation_server": "latin1_swedish_ci",
-    "default_time_zone": "+05:30",
+    "time_zone": "+05:30",
     "default_storage_engine": "MyISAM",
     "explicit_defaults_for_timestamp": 0,
 }
@@ -173,6 +173,11 @@ class MySql:
         with self.connect() as connection:
             return run(connection, statements, parameters)
 
+    def configure(self, settings):
+        """Changes global variables, in their order, for the sessions that come later."""
+        for name, value in settings.items():
+            self.execute(f"SET GLOBAL {name} = %s", [value])
+
     def create_database(self):
         name = unique("test")
         self.execute(f"CREATE DATABASE {name}; GRANT ALL ON {name}.* TO {USER}")
@@ -233,6 +238,10 @@ class Database:
         query = f"""SELECT id FROM information_schema.processlist
                     WHERE user = '{USER}' AND db = '{self.name}' AND ({condition})"""
         return [number for (number,) in self.query(query)]
+
+    def lock_waits(self):
+        """How many of the server's sessions wait for a row."""
+        return int(self.query("SHOW STATUS LIKE 'Innodb_row_lock_current_waits'")[0][1])
 
     def end_sessions(self):
         for number in self.sessions():

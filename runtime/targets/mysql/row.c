@@ -1,0 +1,106 @@
+/* Reads rows back. */
+#include "runtime/targets/mysql/row.h"
+
+#include "runtime/codecs/binary.h"
+#include "runtime/codecs/calendar.h"
+#include "runtime/codecs/number.h"
+#include "runtime/codecs/quote.h"
+
+void ks_mysql_split(const ks_u8 *row, int count, struct ks_sql_cell *cells)
+{
+    for (struct ks_sql_cell *cell = cells; cell < cells + count; cell++) {
+        memcpy(&cell->size, row, sizeof cell->size);
+        cell->bytes = row + sizeof cell->size;
+        row = cell->bytes + (cell->size > 0 ? cell->size : 0);
+    }
+}
+
+static bool is_greater(struct ks_sql_cell a, struct ks_sql_cell b)
+{
+    return ks_mysql_word(a) > ks_mysql_word(b);
+}
+
+struct ks_sql_comparison ks_mysql_comparison(int wire)
+{
+    switch (wire) {
+    case KS_MYSQL_INTEGER:
+        return (struct ks_sql_comparison){true, .is_greater = is_greater, .integer = ks_mysql_word};
+    case KS_MYSQL_UNSIGNED: /* a foreign key joins it only to its like */
+        return (struct ks_sql_comparison){true, .integer = ks_mysql_word};
+    case KS_MYSQL_DATE:
+    case KS_MYSQL_TIME:
+    case KS_MYSQL_DATETIME:
+        return (struct ks_sql_comparison){true, .is_greater = is_greater};
+    case KS_MYSQL_DECIMAL:
+    case KS_MYSQL_TEXT:
+    case KS_MYSQL_BYTES:
+        return (struct ks_sql_comparison){true, .is_text = wire == KS_MYSQL_TEXT};
+    default: /* zero has two signs, and a document many spellings */
+        return (struct ks_sql_comparison){false};
+    }
+}
+
+size_t ks_mysql_print_word(char *out, enum ks_mysql_wire wire, struct ks_sql_cell cell)
+{
+    int64_t word = ks_mysql_word(cell);
+    switch (wire) {
+    case KS_MYSQL_UNSIGNED:
+        return ks_print_padded(out, (uint64_t)word, 1);
+    case KS_MYSQL_FLOAT:
+        return ks_print_float32(out, (float)ks_mysql_double(cell));
+    case KS_MYSQL_DOUBLE:
+        return ks_print_float64(out, ks_mysql_double(cell));
+    case KS_MYSQL_DATE:
+        return ks_print_date(out, word);
+    case KS_MYSQL_TIME:
+        return ks_print_time(out, word, KS_MICROS);
+    case KS_MYSQL_DATETIME:
+        return ks_print_timestamp(out, word, KS_MICROS);
+    default:
+        return ks_print_integer(out, word);
+    }
+}
+
+static void print_value(enum ks_mysql_wire wire, struct ks_sql_cell cell, struct ks_buffer *json)
+{
+    char text[KS_TIME_TEXT];
+    if (wire < KS_MYSQL_DATE) {
+        ks_put(json, text, ks_mysql_print_word(text, wire, cell));
+    } else if (wire <= KS_MYSQL_DATETIME) {
+        ks_json_quote(json, text, ks_mysql_print_word(text, wire, cell));
+    } else if (wire == KS_MYSQL_TEXT) {
+        ks_json_quote(json, cell.bytes, (size_t)cell.size);
+    } else if (wire == KS_MYSQL_BYTES) {
+        ks_putc(json, '"');
+        ks_base64_encode(json, cell.bytes, (size_t)cell.size);
+        ks_putc(json, '"');
+    } else { /* In JSON a line break is only ever white space, and a row takes one line. */
+        for (const ks_u8 *at = cell.bytes; at < cell.bytes + cell.size; at++)
+            ks_putc(json, *at == '\n' || *at == '\r' ? ' ' : *at);
+    }
+}
+
+void ks_mysql_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t size,
+                        struct ks_buffer *json)
+{
+    const char *separator = "";
+    struct ks_sql_cell cells[write->column_count + 1];
+    ks_mysql_split(bytes, write->column_count, cells);
+    (void)size;
+
+    ks_putc(json, '{');
+    for (int i = 0; i < write->column_count; i++) {
+        const struct ks_column *column = ks_cell_column(write, i);
+        if (cells[i].size == KS_SQL_UNCHANGED_CELL)
+            continue;
+        ks_puts(json, separator);
+        ks_json_quote(json, column->name, strlen(column->name));
+        ks_putc(json, ':');
+        if (cells[i].size < 0)
+            ks_puts(json, "null");
+        else
+            print_value(column->wire, cells[i], json);
+        separator = ",";
+    }
+    ks_putc(json, '}');
+}
