@@ -153,14 +153,13 @@ bool ks_pending_shed(struct ks_pending *pending, size_t limit)
 {
     if (pending->entries.count || kept(pending) < WORTH_SHEDDING)
         return false;
-    bool is_idle = ks_now_millis() - pending->needed_at >= IDLE_MILLIS;
-    if (is_idle || kept(pending) > limit + limit / 4) {
-        ks_buffer_free(&pending->bytes);
-        ks_arena_free(&pending->arena);
-        FREE_LIST(pending->entries);
-        FREE_LIST(pending->stretches);
-        FREE_LIST(pending->batch.rows);
-        pending->kept_for_records = pending->kept_for_rows = 0;
-    }
-    return is_idle;
+    if (kept(pending) <= limit + limit / 4 && ks_now_millis() - pending->needed_at < IDLE_MILLIS)
+        return false;
+    ks_buffer_free(&pending->bytes);
+    ks_arena_free(&pending->arena);
+    FREE_LIST(pending->entries);
+    FREE_LIST(pending->stretches);
+    FREE_LIST(pending->batch.rows);
+    pending->kept_for_records = pending->kept_for_rows = 0;
+    return true;
 }

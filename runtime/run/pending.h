@@ -86,7 +86,7 @@ void ks_pending_clear(struct ks_pending *pending);
 void ks_pending_free(struct ks_pending *pending);
 
 /* Frees what an empty batch keeps, if that is well over `limit` or has not been needed for a while.
- * Returns whether it was the latter. */
+ * Returns whether it did. */
 bool ks_pending_shed(struct ks_pending *pending, size_t limit);
 
 /* The last entry of a stretch that a write covers; NULL past the last such stretch. */

@@ -387,9 +387,9 @@ static enum ks_status resume(struct ks_worker *w, struct ks_error *error)
 
 static void give_memory_back(struct ks_worker *w)
 {
-    bool is_idle = ks_pending_shed(w->writing, batch_room(w));
-    is_idle |= ks_pending_shed(w->filling, batch_room(w));
-    if (is_idle) {
+    bool has_shed = ks_pending_shed(w->writing, batch_room(w));
+    has_shed |= ks_pending_shed(w->filling, batch_room(w));
+    if (has_shed) {
         ks_arena_free(&w->decoder.scratch);
         ks_budget_give_back();
     }
