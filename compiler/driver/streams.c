@@ -184,8 +184,8 @@ static bool may_be_keyless(const struct search *s, const char *subject)
 {
     const struct spec *spec = s->job->plan.spec;
     return s->part == &spec->source.key && !s->part->subjects.count &&
-           spec->sink.keys_from.value == KEYS_FROM_KEY && spec_has_changes(spec) &&
-           option_number_for(s->part->min_version, subject) == 1 &&
+           (spec->sink.keys_from.value == KEYS_FROM_KEY || spec->source.topics.count != 1) &&
+           spec_has_changes(spec) && option_number_for(s->part->min_version, subject) == 1 &&
            lock_find(&s->job->lock, LOCK_SUBJECTS, subject);
 }
 

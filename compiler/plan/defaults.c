@@ -69,6 +69,15 @@ static bool is_stand_in(const struct version *version, const struct member *memb
     return (type->kind != TYPE_STRING || type->name) && (is_zero(text) || is_among(text, zeros));
 }
 
+/* Some formats have no place for a default, and Debezium reads none of bytes, arrays and structs.
+ */
+static bool may_hide_default(const struct version *version, const struct member *member)
+{
+    const struct type *stored = member->type->stored ? member->type->stored : member->type;
+    return is_among(version->schema->format, (const char *const[]){"protobuf", "json", NULL}) ||
+           stored->kind == TYPE_BYTES || stored->kind > TYPE_JSON;
+}
+
 /* A column that stands where another has gone may be that one renamed. */
 static bool may_be_renamed(const struct type *row, const struct type *before, size_t index)
 {
@@ -97,6 +106,7 @@ static void judge_row(const struct versions *versions, const struct version *ver
         struct member *member = &row->members->items[i];
         member->is_added = before && type_member_index(before, member->name) < 0;
         member->is_heir = member->is_added && may_be_renamed(row, before, i);
+        member->has_default |= may_hide_default(version, member);
         /* SQL Server leaves a column that allows NULL empty, unless it is added WITH VALUES. */
         member->is_dubious = !member->fallback || is_stand_in(version, member) ||
                              (member->type->nullable && is_from(version, ".sqlserver.")) ||

@@ -35,6 +35,26 @@ static bool names_no_key(const struct lowering *l, const struct spec_route *rout
            options->deletes.value == DELETES_DELETE;
 }
 
+/* The spec's keys are meant for its other tables: this one has no such columns, and no key. */
+static bool lacks_named_keys(const struct lowering *l, const struct spec_route *route,
+                             const struct event *event)
+{
+    const struct spec *spec = l->plan->spec;
+    bool lacks = !l->stream->keys.count && spec->source.topics.count != 1 && route->keys.count &&
+                 spec->sink.keys_from.value == KEYS_FROM_VALUE && !route->extract &&
+                 !spec->sink.coordinates.value;
+    ks_each(transform, &l->transforms) /* any other could make them */
+        lacks &= transform == l->transforms.items || transform->kind == &regex_router_transform;
+    if (!lacks || l->version->renamed.count)
+        return false;
+    struct fields fields = expr_members(l->c, event_row(event, event->after, false).value);
+    ks_each(field, &fields)
+        ks_each(key, &route->keys)
+            lacks = lacks && strcmp(column_name(l->c, l->plan, field->name),
+                                    column_name(l->c, l->plan, key->value)) != 0;
+    return lacks;
+}
+
 bool keyless_applies(struct lowering *l, const struct event *event)
 {
     bool any = false;
@@ -43,7 +63,8 @@ bool keyless_applies(struct lowering *l, const struct event *event)
         if (!may_take(l, given, event))
             continue;
         if (given->delete_keys.count || given->mode.value == KS_UPDATE ||
-            !(lacks_record_key(l) || names_no_key(l, given, event)))
+            !(lacks_record_key(l) || names_no_key(l, given, event) ||
+              lacks_named_keys(l, given, event)))
             return false;
         any = true;
     }

@@ -176,7 +176,7 @@ static void gather_row(struct row *row)
         add_keys_to_fields(row);
     }
     add_value_fields(row);
-    if (sink->keys_from.value == KEYS_FROM_VALUE)
+    if (sink->keys_from.value == KEYS_FROM_VALUE && !row->record->is_keyless)
         pick_keys(row, &row->route->keys, &row->fields, "value");
     if (sink->keys_from.value == KEYS_FROM_KEY && !row->record->is_keyless) {
         keys_from_key(row, &row->route->keys, "keys");

@@ -136,3 +136,10 @@ def test_rows_from_before_a_computed_default_are_still_found(kspec, db):
     ]
     apply(kspec, lines)
     assert db.query("TABLE t ORDER BY a") == [(1, 10, None, 5), (1, None, None, 5)]
+
+
+def test_it_shares_a_spec_whose_keys_are_for_other_tables(kspec, db):
+    keyed = Table("u", column("id", "int32"))
+    lines = [SIMPLE.insert(n=1), keyed.insert(id=1)] * 2 + [SIMPLE.line("u", {"n": 1}, {"n": 2})]
+    apply(kspec, lines, made=spec(["t", "u"], keys_from="value", keys="id"))
+    assert (db.query("TABLE t ORDER BY n"), db.query("TABLE u")) == ([(1,), (2,)], [(1,)])

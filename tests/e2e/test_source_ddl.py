@@ -182,6 +182,7 @@ STAND_INS = [
     column("m", "string", "data.Uuid", default="00000000-0000-0000-0000-000000000000"),
     column("n", "boolean", default=False),
     column("o", "string", optional=False),
+    column("q", "bytes"),
 ]
 GROWN = [*(field for field, _ in CONSTANTS), *STAND_INS, column("p", "string")]
 FILLED = (*(text for _, text in CONSTANTS), *[None] * (len(STAND_INS) + 1))

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/formats/annotations.h"
 #include "compiler/formats/json/rules.h"
 #include "compiler/schema/extent.h"
 #include "compiler/schema/logical.h"
@@ -135,7 +136,9 @@ static void fill_struct(struct typer *t, struct type *type, const struct rules *
         const struct type *member = type_of_rules(t, &property->rules);
         if (!ks_map_find(&required, property->name))
             member = type_nullable(t->c, member, true);
-        ks_push(&t->c->arena, type->members, {property->name, .type = member});
+        annotate_default(t->c,
+                         ks_push(&t->c->arena, type->members, {property->name, .type = member}),
+                         rules_get(&property->rules, "default"), BYTES_IN_BASE64);
     }
 }
 
