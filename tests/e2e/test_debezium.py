@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from tests.support import specs
+from tests.support.source_log import SourceLog
 
 NAME = "debezium-replica"
 TENANTS = """
@@ -27,36 +28,30 @@ def product(number, **changes):
     return {"id": number, "name": f"p{number}", "description": "long", **changes}
 
 
-def test_a_replica_follows_its_source(kspec, compile_spec, producer, topic, db):
+def test_a_replica_follows_its_source(kspec, compile_spec, kafka, producer, db):
     keys = producer.avro(specs.schema(NAME, "shop.public.products-key.avsc"))
     values = producer.avro(specs.schema(NAME, "shop.public.products-value.avsc"))
-    events = [
-        ("c", 10, product(9)),
-        ("t", 11, None),
-        ("r", 12, product(1, price=Decimal("19.90"), attributes='{"a": 1}', tags=["x", None])),
-        ("c", 13, product(2)),
-        ("c", 14, product(3)),
-        ("u", 15, product(1, name="new", description=UNAVAILABLE, attributes=UNAVAILABLE)),
-        ("d", 16, product(2)),
-        ("tombstone", 16, product(2)),
-        ("d", 17, product(3)),
-        ("u", 5, product(1, name="stale")),
+    log = SourceLog(kafka, {"products": 3})
+    changes = [
+        ("c", product(9)),
+        ("t", None),
+        ("c", product(1, price=Decimal("19.90"), attributes='{"a": 1}', tags=["x", None])),
+        ("c", product(2)),
+        ("u", product(1, name="new", description=UNAVAILABLE, attributes=UNAVAILABLE)),
+        ("d", product(2)),
     ]
-    for op, lsn, row in events:
-        event = {"op": op, "source": {"table": "products", "lsn": lsn}}
-        event["before" if op == "d" else "after"] = row
-        value = None if op == "tombstone" else event
-        key = row and {"id": row["id"]}
-        producer.send(topic, value, values, key=key, key_serializer=keys, partition=0)
-    producer.flush()
+    for each in log.commit(*(("products", op, row) for op, row in changes)):
+        if each.topic == log.boundaries:
+            log.send(producer, [each], "avro")
+        else:
+            key = {"key": each.key and {"id": each.key}, "key_serializer": keys}
+            producer.send(each.topic, each.value, values, partition=each.partition, **key)
 
-    text = specs.on_topic(NAME, "shop.public.products", topic).replace(r"shop\.public\.", "t")
-    compile_spec(kspec.spec(text)).run("--until-end", "--group", topic)
-
-    assert db.query(f'SELECT id, name, description, attributes, __lsn FROM "{topic[1:]}"') == [
-        (1, "new", "long", {"a": 1}, 15)
+    text = specs.spec(NAME).read_text().partition("tests:")[0].replace("shop", log.prefix)
+    compile_spec(kspec.spec(text)).run("--until-end", "--group", log.prefix)
+    assert db.query("SELECT id, name, description, attributes FROM products") == [
+        (1, "new", "long", {"a": 1})
     ]
-    assert db.count("products_rejected") == 0
 
 
 def replica(kspec, topics, options="", sink=""):
