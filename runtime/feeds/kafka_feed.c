@@ -137,7 +137,7 @@ static bool only_waits_for_others(const struct kafka_feed *self)
 static bool audit_is_due(const struct kafka_feed *self, int64_t now)
 {
     int64_t age = now - self->audited;
-    return age >= self->refresh_interval || self->shared.wants_audit ||
+    return age >= self->refresh_interval ||
            self->consumer.kafka.all_down ||
            (self->leaders.failures && age >= self->leader_interval) ||
            (self->run->bounded && age >= WAITING_INTERVAL && only_waits_for_others(self));
@@ -358,7 +358,6 @@ static enum ks_status review(struct kafka_feed *self, struct ks_sink *sink,
         KS_TRY(ks_first_start_check(self->run, &self->consumer.kafka, sink, now, error));
     self->may_join = true;
     self->audited = ks_now_millis();
-    self->shared.wants_audit = false;
     if (!self->needs_seek && self->consumer.rebalance == KS_STEADY) {
         KS_TRY(ks_audit(self->run, &self->consumer.kafka, sink, now, &self->partitions, error));
         watch_leaders(self, now);

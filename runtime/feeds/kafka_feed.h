@@ -14,6 +14,5 @@ struct ks_kafka_feed {
     unsigned claims;  /* each begins afresh at the written offsets, with new partitions */
     bool only_audits; /* that is all that `attend` last wanted `resume` for */
 
-    /* For the other feed to set. */
-    bool wants_audit, wants_rebalance;
+    bool wants_rebalance; /* for the other feed to set, before a rewind */
 };

@@ -58,14 +58,15 @@ struct replica_feed {
     struct ks_early early;
     struct debt debt;
     struct ks_queue *last; /* that gave an entry */
-    bool follows_truncate;
+    bool follows_truncate, follows_snapshot;
+    int64_t listed_at; /* when the brokers last had no further partition */
 
     /* These outlast a rewind. */
     struct ks_map ranks; /* by topic */
     bool snapshot_has_ended;
     bool checks_at_once;    /* to find the records that a deferred check has failed for */
     int64_t incremental_at; /* when a row of an incremental snapshot was last given */
-    int64_t rebalanced_at, audited_at;
+    int64_t rebalanced_at;
 
     int64_t given_at;  /* 0 while records keep coming */
     int64_t open_from; /* the source's time of the first change in the open transaction */
@@ -94,6 +95,20 @@ static void restart(struct replica_feed *self)
 {
     self->must_restart = true;
     inner(self)->rewind(&self->kafka->feed);
+}
+
+/* A table's topic appears with its first row, long before the next audit would notice. */
+static enum ks_status look_for_topics(struct replica_feed *self, struct ks_error *error)
+{
+    struct ks_partitions now;
+    self->listed_at = ks_now_millis();
+    enum ks_status status = ks_partitions_find_all(&now, self->run, self->feed.kafka, error);
+    if (status == KS_OK && now.count > self->queues.count) {
+        self->kafka->wants_rebalance = true;
+        restart(self);
+    }
+    ks_partitions_free(&now);
+    return status;
 }
 
 static size_t parking_size(const struct replica_feed *self)
@@ -152,6 +167,7 @@ static void give(struct replica_feed *self, const struct ks_turn *turn, struct k
 
     self->debt.fresh++;
     self->follows_truncate = change->is_truncate;
+    self->follows_snapshot |= passage.is_initial;
     self->debt.has_unplaced |= change->kind == KS_CHANGE_UNPLACED;
     self->debt.has_uncounted |= change->kind == KS_CHANGE_EVENT && !turn->is_member;
     self->debt.has_snapshot |= passage.is_initial;
@@ -227,6 +243,10 @@ static enum ks_status try_again(struct replica_feed *self, const struct ks_turn 
     struct debt *debt = &self->debt;
     size_t parked = self->early.parked.count;
     debt->is_last_try = !debt->fresh && parked >= debt->tried && !has_hope(self, turn);
+    if (debt->is_last_try && (debt->has_snapshot || debt->has_uncounted || debt->has_unplaced))
+        KS_TRY(look_for_topics(self, error));
+    if (self->must_restart)
+        return KS_OK;
     if (debt->is_last_try && !parked && *debt->unmet) {
         if (self->checks_at_once || self->run->errors.action == KS_ACTION_STOP)
             return ks_fail(error, KS_FAULT,
@@ -282,8 +302,9 @@ static enum ks_status run_dry(struct replica_feed *self, enum ks_supply *supply,
     if (!self->given_at)
         self->given_at = now;
     say_what_is_awaited(self);
-    if (self->merge.lacks_topic && now - MAX(self->audited_at, self->given_at) >= TOPIC_INTERVAL)
-        self->kafka->wants_audit = true;
+    if ((self->merge.lacks_topic || self->debt.since) &&
+        now - MAX(self->listed_at, self->given_at) >= TOPIC_INTERVAL)
+        KS_TRY(look_for_topics(self, error));
     bool is_stalled = self->run->bounded && now - self->given_at >= RUN_PATIENCE &&
                       ks_queues_are_up_to_date(&self->queues);
     return is_stalled ? end_stalled_run(self, supply, error) : KS_OK;
@@ -302,6 +323,12 @@ static enum ks_status next_in_order(struct replica_feed *self, struct ks_arrival
 
     /* All of a snapshot goes in before any change, which might otherwise remove a row's parent. */
     if (turn.starts_transaction && self->debt.has_snapshot && self->marks.count)
+        return KS_OK;
+    if (turn.starts_transaction && self->follows_snapshot) {
+        self->follows_snapshot = false;
+        KS_TRY(look_for_topics(self, error));
+    }
+    if (self->must_restart)
         return KS_OK;
     if (would_pass_truncate(self, &turn) && self->marks.count) {
         self->marks.items[self->marks.count - 1].is_cut = true;
@@ -327,13 +354,15 @@ static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enu
                            struct ks_error *error)
 {
     struct replica_feed *self = (struct replica_feed *)feed;
-    if (!merges(self))
-        return self->kafka->feed.next(&self->kafka->feed, arrival, supply, error);
     *supply = KS_SUPPLY_DRY;
     if (self->failure != KS_OK) {
         *error = self->failure_error;
         return self->failure;
     }
+    if (self->must_restart)
+        return KS_OK;
+    if (!self->kafka->has_sole_reader)
+        return self->kafka->feed.next(&self->kafka->feed, arrival, supply, error);
     if (self->early.retried.count) {
         give_parked(self, arrival);
         *supply = KS_SUPPLY_ENTRY;
@@ -341,7 +370,7 @@ static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enu
     }
     /* Nothing may pass a try: what it refuses again has to be parked in front of that. */
     bool is_trying = self->marks.count && self->marks.items[self->marks.count - 1].is_retry;
-    return self->must_restart || is_trying ? KS_OK : next_in_order(self, arrival, supply, error);
+    return is_trying ? KS_OK : next_in_order(self, arrival, supply, error);
 }
 
 static size_t whole(const struct ks_feed *feed, size_t count)
@@ -470,13 +499,11 @@ static bool attend(struct ks_feed *feed, bool idle)
 {
     struct replica_feed *self = (struct replica_feed *)feed;
     bool wants_resume = inner(self)->attend(&self->kafka->feed, idle);
-    if (!self->must_restart)
+    if (merges(self) || !self->must_restart) /* a rewind leaves the delay as it was */
         report_delay(self);
     if (!wants_resume || !self->kafka->only_audits || !(feed->is_open || self->merge.is_under_way))
         return wants_resume;
-    return self->kafka->wants_audit ||
-           (self->given_at && ks_now_millis() - self->given_at >= STALLED &&
-            (!self->debt.since || self->debt.has_snapshot));
+    return self->given_at && ks_now_millis() - self->given_at >= STALLED && !self->debt.since;
 }
 
 static bool rebalancing(const struct ks_feed *feed)
@@ -515,7 +542,6 @@ static enum ks_status resume(struct ks_feed *feed, struct ks_sink *sink, struct 
 {
     struct replica_feed *self = (struct replica_feed *)feed;
     enum ks_status status = inner(self)->resume(&self->kafka->feed, sink, error);
-    self->audited_at = ks_now_millis();
     if (self->claims == self->kafka->claims)
         return status;
     self->claims = self->kafka->claims;
@@ -524,6 +550,9 @@ static enum ks_status resume(struct ks_feed *feed, struct ks_sink *sink, struct 
     self->must_restart = false;
     if (!self->kafka->has_sole_reader)
         return KS_OK;
+    /* A reader that lacks a new partition is about to be given it. */
+    ks_each(partition, feed->partitions)
+        self->must_restart |= !partition->owned;
     KS_TRY(ks_queues_start(&self->queues, error));
     ks_each(topic, &self->queues.topics)
         topic->rank = (unsigned)(uintptr_t)ks_map_find(&self->ranks, topic->name);

@@ -3,7 +3,7 @@ name: debezium-replica
 source:
   brokers: ${KAFKA_BROKERS}
   registry: ${SCHEMA_REGISTRY_URL}
-  topics_regex: 'shop\.public\..*'
+  topics: [shop.public.products]  # For every table: topics_regex: 'shop\.public\..*'
   key: avro
   value: avro
 transforms:
@@ -18,8 +18,7 @@ sink:
 tests:
   - name: an insert keeps every type
     given:
-      - topic: shop.public.products
-        key: {id: 1}
+      - key: {id: 1}
         value:
           op: c
           source: {table: products}
@@ -36,11 +35,9 @@ tests:
         row: {id: 1, price: 19.90, tags: [kitchen], updated_at: "2020-03-27T21:53:37.910123Z"}
   - name: a delete removes the row, once
     given:
-      - topic: shop.public.products
-        key: {id: 1}
-        value: {op: d, source: {table: products}, before: {id: 1, name: "", description: ""}}
-      - {topic: shop.public.products, key: {id: 1}, value: null}
+      - {key: {id: 1}, value: {op: d, source: {table: products}, before: {id: 1, name: "", description: ""}}}
+      - {key: {id: 1}, value: null}
     expect: [{op: delete, row: {id: 1}}]
   - name: a truncate is followed
-    given: [{topic: shop.public.products, value: {op: t, source: {table: products}}}]
+    given: [{value: {op: t, source: {table: products}}}]
     expect: [{op: truncate, table: products}]

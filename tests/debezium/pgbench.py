@@ -15,7 +15,7 @@ import pytest
 from tests.debezium.replicate import converter
 from tests.support import connect, mysql, postgres
 from tests.support.kafka import JVM, jars
-from tests.support.process import LOOPBACK, ROOT, run_tool, unique
+from tests.support.process import LOOPBACK, ROOT, run_tool, unique, wait_until
 from tests.support.registry import Registry
 
 SEED = int(os.environ.get("KSPEC_TEST_SEED", "1"))
@@ -273,13 +273,13 @@ def test_a_reader_finds_the_balances_equal(kspec, kafka, registry, db, stack, tm
     def rows(database, table):
         return sorted(database.query(f"SELECT * FROM {table}"), key=str)
 
+    def has_topic():
+        debezium.worker.check()
+        return any(name.startswith(f"{prefix}.{source.qualifier}.") for name in kafka.admin.list_topics().topics)
+
+    wait_until(has_topic, "the snapshot", CATCH_UP)
     copies = [running := program.start()]
     with repeating(read):
-        debezium.worker.wait_ready()
-        wait_for(
-            lambda: kafka.admin.list_topics().topics.get(f"{prefix}.{source.qualifier}.rates"),
-            "the snapshot",
-        )
         with repeating(lambda: source.transfer(tmp_path, random.Random(rng.random()))):
             restarts = rng.sample(range(1, 6), 2)
             for step, change in enumerate(changes(source)):

@@ -125,3 +125,18 @@ def test_check_says_where_it_cannot_promise_that(kspec, kafka, registry, db, dou
     if mending:
         db.execute(mending)
     kspec("check", "--target", "--deny-warnings", kspec.spec(log.spec()))
+
+
+def test_a_parent_whose_topic_is_new_is_waited_for(kspec, kafka, producer, db):
+    db.execute(SCHEMA)
+    log = SourceLog(kafka, {"b": 1, "c": 1}, metadata=False)
+    spec = log.spec()
+    del spec["source"]["topics"]
+    spec["source"]["topics_regex"] = f"{log.prefix}.*"
+    log.send(producer, log.commit(("b", "c", row(1))))
+    process = kspec.start("run", kspec.spec(spec))
+    wait_for_state(process, db, log, "b")
+    log.partitions["a"], log.rows["a"] = 1, {}
+    kafka.create_topic(log.topic("a"))
+    log.send(producer, log.commit(("a", "c", row(1)), ("b", "c", row(2, 1))) + log.commit(("b", "c", row(3))))
+    wait_for_state(process, db, log, "ab")

@@ -138,9 +138,12 @@ def test_a_transaction_larger_than_a_batch_is_one_commit(kspec, compile_spec, ka
     log = SourceLog(kafka, {"a": 2, "b": 1, "c": 1})
     changes = [("a", "c", row(n)) for n in range(500)]
     changes += [("b", "c", row(1)), ("a", "d", row(2)), ("c", "c", row(1))]
-    log.send(producer, log.commit(*changes))
+    records = log.commit(*changes)
+    for number in range(300):  # Kafka has these at hand when the feed goes back.
+        records += log.commit(("a", "u", row(1, amount=number)), ("b", "u", row(1)))
+    log.send(producer, records)
     spec = kspec.spec({**log.spec(), "runtime": {"batch": {"records": 40}}})
-    assert "504 records: 503 written" in compile_spec(spec).run("--until-end").stderr
+    assert "1104 records: 1103 written" in compile_spec(spec).run("--until-end").stderr
     assert read(db, "abc") == log.state()
 
 
