@@ -137,8 +137,7 @@ static bool only_waits_for_others(const struct kafka_feed *self)
 static bool audit_is_due(const struct kafka_feed *self, int64_t now)
 {
     int64_t age = now - self->audited;
-    return age >= self->refresh_interval ||
-           self->consumer.kafka.all_down ||
+    return age >= self->refresh_interval || self->consumer.kafka.all_down ||
            (self->leaders.failures && age >= self->leader_interval) ||
            (self->run->bounded && age >= WAITING_INTERVAL && only_waits_for_others(self));
 }

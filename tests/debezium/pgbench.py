@@ -275,7 +275,10 @@ def test_a_reader_finds_the_balances_equal(kspec, kafka, registry, db, stack, tm
 
     def has_topic():
         debezium.worker.check()
-        return any(name.startswith(f"{prefix}.{source.qualifier}.") for name in kafka.admin.list_topics().topics)
+        return any(
+            name.startswith(f"{prefix}.{source.qualifier}.")
+            for name in kafka.admin.list_topics().topics
+        )
 
     wait_until(has_topic, "the snapshot", CATCH_UP)
     copies = [running := program.start()]

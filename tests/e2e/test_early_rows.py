@@ -138,5 +138,8 @@ def test_a_parent_whose_topic_is_new_is_waited_for(kspec, kafka, producer, db):
     wait_for_state(process, db, log, "b")
     log.partitions["a"], log.rows["a"] = 1, {}
     kafka.create_topic(log.topic("a"))
-    log.send(producer, log.commit(("a", "c", row(1)), ("b", "c", row(2, 1))) + log.commit(("b", "c", row(3))))
+    log.send(
+        producer,
+        log.commit(("a", "c", row(1)), ("b", "c", row(2, 1))) + log.commit(("b", "c", row(3))),
+    )
     wait_for_state(process, db, log, "ab")
