@@ -74,7 +74,12 @@ TEST(evolving)
 
 TEST(a_partial_upsert_only_updates)
 {
-    const struct ks_write write = {KS_UPSERT, &table, (const short[]){0, 1, 2}, 3, 1, -1, false};
+    const struct ks_write write = {.op = KS_UPSERT,
+                                   .table = &table,
+                                   .columns = (const short[]){0, 1, 2},
+                                   .column_count = 3,
+                                   .key_count = 1,
+                                   .newer_by = -1};
     const bool unchanged[3] = {[1] = true};
     struct ks_odbc_rows rows = {
         .dialect = oracle, .table = "T", .write = &write, .unchanged = unchanged};
