@@ -44,10 +44,26 @@ static const char *parse_unusual_integer(const void *text, size_t size, int64_t 
     return number.scale > 0 ? "is not a whole number" : "is out of range for int64";
 }
 
+/* Nothing but digits, and too few to overflow. */
+static bool parse_digits(const char *text, size_t size, int64_t *out)
+{
+    if (!size || size >= KS_NUMERAL_SMALL)
+        return false;
+    int64_t number = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (!ks_is_digit(text[i]))
+            return false;
+        number = number * 10 + (text[i] - '0');
+    }
+    *out = number;
+    return true;
+}
+
 const char *ks_parse_integer(const void *text, size_t size, int64_t *out)
 {
+    if (parse_digits(text, size, out))
+        return NULL;
     struct ks_numeral numeral;
-
     if (!ks_numeral_read(text, size, &numeral) || numeral.scale ||
         numeral.count >= KS_NUMERAL_SMALL)
         return parse_unusual_integer(text, size, out);

@@ -49,11 +49,19 @@ static inline bool take_number(struct reader *in, int least, int most, int64_t *
     int64_t number = 0;
     int count = 0;
 
+    if (rest.end - rest.at < least)
+        return false;
+#pragma GCC unroll 4
+    for (; count < least; count++) {
+        if (!ks_is_digit(*rest.at))
+            return false;
+        number = number * 10 + (*rest.at++ - '0');
+    }
     for (; count < most && sees_digit(&rest); count++)
         number = number * 10 + (*rest.at++ - '0');
     in->at = rest.at;
     *out = number;
-    return count >= least;
+    return true;
 }
 
 /* 0 when there is none. */
@@ -199,7 +207,8 @@ const char *ks_parse_time(const void *text, size_t size, enum ks_unit unit, int6
     return outcome(&in, take_time(&in, unit, ticks));
 }
 
-const char *ks_parse_marked_timestamp(const void *text, size_t size, enum ks_unit unit,
+/* As one function, it keeps the reader in registers. */
+__attribute__((flatten)) const char *ks_parse_marked_timestamp(const void *text, size_t size, enum ks_unit unit,
                                       struct ks_value *out)
 {
     struct reader in = reader_of(text, size, not_a_timestamp);

@@ -53,7 +53,10 @@ KS_JSON_INLINE bool is_at(struct cursor *in, ks_u8 wanted)
 
 KS_JSON_INLINE bool pass(struct cursor *in, ks_u8 wanted)
 {
-    return is_at(in, wanted) && (in->at++, true);
+    if (!is_at(in, wanted))
+        return false;
+    in->at++;
+    return true;
 }
 
 /* Returns the size of what is between its quotes. */
@@ -93,6 +96,14 @@ KS_JSON_INLINE bool skip_value(struct reader *r, struct cursor *in)
     return (in->at = ks_json_scalar_end(in->at, r->end, &ignored, &fault));
 }
 
+KS_JSON_INLINE bool skip_name(const struct reader *r, struct cursor *in)
+{
+    if (!is_at(in, '"'))
+        return false;
+    pass_string(r, in);
+    return pass(in, ':');
+}
+
 static struct cursor skip_nested(struct reader *r, struct cursor in)
 {
     ks_u8 closer = *in.at++ == '{' ? '}' : ']';
@@ -100,9 +111,7 @@ static struct cursor skip_nested(struct reader *r, struct cursor in)
         return DECLINED;
     if (next(&in) != closer)
         do {
-            if (closer == '}' && !(is_at(&in, '"') && (pass_string(r, &in), pass(&in, ':'))))
-                return DECLINED;
-            if (!skip_value(r, &in))
+            if ((closer == '}' && !skip_name(r, &in)) || !skip_value(r, &in))
                 return DECLINED;
         } while (pass(&in, ','));
     r->depth--;
@@ -158,6 +167,11 @@ KS_JSON_INLINE bool read_member(struct reader *r, const struct ks_json_place *pl
         out->p = start + 1;
         return !has_escapes(r, start + 1, size) ||
                ks_json_string_text(r->rec, start, size + 2, out);
+    }
+    if (place->as == KS_JSON_AS_JSON && first == '"') {
+        out->p = start;
+        out->size = pass_string(r, in) + 2;
+        return true;
     }
     if (place->as >= KS_JSON_AS_INTEGER && place->as <= KS_JSON_AS_DECIMAL) {
         struct ks_json_short_number number;

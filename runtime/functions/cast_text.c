@@ -110,7 +110,7 @@ int ks_string_to_json(KS_CAST)
 }
 
 /* JSON that came from a string keeps its white space, since a json column does. */
-static struct ks_value trimmed(const struct ks_value *json)
+static inline struct ks_value trimmed(const struct ks_value *json)
 {
     const ks_u8 *end = json->p + json->size, *start = ks_json_skip_space(json->p, end);
 
@@ -135,11 +135,10 @@ static int unquote(struct ks_record *rec, struct ks_value *out, const struct ks_
 int ks_json_to_string(KS_CAST)
 {
     struct ks_value json = trimmed(in);
-    enum ks_json_kind kind = ks_json_kind_of(*json.p);
 
-    if (kind == KS_JSON_NULL)
+    if (*json.p == 'n')
         out->null = KS_NULL;
-    return kind == KS_JSON_STRING ? unquote(rec, out, &json) : ks_give_span(out, json.p, json.size);
+    return *json.p == '"' ? unquote(rec, out, &json) : ks_give_span(out, json.p, json.size);
 }
 
 static int text_of_kind(KS_CAST, enum ks_json_kind wanted)

@@ -14,6 +14,10 @@
 #include "runtime/catalogue/quote.h"
 #include "runtime/sql/dialect.h"
 
+enum {
+    LOOK_AHEAD = 16 /* rows, whose memory is asked for early: they have left the cache */
+};
+
 struct ks_sql_scope {
     bool shared;  /* among tables: nothing in it is moved or dropped */
     bool bounded; /* false until some key or constraint relates two rows */
@@ -277,6 +281,8 @@ static void rank_groups(struct ks_sql_schedule *schedule, size_t count)
         const struct ks_sql_kind *kind = schedule->rows[i].kind;
         schedule->entries[i] =
             (struct ks_ranked){.index = (uint32_t)i, .note = (uint32_t)kind->number};
+        if (i + LOOK_AHEAD < count)
+            __builtin_prefetch(schedule->rows[i + LOOK_AHEAD].bytes);
         if (kind->grouped)
             name_row(schedule, &names.text, i);
         names.starts[i + 1] = (uint32_t)ks_buffer_size(&names.text);

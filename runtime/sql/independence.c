@@ -7,6 +7,10 @@
 
 #include <sys/param.h>
 
+enum {
+    LOOK_AHEAD = 16 /* rows, whose memory is asked for early: they have left the cache */
+};
+
 /* The columns that tell a table's rows apart, as its first write in the batch has them. */
 struct table {
     KS_LIST(const struct ks_column *) columns;
@@ -151,6 +155,8 @@ static bool rows_keep_to_shares(const struct survey *s, const struct ks_batch *b
     struct ks_buffer canonical = {0};
     bool apart = true;
     for (size_t row = 0; row < batch->rows.count && apart; row++) {
+        if (row + LOOK_AHEAD < batch->rows.count)
+            __builtin_prefetch(batch->bytes + batch->rows.items[row + LOOK_AHEAD].start);
         if (!targets[row]->table->rows_may_meet)
             continue;
         const ks_u8 *bytes = batch->bytes + batch->rows.items[row].start;

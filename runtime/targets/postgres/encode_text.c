@@ -149,7 +149,26 @@ static ks_vector long_exponents_at(const ks_u8 *at)
            digits_at(at + 4);
 }
 
-/* Spares most documents a second parse. */
+/* An exponent's letter follows a digit, as an escape's letter follows a backslash. */
+static ks_vector doubts_at(const ks_u8 *at)
+{
+    return (*(const ks_vector *)at == '\\') |
+           (digits_at(at) & ((*(const ks_vector *)(at + 1) | 0x20) == 'e'));
+}
+
+/* Most documents have neither, and jsonb is sure to take those. */
+static bool is_plain_json(const ks_u8 *text, size_t size)
+{
+    const size_t reach = VECTOR + 1;
+    if (size < reach || size > MOST_AFTER_POINT)
+        return false;
+    ks_vector found = doubts_at(text + size - reach);
+    for (size_t i = 0; i < size - reach; i += VECTOR)
+        found |= doubts_at(text + i);
+    return !ks_plain_bytes(found & 1);
+}
+
+/* Spares most others a second parse. */
 static bool numbers_surely_fit(const ks_u8 *text, size_t size)
 {
     const size_t reach = VECTOR + 4;
@@ -191,15 +210,20 @@ static int check_numbers(struct ks_record *rec, const ks_u8 *at, const ks_u8 *en
     return 1;
 }
 
-int ks_pg_jsonb(struct ks_record *rec, const struct ks_value *value)
+static int check_jsonb(struct ks_record *rec, const struct ks_value *value)
 {
     struct ks_json_fault fault;
 
-    if (value->null)
-        return ks_pg_null(rec, value);
     if (!ks_json_escapes_are_text(value->p, value->size, &fault))
         return ks_refuse(rec, "jsonb cannot hold this text: %s", fault.why);
-    if (!check_size(rec, value->size) || !check_numbers(rec, value->p, value->p + value->size))
+    return check_size(rec, value->size) && check_numbers(rec, value->p, value->p + value->size);
+}
+
+int ks_pg_jsonb(struct ks_record *rec, const struct ks_value *value)
+{
+    if (value->null)
+        return ks_pg_null(rec, value);
+    if (!is_plain_json(value->p, value->size) && !check_jsonb(rec, value))
         return 0;
 
     ks_u8 *at = ks_buffer_room(&rec->out, KS_PG_LENGTH_SIZE + 1 + value->size);
