@@ -5,7 +5,7 @@ $(eval $(call tree,build/tsan))
 build/tsan/kspec: build/tsan/obj/tests/tsan/threads.o | $(call linked_with,build)
 -include $(call find,build/tsan/obj,*.d)
 
-TSAN_TESTS ?= $(patsubst %,tests/e2e/test_%.py,bad_records changes exactly_once handler kafka_sink \
+TSAN_TESTS ?= $(patsubst %,tests/e2e/test_%.py,backlog bad_records changes exactly_once handler kafka_sink \
     logins metrics offsets running services tile38) \
     $(patsubst %,tests/drivers/test_%.py,letters odbc offsets tables)
 

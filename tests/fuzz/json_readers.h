@@ -43,7 +43,7 @@ static inline void list_members(struct ks_json_place *places, int object, int fi
 static inline const struct ks_json_table *members_table(void)
 {
     static struct ks_json_place places[PLACES] = {
-        [PLACE_ROOT] = {"", KS_JSON_AS_STRUCT},
+        [PLACE_ROOT] = {"", .as = KS_JSON_AS_STRUCT},
         [PLACE_S] = {"s", KS_JSON_AS_STRING, KS_JSON_NAME("s")},
         [PLACE_I] = {"i", KS_JSON_AS_INTEGER, .precision = 64, KS_JSON_NAME("i")},
         [PLACE_F] = {"f", KS_JSON_AS_FLOAT, .precision = 64, KS_JSON_NAME("f")},
