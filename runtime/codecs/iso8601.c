@@ -208,8 +208,8 @@ const char *ks_parse_time(const void *text, size_t size, enum ks_unit unit, int6
 }
 
 /* As one function, it keeps the reader in registers. */
-__attribute__((flatten)) const char *ks_parse_marked_timestamp(const void *text, size_t size, enum ks_unit unit,
-                                      struct ks_value *out)
+__attribute__((flatten)) const char *
+ks_parse_marked_timestamp(const void *text, size_t size, enum ks_unit unit, struct ks_value *out)
 {
     struct reader in = reader_of(text, size, not_a_timestamp);
     bool taken = take_infinity(&in, &out->i) || take_timestamp(&in, unit, &out->i);

@@ -1,9 +1,10 @@
 /* Finds where the strings of a JSON text end, and checks all that they hold, 64 bytes at a time.
  * What lies between the strings is left to the reader.
  *
- * There is one indexer for each instruction set, and a program takes the best that its processor
- * has. To add one, such as NEON, write the few functions that json_index_pass.h asks for in a file
- * like json_index_avx2.c, and list it here. */
+ * A program takes the best indexer that its processor can run, and without one reads records the
+ * plain way. To add one, such as for NEON, write the few functions that json_index_pass.h asks for
+ * in a file like json_index_avx2.c, and list it here. One for SSE2 was slower than the plain way.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -29,7 +30,7 @@ struct ks_json_index {
  * space. It also declines a text with too many strings. */
 typedef bool ks_json_indexer(const ks_u8 *text, size_t size, struct ks_json_index *index);
 
-ks_json_indexer ks_json_index_avx2, ks_json_index_sse2;
+ks_json_indexer ks_json_index_avx2;
 
 /* The indexers that this processor can run, from the fastest at rank 0. NULL after the last. */
 static inline ks_json_indexer *ks_json_indexer_at(int rank)
@@ -38,8 +39,6 @@ static inline ks_json_indexer *ks_json_indexer_at(int rank)
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
         __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul") && rank-- == 0)
         return ks_json_index_avx2;
-    if (rank-- == 0)
-        return ks_json_index_sse2;
 #endif
     (void)rank;
     return NULL;
