@@ -8,7 +8,7 @@ enum {
     MIB = 1 << 20,
 
     DEFAULT_TOTAL = 128 * MB,
-    USUAL_BATCH = 16 * MIB,
+    USUAL_BATCH = 14 * MIB, /* with which one worker stays under 64 MB */
     USUAL_PREFETCH = 8 * MIB,
     PREFETCH_PART = 4, /* one part in so many of a worker's share, until it is the usual */
 
