@@ -8,7 +8,7 @@
 #include "compiler/check/spec_read.h"
 #include "compiler/formats/format.h"
 #include "compiler/generate/program.h"
-#include "compiler/zone/tzif.h"
+#include "compiler/zone/zones.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/libraries.h"
 
@@ -80,8 +80,10 @@ static const char *generate(struct compilation *c, const struct ks_program *prog
     struct plan plan = {.spec = spec_read(c, file), .partial = true};
     if (!plan.spec)
         return NULL;
-    if (plan.spec->sink.time_zone.value)
-        c->time_zone = zone_read(c, program->files[1].path, program->files[1].text);
+    for (const struct ks_file *zone = program->files + 1; zone->path; zone++)
+        zones_add(c, zone->path, zone->text);
+    struct text own = plan.spec->sink.time_zone;
+    c->time_zone = own.value ? zones_find(c, own.value, own.node->span) : NULL;
 
     ks_push(&c->arena, &plan.streams, stream_of(c, plan.spec, program, request));
     if (!plan_lower(c, &plan))

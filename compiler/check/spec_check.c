@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compiler/check/spec_encoding.h"
 #include "compiler/formats/format.h"
 #include "compiler/spec/pattern.h"
 #include "compiler/targets/targets.h"
@@ -91,7 +92,7 @@ static void check_schema_home(struct compilation *c, const struct spec *spec,
         diag_error(c, node_label(of_protobuf), DIAG_OPTION_CONFLICT,
                    "the format %s takes neither message nor nanos", format)
             ->help = "they are for protobuf: remove it";
-    if (home != SCHEMA_REGISTRY || part->schema.value)
+    if (home != SCHEMA_REGISTRY || part->schema.value || part->framing.value == FRAMING_NONE)
         return;
     if (!spec->source.registry.url.value)
         diag_error(c, part->format.node->span, DIAG_MISSING_OPTION,
@@ -109,6 +110,7 @@ static void check_part(struct compilation *c, const struct spec *spec, const str
     const struct format *format = format_find(part->format.value);
     if (format) {
         check_schema_home(c, spec, part, format->home);
+        spec_check_encoding(c, spec, part, format);
     } else if (part->format.node) {
         struct ks_strings names = format_names(c);
         struct diagnostic *d = diag_error(c, part->format.node->span, DIAG_OPTION_VALUE,

@@ -26,9 +26,13 @@ static const struct converter converters[] = {
     {"JsonSchemaConverter", "json_schema", true, true},
     {"IntegerConverter", .format = "int32"},
     {"LongConverter", .format = "int64"},
+    {"FloatConverter", .format = "float32"},
+    {"DoubleConverter", .format = "float64"},
 };
 
 static const struct converter schemaless = {"JsonConverter", "json", false, true};
+static const struct converter bare_protobuf = {"com.blueapron.connect.protobuf.ProtobufConverter",
+                                               "protobuf", false, true};
 
 /* The key or the value. */
 struct part {
@@ -42,6 +46,8 @@ struct part {
 static const struct converter *converter_named(const char *name)
 {
     const char *dot = strrchr(name, '.');
+    if (strcmp(name, bare_protobuf.class_name) == 0)
+        return &bare_protobuf;
     if (dot && !config_after(name, "org.apache.kafka.") && !config_after(name, "io.confluent."))
         return NULL;
     for (size_t i = 0; i < KS_COUNT(converters); i++)
@@ -78,7 +84,7 @@ static const struct converter *find_converter(struct importer *im, struct part *
     if (!converter) {
         config_refuse(part->owner, part->option, "%s reads a format that kspec does not", name)
             ->help = "kspec reads Avro, Protobuf and JSON Schema in Confluent's framing, JSON, "
-                     "strings, bytes and integers";
+                     "strings, bytes and numbers";
         return &converters[BYTES];
     }
     bool is_json = converter == &converters[JSON];
@@ -210,8 +216,27 @@ static const char *import_strategy(struct importer *im, const struct part *part)
     return NULL;
 }
 
+/* The converter names a Java class, which was generated from a file that only the user has. */
+static void import_bare_protobuf(struct importer *im, const struct part *part)
+{
+    const char *class_name = config_text(part->options, "protoClassName", "Message");
+    const char *message = class_name + strlen(class_name);
+    while (message > class_name && !strchr(".$", message[-1]))
+        message--;
+    struct draft *draft = draft_map(im->source, part->name);
+    draft_text(draft, "format", bare_protobuf.format);
+    draft_text(draft, "framing", "none");
+    draft_text(draft, "message", variables_escape(im, message));
+    draft_note(draft_text(draft, "schema", ks_format(im->arena, "%s.proto", part->name)),
+               "Put the .proto file of that message beside the spec, under this name.");
+}
+
 static void import_part(struct importer *im, const struct part *part, bool needs_fields)
 {
+    if (part->converter == &bare_protobuf) {
+        import_bare_protobuf(im, part);
+        return;
+    }
     const char *format = part->converter->format;
     const char *strategy = part->converter->is_registered ? import_strategy(im, part) : NULL;
     struct draft *draft =

@@ -19,6 +19,11 @@ struct compilation {
 
     const struct zone *time_zone; /* the spec's, or NULL; see compiler/expr/zoning.h */
 
+    /* All that the spec names, and what reads another, if anything may; see compiler/zone/zones.h.
+     */
+    KS_LIST(const struct zone *) zones;
+    const struct zone *(*load_zone)(struct compilation *c, const char *name, struct span span);
+
     /* The schema being worked on, such as "version 3 of orders-value", for diagnostics to name. */
     const char *at_version;
 

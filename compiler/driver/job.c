@@ -70,11 +70,13 @@ static bool read_spec(struct job *job)
         return false;
 
     c->for_a_binary = job->for_a_binary;
+    c->load_zone = zone_file_read;
     job->plan.spec = spec_read(c, file);
     if (job->plan.spec) {
         job->settings = settings_in_place(job);
         settings_check(c, job->plan.spec);
-        c->time_zone = zone_file_read(c, job->plan.spec);
+        struct text zone = job->plan.spec->sink.time_zone;
+        c->time_zone = zone.value ? zones_find(c, zone.value, zone.node->span) : NULL;
     }
     if (job->plan.spec && job->for_a_binary)
         spec_refuse_secrets(c, job->plan.spec);

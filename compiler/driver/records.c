@@ -40,6 +40,21 @@ static const struct ks_schema *narrowed(struct ks_arena *arena, const struct ks_
     return copy;
 }
 
+/* Without framing nothing names a record's message, and most bytes decode as any message. */
+static void require_one_message(struct compilation *c, const struct spec_part *part,
+                                const struct format_records *records)
+{
+    struct ks_strings names = {0};
+    ks_each(record, records)
+        if (!record->message || !strchr(record->message, '.'))
+            ks_push(&c->arena, &names, record->name);
+    if (names.count > 1)
+        diag_help(c,
+                  diag_error(c, part->framing.node->span, DIAG_MISSING_OPTION,
+                             "without framing, a record does not say which message it is"),
+                  "name it as `message`, one of: %s", ks_join(&c->arena, &names, ", "));
+}
+
 struct ks_schemas records_choose(struct job *job, const struct spec_part *part,
                                  const struct ks_schema *schema, const char *subject,
                                  struct ks_strings *names)
@@ -54,12 +69,16 @@ struct ks_schemas records_choose(struct job *job, const struct spec_part *part,
         records = format->records(&job->c, schema);
     const char *message = part->message.value;
     const struct format_record *named = message ? find_called(&records, message) : NULL;
+    bool is_framed = part->framing.value != FRAMING_NONE;
+    if (!is_framed && !message)
+        require_one_message(&job->c, part, &records);
 
     ks_each(record, &records) {
         ks_push(arena, names, record->name);
-        if (message ? record == named
-                    : is_subject_of(subject, record->name) ||
-                          (part == &spec->source.value && is_routed(spec, record->name)))
+        if (message
+                ? record == named
+                : is_subject_of(subject, record->name) ||
+                      (is_framed && part == &spec->source.value && is_routed(spec, record->name)))
             ks_push(arena, &chosen, narrowed(arena, schema, record));
     }
     if (!records.count || (!message && !chosen.count))

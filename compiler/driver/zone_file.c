@@ -23,25 +23,20 @@ static const struct zone *read_zone(struct compilation *c, const char *folder, c
 
     struct ks_buffer base64 = {0};
     ks_base64_encode(&base64, file->text, file->size);
-    return zone_read(c, name, ks_buffer_finish(&base64, &c->arena));
+    return zones_add(c, name, ks_buffer_finish(&base64, &c->arena));
 }
 
-const struct zone *zone_file_read(struct compilation *c, const struct spec *spec)
+const struct zone *zone_file_read(struct compilation *c, const char *name, struct span span)
 {
-    const char *name = spec->sink.time_zone.value, *folder = getenv("TZDIR");
-    if (!name)
-        return NULL;
-    if (strcmp(name, "UTC") == 0)
-        return zone_read(c, name, "");
+    const char *folder = getenv("TZDIR");
     if (!folder || !*folder)
         folder = "/usr/share/zoneinfo";
 
     const struct zone *zone = is_zone_name(name) ? read_zone(c, folder, name) : NULL;
     if (!zone)
-        diag_error(c, spec_span(spec, "sink.time_zone"), DIAG_UNKNOWN_ZONE,
-                   "%s has no time zone \"%s\"", folder, name)
-            ->help = access(folder, F_OK) == 0
-                         ? "write a name from the IANA database, such as UTC or Europe/Oslo"
-                         : "install tzdata, or set TZDIR to the folder of its files";
+        diag_error(c, span, DIAG_UNKNOWN_ZONE, "%s has no time zone \"%s\"", folder, name)->help =
+            access(folder, F_OK) == 0
+                ? "write a name from the IANA database, such as UTC or Europe/Oslo"
+                : "install tzdata, or set TZDIR to the folder of its files";
     return zone;
 }

@@ -1,8 +1,7 @@
-/* Reads the zone that sink.time_zone names from this machine's copy of the IANA database. */
+/* Reads a zone from this machine's copy of the IANA database. */
 #pragma once
 
-#include "compiler/spec/spec.h"
-#include "compiler/zone/tzif.h"
+#include "compiler/zone/zones.h"
 
-/* NULL when the spec names none, or after a diagnostic. */
-const struct zone *zone_file_read(struct compilation *c, const struct spec *spec);
+/* For a compilation's `load_zone`. NULL after a diagnostic. */
+const struct zone *zone_file_read(struct compilation *c, const char *name, struct span span);

@@ -14,7 +14,7 @@ struct lookup {
     const char *meant; /* a declared name that the undeclared one is nearly */
 };
 
-static struct lookup *note(struct compilation *c, const char *name, struct span span)
+static struct lookup *find(struct compilation *c, const char *name, struct span span)
 {
     ks_each(entry, &c->lookups) {
         struct lookup *lookup = *entry;
@@ -22,7 +22,15 @@ static struct lookup *note(struct compilation *c, const char *name, struct span 
             strcmp(lookup->name, name) == 0)
             return lookup;
     }
-    struct lookup *lookup = ks_new(&c->arena, struct lookup);
+    return NULL;
+}
+
+static struct lookup *note(struct compilation *c, const char *name, struct span span)
+{
+    struct lookup *lookup = find(c, name, span);
+    if (lookup)
+        return lookup;
+    lookup = ks_new(&c->arena, struct lookup);
     *lookup = (struct lookup){.name = name, .span = span};
     return *ks_push(&c->arena, &c->lookups, lookup);
 }
@@ -30,6 +38,13 @@ static struct lookup *note(struct compilation *c, const char *name, struct span 
 void lookup_found(struct compilation *c, const char *name, struct span span)
 {
     note(c, name, span)->found = true;
+}
+
+void lookup_share(struct compilation *c, const char *name, struct span a, struct span b)
+{
+    struct lookup *first = find(c, name, a), *second = find(c, name, b);
+    if (first && second)
+        first->found = second->found = first->found || second->found;
 }
 
 void lookup_missed(struct compilation *c, const struct type *parent, const char *name,
@@ -111,7 +126,10 @@ static void report(struct compilation *c, const struct lookup *lookup)
         diag_help(c,
                   diag_error(c, lookup->span, DIAG_NOT_A_STRUCT, "%s has no field \"%s\"",
                              type_print(c, lookup->parent), lookup->name),
-                  "only a struct has fields; check the format, and the transforms before this");
+                  "only a struct has fields; check the format, and the transforms before this%s",
+                  lookup->parent->kind == TYPE_STRING
+                      ? "\nor, if the string holds JSON, first `cast` it to json"
+                      : "");
         return;
     }
 

@@ -17,3 +17,6 @@ void lookup_missed(struct compilation *c, const struct type *parent, const char 
 
 /* Reports the names that were never found. */
 void lookup_report(struct compilation *c);
+
+/* If the name was found at either place in the spec, it counts as found at both. */
+void lookup_share(struct compilation *c, const char *name, struct span a, struct span b);

@@ -13,6 +13,7 @@ struct record {
     const struct expr *key, *value;
     const struct expr *topic; /* a literal when the spec spells it out */
     const struct expr *partition, *offset, *timestamp;
+    const struct expr *window_start, *window_end; /* of the key; NULL where it has no such thing */
 
     /* Changes to the headers, in order: each adds one, or with no value drops all of that name. */
     struct fields header_edits;

@@ -1,5 +1,7 @@
 #include "compiler/expr/zoning.h"
 
+#include <string.h>
+
 static const struct expr *unit_of(struct compilation *c, const struct expr *at)
 {
     return expr_unit(c, at->type->unit);
@@ -44,9 +46,42 @@ const struct expr *zoning_to_instant(struct compilation *c, const struct expr *a
         expr_call(c, span, instant, "ks_local_to_instant", at, table_of(c, zone), unit_of(c, at)));
 }
 
+const struct expr *zoning_convert(struct compilation *c, const struct expr *at,
+                                  const struct zone *zone, struct span span)
+{
+    enum ks_unit unit = at->type->unit;
+    if (at->kind == EXPR_LITERAL && at->type->zoning == ZONING_EITHER)
+        at = expr_literal(
+            c, type_timestamp(c, unit, at->literal.scale ? ZONING_LOCAL : ZONING_INSTANT),
+            (struct ks_value){.i = at->literal.i});
+
+    const struct type *either = type_timestamp(c, unit, ZONING_EITHER);
+    const struct type *type = at->type->zoning == ZONING_LOCAL ? type_instant(c, unit)
+                              : at->type->zoning == ZONING_INSTANT
+                                  ? type_timestamp(c, unit, ZONING_LOCAL)
+                                  : either;
+    return expr_call(c, span, type, "ks_at_time_zone", zoning_widen(c, at, either),
+                     table_of(c, zone), expr_string(c, zone->name), unit_of(c, at),
+                     expr_immediate(c, false));
+}
+
+/* If AT TIME ZONE makes the value, the same with its `distinct` set. */
+static const struct expr *kept_distinct(struct compilation *c, const struct expr *at)
+{
+    const struct expr *call = expr_unguarded(at);
+    if (call->kind != EXPR_CALL || strcmp(call->name, "ks_at_time_zone") != 0)
+        return at;
+    const struct expr *const *args = call->args.items;
+    return expr_if(c, expr_is_null(c, at), expr_null(c, call->type),
+                   expr_call(c, call->span, call->type, call->name, args[0], args[1], args[2],
+                             args[3], expr_immediate(c, true)));
+}
+
 const struct expr *zoning_to_local(struct compilation *c, const struct expr *at,
                                    const struct zone *zone, bool distinct, struct span span)
 {
+    if (distinct)
+        at = kept_distinct(c, at);
     if (!zone || is_utc(zone))
         return at;
     const struct expr *shown =
@@ -156,5 +191,10 @@ const struct expr *zoning_of_constant(struct compilation *c, const struct expr *
         type->zoning = at->type->zoning;
     else if (to->zoning == ZONING_INSTANT && !to->says_instant)
         type->zoning = ZONING_EITHER; /* so that what is computed from it asks for no zone */
-    return expr_literal(c, type, (struct ks_value){.i = at->literal.i});
+
+    /* Generated code drops this mark. Only AT TIME ZONE reads it. */
+    bool is_local = at->type->zoning == ZONING_LOCAL || at->literal.scale;
+    return expr_literal(
+        c, type,
+        (struct ks_value){.i = at->literal.i, .scale = is_local && type->zoning == ZONING_EITHER});
 }

@@ -16,6 +16,10 @@ const struct expr *zoning_to_instant(struct compilation *c, const struct expr *a
 const struct expr *zoning_to_local(struct compilation *c, const struct expr *at,
                                    const struct zone *zone, bool distinct, struct span span);
 
+/* AT TIME ZONE: an instant becomes the zone's local time, and a local time the instant. */
+const struct expr *zoning_convert(struct compilation *c, const struct expr *at,
+                                  const struct zone *zone, struct span span);
+
 /* Adds the way out to an error about a local time, and returns expr_error. */
 const struct expr *zoning_ask(struct compilation *c, struct diagnostic *error);
 

@@ -34,6 +34,9 @@ struct format {
     const char *(*encode)(struct compilation *c, const struct type *type, const struct node *value,
                           struct ks_buffer *out, const char **field);
 
+    /* Optional: reports the options that it needs, or cannot use. */
+    void (*check_options)(struct compilation *c, const struct spec_part *part);
+
     /* Optional: gives the older type, at any depth, each field that it lacks and for which the
      * later one has a default that is not dubious. */
     void (*add_defaults)(struct compilation *c, const struct type *older, const struct type *later);

@@ -1,11 +1,12 @@
-/* The formats that are one value: string, bytes, int32 and int64. They are small enough for their
- * decoder and encoder to live here too. */
+/* The formats that are one value: a string, bytes, a number or a uuid. They are small enough for
+ * their decoder and encoder to live here too. */
 #include <string.h>
 
 #include "compiler/emit/decoder.h"
 #include "compiler/formats/format.h"
 #include "compiler/formats/sample.h"
 #include "runtime/base/buffer.h"
+#include "runtime/codecs/binary.h"
 
 /* Each is named after its type. */
 static const struct type *parse(struct compilation *c, const struct ks_schema *schema,
@@ -27,6 +28,26 @@ static void read_root(struct emitter *e, struct slot *root, const char *bytes)
                   root->local);
 }
 
+static void put_big_endian(struct ks_buffer *out, uint64_t number, int bits)
+{
+    for (int shift = bits - 8; shift >= 0; shift -= 8)
+        ks_putc(out, (ks_u8)(number >> shift));
+}
+
+static void put_float32(struct ks_buffer *out, float number)
+{
+    uint32_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    put_big_endian(out, bits, 32);
+}
+
+static void put_uuid(struct ks_buffer *out, const ks_u8 *uuid)
+{
+    char text[KS_UUID_TEXT];
+    ks_print_uuid(text, uuid);
+    ks_put(out, text, sizeof text);
+}
+
 static const char *encode(struct compilation *c, const struct type *type, const struct node *value,
                           struct ks_buffer *out, const char **field)
 {
@@ -36,9 +57,12 @@ static const char *encode(struct compilation *c, const struct type *type, const 
     *field = NULL;
     if (why)
         return why;
-    if (type_is_integer(type))
-        for (int shift = type->kind == TYPE_INT32 ? 24 : 56; shift >= 0; shift -= 8)
-            ks_putc(out, (ks_u8)(scalar.i >> shift));
+    if (type->kind == TYPE_FLOAT32)
+        put_float32(out, (float)scalar.f);
+    else if (type_is_number(type)) /* a float64 shares its bits with `i` */
+        put_big_endian(out, (uint64_t)scalar.i, type->kind == TYPE_INT32 ? 32 : 64);
+    else if (type->kind == TYPE_UUID)
+        put_uuid(out, scalar.p);
     else
         ks_put(out, scalar.p, scalar.size);
     return NULL;
@@ -55,3 +79,6 @@ const struct format string_format = PRIMITIVE("string");
 const struct format bytes_format = PRIMITIVE("bytes");
 const struct format int32_format = PRIMITIVE("int32");
 const struct format int64_format = PRIMITIVE("int64");
+const struct format float32_format = PRIMITIVE("float32");
+const struct format float64_format = PRIMITIVE("float64");
+const struct format uuid_format = PRIMITIVE("uuid");

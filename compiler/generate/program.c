@@ -244,10 +244,12 @@ static const char *file_entry(struct emitter *e, const char *path, const char *t
 
 static const char *file_entries(struct emitter *e, const struct spec *spec)
 {
-    const struct zone *zone = e->c->time_zone;
-    const char *own = file_entry(e, basename(spec->file->path), spec->file->text);
-    return zone ? ks_format(&e->c->arena, "%s\n%s", own, file_entry(e, zone->name, zone->file))
-                : own;
+    struct ks_arena *arena = &e->c->arena;
+    struct ks_strings entries = {0};
+    ks_push(arena, &entries, file_entry(e, basename(spec->file->path), spec->file->text));
+    ks_each(zone, &e->c->zones)
+        ks_push(arena, &entries, file_entry(e, (*zone)->name, (*zone)->file));
+    return ks_join(arena, &entries, "\n");
 }
 
 /* The size of the functions' text up to which cc inlines helpers, in a second or two. */

@@ -4,6 +4,7 @@
 
 #include "compiler/plan/changes.h"
 #include "compiler/plan/compacted.h"
+#include "compiler/plan/window.h"
 #include "runtime/base/variable.h"
 
 static bool unwraps(const struct lowering *l)
@@ -47,6 +48,8 @@ static struct record arriving(struct lowering *l, const struct expr *value)
         .partition = expr_metadata(c, "partition", type_of(TYPE_INT32)),
         .offset = expr_metadata(c, "offset", type_of(TYPE_INT64)),
         .timestamp = expr_metadata(c, "timestamp", type_nullable(c, timestamp, true)),
+        .window_start = window_bound(l, false),
+        .window_end = window_bound(l, true),
     };
 }
 

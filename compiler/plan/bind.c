@@ -12,6 +12,7 @@
 #include "compiler/plan/existing.h"
 #include "compiler/plan/indexing.h"
 #include "compiler/plan/renaming.h"
+#include "compiler/plan/strip_nul.h"
 #include "compiler/plan/widening.h"
 #include "compiler/zone/tzif.h"
 
@@ -222,6 +223,7 @@ static void bind_write(struct compilation *c, const struct plan *plan, struct wr
         const struct expr *value =
             as_counted(c, plan, cell->column, is_key ? as_delete_key(c, cell) : cell->value);
         const struct expr *converted = plan->target->convert(c, write->table, cell->column, value);
+        converted = strip_nul(c, plan, converted);
         cell->value = fills_columns(write) ? widening_watch(c, plan, cell, converted) : converted;
         if (cell->guarded)
             mark(c, cell, expr_if(c, cell->guarded, expr_is_null(c, value), expr_boolean(c, false)),

@@ -11,6 +11,7 @@
 #include "compiler/plan/evolution.h"
 #include "compiler/plan/hiding.h"
 #include "compiler/plan/renaming.h"
+#include "compiler/plan/window.h"
 #include "compiler/schema/extent.h"
 
 static bool ignores(const struct spec_part *part, const char *rule)
@@ -194,8 +195,10 @@ bool plan_lower(struct compilation *c, struct plan *plan)
     }
     hiding_finish(&l);
     plan->discreet |= writes_a_variable(c, plan);
+    replace_field_share_names(c, &l.transforms);
     if (!plan->partial)
         lookup_report(c);
+    window_check(&l);
     if (!diag_error_count(c))
         routes_check(&l);
     if (diag_error_count(c))

@@ -7,6 +7,7 @@
 #include "compiler/plan/key_match.h"
 #include "compiler/plan/renaming.h"
 #include "compiler/plan/unchanged.h"
+#include "compiler/plan/window.h"
 
 /* The name that Connect gives the column of a value that is not a struct. */
 static const char WHOLE_VALUE[] = "record_value";
@@ -106,7 +107,7 @@ static void pick_keys(struct row *row, const struct texts *names, const struct f
 static void keys_from_key(struct row *row, const struct texts *names, const char *option)
 {
     struct compilation *c = row->l->c;
-    const struct expr *key = row->record->key;
+    const struct expr *key = window_key(row->l, row->record, names);
     if (key->type->kind == TYPE_STRUCT) {
         struct fields members = expr_lifted_members(c, key);
         if (names->count)
@@ -176,6 +177,7 @@ static void gather_row(struct row *row)
         add_keys_to_fields(row);
     }
     add_value_fields(row);
+    window_add_fields(row->l, row->record, &row->fields);
     if (sink->keys_from.value == KEYS_FROM_VALUE && !row->record->is_keyless)
         pick_keys(row, &row->route->keys, &row->fields, "value");
     if (sink->keys_from.value == KEYS_FROM_KEY && !row->record->is_keyless) {
@@ -229,6 +231,7 @@ static void gather_delete(struct row *row)
         keys_from_key(row, names, option);
     } else {
         add_value_fields(row);
+        window_add_fields(row->l, row->record, &row->fields);
         pick_keys(row, names, &row->fields, "value");
     }
     row->fields = row->keys;
@@ -331,6 +334,7 @@ static const struct step *refuse_other_keys(const struct row *row, struct write 
     if (!names.count)
         ks_each(key, &row->keys)
             ks_push(&c->arena, &names, key->name);
+    names = window_omit(row->l, row->record, names);
 
     bool is_keyed = row->spec->sink.keys_from.value == KEYS_FROM_KEY && !row->record->own_key;
     const struct expr *is_keyless = expr_is_null(c, key_of_tombstone(row->record));
@@ -412,6 +416,8 @@ const struct step *lower_row(struct lowering *l, const struct record *record)
         return unwritten;
     if (awaits_first_key(&row))
         return step_refuse(c, "$key", "it is null, and the row's key columns come from it");
+    if (window_awaits_record(l, record))
+        return step_refuse(c, "$key", "no record has yet shown which column holds its window");
 
     struct write *write = write_new(l, op_of(row.route, record), record->topic);
     if (write->op == KS_DELETE)

@@ -6,11 +6,12 @@
 #include "compiler/formats/sample.h"
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/binary.h"
+#include "runtime/formats/window.h"
 
 struct description {
     struct text topic, key_hex, value_hex, record;
     struct number partition, offset, version;
-    const struct node *key, *value, *headers, *timestamp;
+    const struct node *key, *value, *headers, *timestamp, *window_start, *window_end;
 };
 
 static const struct option description_options[] = {
@@ -23,6 +24,8 @@ static const struct option description_options[] = {
      .flags = OPTION_EMPTY},
     {OPTION(description, headers, NODE, "An object of strings.")},
     {OPTION(description, timestamp, NODE, "Milliseconds since 1970, or ISO 8601.")},
+    {OPTION(description, window_start, NODE, "Of a windowed `key`; spelled as `timestamp` is.")},
+    {OPTION(description, window_end, NODE, "Of a session.")},
     {OPTION(description, partition, NUMBER, "Default: 0."), .max = INT32_MAX},
     {OPTION(description, offset, NUMBER, "Default: the record's number."), .max = INT64_MAX},
     {OPTION(description, record, TEXT, "The value's record type.")},
@@ -138,6 +141,42 @@ static struct ks_value from_hex(const struct builder *b, const struct text *hex)
     return finished(b, &bytes);
 }
 
+static struct ks_value millis_of(const struct builder *b, const struct node *node)
+{
+    struct ks_value millis = {0};
+    if (sample_scalar(b->c, type_in_unit(b->c, TYPE_TIMESTAMP, KS_MILLIS), node, &millis))
+        mistake(b, node->span, "this is not a timestamp",
+                "write milliseconds since 1970, or \"2020-03-27T23:53:37.910Z\"");
+    return millis;
+}
+
+static void add_window(const struct builder *b)
+{
+    static const char *const helps[] = {
+        [KS_WINDOW_NONE] =
+            "window_start and window_end go with `key`, where source.key has `window`",
+        [KS_WINDOW_TIME] = "give it `window_start`, and no `window_end`",
+        [KS_WINDOW_SESSION] = "give it `window_start` and `window_end`",
+    };
+    const struct node *start = b->given.window_start, *end = b->given.window_end;
+    bool is_encoded = is_given(b->given.key) && !b->given.key_hex.value;
+    enum ks_window_kind kind = is_encoded ? b->plan->spec->source.key.window.value : KS_WINDOW_NONE;
+    if (is_given(start) != (kind != KS_WINDOW_NONE) ||
+        is_given(end) != (kind == KS_WINDOW_SESSION)) {
+        mistake(b,
+                (is_given(end)     ? end
+                 : is_given(start) ? start
+                                   : b->given.key)
+                    ->span,
+                "the record's window is not the one that source.key has", helps[kind]);
+    } else if (kind) {
+        struct ks_buffer key = {0};
+        ks_put(&key, b->message->key.p, b->message->key.size);
+        ks_window_put(&key, kind, millis_of(b, start).i, is_given(end) ? millis_of(b, end).i : 0);
+        b->message->key = finished(b, &key);
+    }
+}
+
 static void read_parts(const struct builder *b, const struct stream *stream)
 {
     const struct spec_source *source = &b->plan->spec->source;
@@ -148,6 +187,7 @@ static void read_parts(const struct builder *b, const struct stream *stream)
     else if (is_given(given->key))
         message->key = encoded(b, &source->key, choose(&stream->keys, NULL, 0), given->key,
                                &message->key_schema);
+    add_window(b);
 
     const struct version *version =
         choose(&stream->values, given->record.value, given->version.value);
@@ -170,16 +210,6 @@ static void read_headers(const struct builder *b, const struct node *headers)
             mistake(b, pair->value->span, "a header's value is not text", help);
         ks_push(b->arena, &b->message->headers, header);
     }
-}
-
-static void read_timestamp(const struct builder *b, const struct node *node)
-{
-    struct ks_value millis = {0};
-    if (!sample_scalar(b->c, type_in_unit(b->c, TYPE_TIMESTAMP, KS_MILLIS), node, &millis))
-        b->message->timestamp = millis;
-    else
-        mistake(b, node->span, "this is not a timestamp",
-                "write milliseconds since 1970, or \"2020-03-27T23:53:37.910Z\"");
 }
 
 struct ks_message message_blank(const struct plan *plan, int64_t offset)
@@ -210,7 +240,7 @@ void message_from_node(struct compilation *c, const struct plan *plan, const str
     if (b.given.offset.node)
         message->offset = b.given.offset.value;
     if (is_given(b.given.timestamp))
-        read_timestamp(&b, b.given.timestamp);
+        message->timestamp = millis_of(&b, b.given.timestamp);
     if (is_given(b.given.headers))
         read_headers(&b, b.given.headers);
     const struct stream *stream = stream_of(&b);

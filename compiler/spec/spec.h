@@ -16,6 +16,11 @@ enum nanos {
     NANOS_KEEP
 };
 
+enum framing {
+    FRAMING_CONFLUENT,
+    FRAMING_NONE
+};
+
 /* source.key or source.value */
 struct spec_part {
     struct text format; /* in lower case, and known to format_find */
@@ -27,6 +32,10 @@ struct spec_part {
     struct pairs fields;
     struct text message;
     struct number nanos;
+    struct number framing;
+    struct number window; /* an enum ks_window_kind */
+    struct text delimiter;
+    struct texts unquote;
 };
 
 struct spec_registry {
@@ -98,7 +107,7 @@ struct spec_sink {
     struct number payload_namespaces;
     struct number coordinates;
     struct number allow_missing;
-    struct number empty_as_null;
+    struct number empty_as_null, strip_nul;
     struct spec_indexing indexing;
     struct number delivery;
     struct text time_zone;

@@ -31,6 +31,7 @@ static const struct sql_function operators[] = {
     {"LIKE", "SSs", LOWER(like, .fallback = "\\")},
     {"ILIKE", "SSs", LOWER(like, .variant = true, .fallback = "\\")},
     {"||", "AA", LOWER(append)},
+    {"AT TIME ZONE", "A", LOWER(at_time_zone)},
     {"+", "AU", LOWER(arithmetic, .variant = '+')},
     {"-", "AU", LOWER(arithmetic, .variant = '-')},
     {"*", "AU", LOWER(arithmetic, .variant = '*')},

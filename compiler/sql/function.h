@@ -100,3 +100,4 @@ const struct expr *sql_lower_part(const struct sql_call *call);
 const struct expr *sql_lower_date(const struct sql_call *call);
 const struct expr *sql_lower_epoch(const struct sql_call *call);
 const struct expr *sql_lower_from_epoch(const struct sql_call *call);
+const struct expr *sql_lower_at_time_zone(const struct sql_call *call);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/sql/function.h"
+#include "compiler/zone/zones.h"
 
 struct sql *sql_new(struct lexer *in, enum sql_kind kind, size_t start)
 {
@@ -106,9 +107,39 @@ static struct sql *parse_signed(struct lexer *in)
     return sql_new_call(in, *sign == '-' ? "a minus sign" : "a plus sign", start, value);
 }
 
+/* The zone is found now, so that a program carries it even if no known schema gets this far. */
+static const struct zone *parse_zone(struct lexer *in)
+{
+    if (in->token.kind != TOKEN_STRING) {
+        lexer_unexpected(in, "a zone's name", "write it in single quotes: 'Europe/Oslo'");
+        return NULL;
+    }
+    struct token name = lexer_advance(in);
+    const char *text = lexer_name_of(in, name);
+    const struct zone *zone = in->failed ? NULL : zones_find(in->c, text, lexer_span_of(in, name));
+    if (!zone)
+        lexer_give_up(in);
+    return zone;
+}
+
+static struct sql *parse_zoned(struct lexer *in)
+{
+    size_t start = in->token.start;
+    struct sql *value = parse_signed(in);
+
+    while (lexer_take(in, "AT")) {
+        lexer_expect(in, "TIME");
+        lexer_expect(in, "ZONE");
+        value = sql_new_call(in, "AT TIME ZONE", start, value);
+        value->zone = parse_zone(in);
+        sql_finish(in, value, start);
+    }
+    return value;
+}
+
 static struct sql *parse_product(struct lexer *in)
 {
-    return chain(in, parse_signed, ANY("*", "/", "%"));
+    return chain(in, parse_zoned, ANY("*", "/", "%"));
 }
 
 static struct sql *parse_sum(struct lexer *in)

@@ -41,9 +41,11 @@ const char *sql_spell_name(struct compilation *c, const char *name)
 static void parse_root(struct lexer *in, struct sql *path)
 {
     static const char *const roots[] = {
-        [SQL_VALUE] = "$value",         [SQL_KEY] = "$key",       [SQL_TOPIC] = "$topic",
-        [SQL_PARTITION] = "$partition", [SQL_OFFSET] = "$offset", [SQL_TIMESTAMP] = "$timestamp",
-        [SQL_HEADERS] = "$headers",
+        [SQL_VALUE] = "$value",           [SQL_KEY] = "$key",
+        [SQL_TOPIC] = "$topic",           [SQL_PARTITION] = "$partition",
+        [SQL_OFFSET] = "$offset",         [SQL_TIMESTAMP] = "$timestamp",
+        [SQL_HEADERS] = "$headers",       [SQL_WINDOW_START] = "$window_start",
+        [SQL_WINDOW_END] = "$window_end",
     };
     struct token token = lexer_advance(in);
     struct ks_strings names = {0};

@@ -141,6 +141,19 @@ static const struct expr *header(const struct sql_scope *scope, struct walk *wal
     return read;
 }
 
+static const struct expr *checked_root(struct compilation *c, const struct sql *path,
+                                       const struct expr *bound)
+{
+    if (bound || (path->root != SQL_WINDOW_START && path->root != SQL_WINDOW_END))
+        return bound;
+    return sql_mistake(c, path->span,
+                       path->root == SQL_WINDOW_START
+                           ? "set `window: time` or `window: session` in source.key"
+                           : "only a session's key has it; for a time window, add its length: "
+                             "$window_start + INTERVAL '1 hour'",
+                       "the record's key has no $%s", path->variable);
+}
+
 static struct walk follow(const struct sql_scope *scope, const struct sql *path)
 {
     const struct record *record = scope->record;
@@ -152,12 +165,15 @@ static struct walk follow(const struct sql_scope *scope, const struct sql *path)
         [SQL_PARTITION] = record->partition,
         [SQL_OFFSET] = record->offset,
         [SQL_TIMESTAMP] = record->timestamp,
+        [SQL_WINDOW_START] = record->window_start,
+        [SQL_WINDOW_END] = record->window_end,
     };
     struct walk walk = {.next = path->steps.items, .end = path->steps.items};
 
     if (path->steps.count)
         walk.end += path->steps.count;
     walk.value = path->root == SQL_HEADERS ? header(scope, &walk) : roots[path->root];
+    walk.value = checked_root(scope->c, path, walk.value);
     while (walk.next < walk.end && walk.value && !sql_is_error(walk.value)) {
         walk.parent = walk.value;
         if (walk.next->name) {

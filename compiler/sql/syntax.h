@@ -22,6 +22,8 @@ enum sql_root {
     SQL_OFFSET,
     SQL_TIMESTAMP,
     SQL_HEADERS,
+    SQL_WINDOW_START,
+    SQL_WINDOW_END,
 };
 
 /* A name, or else an index. */
@@ -46,6 +48,7 @@ struct sql {
     const struct sql_function *function;
     KS_LIST(const struct sql *) args;
     const struct type *type; /* of a cast */
+    const struct zone *zone; /* of AT TIME ZONE */
 
     int64_t months, micros; /* of an interval */
 };

@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "compiler/expr/reads.h"
 #include "compiler/expr/zoning.h"
 #include "runtime/abi/sql.h"
 
@@ -125,6 +126,24 @@ const struct expr *sql_lower_from_epoch(const struct sql_call *call)
 {
     const struct type *type = type_in_unit(call->c, TYPE_TIMESTAMP, call->function->variant);
     return sql_run(call, type, "ks_ticks_to_timestamp", call->args[0]);
+}
+
+const struct expr *sql_lower_at_time_zone(const struct sql_call *call)
+{
+    struct compilation *c = call->c;
+    const struct expr *at = call->args[0];
+    struct span span = call->sql->args.items[0]->span;
+    at = at->type->kind == TYPE_STRING ? sql_cast(c, at, type_of(TYPE_TIMESTAMP), span)
+                                       : sql_argument(call, 'T', at, span);
+    if (sql_is_error(at) || at->kind == EXPR_NULL)
+        return at;
+
+    /* See zoning_of_constant: what is computed from one no longer says if it had an offset. */
+    if (!c->time_zone && at->type->zoning == ZONING_EITHER && at->kind != EXPR_LITERAL &&
+        !expr_reads(c, at).count)
+        return sql_mistake(c, span, "put AT TIME ZONE right after the constant",
+                           "this could be a local time or an instant");
+    return zoning_convert(c, at, call->sql->zone, call->span);
 }
 
 const struct expr *sql_shift_time(const struct sql_call *call)

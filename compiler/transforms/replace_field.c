@@ -1,6 +1,7 @@
 /* replace_field: drops and renames fields. Every option uses the names as they were. */
 #include <string.h>
 
+#include "compiler/expr/lookup.h"
 #include "compiler/transforms/hide.h"
 #include "runtime/base/map.h"
 
@@ -99,6 +100,32 @@ static void apply(const struct rewrite *rewrite, const void *given)
     }
     edit.fields = kept;
     edit_finish(&edit);
+}
+
+static void share_name(struct compilation *c, struct text a, struct text b)
+{
+    if (strcmp(a.value, b.value) == 0)
+        lookup_share(c, a.value, a.node->span, b.node->span);
+}
+
+static void share_names(struct compilation *c, const struct replacement *of_key,
+                        const struct replacement *of_value)
+{
+    ks_each(a, &of_key->renames)
+        ks_each(b, &of_value->renames)
+            share_name(c, a->name, b->name);
+    ks_each(a, &of_key->include)
+        ks_each(b, &of_value->include)
+            share_name(c, *a, *b);
+}
+
+void replace_field_share_names(struct compilation *c, const struct transforms *transforms)
+{
+    ks_each(a, transforms)
+        ks_each(b, transforms)
+            if (a->kind == &replace_field_transform && b->kind == a->kind && a->on_key &&
+                !b->on_key)
+                share_names(c, a->options, b->options);
 }
 
 static const struct texts *hides(const void *given)

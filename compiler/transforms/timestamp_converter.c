@@ -88,6 +88,37 @@ static const struct expr *from_count(struct compilation *c, const struct convert
                      "ks_ticks_to_timestamp", count);
 }
 
+/* A float counts as its shortest digits, which are what its producer printed or meant. */
+static const struct expr *from_fraction(const struct rewrite *rewrite,
+                                        const struct converter *converter, const struct expr *count,
+                                        struct span span)
+{
+    struct compilation *c = rewrite->c;
+    if (count->type->kind == TYPE_FLOAT32)
+        return edit_refuse(rewrite, span, count, "read as a point in time",
+                           "it has too few digits for that: declare it decimal or float64");
+    if (!converter->unix_precision.node || counts_days(converter))
+        return edit_refuse(rewrite, span, count, "read as a point in time without its unit",
+                           "add `unix_precision: seconds`, or a finer unit");
+
+    enum ks_unit from = units[converter->unix_precision.value];
+    bool cuts = converter->truncate_to.node != NULL;
+    enum ks_unit to = cuts               ? units[converter->truncate_to.value]
+                      : from > KS_MICROS ? from
+                                         : KS_MICROS;
+    return expr_call(c, span, timestamp_in(c, to), "ks_fraction_to_timestamp",
+                     cast_to(c, count, type_of(TYPE_DECIMAL), span), expr_unit(c, from),
+                     expr_unit(c, to), expr_immediate(c, cuts));
+}
+
+static const struct expr *count_in_json(struct compilation *c, const struct expr *json,
+                                        struct span span)
+{
+    const struct type *text = type_nullable(c, type_of(TYPE_STRING), true);
+    return expr_call(c, span, type_of(TYPE_INT64), "ks_text_to_count",
+                     expr_call(c, span, text, "ks_text_of_json_number", json));
+}
+
 static const struct expr *to_timestamp(const struct rewrite *rewrite,
                                        const struct converter *converter, const struct expr *value,
                                        struct span span)
@@ -103,13 +134,17 @@ static const struct expr *to_timestamp(const struct rewrite *rewrite,
         return expr_retype(c, value, timestamp_in(c, value->type->unit));
     if (kind == TYPE_DATE)
         return cast_to(c, value, timestamp_in(c, KS_SECONDS), span);
-    if (type_is_integer(value->type) || kind == TYPE_JSON)
+    if (kind == TYPE_JSON)
+        return from_count(c, converter, count_in_json(c, value, span), span);
+    if (type_is_integer(value->type))
         return from_count(c, converter, cast_to(c, value, type_of(TYPE_INT64), span), span);
+    if (type_is_number(value->type))
+        return from_fraction(rewrite, converter, value, span);
     return edit_refuse(
         rewrite, span, value, "read as a point in time",
         kind == TYPE_STRUCT
             ? "name one of its fields as `field`"
-            : "timestamp_converter takes text, integers, dates, times and timestamps");
+            : "timestamp_converter takes text, numbers, dates, times and timestamps");
 }
 
 /* To name a precision is to ask for it, so finer digits may then be dropped. */

@@ -78,3 +78,7 @@ extern const struct transform_kind *const transform_kinds[];
 
 /* Reads a spec's `transforms`, which may be NULL. */
 struct transforms transforms_read(struct compilation *c, const struct node *list);
+
+/* Where replace_field renames or includes a name in both the key and the value, one of the two is
+ * enough to have it. Runs before lookup_report. */
+void replace_field_share_names(struct compilation *c, const struct transforms *transforms);

@@ -8,6 +8,7 @@
 
 #include "runtime/abi/avro_fast.h"
 #include "runtime/abi/cast.h"
+#include "runtime/abi/csv.h"
 #include "runtime/abi/json_read.h"
 #include "runtime/abi/json_write.h"
 #include "runtime/abi/logical.h"

@@ -172,7 +172,7 @@ struct ks_program {
     const char *name;
     const struct ks_setting *settings;
     const struct ks_stream *const *streams;
-    const struct ks_file *files;        /* the spec and its zone, for schemas that come later */
+    const struct ks_file *files;        /* the spec and its zones, for schemas that come later */
     const struct ks_setting *variables; /* of expressions, each under its place; or null */
 };
 

@@ -113,6 +113,7 @@ struct ks_record {
 };
 
 #define KS_HIDDEN "(hidden)"
+#define KS_NUL_ADVICE "; to drop NULs, add `strip_nul: true` to sink"
 
 /* Says why the record is bad, and returns 0. A value from the record has to go in as %ld, %.*s, %f
  * or in hexadecimal: for a discreet record, each of those is KS_HIDDEN instead. */

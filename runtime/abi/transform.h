@@ -13,6 +13,15 @@
      ks_check_unlikely_millis(rec, in))
 KS_API int ks_check_unlikely_millis(struct ks_record *rec, const struct ks_value *count);
 
+/* A decimal count of `from`, as a timestamp in the unit `to`. With `cuts`, it rounds down. */
+KS_API int ks_fraction_to_timestamp(struct ks_record *rec, struct ks_value *out,
+                                    const struct ks_value *count, enum ks_unit from,
+                                    enum ks_unit to, int cuts);
+
+/* The text of an untyped JSON number, as an integer. */
+KS_API int ks_text_to_count(struct ks_record *rec, struct ks_value *out,
+                            const struct ks_value *text);
+
 /* Refuses what the count is too coarse for, unless `cuts`: then it rounds towards 1970. */
 KS_API int ks_timestamp_to_count(struct ks_record *rec, struct ks_value *out,
                                  const struct ks_value *at, enum ks_unit from, enum ks_unit to,
@@ -58,3 +67,8 @@ KS_API int ks_extend_topic(struct ks_record *rec, struct ks_value *out,
 /* `replacement` is in PCRE2's syntax. */
 KS_API int ks_reroute(struct ks_record *rec, struct ks_value *out, const struct ks_value *topic,
                       const struct ks_value *pattern, const struct ks_value *replacement);
+
+/* For sink.strip_nul. The second takes JSON, where a NUL is an escape. */
+KS_API int ks_strip_nul(struct ks_record *rec, struct ks_value *out, const struct ks_value *text);
+KS_API int ks_strip_escaped_nul(struct ks_record *rec, struct ks_value *out,
+                                const struct ks_value *json);

@@ -20,6 +20,10 @@ KS_API int ks_local_to_instant(KS_CAST, const struct ks_value *zone, enum ks_uni
 KS_API int ks_instant_to_local(KS_CAST, const struct ks_value *zone, enum ks_unit unit,
                                int distinct);
 
+/* Does the one of those two that suits a marked timestamp, and marks the result. */
+KS_API int ks_at_time_zone(KS_CAST, const struct ks_value *zone, const struct ks_value *name,
+                           enum ks_unit unit, int distinct);
+
 /* These are for a timestamp that says for itself whether it is local, in its `scale`. */
 KS_API int ks_timestamp_mark(KS_CAST, int is_local);
 KS_API int ks_timestamp_is_instant(KS_CAST);

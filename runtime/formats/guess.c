@@ -7,13 +7,14 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/bom.h"
 #include "runtime/codecs/utf8.h"
+#include "runtime/formats/window.h"
 
 bool ks_looks_framed(const struct ks_value *bytes)
 {
     return (bytes->size >= 5 && bytes->p[0] == 0) || (bytes->size >= 17 && bytes->p[0] == 1);
 }
 
-static bool is_text(const struct ks_value *bytes)
+bool ks_looks_like_text(const struct ks_value *bytes)
 {
     for (size_t i = 0; i < bytes->size; i++)
         if (bytes->p[i] < ' ' && !isspace(bytes->p[i]))
@@ -26,7 +27,8 @@ static bool is_json(const struct ks_value *bytes)
     size_t i = ks_bom_size(bytes->p, bytes->size);
     while (i < bytes->size && isspace(bytes->p[i]))
         i++;
-    return i < bytes->size && (bytes->p[i] == '{' || bytes->p[i] == '[') && is_text(bytes);
+    return i < bytes->size && (bytes->p[i] == '{' || bytes->p[i] == '[') &&
+           ks_looks_like_text(bytes);
 }
 
 static bool holds(const struct ks_value *bytes, const char *text)
@@ -50,13 +52,13 @@ static bool is_framed_json(const struct ks_value *bytes)
            is_json(&(struct ks_value){.p = bytes->p + 5, .size = bytes->size - 5});
 }
 
-static bool is_int32(const struct ks_value *bytes)
+static bool is_32_bits(const struct ks_value *bytes)
 {
     return bytes->size == 4;
 }
 
 /* A small number starts as a schema id does, but no registry gives out id 0. */
-static bool is_int64(const struct ks_value *bytes)
+static bool is_64_bits(const struct ks_value *bytes)
 {
     return bytes->size == 8 && (bytes->p[0] != 0 || memcmp(bytes->p, "\0\0\0\0", 5) == 0);
 }
@@ -74,16 +76,28 @@ static const struct guess {
 } guesses[] = {
     {is_envelope, ADVICE("JSON with a schema and a payload", "connect_json")},
     {is_json, ADVICE("JSON", "json")},
-    {is_text, ADVICE("text", "string")},
+    {ks_looks_like_text, ADVICE("text", "string")},
     {is_container, {UNREADABLE, UNREADABLE}},
-    {is_int32, ADVICE("a 32-bit integer", "int32")},
-    {is_int64, ADVICE("a 64-bit integer", "int64")},
+    {is_32_bits, ADVICE("a 32-bit number", "int32 or float32")},
+    {is_64_bits, ADVICE("a 64-bit number", "int64 or float64")},
     {is_framed_json, ADVICE("JSON after a schema id", "json_schema")},
     {ks_looks_framed, ADVICE("Avro or Protobuf after a schema id", "avro or protobuf")},
 };
 
+const char *ks_guess_window(const struct ks_value *key)
+{
+    static const char *const advice[] = {
+        [KS_WINDOW_NONE] = "",
+        [KS_WINDOW_TIME] = "; the bytes end like a time window: set `window: time` in source.key",
+        [KS_WINDOW_SESSION] = "; the bytes end like a session: set `window: session` in source.key",
+    };
+    return advice[ks_window_guess(key)];
+}
+
 const char *ks_guess_format(const struct ks_value *bytes, bool is_key)
 {
+    if (is_key && ks_window_guess(bytes))
+        return ""; /* the decoder adds that advice, whatever the format is */
     for (size_t i = 0; i < KS_COUNT(guesses); i++)
         if (guesses[i].fits(bytes))
             return guesses[i].advice[is_key];

@@ -12,6 +12,7 @@
 #include "runtime/codecs/json_scan.h"
 #include "runtime/codecs/number.h"
 #include "runtime/codecs/quote.h"
+#include "runtime/formats/json_unquote.h"
 #include "runtime/functions/result.h"
 
 /* A value's text; that of a string without its quotes and escapes. */
@@ -58,7 +59,10 @@ static int as_boolean(const struct token *t, struct ks_value *out)
 
 static int as_integer(const struct token *t, struct ks_value *out)
 {
-    if (!accept(t, ks_parse_integer(t->text, t->size, &out->i)))
+    const char *why = ks_parse_integer(t->text, t->size, &out->i);
+    if (why && memchr(t->text, '.', t->size))
+        why = ks_format(t->rec->scratch, "%s; to read it, declare the field decimal", why);
+    if (!accept(t, why))
         return 0;
     int bits = t->place->precision;
     int64_t most = INT64_MAX >> (64 - bits);
@@ -72,7 +76,8 @@ static int as_float(const struct token *t, struct ks_value *out)
     const char *why = t->place->precision == 32 ? ks_parse_float32(t->text, t->size, &out->f)
                                                 : ks_parse_float64(t->text, t->size, &out->f);
     if (t->kind == KS_JSON_STRING && (why || isfinite(out->f)))
-        why = "is a string, not a number";
+        why = ks_format(t->rec->scratch, "is a string, not a number%s",
+                        why ? "" : ks_unquote_advice(t->rec, t->place->path));
     return accept(t, why);
 }
 
@@ -200,13 +205,22 @@ static const struct spelling {
     [KS_JSON_AS_STRUCT] = {OBJECT, as_text, "an object"},
 };
 
-static int refuse_kind(const struct token *t)
+static const char *advice_on_kind(const struct token *t)
 {
     enum ks_json_as as = t->place->as;
-    bool counts_time = t->kind == KS_JSON_NUMBER && as >= KS_JSON_AS_DATE && as < KS_JSON_AS_UUID;
-    return ks_refuse(
-        t->rec, "expected %s, but found %s%s", spellings[as].expected, ks_json_kind_name(t->kind),
-        counts_time ? "; declare it int64, and let timestamp_converter name its unit" : "");
+    if (t->kind == KS_JSON_NUMBER && as >= KS_JSON_AS_DATE && as < KS_JSON_AS_UUID)
+        return memchr(t->text, '.', t->size)
+                   ? "; declare it decimal, and let timestamp_converter name its unit"
+                   : "; declare it int64, and let timestamp_converter name its unit";
+    ks_u8 first = t->kind == KS_JSON_STRING ? ks_quoted_json_start(t->text, t->size) : 0;
+    bool holds_it = first && spellings[as].kinds & 1 << ks_json_kind_of(first);
+    return holds_it ? ks_unquote_advice(t->rec, t->place->path) : "";
+}
+
+static int refuse_kind(const struct token *t)
+{
+    return ks_refuse(t->rec, "expected %s, but found %s%s", spellings[t->place->as].expected,
+                     ks_json_kind_name(t->kind), advice_on_kind(t));
 }
 
 int ks_json_convert(struct ks_record *rec, const struct ks_json_place *place,

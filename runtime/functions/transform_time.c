@@ -1,9 +1,14 @@
 /* The conversions of timestamp_converter and timestamp_router. */
 #include "runtime/abi/transform.h"
 
+#include <string.h>
+
 #include "runtime/abi/cast.h"
+#include "runtime/base/arena.h"
 #include "runtime/codecs/calendar.h"
+#include "runtime/codecs/decimal.h"
 #include "runtime/codecs/java_time.h"
+#include "runtime/codecs/number.h"
 #include "runtime/codecs/quote.h"
 
 static int refuse_infinity(struct ks_record *rec, const char *what)
@@ -19,6 +24,46 @@ int ks_check_unlikely_millis(struct ks_record *rec, const struct ks_value *count
                      "%ld milliseconds would be %s; say what it counts with unix_precision: days, "
                      "seconds, milliseconds, microseconds or nanoseconds",
                      count->i, count->i < KS_LEAST_LIKELY_MILLIS ? "early in 1970" : "past 9999");
+}
+
+static int digits_of(enum ks_unit unit)
+{
+    return unit == KS_NANOS ? 9 : unit == KS_MICROS ? 6 : unit == KS_MILLIS ? 3 : 0;
+}
+
+int ks_fraction_to_timestamp(struct ks_record *rec, struct ks_value *out,
+                             const struct ks_value *count, enum ks_unit from, enum ks_unit to,
+                             int cuts)
+{
+    struct ks_decimal given, ticks;
+    if (!ks_decimal_load(rec, count, &given) || !ks_decimal_load(rec, count, &ticks))
+        return 0;
+    ticks.scale -= digits_of(to) - digits_of(from);
+    ks_decimal_trim(&ticks, 0);
+
+    bool has_fraction = ticks.count && ticks.scale > 0;
+    if (has_fraction && !cuts)
+        return ks_decimal_refuse(rec, &given,
+                                 "has finer digits than a timestamp keeps; to drop them, add "
+                                 "`truncate_to: microseconds` to timestamp_converter");
+    if (ticks.scale > 0) {
+        ticks.count = ticks.count > ticks.scale ? ticks.count - ticks.scale : 0;
+        ticks.negative &= ticks.count > 0;
+        ticks.scale = 0;
+    }
+    if (!ks_decimal_to_integer(&ticks, &out->i) || out->i <= 1 - KS_INFINITY ||
+        out->i == KS_INFINITY)
+        return ks_decimal_refuse(rec, &given, "is out of range for a timestamp");
+    out->i -= has_fraction && given.negative;
+    return 1;
+}
+
+int ks_text_to_count(struct ks_record *rec, struct ks_value *out, const struct ks_value *text)
+{
+    const char *why = ks_parse_integer(text->p, text->size, &out->i);
+    if (why && memchr(text->p, '.', text->size))
+        why = ks_format(rec->scratch, "%s; to read it, declare the field decimal", why);
+    return !why || ks_refuse_text(rec, text->p, text->size, why);
 }
 
 int ks_timestamp_to_count(struct ks_record *rec, struct ks_value *out, const struct ks_value *at,

@@ -1,6 +1,7 @@
 /* Looks times up in a zone's table, which runtime/abi/zone.h describes. */
 #include "runtime/abi/zone.h"
 
+#include "runtime/base/arena.h"
 #include "runtime/codecs/calendar.h"
 #include "runtime/functions/result.h"
 
@@ -72,41 +73,78 @@ static int count_showings(const struct ks_value *zone, int64_t local, int64_t *o
     return showings;
 }
 
-static int give_shifted(KS_CAST, enum ks_unit unit, int64_t seconds)
+/* A zone, with what messages call it. */
+struct clocks {
+    const struct ks_value *table;
+    const char *name;
+    enum ks_unit unit;
+};
+
+static int refuse(struct ks_record *rec, const struct ks_value *at, struct clocks clocks,
+                  const char *what, const char *why)
 {
-    __int128 ticks = (__int128)in->i + seconds * unit;
+    return ks_refuse_timestamp(rec, at->i, clocks.unit,
+                               ks_format(rec->scratch, "%s in %s%s", what, clocks.name, why));
+}
+
+static int give_shifted(KS_CAST, struct clocks clocks, int64_t seconds)
+{
+    __int128 ticks = (__int128)in->i + seconds * clocks.unit;
     if (ticks <= -KS_INFINITY || ticks >= KS_INFINITY)
-        return ks_refuse_timestamp(rec, in->i, unit, "is out of range in sink.time_zone");
+        return refuse(rec, in, clocks, "is out of range", "");
     return ks_give_integer(out, (ks_i64)ticks);
+}
+
+static int to_instant(KS_CAST, struct clocks clocks)
+{
+    if (ks_is_infinite(in->i))
+        return ks_give_integer(out, in->i);
+
+    int64_t offset = 0, second = second_in_table(clocks.table, in->i, clocks.unit);
+    int showings = count_showings(clocks.table, second, &offset);
+    if (showings == 1)
+        return give_shifted(rec, out, in, clocks, -offset);
+    return showings ? refuse(rec, in, clocks, "comes twice",
+                             ", as its clocks go back, so it needs an offset")
+                    : refuse(rec, in, clocks, "does not exist", ", whose clocks skip it");
+}
+
+static int to_local(KS_CAST, struct clocks clocks, bool distinct)
+{
+    if (ks_is_infinite(in->i))
+        return ks_give_integer(out, in->i);
+
+    int64_t second = second_in_table(clocks.table, in->i, clocks.unit);
+    int64_t offset = offset_of(clocks.table, span_around(clocks.table, second));
+    if (distinct && count_showings(clocks.table, second + offset, &(int64_t){0}) > 1)
+        return ks_refuse_timestamp(rec, in->i, clocks.unit,
+                                   "UTC has the same local time as another instant, and rows are "
+                                   "compared by this column: give it a type with a zone");
+    return give_shifted(rec, out, in, clocks, offset);
 }
 
 int ks_local_to_instant(KS_CAST, const struct ks_value *zone, enum ks_unit unit)
 {
-    if (ks_is_infinite(in->i))
-        return ks_give_integer(out, in->i);
-
-    int64_t offset = 0;
-    int showings = count_showings(zone, second_in_table(zone, in->i, unit), &offset);
-    if (showings == 1)
-        return give_shifted(rec, out, in, unit, -offset);
-    return ks_refuse_timestamp(
-        rec, in->i, unit,
-        showings ? "comes twice in sink.time_zone, as its clocks go back, so it needs an offset"
-                 : "does not exist in sink.time_zone, whose clocks skip it");
+    return to_instant(rec, out, in, (struct clocks){zone, "sink.time_zone", unit});
 }
 
 int ks_instant_to_local(KS_CAST, const struct ks_value *zone, enum ks_unit unit, int distinct)
 {
-    if (ks_is_infinite(in->i))
-        return ks_give_integer(out, in->i);
+    return to_local(rec, out, in, (struct clocks){zone, "sink.time_zone", unit}, distinct);
+}
 
-    int64_t second = second_in_table(zone, in->i, unit);
-    int64_t offset = offset_of(zone, span_around(zone, second));
-    if (distinct && count_showings(zone, second + offset, &(int64_t){0}) > 1)
-        return ks_refuse_timestamp(rec, in->i, unit,
-                                   "UTC has the same local time as another instant, and rows are "
-                                   "compared by this column: give it a type with a zone");
-    return give_shifted(rec, out, in, unit, offset);
+int ks_at_time_zone(KS_CAST, const struct ks_value *zone, const struct ks_value *name,
+                    enum ks_unit unit, int distinct)
+{
+    struct clocks clocks = {zone, (const char *)name->p, unit}; /* a constant ends with a NUL */
+    out->scale = !in->scale;
+    if (in->scale)
+        return to_instant(rec, out, in, clocks);
+    if (to_local(rec, out, in, clocks, distinct))
+        return 1;
+    return distinct && to_local(rec, out, in, clocks, false) &&
+           refuse(rec, in, clocks, "UTC shares its time with another instant",
+                  ", and rows are compared by this column: leave out AT TIME ZONE");
 }
 
 int ks_timestamp_mark(KS_CAST, int is_local)

@@ -13,8 +13,11 @@
 #include "runtime/base/map.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/try.h"
+#include "runtime/formats/guess.h"
 #include "runtime/formats/json_envelope.h"
+#include "runtime/formats/json_unquote.h"
 #include "runtime/formats/proto_lexer.h"
+#include "runtime/formats/window.h"
 #include "runtime/registry/kind.h"
 
 enum {
@@ -34,6 +37,9 @@ struct answer {
 struct ks_framing {
     bool is_key, is_framed, has_indexes, is_local, names_message, is_json, has_envelope;
     bool has_registry;
+    bool is_bare; /* `framing: none` */
+    enum ks_window_kind window;
+    struct ks_unquoter unquoter;
     const char *part, *format;
     const struct ks_registry_kind *kind;
     struct ks_registry *registry;
@@ -72,6 +78,25 @@ static void read_file_options(struct ks_framing *framing, const struct ks_settin
         ks_setting_list(&settings, ks_format(&framing->names, "source.%s.ids", framing->part));
 }
 
+static bool option_is(struct ks_framing *framing, const struct ks_setting *settings,
+                      const char *name, const char *choice)
+{
+    const char *text = part_option(framing, settings, name);
+    return text && strcmp(text, choice) == 0;
+}
+
+static void read_layout_options(struct ks_framing *framing, const struct ks_setting *list)
+{
+    struct ks_error unused; /* the paths have no variables */
+    struct ks_settings settings = {list, &framing->names, KS_OK, &unused};
+    framing->unquoter.paths =
+        ks_setting_list(&settings, ks_format(&framing->names, "source.%s.unquote", framing->part));
+    framing->is_bare = option_is(framing, list, "framing", "none");
+    framing->window = option_is(framing, list, "window", "time")      ? KS_WINDOW_TIME
+                      : option_is(framing, list, "window", "session") ? KS_WINDOW_SESSION
+                                                                      : KS_WINDOW_NONE;
+}
+
 struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_key,
                                    struct ks_registry *registry)
 {
@@ -88,8 +113,10 @@ struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_ke
 
     framing->format = format ? format : "bytes";
     framing->has_indexes = strcmp(framing->format, "protobuf") == 0;
-    framing->is_framed = framing->has_indexes || strcmp(framing->format, "avro") == 0 ||
-                         strcmp(framing->format, "json_schema") == 0;
+    read_layout_options(framing, settings);
+    framing->is_framed =
+        !framing->is_bare && (framing->has_indexes || strcmp(framing->format, "avro") == 0 ||
+                              strcmp(framing->format, "json_schema") == 0);
     framing->has_envelope = strcmp(framing->format, "connect_json") == 0;
     framing->is_json = framing->has_envelope || strcmp(framing->format, "json") == 0 ||
                        strcmp(framing->format, "json_schema") == 0;
@@ -133,6 +160,7 @@ void ks_framing_close(struct ks_framing *framing)
     if (!framing)
         return;
     ks_schema_cache_clear(&framing->own);
+    ks_unquoter_free(&framing->unquoter);
     ks_arena_free(&framing->names);
     free(framing);
 }
@@ -408,11 +436,40 @@ static enum ks_status find_body(struct ks_framing *framing, const struct ks_mess
     return KS_OK;
 }
 
+__attribute__((noinline)) static enum ks_status
+find_body_before_window(struct ks_framing *framing, const struct ks_message *message,
+                        struct ks_frame *out, struct ks_error *error)
+{
+    struct ks_window window;
+    if (!ks_window_split(framing->window, &message->key, &window))
+        return ks_fail(error, KS_REFUSED, "%s", ks_window_refusal(framing->window, &message->key));
+    struct ks_message plain = *message;
+    plain.key = window.key;
+    return find_body(framing, &plain, out, error);
+}
+
 enum ks_status ks_unframe(struct ks_framing *framing, const struct ks_message *message,
                           struct ks_frame *out, struct ks_error *error)
 {
-    enum ks_status status = find_body(framing, message, out, error);
+    enum ks_status status = framing->window ? find_body_before_window(framing, message, out, error)
+                                            : find_body(framing, message, out, error);
+    if (!status && framing->unquoter.paths.count && !out->body.null)
+        out->body = ks_unquote(&framing->unquoter, out->body);
     if (!status && framing->is_json && ks_json_is_null(&out->body))
         *out = (struct ks_frame){.body.null = KS_NULL};
     return status;
+}
+
+const char *ks_framing_advice(const struct ks_framing *framing, const struct ks_message *message)
+{
+    const struct ks_value *part = framing->is_key ? &message->key : &message->value;
+    if (part->null)
+        return "";
+    if (framing->is_key && ks_window_guess(part) > framing->window)
+        return ks_guess_window(part);
+    /* Registries count their ids from 1, and few get to 2^24. */
+    if (framing->is_bare && ks_looks_framed(part) && memcmp(part->p, "\0\0", 2) == 0 &&
+        memcmp(part->p, "\0\0\0\0", KS_SHORT_PREFIX) != 0)
+        return "; the bytes start like a schema id: remove `framing: none`";
+    return "";
 }

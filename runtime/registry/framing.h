@@ -59,6 +59,10 @@ void ks_framing_close(struct ks_framing *framing);
 enum ks_status ks_unframe(struct ks_framing *framing, const struct ks_message *message,
                           struct ks_frame *out, struct ks_error *error);
 
+/* For a part that could not be read: the end of a message that names the option which its bytes
+ * seem to need. Mostly empty. */
+const char *ks_framing_advice(const struct ks_framing *framing, const struct ks_message *message);
+
 /* If this part needs the registry, makes one request: does it answer, and take the login? */
 enum ks_status ks_framing_check(struct ks_framing *framing, struct ks_error *error);
 

@@ -94,12 +94,21 @@ static int reject(struct ks_decoder *decoder, const char *field, const char *cau
     return 0;
 }
 
+/* Why the key or value could not be read, with the option that its bytes seem to need. */
+static const char *with_advice(struct ks_decoder *decoder, const char *cause)
+{
+    const struct ks_framing *framing = decoder->in_key ? decoder->keys : decoder->values;
+    return ks_format(&decoder->scratch, "%s%s", cause,
+                     ks_framing_advice(framing, &decoder->message));
+}
+
 static int unframe(struct ks_decoder *decoder, struct ks_frame *frame)
 {
     struct ks_framing *framing = decoder->in_key ? decoder->keys : decoder->values;
     enum ks_status status = ks_unframe(framing, &decoder->message, frame, decoder->error);
     if (status == KS_REFUSED)
-        return reject(decoder, decoder->in_key ? "$key" : "$value", decoder->error->text);
+        return reject(decoder, decoder->in_key ? "$key" : "$value",
+                      with_advice(decoder, decoder->error->text));
     return status == KS_OK || give_up(decoder, status);
 }
 
@@ -444,9 +453,10 @@ static void note_refusal(struct ks_decoder *decoder)
         [KS_STAGE_WRITE] = KS_IN_WRITE,
     };
     const struct ks_record *rec = &decoder->rec;
+    const char *cause = cause_of_refusal(decoder);
     ks_pending_reject(decoder->pending, decoder->entry,
                       decoder->in_key ? KS_IN_KEY : stages[rec->stage], rec->field,
-                      cause_of_refusal(decoder));
+                      rec->stage == KS_STAGE_READ ? with_advice(decoder, cause) : cause);
     if (decoder->row && decoder->target && decoder->target->live)
         ks_tables_recheck(&decoder->cache.tables, ks_table_of(decoder->target));
 }

@@ -21,14 +21,15 @@ STRANGER = 54321  # A user and group that no passwd file lists.
 LIBTCC_MESSAGE = b"_Static_assert fail"
 
 
-def make_spec(kspec, sink=None, **source):
+def make_spec(kspec, sink=None, transforms=None, **source):
     defaults = {
         "brokers": "${KAFKA_BROKERS}",
         "registry": "${SCHEMA_REGISTRY_URL}",
         "topics": "${TOPIC}",
         "value": "avro",
     }
-    return kspec.spec({"source": {**defaults, **source}, "sink": SINK | (sink or {})})
+    spec = {"source": {**defaults, **source}, "sink": SINK | (sink or {})}
+    return kspec.spec(spec | ({"transforms": transforms} if transforms else {}))
 
 
 @pytest.fixture
@@ -131,6 +132,19 @@ def test_carries_its_time_zone_for_later_schemas(kspec, producer, topic, db):
     confined(program, {}).run("--until-end", env={"TZ": "Asia/Tokyo"})
     ten = datetime(2024, 6, 1, 10, tzinfo=UTC)
     assert db.query("SELECT id, at FROM orders ORDER BY id") == [(1, ten), (2, ten)]
+
+
+def test_carries_the_zones_of_its_expressions(kspec, producer, topic, db):
+    at = {"name": "at", "type": {"type": "long", "logicalType": "local-timestamp-millis"}}
+    first, later = {**ORDER, "fields": [ID, at]}, {**ORDER, "fields": [at, ID]}
+    noon = int(datetime(2024, 6, 1, 12, tzinfo=UTC).timestamp() * 1000)
+    producer.produce(topic, [{"id": 1, "at": noon}], producer.avro(first))
+    select = "SELECT id, at AT TIME ZONE 'Europe/Oslo' AT TIME ZONE 'Asia/Tokyo' AS at"
+    program = kspec.build(make_spec(kspec, transforms=[{"sql": select}]))
+
+    producer.produce(topic, [{"id": 2, "at": noon}], producer.avro(later))
+    confined(program, {}).run("--until-end")
+    assert db.query("SELECT at::text FROM orders") == [("2024-06-01 19:00:00",)] * 2
 
 
 def test_name_lookups_load_no_module_of_the_host(kspec, producer, topic, db):

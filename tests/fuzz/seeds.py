@@ -164,6 +164,22 @@ def compressed_batches():
     ]
 
 
+def csv_lines():
+    """Columns of each type, under each choice of types."""
+    columns = [b"true", b"12", b"1.5", b"1E+2", b'"a,""b"""', b"AQI=", b"2020-03-27", b"23:53:37"]
+    columns += [b"1585353217910", b"2020-03-27T23:53:37Z", b"0" * 32, b"[1]"]
+    return [bytes([n]) + b",".join((columns * 2)[n : n + 3]) for n in range(len(columns))]
+
+
+def quoted_json():
+    record = json.dumps({"id": "1", "a": json.dumps({"b": [{"c": "2"}, {}]})}).encode()
+    return [paths + record for paths in (b"id\0a\0", b"a\0a.b[].c\0", b"$value\0[]\0")]
+
+
+def windowed_keys():
+    return [b"tea" + (1585353600000).to_bytes(8, "big") * count for count in (1, 2)]
+
+
 def scalars():
     """Those of records and specs, and each date pattern with a text to parse."""
     trees = [loaded(line) for line in lines()] + [case.tree for case in cases()]

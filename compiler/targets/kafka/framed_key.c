@@ -23,7 +23,7 @@ void framed_key_report(struct compilation *c, const struct spec *spec)
 
 void framed_key_check(struct compilation *c, const struct spec *spec)
 {
-    if (has_another_registry(spec) &&
+    if (has_another_registry(spec) && spec->source.key.framing.value != FRAMING_NONE &&
         format_find(spec->source.key.format.value)->home == SCHEMA_REGISTRY)
         framed_key_report(c, spec);
 }

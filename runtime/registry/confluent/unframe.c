@@ -39,6 +39,18 @@ static const struct ks_value *last_header(const struct ks_message *message, cons
     return header && !header->value.null ? &header->value : NULL;
 }
 
+static enum ks_status refuse_unframed(const struct ks_lookup *lookup, const struct ks_value *part,
+                                      struct ks_error *error)
+{
+    const char *bare =
+        lookup->is_key ? "; if no key does, set `framing: none` and a `schema` in source.key"
+                       : "; if no value does, set `framing: none` and a `schema` in source.value";
+    /* Protobuf can pass for text, but for its first byte. */
+    bool is_text = ks_looks_like_text(part) && part->p[0] != '\n';
+    return ks_fail(error, KS_REFUSED, "it does not start with a schema id, as %s does%s%s",
+                   lookup->format, ks_guess_format(part, lookup->is_key), is_text ? "" : bare);
+}
+
 enum ks_status ks_confluent_unframe(const struct ks_lookup *lookup,
                                     const struct ks_message *message, struct ks_schema_tag *tag,
                                     struct ks_error *error)
@@ -47,10 +59,8 @@ enum ks_status ks_confluent_unframe(const struct ks_lookup *lookup,
     const struct ks_value *part = lookup->is_key ? &message->key : &message->value;
     const struct ks_value *header = last_header(message, name), *bytes = header ? header : part;
     if (!ks_looks_framed(bytes))
-        return header
-                   ? ks_fail(error, KS_REFUSED, "the header %s holds no schema id", name)
-                   : ks_fail(error, KS_REFUSED, "it does not start with a schema id, as %s does%s",
-                             lookup->format, ks_guess_format(part, lookup->is_key));
+        return header ? ks_fail(error, KS_REFUSED, "the header %s holds no schema id", name)
+                      : refuse_unframed(lookup, part, error);
 
     tag->p = bytes->p;
     tag->size = tag->id_size = bytes->p[0] == MAGIC_ID ? ID_END : GUID_END;

@@ -198,7 +198,8 @@ int ks_odbc_text(struct ks_record *rec, const struct ks_value *value, int length
         return 0;
     const ks_u8 *nul = memchr(value->p, 0, value->size);
     if (nul)
-        return ks_refuse(rec, "byte %td of the text is a NUL, where a driver may cut it",
+        return ks_refuse(rec,
+                         "byte %td of the text is a NUL, where a driver may cut it" KS_NUL_ADVICE,
                          nul - value->p + 1);
     if (rules & KS_ODBC_IN_BYTES)
         return ks_odbc_bytes(rec, value, length, rules);

@@ -38,8 +38,9 @@ static __attribute__((noinline)) int check_text(struct ks_record *rec, const str
     const ks_u8 *nul = memchr(value->p, 0, value->size);
 
     if (nul)
-        return ks_refuse(rec, "byte %td of the text is a NUL, which PostgreSQL cannot store",
-                         nul - value->p + 1);
+        return ks_refuse(
+            rec, "byte %td of the text is a NUL, which PostgreSQL cannot store" KS_NUL_ADVICE,
+            nul - value->p + 1);
     return ks_utf8_check(rec, value);
 }
 
@@ -215,7 +216,8 @@ static int check_jsonb(struct ks_record *rec, const struct ks_value *value)
     struct ks_json_fault fault;
 
     if (!ks_json_escapes_are_text(value->p, value->size, &fault))
-        return ks_refuse(rec, "jsonb cannot hold this text: %s", fault.why);
+        return ks_refuse(rec, "jsonb cannot hold this text: %s%s", fault.why,
+                         strstr(fault.why, "NUL") ? KS_NUL_ADVICE : "");
     return check_size(rec, value->size) && check_numbers(rec, value->p, value->p + value->size);
 }
 
