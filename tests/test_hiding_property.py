@@ -314,3 +314,47 @@ def test_a_marker_stays_hidden(kspec, db, compiler, seeds):
     for refusal in refusals:
         assert LEAK.search(refusal), f"refused for another reason\n{refusal}"
     assert len(refusals) < len(outcomes) / 2
+
+
+class WithItems(Pipeline):
+    """The secret is a field of the items, which have rows beside their parent's."""
+
+    def __init__(self, kspec, seed):
+        self.kspec, self.name = kspec, f"p{seed}"
+        self.random = random.Random(seed)
+        self.format = self.pick("json", *SCHEMAS)
+        self.secret, self.shape, self.key, self.is_event = "items.code", ROW, None, False
+        self.dialect = self.pick("oracle", "kafka")
+        code = self.pick("$item.code", "sha256($item.code)")
+        parent = self.pick({}, *[{"extract": {"id": "id", "name": "name"}}] * 2)
+        child = self.pick({}, {"extract": {"id": "id", "code": code, "n": "$index"}})
+        self.transforms = [
+            self.pick({"mask_field": "code"}, {"replace_field": {"exclude": "code"}})
+        ]
+        if "extract" in child and code != "$item.code":
+            self.transforms = []
+        if not parent:
+            self.transforms += self.pick([], [{"replace_field": {"exclude": "items"}}])
+        routes = [parent | {"continue": True}, child | {"for_each": "items"}]
+        if self.dialect == "oracle":
+            routes[1]["table"] = "items"
+        self.sections = {"routes": routes}
+
+    def sink(self):
+        sink = super().sink()
+        return sink | (
+            {"payload": self.chance(0.1)} if "payload" in sink else {"topic": "${route}"}
+        )
+
+    def spec(self):
+        for route, name in zip(self.sections["routes"], ["parents", "children"], strict=True):
+            route["name"] = name
+        return super().spec()
+
+
+def test_a_marker_stays_hidden_in_items(kspec, db):
+    outcomes = [run(kspec, db, WithItems(kspec, seed), "tcc") for seed in range(SEEDS // 3)]
+    refusals = [each for each in outcomes if each]
+    for refusal in refusals:
+        assert LEAK.search(refusal), f"refused for another reason\n{refusal}"
+    assert 0 < len(refusals) < len(outcomes) / 2

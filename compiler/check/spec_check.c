@@ -157,7 +157,12 @@ static void check_keys(struct compilation *c, const struct spec *spec,
         spec_refuse(c, spec, "sink.tombstones", DIAG_MISSING_OPTION,
                     "deleting needs keys, to find the row that a tombstone means",
                     "add `keys: [id]`, `delete_keys: [id]` or `keys_from: key`");
-    if (spec_has_changes(spec)) /* `deletes` takes the place of sink.tombstones */
+    if (route->replaces_children && sink->newer_by.value)
+        spec_refuse(c, spec, "sink.newer_by", DIAG_OPTION_CONFLICT,
+                    "newer_by compares single rows, so an old record would still replace the "
+                    "items of a newer one",
+                    "remove newer_by; a parent's latest record wins if all have one key");
+    if (spec_has_changes(spec) || route->replaces_children) /* delete_keys serve those too */
         return;
     bool skips_unasked = route->tombstones == TOMBSTONES_SKIP && !sink->tombstones.node;
     if (!deletes && route->delete_keys.count)

@@ -48,6 +48,9 @@ void emit_origin(struct emitter *e, struct span span);
 /* Emits the decoding of whatever `body`, the lines of an aside, read of `root`; then those. */
 void emit_read(struct emitter *e, struct slot *root, const char *bytes, const char *body);
 
+/* Ends the aside, and emits a loop over the collection in `bytes` with those lines as its body. */
+void emit_turns(struct emitter *e, struct slot *layout, const char *bytes, struct aside aside);
+
 /* The local that the decoder will fill. */
 const char *emit_slot(struct emitter *e, struct slot *slot);
 

@@ -113,6 +113,11 @@ void emit_each(struct emitter *e, const struct expr *collection,
 
     struct aside aside = emit_aside(e);
     body(e, key, expr_item(e->c, collection), context);
+    emit_turns(e, layout, bytes, aside);
+}
+
+void emit_turns(struct emitter *e, struct slot *layout, const char *bytes, struct aside aside)
+{
     emit_step(e, KS_STAGE_WRITE, layout->path, "KS_WITHIN_SIZE(rec)");
     const char *lines = emit_aside_end(e, aside);
 

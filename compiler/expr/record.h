@@ -15,6 +15,8 @@ struct record {
     const struct expr *partition, *offset, *timestamp;
     const struct expr *window_start, *window_end; /* of the key; NULL where it has no such thing */
 
+    const struct loop *loop; /* the innermost of its route's `for_each`, or NULL */
+
     /* Changes to the headers, in order: each adds one, or with no value drops all of that name. */
     struct fields header_edits;
 

@@ -25,6 +25,9 @@ struct slot {
     /* Of a root: members are read to see what kind of record it is, so none is expected. */
     bool is_probed;
 
+    bool is_batch; /* of a root that is an array of JSON: its items may come one after another */
+    bool is_loop;  /* it stands for its parent in a route's loop; see loop.c */
+
     /* While code is being emitted: what that code reads. */
     const char *local; /* the struct ks_value to fill, or NULL */
     bool wanted;       /* this or one of its children has a local */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "compiler/emit/function.h"
+#include "compiler/expr/loop.h"
 #include "compiler/expr/variable.h"
 #include "compiler/generate/descriptor.h"
 #include "compiler/generate/outputs.h"
@@ -26,6 +27,33 @@ void emit_row_start(struct emitter *e, const struct write *write)
 static void emit_steps(struct emitter *e, const struct plan *plan, const struct step *step,
                        const char *done);
 
+static void emit_parts(struct emitter *e, const struct plan *plan, const struct step *step)
+{
+    ks_each(part, &step->all) {
+        emit_open(e, "for (;;)");
+        emit_steps(e, plan, *part, "break;");
+        emit_close(e);
+    }
+}
+
+/* The index moves on before the next item is read, so that a refusal can name that item. */
+static void emit_loop(struct emitter *e, const struct plan *plan, const struct step *step)
+{
+    const struct loop *loop = step->loop;
+    const char *state = ks_format(&e->c->arena, "rec->loops[%d]", loop->level - 1);
+    emit_origin(e, loop->span);
+    const char *bytes = emit_value(e, loop->collection);
+    emit_open(e, "if (!%s.null)", bytes);
+    emit_line(e, "ks_begin_loop(rec, %d, %s);", loop->level - 1,
+              c_string(e, slot_item(e->c, loop->layout)->path));
+    struct aside aside = emit_aside(e);
+    emit_parts(e, plan, step);
+    emit_line(e, "%s.index.i++;", state);
+    emit_turns(e, loop->layout, bytes, aside);
+    emit_line(e, "%s.path = 0;", state);
+    emit_close(e);
+}
+
 static void emit_last_step(struct emitter *e, const struct plan *plan, const struct step *step,
                            const char *done)
 {
@@ -43,11 +71,10 @@ static void emit_last_step(struct emitter *e, const struct plan *plan, const str
                   step->why == KS_SKIP_TOMBSTONE ? "KS_SKIP_TOMBSTONE" : "KS_SKIP_FILTERED");
     if (step->kind == STEP_NOTE)
         emit_line(e, "ks_note_keys_differ(rec);");
-    ks_each(part, &step->all) {
-        emit_open(e, "for (;;)");
-        emit_steps(e, plan, *part, "break;");
-        emit_close(e);
-    }
+    if (step->kind == STEP_EACH)
+        emit_loop(e, plan, step);
+    else
+        emit_parts(e, plan, step);
     emit_lines(e, done);
 }
 

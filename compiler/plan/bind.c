@@ -233,6 +233,8 @@ static void bind_write(struct compilation *c, const struct plan *plan, struct wr
     }
     c->at_version = NULL;
 
+    if (write->is_cleared)
+        write->op = KS_INSERT;
     if (write->op == KS_INSERT && write->cells.count) {
         qsort(write->cells.items, write->cells.count, sizeof(struct cell), by_column_order);
         write->key_count = 0;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/plan/changes.h"
+#include "compiler/plan/for_each.h"
 #include "compiler/plan/hiding.h"
 #include "compiler/plan/unchanged.h"
 #include "compiler/plan/unrelated.h"
@@ -71,6 +72,11 @@ static const struct step *lower_rest(struct lowering *l, size_t next, struct rec
     if (record.is_implied) /* by a record that holds no row, and so none that could leave */
         return step_if(c, (struct span){0}, expr_is_null(c, value), step_skip(c, KS_SKIP_FILTERED),
                        lower_from(l, next, record));
+
+    if (record.loop) { /* an item has no tombstone */
+        record.value = expr_present(c, value);
+        return refuse_null_item(c, record.loop, value, lower_from(l, next, record));
+    }
 
     struct record tombstone = record;
     tombstone.value = expr_null(c, type_of(TYPE_NULL));

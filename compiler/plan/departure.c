@@ -63,6 +63,8 @@ static const struct expr *replaces(const struct departure *d, const struct step 
 {
     if (step->kind == STEP_WRITE)
         return same_place(d, step->write, removal);
+    if (step->kind == STEP_EACH) /* what it replaces, a write before the loop has cleared */
+        return d->no;
     if (step->kind != STEP_IF) {
         const struct expr *any = step->kind == STEP_REFUSE ? d->yes : d->no;
         ks_each(part, &step->all)
@@ -95,6 +97,8 @@ static bool names_keys_alone(const struct spec_route *route)
 static bool holds_one_version(const struct lowering *l, const struct write *removal)
 {
     const struct spec_route *route = removal->route->spec;
+    if (route->for_each)
+        return removal->clears;
     if (!l->plan->target->has_tables)
         return removal->op == KS_DELETE;
     return (removal->op == KS_DELETE || removal->op == KS_UPDATE) && names_keys_alone(route) &&

@@ -74,6 +74,8 @@ const struct ks_write *plan_describe_write(struct compilation *c, const struct w
                                  .key_count = (int)write->key_count,
                                  .newer_by = write->newer_by,
                                  .may_miss = write->may_miss,
-                                 .one_of_equals = write->one_of_equals};
+                                 .one_of_equals = write->one_of_equals,
+                                 .clears = write->clears,
+                                 .child_routes = write->child_routes};
     return ks_copy(&c->arena, &described, sizeof described);
 }

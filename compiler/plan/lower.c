@@ -9,8 +9,10 @@
 #include "compiler/formats/format.h"
 #include "compiler/plan/documents.h"
 #include "compiler/plan/evolution.h"
+#include "compiler/plan/for_each.h"
 #include "compiler/plan/hiding.h"
 #include "compiler/plan/renaming.h"
+#include "compiler/plan/siblings.h"
 #include "compiler/plan/window.h"
 #include "compiler/schema/extent.h"
 
@@ -68,6 +70,7 @@ static void lower_stream(struct lowering *l, struct stream *stream)
     l->deletion = NULL;
     l->is_keyless = false;
     l->has_documents = l->plan->has_changes && documents_expected(l, stream);
+    for_each_expect_batches(l);
     expect_decimals(l, &source->key, &stream->keys);
     expect_decimals(l, &source->value, &stream->values);
     l->key = l->has_documents ? documents_key(l, lower_key(l)) : lower_key(l);
@@ -193,6 +196,7 @@ bool plan_lower(struct compilation *c, struct plan *plan)
         evolution_add_defaults(c, &spec->source.value, &(*stream)->values, plan->has_changes);
         lower_stream(&l, *stream);
     }
+    siblings_check_hidden(&l);
     hiding_finish(&l);
     plan->discreet |= writes_a_variable(c, plan);
     replace_field_share_names(c, &l.transforms);

@@ -5,6 +5,7 @@
 
 #include "compiler/expr/record.h"
 #include "compiler/plan/target.h"
+#include "compiler/sql/items.h"
 #include "compiler/transforms/transform.h"
 
 struct extract {
@@ -16,9 +17,11 @@ struct extract {
 struct route {
     const struct spec_route *spec;
     const char *label;
-    const struct sql *when;
+    const struct sql *when; /* as far as it is about the record */
+    struct sqls item_tests; /* the rest of it */
+    struct sqls for_each;   /* one for each level */
     KS_LIST(struct extract) extracts;
-    bool taken; /* by any schema so far */
+    bool taken, writes; /* for any schema so far */
 };
 
 struct routes {
@@ -68,6 +71,20 @@ struct routes routes_read(struct compilation *c, const struct spec *spec);
 const struct step *lower_routes(struct lowering *l, struct record record);
 void routes_check(struct lowering *l);
 
+/* Does the route take the record, if that gets so far? */
+const struct expr *route_holds(struct lowering *l, const struct route *route,
+                               const struct record *record);
+
+/* What one route does with a record. */
+struct taking {
+    const struct step *clear; /* deletes what `rows` replaces; NULL for nothing */
+    const struct step *rows;
+};
+struct taking route_take(struct lowering *l, struct route *route, struct record record);
+
+/* The steps of the current route's row for the record, or for its item: `extract`, and on. */
+const struct step *lower_extract(struct lowering *l, struct record record);
+
 /* Do routes that delete by different columns choose by an unreliable field of the removal? */
 bool routes_need_old_row(struct lowering *l, const struct record *removal);
 
@@ -115,6 +132,8 @@ const struct step *step_if(struct compilation *c, struct span span, const struct
                            const struct step *then, const struct step *otherwise);
 const struct step *step_write(struct compilation *c, struct write *write);
 const struct step *step_all(struct compilation *c, struct steps steps);
+const struct step *step_each(struct compilation *c, const struct loop *loop,
+                             const struct step *body);
 const struct step *step_skip(struct compilation *c, enum ks_skip why);
 const struct step *step_note(struct compilation *c);
 const struct step *step_refuse(struct compilation *c, const char *field, const char *cause);

@@ -108,7 +108,10 @@ struct write {
     int newer_by;
     bool may_miss;
     bool one_of_equals;
-    bool is_mark; /* an update that only marks the row as deleted */
+    bool clears;
+    int child_routes;
+    bool is_cleared; /* an upsert whose record has just deleted any row with its keys */
+    bool is_mark;    /* an update that only marks the row as deleted */
     const struct route *route;
     const struct version *version; /* of the value; NULL for a tombstone */
 };
@@ -117,6 +120,7 @@ enum step_kind {
     STEP_IF,     /* `then` when the condition is true, else `otherwise` */
     STEP_WRITE,  /* a row */
     STEP_ALL,    /* each of several */
+    STEP_EACH,   /* the same, for each item of `loop` */
     STEP_SKIP,   /* no row, and why */
     STEP_REFUSE, /* a bad record */
     STEP_NOTE,   /* that its key does not name what it writes; see ks_note_keys_differ */
@@ -135,6 +139,7 @@ struct step {
     const struct expr *condition;
     const struct step *then, *otherwise;
     struct steps all;
+    const struct loop *loop;
     struct write *write;
     enum ks_skip why;
     const char *field, *cause;

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "compiler/expr/loop.h"
 #include "compiler/expr/provenance.h"
 
 struct survey {
@@ -54,6 +55,8 @@ static void survey_step(struct survey *s, const struct step *step)
         reads_secret(s, step->condition);
         survey_step(s, step->then);
     }
+    if (step->kind == STEP_EACH)
+        reads_secret(s, step->loop->collection);
     ks_each(part, &step->all)
         survey_step(s, *part);
     if (step->kind != STEP_WRITE)

@@ -5,9 +5,13 @@
 #include <string.h>
 
 #include "compiler/expr/cast.h"
+#include "compiler/expr/loop.h"
 #include "compiler/expr/unreliable.h"
 #include "compiler/expr/variable.h"
+#include "compiler/plan/fan_out.h"
+#include "compiler/plan/for_each.h"
 #include "compiler/plan/hiding.h"
+#include "compiler/plan/outline.h"
 #include "compiler/plan/unchanged.h"
 #include "compiler/sql/sql.h"
 #include "runtime/base/variable.h"
@@ -21,6 +25,10 @@ struct routes routes_read(struct compilation *c, const struct spec *spec)
                                         : ks_format(&c->arena, "route %zu", routes.count + 1);
         if (given->when)
             route.when = sql_parse(c, given->when);
+        if (given->for_each) {
+            route.for_each = sql_parse_levels(c, given->for_each);
+            route.when = sql_split_condition(c, route.when, &route.item_tests);
+        }
         if (given->extract)
             ks_each(pair, &given->extract->pairs)
                 ks_push(&c->arena, &route.extracts,
@@ -72,8 +80,8 @@ static bool record_holds(const struct route *route, const struct type *type)
     return !route->spec->record.count;
 }
 
-static const struct expr *route_holds(struct lowering *l, const struct route *route,
-                                      const struct record *record)
+const struct expr *route_holds(struct lowering *l, const struct route *route,
+                               const struct record *record)
 {
     const struct expr *no = expr_boolean(l->c, false);
     const struct expr *topic = topic_holds(l, route, record);
@@ -98,20 +106,46 @@ static const struct expr *extracted(struct lowering *l, const struct route *rout
     return expr_struct(l->c, NULL, &fields);
 }
 
-static const struct step *take(struct lowering *l, struct route *route, struct record record)
+const struct step *lower_extract(struct lowering *l, struct record record)
+{
+    const struct route *route = l->route;
+    const struct expr *own = record.loop && record.loop->layout ? record.loop->item : record.value;
+    l->forks = 0;
+    l->decoded = route->spec->extract && !record.is_tombstone ? own : NULL;
+    record.value = l->decoded ? extracted(l, route, &record) : own;
+    if (l->decoded)
+        hiding_note_extract(l, &record);
+    return lower_transforms(l, record);
+}
+
+struct taking route_take(struct lowering *l, struct route *route, struct record record)
 {
     route->taken |= !record.is_removal || record.is_mark;
     if (route->spec->drop.value)
-        return step_skip(l->c, KS_SKIP_FILTERED);
+        return (struct taking){.rows = step_skip(l->c, KS_SKIP_FILTERED)};
+    /* That also keeps a history from following delete events. */
+    if (record.is_removal && !record.is_mark && route->spec->own_tombstones.node &&
+        route->spec->tombstones == TOMBSTONES_SKIP)
+        return (struct taking){.rows = step_skip(l->c, KS_SKIP_TOMBSTONE)};
 
     l->route = route;
-    l->forks = 0;
-    l->decoded = route->spec->extract && !record.is_tombstone ? record.value : NULL;
-    if (l->decoded) {
-        record.value = extracted(l, route, &record);
-        hiding_note_extract(l, &record);
-    }
-    return lower_transforms(l, record);
+    struct taking taking = route->for_each.count
+                               ? lower_for_each(l, record)
+                               : (struct taking){.rows = lower_extract(l, record)};
+    route->writes |=
+        (!record.is_removal || record.is_mark) && outline_of(l->c, taking.rows).writes.count;
+    return taking;
+}
+
+static const struct step *take(struct lowering *l, struct route *route, struct record record)
+{
+    struct taking taking = route_take(l, route, record);
+    if (!taking.clear)
+        return taking.rows;
+    struct steps both = {0};
+    ks_push(&l->c->arena, &both, taking.clear);
+    ks_push(&l->c->arena, &both, taking.rows);
+    return step_all(l->c, both);
 }
 
 static void report_untaken(struct lowering *l, const struct type *type)
@@ -139,6 +173,9 @@ static const struct step *from_route(struct lowering *l, size_t index, const str
     const struct expr *holds = route_holds(l, route, record);
     if (expr_is_never_true(holds) && holds->type->kind != TYPE_ERROR)
         return from_route(l, index + 1, record, may_be_taken);
+
+    if (route->spec->continues.value)
+        return lower_fan_out(l, route, record);
 
     const struct step *taken = take(l, route, *record);
     if (expr_is_true(holds))
@@ -189,13 +226,14 @@ static const struct step *to_every_route(struct lowering *l, const struct record
     struct compilation *c = l->c;
     const struct expr *yes = expr_boolean(c, true), *no = expr_boolean(c, false);
     const struct expr *gets_here = yes, *is_taken = no;
-    struct steps steps = {0};
+    struct route_steps steps = {0};
     KS_LIST(const struct spec_route *) certain = {0};
     ks_each(route, &l->routes) {
         if (expr_is_never_true(gets_here))
             break;
         const struct expr *holds = expr_if(c, gets_here, took_rows(l, route, record, true), no);
-        gets_here = expr_if(c, took_rows(l, route, record, false), no, gets_here);
+        if (!route->spec->continues.value)
+            gets_here = expr_if(c, took_rows(l, route, record, false), no, gets_here);
         bool needless = route->spec->drop.value || expr_is_never_true(holds);
         ks_each(earlier, &certain)
             needless |=
@@ -204,13 +242,13 @@ static const struct step *to_every_route(struct lowering *l, const struct record
         if (needless)
             continue;
         ks_push(&c->arena, &steps,
-                step_if(c, (struct span){0}, holds, take(l, route, *record),
-                        step_all(c, (struct steps){0})));
+                {route, step_if(c, (struct span){0}, holds, take(l, route, *record),
+                                step_all(c, (struct steps){0}))});
         is_taken = expr_if(c, holds, yes, is_taken);
         if (expr_is_true(holds))
             ks_push(&c->arena, &certain, route->spec);
     }
-    return step_if(c, (struct span){0}, is_taken, step_all(c, steps),
+    return step_if(c, (struct span){0}, is_taken, children_first(l, &steps),
                    step_skip(c, record->is_tombstone ? KS_SKIP_TOMBSTONE : KS_SKIP_FILTERED));
 }
 

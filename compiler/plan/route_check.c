@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "compiler/plan/fan_out.h"
+
 static bool names_a_record(const struct lowering *l, const struct text *wanted)
 {
     ks_each(name, &l->record_names)
@@ -40,7 +42,16 @@ static void check_taken(struct lowering *l, const struct route *route)
         diag_help(l->c,
                   diag_error(l->c, node_label(route->spec->node), DIAG_DEAD_ROUTE,
                              "%s can never match", route->label),
-                  "an earlier route takes all its records, or its `topic` or `when` never holds");
+                  "an earlier route takes all its records, or its `topic` or `when` never holds%s",
+                  route->for_each.count ? "\nto write both, give that route `continue: true`" : "");
+
+    /* Each route has other columns, so a filter that is meant for one finds NULLs in the rest. */
+    if (route->taken && !route->writes && !route->spec->drop.value && routes_fan_out(&l->routes))
+        diag_help(l->c,
+                  diag_error(l->c, node_label(route->spec->node), DIAG_DEAD_ROUTE,
+                             "a filter turns away every row of %s", route->label),
+                  "transforms apply to all routes: make the filter the `when` of the one that it "
+                  "is meant for");
 }
 
 static const struct cell *cell_of(const struct write *write, const struct column *column)

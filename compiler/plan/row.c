@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "compiler/expr/loop.h"
 #include "compiler/expr/unreliable.h"
 #include "compiler/plan/key_match.h"
 #include "compiler/plan/renaming.h"
@@ -156,6 +157,39 @@ static void add_keys_to_fields(struct row *row)
     }
 }
 
+/* The record's key names the parent, and the rest of an item's keys are its own fields. */
+static void keys_of_item(struct row *row)
+{
+    const struct texts *names = &row->route->keys;
+    const struct type *key = row->record->key->type;
+    struct texts of_parent = row->route->delete_keys;
+    if (!of_parent.count)
+        ks_each(name, names)
+            if (key->kind == TYPE_STRUCT ? type_member_index(key, name->value) >= 0
+                                         : !find_field(row, &row->fields, name->value))
+                ks_push(&row->l->c->arena, &of_parent, *name);
+    if (of_parent.count || !names->count)
+        keys_from_key(row, &of_parent, "keys");
+    add_keys_to_fields(row);
+    if (names->count) {
+        row->keys = (struct fields){0};
+        pick_keys(row, names, &row->fields, "item");
+    }
+}
+
+/* All of a record's items have its coordinates. */
+static void add_indexes_to_keys(struct row *row, const struct loop *loop)
+{
+    if (!loop)
+        return;
+    struct ks_arena *arena = &row->l->c->arena;
+    add_indexes_to_keys(row, loop->outer);
+    ks_push(arena, &row->keys,
+            {loop == row->record->loop ? "connect_index"
+                                       : ks_format(arena, "connect_index%d", loop->level),
+             loop->index});
+}
+
 static void add_payload(struct row *row)
 {
     const struct spec_sink *sink = &row->spec->sink;
@@ -174,13 +208,16 @@ static void gather_row(struct row *row)
         row->fields = all_coordinates(c, row->record);
     if (sink->keys_from.value == KEYS_FROM_KAFKA) {
         keys_from_coordinates(row, &row->route->keys);
+        add_indexes_to_keys(row, row->record->loop);
         add_keys_to_fields(row);
     }
     add_value_fields(row);
     window_add_fields(row->l, row->record, &row->fields);
     if (sink->keys_from.value == KEYS_FROM_VALUE && !row->record->is_keyless)
         pick_keys(row, &row->route->keys, &row->fields, "value");
-    if (sink->keys_from.value == KEYS_FROM_KEY && !row->record->is_keyless) {
+    if (sink->keys_from.value == KEYS_FROM_KEY && row->record->loop) {
+        keys_of_item(row);
+    } else if (sink->keys_from.value == KEYS_FROM_KEY && !row->record->is_keyless) {
         keys_from_key(row, &row->route->keys, "keys");
         add_keys_to_fields(row);
     }
@@ -250,6 +287,10 @@ static void add_cells(const struct row *row, struct write *write)
 {
     struct compilation *c = row->l->c;
     struct ks_map field_of_column = {0};
+    /* In a new table they then lead the primary key, whose index finds a parent's rows. */
+    ks_each(name, &row->route->delete_keys)
+        if (row->route->replaces_children && find_field(row, &row->fields, name->value))
+            table_column(row->l, write->table, find_field(row, &row->fields, name->value)->name);
     ks_each(field, &row->fields) {
         const char *column = table_column(row->l, write->table, field->name)->name;
         const char *rival = ks_map_find(&field_of_column, column);
@@ -381,7 +422,9 @@ const struct step *lower_unwritten(struct lowering *l, const struct record *reco
     enum tombstones tombstones = l->route->spec->tombstones;
     if (record->is_tombstone && tombstones == TOMBSTONES_ERROR)
         return step_refuse(l->c, "$value",
-                           l->plan->spec->sink.tombstones.node
+                           l->route->spec->own_tombstones.node
+                               ? "it is a tombstone, and its route's `tombstones` is error"
+                           : l->plan->spec->sink.tombstones.node
                                ? "it is a tombstone, and sink.tombstones is error"
                                : "it is a tombstone; set `tombstones: delete` if its key names "
                                  "the row to delete, or else `tombstones: skip`");
@@ -402,8 +445,12 @@ struct write *write_new(struct lowering *l, enum ks_op op, const struct expr *to
                             .table = table_for(l, topic),
                             .topic = topic,
                             .newer_by = -1,
+                            .clears = op == KS_DELETE && l->route->spec->replaces_children,
                             .route = l->route,
                             .version = l->version};
+    ks_each(route, &l->routes)
+        write->child_routes += write->clears && route->spec->replaces_children &&
+                               route->for_each.count > l->route->for_each.count;
     return *ks_push(&l->c->arena, &write->table->writes, write);
 }
 
@@ -427,7 +474,8 @@ const struct step *lower_row(struct lowering *l, const struct record *record)
     add_cells(&row, write);
     write->newer_by = newer_by_index(&row, write);
 
-    bool replaces = write->op == KS_UPSERT || write->op == KS_UPDATE;
+    bool replaces =
+        (write->op == KS_UPSERT && !row.route->replaces_children) || write->op == KS_UPDATE;
     const struct step *step = refuse_other_keys(&row, write);
     return refuse_null_keys(&row, keep_unchanged(c, record, write, replaces, step));
 }

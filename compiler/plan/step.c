@@ -31,6 +31,14 @@ const struct step *step_all(struct compilation *c, struct steps steps)
                             : step_new(c, (struct step){.kind = STEP_ALL, .all = steps});
 }
 
+const struct step *step_each(struct compilation *c, const struct loop *loop,
+                             const struct step *body)
+{
+    struct steps all = {0};
+    ks_push(&c->arena, &all, body);
+    return step_new(c, (struct step){.kind = STEP_EACH, .loop = loop, .all = all});
+}
+
 const struct step *step_skip(struct compilation *c, enum ks_skip why)
 {
     return step_new(c, (struct step){.kind = STEP_SKIP, .why = why});

@@ -19,11 +19,11 @@ static void visit(struct reading *r, const struct expr *value)
         return;
     ks_map_put(&r->seen, &r->c->arena, (const void *)&value, sizeof(void *), value);
 
-    /* An item exists only within its loop, and the collection is among the arguments. */
+    /* Unless the row is an item's, one exists only while its collection is searched or printed. */
     struct slot *outermost = value->kind == EXPR_INPUT ? value->slot : NULL;
     while (outermost && slot_container(outermost))
         outermost = slot_container(outermost);
-    if (outermost && !outermost->parent)
+    if (outermost && (!outermost->parent || outermost->parent->is_loop))
         ks_push(&r->c->arena, &r->slots, value->slot);
     ks_each(argument, &value->args)
         visit(r, *argument);
@@ -93,7 +93,7 @@ static const struct expr *is_unrelated(struct compilation *c, const struct expr 
     ks_each(member, &members)
         visit(&r, member->value);
     struct slot *object = r.slots.count ? common_object(&r) : NULL;
-    if (!object || reads_required_member(&r, object) ||
+    if (!object || object->type->item || reads_required_member(&r, object) ||
         (object->decoder != &json_bare_decoder && object->decoder != &json_framed_decoder))
         return no;
 

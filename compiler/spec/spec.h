@@ -130,13 +130,15 @@ struct spec_route {
     const struct node *node;
     struct text name;
     struct texts topic, record;
-    const struct node *when, *extract;
-    struct number drop;
+    const struct node *when, *for_each, *extract;
+    struct number drop, continues;
 
     struct text table, schema;
     struct number mode;
     struct texts keys, delete_keys;
-    enum tombstones tombstones; /* the sink's, or the default for its mode */
+    struct number own_tombstones;
+    enum tombstones tombstones; /* those, or the sink's, or the default for its mode */
+    bool replaces_children;     /* its items take the place of the rows with their delete_keys */
 };
 
 enum action {

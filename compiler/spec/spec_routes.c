@@ -6,15 +6,22 @@
 #include "runtime/base/buffer.h"
 #include "runtime/base/variable.h"
 
+/* `keys: []` turns the sink's down. */
+static bool has_list(const struct spec_route *route, const char *option)
+{
+    const struct node *list = node_get(route->node, option);
+    return list && list->kind == NODE_LIST;
+}
+
 static void inherit(const struct spec_sink *sink, struct spec_route *route)
 {
     if (!route->table.node)
         route->table = sink->topic.node ? sink->topic : sink->table;
     if (!route->mode.node)
         route->mode = sink->mode;
-    if (!route->keys.count)
+    if (!route->keys.count && !has_list(route, "keys"))
         route->keys = sink->keys;
-    if (!route->delete_keys.count)
+    if (!route->delete_keys.count && !has_list(route, "delete_keys"))
         route->delete_keys = sink->delete_keys;
     route->schema = sink->schema;
 }
@@ -33,6 +40,8 @@ static bool makes_new_key(const struct spec *spec)
 static enum tombstones tombstones_of(const struct spec *spec, const struct spec_route *route)
 {
     bool replaces = route->mode.value == KS_UPSERT || route->mode.value == KS_UPDATE;
+    if (route->own_tombstones.node)
+        return (enum tombstones)route->own_tombstones.value;
     if (spec->sink.tombstones.node || !replaces)
         return (enum tombstones)spec->sink.tombstones.value;
     bool is_keyed = spec->sink.keys_from.value == KEYS_FROM_KEY && !makes_new_key(spec);
@@ -51,7 +60,7 @@ static bool is_replica(const struct spec *spec, const struct spec_route *route)
     enum keys_from from = (enum keys_from)spec->sink.keys_from.value;
     return (!deletes ||
             (deletes->kind == NODE_SCALAR && strcasecmp(deletes->text, "delete") == 0)) &&
-           !route->delete_keys.count &&
+           (!route->delete_keys.count || route->for_each) &&
            (from == KEYS_FROM_KEY || (from == KEYS_FROM_VALUE && route->keys.count));
 }
 
@@ -101,6 +110,10 @@ static void check_route(struct compilation *c, const struct spec *spec,
         diag_error(c, node_label(route->extract), DIAG_OPTION_CONFLICT,
                    "a route that drops its records extracts nothing")
             ->help = "remove `extract` or `drop`";
+    if (route->drop.value && (route->for_each || route->continues.value))
+        diag_error(c, node_label(route->drop.node), DIAG_OPTION_CONFLICT,
+                   "a route that drops its records neither passes them on nor makes rows of them")
+            ->help = "remove `drop`, or else `continue` and `for_each`";
     if (route->extract && route->extract->kind != NODE_MAP)
         diag_error(c, route->extract->span, DIAG_OPTION_KIND, "extract takes a mapping, but has %s",
                    node_describe(route->extract))
@@ -117,6 +130,8 @@ static void add_route(struct compilation *c, struct spec *spec, const struct nod
     if (!route.mode.node && is_replica(spec, &route))
         route.mode.value = KS_UPSERT;
     route.tombstones = tombstones_of(spec, &route);
+    route.replaces_children =
+        route.for_each && route.mode.value == KS_UPSERT && route.delete_keys.count;
     if (!route.drop.value) {
         fill_in_name(c, &route, &route.table);
         fill_in_name(c, &route, &route.schema);

@@ -373,7 +373,8 @@ bool sql_parse_select(struct compilation *c, const struct node *scalar, struct s
 
 bool sql_reads_value_field(const struct sql *sql)
 {
-    if (sql->kind == SQL_PATH && (sql->root == SQL_BARE || sql->root == SQL_VALUE))
+    if (sql->kind == SQL_PATH &&
+        (sql->root == SQL_BARE || sql->root == SQL_VALUE || sql->root >= SQL_ITEM))
         return true;
     if (sql->function == sql_operator("IS NULL") && sql->args.items[0]->kind == SQL_PATH &&
         !sql->args.items[0]->steps.count)

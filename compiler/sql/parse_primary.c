@@ -45,13 +45,18 @@ static void parse_root(struct lexer *in, struct sql *path)
         [SQL_TOPIC] = "$topic",           [SQL_PARTITION] = "$partition",
         [SQL_OFFSET] = "$offset",         [SQL_TIMESTAMP] = "$timestamp",
         [SQL_HEADERS] = "$headers",       [SQL_WINDOW_START] = "$window_start",
-        [SQL_WINDOW_END] = "$window_end",
+        [SQL_WINDOW_END] = "$window_end", [SQL_ITEM] = "$item",
+        [SQL_INDEX] = "$index",
     };
     struct token token = lexer_advance(in);
     struct ks_strings names = {0};
 
     for (size_t root = SQL_VALUE; root < KS_COUNT(roots); root++) {
-        if (strcasecmp(roots[root], token.text) == 0) {
+        size_t size = strlen(roots[root]);
+        const char *rest = strncasecmp(roots[root], token.text, size) ? "?" : token.text + size;
+        bool has_level = root >= SQL_ITEM && *rest >= '1' && *rest <= '9' && !rest[1];
+        if (!*rest || has_level) {
+            path->level = has_level ? *rest - '0' : 0;
             path->root = (enum sql_root)root;
             path->variable = roots[root] + 1;
             return;
@@ -83,6 +88,10 @@ static void parse_named_step(struct lexer *in, struct sql *path, bool allow_star
 static void parse_index(struct lexer *in, struct sql *path)
 {
     struct token first = in->token;
+    if (lexer_take(in, "]")) {
+        ks_push(&in->c->arena, &path->steps, {.span = lexer_span_of(in, first)});
+        return;
+    }
     const struct sql *index = sql_parse_expression(in);
     struct sql_step step = {.index = index, .span = index->span};
 

@@ -6,6 +6,7 @@
 #include "compiler/expr/cast.h"
 #include "compiler/expr/lookup.h"
 #include "compiler/expr/variable.h"
+#include "compiler/sql/items.h"
 
 /* Where a path has got to. `value` is NULL once this version lacks a step. */
 struct walk {
@@ -64,6 +65,9 @@ static const struct expr *lower_index(const struct sql_scope *scope, const struc
                                       const struct sql_step *step)
 {
     struct compilation *c = scope->c;
+    if (!step->index)
+        return sql_mistake(c, step->span, "pick one item with [0], or make rows with `for_each`",
+                           "[] stands for every item, which only `for_each` can take");
     const struct expr *index = sql_lower(scope, step->index);
     enum type_kind kind = parent->type->kind;
 
@@ -172,7 +176,10 @@ static struct walk follow(const struct sql_scope *scope, const struct sql *path)
 
     if (path->steps.count)
         walk.end += path->steps.count;
-    walk.value = path->root == SQL_HEADERS ? header(scope, &walk) : roots[path->root];
+    if (path->root == SQL_HEADERS)
+        walk.value = header(scope, &walk);
+    else
+        walk.value = path->root >= SQL_ITEM ? sql_lower_item(scope, path) : roots[path->root];
     walk.value = checked_root(scope->c, path, walk.value);
     while (walk.next < walk.end && walk.value && !sql_is_error(walk.value)) {
         walk.parent = walk.value;

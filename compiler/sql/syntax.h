@@ -24,9 +24,11 @@ enum sql_root {
     SQL_HEADERS,
     SQL_WINDOW_START,
     SQL_WINDOW_END,
+    SQL_ITEM,
+    SQL_INDEX,
 };
 
-/* A name, or else an index. */
+/* A name, or else an index; or neither, for the `[]` of `for_each`. */
 struct sql_step {
     const char *name;
     const struct sql *index;
@@ -42,6 +44,7 @@ struct sql {
 
     enum sql_root root;
     const char *variable; /* the root as it is spelled, without its $ */
+    int level;            /* of the loop, as in $item1; 0 for the innermost */
     KS_LIST(struct sql_step) steps;
     bool star; /* the path ends in `*`, as only a column's may */
 

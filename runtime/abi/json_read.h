@@ -63,6 +63,12 @@ struct ks_json_table {
 KS_API int ks_json_read(struct ks_record *rec, const struct ks_value *text,
                         const struct ks_json_table *table, struct ks_value *const *values);
 
+/* A message as one array: as it is, or else made of the values that follow each other in it. */
+KS_API int ks_json_batch(struct ks_record *rec, struct ks_value *out, const struct ks_value *text);
+
+/* The value, if it is an array, and NULL for JSON's null. Anything else is refused. */
+KS_API int ks_json_array(struct ks_record *rec, struct ks_value *out, const struct ks_value *json);
+
 /* Walks an array or map that ks_json_read has accepted: while there is more, read one item or
  * entry. A table that is null skips its part. */
 KS_API int ks_json_more(struct ks_cursor *in);

@@ -95,6 +95,11 @@ struct ks_write {
     /* A delete from a table without a key. All its cells are keys, NULL matches NULL, and it
      * removes one row, however many are equal. Its record is bad if there is none. */
     int one_of_equals;
+
+    /* A delete of all the rows that one parent's items have made. The record's later rows for this
+     * table take their place. */
+    int clears;
+    int child_routes; /* then, how many routes replace rows from arrays within those items */
 };
 
 struct ks_key_version {
@@ -195,6 +200,13 @@ KS_API int ks_need_length(struct ks_record *rec, struct ks_value *out, const str
                           int column, int length, const struct ks_value *wider);
 KS_API int ks_need_label(struct ks_record *rec, struct ks_value *out, const struct ks_value *text,
                          int column, const struct ks_value *order);
+
+/* Sets rec->loops[depth] to its first item, and ends any loop within it. */
+KS_API void ks_begin_loop(struct ks_record *rec, int depth, const char *path);
+
+/* Gives whether the record has shown this key to that route before. */
+KS_API int ks_is_repeated(struct ks_record *rec, struct ks_value *out, const struct ks_value *key,
+                          int route);
 
 enum ks_skip {
     KS_SKIP_FILTERED,

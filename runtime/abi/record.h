@@ -82,6 +82,15 @@ enum ks_stage {
     KS_STAGE_VARIABLE, /* the fault is a variable's, not the record's, so the program stops */
 };
 
+/* Arrays within arrays that a route's `for_each` can go through, and the rows of one record. */
+#define KS_MAX_LOOPS 4
+#define KS_MAX_ROWS 100000
+
+struct ks_loop {
+    struct ks_value index;
+    const char *path; /* of its items, as in "lines[]"; null unless it is under way */
+};
+
 struct ks_arena;
 struct ks_message;
 
@@ -103,6 +112,8 @@ struct ks_record {
     struct ks_arena *scratch; /* computed values; emptied between records */
 
     const struct ks_variable *variables; /* the last has no text */
+
+    struct ks_loop loops[KS_MAX_LOOPS]; /* from the outermost */
 
     /* The refusal. */
     enum ks_stage stage;

@@ -22,6 +22,7 @@ struct ks_histogram {
 
 struct ks_metrics {
     _Atomic int64_t bytes; /* of the committed batches, as encoded for the sink */
+    _Atomic int64_t rows;  /* of their good records */
     _Atomic int64_t outages, fencings, table_changes;
     _Atomic int64_t compilations, failed_compilations;
     struct ks_histogram batch_time, commit_time;

@@ -86,6 +86,8 @@ static void print_progress(struct page *page, const struct ks_run *run)
     sample(page, "{outcome=\"skipped_tombstone\"}", run->outcomes[KS_OUTCOME_TOMBSTONE]);
     sample(page, "{outcome=\"superseded\"}", run->outcomes[KS_OUTCOME_SUPERSEDED]);
     sample(page, "{outcome=\"bad\"}", run->outcomes[KS_OUTCOME_BAD]);
+    begin(page, "counter", "kspec_written_rows_total", "The writes and deletes that they made.");
+    sample(page, "", metrics->rows);
     begin(page, "counter", "kspec_written_bytes_total", "Their rows, as encoded for the sink.");
     sample(page, "", metrics->bytes);
     begin(page, "gauge", "kspec_lag_offsets", "From what is written to the partition's end.");

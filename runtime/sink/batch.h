@@ -88,7 +88,7 @@ struct ks_batch {
 
     bool breaks_reference; /* set for each call of `refused`: the cause is a foreign key */
 
-    size_t unmatched; /* set by the sink: how many rows were updates of a key that is not stored */
+    size_t unmatched; /* set by the sink: how many records update a key that is not stored */
 
     bool is_unwritten; /* a sink may set it with KS_OUTAGE: it failed before any commit */
 

@@ -328,6 +328,7 @@ void ks_sql_find_groups(struct ks_sql_schedule *schedule, size_t row_count)
 {
     assign_scopes(schedule);
     find_group_cells(schedule);
+    ks_sql_find_families(schedule);
     schedule->entries = ks_take(schedule->arena, row_count * sizeof *schedule->entries);
     rank_groups(schedule, row_count);
     find_keys(schedule, row_count);

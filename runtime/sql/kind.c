@@ -200,6 +200,14 @@ const int *ks_sql_comparable_cells(struct ks_arena *arena, const struct ks_sql_k
     return cells;
 }
 
+bool ks_sql_cells_compare(const struct ks_sql_kind *a, int a_cell, const struct ks_sql_kind *b,
+                          int b_cell)
+{
+    struct ks_sql_comparison first = a->comparisons[a_cell], second = b->comparisons[b_cell];
+    return ks_cell_column(a->write, a_cell)->wire == ks_cell_column(b->write, b_cell)->wire ||
+           (first.integer && second.integer) || (first.is_text && second.is_text);
+}
+
 bool ks_sql_hash_cells(struct ks_buffer *text, uint64_t salt, const struct ks_sql_kind *kind,
                        const struct ks_sql_cell *row, const int *cells, size_t count,
                        uint64_t *hash)

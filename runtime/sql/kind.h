@@ -69,6 +69,8 @@ struct ks_sql_traits {
     bool own_parent;   /* it has a foreign key to itself, which is checked as late */
     bool checks_read;  /* a CHECK calls a user's function, which may read rows */
 
+    int cascades; /* how many foreign keys of other tables act on its deletes, if that is known */
+
     /* Where only a scan of all tables would tell. Unique columns then count as `referenced`, and so
      * does the table, in a batch that has any foreign key. */
     bool may_be_referenced;
@@ -151,6 +153,11 @@ struct ks_sql_kind {
     struct ks_sql_references needs, provides;
     bool is_related; /* foreign keys decide the rounds of its rows */
     uint32_t order;  /* of its step in a round, if so */
+
+    /* See families.c. */
+    const int *root_cells;
+    size_t root_count;
+    bool leaves_family; /* a row may cascade to one that another family needs */
 };
 
 /* `live` has traits, and every column of the write. */
@@ -215,6 +222,10 @@ bool ks_sql_is_newer(const struct ks_sql_kind *kind, struct ks_sql_cell a, struc
 /* The cells of these columns; NULL unless each has a value that can be compared here. */
 const int *ks_sql_comparable_cells(struct ks_arena *arena, const struct ks_sql_kind *kind,
                                    const struct ks_strings *columns);
+
+/* Do equal values of these two cells give the same bytes to ks_sql_hash_cells? */
+bool ks_sql_cells_compare(const struct ks_sql_kind *a, int a_cell, const struct ks_sql_kind *b,
+                          int b_cell);
 
 /* Replaces `text` with bytes that are the same whenever the salt is, and the server calls these
  * cells of the row equal; and hashes them. Returns false if one is NULL, and so equal to none. */

@@ -14,14 +14,6 @@ static bool may_fill(const struct ks_sql_kind *kind, const char *name)
            (column->has_default && ks_sql_inserts(kind));
 }
 
-static bool are_comparable(const struct ks_sql_kind *a, int a_cell, const struct ks_sql_kind *b,
-                           int b_cell)
-{
-    struct ks_sql_comparison first = a->comparisons[a_cell], second = b->comparisons[b_cell];
-    return ks_cell_column(a->write, a_cell)->wire == ks_cell_column(b->write, b_cell)->wire ||
-           (first.integer && second.integer) || (first.is_text && second.is_text);
-}
-
 /* The first end that shows its values sets their types for the others. */
 static struct ks_sql_reference end_of(struct ks_arena *arena, struct ks_sql_parent_key *key,
                                       const struct ks_sql_kind *kind,
@@ -33,7 +25,7 @@ static struct ks_sql_reference end_of(struct ks_arena *arena, struct ks_sql_pare
         key->model_cells = cells;
     }
     for (size_t i = 0; cells && i < columns->count; i++)
-        if (!are_comparable(kind, cells[i], key->model, key->model_cells[i]))
+        if (!ks_sql_cells_compare(kind, cells[i], key->model, key->model_cells[i]))
             cells = NULL;
     return (struct ks_sql_reference){.key = key, .cells = cells};
 }

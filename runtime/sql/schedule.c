@@ -112,12 +112,27 @@ static bool is_one_step(const struct ks_sql_schedule *schedule)
            !schedule->kinds.items[0]->provides.count;
 }
 
+/* A record counts as unmatched only once, so each of its updates has to show its own fate. */
+static void keep_several_updates(struct ks_sql_schedule *schedule)
+{
+    const struct ks_batch_row *last = NULL;
+    ks_each(row, &schedule->batch->rows) {
+        if (!ks_counts_misses(row->target->write))
+            continue;
+        schedule->updates_several |= last && last->record == row->record;
+        last = row;
+    }
+    ks_each(kind, &schedule->kinds)
+        (*kind)->may_drop &= !schedule->updates_several || !ks_counts_misses((*kind)->write);
+}
+
 struct ks_sql_schedule ks_sql_schedule(struct ks_arena *arena, const struct ks_sql_dialect *dialect,
                                        const struct ks_batch *batch)
 {
     size_t count = batch->rows.count;
     struct ks_sql_schedule schedule = {
         .arena = arena,
+        .batch = batch,
         .rows = ks_take(arena, count * sizeof(struct ks_sql_row)),
         .order = (struct ks_sql_row **)ks_take(arena, count * sizeof(struct ks_sql_row *)),
     };
@@ -130,6 +145,8 @@ struct ks_sql_schedule ks_sql_schedule(struct ks_arena *arena, const struct ks_s
             kind = kind_of(&schedule, &seen, dialect, row, bytes);
         schedule.rows[i] = (struct ks_sql_row){.kind = kind, .bytes = bytes, .size = row->size};
     }
+    if (schedule.counts_misses)
+        keep_several_updates(&schedule);
     ks_sql_find_references(&schedule);
     if (count && !is_one_step(&schedule))
         ks_sql_find_groups(&schedule, count);
@@ -339,7 +356,9 @@ static void make_steps(struct ks_sql_schedule *schedule, size_t start, size_t en
     size_t count = take_entries(schedule, start, end, BY_GROUP, entries);
     count = schedule_groups(schedule, entries, count);
     size_t related = take_entries(schedule, start, end, BY_FOREIGN_KEYS, entries + count);
-    if (related)
+    if (schedule->has_families)
+        ks_sql_place_families(schedule, entries + count, related, FIRST_ROUND);
+    else if (related)
         ks_sql_place_related(schedule, entries + count, related, FIRST_ROUND);
     count += related;
     for (size_t left = take_entries(schedule, start, end, ALL_AT_ONCE, entries + count); left--;)
@@ -381,12 +400,15 @@ const struct ks_sql_steps *ks_sql_steps(struct ks_sql_schedule *schedule, size_t
     return &schedule->steps;
 }
 
-size_t ks_sql_unmatched(const struct ks_sql_schedule *schedule)
+size_t ks_sql_unmatched(const struct ks_sql_schedule *schedule, size_t start, size_t end)
 {
     size_t count = 0;
-    ks_each(step, &schedule->steps)
-        for (size_t i = 0; i < step->count && ks_counts_misses(step->kind->write); i++)
-            if (step->rows[i]->unmatched)
-                count += step->rows[i]->replaces + 1U;
+    for (size_t i = start; i < end && schedule->counts_misses; i++) {
+        const struct ks_sql_row *row = &schedule->rows[i];
+        if (!row->unmatched || row->refusal || !ks_counts_misses(row->kind->write))
+            continue;
+        count += row->replaces + 1U;
+        i = ks_batch_record_end(schedule->batch, i) - 1;
+    }
     return count;
 }

@@ -40,7 +40,10 @@ struct ks_sql_schedule {
     struct ks_sql_row *rows; /* in the batch's order */
     KS_LIST(struct ks_sql_kind *) kinds;
     KS_LIST(const struct ks_live_table *) tables;
+    const struct ks_batch *batch;
     bool counts_misses;
+    bool updates_several; /* some record has two rows that may miss */
+    bool has_families;
     size_t parent_key_count;
     bool has_dependencies; /* a row may provide a parent that another needs, or take one away */
 
@@ -74,8 +77,9 @@ struct ks_sql_schedule ks_sql_schedule(struct ks_arena *arena, const struct ks_s
  * and with the same result; they may fail where none would, unless there is only one. */
 const struct ks_sql_steps *ks_sql_steps(struct ks_sql_schedule *schedule, size_t start, size_t end);
 
-/* Once the last steps have succeeded: how many of their updates matched no row. */
-size_t ks_sql_unmatched(const struct ks_sql_schedule *schedule);
+/* Once the last steps have succeeded: how many of their records have an update that matched no
+ * row. */
+size_t ks_sql_unmatched(const struct ks_sql_schedule *schedule, size_t start, size_t end);
 
 /* references.c: sets each kind's `needs`, `provides` and `order`. */
 void ks_sql_find_references(struct ks_sql_schedule *schedule);
@@ -84,6 +88,11 @@ void ks_sql_find_references(struct ks_sql_schedule *schedule);
  * entries are in the order of their records. */
 void ks_sql_place_related(struct ks_sql_schedule *schedule, struct ks_ranked *entries, size_t count,
                           int first_round);
+
+/* families.c: sets `has_families`, and the second then takes the place of the one above. */
+void ks_sql_find_families(struct ks_sql_schedule *schedule);
+void ks_sql_place_families(struct ks_sql_schedule *schedule, struct ks_ranked *entries,
+                           size_t count, int first_round);
 
 /* groups.c: sets `entries` and `keys`. */
 void ks_sql_find_groups(struct ks_sql_schedule *schedule, size_t row_count);

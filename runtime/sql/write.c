@@ -183,7 +183,7 @@ static void accept_window(struct writer *w, size_t end)
 {
     struct ks_sink *sink = w->sink;
     size_t count = end - w->done;
-    w->batch->unmatched += ks_sql_unmatched(&w->schedule);
+    w->batch->unmatched += ks_sql_unmatched(&w->schedule, w->done, end);
     sink->rows_to_screen -= count < sink->rows_to_screen ? count : sink->rows_to_screen;
     if (!w->prechecked && !w->has_screened) { /* then no row of the window has a refusal */
         sink->clean_rows += count;
@@ -253,12 +253,14 @@ static void precheck(struct writer *w, const char *check)
 }
 
 /* Two sessions can both look a new key up, and both insert it. The second waits for the first to
- * commit and is then refused, through no fault of its record: on another try it finds the key. */
+ * commit and is then refused, through no fault of its record: on another try it finds the key.
+ * The same goes for two that delete a parent's children, and insert others. */
 static bool may_have_lost_race(const struct writer *w, size_t end)
 {
     for (size_t row = w->done; row < end && w->retried != end; row++) {
-        enum ks_sql_method method = w->schedule.rows[row].kind->method;
-        if (method == KS_SQL_INSERT_ABSENT || method == KS_SQL_UPDATE_OR_INSERT)
+        const struct ks_sql_kind *kind = w->schedule.rows[row].kind;
+        if (kind->method == KS_SQL_INSERT_ABSENT || kind->method == KS_SQL_UPDATE_OR_INSERT ||
+            kind->write->clears)
             return true;
     }
     return false;
@@ -339,6 +341,19 @@ static void write_rows(struct writer *w)
     ks_sql_end_impatience(w->sink);
 }
 
+/* Children are deleted whenever their parent is written, and only the spec's own come back. */
+static void check_cascades(struct writer *w)
+{
+    ks_each(kind, &w->schedule.kinds)
+        if ((*kind)->write->clears &&
+            ks_sql_traits((*kind)->live)->cascades > (*kind)->write->child_routes)
+            ks_sql_fail(w->sink, KS_FAULT,
+                        "replacing a parent's rows in table \"%s\" would also delete or change the "
+                        "rows of another table that refer to them; give that foreign key no ON "
+                        "DELETE action, or keep old items with `delete_keys: []`",
+                        (*kind)->live->name);
+}
+
 enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error)
 {
     const struct ks_sql_dialect *dialect = sink->dialect;
@@ -354,6 +369,7 @@ enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct
 
     struct writer w = {sink, batch, .schedule = ks_sql_schedule(&sink->arena, dialect, batch)};
     w.can_screen = ks_sql_can_screen(sink, &w.schedule);
+    check_cascades(&w);
     begin(&w);
     write_rows(&w);
     /* Only a write keeps DDL away, and a column retyped just before it would round in silence. */

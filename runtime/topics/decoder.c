@@ -18,6 +18,7 @@
 #include "runtime/letters/bad_records.h"
 #include "runtime/offsets/partitions.h"
 #include "runtime/topics/growth.h"
+#include "runtime/topics/items.h"
 #include "runtime/topics/survey.h"
 #include "runtime/topics/truncate.h"
 #include "runtime/topics/versions.h"
@@ -229,6 +230,8 @@ static int find_target(struct ks_decoder *decoder, const struct ks_write *write,
 int ks_row(struct ks_record *rec, const struct ks_write *write, const struct ks_value *topic)
 {
     struct ks_decoder *decoder = (struct ks_decoder *)rec;
+    if (!decoder->trial && ++decoder->row_count > KS_MAX_ROWS)
+        return ks_items_refuse_count(rec);
     if (!has_target(decoder, write, topic)) {
         if (decoder->trial) {
             ks_truncate_try_row(decoder->trial, write, topic);
@@ -314,6 +317,8 @@ static void begin_record(struct ks_decoder *decoder, const struct ks_message *me
     rec->text.at = rec->text.start;
     rec->field = NULL;
     rec->stage = KS_STAGE_READ;
+    rec->loops[0].path = NULL;
+    decoder->row_count = decoder->item_keys.count = 0;
     ks_arena_reset(&decoder->scratch);
 }
 
@@ -455,7 +460,7 @@ static void note_refusal(struct ks_decoder *decoder)
     const struct ks_record *rec = &decoder->rec;
     const char *cause = cause_of_refusal(decoder);
     ks_pending_reject(decoder->pending, decoder->entry,
-                      decoder->in_key ? KS_IN_KEY : stages[rec->stage], rec->field,
+                      decoder->in_key ? KS_IN_KEY : stages[rec->stage], ks_items_field(rec),
                       rec->stage == KS_STAGE_READ ? with_advice(decoder, cause) : cause);
     if (decoder->row && decoder->target && decoder->target->live)
         ks_tables_recheck(&decoder->cache.tables, ks_table_of(decoder->target));

@@ -38,6 +38,8 @@ struct ks_decoder {
     struct ks_message message;
     struct ks_topic_entry *topic;
     struct ks_batch_row *row;
+    size_t row_count;
+    struct ks_map item_keys; /* in `scratch`; see ks_is_repeated */
     bool in_key;
     enum ks_status failure;
     struct ks_error *error;

@@ -181,12 +181,18 @@ static const struct ks_column *column_at(const struct ks_write *write, int cell)
     return &write->table->columns[write->columns[cell]];
 }
 
+/* A parent's children count as one row, which the delete in front of them writes. */
+static enum ks_op op_of(const struct ks_write *write)
+{
+    return write->clears ? KS_UPSERT : write->op;
+}
+
 static struct ks_write_shape *new_shape(struct ks_arena *arena, struct table *table,
                                         const struct ks_write *write)
 {
     struct ks_write_shape *shape = ks_new(arena, struct ks_write_shape);
     *shape = (struct ks_write_shape){
-        .table = table, .op = write->op, .has_version = write->newer_by >= 0};
+        .table = table, .op = op_of(write), .has_version = write->newer_by >= 0};
     for (int cell = 0; cell < write->key_count; cell++) {
         int flags = column_at(write, cell)->flags;
         shape->cannot_scatter |= (flags & KS_COLUMN_PARTITION) != 0;
@@ -217,7 +223,7 @@ static struct ks_write_shape *shape_for(struct ks_ordering *ordering,
         put_name(&name, column_at(write, cell)->name);
     struct table *table = table_for(ordering, &name);
 
-    ks_printf(&name, "%d %d %d ", write->op, write->key_count, write->newer_by);
+    ks_printf(&name, "%d %d %d ", op_of(write), write->key_count, write->newer_by);
     for (int cell = write->key_count; cell < write->column_count; cell++)
         put_name(&name, column_at(write, cell)->name);
     struct ks_write_shape *shape = ks_map_get(&ordering->shapes, name.start, ks_buffer_size(&name));
@@ -535,6 +541,18 @@ static enum ks_status check_row(struct ks_ordering *ordering, const struct ks_pe
     return is_outside_sample(&a) ? KS_OK : record_write(&a, is_superseded);
 }
 
+/* Drops the rows that were to take the place of what this one deletes. */
+static void drop_children(struct ks_pending *pending, size_t clear)
+{
+    const struct ks_target *cleared = pending->batch.rows.items[clear].target;
+    for (size_t i = pending->batch.rows.count; --i > clear;) {
+        const struct ks_target *target = pending->batch.rows.items[i].target;
+        if (target->write->table == cleared->write->table &&
+            strcmp(target->table, cleared->table) == 0)
+            ks_pending_drop_row(pending, i);
+    }
+}
+
 enum ks_status ks_ordering_apply(struct ks_ordering *ordering, struct ks_pending *pending,
                                  size_t first, struct ks_error *error)
 {
@@ -546,6 +564,8 @@ enum ks_status ks_ordering_apply(struct ks_ordering *ordering, struct ks_pending
             ks_pending_undo(pending, pending->decoded - 1);
             return status;
         }
+        if (is_superseded && pending->batch.rows.items[i].target->write->clears)
+            drop_children(pending, i);
         if (is_superseded)
             ks_pending_drop_row(pending, i);
         else

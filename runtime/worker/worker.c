@@ -149,6 +149,11 @@ static void measure(const struct ks_worker *w, const struct ks_pending *pending)
 {
     struct ks_metrics *metrics = w->run->metrics;
     metrics->bytes += (int64_t)ks_buffer_size(&pending->bytes);
+    int64_t rows = 0;
+    if (metrics->server)
+        ks_each(row, &pending->batch.rows)
+            rows += !pending->entries.items[row->record].rejection;
+    metrics->rows += rows;
     ks_histogram_add(&metrics->batch_time, ks_now_millis() - pending->started);
     ks_histogram_add(&metrics->commit_time, w->writer.millis);
 }

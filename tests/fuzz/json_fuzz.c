@@ -2,6 +2,7 @@
  * have to agree with each other. */
 #include <jansson.h>
 
+#include "runtime/base/arena.h"
 #include "runtime/codecs/json_scan.h"
 #include "runtime/formats/guess.h"
 #include "runtime/formats/json_envelope.h"
@@ -27,6 +28,23 @@ static bool is_beyond_jansson(const json_error_t *error, const ks_u8 *text, size
     struct ks_json_fault fault;
     return json_error_code(error) == json_error_numeric_overflow ||
            !ks_json_escapes_are_text(text, size, &fault);
+}
+
+/* What is made of a message's values is one array of them, and a single value is its only item. */
+static void check_batch(const struct ks_value *text, bool is_one_value)
+{
+    struct ks_arena scratch = {0};
+    struct ks_record rec = {.scratch = &scratch};
+    struct ks_json_fault fault;
+    struct ks_value array;
+    bool is_taken = ks_json_batch(&rec, &array, text);
+    REQUIRE(is_taken || !is_one_value, "%s\n", rec.cause);
+    for (const ks_u8 *at = array.p + 1, *end = array.p + array.size;
+         is_taken && array.p != text->p && at < end; at++) {
+        at = ks_json_skip(at, end, &fault);
+        REQUIRE(at && *at == (is_one_value || at + 1 == end ? ']' : ','), "no array\n");
+    }
+    ks_arena_free(&scratch);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -56,5 +74,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct ks_json_envelope envelope;
     ks_json_envelope_split(&value, &envelope);
     ks_guess_format(&value, false);
+    check_batch(&value, valid);
     return 0;
 }

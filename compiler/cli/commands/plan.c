@@ -160,11 +160,41 @@ static void print_hidden(struct job *job)
     putchar('\n');
 }
 
+static void print_routes(struct job *job)
+{
+    const struct spec *spec = job->plan.spec;
+    bool has_several = false;
+    ks_each(route, &spec->route_list)
+        has_several |= route->for_each || route->continues.value;
+    if (!has_several)
+        return;
+    printf("A record's rows, at most %d, are written together or not at all:\n\n", KS_MAX_ROWS);
+    ks_each(route, &spec->route_list) {
+        if (route->name.value)
+            printf("  route \"%s\": ", printable(job, route->name.value));
+        else
+            printf("  route %td: ", route - spec->route_list.items + 1);
+        if (route->for_each)
+            printf("a row for each item of %s", printable(job, route->for_each->text));
+        else
+            fputs(route->drop.value ? "no row" : "one row", stdout);
+        struct ks_strings names = {0};
+        ks_each(name, &route->delete_keys)
+            ks_push(&job->c.arena, &names, printable(job, name->value));
+        if (route->replaces_children)
+            printf(", in place of all with the same %s", ks_join(&job->c.arena, &names, ", "));
+        puts(route->continues.value ? "; later routes see the record too" : "");
+    }
+    putchar('\n');
+}
+
 static void print_plan(struct job *job, bool sql_only)
 {
     const struct target_tool *tool = tool_of(job->plan.target);
-    if (!sql_only)
+    if (!sql_only) {
         print_hidden(job);
+        print_routes(job);
+    }
     if (!job->plan.target->has_tables) {
         struct ks_buffer text = {0};
         if (!sql_only)

@@ -213,6 +213,12 @@ static void read_framed(struct emitter *e, struct slot *root, const char *bytes)
 
 static void read_bare(struct emitter *e, struct slot *root, const char *bytes)
 {
+    if (root->is_batch) {
+        const char *array = c_local(e, "batch");
+        emit_line(e, "struct ks_value %s;", array);
+        emit_step(e, KS_STAGE_READ, root->path, "ks_json_batch(rec, &%s, &%s)", array, bytes);
+        bytes = array;
+    }
     emit_reading(e, root, bytes,
                  strcmp(root->path, "$value") == 0 ? "BARE_VALUE"
                  : strcmp(root->path, "$key") == 0 ? "BARE_KEY"

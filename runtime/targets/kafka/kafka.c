@@ -208,6 +208,10 @@ static enum ks_status send_rows(struct ks_sink *sink, struct ks_sieve *sieve, si
             break;
         if (status != KS_REFUSED || !ks_sieve_leave_out(sieve, i, error->text))
             KS_TRY(status);
+        sieve->is_torn = status == KS_REFUSED && i && row[-1].record == row->record &&
+                         sink->producer.is_transactional;
+        if (sieve->is_torn)
+            return KS_REFUSED;
     }
     return ks_producer_flush(&sink->producer, error);
 }
@@ -222,9 +226,10 @@ static enum ks_status deliver(struct ks_sink *sink, struct ks_batch *batch, stru
                              .cut = ks_new_array(&sink->batch_arena, bool, batch->rows.count)};
     for (size_t first = 0;;) {
         KS_TRY(ks_producer_begin(&sink->producer, error));
+        sieve.is_torn = false;
         enum ks_status status = send_rows(sink, &sieve, first, error);
-        if (status != KS_REFUSED || !producer->refusals.count ||
-            !ks_sieve_judge(&sieve, producer, &sink->set_bytes))
+        if (!sieve.is_torn && (status != KS_REFUSED || !producer->refusals.count ||
+                               !ks_sieve_judge(&sieve, producer, &sink->set_bytes)))
             return status;
         first = producer->is_transactional ? 0 : producer->first_undelivered;
         KS_TRY(connect_sink(sink, error));

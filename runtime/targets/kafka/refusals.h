@@ -9,6 +9,7 @@ struct ks_sieve {
     struct ks_batch *batch;
     bool *left_out; /* by row */
     bool *cut;      /* likewise: it waits until those before it are delivered */
+    bool is_torn;   /* the transaction holds a part of a record that has been left out */
 };
 
 /* Makes the row's record a bad one. Returns whether to go on without it. */

@@ -52,7 +52,7 @@ static const char traits_query[] =
     "       c.rewritten OR c.related OR t.any OR p.peeks, t.for_rows,"
     "       k.refers, k.referenced,"
     "       k.checks OR k.refers OR i.computes OR current_setting('server_encoding') <> 'UTF8',"
-    "       k.late, k.own, p.peeks"
+    "       k.late, k.own, p.peeks, k.cascades"
     " FROM subject,"
     " LATERAL (SELECT min(relname::text) FILTER (WHERE relpersistence <> 'p') AS unlogged,"
     "                 min(relname::text) FILTER (WHERE relkind = 'f') AS remote,"
@@ -66,6 +66,8 @@ static const char traits_query[] =
     "              ELSE tgparentid = 0 END) AS t,"
     " LATERAL (SELECT bool_or(contype = 'f' AND conrelid = ANY (tree)) AS refers,"
     "                 bool_or(confrelid = ANY (tree)) AS referenced,"
+    "                 count(*) FILTER (WHERE confrelid = root AND conrelid <> ALL (tree)"
+    "                     AND conparentid = 0 AND confdeltype NOT IN ('a', 'r')) AS cascades,"
     "                 bool_or(contype = 'c') AS checks,"
     "                 bool_or(contype = 't' OR contype <> 'f' AND condeferrable) AS late,"
     "                 bool_or(conrelid = ANY (tree) AND confrelid = ANY (tree)) AS own"
@@ -190,6 +192,7 @@ static void read_traits(struct reader *r)
     r->table->traits.checked_late = ks_sql_next_flag(r->sink);
     r->table->traits.own_parent = ks_sql_next_flag(r->sink);
     r->table->traits.checks_read = ks_sql_next_flag(r->sink);
+    r->table->traits.cascades = (int)ks_sql_next_number(r->sink).i;
     if (unlogged)
         ks_sql_fail(r->sink, KS_FAULT,
                     "table \"%s\" is unlogged, so a crash would empty it after its records were "
