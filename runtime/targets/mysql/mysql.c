@@ -44,12 +44,11 @@ static void turn(struct ks_sink *sink, enum ks_sql_turn turn)
         return;
     const char *pipeline =
         ks_format(arena, "%s %s", sink->link->database, sink->group ? sink->group : "");
-    ks_mysql_execute(sink,
-                     ks_format(arena,
-                               "SET innodb_lock_wait_timeout = IF(GET_LOCK('kspec turn %" PRIx64
-                               "', %d), @@innodb_lock_wait_timeout, %d)",
-                               ks_hash(pipeline, strlen(pipeline)),
-                               turn == KS_SQL_AWAIT_TURN ? KS_MYSQL_FOREVER : 0, LEAST_PATIENCE));
+    const char *take = ks_format(arena, "GET_LOCK('kspec turn %" PRIx64 "', %d)",
+                                 ks_hash(pipeline, strlen(pipeline)),
+                                 turn == KS_SQL_AWAIT_TURN ? KS_MYSQL_FOREVER : 0);
+    ks_mysql_execute(sink, ks_format(arena, "SET innodb_lock_wait_timeout = IF(%s, %d, %d)", take,
+                                     KS_MYSQL_FOREVER, LEAST_PATIENCE));
     ks_mysql_queue(sink,
                    ks_format(arena, "SELECT 1 FROM DUAL WHERE @@innodb_lock_wait_timeout = %d",
                              LEAST_PATIENCE),
