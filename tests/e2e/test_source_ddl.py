@@ -1,5 +1,6 @@
 """A replica follows its source's DDL: wider columns, new ones, renames and drops."""
 
+import json
 import re
 import uuid
 from decimal import Decimal
@@ -384,3 +385,21 @@ def test_check_warns_of_each_column_that_is_too_narrow(kspec, registry, db):
     assert narrow(evolve=True) == ["id", "f", "d", "s", "at"]
     assert narrow(evolve=True, columns={"s": "varchar(3)"}) == ["id", "f", "d", "at"]
     assert narrow() == []
+
+
+def test_workers_grow_one_table_side_by_side(kspec, producer, kafka, db):
+    db.execute("CREATE TYPE mood AS ENUM ('m0')")
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, m mood, s varchar(3))")
+    topic = f"t_{uuid.uuid4().hex[:8]}"
+    kafka.create_topic(topic, partitions=4)
+    narrow = Table(topic, ID, column("m", "string", "data.Enum"), column("s", "string"))
+    wide = narrow.altered({**ID, "type": "int64"}, *narrow.columns[1:])
+    rows = [(n << 31 * (n > 20), f"m{n // 8}", "x" * (n // 4)) for n in range(40)]
+    for number, row in enumerate(rows):
+        line = (wide if number > 20 else narrow).insert(id=row[0], m=row[1], s=row[2])
+        key, value = (json.dumps(json.loads(line)[part]).encode() for part in ("key", "value"))
+        producer.send(topic, value, key=key, partition=number % 4)
+    producer.flush()
+    made = {**spec([topic], table="t"), "runtime": {"workers": 4, "batch": {"records": 3}}}
+    kspec("run", kspec.spec(made), "--until-end", "--group", topic)
+    assert db.query("SELECT * FROM t ORDER BY id") == rows
