@@ -210,8 +210,11 @@ static int find_target(struct ks_decoder *decoder, const struct ks_write *write,
         count_table(decoder);
         return 1;
     }
+    bool only_removes =
+        write->op == KS_TRUNCATE || (write->op == KS_DELETE && !write->one_of_equals);
     ks_each(absent, &decoder->absent)
-        if (absent->plan == write->table && absent->topic == ks_hash(topic->p, topic->size))
+        if (only_removes && absent->plan == write->table &&
+            absent->topic == ks_hash(topic->p, topic->size))
             return 1;
     decoder->needed_write = write;
     return postpone(decoder, KS_NEED_TABLE);
