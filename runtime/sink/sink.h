@@ -141,6 +141,14 @@ struct ks_sink_kind {
     /* Optional, and the one call for another thread: asks a `write` to end in KS_OUTAGE. */
     void (*cancel)(struct ks_sink *sink);
 
+    /* Optional; does no I/O. Can such rows go in a load, and is the target far enough for one? */
+    bool (*can_load)(struct ks_sink *sink, const struct ks_target *target);
+
+    /* With `can_load`. Sends a batch of such rows, after those of the batches before it. A batch
+     * without rows then commits them all, with its offsets; no other call but `cancel` may come
+     * first. A failure undoes them all, and is KS_STALE if `write` is needed to find the cause. */
+    enum ks_status (*load)(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error);
+
     /* The group's next `limit` dead letters in errors.table, in the order that they were refused.
      * `after` is the last of the page before, or NULL. With `has_tables`. */
     enum ks_status (*dead_letters)(struct ks_sink *sink, struct ks_arena *arena,

@@ -70,6 +70,13 @@ struct ks_sql_driver {
     void (*guard)(struct ks_sink *sink, const struct ks_live_table *live);
     bool guard_locks; /* and so keeps it that way until the transaction ends */
 
+    /* Optional, with `begin` and `guard_locks`: one statement that takes rows as they lie in
+     * batches, for as long as they come. Only `end_load` waits for the server's verdict. */
+    bool (*can_load)(const struct ks_sql_kind *kind);
+    void (*start_load)(struct ks_sink *sink, const struct ks_sql_kind *kind);
+    void (*load)(struct ks_sink *sink, const void *rows, size_t size);
+    void (*end_load)(struct ks_sink *sink);
+
     /* Optional. Begins a transaction in which no other copy of the program runs DDL. */
     void (*lock_ddl)(struct ks_sink *sink);
 

@@ -39,12 +39,14 @@ static void reset(struct ks_sink *sink, struct ks_error *error)
     sink->status = KS_OK;
     sink->error = error;
     sink->patience = 0;
+    sink->is_loading = false;
 }
 
 enum ks_status ks_sql_connect(struct ks_sink *sink, struct ks_error *error)
 {
     reset(sink, error);
     ks_arena_reset(&sink->names);
+    sink->round_trip = 0;
     sink->has_offsets = sink->has_letters = sink->is_open = false;
     struct ks_settings reader = {.list = sink->settings, .arena = &sink->names, .error = error};
     KS_TRY(ks_own_tables_read(&reader, &sink->own_schema, &sink->letters_table));

@@ -18,6 +18,7 @@ struct ks_sink {
     char name[512]; /* for messages */
     bool is_connected;
     int64_t session_id; /* the server's name for it, if the driver has `explain_wait` */
+    int64_t round_trip; /* the shortest so far, in milliseconds rounded up; 0 if not measured */
     struct ks_arena names;
     const char *own_schema;    /* of kspec's own tables; NULL for the connection's */
     const char *letters_table; /* errors.table, or NULL */
@@ -30,6 +31,7 @@ struct ks_sink {
     struct ks_error *error;
     int patience; /* seconds that a statement may take; 0 for any */
     int next_field;
+    bool is_loading;
     struct ks_sql_watch watch;
 
     bool discreet;       /* as struct ks_batch has it */
@@ -81,7 +83,9 @@ bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
                                         .open = symbol##_open,                                  \
                                         .close = ks_sql_close,                                  \
                                         .connect = ks_sql_connect,                              \
-                                        .write = ks_sql_write,                                  \
+                                        .write = ks_sql_write, \
+.can_load = ks_sql_can_load, \
+.load = ks_sql_load,                                  \
                                         .dead_letters = ks_sql_read_letters,                    \
                                         .row_key = symbol##_row_key,                            \
                                         .offsets = &ks_sql_offset_ops,                          \
@@ -99,6 +103,8 @@ struct ks_cursor ks_sql_row_key(const struct ks_sql_dialect *dialect, const stru
 KS_SQL_PART(ks_sql_close, close);
 KS_SQL_PART(ks_sql_connect, connect);
 KS_SQL_PART(ks_sql_write, write);
+KS_SQL_PART(ks_sql_can_load, can_load);
+KS_SQL_PART(ks_sql_load, load);
 KS_SQL_PART(ks_sql_read_letters, dead_letters);
 KS_SQL_PART(ks_sql_offset_ops, offsets);
 KS_SQL_PART(ks_sql_describe, tables->describe);

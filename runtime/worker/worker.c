@@ -32,6 +32,7 @@
 #include "runtime/run/retry.h"
 #include "runtime/sink/dry_run.h"
 #include "runtime/topics/decoder.h"
+#include "runtime/worker/load.h"
 #include "runtime/worker/ordering.h"
 #include "runtime/worker/pace.h"
 #include "runtime/worker/stalls.h"
@@ -56,6 +57,7 @@ struct ks_worker {
     struct ks_writer writer;
     struct ks_retry retry;
     struct ks_pace pace;
+    struct ks_load load;
     struct ks_stalls stalls;
     struct ks_wait wait; /* of its own thread, unless the call in hand has a more precise one */
 
@@ -175,7 +177,14 @@ static enum ks_status finish_write(struct ks_worker *w, struct ks_error *error)
         submit(w, false);
     }
     KS_TRY(status);
+    if (pending->batch.is_loaded) {
+        ks_load_add(&w->load, pending, w->pace.submitted);
+        ks_pending_clear(pending);
+        return KS_OK;
+    }
 
+    if (pending->batch.followed && !w->feed->whole && w->pace.records == w->run->batch.records)
+        ks_load_consider(&w->load, w->run, w->writer.sink, pending, w->writer.millis);
     if (w->feed->positions)
         w->feed->positions->written(w->feed, pending);
     measure(w, pending);
@@ -187,6 +196,39 @@ static enum ks_status finish_write(struct ks_worker *w, struct ks_error *error)
     if (fatal)
         return ks_bad_record_stop(fatal, error);
     ks_pending_clear(pending);
+    return KS_OK;
+}
+
+/* Whether the submitted batch was committed is known only to the stored offsets. */
+static void rewind_feed(struct ks_worker *w)
+{
+    for (struct ks_pending *pending = w->batches; pending < w->batches + 2; pending++) {
+        w->remaining += (int64_t)pending->records;
+        ks_pending_clear(pending);
+    }
+    w->remaining += (int64_t)w->load.records;
+    ks_load_end(&w->load, w->run, false);
+    w->feed->positions->rewind(w->feed);
+    w->ended = false;
+}
+
+/* No write is under way. */
+static enum ks_status commit_load(struct ks_worker *w, struct ks_error *error)
+{
+    struct ks_pending *steps = &w->load.steps;
+    if (!ks_load_is_open(&w->load))
+        return KS_OK;
+    w->feed->positions->writing(w->feed, steps);
+    steps->batch.is_loaded = true;
+    ks_writer_submit(&w->writer, &steps->batch);
+    enum ks_status status = await_writer(w, error);
+    if (status != KS_OK) {
+        rewind_feed(w);
+        return status;
+    }
+    w->feed->positions->written(w->feed, steps);
+    measure(w, steps);
+    ks_load_end(&w->load, w->run, true);
     return KS_OK;
 }
 
@@ -227,6 +269,10 @@ static size_t writable(const struct ks_worker *w)
 static enum ks_status start_write(struct ks_worker *w, struct ks_error *error)
 {
     KS_TRY(finish_write(w, error));
+    w->filling->batch.is_loaded =
+        !w->decoder.cache.tables.needs_check.count && ks_load_takes(&w->load, w->filling);
+    if (!w->filling->batch.is_loaded)
+        KS_TRY(commit_load(w, error));
     if (!w->feed->is_open)
         KS_TRY(WAITING(w, KS_WAIT_SINK, "the sink to describe its tables",
                        ks_tables_check(&w->decoder.cache.tables, w->writer.sink, error)));
@@ -243,7 +289,9 @@ static enum ks_status start_write(struct ks_worker *w, struct ks_error *error)
 static enum ks_status flush(struct ks_worker *w, struct ks_error *error)
 {
     KS_TRY(start_write(w, error));
-    return finish_write(w, error);
+    KS_TRY(finish_write(w, error));
+    w->load.target = NULL; /* what comes next may free it */
+    return commit_load(w, error);
 }
 
 /* What came before a failure is written all the same, unless that meets one of its own. */
@@ -288,17 +336,6 @@ static enum ks_status stop_out_of_order(struct ks_worker *w, struct ks_error *er
     }
     *error = cause;
     return KS_FAULT;
-}
-
-/* Whether the submitted batch was committed is known only to the stored offsets. */
-static void rewind_feed(struct ks_worker *w)
-{
-    for (struct ks_pending *pending = w->batches; pending < w->batches + 2; pending++) {
-        w->remaining += (int64_t)pending->records;
-        ks_pending_clear(pending);
-    }
-    w->feed->positions->rewind(w->feed);
-    w->ended = false;
 }
 
 static enum ks_status meet_need(struct ks_worker *w, struct ks_error *error)
@@ -413,6 +450,8 @@ static enum ks_status step(struct ks_worker *w, struct ks_error *error)
     if (!w->writer.busy) {
         KS_TRY(finish_write(w, error));
         give_memory_back(w);
+        if (ks_load_is_open(&w->load) && (hold = ks_load_hold(&w->load)) <= 0)
+            return commit_load(w, error);
         if (writable(w))
             hold = is_full(w) ? 0 : ks_pace_hold(&w->pace, w->filling, w->is_dry);
         if (hold <= 0)
@@ -564,5 +603,6 @@ void ks_worker_close(struct ks_worker *w)
     ks_ordering_close(&w->ordering);
     ks_pending_free(&w->batches[0]);
     ks_pending_free(&w->batches[1]);
+    ks_pending_free(&w->load.steps);
     free(w);
 }

@@ -25,9 +25,12 @@ static void *write_batches(void *argument)
         int64_t start = ks_now_millis();
         struct ks_wait wait = ks_writer_cancellable(writer);
         ks_wait_begin(&wait, KS_WAIT_SINK, "the %s sink to write a batch", writer->kind->name);
-        writer->status = writer->shares
-                             ? ks_shares_write(writer->shares, writer->batch, &writer->error)
-                             : writer->kind->write(writer->sink, writer->batch, &writer->error);
+        if (writer->batch->is_loaded)
+            writer->status = writer->kind->load(writer->sink, writer->batch, &writer->error);
+        else if (writer->shares)
+            writer->status = ks_shares_write(writer->shares, writer->batch, &writer->error);
+        else
+            writer->status = writer->kind->write(writer->sink, writer->batch, &writer->error);
         ks_wait_end(&wait);
         writer->millis = ks_now_millis() - start;
         writer->busy = false;

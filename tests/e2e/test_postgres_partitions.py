@@ -1,5 +1,7 @@
 """Only the partitions that are written are locked, and each of those is watched for changes."""
 
+import json
+
 import pytest
 
 from tests.support.avro import record
@@ -47,6 +49,27 @@ def test_a_locked_partition_holds_up_no_other(start, db, mode):
         pipeline.produce(range(1, 100))
         pipeline.wait_for(100)
     pipeline.process.stop()
+
+
+@pytest.mark.parametrize("count", [1, 2500])
+@pytest.mark.parametrize("mode", ["upsert", "update"])
+def test_updates_and_deletes_lock_only_their_keys_partitions(kspec, db, mode, count):
+    db.execute(f"""
+        CREATE TABLE t (id bigint PRIMARY KEY, note text) PARTITION BY RANGE (id);
+        CREATE TABLE old PARTITION OF t FOR VALUES FROM (MINVALUE) TO (0);
+        CREATE TABLE new PARTITION OF t FOR VALUES FROM (0) TO (MAXVALUE);
+        INSERT INTO t SELECT generate_series(0, {2 * count})""")
+    spec = kspec.spec(f"""
+        source: {{brokers: unused, topics: t, key: int64,
+                 value: {{format: json, fields: {{note: string}}}}}}
+        sink: {{dialect: postgres, url: "${{DATABASE_URL}}", mode: {mode}, keys: id,
+               keys_from: key, tombstones: delete}}""")
+    values = [{"note": "x"}] * count + [None] * count
+    lines = (json.dumps({"key": key, "value": value}) for key, value in enumerate(values))
+    with db.connect() as holder:
+        holder.execute("LOCK TABLE old")
+        kspec("run", spec, "--input", "-", stdin="\n".join(lines))
+    assert db.query("SELECT note, count(*) FROM t GROUP BY 1 ORDER BY 1") == [("x", count), (None, 1)]
 
 
 @pytest.mark.parametrize("count", [1, 100], ids=["INSERT", "COPY"])

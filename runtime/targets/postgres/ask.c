@@ -195,7 +195,8 @@ static void send_question(struct inquiry *inquiry)
     for (int cell = 0; cell < b.write->column_count; cell++)
         if (is_asked_for(&b, question, cell))
             ks_push(b.arena, &statement.cells, cell);
-    struct incoming u = incoming(&b, &statement, question->count > 1, true);
+    b.has_arrays = question->count > 1;
+    struct incoming u = incoming(&b, &statement, b.has_arrays, true);
     struct ks_pg_command command = {
         .sql = question->subject == KS_SQL_ORPHANS   ? orphans(&b, inquiry, u)
                : question->subject == KS_SQL_CLASHES ? clashes(&b, question, u)

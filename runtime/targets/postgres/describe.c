@@ -105,6 +105,8 @@ static const char columns_query[] =
     "  nullif(nullif(attcollation, 0), t.typcollation)::regcollation::text,"
     "  CASE t.typtype WHEN 'e' THEN"
     "      (SELECT json_agg(enumlabel) FROM pg_enum WHERE enumtypid = t.oid) END,"
+    "  EXISTS (SELECT FROM pg_partitioned_table"
+    "          WHERE partrelid = root AND partstrat <> 'h' AND a.attnum = ANY (partattrs)),"
     "  attname::text IN (SELECT " KS_PG_STAMPED_COLUMN
     "          FROM pg_trigger AS g WHERE tgrelid = root AND NOT tgisinternal)"
     " FROM subject JOIN resolved USING (place) JOIN pg_attribute AS a USING (attnum)"
@@ -242,6 +244,7 @@ static void read_column(struct reader *r)
     traits->referenced = ks_sql_next_flag(r->sink);
     type->collation = ks_sql_next_text(r->sink, r->arena);
     column->labels = read_labels(r);
+    type->partitions = ks_sql_next_flag(r->sink);
     traits->stamped = ks_sql_next_flag(r->sink);
     r->table->traits.checked |= traits->stamped;
 }

@@ -41,3 +41,22 @@ static inline bool ks_pg_travels_as_text(int wire)
 {
     return wire & (KS_PG_ARRAY | KS_PG_BY_TEXT) || wire == KS_PG_ENUM;
 }
+
+/* The planner locks every partition that a join might reach. It rules some out if it is also given
+ * a list of the keys, but weighs each key for each partition, so the list has to be short. */
+#define KS_PG_MOST_PRUNING 1000
+
+static inline bool ks_pg_key_prunes(const struct ks_sql_kind *kind, int cell)
+{
+    const struct ks_pg_column *column = ks_pg_column(kind, cell);
+    return column->partitions && !column->domain &&
+           !ks_pg_travels_as_text(ks_cell_column(kind->write, cell)->wire);
+}
+
+static inline bool ks_pg_prunes(const struct ks_sql_kind *kind)
+{
+    for (int cell = 0; cell < kind->write->key_count; cell++)
+        if (ks_pg_key_prunes(kind, cell))
+            return true;
+    return false;
+}

@@ -4,10 +4,14 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/sql/store.h"
 #include "runtime/targets/postgres/errors.h"
 #include "runtime/targets/postgres/guard.h"
+
+const char ks_pg_copy_header[19] = "PGCOPY\n\377\r\n"; /* then zeros: no flags, no extension */
+const char ks_pg_copy_trailer[2] = "\377\377";
 
 /* Nobody knows where the protocol stands after this, so the connection goes. */
 static void lose(struct ks_sink *sink)
@@ -185,10 +189,14 @@ void ks_pg_wait(struct ks_sink *sink)
         if (!drain_pipeline(sink))
             lose(sink);
     } else if (sink->link->queue.count && !sink->status) {
+        int64_t start = ks_now_millis();
         if (send_string(sink))
             read_answers(sink, 0);
         else
             lose(sink);
+        int64_t taken = ks_now_millis() - start + 1;
+        if (!sink->round_trip || taken < sink->round_trip)
+            sink->round_trip = taken;
     }
     forget_queue(sink);
 }

@@ -72,6 +72,9 @@ void ks_pg_pipe(struct ks_sink *sink, struct ks_pg_command command,
 void ks_pg_query(struct ks_sink *sink, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* What the rows of a binary COPY lie between. */
+extern const char ks_pg_copy_header[19], ks_pg_copy_trailer[2];
+
 /* If starting succeeds, the data and ks_pg_copy_end must follow. */
 bool ks_pg_copy_start(struct ks_sink *sink, struct ks_pg_command command);
 void ks_pg_copy_data(struct ks_sink *sink, const void *bytes, size_t size);

@@ -68,6 +68,10 @@ static const struct ks_sql_driver driver = {
     .has_schema = has_schema,
     .guard = ks_pg_guard,
     .guard_locks = true,
+    .can_load = ks_pg_can_load,
+    .start_load = ks_pg_start_load,
+    .load = ks_pg_copy_data,
+    .end_load = ks_pg_end_load,
     .lock_ddl = lock_ddl,
     .explain_wait = ks_pg_explain_wait,
 };

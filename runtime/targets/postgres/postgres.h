@@ -23,6 +23,7 @@ struct ks_pg_table {
         bool domain;      /* in an array's element too */
         bool modified;    /* the base type has a modifier */
         const char *collation; /* as SQL; NULL for the default one */
+        bool partitions; /* the table is partitioned by ranges or lists of it */
     } * columns;
 };
 
@@ -49,6 +50,9 @@ KS_PG_PART(ks_sql_driver, lost_patience);
 KS_PG_PART(ks_sql_driver, describe);
 KS_PG_PART(ks_sql_driver, describe_all);
 KS_PG_PART(ks_sql_driver, guard);
+KS_PG_PART(ks_sql_driver, can_load);
+KS_PG_PART(ks_sql_driver, start_load);
+KS_PG_PART(ks_sql_driver, end_load);
 KS_PG_PART(ks_sql_dialect, comparison);
 KS_PG_PART(ks_sql_dialect, prepare);
 KS_PG_PART(ks_sql_dialect, explain);

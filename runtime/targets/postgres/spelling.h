@@ -13,6 +13,7 @@ struct builder {
     const struct ks_write *write;
     const char *table;
     struct ks_pg_dml dml;
+    bool has_arrays; /* the statement's first parameters are arrays of the keys */
 };
 
 /* The incoming rows, as SQL. */
@@ -78,8 +79,14 @@ static inline const char *stored(const struct builder *b, const char *alias, int
 static inline const char *same_key(const struct builder *b, const char *alias)
 {
     struct ks_strings terms = {0};
-    for (int cell = 0; cell < b->write->key_count; cell++)
-        ks_push(b->arena, &terms, ks_format(b->arena, "%s = u.c%d", stored(b, alias, cell), cell));
+    for (int cell = 0; cell < b->write->key_count; cell++) {
+        const char *column = stored(b, alias, cell);
+        ks_push(b->arena, &terms, ks_format(b->arena, "%s = u.c%d", column, cell));
+        if (b->has_arrays && ks_pg_key_prunes(b->kind, cell))
+            ks_push(b->arena, &terms,
+                    ks_format(b->arena, "(cardinality($%d::%s[]) > %d OR %s = ANY ($%d))", cell + 1,
+                              ks_pg_column(b->kind, cell)->bare, KS_PG_MOST_PRUNING, column, cell + 1));
+    }
     return ks_join(b->arena, &terms, " AND ");
 }
 

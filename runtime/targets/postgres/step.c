@@ -1,6 +1,7 @@
 /* Sends a step's rows: by COPY where it can, and otherwise as arrays of parameters. */
 #include <stdlib.h>
 
+#include "runtime/catalogue/obstacle.h"
 #include "runtime/targets/postgres/cells.h"
 #include "runtime/targets/postgres/dml.h"
 
@@ -20,12 +21,10 @@ enum {
 /* Rows that lie back to back go straight from the batch; short runs are gathered first. */
 static void copy_rows(struct ks_sink *sink, const struct ks_sql_step *step, const char *sql)
 {
-    static const char header[19] = "PGCOPY\n\377\r\n"; /* then zeros: no flags, no extension */
-    static const char trailer[2] = "\377\377";
     if (!ks_pg_copy_start(sink, (struct ks_pg_command){.sql = sql, .step = step}))
         return;
     struct ks_buffer gathered = {0};
-    ks_put(&gathered, header, sizeof header);
+    ks_put(&gathered, ks_pg_copy_header, sizeof ks_pg_copy_header);
     for (size_t i = 0; i < step->count;) {
         const ks_u8 *run = step->rows[i]->bytes;
         size_t size = 0;
@@ -39,7 +38,7 @@ static void copy_rows(struct ks_sink *sink, const struct ks_sql_step *step, cons
         ks_buffer_truncate(&gathered, 0);
         ks_pg_copy_data(sink, run, size);
     }
-    ks_put(&gathered, trailer, sizeof trailer);
+    ks_put(&gathered, ks_pg_copy_trailer, sizeof ks_pg_copy_trailer);
     ks_pg_copy_data(sink, gathered.start, ks_buffer_size(&gathered));
     ks_buffer_free(&gathered);
     ks_pg_copy_end(sink);
@@ -92,8 +91,9 @@ static void send_statement(struct ks_sink *sink, const struct ks_sql_step *step,
         .read = statement->finds == KS_PG_UNMATCHED ? note_unmatched : NULL,
         .context = (void *)rows,
     };
-    /* The right plan for a join depends on how many rows there are. */
-    ks_pg_send_arguments(sink, command, arguments, width, count == 1 || !ks_pg_joins(step->kind));
+    /* The right plan for a join depends on how many rows there are, and its partitions on which. */
+    bool reuse = !ks_pg_joins(step->kind) || (count == 1 && !ks_pg_prunes(step->kind));
+    ks_pg_send_arguments(sink, command, arguments, width, reuse);
 }
 
 /* To a reader that began earlier, TRUNCATE shows an empty table. It also fails while a deferred
@@ -119,8 +119,11 @@ void ks_pg_send(struct ks_sink *sink, const struct ks_sql_step *step)
         copy_rows(sink, step, dml->copy);
     } else if (!ks_pg_send_new_keys(sink, step)) {
         /* An INSERT goes in parts, so that the server works on one while the next is put together.
-         * A join does not: without an index, each part would scan the table. */
+         * A join does not: without an index, each part would scan the table. With one, it goes in
+         * parts that are small enough to rule partitions out. */
         size_t most = kind->singly ? 1 : ks_pg_joins(kind) ? step->count : MOST_INSERTED;
+        if (!kind->singly && ks_pg_prunes(kind) && ks_keys_are_unique(kind->write, kind->live))
+            most = KS_PG_MOST_PRUNING;
         for (size_t done = 0; done < step->count && !sink->status; done += most) {
             size_t count = step->count - done < most ? step->count - done : most;
             ks_each(statement, &dml->statements)
