@@ -47,7 +47,6 @@ def test_a_refused_row_is_found_by_reading_the_load_again(start, db, action):
     assert db.query(STORED) == [(written, written)]
     assert offset(db) == (LATE if stops else RECORDS)
     assert f": {written} written" in log
-    print("AGAIN", "decoding the batch again" in log)
     assert stops or db.query('SELECT "offset" FROM rejected') == [(LATE,)]
 
 
