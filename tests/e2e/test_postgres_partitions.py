@@ -72,6 +72,21 @@ def test_updates_and_deletes_lock_only_their_keys_partitions(kspec, db, mode, co
     assert db.query("SELECT note, count(*) FROM t GROUP BY 1 ORDER BY 1") == [("x", count), (None, 1)]
 
 
+def test_duplicates_are_looked_for_only_in_their_partitions(kspec, db):
+    db.execute(f"{TABLE}; CREATE TABLE later PARTITION OF t DEFAULT")
+    db.execute("INSERT INTO t VALUES (5, 'stored'), (1500, 'stored'), (2400, 'stored')")
+    spec = kspec.spec("""
+        source: {brokers: unused, topics: t, value: {format: json, fields: {id: int64}}}
+        sink: {dialect: postgres, url: "${DATABASE_URL}"}
+        errors: {action: dead_letter, table: rejected}""")
+    lines = "\n".join(json.dumps({"value": {"id": number}}) for number in range(2500))
+    with db.connect() as holder:
+        holder.execute("LOCK TABLE old")
+        kspec("run", spec, "--input", "-", stdin=lines)
+    assert db.query('SELECT "offset" FROM rejected ORDER BY 1') == [(5,), (1500,), (2400,)]
+    assert db.count("t") == 2500
+
+
 @pytest.mark.parametrize("count", [1, 100], ids=["INSERT", "COPY"])
 def test_a_partition_that_has_become_unlogged_takes_no_rows(start, db, count):
     pipeline = start("insert")

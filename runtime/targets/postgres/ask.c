@@ -4,7 +4,9 @@
  * the role may not, and a foreign key does nothing while its triggers are off. Neither is part of a
  * table's description, as both can change without the table's lock. */
 #include <stdlib.h>
+#include <sys/param.h>
 
+#include "runtime/catalogue/obstacle.h"
 #include "runtime/codecs/binary.h"
 #include "runtime/targets/postgres/cells.h"
 #include "runtime/targets/postgres/print.h"
@@ -15,6 +17,7 @@ struct inquiry {
     struct ks_sql_row_question *question;
     bool is_trusted;
     bool parent_is_partitioned;
+    size_t first; /* of the question's rows, in one part of it */
 };
 
 /* Yields the constraint's name. The types are those in which `=` is what the foreign key uses. */
@@ -89,10 +92,8 @@ static const char *has_same_values(const struct builder *b,
                                    const struct ks_sql_row_question *question)
 {
     struct ks_strings terms = {0};
-    for (size_t i = 0; i < question->columns->count; i++) {
-        int cell = question->cells[i];
-        ks_push(b->arena, &terms, ks_format(b->arena, "%s = u.c%d", stored(b, "t", cell), cell));
-    }
+    for (size_t i = 0; i < question->columns->count; i++)
+        ks_push(b->arena, &terms, same_value(b, "t", question->cells[i]));
     return ks_join(b->arena, &terms, " AND ");
 }
 
@@ -178,7 +179,7 @@ static void note_answer(const PGresult *answer, void *context)
     struct inquiry *inquiry = context;
     struct ks_sql_row_question *question = inquiry->question;
     for (int i = 0; i < PQntuples(answer); i++) {
-        size_t row = strtoul(PQgetvalue(answer, i, 0), NULL, 10) - 1;
+        size_t row = inquiry->first + strtoul(PQgetvalue(answer, i, 0), NULL, 10) - 1;
         question->found[row] = true;
         if (question->holder_cells)
             question->holders[row] = read_holder(&inquiry->sink->arena, PQgetvalue(answer, i, 1),
@@ -187,7 +188,8 @@ static void note_answer(const PGresult *answer, void *context)
     question->is_answered = true;
 }
 
-static void send_question(struct inquiry *inquiry)
+/* About `count` of its rows. */
+static void send_part(struct inquiry *inquiry, size_t count)
 {
     const struct ks_sql_row_question *question = inquiry->question;
     struct builder b = builder_for(&inquiry->sink->arena, question->kind);
@@ -195,8 +197,8 @@ static void send_question(struct inquiry *inquiry)
     for (int cell = 0; cell < b.write->column_count; cell++)
         if (is_asked_for(&b, question, cell))
             ks_push(b.arena, &statement.cells, cell);
-    b.has_arrays = question->count > 1;
-    struct incoming u = incoming(&b, &statement, b.has_arrays, true);
+    b.of_arrays = count > 1 ? &statement : NULL;
+    struct incoming u = incoming(&b, &statement, count > 1, true);
     struct ks_pg_command command = {
         .sql = question->subject == KS_SQL_ORPHANS   ? orphans(&b, inquiry, u)
                : question->subject == KS_SQL_CLASHES ? clashes(&b, question, u)
@@ -206,8 +208,24 @@ static void send_question(struct inquiry *inquiry)
     };
     int width = (int)statement.cells.count;
     struct ks_pg_argument arguments[width + 1];
-    ks_pg_gather(arguments, statement.cells.items, width, question->rows, question->count);
+    ks_pg_gather(arguments, statement.cells.items, width, question->rows + inquiry->first, count);
     ks_pg_send_arguments(inquiry->sink, command, arguments, width, false);
+}
+
+/* In parts, if that lets the planner rule partitions out. */
+static void send_question(struct inquiry *inquiry)
+{
+    const struct ks_sql_row_question *question = inquiry->question;
+    const struct ks_sql_kind *kind = question->kind;
+    bool prunes = ks_pg_prunes(kind) && ks_keys_are_unique(kind->write, kind->live);
+    for (size_t i = 0; question->subject == KS_SQL_CLASHES && i < question->columns->count; i++)
+        prunes |= ks_pg_cell_prunes(kind, question->cells[i]);
+    size_t most = prunes ? KS_PG_MOST_PRUNING : question->count;
+    for (size_t first = 0; first < question->count; first += most) {
+        struct inquiry *part = ks_copy(&inquiry->sink->arena, inquiry, sizeof *inquiry);
+        part->first = first;
+        send_part(part, MIN(question->count - first, most));
+    }
 }
 
 bool ks_pg_ask(struct ks_sink *sink, struct ks_sql_row_question *const *questions, size_t count)

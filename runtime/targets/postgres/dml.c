@@ -19,9 +19,9 @@ static struct ks_pg_statement spelled(const struct builder *b, speller *spell, i
             ks_push(b->arena, &statement.cells, cell);
     bool numbered = ks_sql_looks_up(b->kind->method) || b->write->one_of_equals;
     statement.one = spell(b, incoming(b, &statement, false, numbered));
-    struct builder of_arrays = *b;
-    of_arrays.has_arrays = true;
-    statement.many = spell(&of_arrays, incoming(b, &statement, true, numbered));
+    struct builder many = *b;
+    many.of_arrays = &statement;
+    statement.many = spell(&many, incoming(b, &statement, true, numbered));
     return statement;
 }
 

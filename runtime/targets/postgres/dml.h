@@ -46,7 +46,7 @@ static inline bool ks_pg_travels_as_text(int wire)
  * a list of the keys, but weighs each key for each partition, so the list has to be short. */
 #define KS_PG_MOST_PRUNING 1000
 
-static inline bool ks_pg_key_prunes(const struct ks_sql_kind *kind, int cell)
+static inline bool ks_pg_cell_prunes(const struct ks_sql_kind *kind, int cell)
 {
     const struct ks_pg_column *column = ks_pg_column(kind, cell);
     return column->partitions && !column->domain &&
@@ -56,7 +56,7 @@ static inline bool ks_pg_key_prunes(const struct ks_sql_kind *kind, int cell)
 static inline bool ks_pg_prunes(const struct ks_sql_kind *kind)
 {
     for (int cell = 0; cell < kind->write->key_count; cell++)
-        if (ks_pg_key_prunes(kind, cell))
+        if (ks_pg_cell_prunes(kind, cell))
             return true;
     return false;
 }

@@ -13,7 +13,7 @@ struct builder {
     const struct ks_write *write;
     const char *table;
     struct ks_pg_dml dml;
-    bool has_arrays; /* the statement's first parameters are arrays of the keys */
+    const struct ks_pg_statement *of_arrays; /* the one being spelled, if its parameters are so */
 };
 
 /* The incoming rows, as SQL. */
@@ -76,17 +76,26 @@ static inline const char *stored(const struct builder *b, const char *alias, int
     return traits->domain ? ks_format(b->arena, "%s::%s", column, traits->bare) : column;
 }
 
+/* The second term changes no result, but rules partitions out: see KS_PG_MOST_PRUNING. */
+static inline const char *same_value(const struct builder *b, const char *alias, int cell)
+{
+    const char *column = stored(b, alias, cell);
+    const char *test = ks_format(b->arena, "%s = u.c%d", column, cell);
+    if (!b->of_arrays || !ks_pg_cell_prunes(b->kind, cell))
+        return test;
+    int number = 1;
+    while (b->of_arrays->cells.items[number - 1] != cell)
+        number++;
+    const char *array = ks_format(b->arena, "$%d::%s[]", number, ks_pg_column(b->kind, cell)->bare);
+    return ks_format(b->arena, "%s AND (cardinality(%s) > %d OR %s = ANY (%s))", test, array,
+                     KS_PG_MOST_PRUNING, column, array);
+}
+
 static inline const char *same_key(const struct builder *b, const char *alias)
 {
     struct ks_strings terms = {0};
-    for (int cell = 0; cell < b->write->key_count; cell++) {
-        const char *column = stored(b, alias, cell);
-        ks_push(b->arena, &terms, ks_format(b->arena, "%s = u.c%d", column, cell));
-        if (b->has_arrays && ks_pg_key_prunes(b->kind, cell))
-            ks_push(b->arena, &terms,
-                    ks_format(b->arena, "(cardinality($%d::%s[]) > %d OR %s = ANY ($%d))", cell + 1,
-                              ks_pg_column(b->kind, cell)->bare, KS_PG_MOST_PRUNING, column, cell + 1));
-    }
+    for (int cell = 0; cell < b->write->key_count; cell++)
+        ks_push(b->arena, &terms, same_value(b, alias, cell));
     return ks_join(b->arena, &terms, " AND ");
 }
 
