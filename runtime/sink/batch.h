@@ -70,7 +70,7 @@ struct ks_batch {
      * then: a crash loses rows and offsets together, and the last of a series makes all durable. */
     bool followed;
 
-    bool is_share; /* other connections are writing the rest, and `settle` waits for them */
+    bool is_share;  /* other connections are writing the rest, and `settle` waits for them */
     bool is_loaded; /* it goes to the sink's `load`, and not to `write` */
 
     bool discreet; /* the spec hides a field, so a refusal must quote no value */

@@ -83,9 +83,9 @@ bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
                                         .open = symbol##_open,                                  \
                                         .close = ks_sql_close,                                  \
                                         .connect = ks_sql_connect,                              \
-                                        .write = ks_sql_write, \
-.can_load = ks_sql_can_load, \
-.load = ks_sql_load,                                  \
+                                        .write = ks_sql_write,                                  \
+                                        .can_load = ks_sql_can_load,                            \
+                                        .load = ks_sql_load,                                    \
                                         .dead_letters = ks_sql_read_letters,                    \
                                         .row_key = symbol##_row_key,                            \
                                         .offsets = &ks_sql_offset_ops,                          \

@@ -83,8 +83,9 @@ int64_t ks_load_hold(const struct ks_load *load)
 void ks_load_end(struct ks_load *load, struct ks_run *run, bool is_written)
 {
     int64_t now = ks_now_millis();
-    bool is_slow = load->extended - load->opened >= LONGEST_LOAD / 2 &&
-                   (double)load->bytes < least_gain * load->plain_rate * (double)(now - load->opened);
+    bool is_slow =
+        load->extended - load->opened >= LONGEST_LOAD / 2 &&
+        (double)load->bytes < least_gain * load->plain_rate * (double)(now - load->opened);
     if (ks_load_is_open(load) && (!is_written || is_slow))
         load->paused_until = now + PAUSE;
     if (!is_written) {

@@ -69,7 +69,10 @@ def test_updates_and_deletes_lock_only_their_keys_partitions(kspec, db, mode, co
     with db.connect() as holder:
         holder.execute("LOCK TABLE old")
         kspec("run", spec, "--input", "-", stdin="\n".join(lines))
-    assert db.query("SELECT note, count(*) FROM t GROUP BY 1 ORDER BY 1") == [("x", count), (None, 1)]
+    assert db.query("SELECT note, count(*) FROM t GROUP BY 1 ORDER BY 1") == [
+        ("x", count),
+        (None, 1),
+    ]
 
 
 def test_duplicates_are_looked_for_only_in_their_partitions(kspec, db):

@@ -23,7 +23,7 @@ struct ks_pg_table {
         bool domain;      /* in an array's element too */
         bool modified;    /* the base type has a modifier */
         const char *collation; /* as SQL; NULL for the default one */
-        bool partitions; /* the table is partitioned by ranges or lists of it */
+        bool partitions;       /* the table is partitioned by ranges or lists of it */
     } * columns;
 };
 

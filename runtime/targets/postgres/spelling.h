@@ -84,8 +84,8 @@ static inline const char *same_value(const struct builder *b, const char *alias,
     if (!b->of_arrays || !ks_pg_cell_prunes(b->kind, cell))
         return test;
     int number = 1;
-    while (b->of_arrays->cells.items[number - 1] != cell)
-        number++;
+    ks_each(other, &b->of_arrays->cells)
+        number += *other < cell;
     const char *array = ks_format(b->arena, "$%d::%s[]", number, ks_pg_column(b->kind, cell)->bare);
     return ks_format(b->arena, "%s AND (cardinality(%s) > %d OR %s = ANY (%s))", test, array,
                      KS_PG_MOST_PRUNING, column, array);
