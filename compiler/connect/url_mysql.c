@@ -10,7 +10,7 @@
 
 /* They tune the driver, or say what kspec always does. Connect's sinks give each time with a zone
  * of their own, so the connection's does not count. */
-static const char needless[] =
+static const char unused_names[] =
     " allowLoadLocalInfile allowLocalInfile allowMultiQueries allowPublicKeyRetrieval autoReconnect"
     " autoReconnectForPools cachePrepStmts cacheResultSetMetadata cacheServerConfiguration"
     " characterEncoding characterSetResults charset connectionCollation connectionTimeZone"
@@ -41,7 +41,7 @@ static bool take_parameter(struct url *url, const char *name, const char *value)
         url_add_parameter(url, "connect-timeout", ks_format(arena, "%ld", seconds));
     } else if (strcasecmp(name, "localSocket") == 0) {
         url_add_parameter(url, "socket", value);
-    } else if (strcasestr(needless, word) || strcasecmp(name, "connectTimeout") == 0) {
+    } else if (strcasestr(unused_names, word) || strcasecmp(name, "connectTimeout") == 0) {
         url_drop_parameter(url, name);
     } else {
         return false;

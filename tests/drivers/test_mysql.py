@@ -211,6 +211,16 @@ def test_triggers_see_each_record_in_order_and_may_refuse_it(kspec, target, prod
     assert target.rejected() == [5]
 
 
+def test_a_trigger_that_the_account_may_not_see_misses_no_record(target, account):
+    target.own.execute(f"""CREATE TABLE t (id bigint PRIMARY KEY, note text);
+        CREATE TABLE audit (n serial, note text);
+        CREATE TRIGGER audit AFTER UPDATE ON t FOR EACH ROW INSERT audit (note) VALUES (NEW.note);
+        GRANT SELECT, INSERT, UPDATE ON t TO {account}""")
+    records = [{"id": 2 - number % 2, "note": str(number)} for number in range(40)]
+    target.feed(target.spec(ID_AND_NOTE, sink=UPSERT), records)
+    assert target.query("SELECT note FROM audit ORDER BY n") == [(str(n),) for n in range(2, 40)]
+
+
 def test_names_stay_names(target):
     name = "a`b ?'\\ @\"é"
     spec = target.spec(

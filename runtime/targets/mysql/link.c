@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 enum {
-    USUAL_PACKET = 1 << 20,
+    USUAL_PACKET = 1 << 18,
     MOST_STATEMENTS = 500, /* in a packet */
 };
 
