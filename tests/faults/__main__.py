@@ -43,7 +43,7 @@ def try_tool(tool, name, choose, records, **setup):
         print(f"{time.strftime('%T')} {name}: {line}", flush=True)
 
     with Kspec(folder, tool=tool) as kspec, Run(kspec=kspec, **setup) as run:
-        report(f"partitions are assigned by {run.strategy}")
+        report(f"partitions are assigned by {run.strategy}, and batches hold {run.batch_size}")
         return play(run, choose(run), records, report)
 
 

@@ -4,10 +4,10 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 
-from tests.faults import of_copies, of_database, of_kafka
+from tests.faults import of_copies, of_database, of_kafka, of_mariadb
 from tests.faults.run import MODES
 
-TABLES = ("insert", "upsert")
+TABLES, MARIADB = ("insert", "upsert"), ("mariadb",)
 ATTEMPTS = 5  # Of one fault, before it is clear that the harness cannot make it happen.
 HASTE = 0.3  # The share of faults that come before the copies have caught up with the last.
 
@@ -15,7 +15,7 @@ HASTE = 0.3  # The share of faults that come before the copies have caught up wi
 KINDS = {
     "sigkill": (of_copies.sigkill, MODES, 3),
     "sigstop": (of_copies.sigstop, MODES, 2),
-    "sigstop-before-write": (of_copies.sigstop_before_a_write, TABLES, 1),
+    "sigstop-before-write": (of_copies.sigstop_before_a_write, TABLES + MARIADB, 1),
     "sigstop-mid-write": (of_copies.sigstop_in_mid_write, TABLES, 1),
     "rebalance": (of_copies.rebalance, MODES, 3),
     "broker-crash": (of_kafka.broker_crash, MODES, 0.5),
@@ -37,6 +37,17 @@ KINDS = {
     "table-lock": (of_database.table_lock, TABLES, 0.5),
     "sigterm-behind-lock": (of_database.sigterm_behind_a_lock, TABLES, 0.5),
     "statement-timeout": (of_database.statement_timeout, TABLES, 1),
+    "mariadb-crash": (of_mariadb.crash, MARIADB, 2),
+    "mariadb-long-shutdown": (of_mariadb.long_shutdown, MARIADB, 0.5),
+    "mariadb-long-silence": (of_database.long_silence, MARIADB, 0.5),
+    "mariadb-read-only": (of_mariadb.read_only, MARIADB, 1),
+    "mariadb-kill": (of_mariadb.kill_sessions, MARIADB, 1),
+    "mariadb-cut-before": (of_mariadb.cut_before_commit, MARIADB, 1),
+    "mariadb-cut-after": (of_mariadb.cut_after_commit, MARIADB, 1),
+    "mariadb-cut-in-flight": (of_mariadb.cut_with_commit_in_flight, MARIADB, 1),
+    "mariadb-sigstop-in-write": (of_mariadb.sigstop_in_mid_write, MARIADB, 0.5),
+    "mariadb-alter-table": (of_mariadb.alter_table, MARIADB, 2),
+    "mariadb-table-lock": (of_mariadb.table_lock, MARIADB, 0.5),
 }
 
 

@@ -21,7 +21,9 @@ class Copy:
         env = {"COPY": name, **SCRIBBLE}
         if db:
             url = re.sub(r":\d+/", f":{self.proxy.port}/", db.url, count=1)
-            env["DATABASE_URL"] = f"{url}&application_name={name}"
+            env["DATABASE_URL"] = (
+                url if url.startswith("mysql:") else f"{url}&application_name={name}"
+            )
         self.process = start(env=env)
 
     @contextlib.contextmanager

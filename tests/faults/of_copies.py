@@ -3,7 +3,7 @@
 import signal
 import time
 
-ADVANCE = rb"UPDATE \S*kspec_offsets"
+ADVANCE = rb"(?i)UPDATE \S*kspec_offsets"
 # The first bytes of a COPY's data, or the start of an upsert.
 ROWS = {"insert": rb"(?s)PGCOPY\n.{40}", "upsert": rb"INSERT INTO \S*numbers"}
 
@@ -29,7 +29,7 @@ def rebalance(run):
     return run.sees(run.fleet.all_at_work)
 
 
-def _is_replaced(run, victim):
+def is_replaced(run, victim):
     """The group gives up on a frozen copy, and the others write what it had in hand."""
     others = {copy.name for copy in run.fleet.copies} - {victim.name}
     replaced = run.sees(lambda: run.fleet.owners() == others)
@@ -41,7 +41,7 @@ def sigstop(run):
     victim = run.victim()
     run.surge()
     with victim.frozen():
-        return _is_replaced(run, victim)
+        return is_replaced(run, victim)
 
 
 def sigstop_before_a_write(run):
@@ -51,7 +51,7 @@ def sigstop_before_a_write(run):
         if not run.sees(lambda: trap.sprung):
             return False
         with victim.frozen():
-            return _is_replaced(run, victim)
+            return is_replaced(run, victim)
 
 
 def sigstop_in_mid_write(run):
@@ -66,4 +66,4 @@ def sigstop_in_mid_write(run):
             stuck = run.sees(
                 lambda: run.db.query(backend, [trap.port]) == [(run.mode == "insert",)]
             )
-            return _is_replaced(run, victim) and stuck and not run.db.query(backend, [trap.port])
+            return is_replaced(run, victim) and stuck and not run.db.query(backend, [trap.port])

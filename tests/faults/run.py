@@ -8,12 +8,14 @@ import time
 from tests.e2e.numbered import HASTY
 from tests.faults.feed import Feed, Versions
 from tests.faults.fleet import Fleet
-from tests.faults.sinks import Inserts, Topic, Upserts
+from tests.faults.sinks import Inserts, MariaDbInserts, Topic, Upserts
+from tests.support.mysql import MARIADB, MySql
 from tests.support.postgres import Postgres
 from tests.support.process import PATIENCE, unique, wait_until
 from tests.support.registry import Registry
 
-MODES = {"insert": Inserts, "upsert": Upserts, "kafka": Topic}
+MODES = {"insert": Inserts, "upsert": Upserts, "kafka": Topic, "mariadb": MariaDbInserts}
+SERVERS = {"insert": Postgres, "upsert": Postgres, "mariadb": functools.partial(MySql, MARIADB)}
 MAX_POLL_INTERVAL = 3  # Seconds.
 EVIDENCE_PATIENCE = 20  # A fault that has shown no effect by then does not count.
 SURGE = 3000  # Records.
@@ -22,11 +24,12 @@ SURGE = 3000  # Records.
 class Run(contextlib.ExitStack):
     """A context manager. The pipeline reads a large topic, and a small one that may be replaced."""
 
-    def __init__(self, mode, seed, kspec, kafka, strategy=None, debug=False):
+    def __init__(self, mode, seed, kspec, kafka, strategy=None, batch_size=None, debug=False):
         super().__init__()
         self.mode, self.kspec, self.kafka = mode, kspec, kafka
         self.chance = random.Random(f"{mode} {seed}")
         self.strategy = strategy or self.chance.choice(["roundrobin", "cooperative-sticky"])
+        self.batch_size = batch_size or self.chance.choice([500, 5000])  # Large ones are split.
         self._debug = debug
         self._gone = {}  # The lanes of deleted topics.
 
@@ -41,7 +44,8 @@ class Run(contextlib.ExitStack):
         group, large, small = unique("group"), unique("large"), unique("small")
         self.registry = self.enter_context(Registry())
         self.versions = Versions(self.registry, [large, small])
-        self.db = None if self.mode == "kafka" else self.enter_context(Postgres()).create_database()
+        server = SERVERS.get(self.mode)
+        self.db = server and self.enter_context(server()).create_database()
         self.sink = MODES[self.mode](self.db or self.kafka, group)
         self.large = self._feed(large, partitions=6, tick=0.04)
         self.open_small(small)
@@ -80,7 +84,7 @@ class Run(contextlib.ExitStack):
             "source": source,
             "sink": self.sink.spec,
             "errors": {"action": "dead_letter", **self.sink.errors},
-            "runtime": {"workers": 2, "batch": {"records": 500}},
+            "runtime": {"workers": 2, "batch": {"records": self.batch_size}},
         }
 
     def wait(self, condition, what, timeout=PATIENCE):

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 
 import psycopg
+import pymysql
 
 from tests.faults.feed import LANE_SIZE, PREFIX, Record
 from tests.support.kafka import observe, observer
@@ -89,6 +90,25 @@ class Upserts(Table):
         return [
             (int.from_bytes(key), *record.fields) for key, record in last.items() if record.value
         ]
+
+
+class MariaDbInserts(Inserts):
+    options = {"dialect": "mysql"}
+
+    def offsets(self, _places):
+        query = "SELECT TOPIC, `PARTITION`, NEXT_OFFSET FROM KSPEC_OFFSETS WHERE GROUP_ID = %s"
+        try:
+            return {(t, p): offset for t, p, offset in self._db.query(query, [self._group])}
+        except (pymysql.OperationalError, pymysql.ProgrammingError):
+            return {}
+
+    def compare(self, lanes):
+        expected = self.rows(record for record in records_of(lanes) if not record.is_garbage)
+        found = self._db.query(f"SELECT id DIV 1, note, size DIV 1 FROM {TABLE}")
+        garbage = [tuple(record) for record in records_of(lanes) if record.is_garbage]
+        letters = self._db.query("SELECT TOPIC, `PARTITION`, `OFFSET`, `KEY`, VALUE FROM letters")
+        rows = differences("rows", map(tuple, expected), found)
+        return rows | differences("dead letters", garbage, letters)
 
 
 class Topic:

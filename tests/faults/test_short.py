@@ -16,7 +16,7 @@ HANDS = {
 @pytest.mark.apache_kafka("transactions and group descriptions")
 @pytest.mark.parametrize("mode", HANDS)
 def test_nothing_is_lost_or_repeated(kspec, kafka, mode):
-    with Run(mode, 1, kspec, kafka, strategy="roundrobin") as run:
+    with Run(mode, 1, kspec, kafka, strategy="roundrobin", batch_size=500) as run:
         outcome = play(run, HANDS[mode], records=20_000)
     assert not outcome.differences, outcome.describe_differences()
 

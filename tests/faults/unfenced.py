@@ -18,6 +18,11 @@ PATCHES = [
         "a.partition, a.owner, a.last)",
         "a.partition, o.owner_epoch, o.next_offset)",
     ),
+    (
+        "runtime/sql/standard_offsets.c",
+        "if (!found_row(sink, a->topic, a->partition))",
+        "if (sink->status)",
+    ),
     # A transaction does not say which member of the group made it,
     (
         "runtime/targets/kafka/kafka.c",
@@ -38,6 +43,7 @@ ZOMBIES = {
     "insert": ["sigstop-before-write"] * 2,
     "upsert": ["sigstop-before-write"] * 3,
     "kafka": ["sigstop"] * 6,
+    "mariadb": ["sigstop-before-write"] * 2,
 }
 
 
