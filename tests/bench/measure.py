@@ -8,6 +8,11 @@ from tests.support.process import tethered, unique
 
 # A server as it is run in earnest, less the background work that would land on one contender.
 DURABLE_POSTGRES = {"shared_buffers": "1GB", "max_wal_size": "8GB", "autovacuum": "off"}
+DURABLE_MYSQL = {
+    "innodb_buffer_pool_size": "1G",
+    "loose_innodb_log_file_size": "1G",  # MariaDB's name
+    "loose_innodb_redo_log_capacity": "1G",
+}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from tests.peer import report, trials, tuning
+from tests.peer import mariadb, report, trials, tuning
 from tests.peer.contenders import Built, Peer
 from tests.peer.rig import Rig
 from tests.peer.workloads import NARROW, WATCHED, WORKLOADS, backlog
@@ -15,7 +15,9 @@ from tests.support.kspec import RELEASE
 from tests.support.process import BUILD, exit_on_sigterm
 
 CONTENDERS = ["kspec", "tuned", "default"]
-PARTS = [*WORKLOADS, "latency", "start"]
+RIGS = {Rig: [*WORKLOADS, "latency", "start"], mariadb.MariaDbRig: list(mariadb.WORKLOADS)}
+PARTS = [part for parts in RIGS.values() for part in parts]
+RACES = WORKLOADS | mariadb.WORKLOADS
 LATENCY_SECONDS = 4
 START_RECORDS = 100
 
@@ -118,7 +120,7 @@ def search(rig, contenders, workers, workload):
 
 def measure(rig, contenders, name, options):
     """Runs one part and prints it; returns what the results keep of it."""
-    workload = WORKLOADS.get(name)
+    workload = RACES.get(name)
     if workload:
         part = race(rig, contenders, workload.scaled(options.size), options.runs)
     else:
@@ -130,24 +132,30 @@ def measure(rig, contenders, name, options):
     return {**part, "figures": kept}
 
 
+def run_parts(rig, names, options, results):
+    workers = {}
+    everyone = {
+        "kspec": Built(rig, options.kspec),
+        "tuned": Peer(rig, workers, tuning.tuned),
+        "default": Peer(rig, workers, tuning.default),
+    }
+    contenders = {name: everyone[name] for name in options.contenders}
+    for name in names:
+        if not options.search:
+            results["parts"][name] = measure(rig, contenders, name, options)
+            options.output.write_text(json.dumps(results, indent=1) + "\n")
+        elif name in RACES and RACES[name].default_count:
+            search(rig, everyone, workers, RACES[name].scaled(options.size))
+
+
 def main():
     options = parse_arguments()
     exit_on_sigterm()
     results = {"cores": len(os.sched_getaffinity(0)), "runs": options.runs, "parts": {}}
-    with Rig() as rig:
-        workers = {}
-        everyone = {
-            "kspec": Built(rig, options.kspec),
-            "tuned": Peer(rig, workers, tuning.tuned),
-            "default": Peer(rig, workers, tuning.default),
-        }
-        contenders = {name: everyone[name] for name in options.contenders}
-        for name in options.workloads:
-            if not options.search:
-                results["parts"][name] = measure(rig, contenders, name, options)
-                options.output.write_text(json.dumps(results, indent=1) + "\n")
-            elif name in WORKLOADS and WORKLOADS[name].default_count:
-                search(rig, everyone, workers, WORKLOADS[name].scaled(options.size))
+    for kind, parts in RIGS.items():
+        if names := [name for name in options.workloads if name in parts]:
+            with kind() as rig:
+                run_parts(rig, names, options, results)
     sys.exit(any(each["missed"] for part in results["parts"].values() for each in part["figures"]))
 
 

@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.peer.rig import TABLE
-from tests.support import connect, postgres
+from tests.support import connect
 from tests.support.delay import url_at
 from tests.support.kspec import Kspec
-from tests.support.process import LOOPBACK, unique
+from tests.support.process import unique
 
 POLL_SECONDS = 0.1
 LONGEST_RUN_SECONDS = 600
@@ -113,14 +113,14 @@ class Peer:
         )
 
     def _connector(self, workload, topic, settings):
-        address = f"{LOOPBACK}:{self._rig.database_port(workload)}/{self._rig.db.name}"
+        user, password = self._rig.login
         connector = {
             "name": unique("peer"),
             "connector.class": "io.debezium.connector.jdbc.JdbcSinkConnector",
             "topics": topic,
-            "connection.url": f"jdbc:postgresql://{address}?sslmode=disable{settings.driver}",
-            "connection.username": postgres.USER,
-            "connection.password": postgres.PASSWORD,
+            "connection.url": self._rig.jdbc_url(workload, settings),
+            "connection.username": user,
+            "connection.password": password,
             "collection.name.format": TABLE,
             **workload.connector,
             **settings.connector,

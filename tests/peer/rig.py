@@ -12,8 +12,8 @@ from confluent_kafka import ConsumerGroupState
 from tests.bench.measure import DURABLE_POSTGRES
 from tests.support.delay import DistantDatabase
 from tests.support.kafka import jars, shared_kafka
-from tests.support.postgres import Postgres
-from tests.support.process import PATIENCE, run_tool, unique
+from tests.support.postgres import PASSWORD, USER, Postgres
+from tests.support.process import LOOPBACK, PATIENCE, run_tool, unique
 from tests.support.registry import Registry
 
 HERE = Path(__file__).parent
@@ -24,18 +24,31 @@ TABLE, PARENTS = "landed", "landed_orders"
 class Rig(contextlib.ExitStack):
     """A context manager."""
 
+    login = USER, PASSWORD
+
     def __enter__(self):
         with contextlib.ExitStack() as stack:
             enter = stack.enter_context
             self.folder = Path(enter(tempfile.TemporaryDirectory(prefix="kspec-peer-")))
             self.kafka, self.registry = enter(shared_kafka()), enter(Registry())
-            server = enter(Postgres({**DURABLE_POSTGRES, "track_commit_timestamp": "on"}))
-            self.db = server.create_database()
-            server.execute("CREATE EXTENSION bloom", self.db.name)
+            self.db = self.open_database(enter)
             self._proxies = {}
             self._timestamp = int(time.time() * 1000)
             self.push(stack.pop_all())
         return self
+
+    def open_database(self, enter):
+        server = enter(Postgres({**DURABLE_POSTGRES, "track_commit_timestamp": "on"}))
+        db = server.create_database()
+        server.execute("CREATE EXTENSION bloom", db.name)
+        return db
+
+    def jdbc_url(self, workload, settings):
+        address = f"{LOOPBACK}:{self.database_port(workload)}/{self.db.name}"
+        return f"jdbc:postgresql://{address}?sslmode=disable{settings.driver}"
+
+    def checkpoint(self):
+        self.db.server.execute("CHECKPOINT")
 
     @functools.cached_property
     def classpath(self):

@@ -15,7 +15,7 @@ SETTLE_SECONDS = 0.2  # For a consumer that has its partitions to find its offse
 
 def _wait_idle(rig, sink):
     sink.wait_until(lambda: rig.has_settled(sink.group, sink.consumers), "the group", pause=0.05)
-    rig.db.server.execute("CHECKPOINT")
+    rig.checkpoint()
     time.sleep(SETTLE_SECONDS)
 
 

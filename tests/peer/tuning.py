@@ -54,6 +54,7 @@ class Settings:
 INSERTS = Settings(PARALLEL_JVM, tasks=2, batch=2000, rewrite=True)
 UPSERTS = Settings(PARALLEL_JVM, tasks=2, batch=20_000, unnest=True, reduce=True)
 EXCEPTIONS = {
+    "mariadb-upserts": replace(UPSERTS, unnest=False, rewrite=True),
     "events": replace(UPSERTS, tasks=4, batch=2000),
     "families": Settings(PARALLEL_JVM, tasks=4),
 }
