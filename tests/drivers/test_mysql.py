@@ -167,6 +167,23 @@ def test_a_deadlock_loses_no_row(kspec, target, producer, topic):
     assert target.rows("id, note") == [(1, None), (2, None)]
 
 
+def test_a_copy_that_is_kept_waiting_gives_way_and_takes_its_turn(kspec, target):
+    target.execute("CREATE TABLE t (id bigint PRIMARY KEY, note text); INSERT t VALUES (1, '')")
+    program = kspec.jit(target.spec(ID_AND_NOTE, sink=UPSERT | {"mode": "update"}))
+
+    def start(note):
+        return program.start("--input", "-", stdin=json.dumps({"value": {"id": 1, "note": note}}))
+
+    with target.rival("UPDATE t SET note = 'rival'"):
+        first = start("first")
+        first.wait_until(target.is_waiting, "a lock wait")
+        second = start("second")
+        second.wait_until(lambda: target.own.sessions("state = 'User lock'"), "its turn")
+    first.wait()
+    second.wait()
+    assert target.rows("note") == [("second",)]
+
+
 def test_a_stop_ends_the_session_that_waits(kspec, target, producer, topic):
     target.execute("CREATE TABLE t (id bigint PRIMARY KEY)")
     with target.rival("INSERT INTO t VALUES (1)"):
