@@ -120,12 +120,39 @@ static const char *netezza_url(struct url *url, char *rest)
                     : NULL;
 }
 
+/* The parameters that say how times are stored are not among those that kspec can do without. */
+static bool take_sqlite(struct url *url, const char *name, const char *value)
+{
+    static const char needless[] = " busy_timeout cache cache_size foreign_keys journal_mode "
+                                   "journal_size_limit mmap_size shared_cache synchronous "
+                                   "temp_store transaction_mode ";
+    bool is_needless = strcasestr(needless, ks_format(url->im->arena, " %s ", name));
+    (void)value;
+    if (is_needless)
+        url_drop_parameter(url, name);
+    return is_needless;
+}
+
+/* A path, or a file: URI. */
+static const char *sqlite_url(struct url *url, char *rest)
+{
+    url_take_parameters(url, url_cut(rest, "?"), "&", take_sqlite);
+    const char *path = config_after(rest, "file:");
+    if (path && config_after(path, "///"))
+        path += strlen("//");
+    if (path && strchr(path, '%'))
+        return NULL;
+    path = path ? path : rest;
+    return *path && *path != ':' ? path : NULL;
+}
+
 static const struct database databases[] = {
     {"jdbc:postgresql:", "PostgreSql", "postgres", CASE_LOWER, "postgresql://host:5432/database",
      NULL, postgres_url},
     {"jdbc:mysql:", "MySql", "mysql", CASE_KEEP, "mysql://host:3306/database", NULL, url_of_mysql},
     {"jdbc:mariadb:", "MariaDb", "mysql", CASE_KEEP, "mysql://host:3306/database", NULL,
      url_of_mariadb},
+    {"jdbc:sqlite:", "Sqlite", "sqlite", CASE_KEEP, "/folder/file.db", NULL, sqlite_url},
     {"jdbc:oracle:", "Oracle", "oracle", CASE_UPPER, "Driver=Oracle;DBQ=host:1521/service",
      "Oracle", oracle_url},
     {"jdbc:netezza:", "Netezza", "netezza", CASE_UPPER,
@@ -139,7 +166,8 @@ static void refuse_database(struct importer *im, const char *text)
         scheme ? config_refuse(im->config, URL_OPTION, "is for %.*s, to which kspec does not write",
                                (int)strcspn(scheme, ":/@;?"), scheme)
                : config_refuse(im->config, URL_OPTION, "is not a JDBC URL");
-    d->help = "kspec writes to PostgreSQL, MySQL, Oracle and Netezza; this spec is for PostgreSQL";
+    d->help = "kspec writes to PostgreSQL, MySQL, SQLite, Oracle and Netezza; this spec is for "
+              "PostgreSQL";
 }
 
 static const struct database *find_database(struct importer *im, const char *text)
@@ -218,7 +246,10 @@ enum letter_case connection_import(struct importer *im, const char *user_option)
     struct url url = {im, .password.name = "the password in " URL_OPTION};
     draft_text(im->sink, "dialect", database->dialect);
     set_url(&url, database, text);
-    set_login(&url, user_option);
+    if (database->translate == sqlite_url) /* whose driver ignores a login */
+        import_needless(im, im->config, (const char *[]){user_option, "connection.password", NULL});
+    else
+        set_login(&url, user_option);
     set_schema(&url, database);
     /* Such a database stored Connect's empty strings as NULL. */
     if (target_find(database->dialect)->takes & TAKES_EMPTY_AS_NULL)

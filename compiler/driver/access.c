@@ -87,12 +87,13 @@ static void check_use(struct job *job, const struct use *use)
 {
     struct compilation *c = &job->c;
     const struct lock_entry *entry = lock_find(&job->lock, LOCK_LACKS, use->key);
+    const char *format_column = tool_of(job->plan.target)->sql->store->format_column;
     if (!entry)
         answer_not_locked(job, use->span,
                           ks_format(&c->arena, "privileges of table \"%s\"", use->key));
-    else if (use->kind != USE_ROWS && use->live && !ks_live_column(use->live, "format_version"))
+    else if (use->kind != USE_ROWS && use->live && !ks_live_column(use->live, format_column))
         diag_error(c, use->span, DIAG_NOT_OWN_TABLE,
-                   "table \"%s\" is not kspec's own: it has no column format_version", use->name)
+                   "table \"%s\" is not kspec's own: it has no column %s", use->name, format_column)
             ->help = "use another name or schema; `kspec plan --sql` prints the right table";
     else
         tool_of(job->plan.target)->access->judge(c, &job->plan, use, &entry->lacks);

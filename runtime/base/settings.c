@@ -34,7 +34,7 @@ static const char *as_written(const struct ks_settings *settings, const char *pa
     return NULL;
 }
 
-static const char *locate(struct ks_settings *settings, const char *name)
+const char *ks_setting_locate(struct ks_settings *settings, const char *name)
 {
     const char *folder = as_written(settings, KS_SPEC_FOLDER);
     return folder && *name != '/' ? ks_format(settings->arena, "%s%s", folder, name) : name;
@@ -122,7 +122,7 @@ static const char *expand(struct ks_settings *settings, const char *path, const 
             ks_puts(&out, from_environment(settings, path, piece, topic));
             break;
         case KS_PIECE_FILE:
-            put_file(settings, path, locate(settings, piece->text), &out);
+            put_file(settings, path, ks_setting_locate(settings, piece->text), &out);
             break;
         case KS_PIECE_TOPIC:
             ks_puts(&out, topic ? topic : "${topic}");
@@ -139,7 +139,7 @@ const char *ks_setting_expand(struct ks_settings *settings, const char *path, co
                               const char *topic)
 {
     const char *value = expand(settings, path, text, topic);
-    return names_a_file(path, value) ? locate(settings, value) : value;
+    return names_a_file(path, value) ? ks_setting_locate(settings, value) : value;
 }
 
 const char *ks_setting_text(struct ks_settings *settings, const char *path)

@@ -39,6 +39,9 @@ struct ks_settings {
 const char *ks_setting_text(struct ks_settings *settings, const char *path);
 struct ks_strings ks_setting_list(struct ks_settings *settings, const char *path);
 
+/* A file's name from the spec, ready to open. */
+const char *ks_setting_locate(struct ks_settings *settings, const char *name);
+
 /* 0 when the option is not set. */
 bool ks_setting_flag(struct ks_settings *settings, const char *path);
 int64_t ks_setting_number(struct ks_settings *settings, const char *path);

@@ -55,6 +55,10 @@ struct ks_sql_driver {
     const char *(*word_refusal)(struct ks_sink *sink, const struct ks_sql_row_question *question,
                                 const struct ks_sql_row *row);
 
+    /* Where constraints may wait for the commit, but the dialect is not `deferrable`. Refuses if
+     * one is broken by now. Unless the sink `defers`, `send` does so too, after each row. */
+    void (*check_deferred)(struct ks_sink *sink);
+
     /* Optional: see turns.h. The second is asked after KS_OUTAGE. */
     void (*turn)(struct ks_sink *sink, enum ks_sql_turn turn);
     bool (*lost_patience)(struct ks_sink *sink);

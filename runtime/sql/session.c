@@ -40,6 +40,7 @@ static void reset(struct ks_sink *sink, struct ks_error *error)
     sink->error = error;
     sink->patience = 0;
     sink->is_loading = false;
+    sink->is_undone = false;
 }
 
 enum ks_status ks_sql_connect(struct ks_sink *sink, struct ks_error *error)

@@ -29,7 +29,8 @@ struct ks_sink {
     struct ks_arena arena;
     enum ks_status status;
     struct ks_error *error;
-    int patience; /* seconds that a statement may take; 0 for any */
+    int patience;   /* seconds that a statement may take; 0 for any */
+    bool is_undone; /* set by the driver: a refusal took the whole transaction with it */
     int next_field;
     bool is_loading;
     struct ks_sql_watch watch;

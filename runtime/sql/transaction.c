@@ -13,7 +13,7 @@ void ks_sql_start_batch(struct ks_sink *sink, struct ks_batch *batch, struct ks_
 void ks_sql_begin_batch(struct ks_sink *sink, const struct ks_batch *batch, bool again)
 {
     if (batch->continues && again)
-        ks_sql_fail(sink, sink->dialect->savepoints ? KS_FENCED : KS_FAULT,
+        ks_sql_fail(sink, sink->dialect->savepoints && !sink->is_undone ? KS_FENCED : KS_FAULT,
                     "a refusal has undone a transaction that is larger than a batch");
     if (batch->continues)
         return;
@@ -30,7 +30,10 @@ static void check_deferred(struct ks_sink *sink, struct ks_batch *batch)
     if (!ks_sql_wait(sink))
         return;
     sink->driver->execute(sink, "SAVEPOINT kspec_deferred");
-    sink->driver->execute(sink, "SET CONSTRAINTS ALL IMMEDIATE");
+    if (sink->driver->check_deferred)
+        sink->driver->check_deferred(sink);
+    else
+        sink->driver->execute(sink, "SET CONSTRAINTS ALL IMMEDIATE");
     if (ks_sql_wait(sink) || (sink->status != KS_REFUSED && sink->status != KS_FAULT))
         return;
     batch->unmet = ks_strdup(&sink->arena, sink->error->text);
@@ -42,7 +45,8 @@ static void check_deferred(struct ks_sink *sink, struct ks_batch *batch)
 void ks_sql_close_batch(struct ks_sink *sink, struct ks_batch *batch)
 {
     const struct ks_sql_dialect *dialect = sink->dialect;
-    if (batch->defers && dialect->deferrable && !batch->stays_open)
+    bool can_defer = dialect->deferrable || sink->driver->check_deferred;
+    if (batch->defers && can_defer && !batch->stays_open)
         check_deferred(sink, batch);
     if (!batch->stays_open)
         return;

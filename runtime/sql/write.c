@@ -98,6 +98,7 @@ static void begin_again(struct writer *w)
     struct ks_sink *sink = w->sink;
     sink->driver->roll_back(sink);
     begin(w);
+    sink->is_undone = false;
     if (w->done && send_rows(w, 0, w->done))
         save_progress(w);
     if (sink->status == KS_REFUSED) /* someone else has changed the table's rows meanwhile */
@@ -107,7 +108,7 @@ static void begin_again(struct writer *w)
 /* Leaves the transaction with the rows that are done, and no others. */
 static void undo_window(struct writer *w)
 {
-    if (w->sink->dialect->savepoints)
+    if (w->sink->dialect->savepoints && !w->sink->is_undone)
         execute(w, "ROLLBACK TO SAVEPOINT kspec");
     else if (!w->sink->status)
         begin_again(w);

@@ -10,7 +10,9 @@ import enum
 import json
 import os
 import re
+import sqlite3
 import types
+from datetime import datetime
 from typing import ClassVar
 
 import psycopg
@@ -21,7 +23,7 @@ from tests.e2e.numbered import HASTY
 from tests.support import mysql, sinks
 from tests.support.odbc import real_string, stand_in_string
 from tests.support.postgres import DDL_LOCK
-from tests.support.process import unique
+from tests.support.process import PATIENCE, unique
 
 
 class Capability(enum.Enum):
@@ -332,9 +334,94 @@ class MySql(Target):
         self.execute(f"ALTER TABLE t MODIFY {column} {to}")
 
 
+sqlite3.register_converter("TIMESTAMPTZ", lambda text: datetime.fromisoformat(text.decode()))
+
+
+class Sqlite(Target):
+    """A file in the test's folder, which is not there until something writes to it."""
+
+    dialect = "sqlite"
+    error = sqlite3.OperationalError
+    lacks = NOT_POSTGRES | {Capability.POSTGRES_DDL: "it has its own"}
+    spellings: ClassVar[dict] = {"float8[]": "JSON TEXT", "int": "INTEGER"}
+
+    def __enter__(self):
+        self.path = self.kspec.folder / "test.db"
+        self.kspec.env["DATABASE_URL"] = self.path
+        self._runs, self._waits, spawn = [], 0, self.kspec.spawn
+
+        def spawn_talkative(command, *arguments, **options):
+            """Only its log shows that a program waits for the file."""
+            if "run" not in command[1:2]:
+                return spawn(command, *arguments, **options)
+            self._runs.append(spawn([*command, "--log-level", "debug"], *arguments, **options))
+            return self._runs[-1]
+
+        self.kspec.spawn = spawn_talkative
+        return self
+
+    def connect(self):
+        options = {"isolation_level": None, "detect_types": sqlite3.PARSE_DECLTYPES}
+        return contextlib.closing(sqlite3.connect(self.path, PATIENCE, **options))
+
+    def translate(self, statement):
+        statement = re.sub(r"(UNIQUE \(\w+\)) DEFERRABLE( INITIALLY DEFERRED)?", r"\1", statement)
+        statement = re.sub(r"(DEFERRABLE )?INITIALLY", "DEFERRABLE INITIALLY", statement)
+        statement = re.sub(r"(\w+) ADD CHECK", r"\1 ADD spare CONSTRAINT \1_check CHECK", statement)
+        statement = re.sub(r"ALTER TABLE (\w+) ADD (FOREIGN KEY [^;]*)", self._add_key, statement)
+        return super().translate(statement)
+
+    @staticmethod
+    def _add_key(match):
+        return f"""PRAGMA writable_schema = ON; UPDATE sqlite_schema
+                   SET sql = SUBSTR(sql, 1, LENGTH(sql) - 1) || ', {match[2]})'
+                   WHERE name = '{match[1]}'; PRAGMA writable_schema = RESET"""
+
+    def run(self, statement):
+        with self.connect() as session:
+            rows = session.execute(statement).fetchall()
+        return types.SimpleNamespace(fetchall=lambda: rows)
+
+    def execute(self, statements):
+        with self.connect() as session:
+            session.executescript(f"BEGIN IMMEDIATE; {self.translate(statements)}; COMMIT")
+
+    def count(self, table="t"):
+        return super().count(table) if self.path.exists() else 0
+
+    def rejected(self):
+        query = 'SELECT "OFFSET" FROM rejected WHERE PIECE = 0 ORDER BY ID'
+        return [offset for (offset,) in self.query(query)] if self.count("rejected") else []
+
+    def _count_waits(self):
+        return sum(each.stderr.count(" is busy") for each in self._runs)
+
+    @contextlib.contextmanager
+    def rival(self, *statements):
+        with self.connect() as session:
+            session.execute("BEGIN IMMEDIATE")
+            for statement in statements:
+                session.execute(self.translate(statement))
+            self._waits = self._count_waits()
+            yield
+            session.execute("COMMIT")
+
+    def is_waiting(self):
+        return self._count_waits() > self._waits
+
+    def end_sessions(self):
+        """A file has none."""
+
+    def retype(self, column, to):
+        """Only a CHECK limits a length."""
+        [length] = re.findall(r"\d+", to)
+        self.execute(f"ALTER TABLE t ADD CHECK (LENGTH({column}) <= {length})")
+
+
 TARGETS = [
     Postgres,
     MySql,
+    Sqlite,
     *(on_real_server(each) if real_string(each.dialect) else each for each in (Oracle, Netezza)),
 ]
 

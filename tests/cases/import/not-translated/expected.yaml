@@ -7,7 +7,7 @@ untranslated:
   - transforms.own.type com.example.Encrypt$Value has no counterpart in kspec
   # Help: most of Connect's transforms end with $Key or $Value; a shell may have eaten it
   - transforms.cast.type org.apache.kafka.connect.transforms.Cast has no counterpart in kspec
-  # Help: kspec writes to PostgreSQL, MySQL, Oracle and Netezza; this spec is for PostgreSQL
+  # Help: kspec writes to PostgreSQL, MySQL, SQLite, Oracle and Netezza; this spec is for PostgreSQL
   - connection.url is for mssql, to which kspec does not write
   # Help: did you mean "upsert"?
   - insert.mode cannot be "upsret"

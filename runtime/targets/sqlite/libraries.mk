@@ -1,0 +1,2 @@
+PACKAGES += libsqlite3-dev
+DEBIAN_LIBRARIES += sqlite3

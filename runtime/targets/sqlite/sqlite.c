@@ -1,0 +1,77 @@
+/* The SQL engine's driver for SQLite. */
+#include <strings.h>
+
+#include "runtime/base/libraries.h"
+#include "runtime/targets/sqlite/link.h"
+
+static void begin_with(struct ks_sink *sink, bool triggers)
+{
+    ks_sqlite_begin(sink);
+    if (!sink->status)
+        sqlite3_db_config(sink->link->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, triggers, NULL);
+}
+
+static void begin(struct ks_sink *sink, const struct ks_batch *batch)
+{
+    (void)batch;
+    begin_with(sink, true);
+}
+
+/* Widening a column takes an UPDATE, which is no news to a trigger. */
+static void lock_ddl(struct ks_sink *sink)
+{
+    begin_with(sink, false);
+}
+
+static struct ks_sql_refusal blame(struct ks_sink *sink)
+{
+    return sink->link->refusal;
+}
+
+static bool has_schema(struct ks_sink *sink, const char *schema)
+{
+    (void)sink;
+    return strcasecmp(schema, "main") == 0;
+}
+
+static int64_t changed(struct ks_sink *sink)
+{
+    return sink->status ? 0 : sqlite3_changes64(sink->link->db);
+}
+
+const struct ks_sql_driver ks_sqlite_driver = {
+    .link_size = sizeof(struct ks_sql_link),
+    .connect = ks_sqlite_connect,
+    .close = ks_sqlite_close,
+    .begin = begin,
+    .commit = ks_sqlite_commit,
+    .roll_back = ks_sqlite_roll_back,
+    .execute = ks_sqlite_execute,
+    .send = ks_sqlite_send,
+    .fetch = ks_sqlite_fetch,
+    .field = ks_sqlite_field,
+    .blame = blame,
+    .check_deferred = ks_sqlite_check_deferred,
+    .describe = ks_sqlite_describe,
+    .has_schema = has_schema,
+    .guard = ks_sqlite_guard,
+    .guard_locks = true,
+    .lock_ddl = lock_ddl,
+    .run = ks_sqlite_run,
+    .changed = changed,
+    .insert = ks_sqlite_insert,
+};
+
+static void cancel(struct ks_sink *sink)
+{
+    sink->link->is_cancelled = true;
+}
+
+static void print_libraries(void)
+{
+    ks_print_library("libsqlite3", sqlite3_libversion());
+}
+
+KS_SQL_SINK(ks_sqlite_sink, &ks_sqlite_dialect, &ks_sqlite_driver, KS_SQLITE_LONGEST_NAME,
+            .name = "sqlite", .print_row = ks_sqlite_print_row, .cancel = cancel,
+            .print_libraries = print_libraries);
