@@ -54,7 +54,8 @@ bool ks_early_refused(struct ks_early *early, const struct ks_batch *batch, uint
     return true;
 }
 
-static void park(struct ks_early *early, struct ks_entry *entry, struct ks_queue *queue)
+static struct ks_parked *park(struct ks_early *early, struct ks_entry *entry,
+                              struct ks_queue *queue)
 {
     struct ks_parking *parking = &early->parked;
     struct ks_message message;
@@ -62,13 +63,45 @@ static void park(struct ks_early *early, struct ks_entry *entry, struct ks_queue
     struct ks_parked *parked = ks_new(&parking->arena, struct ks_parked);
     ks_unpack(entry->record, &message);
     *parked = (struct ks_parked){ks_pack(&parking->arena, &message, NULL), queue,
-                                 last_parked(early, entry->record)};
+                                 .before = last_parked(early, entry->record)};
     ks_map_put(&parking->by_key, &parking->arena, &key, sizeof key, parked);
     ks_push(&parking->arena, &parking->records, parked);
     parking->count++;
-    parking->has_same_keys |= parked->before != NULL;
     queue->topic->has_early = true;
     entry->record = NULL;
+    return parked;
+}
+
+static uint64_t hash_cells(const struct ks_sink_kind *sink, const struct ks_batch *batch,
+                           const struct ks_batch_row *row, const struct ks_foreign_key *key,
+                           const struct ks_strings *columns)
+{
+    uint64_t hash =
+        ks_hash(key->name, strlen(key->name)) ^ ks_hash(key->parent_id, strlen(key->parent_id));
+    ks_each(name, columns) {
+        int cell = ks_cell_named(row->target->write, *name);
+        if (cell < 0)
+            return 0;
+        struct ks_cursor value = sink->row_cell(batch->bytes + row->start, cell);
+        hash = 31 * hash + ks_hash(value.at, (size_t)(value.end - value.at));
+    }
+    return hash;
+}
+
+/* Rows of one table may form a chain of any length, which tries in any other order than the
+ * chain's would settle a row at a time. */
+static void note_links(struct ks_parking *parking, struct ks_parked *parked,
+                       const struct ks_sink_kind *sink, const struct ks_batch *batch,
+                       const struct ks_batch_row *row)
+{
+    const struct ks_live_table *live = row->target->live;
+    ks_each(key, &live->foreign_keys) {
+        if (row->target->write->op >= KS_DELETE || strcmp(key->parent_id, live->id) != 0)
+            continue;
+        uint64_t value = hash_cells(sink, batch, row, key, &key->parent_columns);
+        ks_map_put(&parking->by_value, &parking->arena, &value, sizeof value, parked);
+        ks_push(&parking->arena, &parked->needs, hash_cells(sink, batch, row, key, &key->columns));
+    }
 }
 
 static int64_t drop(struct ks_early *early, struct ks_parked *parked)
@@ -147,6 +180,7 @@ enum ks_status ks_early_written(struct ks_early *early, struct ks_pending *pendi
         struct ks_entry *entry = &pending->entries.items[i];
         struct ks_queue *queue = ks_queues_of(queues, entry->partition);
         enum effect effect = ADDS;
+        size_t first = row;
         for (; row < batch->rows.count && batch->rows.items[row].record == i; row++)
             if (effect_of(&batch->rows.items[row]) > effect)
                 effect = effect_of(&batch->rows.items[row]);
@@ -155,7 +189,10 @@ enum ks_status ks_early_written(struct ks_early *early, struct ks_pending *pendi
         if (refused < early->refused.count && early->refused.items[refused] == i) {
             refused++;
             early->parked.has_truncate |= effect == TRUNCATES;
-            park(early, entry, queue);
+            struct ks_parked *parked = park(early, entry, queue);
+            for (; first < row; first++)
+                note_links(&early->parked, parked, queues->run->host->sink, batch,
+                           &batch->rows.items[first]);
         } else if (entry->record && !entry->rejection) {
             KS_TRY(follow(early, entry, queue, effect, superseded, error));
         }
@@ -163,30 +200,54 @@ enum ks_status ks_early_written(struct ks_early *early, struct ks_pending *pendi
     return KS_OK;
 }
 
-/* A chain in which each row refers to the next would lose one row to a pass, so each pass goes
- * the other way from the last. */
+static bool is_unlisted(const struct ks_parked *parked)
+{
+    return parked && parked->record && !parked->is_listed;
+}
+
+/* One that has to go before it, and has no place yet; or NULL. */
+static struct ks_parked *next_needed(const struct ks_parking *parking,
+                                     const struct ks_parked *parked)
+{
+    if (is_unlisted(parked->before))
+        return parked->before;
+    ks_each(value, &parked->needs) {
+        struct ks_parked *parent = ks_map_get(&parking->by_value, value, sizeof *value);
+        if (is_unlisted(parent))
+            return parent;
+    }
+    return NULL;
+}
+
+/* What a record is known to need goes before it. Otherwise each try goes the other way from the
+ * last, since a parent's delete waits for those that came after it. */
 void ks_early_retry(struct ks_early *early)
 {
-    free_parking(&early->retried);
-    early->retried = early->parked;
+    struct ks_parking *parking = &early->retried;
+    free_parking(parking);
+    *parking = early->parked;
     early->parked = (struct ks_parking){0};
     early->next = 0;
-    early->goes_backwards = !early->retried.has_same_keys;
-    ks_each(parked, &early->retried.records)
-        (*parked)->queue->topic->has_early = false;
+
+    __typeof__(parking->records) unordered = parking->records, path = {0};
+    parking->records = path;
+    while (unordered.count || path.count) {
+        struct ks_parked *parked = path.count ? next_needed(parking, path.items[path.count - 1])
+                                              : unordered.items[--unordered.count];
+        if (!parked) {
+            ks_push(&parking->arena, &parking->records, path.items[--path.count]);
+            continue;
+        }
+        parked->queue->topic->has_early = false;
+        if (is_unlisted(parked))
+            (*ks_push(&parking->arena, &path, parked))->is_listed = true;
+    }
 }
 
 const struct ks_parked *ks_early_next(struct ks_early *early)
 {
-    struct ks_parking *retried = &early->retried;
-    while (retried->count) {
-        size_t index =
-            early->goes_backwards ? retried->records.count - 1 - early->next : early->next;
-        early->next++;
-        if (retried->records.items[index]->record) {
-            retried->count--;
-            return retried->records.items[index];
-        }
-    }
-    return NULL;
+    if (!early->retried.count)
+        return NULL;
+    early->retried.count--;
+    return early->retried.records.items[early->next++];
 }

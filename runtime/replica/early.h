@@ -8,13 +8,16 @@ struct ks_parked {
     const struct ks_packed *record; /* NULL once a later one has taken its place */
     struct ks_queue *queue;
     struct ks_parked *before; /* the last with the same key */
+    KS_LIST(uint64_t) needs;  /* hashes of the values by which it refers to its own table */
+    bool is_listed;           /* for the next try */
 };
 
 struct ks_parking {
     KS_LIST(struct ks_parked *) records; /* in the order that they were written */
     size_t count;                        /* of those that have a record */
-    bool has_same_keys, has_truncate;
+    bool has_truncate;
     struct ks_map by_key;
+    struct ks_map by_value; /* that another row may need */
     struct ks_arena arena;
 };
 
@@ -23,7 +26,6 @@ struct ks_early {
     struct ks_parking parked;
     struct ks_parking retried; /* those that are being given again */
     size_t next;               /* among those */
-    bool goes_backwards;
 
     /* Of the batch that is being written. Only the writer thread uses them meanwhile. */
     bool parks;

@@ -163,6 +163,9 @@ struct ks_sink_kind {
     /* With `replaces_rows`: the wire bytes that say which one. Needs no open sink. */
     struct ks_cursor (*row_key)(const struct ks_write *write, const ks_u8 *bytes);
 
+    /* With `has_tables`: the wire bytes of one value; none for NULL. Needs no open sink. */
+    struct ks_cursor (*row_cell)(const ks_u8 *bytes, int cell);
+
     /* With `commits_offsets`: called whenever the worker takes partitions over,
      * with the first of them or NULL. The sink has to destroy `member`. */
     enum ks_status (*join)(struct ks_sink *sink, const struct ks_position *first,

@@ -150,3 +150,11 @@ struct ks_cursor ks_sql_row_key(const struct ks_sql_dialect *dialect, const stru
     return (struct ks_cursor){keys->bytes - sizeof keys->size,
                               last.bytes + (last.size > 0 ? last.size : 0)};
 }
+
+struct ks_cursor ks_sql_row_cell(const struct ks_sql_dialect *dialect, const ks_u8 *bytes, int cell)
+{
+    struct ks_sql_cell cells[cell + 1];
+    dialect->split(bytes, cell + 1, cells);
+    const ks_u8 *start = cells[cell].bytes;
+    return (struct ks_cursor){start, cells[cell].size > 0 ? start + cells[cell].size : start};
+}

@@ -77,6 +77,10 @@ bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
     {                                                                                           \
         return ks_sql_row_key((dialect), write, bytes);                                         \
     }                                                                                           \
+    static struct ks_cursor symbol##_row_cell(const ks_u8 *bytes, int cell)                     \
+    {                                                                                           \
+        return ks_sql_row_cell((dialect), bytes, cell);                                         \
+    }                                                                                           \
     static const struct ks_table_ops symbol##_tables = {(longest_name),      ks_sql_describe,   \
                                                         ks_sql_describe_all, ks_sql_has_schema, \
                                                         ks_sql_create,       ks_sql_evolve};    \
@@ -89,6 +93,7 @@ bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
                                         .load = ks_sql_load,                                    \
                                         .dead_letters = ks_sql_read_letters,                    \
                                         .row_key = symbol##_row_key,                            \
+                                        .row_cell = symbol##_row_cell,                          \
                                         .offsets = &ks_sql_offset_ops,                          \
                                         .tables = &symbol##_tables,                             \
                                         __VA_ARGS__}
@@ -98,6 +103,9 @@ struct ks_sink *ks_sql_open(const struct ks_sql_dialect *dialect,
                             const char *group);
 struct ks_cursor ks_sql_row_key(const struct ks_sql_dialect *dialect, const struct ks_write *write,
                                 const ks_u8 *bytes);
+
+struct ks_cursor ks_sql_row_cell(const struct ks_sql_dialect *dialect, const ks_u8 *bytes,
+                                 int cell);
 
 /* Each has the type, and does the job, of that member of struct ks_sink_kind. */
 #define KS_SQL_PART(name, part) extern __typeof__(*((struct ks_sink_kind *)0)->part) name

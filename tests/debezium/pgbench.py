@@ -20,7 +20,7 @@ from tests.support.registry import Registry
 
 SEED = int(os.environ.get("KSPEC_TEST_SEED", "1"))
 ACCOUNTS, TELLERS, RATE = 2000, 10, 100
-CATCH_UP = 180
+CATCH_UP = 90
 
 # pgbench's own tables and transaction, with fewer accounts.
 TABLES = """

@@ -38,8 +38,8 @@ def test_no_row_is_bad_for_being_early(kspec, kafka, producer, db, connector):
     """The snapshot has children first, the connector repeats itself, and there are two workers."""
     rng = random.Random(connector)
     db.execute(SCHEMA)
-    log = SourceLog(kafka, {"a": 1, "b": 2, "c": 2}, connector, metadata=False)
-    chain = [("a", row(n, n + 1 if n < 99 else None)) for n in range(100)]
+    log = SourceLog(kafka, {"a": 3, "b": 2, "c": 2}, connector, metadata=False)
+    chain = rng.sample([("a", row(n, n + 1 if n < 1999 else None)) for n in range(2000)], 2000)
     records = log.snapshot([(table, row(n, n)) for table in "cb" for n in range(20)] + chain)
     for _ in range(4):
         changes = [each for _ in range(40) for each in log.commit(*random_changes(rng, log))]
