@@ -37,7 +37,8 @@ struct kafka_feed {
     struct ks_wait joining;
     struct ks_sole_reader sole_reader;
 
-    bool may_join;   /* ks_first_start_check has passed */
+    bool may_join; /* ks_first_start_check has passed */
+    bool has_stood_by;
     bool starting;   /* the positions have just been claimed */
     bool needs_seek; /* the consumer may not be at the written positions */
     int64_t audited, committed, refresh_interval;
@@ -288,6 +289,20 @@ static void approach_ends(struct kafka_feed *self)
             ks_end_approach(self->run, partition->end, partition->position.offset);
 }
 
+/* A static member that restarts is given what it had, without a rebalance. If a topic has appeared
+ * meanwhile, nobody may have the partition that makes the reader. */
+static void stand_by(struct kafka_feed *self)
+{
+    size_t size = 0;
+    rd_kafka_conf_get(rd_kafka_conf(self->consumer.kafka.rk), "group.instance.id", NULL, &size);
+    ks_log(KS_INFO, "standing by, since one worker has to read all partitions");
+    if (size > 1 && !self->has_stood_by) {
+        self->shared.wants_rebalance = true;
+        self->audited -= self->refresh_interval;
+    }
+    self->has_stood_by = true;
+}
+
 static enum ks_status choose_reader(struct kafka_feed *self, struct ks_sink *sink,
                                     struct ks_partitions *now, struct ks_error *error)
 {
@@ -295,12 +310,12 @@ static enum ks_status choose_reader(struct kafka_feed *self, struct ks_sink *sin
     ks_sole_reader_follow(&self->sole_reader, &self->consumer);
     KS_TRY(ks_sole_reader_is_needed(&self->sole_reader, self->run, sink, now, &is_needed, error));
     if (is_needed || self->shared.has_sole_reader)
-        ks_sole_reader_share(&self->sole_reader, is_needed, &self->consumer, now);
+        ks_sole_reader_share(&self->sole_reader, self->run, is_needed, &self->consumer, now);
     if (is_needed && !self->shared.has_sole_reader && !self->run->replica.transactions)
         ks_log(KS_INFO,
                "the tables have foreign keys, so events are written in the source's order");
     if (is_needed && now->count && !now->items->owned)
-        ks_log(KS_INFO, "standing by, since one worker has to read all partitions");
+        stand_by(self);
     self->shared.has_sole_reader = is_needed;
     return KS_OK;
 }

@@ -76,12 +76,16 @@ static bool is_in(const rd_kafka_topic_partition_list_t *list, const struct ks_p
                                               partition->position.partition) != NULL;
 }
 
-void ks_sole_reader_share(const struct ks_sole_reader *reader, bool is_needed,
-                          struct ks_consumer *consumer, struct ks_partitions *now)
+void ks_sole_reader_share(const struct ks_sole_reader *reader, const struct ks_run *run,
+                          bool is_needed, struct ks_consumer *consumer, struct ks_partitions *now)
 {
+    /* The first partition changes as topics appear, so it is only the second choice. */
+    const char *topic = run->replica.transactions;
+    const struct ks_partition *decisive = topic ? ks_partitions_find(now, topic, 0) : NULL;
+    decisive = decisive ? decisive : now->items;
     bool has_too_many = false;
     ks_each(partition, now) {
-        partition->owned = is_in(reader->granted, is_needed ? now->items : partition);
+        partition->owned = is_in(reader->granted, is_needed ? decisive : partition);
         has_too_many |= !partition->owned && is_in(consumer->assigned, partition);
     }
     /* Only a cooperative rebalance leaves a member any. */

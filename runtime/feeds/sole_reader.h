@@ -1,6 +1,6 @@
 /* A source's order can be restored only by one who reads all its partitions. Where that is needed,
- * the member that the group gives the first partition reads them all, and the others stand by. The
- * group thus still notices a dead reader, and the stored offsets still fence a frozen one. */
+ * the member that the group gives one certain partition reads them all, and the others stand by.
+ * The group thus still notices a dead reader, and the stored offsets still fence a frozen one. */
 #pragma once
 
 #include "runtime/offsets/partitions.h"
@@ -24,5 +24,5 @@ enum ks_status ks_sole_reader_is_needed(struct ks_sole_reader *reader, const str
                                         bool *is_needed, struct ks_error *error);
 
 /* During KS_ASSIGNING: sets which partitions are owned, and lets go of any others. */
-void ks_sole_reader_share(const struct ks_sole_reader *reader, bool is_needed,
-                          struct ks_consumer *consumer, struct ks_partitions *now);
+void ks_sole_reader_share(const struct ks_sole_reader *reader, const struct ks_run *run,
+                          bool is_needed, struct ks_consumer *consumer, struct ks_partitions *now);

@@ -11,9 +11,11 @@ bool ks_marks_are_whole(const struct ks_marks *marks, size_t count)
 
 size_t ks_marks_cut(const struct ks_marks *marks, size_t count)
 {
-    while (!ks_marks_are_whole(marks, count) && !marks->items[count - 1].is_cut)
-        count--;
-    return count;
+    size_t cut = 0;
+    for (; !ks_marks_are_whole(marks, count); count--)
+        if (!cut && marks->items[count - 1].is_cut)
+            cut = count;
+    return count ? count : cut;
 }
 
 /* The worker may write a step of its own in place of the entries that it was given. */

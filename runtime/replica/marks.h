@@ -17,7 +17,7 @@ struct ks_marks {
     size_t count, capacity;
 };
 
-/* How many of the first `count` make the longest batch that ends where one may. */
+/* How many of the first `count` make the longest batch that is whole, or else that may be cut. */
 size_t ks_marks_cut(const struct ks_marks *marks, size_t count);
 
 /* May the first `count` be committed? */

@@ -24,7 +24,7 @@ enum {
     QUIET = 5000,          /* with no record for so long, a transaction has no more */
     LONG_PATIENCE = 60000, /* where nothing tells how far the source has got */
     STALLED = 2000,        /* an audit no longer waits for the transaction to end */
-    RUN_PATIENCE = 10000,  /* of a run that is to end by itself */
+    RUN_PATIENCE = 15000,  /* of a run that is to end by itself */
     TOPIC_INTERVAL = 1000,
 };
 

@@ -99,19 +99,16 @@ class PostgresSource:
         run_tool([postgres.program("pgbench"), *options, self.db.url])
 
 
-class MySqlSource:
-    """KSPEC_TEST_MYSQL chooses the server, and so the connector."""
-
+class MariaDbSource:
     format = "connect_json"
     widening = "ALTER TABLE pgbench_tellers MODIFY tbalance bigint"
 
     def __init__(self, stack, folder):
-        server = stack.enter_context(mysql.MySql(binlog=True))
+        server = stack.enter_context(mysql.MySql(mysql.MARIADB, binlog=True))
         self.db = server.create_database()
         self.qualifier = self.db.name
-        name = "mariadb.MariaDb" if server.is_mariadb else "mysql.MySql"
         self.connector = {
-            "connector.class": f"io.debezium.connector.{name}Connector",
+            "connector.class": "io.debezium.connector.mariadb.MariaDbConnector",
             "database.port": server.port,
             "database.user": mysql.SUPERUSER,
             "database.password": mysql.PASSWORD,
@@ -245,7 +242,7 @@ def stack():
         yield entered
 
 
-@pytest.mark.parametrize("kind", [PostgresSource, MySqlSource])
+@pytest.mark.parametrize("kind", [PostgresSource, MariaDbSource])
 def test_a_reader_finds_the_balances_equal(kspec, kafka, registry, db, stack, tmp_path, kind):
     rng, prefix = random.Random(SEED), unique("bank")
     source = kind(stack, tmp_path)

@@ -143,3 +143,15 @@ def test_a_parent_whose_topic_is_new_is_waited_for(kspec, kafka, producer, db):
         log.commit(("a", "c", row(1)), ("b", "c", row(2, 1))) + log.commit(("b", "c", row(3))),
     )
     wait_for_state(process, db, log, "ab")
+
+
+def test_a_static_member_that_comes_back_to_a_new_topic_reads(kspec, kafka, producer, db):
+    db.execute(SCHEMA)
+    log = SourceLog(kafka, {"a": 1, "b": 1}, metadata=False)
+    for tables in ["a", "ba"]:
+        spec = log.spec(tables)
+        spec["source"]["properties"] = {"group.instance.id": "only"}
+        log.send(producer, log.commit((tables[0], "c", row(1))))
+        process = kspec.start("run", kspec.spec(spec, log.prefix))
+        wait_for_state(process, db, log, tables)
+        process.kill()

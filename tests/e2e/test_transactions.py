@@ -2,10 +2,12 @@
 
 import random
 import re
+import time
 
 import pytest
 
-from tests.support.source_log import SourceLog, row
+from tests.e2e.test_metrics import ANY_PORT, Pages
+from tests.support.source_log import START, SourceLog, row
 
 SCHEMA = """
     CREATE TABLE accounts (id bigint PRIMARY KEY, parent bigint, amount bigint);
@@ -13,7 +15,6 @@ SCHEMA = """
     CREATE TABLE notes (id bigint PRIMARY KEY, parent bigint, amount bigint);
 """
 TABLES = ["accounts", "entries", "notes"]
-QUICK_TAKEOVER = {"session.timeout.ms": 2000, "heartbeat.interval.ms": 200}
 
 
 def read(db, tables):
@@ -151,12 +152,17 @@ def test_an_event_that_never_comes_is_named(kspec, kafka, producer, db):
     log = SourceLog(kafka, {"a": 1, "b": 1})
     records = log.commit(("a", "c", row(1)), ("b", "c", row(1)), ("b", "c", row(2)))
     log.send(producer, records[:2] + records[3:])
-    waits = kspec.start("run", kspec.spec(log.spec()))
+    waits = kspec.start("run", kspec.spec({**log.spec(), "runtime": ANY_PORT}))
     spec = log.spec(torn_transactions="accept")
     spec["transforms"][1]["regex_router"]["replacement"] = "torn_$1"
     tears = kspec.start("run", kspec.spec(spec))
     waits.wait_for_log(
         r"for event 1 of 2 of table public.b in transaction \d+:\d+: .* gone on without it"
+    )
+    pages = Pages(waits)
+    assert pages.samples("kspec_wait_seconds", "for")["records"] >= 5
+    assert pages.samples("kspec_source_delay_seconds") == pytest.approx(
+        time.time() - START / 1000, abs=600
     )
     tears.wait_for_log("is torn: event 1 of table public.b never came")
     tears.wait_until(lambda: db.count("torn_b") == 1)

@@ -23,7 +23,7 @@ struct ks_odbc_dialect {
     const char *product;       /* part of what its driver calls the database */
     struct ks_odbc_types types;
     const struct ks_odbc_error_rule *errors;
-    int duplicate_key; /* the native code for one, if there is any */
+    int duplicate_key, no_parent, has_child; /* the native codes for those, if there are any */
 
     const char *set_up; /* a session, or NULL */
     const char *probe;  /* finds a row if its parameter arrived as KS_ODBC_PROBE */

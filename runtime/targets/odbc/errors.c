@@ -86,6 +86,8 @@ void ks_odbc_diagnose(struct ks_sql_link *link, SQLSMALLINT kind, SQLHANDLE hand
             ks_format(&link->sink->arena, "the database refused it, with error %d: " KS_HIDDEN,
                       (int)found.native);
     link->met_duplicate = found.native && found.native == link->dialect->duplicate_key;
+    link->met_foreign_key = found.native && (found.native == link->dialect->no_parent ||
+                                             found.native == link->dialect->has_child);
     ks_sql_fail(link->sink, status, "%s (SQLSTATE %s)", message, found.state);
 }
 

@@ -16,7 +16,7 @@ struct ks_sql_link {
     /* Of the last statement, until the next. */
     SQLHSTMT statement;
     struct ks_arena arrays;
-    bool met_duplicate; /* it failed on a unique key */
+    bool met_duplicate, met_foreign_key; /* it failed on a unique key, or on a foreign one */
 };
 
 #define KS_ODBC_PART(part) extern __typeof__(*ks_odbc_driver.part) ks_odbc_##part

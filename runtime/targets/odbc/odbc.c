@@ -32,7 +32,8 @@ static void execute(struct ks_sink *sink, const char *sql)
 static struct ks_sql_refusal blame(struct ks_sink *sink)
 {
     return (struct ks_sql_refusal){.why = ks_strdup(&sink->arena, sink->error->text),
-                                   .is_duplicate = sink->link->met_duplicate};
+                                   .is_duplicate = sink->link->met_duplicate,
+                                   .by_foreign_key = sink->link->met_foreign_key};
 }
 
 static bool has_schema(struct ks_sink *sink, const char *schema)

@@ -243,6 +243,8 @@ const struct ks_odbc_dialect ks_oracle_dialect = {
     .types = {bases, aliases, .any_scale = true},
     .errors = errors,
     .duplicate_key = 1,
+    .no_parent = 2291,
+    .has_child = 2292,
     .set_up = "ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,' NLS_CALENDAR = 'GREGORIAN'"
               " NLS_COMP = 'BINARY' TIME_ZONE = '+00:00'",
     .probe = "SELECT 1 FROM dual WHERE ASCIISTR(?) = '\\00E9\\20AC\\D83D\\DE00'",
