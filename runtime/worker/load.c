@@ -39,8 +39,6 @@ void ks_load_consider(struct ks_load *load, const struct ks_run *run, struct ks_
 {
     const struct ks_sink_kind *kind = run->host->sink;
     load->target = NULL;
-    if (pending->has_rejections)
-        load->paused_until = ks_now_millis() + PAUSE;
     if (!kind->can_load || !run->stores_offsets || run->options.dry_run || run->batch.lingers ||
         run->batch.records < USUAL_RECORDS || !pending->batch.rows.count)
         return;
@@ -49,6 +47,12 @@ void ks_load_consider(struct ks_load *load, const struct ks_run *run, struct ks_
         return;
     load->target = target;
     load->plain_rate = (double)ks_buffer_size(&pending->bytes) / (double)MAX(millis, 1);
+}
+
+void ks_load_pause(struct ks_load *load)
+{
+    load->target = NULL;
+    load->paused_until = ks_now_millis() + PAUSE;
 }
 
 bool ks_load_takes(const struct ks_load *load, const struct ks_pending *pending)

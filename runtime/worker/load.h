@@ -27,6 +27,9 @@ static inline bool ks_load_is_open(const struct ks_load *load)
 void ks_load_consider(struct ks_load *load, const struct ks_run *run, struct ks_sink *sink,
                       const struct ks_pending *pending, int64_t millis);
 
+/* Any batch with a bad record has been written. */
+void ks_load_pause(struct ks_load *load);
+
 /* Can the decoded entries join the open load, or else begin one? */
 bool ks_load_takes(const struct ks_load *load, const struct ks_pending *pending);
 

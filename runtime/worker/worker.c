@@ -183,7 +183,9 @@ static enum ks_status finish_write(struct ks_worker *w, struct ks_error *error)
         return KS_OK;
     }
 
-    if (pending->batch.followed && !w->feed->whole && w->pace.records == w->run->batch.records)
+    if (pending->has_rejections) /* a load would not end their series, as other good records do */
+        ks_load_pause(&w->load);
+    else if (pending->batch.followed && !w->feed->whole && w->pace.records == w->run->batch.records)
         ks_load_consider(&w->load, w->run, w->writer.sink, pending, w->writer.millis);
     if (w->feed->positions)
         w->feed->positions->written(w->feed, pending);

@@ -17,9 +17,15 @@ HELD = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'transactionid' AND 
 
 
 @pytest.fixture
-def start(kspec, kafka, registry, topic, db):
+def flood(kafka, registry, topic):
     schema_id = registry.register(f"{topic}-value", record("Row", id="long", note="string"))
-    run_tool([BUILD / "tests" / "flood", kafka.brokers, topic, 1, schema_id, RECORDS])
+    command = [BUILD / "tests" / "flood", kafka.brokers, topic, 1, schema_id, RECORDS]
+    return lambda: run_tool(command)
+
+
+@pytest.fixture
+def start(kspec, flood, topic, db):
+    flood()
     db.execute("CREATE TABLE t (id bigint, note text)")
     source = {"brokers": "${KAFKA_BROKERS}", "registry": "${SCHEMA_REGISTRY_URL}", "topics": topic}
     source["value"] = "avro"
@@ -71,3 +77,22 @@ def test_rows_and_offsets_commit_together(start, db, ending):
     if ending == "commit":
         assert db.value("SELECT count(*) FROM t GROUP BY xmin ORDER BY 1 DESC LIMIT 1") > 5000
     assert db.query(STORED) == [(offset(db), offset(db))]
+
+
+def test_bad_records_with_a_backlog_between_them_are_not_in_a_row(
+    start, flood, producer, topic, db
+):
+    sink = start(errors={"action": "skip", "max_consecutive": 2})
+
+    def send_bad_record(after):
+        sink.wait_until(lambda: db.count("kspec_offsets") and offset(db) == after)
+        producer.send_bytes(topic, b"?")
+        producer.flush()
+        sink.wait_until(lambda: offset(db) == after + 1)
+
+    send_bad_record(RECORDS)
+    sink.signal(signal.SIGSTOP)
+    flood()
+    sink.signal(signal.SIGCONT)
+    send_bad_record(2 * RECORDS + 1)
+    assert f": {2 * RECORDS} written, 2 bad" in sink.stop().stderr
