@@ -138,6 +138,9 @@ struct ks_sink_kind {
     bool (*can_share)(struct ks_sink *sink, const struct ks_batch *batch,
                       const uint8_t *share_of_row);
 
+    /* With `can_share`. Returns once the server itself has answered, and is no wait to report. */
+    enum ks_status (*ping)(struct ks_sink *sink, struct ks_error *error);
+
     /* Optional, and the one call for another thread: asks a `write` to end in KS_OUTAGE. */
     void (*cancel)(struct ks_sink *sink);
 

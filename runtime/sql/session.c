@@ -56,6 +56,13 @@ enum ks_status ks_sql_connect(struct ks_sink *sink, struct ks_error *error)
     return ks_sql_end(sink);
 }
 
+enum ks_status ks_sql_ping(struct ks_sink *sink, struct ks_error *error)
+{
+    reset(sink, error);
+    sink->driver->execute(sink, "SELECT 1");
+    return ks_sql_end(sink);
+}
+
 void ks_sql_start(struct ks_sink *sink, struct ks_error *error)
 {
     reset(sink, error);

@@ -88,6 +88,7 @@ bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
                                         .open = symbol##_open,                                  \
                                         .close = ks_sql_close,                                  \
                                         .connect = ks_sql_connect,                              \
+                                        .ping = ks_sql_ping,                                    \
                                         .write = ks_sql_write,                                  \
                                         .can_load = ks_sql_can_load,                            \
                                         .load = ks_sql_load,                                    \
@@ -111,6 +112,7 @@ struct ks_cursor ks_sql_row_cell(const struct ks_sql_dialect *dialect, const ks_
 #define KS_SQL_PART(name, part) extern __typeof__(*((struct ks_sink_kind *)0)->part) name
 KS_SQL_PART(ks_sql_close, close);
 KS_SQL_PART(ks_sql_connect, connect);
+KS_SQL_PART(ks_sql_ping, ping);
 KS_SQL_PART(ks_sql_write, write);
 KS_SQL_PART(ks_sql_can_load, can_load);
 KS_SQL_PART(ks_sql_load, load);

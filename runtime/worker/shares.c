@@ -138,6 +138,7 @@ static void settle_whole(struct ks_shares *all)
 {
     struct ks_batch *whole = all->whole;
     whole->unmatched = 0;
+    whole->breaks_reference = false; /* no share has a foreign key */
     for (int i = 0; i < all->deal.count; i++) {
         whole->unmatched += all->taking_part[i]->batch.unmatched;
         ks_each(refusal, &all->taking_part[i]->refusals)
@@ -190,6 +191,9 @@ static void *help(void *argument)
     struct ks_error error;
     struct ks_sink *sink = all->kind->open(all->run->settings, all->run->group);
     enum ks_status status = all->kind->connect(sink, &error);
+    /* A pooler that has no server to spare lets it in, and a share could not be called back. */
+    if (status == KS_OK)
+        status = all->kind->ping(sink, &error);
 
     pthread_mutex_lock(&all->lock);
     helper->sink = sink;

@@ -598,6 +598,7 @@ void ks_worker_close(struct ks_worker *w)
         w->feed->close(w->feed);
     ks_wait_begin(&wait, KS_WAIT_SINK, "the %s sink to close", w->writer.kind->name);
     w->writer.kind->close(w->writer.sink);
+    ks_shares_close(w->writer.shares); /* a helper may be waiting for that very connection */
     ks_wait_end(&wait);
     close(w->writer.wake);
     ks_bad_records_close(&w->bad_records);

@@ -58,5 +58,4 @@ void ks_writer_stop(struct ks_writer *writer)
     ks_writer_submit(writer, NULL);
     pthread_join(writer->thread, NULL);
     sem_destroy(&writer->work);
-    ks_shares_close(writer->shares);
 }

@@ -14,7 +14,7 @@ struct ks_writer {
     struct ks_sink *sink;
     int wake; /* an eventfd, signalled when a write ends */
 
-    struct ks_shares *shares; /* may be NULL */
+    struct ks_shares *shares; /* may be NULL; the worker closes it, after the sink */
     pthread_t thread;
     sem_t work;
     struct ks_batch *batch;

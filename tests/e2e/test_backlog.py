@@ -8,6 +8,7 @@ import json
 import pytest
 
 from tests.e2e.numbered import HASTY
+from tests.support.pgbouncer import pgbouncer
 from tests.support.process import unique
 
 WITNESSES = "pid int DEFAULT pg_backend_pid(), how text DEFAULT left(current_query(), 4)"
@@ -171,6 +172,18 @@ def test_a_server_that_has_no_more_connections_is_no_outage(backlog, db):
     backlog.process.wait_for_log("no more connections .*too many")
     assert backlog.round() == 1
     assert "warn" not in backlog.process.stop().stderr
+
+
+@pytest.mark.parametrize("mode", ["session", "transaction"])
+def test_a_pooler_that_has_no_more_connections_holds_nothing_up(backlog, kspec, db, mode):
+    """It lets a client log in all the same, and keeps its first statement waiting."""
+    with pgbouncer(db, mode, size=1) as url:
+        kspec.env["DATABASE_URL"] = url
+        backlog.start()
+        assert [backlog.round() for _ in range(4)] == [1] * 4
+        stopped = backlog.process.stop().stderr
+    assert f"{backlog.sent} written" in stopped
+    assert "warn" not in stopped
 
 
 # Enough to repay the round trips of a COPY on a busy machine.
