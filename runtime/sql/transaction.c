@@ -36,7 +36,7 @@ static void check_deferred(struct ks_sink *sink, struct ks_batch *batch)
         sink->driver->execute(sink, "SET CONSTRAINTS ALL IMMEDIATE");
     if (ks_sql_wait(sink) || (sink->status != KS_REFUSED && sink->status != KS_FAULT))
         return;
-    batch->unmet = ks_strdup(&sink->arena, sink->error->text);
+    batch->unmet = sink->error->text; /* the arena goes with the write */
     batch->stays_open = true;
     sink->status = KS_OK;
     sink->driver->execute(sink, "ROLLBACK TO SAVEPOINT kspec_deferred");

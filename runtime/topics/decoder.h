@@ -53,7 +53,8 @@ struct ks_decoder {
     const struct ks_write *needed_write;
     struct ks_column needed_column;
 
-    /* Tables that records delete from, and that were found not to exist since the last commit. */
+    /* Tables that records delete from, and that were found not to exist since the last commit.
+     * Another owner of their partitions may create them. */
     KS_LIST(struct ks_absent_table) absent;
 };
 
@@ -74,7 +75,7 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
 enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *sink,
                                   struct ks_error *error);
 
-static inline void ks_decoder_committed(struct ks_decoder *decoder)
+static inline void ks_decoder_forget_absent(struct ks_decoder *decoder)
 {
     decoder->absent.count = 0;
 }

@@ -68,7 +68,8 @@ struct ks_worker {
 
     int64_t remaining; /* of --limit, not counting those in the batches */
     bool connected, ended;
-    bool is_dry; /* the feed had no record at hand when it was last asked */
+    bool is_dry;  /* the feed had no record at hand when it was last asked */
+    bool rereads; /* the feed goes back only because a need was met in an open transaction */
 };
 
 static bool attend(struct ks_worker *w, bool idle)
@@ -194,7 +195,7 @@ static enum ks_status finish_write(struct ks_worker *w, struct ks_error *error)
     ks_bad_records_committed(&w->bad_records, pending);
     ks_retry_succeeded(&w->retry);
     if (!w->feed->is_open)
-        ks_decoder_committed(&w->decoder);
+        ks_decoder_forget_absent(&w->decoder);
     if (fatal)
         return ks_bad_record_stop(fatal, error);
     ks_pending_clear(pending);
@@ -211,7 +212,7 @@ static void rewind_feed(struct ks_worker *w)
     w->remaining += (int64_t)w->load.records;
     ks_load_end(&w->load, w->run, false);
     w->feed->positions->rewind(w->feed);
-    w->ended = false;
+    w->ended = w->rereads = false;
 }
 
 /* No write is under way. */
@@ -361,8 +362,10 @@ static enum ks_status provide(struct ks_worker *w, struct ks_error *error)
         w->filling->decoded = record;
     } while (ks_decode(&w->decoder, w->filling, error) == KS_OK && w->decoder.need);
     ks_pending_undo(w->filling, 0);
-    if (w->feed->is_open)
+    if (w->feed->is_open) {
         rewind_feed(w);
+        w->rereads = true;
+    }
     return KS_OK;
 }
 
@@ -417,6 +420,9 @@ static enum ks_status look_ahead_and_write(struct ks_worker *w, struct ks_error 
 static enum ks_status resume(struct ks_worker *w, struct ks_error *error)
 {
     KS_TRY(drain(w, error));
+    if (!w->rereads)
+        ks_decoder_forget_absent(&w->decoder);
+    w->rereads = false;
     KS_TRY(WAITING(w, KS_WAIT_KAFKA, "Kafka to tell where the partitions stand",
                    w->feed->positions->resume(w->feed, w->writer.sink, error)));
     ks_decoder_assigned(&w->decoder, w->feed->partitions);

@@ -155,3 +155,33 @@ def test_a_static_member_that_comes_back_to_a_new_topic_reads(kspec, kafka, prod
         process = kspec.start("run", kspec.spec(spec, log.prefix))
         wait_for_state(process, db, log, tables)
         process.kill()
+
+
+def test_a_deferred_constraint_that_fails_is_named(kspec, kafka, producer, db):
+    db.execute(SCHEMA.replace("REFERENCES a,", "REFERENCES a DEFERRABLE,"))
+    log = SourceLog(kafka, {"a": 1, "b": 1}, metadata=False)
+    log.send(producer, log.commit(("b", "c", row(1, 7))))
+    kspec.env["MALLOC_PERTURB_"] = "65"  # The cause has to outlast the batch's memory.
+    process = kspec.start("run", kspec.spec(log.spec()))
+    process.wait_until(
+        lambda: log.send(producer, log.commit(("a", "c", row(1)))) or "deferred" in process.stderr
+    )
+    assert "b_parent_fkey" in process.wait(expect=1).stderr
+
+
+def test_a_table_that_was_absent_is_looked_for_after_another_owner(kspec, kafka, producer, db):
+    """The test is that owner: it takes the partition, and writes the first two of three events."""
+    log = SourceLog(kafka, {"a": 1}, metadata=False)
+    spec = log.spec()
+    del spec["source"]["key"]  # so that a truncate creates no table
+    process = kspec.start("run", kspec.spec(spec))
+    process.wait_for_log("reading 1 of 1")
+    with db.connect() as owner:
+        owner.execute("UPDATE kspec_offsets SET owner_epoch = owner_epoch + 1, next_offset = 2")
+        log.send(producer, log.commit(("a", "t", None)))
+        process.wait_until(lambda: db.value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+        log.send(producer, log.commit(("a", "c", row(1))) + log.commit(("a", "t", None)))
+        owner.execute("CREATE TABLE a (id bigint PRIMARY KEY, parent bigint, amount bigint)")
+        owner.execute("INSERT INTO a VALUES (1, NULL, 0)")
+    process.wait_until(lambda: db.value("SELECT next_offset FROM kspec_offsets") == 3)
+    assert not db.count("a")
