@@ -173,14 +173,16 @@ def test_a_table_that_was_absent_is_looked_for_after_another_owner(kspec, kafka,
     """The test is that owner: it takes the partition, and writes the first two of three events."""
     log = SourceLog(kafka, {"a": 1}, metadata=False)
     spec = log.spec()
-    del spec["source"]["key"]  # so that a truncate creates no table
+    spec["source"]["key"] = "connect_json"  # Before the first key, a truncate creates no table.
     process = kspec.start("run", kspec.spec(spec))
     process.wait_for_log("reading 1 of 1")
     with db.connect() as owner:
         owner.execute("UPDATE kspec_offsets SET owner_epoch = owner_epoch + 1, next_offset = 2")
         log.send(producer, log.commit(("a", "t", None)))
         process.wait_until(lambda: db.value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
-        log.send(producer, log.commit(("a", "c", row(1))) + log.commit(("a", "t", None)))
+        later = log.commit(("a", "c", row(1))) + log.commit(("a", "t", None))
+        later[0].key = None
+        log.send(producer, later)
         owner.execute("CREATE TABLE a (id bigint PRIMARY KEY, parent bigint, amount bigint)")
         owner.execute("INSERT INTO a VALUES (1, NULL, 0)")
     process.wait_until(lambda: db.value("SELECT next_offset FROM kspec_offsets") == 3)
