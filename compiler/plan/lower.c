@@ -121,7 +121,8 @@ static void warn_of_dropped_columns(struct lowering *l, const struct table *tabl
                                     const struct version *older, const struct version *newer)
 {
     ks_each(column, &table->columns) {
-        if (!fills(table, older, *column) || fills(table, newer, *column))
+        /* A message's parts have no field: each schema has its own. */
+        if (!(*column)->field || !fills(table, older, *column) || fills(table, newer, *column))
             continue;
         const char *help = renaming_help(l, older, newer, *column);
         diag_warning(l->c, spec_span(l->plan->spec, "source.value"), DIAG_COLUMN_DROPPED,

@@ -165,11 +165,13 @@ void renaming_check(struct lowering *l)
 const char *renaming_help(struct lowering *l, const struct version *older,
                           const struct version *newer, const struct column *column)
 {
+    if (!l->plan->has_changes)
+        return NULL;
     struct ks_arena *arena = &l->c->arena;
     const struct type *before = row_of(older, "after"), *after = row_of(newer, "after");
     const char *table = table_of(l->c, newer);
     int index = before ? type_member_index(before, column->field) : -1;
-    if (!l->plan->has_changes || !table || !after || index < 0)
+    if (!table || !after || index < 0)
         return NULL;
 
     const char *heir =

@@ -249,6 +249,14 @@ def test_a_key_and_a_kafka_sink_take_defaults_too(kspec, registry, kafka, produc
     assert row["key"] == row["value"] == {"id": 1, "currency": "EUR"}
 
 
+def test_a_kafka_sink_drops_no_column_when_its_schema_changes(kspec, registry, kafka, topic):
+    for schema in (OLD, extended(OLD, CURRENCY), extended(OLD, {**CURRENCY, "default": "USD"})):
+        registry.register(f"{topic}-value", schema)
+    source = {"brokers": kafka.brokers, "registry": registry.url, "topics": topic, "value": "avro"}
+    sink = {"dialect": "kafka", "topic": kafka.create_topic(), "value": "avro"}
+    kspec("check", "--deny-warnings", kspec.spec({"source": source, "sink": sink}))
+
+
 def test_a_dropped_column_is_filled_again_by_renaming_its_field_back(kspec, producer, topic, db):
     for value in ({"id": 1, "size": 5}, {"id": 2, "width": 6}):
         producer.produce(topic, [value], producer.avro(record(**dict.fromkeys(value, "long"))))
