@@ -120,7 +120,7 @@ def test_check_says_where_it_cannot_promise_that(kspec, kafka, registry, db, dou
             "ALTER TABLE a ALTER CONSTRAINT k DEFERRABLE",
         )
     warned = kspec("check", "--target", kspec.spec(spec)).stderr
-    assert "K0480" in warned
+    assert "warning[K0480]" in warned
     assert advice in warned
     if mending:
         db.execute(mending)
