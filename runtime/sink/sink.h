@@ -138,8 +138,19 @@ struct ks_sink_kind {
     bool (*can_share)(struct ks_sink *sink, const struct ks_batch *batch,
                       const uint8_t *share_of_row);
 
+    /* With `can_share`. Returns once the server itself has answered, and is no wait to report. */
+    enum ks_status (*ping)(struct ks_sink *sink, struct ks_error *error);
+
     /* Optional, and the one call for another thread: asks a `write` to end in KS_OUTAGE. */
     void (*cancel)(struct ks_sink *sink);
+
+    /* Optional; does no I/O. Can such rows go in a load, and is the target far enough for one? */
+    bool (*can_load)(struct ks_sink *sink, const struct ks_target *target);
+
+    /* With `can_load`. Sends a batch of such rows, after those of the batches before it. A batch
+     * without rows then commits them all, with its offsets; no other call but `cancel` may come
+     * first. A failure undoes them all, and is KS_STALE if `write` is needed to find the cause. */
+    enum ks_status (*load)(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error);
 
     /* The group's next `limit` dead letters in errors.table, in the order that they were refused.
      * `after` is the last of the page before, or NULL. With `has_tables`. */
@@ -154,6 +165,9 @@ struct ks_sink_kind {
 
     /* With `replaces_rows`: the wire bytes that say which one. Needs no open sink. */
     struct ks_cursor (*row_key)(const struct ks_write *write, const ks_u8 *bytes);
+
+    /* With `has_tables`: the wire bytes of one value; none for NULL. Needs no open sink. */
+    struct ks_cursor (*row_cell)(const ks_u8 *bytes, int cell);
 
     /* With `commits_offsets`: called whenever the worker takes partitions over,
      * with the first of them or NULL. The sink has to destroy `member`. */

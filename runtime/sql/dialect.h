@@ -55,6 +55,10 @@ struct ks_sql_driver {
     const char *(*word_refusal)(struct ks_sink *sink, const struct ks_sql_row_question *question,
                                 const struct ks_sql_row *row);
 
+    /* Where constraints may wait for the commit, but the dialect is not `deferrable`. Refuses if
+     * one is broken by now. Unless the sink `defers`, `send` does so too, after each row. */
+    void (*check_deferred)(struct ks_sink *sink);
+
     /* Optional: see turns.h. The second is asked after KS_OUTAGE. */
     void (*turn)(struct ks_sink *sink, enum ks_sql_turn turn);
     bool (*lost_patience)(struct ks_sink *sink);
@@ -69,6 +73,13 @@ struct ks_sql_driver {
     /* Fails with KS_STALE unless the table is still as it was described. */
     void (*guard)(struct ks_sink *sink, const struct ks_live_table *live);
     bool guard_locks; /* and so keeps it that way until the transaction ends */
+
+    /* Optional, with `begin` and `guard_locks`: one statement that takes rows as they lie in
+     * batches, for as long as they come. Only `end_load` waits for the server's verdict. */
+    bool (*can_load)(const struct ks_sql_kind *kind);
+    void (*start_load)(struct ks_sink *sink, const struct ks_sql_kind *kind);
+    void (*load)(struct ks_sink *sink, const void *rows, size_t size);
+    void (*end_load)(struct ks_sink *sink);
 
     /* Optional. Begins a transaction in which no other copy of the program runs DDL. */
     void (*lock_ddl)(struct ks_sink *sink);

@@ -39,17 +39,27 @@ static void reset(struct ks_sink *sink, struct ks_error *error)
     sink->status = KS_OK;
     sink->error = error;
     sink->patience = 0;
+    sink->is_loading = false;
+    sink->is_undone = false;
 }
 
 enum ks_status ks_sql_connect(struct ks_sink *sink, struct ks_error *error)
 {
     reset(sink, error);
     ks_arena_reset(&sink->names);
+    sink->round_trip = 0;
     sink->has_offsets = sink->has_letters = sink->is_open = false;
     struct ks_settings reader = {.list = sink->settings, .arena = &sink->names, .error = error};
     KS_TRY(ks_own_tables_read(&reader, &sink->own_schema, &sink->letters_table));
     sink->driver->connect(sink);
     sink->is_connected = !sink->status;
+    return ks_sql_end(sink);
+}
+
+enum ks_status ks_sql_ping(struct ks_sink *sink, struct ks_error *error)
+{
+    reset(sink, error);
+    sink->driver->execute(sink, "SELECT 1");
     return ks_sql_end(sink);
 }
 
@@ -146,4 +156,12 @@ struct ks_cursor ks_sql_row_key(const struct ks_sql_dialect *dialect, const stru
     struct ks_sql_cell last = keys[count - 1];
     return (struct ks_cursor){keys->bytes - sizeof keys->size,
                               last.bytes + (last.size > 0 ? last.size : 0)};
+}
+
+struct ks_cursor ks_sql_row_cell(const struct ks_sql_dialect *dialect, const ks_u8 *bytes, int cell)
+{
+    struct ks_sql_cell cells[cell + 1];
+    dialect->split(bytes, cell + 1, cells);
+    const ks_u8 *start = cells[cell].bytes;
+    return (struct ks_cursor){start, cells[cell].size > 0 ? start + cells[cell].size : start};
 }

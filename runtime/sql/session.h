@@ -18,6 +18,7 @@ struct ks_sink {
     char name[512]; /* for messages */
     bool is_connected;
     int64_t session_id; /* the server's name for it, if the driver has `explain_wait` */
+    int64_t round_trip; /* the shortest so far, in milliseconds rounded up; 0 if not measured */
     struct ks_arena names;
     const char *own_schema;    /* of kspec's own tables; NULL for the connection's */
     const char *letters_table; /* errors.table, or NULL */
@@ -28,8 +29,10 @@ struct ks_sink {
     struct ks_arena arena;
     enum ks_status status;
     struct ks_error *error;
-    int patience; /* seconds that a statement may take; 0 for any */
+    int patience;   /* seconds that a statement may take; 0 for any */
+    bool is_undone; /* set by the driver: a refusal took the whole transaction with it */
     int next_field;
+    bool is_loading;
     struct ks_sql_watch watch;
 
     bool discreet;       /* as struct ks_batch has it */
@@ -74,6 +77,10 @@ bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
     {                                                                                           \
         return ks_sql_row_key((dialect), write, bytes);                                         \
     }                                                                                           \
+    static struct ks_cursor symbol##_row_cell(const ks_u8 *bytes, int cell)                     \
+    {                                                                                           \
+        return ks_sql_row_cell((dialect), bytes, cell);                                         \
+    }                                                                                           \
     static const struct ks_table_ops symbol##_tables = {(longest_name),      ks_sql_describe,   \
                                                         ks_sql_describe_all, ks_sql_has_schema, \
                                                         ks_sql_create,       ks_sql_evolve};    \
@@ -81,9 +88,13 @@ bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
                                         .open = symbol##_open,                                  \
                                         .close = ks_sql_close,                                  \
                                         .connect = ks_sql_connect,                              \
+                                        .ping = ks_sql_ping,                                    \
                                         .write = ks_sql_write,                                  \
+                                        .can_load = ks_sql_can_load,                            \
+                                        .load = ks_sql_load,                                    \
                                         .dead_letters = ks_sql_read_letters,                    \
                                         .row_key = symbol##_row_key,                            \
+                                        .row_cell = symbol##_row_cell,                          \
                                         .offsets = &ks_sql_offset_ops,                          \
                                         .tables = &symbol##_tables,                             \
                                         __VA_ARGS__}
@@ -94,11 +105,17 @@ struct ks_sink *ks_sql_open(const struct ks_sql_dialect *dialect,
 struct ks_cursor ks_sql_row_key(const struct ks_sql_dialect *dialect, const struct ks_write *write,
                                 const ks_u8 *bytes);
 
+struct ks_cursor ks_sql_row_cell(const struct ks_sql_dialect *dialect, const ks_u8 *bytes,
+                                 int cell);
+
 /* Each has the type, and does the job, of that member of struct ks_sink_kind. */
 #define KS_SQL_PART(name, part) extern __typeof__(*((struct ks_sink_kind *)0)->part) name
 KS_SQL_PART(ks_sql_close, close);
 KS_SQL_PART(ks_sql_connect, connect);
+KS_SQL_PART(ks_sql_ping, ping);
 KS_SQL_PART(ks_sql_write, write);
+KS_SQL_PART(ks_sql_can_load, can_load);
+KS_SQL_PART(ks_sql_load, load);
 KS_SQL_PART(ks_sql_read_letters, dead_letters);
 KS_SQL_PART(ks_sql_offset_ops, offsets);
 KS_SQL_PART(ks_sql_describe, tables->describe);

@@ -167,6 +167,23 @@ def test_a_deadlock_loses_no_row(kspec, target, producer, topic):
     assert target.rows("id, note") == [(1, None), (2, None)]
 
 
+def test_a_copy_that_is_kept_waiting_gives_way_and_takes_its_turn(kspec, target):
+    target.execute("CREATE TABLE t (id bigint PRIMARY KEY, note text); INSERT t VALUES (1, '')")
+    program = kspec.jit(target.spec(ID_AND_NOTE, sink=UPSERT | {"mode": "update"}))
+
+    def start(note):
+        return program.start("--input", "-", stdin=json.dumps({"value": {"id": 1, "note": note}}))
+
+    with target.rival("UPDATE t SET note = 'rival'"):
+        first = start("first")
+        first.wait_until(target.is_waiting, "a lock wait")
+        second = start("second")
+        second.wait_until(lambda: target.own.sessions("state = 'User lock'"), "its turn")
+    first.wait()
+    second.wait()
+    assert target.rows("note") == [("second",)]
+
+
 def test_a_stop_ends_the_session_that_waits(kspec, target, producer, topic):
     target.execute("CREATE TABLE t (id bigint PRIMARY KEY)")
     with target.rival("INSERT INTO t VALUES (1)"):
@@ -209,6 +226,16 @@ def test_triggers_see_each_record_in_order_and_may_refuse_it(kspec, target, prod
     running.stop()
     assert target.query("SELECT v FROM audit ORDER BY n") == [(5,), (4,), (6,)]
     assert target.rejected() == [5]
+
+
+def test_a_trigger_that_the_account_may_not_see_misses_no_record(target, account):
+    target.own.execute(f"""CREATE TABLE t (id bigint PRIMARY KEY, note text);
+        CREATE TABLE audit (n serial, note text);
+        CREATE TRIGGER audit AFTER UPDATE ON t FOR EACH ROW INSERT audit (note) VALUES (NEW.note);
+        GRANT SELECT, INSERT, UPDATE ON t TO {account}""")
+    records = [{"id": 2 - number % 2, "note": str(number)} for number in range(40)]
+    target.feed(target.spec(ID_AND_NOTE, sink=UPSERT), records)
+    assert target.query("SELECT note FROM audit ORDER BY n") == [(str(n),) for n in range(2, 40)]
 
 
 def test_names_stay_names(target):

@@ -38,8 +38,8 @@ def test_no_row_is_bad_for_being_early(kspec, kafka, producer, db, connector):
     """The snapshot has children first, the connector repeats itself, and there are two workers."""
     rng = random.Random(connector)
     db.execute(SCHEMA)
-    log = SourceLog(kafka, {"a": 1, "b": 2, "c": 2}, connector, metadata=False)
-    chain = [("a", row(n, n + 1 if n < 99 else None)) for n in range(100)]
+    log = SourceLog(kafka, {"a": 3, "b": 2, "c": 2}, connector, metadata=False)
+    chain = rng.sample([("a", row(n, n + 1 if n < 1999 else None)) for n in range(2000)], 2000)
     records = log.snapshot([(table, row(n, n)) for table in "cb" for n in range(20)] + chain)
     for _ in range(4):
         changes = [each for _ in range(40) for each in log.commit(*random_changes(rng, log))]
@@ -120,7 +120,7 @@ def test_check_says_where_it_cannot_promise_that(kspec, kafka, registry, db, dou
             "ALTER TABLE a ALTER CONSTRAINT k DEFERRABLE",
         )
     warned = kspec("check", "--target", kspec.spec(spec)).stderr
-    assert "K0480" in warned
+    assert "warning[K0480]" in warned
     assert advice in warned
     if mending:
         db.execute(mending)
@@ -143,3 +143,47 @@ def test_a_parent_whose_topic_is_new_is_waited_for(kspec, kafka, producer, db):
         log.commit(("a", "c", row(1)), ("b", "c", row(2, 1))) + log.commit(("b", "c", row(3))),
     )
     wait_for_state(process, db, log, "ab")
+
+
+def test_a_static_member_that_comes_back_to_a_new_topic_reads(kspec, kafka, producer, db):
+    db.execute(SCHEMA)
+    log = SourceLog(kafka, {"a": 1, "b": 1}, metadata=False)
+    for tables in ["a", "ba"]:
+        spec = log.spec(tables)
+        spec["source"]["properties"] = {"group.instance.id": "only"}
+        log.send(producer, log.commit((tables[0], "c", row(1))))
+        process = kspec.start("run", kspec.spec(spec, log.prefix))
+        wait_for_state(process, db, log, tables)
+        process.kill()
+
+
+def test_a_deferred_constraint_that_fails_is_named(kspec, kafka, producer, db):
+    db.execute(SCHEMA.replace("REFERENCES a,", "REFERENCES a DEFERRABLE,"))
+    log = SourceLog(kafka, {"a": 1, "b": 1}, metadata=False)
+    log.send(producer, log.commit(("b", "c", row(1, 7))))
+    kspec.env["MALLOC_PERTURB_"] = "65"  # The cause has to outlast the batch's memory.
+    process = kspec.start("run", kspec.spec(log.spec()))
+    process.wait_until(
+        lambda: log.send(producer, log.commit(("a", "c", row(1)))) or "deferred" in process.stderr
+    )
+    assert "b_parent_fkey" in process.wait(expect=1).stderr
+
+
+def test_a_table_that_was_absent_is_looked_for_after_another_owner(kspec, kafka, producer, db):
+    """The test is that owner: it takes the partition, and writes the first two of three events."""
+    log = SourceLog(kafka, {"a": 1}, metadata=False)
+    spec = log.spec()
+    spec["source"]["key"] = "connect_json"  # Before the first key, a truncate creates no table.
+    process = kspec.start("run", kspec.spec(spec))
+    process.wait_for_log("reading 1 of 1")
+    with db.connect() as owner:
+        owner.execute("UPDATE kspec_offsets SET owner_epoch = owner_epoch + 1, next_offset = 2")
+        log.send(producer, log.commit(("a", "t", None)))
+        process.wait_until(lambda: db.value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+        later = log.commit(("a", "c", row(1))) + log.commit(("a", "t", None))
+        later[0].key = None
+        log.send(producer, later)
+        owner.execute("CREATE TABLE a (id bigint PRIMARY KEY, parent bigint, amount bigint)")
+        owner.execute("INSERT INTO a VALUES (1, NULL, 0)")
+    process.wait_until(lambda: db.value("SELECT next_offset FROM kspec_offsets") == 3)
+    assert not db.count("a")
