@@ -14,6 +14,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/wait.h"
 #include "runtime/feeds/sole_reader.h"
+#include "runtime/feeds/static_member.h"
 #include "runtime/letters/letter_opener.h"
 #include "runtime/offsets/belonging.h"
 #include "runtime/offsets/claim.h"
@@ -38,9 +39,10 @@ struct kafka_feed {
     struct ks_sole_reader sole_reader;
 
     bool may_join; /* ks_first_start_check has passed */
-    bool has_stood_by;
-    bool starting;   /* the positions have just been claimed */
-    bool needs_seek; /* the consumer may not be at the written positions */
+    bool was_assigned;
+    bool is_outdated; /* its first assignment is, and it has yet to ask for another */
+    bool starting;    /* the positions have just been claimed */
+    bool needs_seek;  /* the consumer may not be at the written positions */
     int64_t audited, committed, refresh_interval;
     uint64_t attempts;       /* to write a batch */
     struct ks_retry leaders; /* fails while one of its partitions has none */
@@ -201,16 +203,17 @@ static enum ks_status subscribe(struct kafka_feed *self, struct ks_partitions *n
     return KS_OK;
 }
 
-static enum ks_status mark_owned(struct ks_partitions *now,
+static enum ks_status mark_owned(const struct kafka_feed *self, struct ks_partitions *now,
                                  const rd_kafka_topic_partition_list_t *list,
-                                 const struct ks_run *run, struct ks_error *error)
+                                 struct ks_error *error)
 {
+    bool may_have_others = self->run->reads.regex || ks_member_is_static(&self->consumer);
     for (int i = 0; list && i < list->cnt; i++) {
         const rd_kafka_topic_partition_t *item = &list->elems[i];
         struct ks_partition *partition = ks_partitions_find(now, item->topic, item->partition);
         if (partition)
             partition->owned = true;
-        else if (!run->reads.regex || ks_partitions_find(now, item->topic, 0))
+        else if (!may_have_others || ks_partitions_find(now, item->topic, 0))
             return ks_fail(error, KS_OUTAGE, "the brokers do not list topic %s, partition %d yet",
                            item->topic, item->partition);
     }
@@ -289,20 +292,6 @@ static void approach_ends(struct kafka_feed *self)
             ks_end_approach(self->run, partition->end, partition->position.offset);
 }
 
-/* A static member that restarts is given what it had, without a rebalance. If a topic has appeared
- * meanwhile, nobody may have the partition that makes the reader. */
-static void stand_by(struct kafka_feed *self)
-{
-    size_t size = 0;
-    rd_kafka_conf_get(rd_kafka_conf(self->consumer.kafka.rk), "group.instance.id", NULL, &size);
-    ks_log(KS_INFO, "standing by, since one worker has to read all partitions");
-    if (size > 1 && !self->has_stood_by) {
-        self->shared.wants_rebalance = true;
-        self->audited -= self->refresh_interval;
-    }
-    self->has_stood_by = true;
-}
-
 static enum ks_status choose_reader(struct kafka_feed *self, struct ks_sink *sink,
                                     struct ks_partitions *now, struct ks_error *error)
 {
@@ -315,9 +304,18 @@ static enum ks_status choose_reader(struct kafka_feed *self, struct ks_sink *sin
         ks_log(KS_INFO,
                "the tables have foreign keys, so events are written in the source's order");
     if (is_needed && now->count && !now->items->owned)
-        stand_by(self);
+        ks_log(KS_INFO, "standing by, since one worker has to read all partitions");
     self->shared.has_sole_reader = is_needed;
     return KS_OK;
+}
+
+/* The assignment has to be taken before another can be asked for. */
+static void replace_outdated_assignment(struct kafka_feed *self)
+{
+    ks_log(KS_INFO, "asking for a rebalance, since the topics may have changed since the last");
+    self->is_outdated = false;
+    self->shared.wants_rebalance = true;
+    self->audited -= self->refresh_interval;
 }
 
 /* Afterwards `now` holds the partitions from before. */
@@ -325,8 +323,13 @@ static enum ks_status claim_and_seek(struct kafka_feed *self, struct ks_sink *si
                                      struct ks_partitions *now, struct ks_error *error)
 {
     self->needs_seek = true;
-    KS_TRY(mark_owned(now, self->consumer.assigned, self->run, error));
-    KS_TRY(mark_owned(now, self->consumer.changing, self->run, error));
+    if (self->consumer.rebalance == KS_ASSIGNING && !self->was_assigned) {
+        self->was_assigned = true;
+        self->is_outdated = ks_member_is_static(&self->consumer) &&
+                            ks_assignment_is_outdated(&self->consumer, self->run->group, now);
+    }
+    KS_TRY(mark_owned(self, now, self->consumer.assigned, error));
+    KS_TRY(mark_owned(self, now, self->consumer.changing, error));
     if (self->run->replica.may_merge && self->consumer.rebalance == KS_ASSIGNING)
         KS_TRY(choose_reader(self, sink, now, error));
     KS_TRY(ks_claim(self->run, &self->consumer.kafka, sink, now, &self->partitions, error));
@@ -344,6 +347,8 @@ static enum ks_status claim_and_seek(struct kafka_feed *self, struct ks_sink *si
     KS_TRY(record_start(self, sink, error));
     self->needs_seek = false;
     approach_ends(self);
+    if (self->is_outdated)
+        replace_outdated_assignment(self);
     return KS_OK;
 }
 

@@ -49,13 +49,15 @@ static void end_rebalance(struct ks_consumer *consumer)
 
 void ks_consumer_release(struct ks_consumer *consumer)
 {
-    for (int i = 0; i < consumer->changing->cnt; i++)
-        rd_kafka_topic_partition_list_del(consumer->assigned, consumer->changing->elems[i].topic,
-                                          consumer->changing->elems[i].partition);
+    /* librdkafka refuses to take back a partition that was offered and not taken. */
+    rd_kafka_topic_partition_list_t *lost = consumer->changing;
+    for (int i = lost->cnt - 1; i >= 0; i--)
+        if (!rd_kafka_topic_partition_list_del(consumer->assigned, lost->elems[i].topic,
+                                               lost->elems[i].partition))
+            rd_kafka_topic_partition_list_del_by_idx(lost, i);
     if (is_cooperative(consumer)) {
         /* The inbox is kept: the next start has to see its news of the partitions that stay. */
-        rd_kafka_error_destroy(
-            rd_kafka_incremental_unassign(consumer->kafka.rk, consumer->changing));
+        rd_kafka_error_destroy(rd_kafka_incremental_unassign(consumer->kafka.rk, lost));
     } else {
         ks_inbox_drop(&consumer->inbox);
         rd_kafka_assign(consumer->kafka.rk, NULL);
