@@ -9,11 +9,13 @@
  * since the others may be waiting for this share's locks, and the server cannot see that deadlock.
  *
  * A helper is a thread with a connection. It starts when a batch could use it, and leaves when none
- * has for a while. */
+ * has for a while. Workers come first: it leaves room on the server for another copy's, and makes
+ * way when one of this copy's is in an outage. */
 #include "runtime/worker/shares.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,6 +74,7 @@ struct ks_shares {
     const struct ks_run *run;
     const struct ks_sink_kind *kind;
     int capacity;
+    atomic_bool is_cancelled; /* not under the lock, which is held while a batch is settled */
 
     pthread_mutex_t lock; /* of all that follows, and of the helpers' states */
     pthread_cond_t changed;
@@ -161,8 +164,10 @@ static enum ks_status meet_the_others(struct ks_batch *batch, struct ks_error *e
     if (++all->arrived == all->deal.count && all->stage == UNDER_WAY)
         settle_whole(all);
     while (all->stage == UNDER_WAY)
-        if (!await_change(all, deadline))
+        if (all->is_cancelled || ks_now_millis() >= deadline)
             call_off(all, "one of them kept the others waiting");
+        else
+            await_change(all, ks_now_millis() + CANCEL_INTERVAL);
 
     share->gave_up = all->stage == CALLED_OFF;
     enum ks_status status =
@@ -184,6 +189,17 @@ static void write_share(struct share *share)
         call_off(all, share->status == KS_REFUSED ? "a record was refused" : share->error.text);
 }
 
+/* Would the server let that many more in? Only trying tells, since there are several limits. */
+static enum ks_status find_room(const struct ks_shares *all, int count, struct ks_error *error)
+{
+    struct ks_sink *spare = all->kind->open(all->run->settings, all->run->group);
+    enum ks_status status = all->kind->connect(spare, error);
+    if (status == KS_OK && count > 1)
+        status = find_room(all, count - 1, error);
+    all->kind->close(spare);
+    return status;
+}
+
 static void *help(void *argument)
 {
     struct share *helper = argument;
@@ -194,6 +210,8 @@ static void *help(void *argument)
     /* A pooler that has no server to spare lets it in, and a share could not be called back. */
     if (status == KS_OK)
         status = all->kind->ping(sink, &error);
+    if (status == KS_OK)
+        status = find_room(all, all->run->workers, &error);
 
     pthread_mutex_lock(&all->lock);
     helper->sink = sink;
@@ -265,6 +283,10 @@ static bool prepare(struct ks_shares *all)
     const struct ks_pending *pending = (struct ks_pending *)all->whole;
     if (ks_now_millis() < all->paused_until || all->whole->defers || all->whole->continues)
         return false;
+    if (all->run->metrics->in_outage) {
+        dismiss_helpers(all);
+        return false;
+    }
     int ready = gather(all);
     bool may_grow = ready < all->capacity && ks_now_millis() >= all->next_start;
     ks_deal(&all->deal, pending, ready + may_grow);
@@ -300,7 +322,7 @@ static void write_shares(struct ks_shares *all)
     write_share(all->shares);
     each_helper(helper, all) while (helper->state == WRITING)
     {
-        if (all->stage == CALLED_OFF)
+        if (all->stage == CALLED_OFF || all->is_cancelled)
             all->kind->cancel(helper->sink);
         await_change(all, ks_now_millis() + CANCEL_INTERVAL);
     }
@@ -324,10 +346,11 @@ enum ks_status ks_shares_write(struct ks_shares *all, struct ks_batch *batch,
     const struct share *result = NULL;
     pthread_mutex_lock(&all->lock);
     all->whole = batch;
+    all->is_cancelled = false;
     if (prepare(all)) {
         write_shares(all);
         result = outcome(all);
-        if (result && result->status == KS_OK) {
+        if (result && result->status == KS_OK && !all->is_cancelled) {
             all->pause /= 2;
         } else {
             all->paused_until = ks_now_millis() + all->pause;
@@ -335,6 +358,8 @@ enum ks_status ks_shares_write(struct ks_shares *all, struct ks_batch *batch,
         }
     }
     pthread_mutex_unlock(&all->lock);
+    if (!result && all->is_cancelled)
+        return ks_fail(error, KS_OUTAGE, "the write was cancelled");
     if (!result)
         return all->kind->write(all->shares->sink, batch, error);
     if (result->status != KS_OK)
@@ -342,6 +367,12 @@ enum ks_status ks_shares_write(struct ks_shares *all, struct ks_batch *batch,
     /* Other shares have been committed, so only the stored offsets can say how to go on. */
     bool is_partial = all->stage == SETTLED && result->status == KS_STALE;
     return is_partial ? KS_OUTAGE : result->status;
+}
+
+void ks_shares_cancel(struct ks_shares *all)
+{
+    if (all)
+        all->is_cancelled = true;
 }
 
 struct ks_shares *ks_shares_open(const struct ks_run *run, const struct ks_sink_kind *kind,

@@ -15,3 +15,7 @@ void ks_shares_close(struct ks_shares *all); /* takes NULL */
  * have been written and others not, each with its offset. */
 enum ks_status ks_shares_write(struct ks_shares *all, struct ks_batch *batch,
                                struct ks_error *error);
+
+/* From any thread, along with the sink's own `cancel`: ends the other connections' part in the
+ * write that is under way. Takes NULL. */
+void ks_shares_cancel(struct ks_shares *all);

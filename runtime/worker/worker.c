@@ -129,7 +129,7 @@ static void cancel_for_rebalance(struct ks_worker *w, int64_t *deadline)
         if (ks_now_millis() < *deadline)
             return;
         ks_log(KS_WARN, "cancelling a write that holds up a rebalance");
-        w->writer.kind->cancel(w->writer.sink);
+        ks_writer_cancel(&w->writer);
     }
     *deadline = ks_now_millis() + GRACE;
 }

@@ -7,10 +7,15 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/thread.h"
 
-static void cancel(void *context)
+void ks_writer_cancel(struct ks_writer *writer)
 {
-    struct ks_writer *writer = context;
+    ks_shares_cancel(writer->shares);
     writer->kind->cancel(writer->sink);
+}
+
+static void cancel(void *writer)
+{
+    ks_writer_cancel(writer);
 }
 
 struct ks_wait ks_writer_cancellable(struct ks_writer *writer)

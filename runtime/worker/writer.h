@@ -29,6 +29,9 @@ struct ks_writer {
 /* The first three members are set. */
 void ks_writer_start(struct ks_writer *writer, const struct ks_run *run);
 
+/* From any thread, if its kind can: asks for the call in hand to fail, on all its connections. */
+void ks_writer_cancel(struct ks_writer *writer);
+
 /* For a call of its sink, on any thread: a wait that has yet to begin, and can cancel the call. */
 struct ks_wait ks_writer_cancellable(struct ks_writer *writer);
 

@@ -174,6 +174,35 @@ def test_a_server_that_has_no_more_connections_is_no_outage(backlog, db):
     assert "warn" not in backlog.process.stop().stderr
 
 
+def test_the_last_connection_is_left_for_another_copy(backlog, db):
+    """The test has one, and the worker another."""
+    db.execute(f"ALTER DATABASE {db.name} CONNECTION LIMIT 3")
+    backlog.start()
+    assert backlog.round() == 1
+    backlog.process.wait_for_log("no more connections .*too many")
+    others = f"SELECT count(*) {OTHERS} AND backend_type = 'client backend'"
+    backlog.process.wait_until(lambda: db.value(others) == 1)
+
+
+def test_sigterm_cancels_every_connection_that_waits_with_its_dead_letters(backlog, db):
+    backlog.start()
+    backlog.warm_up()
+    db.execute(
+        """CREATE FUNCTION wait() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END';
+        CREATE TRIGGER x AFTER INSERT ON letters EXECUTE FUNCTION wait()"""
+    )
+    first = backlog.sent
+    waits = f"SELECT count(*) {OTHERS} AND wait_event = 'advisory'"
+    with db.connect() as gate:
+        gate.execute("SELECT pg_advisory_xact_lock(1)")
+        backlog.send({0: {"id": "x"}, 1: {"id": "y"}})
+        backlog.process.wait_until(lambda: db.value(waits) == 2)
+        assert f"{first} written" in backlog.process.stop().stderr
+        assert not db.value(waits)
+    assert (db.count("t"), backlog.stored()) == (first, first)
+
+
 @pytest.mark.parametrize("mode", ["session", "transaction"])
 def test_a_pooler_that_has_no_more_connections_holds_nothing_up(backlog, kspec, db, mode):
     """It lets a client log in all the same, and keeps its first statement waiting."""
