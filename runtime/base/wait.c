@@ -20,6 +20,7 @@ enum {
     TICK = 250,
     SETTLED = 1000, /* an inner wait that has lasted this long speaks for those around it */
     REMINDER = 5 * 60 * 1000,
+    CANCEL_INTERVAL = 500, /* a cancellation is lost if it arrives between two statements */
     ANSWER_SECONDS = 2,
 };
 
@@ -104,7 +105,7 @@ static void report(struct ks_wait *wait, int64_t now)
 
 static void abandon(struct ks_wait *wait, int64_t now)
 {
-    bool speaks = !is_covered(wait, now);
+    bool speaks = !wait->is_abandoned && !is_covered(wait, now);
     wait->is_abandoned = wait->is_in_use = true;
     pthread_mutex_unlock(&waits.lock);
     if (speaks)
@@ -112,6 +113,7 @@ static void abandon(struct ks_wait *wait, int64_t now)
     if (wait->cancel)
         wait->cancel(wait->context);
     pthread_mutex_lock(&waits.lock);
+    wait->report_at = ks_now_millis() + CANCEL_INTERVAL; /* it has no more to report */
     wait->is_in_use = false;
     pthread_cond_broadcast(&waits.released);
 }
@@ -122,9 +124,9 @@ static bool attend_to_one(void)
     int64_t now = ks_now_millis();
     bool gives_up = waits.give_up_at && now >= waits.give_up_at;
     for (struct ks_wait *wait = waits.newest; wait; wait = wait->next) {
-        if (wait->is_abandoned)
+        if (wait->is_abandoned && now < wait->report_at)
             continue;
-        if (gives_up && wait->blocks && now - wait->since >= SETTLED)
+        if (wait->is_abandoned || (gives_up && wait->blocks && now - wait->since >= SETTLED))
             abandon(wait, now);
         else if (now >= wait->report_at && !is_covered(wait, now))
             report(wait, now);

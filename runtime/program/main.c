@@ -10,10 +10,6 @@
 #include "runtime/program/pool.h"
 #include "runtime/sink/sink.h"
 
-enum {
-    SECONDS_TO_STOP = 8 /* Docker kills a container after 10 */
-};
-
 static struct ks_run *signalled_run;
 static atomic_bool is_signalled;
 
@@ -30,7 +26,7 @@ static void on_signal(int number)
     ks_waits_give_up();
     if (!atomic_exchange(&is_signalled, true)) {
         signal(SIGALRM, on_deadline);
-        alarm(SECONDS_TO_STOP);
+        alarm(KS_SECONDS_TO_STOP);
     }
 }
 

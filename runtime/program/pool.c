@@ -75,12 +75,29 @@ static const char *tally(const struct ks_run *run, struct ks_buffer *text)
     return ks_buffer_text(text);
 }
 
+/* A call that cannot be cancelled must not keep another worker's failure from being told. Leaving
+ * it behind is as safe as any crash. */
+static void limit_failure(const struct pool *pool, int64_t *failed_at)
+{
+    if (pool->status == KS_OK)
+        return;
+    if (!*failed_at)
+        *failed_at = ks_now_millis();
+    if (ks_now_millis() - *failed_at < KS_SECONDS_TO_STOP * 1000L)
+        return;
+    ks_progress_end();
+    ks_log(KS_ERROR, "%s", pool->error->text);
+    _exit(ks_exit_for(pool->status));
+}
+
 static void watch(struct pool *pool)
 {
     struct ks_run *run = pool->run;
     struct ks_buffer text = {0};
     int64_t start = ks_now_millis(), shown_at = start, shown = 0, measured_at = start;
+    int64_t failed_at = 0;
     while (pool->working) {
+        limit_failure(pool, &failed_at);
         ks_run_sleep(run, pool->wake, PROGRESS_INTERVAL);
         if (run->metrics->lag && !run->stopping && ks_now_millis() - measured_at >= LAG_INTERVAL) {
             ks_lag_measure(run->metrics->lag);

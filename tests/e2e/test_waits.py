@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from tests.e2e.numbered import PATIENT
 from tests.e2e.test_handler import EXAMPLE, edit
 from tests.e2e.test_metrics import ANY_PORT, Pages
 from tests.support.process import LOOPBACK, PATIENCE, unique
@@ -71,6 +72,30 @@ def test_sigterm_cancels_a_wait_for_a_lock(numbered, table):
         assert not blocked_backends(numbered.db)
     numbered.program().run("--until-end")
     assert numbered.stored() == numbered.ids
+
+
+@pytest.mark.parametrize(("ignored", "left_behind"), [(1, 0), (1000, 1)])
+def test_a_failure_is_told_though_another_worker_misses_its_cancellation(
+    spread, ignored, left_behind
+):
+    spread.db.execute(f"""
+        CREATE TABLE numbers (id bigint NOT NULL, note text);
+        CREATE FUNCTION doze() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN
+            FOR i IN 1..{ignored} LOOP
+                BEGIN PERFORM pg_sleep(600); EXCEPTION WHEN query_canceled THEN END;
+            END LOOP;
+            PERFORM pg_sleep(600); RETURN NULL; END';
+        CREATE TRIGGER doze AFTER INSERT ON numbers EXECUTE FUNCTION doze()""")
+    asleep = """SELECT count(*) FROM pg_stat_activity
+                WHERE datname = current_database() AND wait_event = 'PgSleep'"""
+    running = spread.program(runtime={"workers": 2}, properties=PATIENT).start()
+    running.wait_until(lambda: running.stderr.count("reading 2 of 4") == 2, "both to read")
+    spread.send()
+    running.wait_until(lambda: spread.db.value(asleep), "the write")
+    spread.producer.send(spread.topic, b"garbage", partition=1)
+    spread.producer.flush()
+    assert "error: bad record at" in running.wait(expect=1).stderr
+    assert spread.db.value(asleep) == left_behind
 
 
 def test_a_silent_registry_is_told_and_left_behind(kspec, producer, topic, db, kafka):
