@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/check/spec_encoding.h"
+#include "compiler/check/spec_writes.h"
 #include "compiler/formats/format.h"
 #include "compiler/spec/pattern.h"
 #include "compiler/targets/targets.h"
@@ -162,7 +163,8 @@ static void check_keys(struct compilation *c, const struct spec *spec,
                     "newer_by compares single rows, so an old record would still replace the "
                     "items of a newer one",
                     "remove newer_by; a parent's latest record wins if all have one key");
-    if (spec_has_changes(spec) || route->replaces_children) /* delete_keys serve those too */
+    /* delete_keys serve these too. */
+    if (spec_has_changes(spec) || route->replaces_children || route->delete_when)
         return;
     bool skips_unasked = route->tombstones == TOMBSTONES_SKIP && !sink->tombstones.node;
     if (!deletes && route->delete_keys.count)
@@ -250,6 +252,7 @@ void spec_check_sink(struct compilation *c, const struct spec *spec)
             "send dead letters to a topic: `errors: {action: dead_letter, topic: rejected}`");
     if (target->check_options)
         target->check_options(c, spec);
+    spec_check_writes(c, spec);
     if (!target->has_tables)
         return;
 

@@ -14,6 +14,7 @@ struct record {
     const struct expr *topic; /* a literal when the spec spells it out */
     const struct expr *partition, *offset, *timestamp;
     const struct expr *window_start, *window_end; /* of the key; NULL where it has no such thing */
+    const struct expr *name; /* what `route_by` has taken the topic from, or NULL */
 
     const struct loop *loop; /* the innermost of its route's `for_each`, or NULL */
 
@@ -36,6 +37,8 @@ struct record {
     bool is_truncate;
     bool is_mark;    /* a removal that keeps its row, as `deletes: rewrite` has it */
     bool is_implied; /* a removal that is no delete event, so it has no old row to show */
+    bool is_flagged; /* a removal by `delete_when`, which need have no fields but its keys */
+    bool is_patch;   /* under `sink.partial`: a field that it lacks is unknown, and not null */
 
     bool is_keyless; /* a row of a table without a key, which is inserted whatever the mode is */
 

@@ -41,6 +41,8 @@ static const char *column_flags(struct emitter *e, int flags)
         ks_push(&e->c->arena, &names, "KS_COLUMN_ADDED");
     if (flags & KS_COLUMN_NO_HISTORY)
         ks_push(&e->c->arena, &names, "KS_COLUMN_NO_HISTORY");
+    if (flags & KS_COLUMN_NULL_KEY)
+        ks_push(&e->c->arena, &names, "KS_COLUMN_NULL_KEY");
     return names.count ? ks_join(&e->c->arena, &names, " | ") : "0";
 }
 
@@ -127,9 +129,10 @@ const char *emit_write(struct emitter *e, const struct write *write)
     const char *columns = index_list(e, described->columns);
 
     /* Versions that write alike share one description, so that their rows share statements. */
-    const char *key = ks_format(arena, "%s %s %s %d %d %d %d %d", ops[write->op], table, columns,
-                                described->key_count, described->newer_by, described->may_miss,
-                                described->one_of_equals, described->clears);
+    const char *key =
+        ks_format(arena, "%d %s %s %s %d %d %d %d %d", described->partial, ops[write->op], table,
+                  columns, described->key_count, described->newer_by, described->may_miss,
+                  described->one_of_equals, described->clears);
     const char *name = ks_map_find(&e->constants, key);
     if (name)
         return name;
@@ -140,9 +143,10 @@ const char *emit_write(struct emitter *e, const struct write *write)
     ks_printf(&e->tables,
               "static const struct ks_write %s = {\n"
               "    .op = KS_%s,\n    .table = &%s,\n    .columns = %s,\n"
-              "    .column_count = %d,\n    .key_count = %d,\n    .newer_by = %d,\n%s%s%s};\n\n",
+              "    .column_count = %d,\n    .key_count = %d,\n    .newer_by = %d,\n%s%s%s%s};\n\n",
               name, ops[write->op], table, list, described->column_count, described->key_count,
-              described->newer_by, described->may_miss ? "    .may_miss = 1,\n" : "",
+              described->newer_by, described->partial ? "    .partial = KS_PARTIAL,\n" : "",
+              described->may_miss ? "    .may_miss = 1,\n" : "",
               described->one_of_equals ? "    .one_of_equals = 1,\n" : "",
               described->clears ? ks_format(arena, "    .clears = 1,\n    .child_routes = %d,\n",
                                             described->child_routes)

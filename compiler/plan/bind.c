@@ -11,7 +11,9 @@
 #include "compiler/plan/evolution.h"
 #include "compiler/plan/existing.h"
 #include "compiler/plan/indexing.h"
+#include "compiler/plan/null_keys.h"
 #include "compiler/plan/renaming.h"
+#include "compiler/plan/soft_delete.h"
 #include "compiler/plan/strip_nul.h"
 #include "compiler/plan/widening.h"
 #include "compiler/zone/tzif.h"
@@ -82,9 +84,11 @@ static void count_uses(struct compilation *c, const struct plan *plan, const str
         use->as_key += i < write->key_count;
         cell->column->from_key |=
             i < write->key_count && plan->spec->sink.keys_from.value == KEYS_FROM_KEY;
-        bool stays = cell->unchanged && expr_is_true(cell->unchanged);
-        use->never_null += i < write->key_count || stays ||
-                           (!cell->value->type->nullable && !evolution_is_default(cell->value));
+        bool stays = !write->is_partial && cell->unchanged && expr_is_true(cell->unchanged);
+        use->never_null +=
+            i < write->key_count || stays ||
+            (!cell->value->type->nullable && !(write->is_partial && cell->unchanged) &&
+             !evolution_is_default(cell->value));
         widen(c, plan, cell->column, cell->value->type);
     }
     c->at_version = NULL;
@@ -272,7 +276,9 @@ static void bind_table(struct compilation *c, const struct plan *plan, struct ta
 
     survey_writes(c, plan, table);
     defaults_bind(c, plan, table);
-    evolution_clear_columns(c, plan, table);
+    null_keys_bind(table);
+    if (!plan->spec->sink.partial.value)
+        evolution_clear_columns(c, plan, table);
     ks_each(column, &table->columns) {
         keep_instants_apart(c, table, *column);
         bind_column(c, plan, table, *column);
@@ -284,6 +290,7 @@ static void bind_table(struct compilation *c, const struct plan *plan, struct ta
         existing_check(c, plan, table);
     ks_each(write, &table->writes)
         bind_write(c, plan, *write);
+    soft_delete_bind(c, plan, table);
     existing_check_writes(c, plan, table);
 }
 

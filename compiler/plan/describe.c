@@ -74,6 +74,7 @@ const struct ks_write *plan_describe_write(struct compilation *c, const struct w
                                  .key_count = (int)write->key_count,
                                  .newer_by = write->newer_by,
                                  .may_miss = write->may_miss,
+                                 .partial = write->is_partial ? KS_PARTIAL : 0,
                                  .one_of_equals = write->one_of_equals,
                                  .clears = write->clears,
                                  .child_routes = write->child_routes};

@@ -59,7 +59,9 @@ static void check_planned(const struct checker *k, const struct column *column)
     struct diagnostic *error =
         diag_error(k->c, k->span, DIAG_COLUMN_MISSING, "table \"%s\" has no column \"%s\"",
                    live->name, column->name);
-    if (column->former_name)
+    if (ks_live_quirk(live, "view", NULL) && !lookalike)
+        diag_help(k->c, error, "add it to the view, or %s", way_to_omit(k, column));
+    else if (column->former_name)
         diag_help(k->c, error, "set `evolve: true`, or rename column \"%s\" to it",
                   column->former_name);
     else if (lookalike)
@@ -101,7 +103,8 @@ void existing_check(struct compilation *c, const struct plan *plan, const struct
                         .table = table,
                         .described = plan_describe(c, table),
                         .span = spec_span(plan->spec, "sink.table"),
-                        .evolve = plan->spec->sink.evolve.value};
+                        .evolve = plan->spec->sink.evolve.value &&
+                                  !ks_live_quirk(table->live, "view", NULL)};
     ks_each(column, &table->columns)
         check_planned(&k, *column);
     if (table->inserts)
@@ -120,6 +123,7 @@ static void report_obstacle(struct compilation *c, const struct plan *plan,
         [KS_NOTHING_CLASHES] = {DIAG_NOTHING_IGNORED, "mode"},
         [KS_ROW_SECURITY] = {DIAG_ROW_SECURITY, "table"},
         [KS_RULE] = {DIAG_RULE, "table"},
+        [KS_VIEW] = {DIAG_VIEW, "table"},
         [KS_DISTRIBUTION] = {DIAG_INDEXING, "keys"},
     };
     struct span span = spec_route_span(plan->spec, write->route->spec, kinds[obstacle.kind].option);

@@ -6,6 +6,8 @@
 #include "compiler/expr/loop.h"
 #include "compiler/formats/json/json.h"
 #include "compiler/plan/children.h"
+#include "compiler/plan/delete_when.h"
+#include "compiler/plan/partial.h"
 #include "compiler/plan/unchanged.h"
 
 static bool may_take_stream(struct lowering *l, const struct route *route)
@@ -120,18 +122,15 @@ static const struct step *lower_item(struct lowering *l, struct record record)
                                     step_skip(c, KS_SKIP_FILTERED)));
 }
 
-struct taking lower_for_each(struct lowering *l, struct record record)
+static struct taking lower_items(struct lowering *l, struct record record)
 {
     struct compilation *c = l->c;
-    if (record.is_removal)
-        return (struct taking){.rows = lower_removal(l, record)};
-
     struct taking taking = {.rows = step_skip(c, KS_SKIP_FILTERED)};
     ks_each(level, &l->route->for_each)
         record.loop = enter(l, *level, &record);
     if (!record.loop->layout) { /* as in a version from before the array was added */
         record.is_removal = record.is_implied = record.is_whole = true;
-        if (l->route->spec->replaces_children && !diag_error_count(c))
+        if (l->route->spec->replaces_children && !record.is_patch && !diag_error_count(c))
             taking.clear = lower_without_items(l, record);
         return taking;
     }
@@ -143,5 +142,30 @@ struct taking lower_for_each(struct lowering *l, struct record record)
     for (const struct loop *loop = record.loop; loop; loop = loop->outer)
         taking.rows =
             refuse_unchanged(c, &record, loop->collection, step_each(c, loop, taking.rows));
+    if (taking.clear && record.is_patch) {
+        const struct loop *outermost = record.loop;
+        while (outermost->outer)
+            outermost = outermost->outer;
+        taking.clear = step_if(c, (struct span){0}, partial_lacks(c, outermost->collection),
+                               step_all(c, (struct steps){0}), taking.clear);
+    }
     return taking;
+}
+
+struct taking lower_for_each(struct lowering *l, struct record record)
+{
+    struct compilation *c = l->c;
+    const struct spec_route *route = l->route->spec;
+    if (record.is_removal)
+        return (struct taking){.rows = lower_removal(l, record)};
+    struct taking taking = lower_items(l, record);
+    if (!route->delete_when || !route->replaces_children)
+        return taking;
+
+    const struct step *nothing = step_all(c, (struct steps){0});
+    const struct expr *deletes = delete_when_holds(l, &record);
+    struct span span = route->delete_when->span;
+    return (struct taking){step_if(c, span, deletes, lower_removal(l, delete_when_removal(record)),
+                                   taking.clear ? taking.clear : nothing),
+                           step_if(c, span, deletes, nothing, taking.rows)};
 }

@@ -369,6 +369,17 @@ static void check_outputs(struct inspection *in, const struct hidden *hidden)
     }
 }
 
+/* A field that is only left out of the row may well say which table that is in. */
+static void check_name(const struct inspection *in, const struct hidden *hidden)
+{
+    if (!in->record->name || hidden->how == EXCLUDED)
+        return;
+    const struct ingredients *ingredients = ingredients_of(in, in->record->name);
+    ks_each(ingredient, ingredients)
+        if (!is_a_copy(hidden, ingredient) && reveals(in, hidden, &(struct output){0}, ingredient))
+            report(in, hidden, "the name from `route_by`", "have `route_by` read another field");
+}
+
 static void add_secret(const struct inspection *in, const char *place)
 {
     struct ks_strings *secrets = &in->l->hiding->secrets;
@@ -409,6 +420,7 @@ static void check_all(struct inspection *in)
         if (is_public(in, hidden))
             continue;
         check_outputs(in, hidden);
+        check_name(in, hidden);
         check_kept_header(in, hidden);
         check_masked_keys(in, hidden);
         read_copied_key(in);

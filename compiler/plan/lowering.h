@@ -21,6 +21,7 @@ struct route {
     struct sqls item_tests; /* the rest of it */
     struct sqls for_each;   /* one for each level */
     KS_LIST(struct extract) extracts;
+    const struct sql *delete_when, *route_by;
     bool taken, writes; /* for any schema so far */
 };
 

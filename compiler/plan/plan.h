@@ -96,6 +96,10 @@ struct cell {
     const struct expr *value;
     const struct expr *unchanged; /* if set and true, the stored value stays */
     const struct expr *guarded;   /* if set and true, a NULL must not replace a stored value */
+
+    /* Of a key that may be null: see null_keys.c. */
+    struct expr *null_test;
+    const struct expr *lenient_test;
 };
 
 /* One kind of row, laid out as struct ks_write describes. */
@@ -110,8 +114,10 @@ struct write {
     bool one_of_equals;
     bool clears;
     int child_routes;
-    bool is_cleared; /* an upsert whose record has just deleted any row with its keys */
-    bool is_mark;    /* an update that only marks the row as deleted */
+    bool is_cleared;         /* an upsert whose record has just deleted any row with its keys */
+    bool is_mark;            /* an update that only marks the row as deleted */
+    bool is_partial;         /* as KS_PARTIAL */
+    const struct expr *mark; /* of a delete under `soft_delete`, until it is bound */
     const struct route *route;
     const struct version *version; /* of the value; NULL for a tombstone */
 };

@@ -8,10 +8,12 @@
 #include "compiler/expr/loop.h"
 #include "compiler/expr/unreliable.h"
 #include "compiler/expr/variable.h"
+#include "compiler/plan/delete_when.h"
 #include "compiler/plan/fan_out.h"
 #include "compiler/plan/for_each.h"
 #include "compiler/plan/hiding.h"
 #include "compiler/plan/outline.h"
+#include "compiler/plan/route_by.h"
 #include "compiler/plan/unchanged.h"
 #include "compiler/sql/sql.h"
 #include "runtime/base/variable.h"
@@ -29,6 +31,10 @@ struct routes routes_read(struct compilation *c, const struct spec *spec)
             route.for_each = sql_parse_levels(c, given->for_each);
             route.when = sql_split_condition(c, route.when, &route.item_tests);
         }
+        if (given->delete_when)
+            route.delete_when = sql_parse(c, given->delete_when);
+        if (given->route_by.name)
+            route.route_by = sql_parse(c, given->route_by.name);
         if (given->extract)
             ks_each(pair, &given->extract->pairs)
                 ks_push(&c->arena, &route.extracts,
@@ -106,8 +112,9 @@ static const struct expr *extracted(struct lowering *l, const struct route *rout
     return expr_struct(l->c, NULL, &fields);
 }
 
-const struct step *lower_extract(struct lowering *l, struct record record)
+static const struct step *lower_fields(struct lowering *l, struct record record)
 {
+    const struct record arrived = record;
     const struct route *route = l->route;
     const struct expr *own = record.loop && record.loop->layout ? record.loop->item : record.value;
     l->forks = 0;
@@ -115,7 +122,22 @@ const struct step *lower_extract(struct lowering *l, struct record record)
     record.value = l->decoded ? extracted(l, route, &record) : own;
     if (l->decoded)
         hiding_note_extract(l, &record);
-    return lower_transforms(l, record);
+    return route->route_by ? lower_route_by(l, &arrived, record) : lower_transforms(l, record);
+}
+
+/* Children that are replaced go all at once: see for_each.c. */
+const struct step *lower_extract(struct lowering *l, struct record record)
+{
+    const struct spec_route *route = l->route->spec;
+    if (!route->delete_when || route->replaces_children || record.is_removal)
+        return lower_fields(l, record);
+    const struct expr *deletes = delete_when_holds(l, &record);
+    const struct step *row = expr_is_true(deletes) ? NULL : lower_fields(l, record);
+    struct record removal = delete_when_removal(record);
+    const struct step *delete = expr_is_never_true(deletes) ? NULL : lower_fields(l, removal);
+    record.is_patch = false; /* one that lacks the flag is no delete */
+    return refuse_unchanged(l->c, &record, deletes,
+                            step_if(l->c, route->delete_when->span, deletes, delete, row));
 }
 
 struct taking route_take(struct lowering *l, struct route *route, struct record record)
@@ -202,7 +224,8 @@ static bool same_delete_keys(const struct spec_route *a, const struct spec_route
 
 static bool deletes_alike(const struct spec_route *a, const struct spec_route *b)
 {
-    return strcmp(a->table.value, b->table.value) == 0 && same_delete_keys(a, b);
+    return strcmp(a->table.value, b->table.value) == 0 && a->route_by.name == b->route_by.name &&
+           same_delete_keys(a, b);
 }
 
 /* Whether the route may have taken the rows that a removal removes; or, unless `lenient`, must. */
@@ -285,5 +308,6 @@ const struct step *lower_routes(struct lowering *l, struct record record)
             name = NULL;
     if (name)
         ks_push(&l->c->arena, &l->record_names, name);
-    return from_route(l, 0, &record, false);
+    record.is_patch = l->plan->spec->sink.partial.value;
+    return delete_when_refuse_unrouted(l, &record, from_route(l, 0, &record, false));
 }

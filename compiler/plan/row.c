@@ -3,10 +3,14 @@
 
 #include <string.h>
 
+#include "compiler/expr/condition.h"
 #include "compiler/expr/loop.h"
 #include "compiler/expr/unreliable.h"
 #include "compiler/plan/key_match.h"
+#include "compiler/plan/null_keys.h"
+#include "compiler/plan/partial.h"
 #include "compiler/plan/renaming.h"
+#include "compiler/plan/soft_delete.h"
 #include "compiler/plan/unchanged.h"
 #include "compiler/plan/window.h"
 
@@ -330,20 +334,6 @@ static int newer_by_index(const struct row *row, const struct write *write)
     return -1;
 }
 
-static const struct step *refuse_null_keys(const struct row *row, const struct step *step)
-{
-    struct compilation *c = row->l->c;
-    for (size_t i = row->keys.count; i-- > 0;) {
-        const struct field *key = &row->keys.items[i];
-        const char *origin = expr_origin(key->value);
-        const char *cause = ks_format(&c->arena, "key column \"%s\" is NULL",
-                                      column_name(c, row->l->plan, key->name));
-        step = step_if(c, (struct span){0}, expr_is_null(c, key->value),
-                       step_refuse(c, origin ? origin : key->name, cause), step);
-    }
-    return step;
-}
-
 /* What a tombstone's key has for one of `count` columns; NULL if nothing, which its delete reports.
  */
 static const struct expr *part_of_key(const struct row *row, const char *name, size_t count)
@@ -387,6 +377,9 @@ static const struct step *refuse_other_keys(const struct row *row, struct write 
         const struct expr *matches = part ? key_matches(c, part, field->value) : NULL;
         if (!matches)
             continue;
+        if (names.count > 1) /* null_keys.c decides whether that will do */
+            matches = expr_or(c, matches,
+                              expr_and(c, expr_is_null(c, part), expr_is_null(c, field->value)));
         struct column *column = table_column(row->l, write->table, *name);
         column->matches_key = true;
         const char *cause = ks_format(
@@ -477,5 +470,9 @@ const struct step *lower_row(struct lowering *l, const struct record *record)
     bool replaces =
         (write->op == KS_UPSERT && !row.route->replaces_children) || write->op == KS_UPDATE;
     const struct step *step = refuse_other_keys(&row, write);
-    return refuse_null_keys(&row, keep_unchanged(c, record, write, replaces, step));
+    if (replaces && record->is_patch)
+        step = partial_keep_columns(l, write, step);
+    if (row.spec->sink.soft_delete.column.value)
+        step = soft_delete_lower(l, record, write, step);
+    return null_keys_refuse(l, record, write, keep_unchanged(c, record, write, replaces, step));
 }

@@ -8,6 +8,7 @@
 #include "compiler/expr/condition.h"
 #include "compiler/expr/reads.h"
 #include "compiler/plan/outline.h"
+#include "compiler/plan/partial.h"
 
 /* What one cell's value is computed from. */
 struct reading {
@@ -145,7 +146,7 @@ const struct step *refuse_unchanged(struct compilation *c, const struct record *
     ks_each(omitted, &record->omitted)
         if (!record->is_removal && reads_field(c, condition, omitted->field, &(bool){false}))
             step = refuse_omitted(c, omitted, step);
-    return step;
+    return record->is_patch ? partial_refuse_undecided(c, condition, step) : step;
 }
 
 static bool passes_on(struct compilation *c, const struct outline *outline,

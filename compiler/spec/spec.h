@@ -90,6 +90,22 @@ struct spec_tls {
     struct text ca, cert, key;
 };
 
+struct spec_route_by {
+    const struct node *name; /* NULL without `route_by` */
+    struct texts one_of;
+    struct text pattern;
+};
+
+enum mark {
+    MARK_BOOLEAN,
+    MARK_TIMESTAMP
+};
+
+struct spec_soft_delete {
+    struct text column; /* NULL without `soft_delete` */
+    struct number type;
+};
+
 struct spec_sink {
     struct text dialect; /* in lower case */
     struct text url, user, password;
@@ -101,6 +117,10 @@ struct spec_sink {
     struct number keys_from;
     struct number tombstones;
     struct texts delete_keys;
+    const struct node *delete_when;
+    struct spec_soft_delete soft_delete;
+    struct number partial;
+    struct spec_route_by route_by;
     struct number create, evolve;
     struct pairs columns;
     struct text payload; /* the column's name, or NULL */
@@ -136,6 +156,8 @@ struct spec_route {
     struct text table, schema;
     struct number mode;
     struct texts keys, delete_keys;
+    const struct node *delete_when;
+    struct spec_route_by route_by;
     struct number own_tombstones;
     enum tombstones tombstones; /* those, or the sink's, or the default for its mode */
     bool replaces_children;     /* its items take the place of the rows with their delete_keys */

@@ -101,6 +101,22 @@ static const struct option tls_options[] = {
     {0},
 };
 
+static const struct option route_by_options[] = {
+    {OPTION(spec_route_by, name, NODE, "the field, header or expression that gives the name"),
+     .flags = OPTION_REQUIRED | OPTION_SHORTHAND},
+    {OPTION(spec_route_by, one_of, TEXTS, "the names that it may give"), .flags = OPTION_COMMAS},
+    {OPTION(spec_route_by, pattern, TEXT, "a pattern for those names, in place of the list")},
+    {0},
+};
+
+static const struct option soft_delete_options[] = {
+    {OPTION(spec_soft_delete, column, TEXT, "the column that marks a row as deleted"),
+     .flags = OPTION_REQUIRED | OPTION_SHORTHAND},
+    {OPTION(spec_soft_delete, type, CHOICE, "whether the mark is true, or the record's time"),
+     .fallback = "boolean", OPTION_CHOICES("boolean", "timestamp")},
+    {0},
+};
+
 static const struct option sink_options[] = {
     {OPTION(spec_sink, dialect, TEXT, "the kind of sink, such as postgres"),
      .flags = SETTING | OPTION_REQUIRED},
@@ -126,6 +142,13 @@ static const struct option sink_options[] = {
      OPTION_CHOICES("skip", "delete", "error")},
     {OPTION(spec_sink, delete_keys, TEXTS, "the columns that a tombstone's key is matched against"),
      SQL, .flags = SETTING | OPTION_COMMAS},
+    {OPTION(spec_sink, delete_when, NODE, "a condition under which a record deletes its row")},
+    {OPTION(spec_sink, soft_delete, SECTION, "a column that marks a row, in place of deleting it"),
+     SQL, .options = soft_delete_options},
+    {OPTION(spec_sink, partial, FLAG, "whether a column is left alone where a record lacks it"),
+     SQL, .fallback = "false"},
+    {OPTION(spec_sink, route_by, SECTION, "a value of the record that stands for its topic"),
+     .group = TAKES_TABLES | TAKES_TOPICS, .options = route_by_options},
     {OPTION(spec_sink, create, FLAG, "whether a missing table is created"), SQL, .flags = SETTING,
      .fallback = "false"},
     {OPTION(spec_sink, evolve, FLAG, "whether columns are added and NOT NULL is dropped"), SQL,
@@ -210,6 +233,9 @@ const struct option route_options[] = {
      OPTION_CHOICES("insert", "insert_ignore", "upsert", "update")},
     {OPTION(spec_route, keys, TEXTS, "its key columns, in place of the sink's"), SQL,
      .flags = OPTION_COMMAS},
+    {OPTION(spec_route, delete_when, NODE, "its delete_when, in place of the sink's")},
+    {OPTION(spec_route, route_by, SECTION, "its route_by, in place of the sink's"),
+     .group = TAKES_TABLES | TAKES_TOPICS, .options = route_by_options},
     {OPTION(spec_route, delete_keys, TEXTS, "its delete_keys, in place of the sink's"), SQL,
      .flags = OPTION_COMMAS},
     {.name = "tombstones",

@@ -15,6 +15,16 @@ static bool has_list(const struct spec_route *route, const char *option)
 
 static void inherit(const struct spec_sink *sink, struct spec_route *route)
 {
+    /* A route that asks to insert keeps a history, in which a delete is one more event. */
+    bool only_inserts = route->mode.node && route->mode.value < KS_UPSERT;
+    if (!route->delete_when && !route->drop.value && !only_inserts)
+        route->delete_when = sink->delete_when;
+    if (route->delete_when && route->delete_when->kind == NODE_SCALAR &&
+        strcasecmp(route->delete_when->text, "false") == 0)
+        route->delete_when = NULL;
+    if (!route->route_by.name && (!route->table.node || strstr(route->table.value, "${topic}") ||
+                                  (sink->schema.value && strstr(sink->schema.value, "${topic}"))))
+        route->route_by = sink->route_by;
     if (!route->table.node)
         route->table = sink->topic.node ? sink->topic : sink->table;
     if (!route->mode.node)

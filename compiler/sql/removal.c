@@ -30,7 +30,11 @@ static const struct expr *is(const struct judge *j, const struct sql *sql, bool 
         return expr_boolean(c, j->lenient);
     if (is_constant)
         return expr_boolean(c, value->kind == EXPR_LITERAL && expr_is_true(value) == truth);
-    return truth ? value : expr_call(c, sql->span, type_of(TYPE_BOOLEAN), "ks_not", value);
+    const struct expr *known =
+        truth ? value : expr_call(c, sql->span, type_of(TYPE_BOOLEAN), "ks_not", value);
+    if (!j->record->is_flagged)
+        return known;
+    return expr_if(c, expr_is_null(c, value), expr_boolean(c, j->lenient), known);
 }
 
 const struct expr *sql_removal_condition(struct compilation *c, const struct sql *sql,

@@ -141,7 +141,8 @@ const struct expr *sql_lower(const struct sql_scope *scope, const struct sql *sq
         return sql->literal;
     case SQL_PATH: {
         const struct expr *value = sql_lower_path(scope, sql);
-        return value ? value : expr_null(c, type_of(TYPE_NULL));
+        struct ks_value none = {.null = scope->record->is_patch ? KS_ABSENT : KS_NULL};
+        return value ? value : expr_literal(c, type_of(TYPE_NULL), none);
     }
     case SQL_CALL:
         return sql_lower_call(scope, sql);

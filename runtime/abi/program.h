@@ -29,6 +29,7 @@ enum ks_column_flag {
         64, /* if it is new, the source's older rows have values that no record shows */
     KS_COLUMN_ADDED =
         128, /* the version before shows that the source added it, and did not rename another */
+    KS_COLUMN_NULL_KEY = 256, /* the table's unique keys take two NULLs in it for equal */
 };
 
 struct ks_column {
@@ -78,6 +79,11 @@ enum ks_op {
     KS_TRUNCATE,
 };
 
+enum ks_partial {
+    KS_PARTIAL = 1, /* a KS_UNCHANGED cell keeps its stored value, or in a new row its default */
+    KS_NARROWED,    /* the write has only the other cells of such a row */
+};
+
 /* One kind of row. Its values are the keys, then the other columns for all but a plain insert,
  * whose columns are in the table's order and whose key_count is 0. */
 struct ks_write {
@@ -91,6 +97,8 @@ struct ks_write {
     /* The row may have been filtered out so far, or be in another table. An update that misses it
      * is then not counted, and an upsert with a KS_GUARDED value is bad unless it is stored. */
     int may_miss;
+
+    enum ks_partial partial; /* 0 but for `sink.partial` */
 
     /* A delete from a table without a key. All its cells are keys, NULL matches NULL, and it
      * removes one row, however many are equal. Its record is bad if there is none. */

@@ -11,6 +11,15 @@ const struct ks_live_column *ks_live_column(const struct ks_live_table *table, c
     return NULL;
 }
 
+const struct ks_quirk *ks_live_quirk(const struct ks_live_table *table, const char *kind,
+                                     const char *name)
+{
+    ks_each(quirk, &table->quirks)
+        if (strcmp(quirk->kind, kind) == 0 && (!name || strcmp(quirk->name, name) == 0))
+            return quirk;
+    return NULL;
+}
+
 bool ks_column_required(const struct ks_live_column *live)
 {
     return live->not_null && !live->has_default && !live->generated;
@@ -135,9 +144,17 @@ enum ks_fit ks_table_fit(const struct ks_table *plan, const struct ks_live_table
                          struct ks_arena *arena, const char **why)
 {
     enum ks_fit worst = KS_FITS;
+    evolve &= !ks_live_quirk(live, "view", NULL);
     ks_each(column, &live->columns) {
         const char *reason = NULL;
-        enum ks_fit fit = column_fit(plan, plan_for(plan, live, column), column, evolve, &reason);
+        const struct ks_column *planned = plan_for(plan, live, column);
+        enum ks_fit fit = column_fit(plan, planned, column, evolve, &reason);
+        if (planned && planned->flags & (KS_COLUMN_KEY | KS_COLUMN_NULL_KEY) &&
+            !(planned->flags & KS_COLUMN_NULL_KEY) !=
+                !ks_live_quirk(live, "null-key", column->name)) {
+            fit = KS_DIFFERS;
+            reason = "differs in NULLS NOT DISTINCT from what the code was built for";
+        }
         if (fit > worst) {
             worst = fit;
             *why = ks_format(arena, "column \"%s\" (%s) %s", column->name, column->type, reason);

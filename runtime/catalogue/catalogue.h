@@ -51,6 +51,10 @@ struct ks_live_table {
 
 const struct ks_live_column *ks_live_column(const struct ks_live_table *table, const char *name);
 
+/* `name` may be NULL, for any. */
+const struct ks_quirk *ks_live_quirk(const struct ks_live_table *table, const char *kind,
+                                     const char *name);
+
 /* The column that a row's cell goes to; and the cell that goes to a column, or -1. */
 static inline const struct ks_column *ks_cell_column(const struct ks_write *write, int cell)
 {

@@ -18,16 +18,6 @@ bool ks_keys_are_unique(const struct ks_write *write, const struct ks_live_table
     return false;
 }
 
-/* `name` may be NULL, for any. */
-static const struct ks_quirk *find_quirk(const struct subject *s, const char *kind,
-                                         const char *name)
-{
-    ks_each(quirk, &s->live->quirks)
-        if (strcmp(quirk->kind, kind) == 0 && (!name || strcmp(quirk->name, name) == 0))
-            return quirk;
-    return NULL;
-}
-
 static bool fills(const struct subject *s, const char *name)
 {
     return ks_cell_named(s->write, name) >= 0;
@@ -37,7 +27,7 @@ static bool fills(const struct subject *s, const char *name)
 static bool is_surrogate(const struct subject *s, const struct ks_strings *key)
 {
     ks_each(name, key)
-        if (!fills(s, *name) && find_quirk(s, "sequence", *name))
+        if (!fills(s, *name) && ks_live_quirk(s->live, "sequence", *name))
             return true;
     return false;
 }
@@ -99,7 +89,7 @@ static bool records_can_clash(const struct subject *s)
             if ((fills(s, *name) || ks_live_column(s->live, *name)->generated) &&
                 !is_surrogate(s, key))
                 return true;
-    return find_quirk(s, "other-unique", NULL);
+    return ks_live_quirk(s->live, "other-unique", NULL);
 }
 
 static struct ks_obstacle nothing_clashes(const struct subject *s)
@@ -168,6 +158,9 @@ static const struct barrier {
     enum ks_obstacle_kind kind;
     const char *effect;
 } barriers[] = {
+    {"view-bars-insert", INSERTS, KS_VIEW, "INSERT"},
+    {"view-bars-update", UPDATES, KS_VIEW, "UPDATE"},
+    {"view-bars-delete", DELETES | TRUNCATES, KS_VIEW, "DELETE"},
     {"denies-insert", INSERTS, KS_ROW_SECURITY, "has no policy that lets the role INSERT"},
     {"denies-update", DO_UPDATE | UPDATES, KS_ROW_SECURITY,
      "has no policy that lets the role UPDATE"},
@@ -192,6 +185,11 @@ static const struct barrier {
 static struct ks_obstacle explain(const struct subject *s, const struct barrier *barrier,
                                   const char *name)
 {
+    if (barrier->kind == KS_VIEW)
+        return (struct ks_obstacle){
+            KS_VIEW, ks_format(s->arena, "view \"%s\" takes no %s", s->live->name, barrier->effect),
+            ks_format(s->arena, "write to its table, or give it an INSTEAD OF %s trigger",
+                      barrier->effect)};
     const char *table = ks_sql_table(s->arena, s->live->schema, s->live->name);
     const char *culprit = "row security";
     const char *help = ks_format(
@@ -218,14 +216,14 @@ struct ks_obstacle ks_find_obstacle(struct ks_arena *arena, const struct ks_writ
 {
     const struct subject s = {arena, write, live};
     for (size_t i = 0; i < KS_COUNT(barriers); i++) {
-        const struct ks_quirk *quirk = find_quirk(&s, barriers[i].quirk, NULL);
+        const struct ks_quirk *quirk = ks_live_quirk(live, barriers[i].quirk, NULL);
         if (quirk && barriers[i].stops & actions(&s))
             return explain(&s, &barriers[i], *quirk->name ? quirk->name : NULL);
     }
     bool updates = write->op == KS_UPSERT || write->op == KS_UPDATE;
     for (int cell = write->key_count; updates && cell < write->column_count; cell++) {
         const char *name = write->table->columns[write->columns[cell]].name;
-        if (find_quirk(&s, "distribution", name))
+        if (ks_live_quirk(live, "distribution", name))
             return sets_distribution(&s, name);
     }
     if (write->op == KS_UPSERT)

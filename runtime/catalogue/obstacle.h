@@ -11,6 +11,7 @@ enum ks_obstacle_kind {
     KS_NOTHING_CLASHES, /* nothing tells insert_ignore what to ignore */
     KS_ROW_SECURITY,
     KS_RULE,
+    KS_VIEW,         /* one that is not updatable */
     KS_DISTRIBUTION, /* an update would set a column by which rows are distributed */
 };
 

@@ -154,7 +154,9 @@ static bool is_droppable(const struct ks_sql_kind *kind, size_t row_size)
     size_t safe_size = kind->dialect->safe_index_size, indexed = 0;
     for (int cell = 0; cell < kind->write->column_count; cell++) {
         int32_t size = kind->cells[cell].size;
-        if (size < 0 && size != KS_SQL_UNCHANGED_CELL && kind->columns[cell]->not_null)
+        bool is_kept = size == KS_SQL_UNCHANGED_CELL &&
+                       !(ks_sql_inserts(kind) && ks_column_required(kind->columns[cell]));
+        if (size < 0 && !is_kept && kind->columns[cell]->not_null)
             return false;
         if (row_size > safe_size && size > 0 &&
             ks_sql_column_traits(kind->live, kind->columns[cell])->indexed)

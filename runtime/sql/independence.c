@@ -44,7 +44,8 @@ static bool notices_order(const struct ks_live_table *live, const struct ks_writ
     const struct ks_sql_traits *traits = ks_sql_traits(live);
     ks_each(column, &live->columns)
         if (ks_sql_column_traits(live, column)->from_sequence && write->op != KS_DELETE &&
-            ks_cell_named(write, column->name) < 0)
+            (ks_cell_named(write, column->name) < 0 ||
+             ks_sql_cell_varies(write, ks_cell_named(write, column->name))))
             return true;
     return traits->watched || traits->row_triggers || traits->refers || traits->referenced ||
            traits->checked_late || traits->checks_read;

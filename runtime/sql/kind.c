@@ -15,11 +15,31 @@ static bool keys_are_planned_primary_key(const struct ks_write *write)
     return true;
 }
 
+const char *ks_sql_lacked_column(const struct ks_write *write, const struct ks_live_table *live)
+{
+    if (write->partial == KS_NARROWED)
+        ks_each(column, &live->columns)
+            if (ks_column_required(column) && ks_cell_named(write, column->name) < 0)
+                return column->name;
+    return NULL;
+}
+
+/* ON CONFLICT judges a row as a new one before it looks for a stored one, which would have the
+ * columns that this one lacks. */
+static bool passes_as_new(const struct ks_write *write, const struct ks_live_table *live)
+{
+    if (write->partial != KS_NARROWED)
+        return !write->partial;
+    return !ks_sql_lacked_column(write, live) && !ks_sql_traits(live)->checked &&
+           !ks_sql_traits(live)->watched;
+}
+
 enum ks_sql_method ks_sql_method(const struct ks_sql_dialect *dialect, const struct ks_write *write,
                                  const struct ks_live_table *live)
 {
-    bool on_conflict = dialect->on_conflict && (live ? ks_keys_are_unique(write, live)
-                                                     : keys_are_planned_primary_key(write));
+    bool on_conflict =
+        dialect->on_conflict && passes_as_new(write, live) &&
+        (live ? ks_keys_are_unique(write, live) : keys_are_planned_primary_key(write));
     const enum ks_sql_method methods[] = {
         [KS_INSERT] = KS_SQL_INSERT,
         [KS_INSERT_IGNORE] =
@@ -41,7 +61,9 @@ static bool is_left_to_sequence(const struct ks_sql_kind *kind, const struct ks_
 bool ks_sql_draws_from_sequence(const struct ks_sql_kind *kind)
 {
     ks_each(column, &kind->live->columns)
-        if (is_left_to_sequence(kind, column))
+        if (is_left_to_sequence(kind, column) ||
+            (ks_sql_column_traits(kind->live, column)->from_sequence &&
+             ks_sql_cell_varies(kind->write, ks_cell_named(kind->write, column->name))))
             return ks_sql_inserts(kind);
     return false;
 }
@@ -92,6 +114,7 @@ static struct survey survey_cells(const struct ks_sql_kind *kind)
 void ks_sql_keep_order(struct ks_sql_kind *kind)
 {
     kind->may_drop = false;
+    kind->keeps_order = true;
     if (ks_sql_traits(kind->live)->own_parent && !kind->one_by_one && !kind->singly)
         kind->singly = "its foreign key to itself is checked only when a statement ends";
 }
@@ -136,8 +159,8 @@ static void set_rules(struct ks_sql_kind *kind)
         kind->one_by_one || (kind->method != KS_SQL_UPSERT && !ks_sql_looks_up(kind->method));
     kind->may_drop = !write->one_of_equals && !survey.keys_are_opaque && !first_leaves_trace &&
                      (kind->method == KS_SQL_DELETE || !refusable);
-    kind->last_wins =
-        write->op != KS_INSERT_IGNORE && write->newer_by < 0 && !survey.keys_have_spellings;
+    kind->last_wins = write->op != KS_INSERT_IGNORE && write->newer_by < 0 &&
+                      !survey.keys_have_spellings && !write->partial;
     kind->singly = kind->one_by_one ? NULL : why_singly(kind, survey);
     kind->is_barrier = ks_sql_may_be_parent(kind->live) &&
                        (ks_sql_removes(kind) || (ks_sql_updates(kind) && survey.sets_referenced));
@@ -170,6 +193,7 @@ struct ks_sql_kind *ks_sql_kind(struct ks_arena *arena, const struct ks_sql_dial
             kind->comparisons[cell] = dialect->comparison(column->wire);
     }
     dialect->prepare(arena, kind);
+    kind->one_by_one &= write->partial != KS_PARTIAL; /* partial.c may reorder a step */
     set_rules(kind);
     return kind;
 }
@@ -194,7 +218,7 @@ const int *ks_sql_comparable_cells(struct ks_arena *arena, const struct ks_sql_k
     for (size_t i = 0; i < columns->count; i++) {
         int cell = cells[i] = ks_cell_named(kind->write, columns->items[i]);
         if (cell < 0 || !kind->comparisons[cell].has_equality ||
-            (kind->unchanged && kind->unchanged[cell]))
+            ks_sql_cell_varies(kind->write, cell) || (kind->unchanged && kind->unchanged[cell]))
             return NULL;
     }
     return cells;
@@ -240,6 +264,11 @@ const char *ks_sql_missing_row(struct ks_arena *arena, const struct ks_sql_kind 
             "its source, or the events came twice or out of order: give the source "
             "table a key, or its topic one partition, and copy it again",
             kind->live->name);
+    const char *lacked = ks_sql_lacked_column(kind->write, kind->live);
+    if (lacked)
+        return ks_format(
+            arena, "column \"%s\": the record lacks it, and a new row of table \"%s\" needs it",
+            lacked, kind->live->name);
     const bool *left_out = kind->unchanged ? kind->unchanged : kind->guarded;
     int cell = 0;
     while (!left_out[cell])

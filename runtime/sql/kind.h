@@ -133,6 +133,7 @@ struct ks_sql_kind {
     bool one_by_one;        /* the server treats each row of a step as a statement of its own */
     bool needs_validation;  /* a type may refuse a value, so even a dropped row has to be sent */
     bool defies_validation; /* only storing a row shows whether its values are valid */
+    bool takes_any_cells;   /* its statements suit a KS_PARTIAL row, whichever cells it lacks */
 
     /* The batching rules. */
     bool keys_may_repeat; /* within a step */
@@ -140,6 +141,7 @@ struct ks_sql_kind {
     bool last_wins;       /* of two rows with one key, whatever they hold */
     const char *singly;   /* why each row needs statements of its own; NULL if none does */
     bool is_barrier;      /* a row may take a parent from its children */
+    bool keeps_order;     /* that of the records, even within a step */
 
     /* The scheduler's: see groups.c. */
     int number;
@@ -174,6 +176,15 @@ static inline bool ks_sql_looks_up(enum ks_sql_method method)
 {
     return method == KS_SQL_INSERT_ABSENT || method == KS_SQL_UPDATE_OR_INSERT ||
            method == KS_SQL_UPDATE;
+}
+
+/* A column that a KS_NARROWED write lacks, and that no new row can do without; or NULL. */
+const char *ks_sql_lacked_column(const struct ks_write *write, const struct ks_live_table *live);
+
+/* May some of its rows lack this cell, and others have it? */
+static inline bool ks_sql_cell_varies(const struct ks_write *write, int cell)
+{
+    return write->partial == KS_PARTIAL && cell >= write->key_count && cell != write->newer_by;
 }
 
 static inline bool ks_sql_inserts(const struct ks_sql_kind *kind)

@@ -48,8 +48,8 @@ static struct ks_sql_kind *kind_for(struct ks_sql_schedule *schedule, struct ks_
     struct ks_arena *arena = schedule->arena;
     const struct ks_write *write = target->write;
     struct ks_buffer text = {0};
-    ks_printf(&text, "%p %d %d %d %d", (const void *)target->live, write->op, write->key_count,
-              write->newer_by, write->may_miss);
+    ks_printf(&text, "%p %d %d %d %d %d", (const void *)target->live, write->op, write->partial,
+              write->key_count, write->newer_by, write->may_miss);
     for (int cell = 0; cell < write->column_count; cell++) {
         const struct ks_column *column = ks_cell_column(write, cell);
         ks_put(&text, column->name, strlen(column->name) + 1);
@@ -81,7 +81,7 @@ static struct ks_sql_kind *kind_of(struct ks_sql_schedule *schedule, struct cata
                                    const struct ks_batch_row *row, const ks_u8 *bytes)
 {
     const struct ks_target *target = row->target;
-    int count = row->partial ? target->write->column_count : 0;
+    int count = row->partial && !target->write->partial ? target->write->column_count : 0;
     struct ks_sql_cell cells[count + 1];
     if (count)
         dialect->split(bytes, count, cells);
@@ -223,6 +223,16 @@ static bool is_deleted_later(const struct pass *pass, const struct ks_ranked *en
                                 !ks_sql_is_newer(kind, version_of(&rows[entry->index]), deleted));
 }
 
+/* Has the later of two rows every cell that the earlier has? */
+static bool covers(const struct ks_write *write, const struct ks_sql_cell *earlier,
+                   const struct ks_sql_cell *later)
+{
+    for (int cell = write->key_count; write->partial && cell < write->column_count; cell++)
+        if (later[cell].size == KS_SQL_UNCHANGED_CELL && earlier[cell].size != later[cell].size)
+            return false;
+    return true;
+}
+
 /* Of two rows with equal keys, the one that leaves no trace once both are written; or NULL. */
 static struct ks_ranked *loser_of(const struct pass *pass, struct ks_ranked *earlier,
                                   struct ks_ranked *later, const struct ks_sql_kind *kind)
@@ -238,8 +248,10 @@ static struct ks_ranked *loser_of(const struct pass *pass, struct ks_ranked *ear
     /* The table keeps the first spelling of a key: 1.0 stays when 1.00 updates it. */
     for (int cell = 0; cell < write->key_count; cell++)
         if (a[cell].size != b[cell].size ||
-            memcmp(a[cell].bytes, b[cell].bytes, (size_t)a[cell].size) != 0)
+            (a[cell].size > 0 && memcmp(a[cell].bytes, b[cell].bytes, (size_t)a[cell].size) != 0))
             return NULL;
+    if (!covers(write, a, b))
+        return NULL;
     if (write->newer_by < 0)
         return earlier;
     if (!ks_sql_versions_compare(kind))

@@ -100,6 +100,11 @@ static bool is_predictable(const struct ks_sql_kind *kind)
 {
     if (is_plain_insert(kind))
         return !kind->guarded;
+    if (kind->write->partial)
+        return false;
+    for (int cell = 0; cell < kind->write->key_count; cell++)
+        if (ks_cell_column(kind->write, cell)->flags & KS_COLUMN_NULL_KEY)
+            return false;
     if (has_version(kind) &&
         ks_sql_column_traits(kind->live, kind->columns[kind->write->newer_by])->stamped)
         return false;
@@ -109,8 +114,8 @@ static bool is_predictable(const struct ks_sql_kind *kind)
 
 static bool always_stores(const struct ks_sql_kind *kind)
 {
-    return is_plain_insert(kind) ||
-           (kind->write->op == KS_UPSERT && !kind->unchanged && !has_version(kind));
+    return is_plain_insert(kind) || (kind->write->op == KS_UPSERT && !kind->unchanged &&
+                                     !kind->write->partial && !has_version(kind));
 }
 
 static bool may_clash(const struct ks_sql_kind *kind, const struct ks_strings *columns)

@@ -11,6 +11,7 @@
  * key would refuse (see screen.h), which are then never sent. */
 #include <string.h>
 
+#include "runtime/sql/partial.h"
 #include "runtime/sql/transaction.h"
 
 /* Each window costs round trips, and one that fails wastes its rows. */
@@ -25,6 +26,7 @@ struct writer {
     struct ks_sink *sink;
     struct ks_batch *batch;
     struct ks_sql_schedule schedule;
+    struct ks_arena narrowed; /* for partial.c */
 
     size_t done;    /* rows that are written or refused */
     size_t failing; /* the end of the last window that failed */
@@ -72,13 +74,22 @@ static void begin(struct writer *w)
         execute(w, "SAVEPOINT kspec");
 }
 
+static void send_step(struct writer *w, const struct ks_sql_step *step)
+{
+    const struct ks_sql_kind *kind = step->kind;
+    if (kind->write->partial && !kind->takes_any_cells && !step->only_validates)
+        ks_sql_send_by_columns(w->sink, step, &w->narrowed);
+    else
+        w->sink->driver->send(w->sink, step);
+}
+
 /* Returns whether the server has taken them all. */
 static bool send_rows(struct writer *w, size_t start, size_t end)
 {
     const struct ks_sql_steps *steps = ks_sql_steps(&w->schedule, start, end);
     ks_each(step, steps)
         if (!w->sink->status)
-            w->sink->driver->send(w->sink, step);
+            send_step(w, step);
     return ks_sql_wait(w->sink);
 }
 
@@ -388,6 +399,7 @@ enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct
     batch->is_unwritten = sink->status != KS_OK;
     /* What the offsets' table or the commit refuses is no one record's fault. */
     enum ks_status status = ks_sql_end(sink);
+    ks_arena_free(&w.narrowed);
     ks_arena_free(&sink->arena); /* it is of the batch's size, and the next may be long in coming */
     return status == KS_REFUSED && !w.stopped ? KS_FAULT : status;
 }

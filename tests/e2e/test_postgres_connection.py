@@ -139,7 +139,11 @@ def test_notices_are_not_printed(kspec, db):
                CREATE UNLOGGED TABLE t_rest PARTITION OF t DEFAULT""",
             '"t_rest" is unlogged',
         ),
-        ("CREATE TABLE u (id bigint, note text); CREATE VIEW t AS TABLE u", '"t" is a view'),
+        (
+            "CREATE UNLOGGED TABLE u (id bigint, note text); CREATE VIEW t AS TABLE u",
+            'over table "u", which is unlogged',
+        ),
+        ("CREATE MATERIALIZED VIEW t AS SELECT 1 AS id WHERE false", "is a materialized view"),
     ],
 )
 def test_only_logged_tables_are_written(kspec, db, ddl, complaint):

@@ -77,6 +77,16 @@ static void print_writes(struct job *job, const struct table *table)
             printf("  %s\n", how);
         ks_map_set(&said, &job->c.arena, how, how);
     }
+    bool is_partial = false, marks = false;
+    ks_each(write, &table->writes) {
+        is_partial |= (*write)->is_partial;
+        marks |= (*write)->mark != NULL;
+    }
+    if (is_partial)
+        puts("  a column is left alone where the record lacks it");
+    if (marks)
+        printf("  a delete only marks its row, in %s\n",
+               printable(job, job->plan.spec->sink.soft_delete.column.value));
     const char *note = tool_of(job->plan.target)->zonemap_note;
     if (note && table->indexing && table->indexing->zonemap.count)
         printf("  %s\n", note);

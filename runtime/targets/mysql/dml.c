@@ -22,14 +22,6 @@ struct builder {
     struct ks_mysql_dml dml;
 };
 
-static bool has_quirk(const struct ks_live_table *live, const char *kind, const char *name)
-{
-    ks_each(quirk, &live->quirks)
-        if (strcmp(quirk->kind, kind) == 0 && (!name || strcmp(quirk->name, name) == 0))
-            return true;
-    return false;
-}
-
 /* Can a row clash with one that has other keys? Not in an index that AUTO_INCREMENT completes. */
 static bool has_rival_index(const struct ks_write *write, const struct ks_live_table *live)
 {
@@ -38,11 +30,11 @@ static bool has_rival_index(const struct ks_write *write, const struct ks_live_t
     ks_each(key, &live->unique_keys) {
         bool is_rival = ks_keys_among(write, key) < (size_t)write->key_count;
         ks_each(name, key)
-            is_rival &= ks_cell_named(write, *name) >= 0 || !has_quirk(live, "sequence", *name);
+            is_rival &= ks_cell_named(write, *name) >= 0 || !ks_live_quirk(live, "sequence", *name);
         if (is_rival)
             return true;
     }
-    return has_quirk(live, "other-unique", NULL);
+    return ks_live_quirk(live, "other-unique", NULL);
 }
 
 static bool keys_are_primary(const struct ks_write *write, const struct ks_live_table *live)
@@ -334,7 +326,9 @@ static bool add_guards(struct builder *b)
         b->statement.cell = cell;
         end_query(b, KS_MYSQL_MUST_NOT_FIND);
     }
-    bool is_partial = b->unchanged || (b->guarded && b->write->may_miss);
+    /* An INSERT that lacks a required column fails even if it selects no row. */
+    bool is_partial = b->unchanged || (b->guarded && b->write->may_miss) ||
+                      ks_sql_lacked_column(b->write, b->live);
     if (b->write->op != KS_UPSERT || !is_partial)
         return false;
     put_where_same_key(b);

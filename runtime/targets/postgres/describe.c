@@ -94,7 +94,11 @@ static const char columns_query[] =
     "  format_type(type, modifier) || brackets, CASE WHEN t.typtype IN ('c', 'r', 'm')"
     "      AND t.typnamespace <> 'pg_catalog'::regnamespace THEN type END,"
     "  t.typtype = 'e', attnotnull,"
-    "  defaults OR attidentity <> '', attidentity = 'a', attgenerated <> '',"
+    "  defaults OR attidentity <> '', attidentity = 'a', "
+    "  attgenerated <> '' OR root_kind = 'v' AND pg_relation_is_updatable(root, false) <> 0"
+    "      AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = root AND tgtype & 64 = 64)"
+    "      AND NOT EXISTS (SELECT FROM pg_rewrite WHERE ev_class = root AND ev_type <> '1')"
+    "      AND NOT pg_column_is_updatable(root, attnum, false),"
     "  EXISTS (SELECT FROM pg_index"
     "          WHERE indrelid = root AND indisprimary AND a.attnum = ANY (indkey)),"
     "  format_type(type, -1) || brackets, domain, modifier <> -1,"
@@ -110,7 +114,12 @@ static const char columns_query[] =
     "  EXISTS (SELECT FROM pg_partitioned_table"
     "          WHERE partrelid = root AND partstrat <> 'h' AND a.attnum = ANY (partattrs)),"
     "  attname::text IN (SELECT " KS_PG_STAMPED_COLUMN
-    "          FROM pg_trigger AS g WHERE tgrelid = root AND NOT tgisinternal)"
+    "          FROM pg_trigger AS g WHERE tgrelid = root AND NOT tgisinternal),"
+    "  (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef"
+    "   WHERE (adrelid, adnum) = (root, a.attnum)),"
+    "  NOT attnotnull AND (SELECT bool_and(to_jsonb(i) -> 'indnullsnotdistinct' = 'true')"
+    "          FROM pg_index AS i WHERE indrelid = root AND indisunique"
+    "          AND a.attnum = ANY (indkey))"
     " FROM subject JOIN resolved USING (place) JOIN pg_attribute AS a USING (attnum)"
     " JOIN pg_type AS t ON t.oid = type"
     " WHERE attrelid = root ORDER BY place, attnum, depth DESC";
@@ -147,8 +156,6 @@ static const char foreign_keys_query[] =
 static const char *kind_name(char relkind)
 {
     switch (relkind) {
-    case 'v':
-        return "a view";
     case 'm':
         return "a materialized view";
     case 'f':
@@ -170,9 +177,10 @@ static void read_table(struct reader *r)
     char kind = *ks_sql_next_text(r->sink, &r->sink->arena);
     r->table->partitioned = kind == 'p';
     r->table->signature = ks_sql_next_text(r->sink, r->arena);
-    if (kind != 'r' && kind != 'p')
-        ks_sql_fail(r->sink, KS_FAULT, "\"%s\" is %s, and kspec writes only to tables", r->name,
-                    kind_name(kind));
+    r->table->is_view = kind == 'v';
+    if (kind != 'r' && kind != 'p' && kind != 'v')
+        ks_sql_fail(r->sink, KS_FAULT, "\"%s\" is %s, and kspec writes only to tables and views",
+                    r->name, kind_name(kind));
 }
 
 static void read_partition(struct reader *r)
@@ -250,6 +258,9 @@ static void read_column(struct reader *r)
     type->partitions = ks_sql_next_flag(r->sink);
     traits->stamped = ks_sql_next_flag(r->sink);
     r->table->traits.checked |= traits->stamped;
+    type->fallback = ks_sql_next_text(r->sink, r->arena);
+    if (ks_sql_next_flag(r->sink))
+        ks_push(r->arena, &r->live->quirks, {"null-key", column->name});
 }
 
 static void read_constraint_key(struct reader *r)
@@ -357,6 +368,8 @@ static void ask_further(struct reader *r)
         if (!strcmp(column->base_type, "money") || !strcmp(column->base_type, "money[]"))
             check_money(r, column->name);
     }
+    if (r->table->is_view)
+        ks_pg_ask_view(r->sink, r->live, r->table, r->arena);
     ks_pg_ask_policies(r->sink, r->live, r->arena);
 }
 

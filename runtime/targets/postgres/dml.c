@@ -13,7 +13,8 @@ typedef const char *speller(const struct builder *b, struct incoming u);
 /* It takes the rows' first `cell_count` cells. */
 static struct ks_pg_statement spelled(const struct builder *b, speller *spell, int cell_count)
 {
-    struct ks_pg_statement statement = {0};
+    struct ks_pg_statement statement = {.has_mask = b->kind->takes_any_cells &&
+                                                    cell_count > b->write->key_count};
     for (int cell = 0; cell < cell_count; cell++)
         if (has_value(b, cell))
             ks_push(b->arena, &statement.cells, cell);
@@ -44,6 +45,28 @@ static const char *is_absent(const struct builder *b, const char *locking)
                      same_key(b, "s"), locking);
 }
 
+/* The cell's value; but `otherwise` for a partial row that lacks it, unless that is NULL. */
+static const char *value_or(const struct builder *b, int cell, const char *otherwise)
+{
+    if (!otherwise || !b->kind->takes_any_cells || !ks_sql_cell_varies(b->write, cell))
+        return ks_format(b->arena, "u.c%d", cell);
+    return ks_format(b->arena, "CASE get_bit(u.mask, %d) WHEN 0 THEN u.c%d ELSE (%s)::%s END", cell,
+                     cell, otherwise, ks_pg_column(b->kind, cell)->bare);
+}
+
+/* DEFAULT cannot be chosen row by row, so each column's own expression stands in for it. An
+ * identity, a domain and the table beneath a view have defaults that are not at hand like that. */
+static bool takes_any_cells(const struct ks_sql_kind *kind)
+{
+    if (kind->write->partial != KS_PARTIAL || ks_pg_table(kind->live)->is_view)
+        return false;
+    for (int cell = kind->write->key_count; cell < kind->write->column_count; cell++)
+        if (ks_sql_inserts(kind) && kind->columns[cell]->has_default &&
+            !ks_pg_column(kind, cell)->fallback)
+            return false;
+    return true;
+}
+
 /* Empty when there is nothing to set. No UPDATE can set a column that is always an identity. */
 static const char *assignments(const struct builder *b, bool from_excluded)
 {
@@ -54,7 +77,8 @@ static const char *assignments(const struct builder *b, bool from_excluded)
         const char *name = quoted_name(b, cell);
         ks_push(b->arena, &list,
                 from_excluded ? ks_format(b->arena, "%s = excluded.%s", name, name)
-                              : ks_format(b->arena, "%s = u.c%d", name, cell));
+                              : ks_format(b->arena, "%s = %s", name,
+                                          value_or(b, cell, stored(b, "t", cell))));
     }
     return ks_join(b->arena, &list, ", ");
 }
@@ -68,7 +92,7 @@ static const char *insert(const struct builder *b, struct incoming u)
 {
     struct ks_strings cells = {0};
     for (int cell = 0; cell < b->write->column_count; cell++)
-        ks_push(b->arena, &cells, ks_format(b->arena, "u.c%d", cell));
+        ks_push(b->arena, &cells, value_or(b, cell, ks_pg_column(b->kind, cell)->fallback));
     return ks_format(b->arena, "INSERT INTO %s AS t %s OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
                      b->table, column_list(b, b->write->column_count),
                      ks_join(b->arena, &cells, ", "), u.from);
@@ -192,10 +216,11 @@ static void add_partial_upsert(struct builder *b)
     add_update(b);
 }
 
-/* TRUNCATE refuses any table that a foreign key refers to, even from an empty one. */
+/* TRUNCATE refuses any table that a foreign key refers to, even from an empty one; and views. */
 static void add_truncate(struct builder *b)
 {
-    bool referenced = ks_sql_traits(b->kind->live)->referenced;
+    bool referenced =
+        ks_sql_traits(b->kind->live)->referenced || ks_pg_table(b->kind->live)->is_view;
     const char *sql = ks_format(b->arena, referenced ? "DELETE FROM %s" : "TRUNCATE %s", b->table);
     ks_push(b->arena, &b->dml.statements, {.one = sql, .many = sql});
 }
@@ -269,6 +294,7 @@ void ks_pg_prepare(struct ks_arena *arena, struct ks_sql_kind *kind)
 {
     const struct ks_write *write = kind->write;
     struct builder b = builder_for(arena, kind);
+    kind->takes_any_cells = takes_any_cells(kind);
     int compared = write->newer_by < write->key_count ? write->key_count : write->newer_by + 1;
     if (kind->guarded)
         add(&b, overwritten, compared)->finds = KS_PG_OVERWRITTEN;

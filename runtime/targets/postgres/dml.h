@@ -16,6 +16,7 @@ enum ks_pg_finding {
 struct ks_pg_statement {
     const char *one, *many;
     KS_LIST(int) cells;
+    bool has_mask; /* and then one more, with a bit set for each cell that the row lacks */
     enum ks_pg_finding finds;
 };
 

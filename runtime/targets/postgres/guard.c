@@ -20,6 +20,7 @@ const char ks_pg_table_signature[] =
     " ARRAY(SELECT (indexrelid, indisvalid) FROM pg_index WHERE indrelid = root"
     "       ORDER BY indexrelid),"
     " ARRAY(SELECT oid FROM pg_constraint WHERE conrelid = root ORDER BY oid),"
+    " ARRAY(SELECT oid FROM pg_attrdef WHERE adrelid = root ORDER BY oid),"
     " ARRAY(SELECT p FROM pg_policy AS p WHERE polrelid = root ORDER BY oid),"
     " ARRAY(SELECT r FROM pg_rewrite AS r WHERE ev_class = root ORDER BY oid),"
     " ARRAY(SELECT (oid, tgtype, tgargs, tgqual,"

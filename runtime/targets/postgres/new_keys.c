@@ -62,7 +62,7 @@ static bool may_copy(const struct ks_sql_kind *kind)
     for (int cell = 0; cell < kind->write->column_count; cell++) {
         int wire = ks_cell_column(kind->write, cell)->wire;
         bool is_key = cell < kind->write->key_count;
-        if (wire & KS_PG_BY_TEXT ||
+        if (wire & KS_PG_BY_TEXT || ks_cell_column(kind->write, cell)->flags & KS_COLUMN_NULL_KEY ||
             (is_key && (ks_pg_travels_as_text(wire) || !kind->comparisons[cell].has_equality)))
             return false;
     }

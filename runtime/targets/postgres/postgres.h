@@ -14,7 +14,7 @@ const char *ks_pg_url_mistake(const char *url);
 struct ks_pg_table {
     struct ks_sql_traits traits;
     int64_t oid;
-    bool partitioned;
+    bool partitioned, is_view;
     bool rewritten;           /* has rules or row security, which COPY does not honour */
     const char *signature;    /* changes with anything that was read about the table */
     struct ks_map partitions; /* their signatures, by the text of their OIDs */
@@ -24,6 +24,7 @@ struct ks_pg_table {
         bool modified;    /* the base type has a modifier */
         const char *collation; /* as SQL; NULL for the default one */
         bool partitions;       /* the table is partitioned by ranges or lists of it */
+        const char *fallback;  /* its own DEFAULT, as SQL; or NULL */
     } * columns;
 };
 
@@ -67,6 +68,10 @@ extern const struct ks_sql_store ks_pg_store;
 
 /* policies.c. The rest of the table has been read. The next wait completes its quirks. */
 void ks_pg_ask_policies(struct ks_sink *sink, struct ks_live_table *live, struct ks_arena *arena);
+
+/* views.c. Likewise, and its traits. */
+void ks_pg_ask_view(struct ks_sink *sink, struct ks_live_table *live, struct ks_pg_table *table,
+                    struct ks_arena *arena);
 
 /* equals.c. The statement for deletes that are `one_of_equals`. `rows` is a FROM item `u`, with the
  * columns c0, c1... and n. It returns the n of each that matches no row. */

@@ -69,11 +69,13 @@ static const char *domain_column(const struct ks_sql_link *link)
     return found;
 }
 
-/* By a record's own value, or by an expression over those. */
+/* By a record's own value, or by an expression over those. Another partial record may fill it, and
+ * a view may call it otherwise. */
 static bool is_filled(const struct ks_sql_kind *kind, const char *name)
 {
     const struct ks_live_column *column = ks_live_column(kind->live, name);
-    return ks_cell_named(kind->write, name) >= 0 || (column && column->generated);
+    return ks_cell_named(kind->write, name) >= 0 || (column && column->generated) ||
+           kind->write->partial == KS_NARROWED || ks_pg_table(kind->live)->is_view;
 }
 
 /* Would the next record meet the same fate, through no fault of its own? */
@@ -151,7 +153,8 @@ bool ks_pg_precheck(struct ks_sink *sink, const char *check, const struct ks_sql
         expression = ks_sql_next_text(sink, arena);
         const char *name = ks_sql_next_text(sink, arena);
         int cell = ks_cell_named(kind->write, name);
-        if (cell < 0 || ks_pg_travels_as_text(ks_cell_column(kind->write, cell)->wire))
+        if (cell < 0 || ks_sql_cell_varies(kind->write, cell) ||
+            ks_pg_travels_as_text(ks_cell_column(kind->write, cell)->wire))
             return false;
         ks_push(arena, &cells, cell);
         ks_push(arena, &columns,

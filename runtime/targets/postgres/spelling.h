@@ -1,7 +1,7 @@
 /* The phrases of statements about a set of rows, for dml.c and ask.c alone.
  *
  * In every statement `t` is the table, and `u` the incoming rows: u.c3 is their cell 3, and u.n
- * numbers them from 1. */
+ * numbers them from 1. Bit 3 of u.mask says that a partial row lacks that cell. */
 #pragma once
 
 #include "runtime/targets/postgres/dml.h"
@@ -61,6 +61,10 @@ incoming(const struct builder *b, const struct ks_pg_statement *statement, bool 
     struct ks_strings list = {0};
     ks_each(cell, &statement->cells)
         ks_push(b->arena, &list, parameter(b, *cell, (int)list.count + 1, many));
+    if (statement->has_mask)
+        ks_push(b->arena, &list,
+                ks_format(b->arena, many ? "unnest($%zu::bytea[]) AS mask" : "$%zu::bytea AS mask",
+                          list.count + 1));
     if (numbered)
         ks_push(b->arena, &list,
                 many ? ks_format(b->arena, "generate_series(1, %s) AS n", count) : "1 AS n");
@@ -81,6 +85,9 @@ static inline const char *same_value(const struct builder *b, const char *alias,
 {
     const char *column = stored(b, alias, cell);
     const char *test = ks_format(b->arena, "%s = u.c%d", column, cell);
+    /* IS NOT DISTINCT FROM could use no index. */
+    if (ks_cell_column(b->write, cell)->flags & KS_COLUMN_NULL_KEY)
+        return ks_format(b->arena, "(%s OR %s IS NULL AND u.c%d IS NULL)", test, column, cell);
     if (!b->of_arrays || !ks_pg_cell_prunes(b->kind, cell))
         return test;
     int number = 1;

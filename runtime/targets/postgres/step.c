@@ -65,6 +65,23 @@ void ks_pg_gather(struct ks_pg_argument *arguments, const int *cells, int width,
     }
 }
 
+static void gather_masks(struct ks_pg_argument *argument, struct ks_sql_row *const *rows,
+                         size_t count)
+{
+    const struct ks_sql_kind *kind = rows[0]->kind;
+    int width = kind->write->column_count;
+    ks_u8 mask[(width + 7) / 8];
+    ks_pg_argument_start(argument, KS_PG_BYTEA, count);
+    for (size_t row = 0; row < count; row++) {
+        ks_pg_split(rows[row]->bytes, width, kind->cells);
+        memset(mask, 0, sizeof mask);
+        for (int cell = 0; cell < width; cell++)
+            if (kind->cells[cell].size == KS_SQL_UNCHANGED_CELL)
+                mask[cell / 8] |= (ks_u8)(1U << cell % 8);
+        ks_pg_argument_add(argument, (struct ks_sql_cell){mask, (int32_t)sizeof mask});
+    }
+}
+
 static void note_unmatched(const PGresult *answer, void *context)
 {
     struct ks_sql_row **rows = (struct ks_sql_row **)context;
@@ -79,6 +96,8 @@ static void send_statement(struct ks_sink *sink, const struct ks_sql_step *step,
     int width = (int)statement->cells.count;
     struct ks_pg_argument arguments[width + 1];
     ks_pg_gather(arguments, statement->cells.items, width, rows, count);
+    if (statement->has_mask)
+        gather_masks(&arguments[width++], rows, count);
     bool refuses = statement->finds == KS_PG_MISSING || statement->finds == KS_PG_OVERWRITTEN;
     struct ks_pg_command command = {
         .sql = count > 1 ? statement->many : statement->one,
