@@ -77,7 +77,7 @@ const struct ks_sql_row *ks_mysql_find_change(struct ks_arena *arena,
            !ks_mysql_cell_column(kind, width - 1)->parses_json)
         width--;
     for (size_t i = 0; width && i < step->count; i++) {
-        ks_mysql_split(step->rows[i]->bytes, width, kind->cells);
+        ks_sql_split(step->rows[i]->bytes, width, kind->cells);
         for (int cell = 0; cell < width; cell++) {
             const char *change = change_to(kind, cell);
             if (!change)

@@ -21,28 +21,15 @@ enum {
 static const char too_fine[] = "has more digits after the point than the column keeps";
 static const char no_such_day[] = "is not in the years 1 to 9999";
 
-static inline int put_cell(struct ks_record *rec, const void *bytes, size_t size)
-{
-    int32_t head = (int32_t)size;
-    ks_u8 *at = mempcpy(ks_buffer_room(&rec->out, sizeof head + size), &head, sizeof head);
-    rec->out.at = size ? mempcpy(at, bytes, size) : at;
-    return 1;
-}
-
 static int put_word(struct ks_record *rec, int64_t word)
 {
     uint64_t bytes = htobe64((uint64_t)word);
-    return put_cell(rec, &bytes, sizeof bytes);
+    return ks_sql_put_cell(rec, &bytes, sizeof bytes);
 }
 
 int ks_mysql_null(struct ks_record *rec, const struct ks_value *value)
 {
-    int32_t size = value->null == KS_UNCHANGED ? KS_SQL_UNCHANGED_CELL
-                   : value->null == KS_GUARDED ? KS_SQL_GUARDED_CELL
-                                               : KS_SQL_NULL_CELL;
-    rec->partial |= size != KS_SQL_NULL_CELL;
-    rec->out.at = mempcpy(ks_buffer_room(&rec->out, sizeof size), &size, sizeof size);
-    return 1;
+    return ks_sql_put_null(rec, value);
 }
 
 int ks_mysql_integer(struct ks_record *rec, const struct ks_value *value, ks_i64 least, ks_i64 most)
@@ -94,7 +81,7 @@ int ks_mysql_decimal(struct ks_record *rec, const struct ks_value *value, int pr
         return ks_mysql_null(rec, value);
     if (!ks_decimal_load(rec, value, &number) || !ks_decimal_fit(rec, &number, precision, scale))
         return 0;
-    put_cell(rec, NULL, 0);
+    ks_sql_put_cell(rec, NULL, 0);
     size_t start = ks_buffer_size(&rec->out);
     ks_decimal_print(&number, &rec->out);
     int32_t size = (int32_t)(ks_buffer_size(&rec->out) - start);
@@ -132,7 +119,7 @@ int ks_mysql_blob(struct ks_record *rec, const struct ks_value *value, ks_size s
         return ks_mysql_null(rec, value);
     if (value->size > size)
         return ks_refuse(rec, "it has %zu bytes, and the column takes %zu", value->size, size);
-    return put_cell(rec, value->p, value->size);
+    return ks_sql_put_cell(rec, value->p, value->size);
 }
 
 int ks_mysql_binary(struct ks_record *rec, const struct ks_value *value, ks_size size)
@@ -157,7 +144,7 @@ int ks_mysql_varchar(struct ks_record *rec, const struct ks_value *value, ks_siz
     if (count > length)
         return ks_refuse(rec, "the text has %zu characters, and the column takes %zu", count,
                          length);
-    return put_cell(rec, value->p, value->size);
+    return ks_sql_put_cell(rec, value->p, value->size);
 }
 
 int ks_mysql_char(struct ks_record *rec, const struct ks_value *value, ks_size length)
@@ -175,7 +162,7 @@ int ks_mysql_enum(struct ks_record *rec, const struct ks_value *value, const cha
         return ks_mysql_null(rec, value);
     for (size_t size; count--; members += size + 1)
         if ((size = strlen(members)) == value->size && (!size || !memcmp(members, value->p, size)))
-            return put_cell(rec, members, size);
+            return ks_sql_put_cell(rec, members, size);
     return ks_refuse_text(rec, value->p, value->size, "is no member of the column's ENUM");
 }
 
@@ -191,7 +178,7 @@ int ks_mysql_set(struct ks_record *rec, const struct ks_value *value, const char
         if (size > (size_t)(end - at) || memcmp(members, at, size) != 0)
             continue;
         if (at + size == end)
-            return put_cell(rec, value->p, value->size);
+            return ks_sql_put_cell(rec, value->p, value->size);
         at += at[size] == ',' ? size + 1 : 0;
     }
     return ks_refuse_text(rec, value->p, value->size,

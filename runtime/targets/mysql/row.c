@@ -6,15 +6,6 @@
 #include "runtime/codecs/number.h"
 #include "runtime/codecs/quote.h"
 
-void ks_mysql_split(const ks_u8 *row, int count, struct ks_sql_cell *cells)
-{
-    for (struct ks_sql_cell *cell = cells; cell < cells + count; cell++) {
-        memcpy(&cell->size, row, sizeof cell->size);
-        cell->bytes = row + sizeof cell->size;
-        row = cell->bytes + (cell->size > 0 ? cell->size : 0);
-    }
-}
-
 static bool is_greater(struct ks_sql_cell a, struct ks_sql_cell b)
 {
     return ks_mysql_word(a) > ks_mysql_word(b);
@@ -85,7 +76,7 @@ void ks_mysql_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t
 {
     const char *separator = "";
     struct ks_sql_cell cells[write->column_count + 1];
-    ks_mysql_split(bytes, write->column_count, cells);
+    ks_sql_split(bytes, write->column_count, cells);
     (void)size;
 
     ks_putc(json, '{');

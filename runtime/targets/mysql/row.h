@@ -1,10 +1,10 @@
-/* A row: for each cell an int32_t size, then that many bytes. It is encoded before anyone knows
- * which server it is for, and values.c turns it into what that one takes. */
+/* A row, laid out as cells.h has it. It is encoded before anyone knows which server it is for, and
+ * values.c turns it into what that one takes. */
 #pragma once
 
 #include <endian.h>
 
-#include "runtime/sql/kind.h"
+#include "runtime/sql/cells.h"
 
 /* A column's `wire`. Up to KS_MYSQL_DATETIME a cell is a word: eight bytes, big-endian, so that
  * keys sort as their index does. */
@@ -35,7 +35,6 @@ static inline double ks_mysql_double(struct ks_sql_cell cell)
     return (struct ks_value){.i = ks_mysql_word(cell)}.f;
 }
 
-void ks_mysql_split(const ks_u8 *row, int count, struct ks_sql_cell *cells);
 struct ks_sql_comparison ks_mysql_comparison(int wire);
 
 /* A word as a number, or in ISO 8601, in at most KS_TIME_TEXT bytes. Returns how many. */

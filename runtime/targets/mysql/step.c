@@ -34,7 +34,7 @@ static struct ks_mysql_request request_for(const struct ks_mysql_statement *stat
 
 static const struct ks_sql_cell *cells_of(const struct ks_sql_row *row)
 {
-    ks_mysql_split(row->bytes, row->kind->write->column_count, row->kind->cells);
+    ks_sql_split(row->bytes, row->kind->write->column_count, row->kind->cells);
     return row->kind->cells;
 }
 
