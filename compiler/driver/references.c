@@ -66,11 +66,12 @@ static void check_key(struct job *job, const struct table *table, const struct k
     else if (key->acts_on_update && key->acts_on_delete)
         warn(job, table, key,
              "would take a change of its parent's key for a delete, which is how Debezium sends it")
-            ->help = "make it DEFERRABLE, without an action: PostgreSQL's events bring the cascade";
+            ->help = "make it DEFERRABLE INITIALLY DEFERRED, without an action, or drop it: "
+                     "PostgreSQL's events bring the cascade";
     else if (parent->live != table->live && !key->deferrable &&
              leads_to(job, parent, table, &(struct ks_map){0}))
         warn(job, table, key, "is part of a circle, so a snapshot's rows may fit in no order")
-            ->help = "make one key of the circle DEFERRABLE, or drop it";
+            ->help = "make one key of the circle DEFERRABLE INITIALLY DEFERRED, or drop it";
 }
 
 void references_check(struct job *job)

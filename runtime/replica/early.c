@@ -151,7 +151,8 @@ static enum ks_status follow(struct ks_early *early, struct ks_entry *entry, str
     if (last && entry->record->key_size < 0)
         return ks_fail(error, KS_FAULT,
                        "topic %s, offset %" PRId64 ": the record has no key, and may change a row "
-                       "that waits for its parent (%s); make that foreign key DEFERRABLE",
+                       "that waits for its parent (%s); drop that foreign key, or make it "
+                       "DEFERRABLE INITIALLY DEFERRED",
                        queue->topic->name, entry->record->offset, early->cause);
     if (last && effect == AMENDS)
         park(early, entry, queue);

@@ -267,10 +267,11 @@ static enum ks_status try_again(struct replica_feed *self, const struct ks_turn 
 static void say_what_is_awaited(struct replica_feed *self)
 {
     if (self->merge.has_held)
-        ks_wait_note(&self->wait, KS_WAIT_RECORDS,
-                     "the parents of %zu rows, as many as it can hold; if they come later in their "
-                     "own table, make the foreign key DEFERRABLE: %s",
-                     self->early.parked.count, cause_of_debt(self));
+        ks_wait_note(
+            &self->wait, KS_WAIT_RECORDS,
+            "the parents of %zu rows, as many as it can hold; if they come later in their "
+            "own table, drop the foreign key, or make it DEFERRABLE INITIALLY DEFERRED: %s",
+            self->early.parked.count, cause_of_debt(self));
     else if (self->debt.since && !self->merge.is_under_way)
         ks_wait_note(&self->wait, KS_WAIT_RECORDS, "the parent of a row: %s", cause_of_debt(self));
     else if (*self->merge.awaited)
@@ -444,7 +445,7 @@ static void note_debt(struct replica_feed *self, const struct ks_batch *batch)
         self->failure =
             ks_fail(&self->failure_error, KS_FAULT,
                     "more rows of one transaction wait for their parents than kspec can "
-                    "hold; make the foreign key DEFERRABLE: %s",
+                    "hold; drop the foreign key, or make it DEFERRABLE INITIALLY DEFERRED: %s",
                     self->early.cause);
 }
 

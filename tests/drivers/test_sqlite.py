@@ -253,6 +253,23 @@ def test_a_replica_defers_the_keys_that_are_declared_so(kspec, target, kafka, pr
     assert target.count("a") == 21
 
 
+@pytest.mark.parametrize("action", ["", "ON UPDATE CASCADE ON DELETE CASCADE"])
+def test_the_help_for_a_doubtful_foreign_key_works(kspec, target, kafka, action):
+    spec = replica_of(kspec, SourceLog(kafka, {"a": 1, "b": 1}), 7)
+
+    def check(clause):
+        table = "CREATE TABLE {} (id INTEGER PRIMARY KEY, parent INT {}, amount INT)".format
+        target.execute(table("a", "" if action else "REFERENCES b"))
+        target.execute(table("b", f"REFERENCES a {clause}"))
+        warnings = kspec("check", "--target", spec).stderr
+        target.execute("DROP TABLE a; DROP TABLE b")
+        return warnings
+
+    remedy = "DEFERRABLE INITIALLY DEFERRED"
+    assert remedy in check(f"{action} DEFERRABLE")
+    assert "K0480" not in check(remedy)
+
+
 def imported(kspec, url, expect=0, **options):
     config = {
         "name": unique("orders"),
