@@ -121,6 +121,49 @@ def test_each_value_arrives_or_is_refused(target):
     assert target.count("rejected") == len(bad)
 
 
+def test_long_statements_change_no_value(target):
+    """MySQL gets these prepared, and converts parameters by other code than it does literals."""
+    kinds = [*COLUMNS, ("json", "json", [{"é": [1, "'"]}, "1"], [])]
+    names = [f"c{number}" for number in range(len(kinds))]
+    named = list(zip(names, kinds, strict=True))
+    columns = ", ".join(f"{name} {kind[0]}" for name, kind in named)
+    target.own.execute(f"CREATE TABLE t (id int PRIMARY KEY, {columns}) CHARACTER SET utf8mb4")
+    fields = {"id": "int32"} | {name: kind[1] for name, kind in named}
+    good = [
+        {name: each[0] if isinstance(each, tuple) else each}
+        for name, kind in named
+        for each in kind[2]
+    ]
+    records = [{"id": number, **each} for number, each in enumerate(good * 5)]
+    texts = ", ".join(as_text(name, kind[0]) for name, kind in named)
+
+    def executions():
+        return int(target.own.query("SHOW GLOBAL STATUS LIKE 'Com_stmt_execute'")[0][1])
+
+    def run(records, size=1000, **sink):
+        runtime = {"batch": {"records": size, "linger": "60s"}}
+        target.feed(target.spec(fields, sink=sink, errors=DEAD_LETTERS, runtime=runtime), records)
+        return target.own.query(f"SELECT id, {texts} FROM t ORDER BY id")
+
+    as_literals, before = run(records, ARRAY // 2), executions()
+    assert len(as_literals) == len(records)
+    assert run(records, **UPSERT, newer_by="c0") == as_literals
+    assert executions() > before
+    # What only the server can refuse.
+    doubtful = ["ő", "😀", "-1.50", "2200-01-01T00:00:00Z"]
+    for bad in [{name: each} for name, kind in named for each in kind[3] if each in doubtful]:
+        target.execute("DELETE FROM t")
+        assert run([{"id": -1, **bad}, *records]) == as_literals, bad
+
+    limit = target.own.value("SELECT @@max_prepared_stmt_count")
+    if not target.own.server.is_mariadb:
+        target.own.server.configure({"max_prepared_stmt_count": 0})
+        try:
+            assert run(records, **UPSERT) == as_literals
+        finally:
+            target.own.server.configure({"max_prepared_stmt_count": limit})
+
+
 def test_each_type_of_key_finds_its_row(target):
     keys = [
         ("bigint unsigned", "decimal(20,0)", str(2**64 - 1), str(2**64 - 2)),

@@ -417,14 +417,24 @@ void ks_mysql_prepare(struct ks_arena *arena, struct ks_sql_kind *kind)
     kind->one_by_one = !is_worth_grouping(kind);
 }
 
+void ks_mysql_put_markers(struct ks_buffer *out, const struct ks_mysql_statement *statement,
+                          size_t rows)
+{
+    for (size_t row = 0; row < rows; row++) {
+        ks_puts(out, row ? statement->separator : statement->head);
+        ks_each(piece, &statement->pieces) {
+            ks_put(out, piece->text, piece->size);
+            ks_puts(out, piece->cell < 0 ? "" : "?");
+        }
+    }
+    ks_puts(out, statement->tail);
+}
+
 const char *ks_mysql_with_markers(struct ks_arena *arena,
                                   const struct ks_mysql_statement *statement)
 {
     struct ks_buffer text = {0};
-    ks_puts(&text, statement->head);
-    ks_each(piece, &statement->pieces)
-        ks_printf(&text, "%s%s", piece->text, piece->cell < 0 ? "" : "?");
-    ks_puts(&text, statement->tail);
+    ks_mysql_put_markers(&text, statement, 1);
     return ks_buffer_finish(&text, arena);
 }
 

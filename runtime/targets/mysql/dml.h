@@ -38,7 +38,9 @@ struct ks_mysql_dml {
 struct ks_mysql_statement ks_mysql_plain_insert(struct ks_arena *arena, const char *table,
                                                 const struct ks_write *write);
 
-/* With a ? for each value of one row. */
+/* With a ? for each value of so many rows, and of one. */
+void ks_mysql_put_markers(struct ks_buffer *out, const struct ks_mysql_statement *statement,
+                          size_t rows);
 const char *ks_mysql_with_markers(struct ks_arena *arena,
                                   const struct ks_mysql_statement *statement);
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "runtime/base/clock.h"
+
 enum {
     USUAL_PACKET = 1 << 18,
     MOST_STATEMENTS = 500, /* in a packet */
@@ -20,7 +22,7 @@ static void forget_result(struct ks_sql_link *link)
 
 static void forget_queue(struct ks_sql_link *link)
 {
-    if (ks_buffer_size(&link->packet) > 2 * (size_t)USUAL_PACKET)
+    if (ks_buffer_size(&link->packet) > KS_MYSQL_KEPT_PACKET)
         ks_buffer_free(&link->packet);
     ks_buffer_truncate(&link->packet, 0);
     link->queued.count = 0;
@@ -34,6 +36,8 @@ void ks_mysql_close(struct ks_sink *sink)
     ks_buffer_free(&link->packet);
     free(link->queued.items);
     free(link->sent.items);
+    for (int i = 0; i < KS_MYSQL_MOST_PREPARED; i++)
+        free(link->prepared[i].sql);
     *link = (struct ks_sql_link){0};
     sink->is_connected = false;
 }
@@ -88,8 +92,13 @@ void ks_mysql_flush(struct ks_sink *sink, enum enum_server_command command)
 
 void ks_mysql_wait(struct ks_sink *sink)
 {
+    bool is_one_trip = sink->link->queued.count && !sink->link->sent.count;
+    int64_t start = ks_now_millis();
     ks_mysql_flush(sink, COM_QUERY);
     receive(sink);
+    int64_t taken = ks_now_millis() - start + 1;
+    if (is_one_trip && !sink->status && (!sink->round_trip || taken < sink->round_trip))
+        sink->round_trip = taken;
 }
 
 bool ks_mysql_has_room(const struct ks_sql_link *link, size_t size)

@@ -10,7 +10,9 @@
 #include "runtime/targets/mysql/dml.h"
 
 enum {
-    KS_MYSQL_FOREVER = 1 << 26 /* seconds, for a lock */
+    KS_MYSQL_FOREVER = 1 << 26,     /* seconds, for a lock */
+    KS_MYSQL_KEPT_PACKET = 1 << 19, /* a larger one's memory is given back */
+    KS_MYSQL_MOST_PREPARED = 4,     /* each takes megabytes of the server's */
 };
 
 /* A statement that is yet to be answered. All of it is optional. */
@@ -29,6 +31,13 @@ struct ks_mysql_requests {
     size_t count, capacity;
 };
 
+struct ks_mysql_prepared {
+    char *sql; /* as it is for one row */
+    size_t rows;
+    uint32_t id; /* 0 if the server had no room for it */
+    int64_t kept_until;
+};
+
 struct ks_sql_link {
     MYSQL *connection;
     bool is_mariadb;
@@ -40,6 +49,7 @@ struct ks_sql_link {
 
     struct ks_buffer packet;
     struct ks_mysql_requests queued, sent;
+    struct ks_mysql_prepared prepared[KS_MYSQL_MOST_PREPARED];
 
     /* Of the last answer. */
     MYSQL_RES *result;
@@ -84,6 +94,12 @@ bool ks_mysql_has_room(const struct ks_sql_link *link, size_t size);
 
 /* Sends the link's packet, which holds the queued requests, once the last one has been answered. */
 void ks_mysql_flush(struct ks_sink *sink, enum enum_server_command command);
+
+/* prepared.c */
+
+/* The server's number for the statement with so many rows, or 0 if it has to go as text. */
+uint32_t ks_mysql_prepared(struct ks_sink *sink, const struct ks_mysql_statement *statement,
+                           size_t rows);
 
 /* errors.c */
 

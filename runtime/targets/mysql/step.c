@@ -1,5 +1,7 @@
 /* Sends a step's rows: as an array of parameters where MariaDB can take one, else many to a
  * statement where the statement allows it, and else with statements of their own. */
+#include <sys/param.h>
+
 #include "runtime/targets/mysql/changes.h"
 #include "runtime/targets/mysql/link.h"
 #include "runtime/targets/mysql/values.h"
@@ -8,6 +10,8 @@ enum {
     FEWEST_IN_ARRAY = 32, /* preparing takes a round trip of its own, where text joins the queue */
     LARGE_ROW = 1 << 16,  /* which escapes might double */
     MOST_IN_STATEMENT = 1000,
+    MOST_PARAMETERS = 8192,
+    FAR = 3, /* milliseconds of a round trip */
 };
 
 /* Of an array only the count is known, so any of its rows stand for those that found none. */
@@ -83,6 +87,53 @@ static void send_array(struct ks_sink *sink, const struct ks_sql_step *step,
     mysql_stmt_close(prepared);
 }
 
+/* How many rows go in a prepared statement, which saves the server their parsing; 0 for none. A
+ * packet of text holds more, and that counts for more where the server is far. */
+static size_t prepared_length(const struct ks_sink *sink, const struct ks_sql_kind *kind)
+{
+    if (kind->method == KS_SQL_DELETE || !kind->write->column_count || sink->link->is_mariadb ||
+        sink->round_trip >= FAR)
+        return 0;
+    return MIN(MOST_IN_STATEMENT, MOST_PARAMETERS / (size_t)kind->write->column_count);
+}
+
+static bool fit_in_a_packet(const struct ks_sql_link *link, struct ks_sql_row **rows, size_t count)
+{
+    size_t size = MOST_PARAMETERS; /* for the packet's start */
+    for (size_t i = 0; i < count; i++)
+        size += ks_mysql_execution_size(rows[i]);
+    return size < MIN(KS_MYSQL_KEPT_PACKET, link->largest_packet);
+}
+
+/* Returns false if the rows have to go as text. */
+static bool send_prepared(struct ks_sink *sink, const struct ks_mysql_statement *statement,
+                          struct ks_sql_row **rows, size_t count)
+{
+    uint32_t id =
+        fit_in_a_packet(sink->link, rows, count) ? ks_mysql_prepared(sink, statement, count) : 0;
+    if (id && sink->link->queued.count)
+        ks_mysql_flush(sink, COM_QUERY);
+    if (!id || sink->status)
+        return false;
+    struct ks_mysql_request request = request_for(statement, rows);
+    request.count = count;
+    ks_mysql_put_execution(&sink->link->packet, statement, id, rows, count);
+    ks_mysql_end_statement(sink, request);
+    ks_mysql_flush(sink, COM_STMT_EXECUTE);
+    return true;
+}
+
+static void send_lists(struct ks_sink *sink, const struct ks_sql_step *step,
+                       const struct ks_mysql_statement *statement)
+{
+    size_t length = prepared_length(sink, step->kind), done = 0;
+    while (length && done + length <= step->count &&
+           send_prepared(sink, statement, step->rows + done, length))
+        done += length;
+    while (done < step->count)
+        done += send_text(sink, statement, step->rows + done, step->count - done);
+}
+
 void ks_mysql_send(struct ks_sink *sink, const struct ks_sql_step *step)
 {
     const struct ks_mysql_dml *dml = step->kind->statements;
@@ -96,8 +147,7 @@ void ks_mysql_send(struct ks_sink *sink, const struct ks_sql_step *step)
                (step->count >= FEWEST_IN_ARRAY || step->rows[0]->size > LARGE_ROW)) {
         send_array(sink, step, first);
     } else if (dml->statements.count == 1 && first->separator) {
-        for (size_t done = 0; done < step->count;)
-            done += send_text(sink, first, step->rows + done, step->count - done);
+        send_lists(sink, step, first);
     } else {
         for (size_t i = 0; i < step->count && !sink->status; i++)
             ks_each(statement, &dml->statements)

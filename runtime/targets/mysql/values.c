@@ -86,11 +86,9 @@ static ks_u8 *put_little_endian(ks_u8 *at, uint64_t number, size_t size)
     return mempcpy(at, &number, size);
 }
 
-void ks_mysql_start_array(struct ks_buffer *out, const struct ks_mysql_statement *statement,
-                          uint32_t statement_id)
+static ks_u8 *put_types(ks_u8 *at, const struct ks_mysql_statement *statement)
 {
     enum {
-        TYPES_FOLLOW = 128,
         IS_UNSIGNED = 0x8000
     };
     static const uint16_t types[] = {
@@ -106,12 +104,21 @@ void ks_mysql_start_array(struct ks_buffer *out, const struct ks_mysql_statement
         [KS_MYSQL_JSON] = MYSQL_TYPE_STRING,
         [KS_MYSQL_BYTES] = MYSQL_TYPE_BLOB,
     };
-    ks_u8 *at = ks_buffer_room(out, SHORT_VALUE + 2 * statement->pieces.count);
-    at = put_little_endian(put_little_endian(at, statement_id, 4), TYPES_FOLLOW, 2);
     ks_each(piece, &statement->pieces)
         if (piece->cell >= 0)
             at = put_little_endian(at, types[piece->wire], 2);
-    out->at = at;
+    return at;
+}
+
+void ks_mysql_start_array(struct ks_buffer *out, const struct ks_mysql_statement *statement,
+                          uint32_t statement_id)
+{
+    enum {
+        TYPES_FOLLOW = 128
+    };
+    ks_u8 *at = ks_buffer_room(out, SHORT_VALUE + 2 * statement->pieces.count);
+    at = put_little_endian(put_little_endian(at, statement_id, 4), TYPES_FOLLOW, 2);
+    out->at = put_types(at, statement);
 }
 
 static ks_u8 *put_day(ks_u8 *at, int64_t days)
@@ -168,4 +175,31 @@ void ks_mysql_put_parameters(struct ks_buffer *out, const struct ks_mysql_statem
         *at++ = cell.size < 0 ? STMT_INDICATOR_NULL : STMT_INDICATOR_NONE;
         out->at = cell.size < 0 ? at : put_parameter(at, piece->wire, cell);
     }
+}
+
+/* The statement's number, no cursor, one run; a bit for each NULL; that types follow; the types;
+ * and the other values. */
+void ks_mysql_put_execution(struct ks_buffer *out, const struct ks_mysql_statement *statement,
+                            uint32_t statement_id, struct ks_sql_row *const *rows, size_t count)
+{
+    const struct ks_sql_kind *kind = rows[0]->kind;
+    int width = kind->write->column_count;
+    size_t map_size = (count * (size_t)width + 7) / 8, size = SHORT_VALUE + map_size;
+    for (size_t i = 0; i < count; i++)
+        size += ks_mysql_execution_size(rows[i]);
+
+    ks_u8 *at = put_little_endian(ks_buffer_room(out, size), statement_id, 5);
+    ks_u8 *nulls = memset(put_little_endian(at, 1, 4), 0, map_size);
+    at = put_little_endian(nulls + map_size, true, 1);
+    for (size_t i = 0; i < count; i++)
+        at = put_types(at, statement);
+    for (size_t i = 0, bit = 0; i < count; i++) {
+        ks_sql_split(rows[i]->bytes, width, kind->cells);
+        for (int cell = 0; cell < width; cell++, bit++)
+            if (kind->cells[cell].size < 0)
+                nulls[bit / 8] |= 1U << bit % 8;
+            else
+                at = put_parameter(at, statement->pieces.items[cell].wire, kind->cells[cell]);
+    }
+    out->at = at;
 }
