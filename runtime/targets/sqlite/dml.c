@@ -34,7 +34,8 @@ static bool has_value(const struct builder *b, int cell)
 
 static bool has_triggers(const struct builder *b)
 {
-    return ks_sqlite_table(b->live) && ks_sql_traits(b->live)->row_triggers;
+    const struct ks_sqlite_table *table = ks_sqlite_table(b->live);
+    return table && table->traits.row_triggers;
 }
 
 /* A statement's own clause overrides the table's, but also those in its triggers' statements. FAIL

@@ -142,7 +142,7 @@ static void check_rowids(struct ks_sink *sink, const struct ks_sql_step *step)
 void ks_sqlite_send(struct ks_sink *sink, const struct ks_sql_step *step)
 {
     const struct ks_sqlite_dml *dml = step->kind->statements;
-    sqlite3_stmt *prepared[dml->statements.count + 1];
+    sqlite3_stmt **prepared = ks_new_array(&sink->arena, sqlite3_stmt *, dml->statements.count);
     check_rowids(sink, step);
     for (size_t i = 0; i < dml->statements.count; i++)
         prepared[i] = ks_sqlite_prepared(sink, dml->statements.items[i].sql);
