@@ -63,9 +63,9 @@ static void check_key(struct job *job, const struct table *table, const struct k
     else if (values->count && !has_positions(values->items[values->count - 1].type))
         warn(job, table, key, "needs the source's order, which these records do not tell")->help =
             "send whole events from PostgreSQL, MySQL or MariaDB, or drop the key";
-    else if (key->acts_on_update && key->acts_on_delete)
+    else if (key->acts_on_delete && (key->acts_on_update || key->deferrable))
         warn(job, table, key,
-             "would take a change of its parent's key for a delete, which is how Debezium sends it")
+             "makes a change of its parent's key a bad record, as Debezium sends that as a delete")
             ->help = "make it DEFERRABLE INITIALLY DEFERRED, without an action, or drop it: "
                      "PostgreSQL's events bring the cascade";
     else if (parent->live != table->live && !key->deferrable &&

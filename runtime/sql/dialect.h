@@ -70,6 +70,9 @@ struct ks_sql_driver {
     void (*describe_all)(struct ks_sink *sink, struct ks_table_request *requests, size_t count);
     bool (*has_schema)(struct ks_sink *sink, const char *schema);
 
+    /* Optional: a query for the names of the tables that `find_cascade` looks for. */
+    void (*query_cascades)(struct ks_sink *sink, const struct ks_live_table *parent);
+
     /* Fails with KS_STALE unless the table is still as it was described. */
     void (*guard)(struct ks_sink *sink, const struct ks_live_table *live);
     bool guard_locks; /* and so keeps it that way until the transaction ends */

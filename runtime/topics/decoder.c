@@ -18,6 +18,7 @@
 #include "runtime/letters/bad_records.h"
 #include "runtime/offsets/partitions.h"
 #include "runtime/topics/growth.h"
+#include "runtime/topics/key_change.h"
 #include "runtime/topics/survey.h"
 #include "runtime/topics/truncate.h"
 #include "runtime/topics/versions.h"
@@ -232,6 +233,8 @@ int ks_row(struct ks_record *rec, const struct ks_write *write, const struct ks_
             return 0;
         decoder->truncates |= write->op == KS_TRUNCATE;
     }
+    if (write->op == KS_DELETE && decoder->target && !ks_key_change_check(decoder))
+        return 0;
     end_row(decoder);
     struct ks_pending *pending = decoder->pending;
     decoder->row = ks_push(KS_HEAP, &pending->batch.rows,
@@ -555,6 +558,8 @@ enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *si
         return provide_table(decoder, sink, error);
     case KS_NEED_ROOM:
         return ks_growth_provide(decoder, sink, error);
+    case KS_NEED_CASCADE:
+        return ks_key_change_provide(decoder, sink, error);
     case KS_NEED_EVICTION:
         decoder->absent.count = 0;
         return ks_cache_evict(&decoder->cache, sink, error);

@@ -12,7 +12,8 @@ enum ks_need {
     KS_NEED_KEY_CODE,
     KS_NEED_VALUE_CODE,
     KS_NEED_TABLE,
-    KS_NEED_ROOM, /* in a column, for a value */
+    KS_NEED_ROOM,    /* in a column, for a value */
+    KS_NEED_CASCADE, /* to know whether a delete from a table has one */
     KS_NEED_EVICTION,
 };
 
@@ -30,6 +31,7 @@ struct ks_decoder {
     struct ks_deletes deletes;
 
     uint64_t batches;  /* that it has begun */
+    uint64_t commits;  /* that it has been told of */
     bool needs_survey; /* under topics_regex, of the topics that it has been assigned */
 
     /* The record under way. */
@@ -52,6 +54,7 @@ struct ks_decoder {
     const struct ks_schema *needed_key, *needed_value;
     const struct ks_write *needed_write;
     struct ks_column needed_column;
+    struct ks_known_table *needed_parent;
 
     /* Tables that records delete from, and that were found not to exist since the last commit.
      * Another owner of their partitions may create them. */
@@ -75,8 +78,10 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
 enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *sink,
                                   struct ks_error *error);
 
-static inline void ks_decoder_forget_absent(struct ks_decoder *decoder)
+/* Ends the life of what it has found out for the sake of one transaction. */
+static inline void ks_decoder_committed(struct ks_decoder *decoder)
 {
+    decoder->commits++;
     decoder->absent.count = 0;
 }
 

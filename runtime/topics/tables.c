@@ -298,6 +298,7 @@ static void redescribe(struct ks_known_table *table, struct description *now)
     table->arena = now->arena;
     table->live = now->live;
     table->shared_targets = (struct ks_map){0};
+    table->cascade = (struct ks_cascade){0};
     ks_each(user, &table->users)
         ks_tables_drop_targets(*user);
 }

@@ -4,6 +4,13 @@
 #include "runtime/run/run.h"
 #include "runtime/sink/sink.h"
 
+/* What the sink's `find_cascade` last said of a table. Zeroed, it has not been asked. */
+struct ks_cascade {
+    const char *child; /* in the table's arena */
+    int64_t asked_at;
+    uint64_t asked_in; /* the decoder's count of commits */
+};
+
 /* A table as it was last described. It is kept for as long as some topic uses it. */
 struct ks_known_table {
     const char *key;
@@ -14,6 +21,7 @@ struct ks_known_table {
     KS_LIST(struct ks_topic_tables *) users;
     bool needs_check, is_stale; /* it is in the list of that name */
     uint64_t last_batch;        /* the decoder's number for the last that had a row for it */
+    struct ks_cascade cascade;
 };
 
 struct ks_known_tables {

@@ -195,7 +195,7 @@ static enum ks_status finish_write(struct ks_worker *w, struct ks_error *error)
     ks_bad_records_committed(&w->bad_records, pending);
     ks_retry_succeeded(&w->retry);
     if (!w->feed->is_open)
-        ks_decoder_forget_absent(&w->decoder);
+        ks_decoder_committed(&w->decoder);
     if (fatal)
         return ks_bad_record_stop(fatal, error);
     ks_pending_clear(pending);
@@ -421,7 +421,7 @@ static enum ks_status resume(struct ks_worker *w, struct ks_error *error)
 {
     KS_TRY(drain(w, error));
     if (!w->rereads)
-        ks_decoder_forget_absent(&w->decoder);
+        ks_decoder_committed(&w->decoder);
     w->rereads = false;
     KS_TRY(WAITING(w, KS_WAIT_KAFKA, "Kafka to tell where the partitions stand",
                    w->feed->positions->resume(w->feed, w->writer.sink, error)));

@@ -23,6 +23,17 @@ static bool has_schema(struct ks_sink *sink, const char *schema)
     return ks_sql_fetch(sink);
 }
 
+static void query_cascades(struct ks_sink *sink, const struct ks_live_table *parent)
+{
+    ks_mysql_query(sink,
+                   "SELECT table_name FROM information_schema.referential_constraints"
+                   " WHERE unique_constraint_schema = %s AND referenced_table_name = %s"
+                   " AND delete_rule NOT IN ('NO ACTION', 'RESTRICT')"
+                   " AND update_rule NOT IN ('NO ACTION', 'RESTRICT')",
+                   ks_mysql_string(&sink->arena, parent->schema),
+                   ks_mysql_string(&sink->arena, parent->name));
+}
+
 /* A share must not wait for a row of another, which waits for it to finish. */
 static void begin(struct ks_sink *sink, const struct ks_batch *batch)
 {
@@ -120,6 +131,7 @@ const struct ks_sql_driver ks_mysql_driver = {
     .lost_patience = lost_patience,
     .describe = ks_mysql_describe,
     .has_schema = has_schema,
+    .query_cascades = query_cascades,
     .guard = ks_mysql_guard,
     .guard_locks = true,
     .lock_ddl = lock_ddl,

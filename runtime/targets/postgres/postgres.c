@@ -1,5 +1,6 @@
 #include "runtime/targets/postgres/postgres.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "runtime/base/libraries.h"
@@ -45,6 +46,18 @@ static bool has_schema(struct ks_sink *sink, const char *schema)
     return ks_sql_fetch(sink);
 }
 
+static void query_cascades(struct ks_sink *sink, const struct ks_live_table *parent)
+{
+    ks_pg_query(
+        sink,
+        "SELECT relname FROM (SELECT %" PRId64 "::oid) AS subject (root), pg_constraint"
+        " JOIN pg_class AS c ON c.oid = conrelid"
+        " WHERE (confrelid = root OR confrelid IN (SELECT relid FROM pg_partition_tree(root)))"
+        " AND confdeltype NOT IN ('a', 'r')"
+        " AND (confupdtype NOT IN ('a', 'r') OR condeferrable)",
+        ks_pg_table(parent)->oid);
+}
+
 static const struct ks_sql_driver driver = {
     .link_size = sizeof(struct ks_sql_link),
     .connect = ks_pg_connect,
@@ -66,6 +79,7 @@ static const struct ks_sql_driver driver = {
     .describe = ks_pg_describe,
     .describe_all = ks_pg_describe_all,
     .has_schema = has_schema,
+    .query_cascades = query_cascades,
     .guard = ks_pg_guard,
     .guard_locks = true,
     .can_load = ks_pg_can_load,

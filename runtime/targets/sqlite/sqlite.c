@@ -34,6 +34,18 @@ static bool has_schema(struct ks_sink *sink, const char *schema)
     return strcasecmp(schema, "main") == 0;
 }
 
+static void query_cascades(struct ks_sink *sink, const struct ks_live_table *parent)
+{
+    /* No pragma says which keys are deferred, so one counts for all of its table's. */
+    ks_sqlite_query(sink,
+                    "SELECT t.name FROM sqlite_schema AS t, pragma_foreign_key_list(t.name) AS k"
+                    " WHERE t.type = 'table' AND k.\"table\" = ? COLLATE NOCASE"
+                    " AND on_delete NOT IN ('NO ACTION', 'RESTRICT')"
+                    " AND (on_update NOT IN ('NO ACTION', 'RESTRICT')"
+                    "  OR t.sql LIKE '%INITIALLY%DEFERRED%')",
+                    parent->name);
+}
+
 static int64_t changed(struct ks_sink *sink)
 {
     return sink->status ? 0 : sqlite3_changes64(sink->link->db);
@@ -54,6 +66,7 @@ const struct ks_sql_driver ks_sqlite_driver = {
     .check_deferred = ks_sqlite_check_deferred,
     .describe = ks_sqlite_describe,
     .has_schema = has_schema,
+    .query_cascades = query_cascades,
     .guard = ks_sqlite_guard,
     .guard_locks = true,
     .lock_ddl = lock_ddl,
