@@ -1,5 +1,7 @@
 """Debezium's events, where they need more than the model test has."""
 
+import json
+
 import pytest
 
 from tests.support.sinks import DEAD_LETTERS
@@ -65,3 +67,27 @@ def test_debezium_rows_leave_and_enter_a_filter(target, deletes):
     [(error,)] = target.rows("error", "rejected")
     assert target.rejected() == [4]
     assert '"ratios"' in error
+
+
+def test_a_change_of_key_does_not_cascade_as_a_delete(target, kspec):
+    if target.dialect in ("oracle", "netezza"):
+        pytest.skip("its foreign keys are not read")
+    target.execute("""CREATE TABLE t (id int PRIMARY KEY);
+        CREATE TABLE child (id int PRIMARY KEY, n int,
+                            FOREIGN KEY (n) REFERENCES t (id) ON UPDATE CASCADE ON DELETE CASCADE);
+        INSERT INTO t VALUES (1), (2); INSERT INTO child VALUES (1, 1), (2, 2)""")
+    row = "struct<id int64>"
+    path = target.spec(
+        {"op": "string", "before": row, "after": row},
+        sink={"mode": "upsert", "keys": ["id"]},
+        transforms=[{"debezium": {}}],
+        errors=DEAD_LETTERS,
+    )
+    records = [
+        {"value": {"op": "d", "before": {"id": 1}}, "headers": {"__debezium.newkey": "9"}},
+        {"value": {"op": "d", "before": {"id": 2}}},
+    ]
+    kspec("run", path, "--input", kspec.write("in.jsonl", "\n".join(map(json.dumps, records))))
+    assert target.rows("id, n", "child") == [(1, 1)]
+    [(error,)] = target.rows("error", "rejected")
+    assert 'ON DELETE in table "child"' in error
