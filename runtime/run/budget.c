@@ -39,7 +39,7 @@ const char *ks_budget_shortfall(struct ks_arena *arena, size_t total, int worker
                : NULL;
 }
 
-struct ks_budget ks_budget_plan(struct ks_settings *settings, int workers)
+struct ks_budget ks_budget_plan(struct ks_settings *settings, int workers, size_t cache)
 {
     size_t batch = (size_t)ks_setting_bytes(settings, "runtime.batch.bytes");
     size_t total = (size_t)ks_setting_bytes(settings, "runtime.memory");
@@ -55,7 +55,7 @@ struct ks_budget ks_budget_plan(struct ks_settings *settings, int workers)
     size_t share = (total - total_for(0, workers)) / (size_t)workers;
     struct ks_budget budget = {.workers = workers,
                                .prefetch = MIN(share / PREFETCH_PART, USUAL_PREFETCH),
-                               .batch = batch ? batch : USUAL_BATCH};
+                               .batch = batch ? batch : USUAL_BATCH - cache};
     budget.records = share - budget.prefetch;
     budget.batch = ks_budget_for_batch(&budget, 0);
     return budget;

@@ -14,8 +14,9 @@ struct ks_budget {
     size_t batch;    /* the most for one of those batches */
 };
 
-/* Reads runtime.memory and runtime.batch.bytes. A failure is left in `settings`. */
-struct ks_budget ks_budget_plan(struct ks_settings *settings, int workers);
+/* Reads runtime.memory and runtime.batch.bytes. The sink's `cache` comes out of the usual batch. A
+ * failure is left in `settings`. */
+struct ks_budget ks_budget_plan(struct ks_settings *settings, int workers, size_t cache);
 
 /* What to do if that total cannot hold so many workers; otherwise NULL. */
 const char *ks_budget_shortfall(struct ks_arena *arena, size_t total, int workers);

@@ -129,7 +129,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
                         run->host->sink->capabilities.commits_offsets && !options->dry_run;
     if (!run->from_kafka || replay || options->dry_run || options->limit != INT64_MAX)
         run->workers = 1;
-    run->budget = ks_budget_plan(&settings, run->workers);
+    run->budget = ks_budget_plan(&settings, run->workers, run->host->sink->cache);
     run->batch.bytes = run->budget.batch;
     plan_replica(run, &settings);
     return settings.status;

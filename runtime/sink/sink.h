@@ -122,6 +122,7 @@ enum {
 struct ks_sink_kind {
     const char *name;
     struct ks_sink_capabilities capabilities;
+    size_t cache; /* bytes that all its workers together keep between batches */
 
     /* Does no I/O. Reads sink.* and errors.* from the settings, which outlive it. */
     struct ks_sink *(*open)(const struct ks_setting *settings, const char *group);

@@ -22,7 +22,6 @@ enum {
 
 enum {
     STEPS_BETWEEN_LOOKS = 100000, /* at whether a statement is cancelled */
-    CACHE_KIB = 4096,             /* for all workers together */
     LEAST_CACHE_KIB = 128,
     CHECKPOINT_PAGES = 1000,
     LONG_LOG_PAGES = 16384,
@@ -152,7 +151,7 @@ void ks_sqlite_connect(struct ks_sink *sink)
     const char *path = ks_setting_text(&reader, "sink.url");
     link->may_create = ks_setting_flag(&reader, "sink.create");
     int64_t workers = ks_setting_number(&reader, "runtime.workers");
-    link->cache_kib = (int)MAX(CACHE_KIB / MAX(workers, 1), LEAST_CACHE_KIB);
+    link->cache_kib = (int)MAX(KS_SQLITE_CACHE_KIB / MAX(workers, 1), LEAST_CACHE_KIB);
     const char *mistake = reader.status ? NULL : ks_sqlite_path_mistake(path);
     sink->status = mistake ? ks_fail(sink->error, KS_FAULT, "sink.url %s", mistake) : reader.status;
     if (sink->status)

@@ -11,6 +11,10 @@
 #include "runtime/sql/session.h"
 #include "runtime/targets/sqlite/dml.h"
 
+enum {
+    KS_SQLITE_CACHE_KIB = 4096 /* for all workers together */
+};
+
 struct ks_sql_link {
     const char *path;
     bool may_create;

@@ -86,5 +86,5 @@ static void print_libraries(void)
 }
 
 KS_SQL_SINK(ks_sqlite_sink, &ks_sqlite_dialect, &ks_sqlite_driver, KS_SQLITE_LONGEST_NAME,
-            .name = "sqlite", .print_row = ks_sqlite_print_row, .cancel = cancel,
-            .print_libraries = print_libraries);
+            .name = "sqlite", .cache = (size_t)KS_SQLITE_CACHE_KIB << 10,
+            .print_row = ks_sqlite_print_row, .cancel = cancel, .print_libraries = print_libraries);
