@@ -140,7 +140,7 @@ def test_a_tombstone_marks_its_row_until_a_newer_record(kspec, target):
 def test_a_field_names_the_table(target, names):
     sink = UPSERT | {"table": "t${topic}", "route_by": {"name": "kind", **names}}
     sink["delete_when"] = "has(op)"
-    kinds = ["a", "b", "c", None, 'a"; DROP TABLE ta; --', "x" * 200, "a\0"]
+    kinds = ["a", "b", "c", None, 'a"; DROP TABLE ta; --', "x" * 1069, "a\0"]
     records = [{"id": n, "kind": kind} for n, kind in enumerate(kinds)]
     records += [{"id": 0, "kind": "b"}, {"id": 1, "kind": "b", "op": 1}]
     target.feed(target.spec({"id": "int64"}, sink=sink, errors=DEAD_LETTERS), records)
