@@ -86,5 +86,7 @@ def test_a_partition_without_a_leader_is_waited_for(cluster, pipelines):
         processes[pipeline].wait_until(pipeline.caught_up)
         processes[pipeline].stop()
     for pipeline, process in processes.items():
-        assert len(warnings(process)) == 1, process
+        # The group's coordinator may leave with that broker, which is an outage of its own.
+        said = [line for line in warnings(process) if "coordinator" not in line.lower()]
+        assert len(said) == 1, process
         assert pipeline.stored() == pipeline.logged() == sorted(pipeline.ids)
