@@ -59,16 +59,16 @@ TEST(evolving)
     struct ks_live_table live = {.schema = "S", .name = "T"};
     ks_push(&arena, &live.columns, {.name = "id", .not_null = true});
 
-    CHECK_STR(ks_sql_alter_table(&arena, &oracle->sql, "S", "T", &table, &live),
-              "ALTER TABLE \"S\".\"T\"\n"
-              "    ADD (\"doc\" BLOB CHECK (\"doc\" IS JSON))\n"
-              "    ADD (\"note\" VARCHAR2(9 BYTE))\n"
-              "    MODIFY (\"id\" NULL)");
-    CHECK_STR(ks_sql_alter_table(&arena, &netezza->sql, "S", "T",
-                                 &(struct ks_table){.columns = wider, .column_count = 2}, &live),
-              "ALTER TABLE \"S\".\"T\" ADD COLUMN\n"
-              "    \"a\" DATE,\n"
-              "    \"b\"\"\" NVARCHAR(9)");
+    struct ks_strings altered = ks_sql_alter_table(&arena, &oracle->sql, "S", "T", &table, &live);
+    CHECK_STR(ks_join(&arena, &altered, ";"), "ALTER TABLE \"S\".\"T\"\n"
+                                              "    ADD (\"doc\" BLOB CHECK (\"doc\" IS JSON))\n"
+                                              "    ADD (\"note\" VARCHAR2(9 BYTE))\n"
+                                              "    MODIFY (\"id\" NULL)");
+    altered = ks_sql_alter_table(&arena, &netezza->sql, "S", "T",
+                                 &(struct ks_table){.columns = wider, .column_count = 2}, &live);
+    CHECK_STR(ks_join(&arena, &altered, ";"), "ALTER TABLE \"S\".\"T\" ADD COLUMN\n"
+                                              "    \"a\" DATE,\n"
+                                              "    \"b\"\"\" NVARCHAR(9)");
     ks_arena_free(&arena);
 }
 
