@@ -133,8 +133,12 @@ enum ks_status ks_sql_find_cascade(struct ks_sink *sink, const struct ks_live_ta
         return KS_OK;
     ks_sql_start(sink, error);
     sink->driver->query_cascades(sink, parent);
-    while (ks_sql_fetch(sink))
-        *child = ks_sql_next_text(sink, arena);
+    while (ks_sql_fetch(sink)) {
+        ks_sql_next_text(sink, &sink->arena); /* the schema */
+        const char *name = ks_sql_next_text(sink, arena);
+        if (ks_sql_next_flag(sink))
+            *child = name;
+    }
     return ks_sql_end(sink);
 }
 

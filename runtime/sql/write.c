@@ -11,6 +11,7 @@
  * key would refuse (see screen.h), which are then never sent. */
 #include <string.h>
 
+#include "runtime/sql/cascades.h"
 #include "runtime/sql/partial.h"
 #include "runtime/sql/transaction.h"
 
@@ -60,6 +61,7 @@ static void begin(struct writer *w)
     struct ks_sink *sink = w->sink;
     ks_sql_begin_batch(sink, w->batch, w->has_begun);
     w->has_begun = true;
+    ks_sql_check_cascades(sink, &w->schedule);
     if (w->batch->advances.count)
         sink->dialect->store->advance(sink, w->batch);
     if (!w->batch->rows.count)
@@ -353,19 +355,6 @@ static void write_rows(struct writer *w)
     ks_sql_end_impatience(w->sink);
 }
 
-/* Children are deleted whenever their parent is written, and only the spec's own come back. */
-static void check_cascades(struct writer *w)
-{
-    ks_each(kind, &w->schedule.kinds)
-        if ((*kind)->write->clears &&
-            ks_sql_traits((*kind)->live)->cascades > (*kind)->write->child_routes)
-            ks_sql_fail(w->sink, KS_FAULT,
-                        "replacing a parent's rows in table \"%s\" would also delete or change the "
-                        "rows of another table that refer to them; give that foreign key no ON "
-                        "DELETE action, or keep old items with `delete_keys: []`",
-                        (*kind)->live->name);
-}
-
 enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error)
 {
     const struct ks_sql_dialect *dialect = sink->dialect;
@@ -381,7 +370,6 @@ enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct
 
     struct writer w = {sink, batch, .schedule = ks_sql_schedule(&sink->arena, dialect, batch)};
     w.can_screen = ks_sql_can_screen(sink, &w.schedule);
-    check_cascades(&w);
     begin(&w);
     write_rows(&w);
     /* Only a write keeps DDL away, and a column retyped just before it would round in silence. */

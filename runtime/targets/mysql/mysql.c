@@ -26,10 +26,11 @@ static bool has_schema(struct ks_sink *sink, const char *schema)
 static void query_cascades(struct ks_sink *sink, const struct ks_live_table *parent)
 {
     ks_mysql_query(sink,
-                   "SELECT table_name FROM information_schema.referential_constraints"
+                   "SELECT constraint_schema, table_name,"
+                   " update_rule NOT IN ('NO ACTION', 'RESTRICT')"
+                   " FROM information_schema.referential_constraints"
                    " WHERE unique_constraint_schema = %s AND referenced_table_name = %s"
-                   " AND delete_rule NOT IN ('NO ACTION', 'RESTRICT')"
-                   " AND update_rule NOT IN ('NO ACTION', 'RESTRICT')",
+                   " AND delete_rule NOT IN ('NO ACTION', 'RESTRICT')",
                    ks_mysql_string(&sink->arena, parent->schema),
                    ks_mysql_string(&sink->arena, parent->name));
 }

@@ -50,11 +50,12 @@ static void query_cascades(struct ks_sink *sink, const struct ks_live_table *par
 {
     ks_pg_query(
         sink,
-        "SELECT relname FROM (SELECT %" PRId64 "::oid) AS subject (root), pg_constraint"
-        " JOIN pg_class AS c ON c.oid = conrelid"
+        "SELECT nspname, relname, confupdtype NOT IN ('a', 'r') OR condeferrable"
+        " FROM (SELECT %" PRId64 "::oid) AS subject (root), pg_constraint"
+        " JOIN pg_class AS c ON c.oid = coalesce(pg_partition_root(conrelid)::oid, conrelid)"
+        " JOIN pg_namespace AS n ON n.oid = relnamespace"
         " WHERE (confrelid = root OR confrelid IN (SELECT relid FROM pg_partition_tree(root)))"
-        " AND confdeltype NOT IN ('a', 'r')"
-        " AND (confupdtype NOT IN ('a', 'r') OR condeferrable)",
+        " AND confdeltype NOT IN ('a', 'r')",
         ks_pg_table(parent)->oid);
 }
 

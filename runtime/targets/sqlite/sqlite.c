@@ -38,11 +38,11 @@ static void query_cascades(struct ks_sink *sink, const struct ks_live_table *par
 {
     /* No pragma says which keys are deferred, so one counts for all of its table's. */
     ks_sqlite_query(sink,
-                    "SELECT t.name FROM sqlite_schema AS t, pragma_foreign_key_list(t.name) AS k"
+                    "SELECT 'main', t.name, on_update NOT IN ('NO ACTION', 'RESTRICT')"
+                    "  OR t.sql LIKE '%INITIALLY%DEFERRED%'"
+                    " FROM sqlite_schema AS t, pragma_foreign_key_list(t.name) AS k"
                     " WHERE t.type = 'table' AND k.\"table\" = ? COLLATE NOCASE"
-                    " AND on_delete NOT IN ('NO ACTION', 'RESTRICT')"
-                    " AND (on_update NOT IN ('NO ACTION', 'RESTRICT')"
-                    "  OR t.sql LIKE '%INITIALLY%DEFERRED%')",
+                    " AND on_delete NOT IN ('NO ACTION', 'RESTRICT')",
                     parent->name);
 }
 
