@@ -102,7 +102,9 @@ class MySql:
 
     def _options(self):
         as_root = ["--user=root"] if os.geteuid() == 0 else []
-        return ["--no-defaults", f"--datadir={self.folder / 'data'}", *as_root]
+        # A server that starts deletes the temporary tables that it finds, even another's.
+        folders = [f"--datadir={self.folder / 'data'}", f"--tmpdir={self.folder}"]
+        return ["--no-defaults", *folders, *as_root]
 
     def _initialise(self):
         (self.folder / "accounts.sql").write_text(

@@ -57,7 +57,8 @@ TEST(evolving)
                                              {.name = "b\"", .type = "NVARCHAR(9)"}};
     struct ks_arena arena = {0};
     struct ks_live_table live = {.schema = "S", .name = "T"};
-    ks_push(&arena, &live.columns, {.name = "id", .not_null = true});
+    ks_push(&arena, &live.columns,
+            {.name = "id", .type = "NUMBER", .base_type = "NUMBER", .not_null = true});
 
     struct ks_strings altered = ks_sql_alter_table(&arena, &oracle->sql, "S", "T", &table, &live);
     CHECK_STR(ks_join(&arena, &altered, ";"), "ALTER TABLE \"S\".\"T\"\n"
