@@ -235,7 +235,7 @@ void ks_early_retry(struct ks_early *early)
     while (unordered.count || path.count) {
         struct ks_parked *parked = path.count ? next_needed(parking, path.items[path.count - 1])
                                               : unordered.items[--unordered.count];
-        if (!parked) {
+        if (path.count && !parked) {
             ks_push(&parking->arena, &parking->records, path.items[--path.count]);
             continue;
         }

@@ -7,6 +7,7 @@
 #include "runtime/sql/partial.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_SCRATCH = 1 << 20 /* bytes: every row may need statements of its own */
@@ -82,6 +83,7 @@ static size_t send_run(struct ks_sink *sink, const struct ks_sql_step *step,
                        const struct ks_ranked *entries, size_t count, struct ks_arena *scratch)
 {
     bool given[step->kind->write->column_count], own[sizeof given];
+    memset(given, 0, sizeof given);
     find_given(step->rows[entries->index], given);
     struct ks_sql_kind *narrow = narrow_kind(scratch, step->kind, given);
     KS_LIST(struct ks_sql_row *) rows = {0};

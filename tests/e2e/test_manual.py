@@ -122,6 +122,8 @@ EVERYTHING = record(
     **dict.fromkeys(["id", "MOST_RECENT_ORDER_TS"], "long"),
     **dict.fromkeys(["cost", "lat", "lon"], "double"),
     **dict.fromkeys(["type", "route", "NAME", "CUST_ID"], "string"),
+    paid_at={"type": "long", "logicalType": "timestamp-millis"},
+    opens={"type": "long", "logicalType": "local-timestamp-millis"},
     card=record("Card", type="string"),
     order=record("Order", id="long", customer=record("Customer", id="long")),
 )
@@ -192,5 +194,6 @@ def test_yaml_is_accepted(kspec, registry, block):
             for kind in ("OrderPlaced", "OrderPaid"):
                 registry.register(f"{name}-{kind}", json.dumps(EVERYTHING | {"name": kind}))
     kspec.write("order.avsc", json.dumps(EVERYTHING))
+    kspec.write("order.proto", 'syntax = "proto3"; message Order { int64 id = 1; }')
     kspec.write("order.json", json.dumps(CONNECT_SCHEMA))
     kspec("check", kspec.spec(spec))
