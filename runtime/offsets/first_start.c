@@ -27,6 +27,23 @@ struct start {
     bool knows_neighbours;
 };
 
+/* Comparing destinations takes long enough for a short run to end and leave its group, which then
+ * accepts any commit. KS_FENCED if it has moved an offset that is about to be replaced. */
+static enum ks_status check_unmoved(struct start *s)
+{
+    struct ks_partitions again;
+    enum ks_status status =
+        ks_partitions_read_group(&again, s->run, &s->run->reads, s->kafka, s->error);
+    ks_each(partition, s->now) {
+        const struct ks_partition *found =
+            ks_partitions_find(&again, partition->position.topic, partition->position.partition);
+        if (!status && partition->owned && found && found->group.offset != partition->group.offset)
+            status = KS_FENCED;
+    }
+    ks_partitions_free(&again);
+    return status;
+}
+
 /* A destination that was noted but never read for is most likely a slip that has been mended since.
  * It may be replaced, unless the pipeline that noted it is running. */
 static enum ks_status replace_unread_notes(struct start *s)
@@ -44,7 +61,9 @@ static enum ks_status replace_unread_notes(struct start *s)
     }
     if (!any)
         return KS_OK;
-    enum ks_status status = ks_claim_notes(s->run, s->kafka, s->sink, s->now, true, s->error);
+    enum ks_status status = check_unmoved(s);
+    if (status == KS_OK)
+        status = ks_claim_notes(s->run, s->kafka, s->sink, s->now, true, s->error);
     ks_each(partition, s->now)
         partition->owned = false;
     if (status != KS_FENCED)
