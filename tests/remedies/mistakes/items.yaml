@@ -56,9 +56,8 @@
   source: *orders
   input: *order
   sink: {mode: upsert, keys: [id, line], table: "${topic}"}
-  routes: *replacing
-  transforms: [{regex_router: {regex: t, replacement: u}, when: line > 0}]
-  helps: {give the route a `table`: {routes: [{for_each: lines, extract: {id: id, line: $index}, delete_keys: [id], table: t}], transforms: []}}
+  routes: [{for_each: lines, extract: {id: id, line: $index}, delete_keys: [id], route_by: {name: $item.sku, pattern: "[a-z]+"}}]
+  helps: {give the route a `table`: {routes: [{for_each: lines, extract: {id: id, line: $index}, delete_keys: [id], table: t}]}}
   rows: *replaced
 - code: K0227
   source: *orders
