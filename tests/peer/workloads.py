@@ -148,7 +148,7 @@ UPSERTS = Workload(
     connector=UPSERT,
 )
 
-DISTANT = replace(UPSERTS, name="distant", title="The same upserts, 2 ms away", milliseconds=2)
+DISTANT = replace(UPSERTS, name="distant", title="Skewed upserts, 2 ms away", milliseconds=2)
 
 DEBEZIUM = Workload(
     name="debezium",
