@@ -148,9 +148,7 @@ const char *emit_write(struct emitter *e, const struct write *write)
               described->newer_by, described->partial ? "    .partial = KS_PARTIAL,\n" : "",
               described->may_miss ? "    .may_miss = 1,\n" : "",
               described->one_of_equals ? "    .one_of_equals = 1,\n" : "",
-              described->clears ? ks_format(arena, "    .clears = 1,\n    .child_routes = %d,\n",
-                                            described->child_routes)
-                                : "");
+              described->clears ? "    .clears = 1,\n" : "");
     return name;
 }
 

@@ -76,7 +76,6 @@ const struct ks_write *plan_describe_write(struct compilation *c, const struct w
                                  .may_miss = write->may_miss,
                                  .partial = write->is_partial ? KS_PARTIAL : 0,
                                  .one_of_equals = write->one_of_equals,
-                                 .clears = write->clears,
-                                 .child_routes = write->child_routes};
+                                 .clears = write->clears};
     return ks_copy(&c->arena, &described, sizeof described);
 }

@@ -441,9 +441,6 @@ struct write *write_new(struct lowering *l, enum ks_op op, const struct expr *to
                             .clears = op == KS_DELETE && l->route->spec->replaces_children,
                             .route = l->route,
                             .version = l->version};
-    ks_each(route, &l->routes)
-        write->child_routes += write->clears && route->spec->replaces_children &&
-                               route->for_each.count > l->route->for_each.count;
     return *ks_push(&l->c->arena, &write->table->writes, write);
 }
 

@@ -107,7 +107,6 @@ struct ks_write {
     /* A delete of all the rows that one parent's items have made. The record's later rows for this
      * table take their place. */
     int clears;
-    int child_routes; /* then, how many routes replace rows from arrays within those items */
 };
 
 struct ks_key_version {
