@@ -1,0 +1,3 @@
+from tests.support import aws_guard
+
+aws_guard.guard_this_process()

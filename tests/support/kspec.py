@@ -10,6 +10,7 @@ from pathlib import Path
 
 import yaml
 
+from tests.support import aws_guard
 from tests.support.process import BUILD, PATIENCE, tethered, unique, wait_until
 
 RELEASE = BUILD / "kspec"
@@ -157,8 +158,10 @@ class Kspec:
             for name, value in os.environ.items()
             if name in ("PATH", "HOME", "TMPDIR") or name.endswith("SAN_OPTIONS")
         }
-        merged = {"UBSAN_OPTIONS": "print_stacktrace=1", **inherited, **self.env, **(env or {})}
+        defaults = {"UBSAN_OPTIONS": "print_stacktrace=1", **aws_guard.GUARD}
+        merged = {**defaults, **inherited, **self.env, **(env or {})}
         variables = {name: str(value) for name, value in merged.items() if value is not None}
+        aws_guard.check(variables)
         self._processes.append(Process(command, self.folder, variables, cwd or self.folder, stdin))
         return self._processes[-1]
 
