@@ -13,10 +13,22 @@
 static struct ks_run *signalled_run;
 static atomic_bool is_signalled;
 
-static void on_deadline(int number)
+static void exit_at_once(int number)
 {
     (void)number;
     _exit(KS_EXIT_OK);
+}
+
+static void handle_stop_signals(void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGINT, &action, NULL);
+}
+
+void ks_allow_early_stop(void)
+{
+    handle_stop_signals(exit_at_once);
 }
 
 static void on_signal(int number)
@@ -25,7 +37,7 @@ static void on_signal(int number)
     ks_run_stop(signalled_run);
     ks_waits_give_up();
     if (!atomic_exchange(&is_signalled, true)) {
-        signal(SIGALRM, on_deadline);
+        signal(SIGALRM, exit_at_once);
         alarm(KS_SECONDS_TO_STOP);
     }
 }
@@ -34,15 +46,11 @@ static void on_signal(int number)
  * ends the program at once. Either is as safe as any crash. */
 static enum ks_status run_until_signal(struct ks_run *run, struct ks_error *error)
 {
-    struct sigaction stop = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
-    struct sigaction before[2];
     ks_budget_tune_malloc(&run->budget);
     signalled_run = run;
-    sigaction(SIGTERM, &stop, &before[0]);
-    sigaction(SIGINT, &stop, &before[1]);
+    handle_stop_signals(on_signal);
     enum ks_status status = ks_pool_run(run, error);
-    sigaction(SIGTERM, &before[0], NULL);
-    sigaction(SIGINT, &before[1], NULL);
+    handle_stop_signals(SIG_DFL);
     signalled_run = NULL;
     if (status != KS_OUTAGE || !is_signalled)
         return status;
@@ -84,6 +92,8 @@ static enum ks_exit carry_out(struct ks_run *run)
     bool prints_to_terminal = options->dry_run && isatty(STDOUT_FILENO);
     ks_log_configure(options->log_level, options->log_json, !prints_to_terminal);
     signal(SIGPIPE, SIG_IGN);
+    if (options->command == KS_COMMAND_RUN && !run->host->input)
+        ks_allow_early_stop();
 
     struct ks_error error;
     enum ks_status status = ks_run_open(run, &error);

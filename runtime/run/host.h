@@ -51,5 +51,8 @@ struct ks_host {
     const struct ks_handler *handler;
 };
 
+/* Until the pipeline runs, SIGTERM and SIGINT exit 0 at once: it has nothing to write yet. */
+void ks_allow_early_stop(void);
+
 /* Runs the pipeline, or its `offsets` or `replay` when argv[1] says so. Returns the exit code. */
 int ks_main(const struct ks_host *host, int argc, char **argv);

@@ -6,6 +6,7 @@ import pty
 import re
 import select
 import signal
+import socket
 import subprocess
 from datetime import date, timedelta
 
@@ -38,6 +39,18 @@ def test_a_signal_lets_the_write_in_progress_commit(numbered, stop):
         running.signal(stop)
     assert "1 record: 1 written" in running.wait().stderr
     assert (numbered.stored(), numbered.offsets()) == ([0], [1])
+
+
+def test_a_signal_ends_a_start_that_waits_for_the_registry(kspec):
+    with socket.create_server((LOOPBACK, 0)) as silent:
+        silent.settimeout(PATIENCE)
+        registry = "http://{}:{}".format(*silent.getsockname())
+        source = {"brokers": f"{LOOPBACK}:{free_port()}", "registry": registry}
+        sink = {"dialect": "sqlite", "url": "a.db"}
+        spec = {"source": {**source, "topics": "a", "value": "avro"}, "sink": sink}
+        starting = kspec.start("run", kspec.spec(spec))
+        with silent.accept()[0]:
+            starting.stop()
 
 
 def test_limit_stops_after_so_many_records(numbered):

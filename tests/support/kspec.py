@@ -70,7 +70,13 @@ class Process:
         assert accepted, f"exit code {code}, expected {expect}\n{self}"
         return self
 
+    def _catches_sigterm(self):
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(re.search(r"SigCgt:\s+(\w+)", status)[1], 16) >> (signal.SIGTERM - 1) & 1
+
     def stop(self, expect=0):
+        # No program can answer a signal that comes before its main().
+        wait_until(lambda: self.returncode is not None or self._catches_sigterm(), "its start")
         self.signal(signal.SIGTERM)
         return self.wait(expect)
 

@@ -77,6 +77,8 @@ static enum ks_exit run(struct arguments *arguments)
     if (compiler < 0)
         return KS_EXIT_USAGE;
 
+    if (arguments->command == &run_command)
+        ks_allow_early_stop();
     struct job job = {.path = arguments->paths.items[0]};
     const char *file = arguments_get(arguments, "--input");
     struct ks_input *input = file ? input_open(&job, file) : NULL;
