@@ -32,7 +32,7 @@ lint-tidy: $(ANALYSED:%=tidy/%)
 
 # `make tidy/runtime/base/arena.c` analyses one file.
 $(ANALYSED:%=tidy/%): tidy/%: lint-tools $(GENERATED)/kspec.h $(GENERATED)/kspec_main.h | $(BUILT_FOLDERS)
-	$(Q)clang-tidy --quiet $* -- $(LANGUAGE) -I$(GENERATED) -fno-caret-diagnostics
+	$(Q)tools/tidy $(CACHE) $* $(LANGUAGE) -I$(GENERATED)
 
 format: lint-tools
 	$(Q)clang-format -i $(FORMATTED)

@@ -46,8 +46,8 @@ unit: $(UNIT_TESTS:%=%.run)
 $(UNIT_TESTS:%=%.run): %.run: %
 	$(Q)$<
 
-# The tests wait for servers much of the time, so a third process keeps two cores busy.
-PYTEST_FLAGS ?= -n 3
+# The tests wait for servers much of the time, so it takes four processes to keep two cores busy.
+PYTEST_FLAGS ?= -n 4
 
 test: unit test-programs
 	$(Q)$(PYTHON) -m pytest $(PYTEST_FLAGS)

@@ -1,9 +1,12 @@
 """A throwaway PostgreSQL server, with SCRAM logins and TLS, and databases in it."""
 
+import hashlib
+import hmac
 import os
 import shutil
 import signal
 import tempfile
+from base64 import b64encode
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -31,10 +34,20 @@ def program(name):
     return path
 
 
+def scram_verifier(password, rounds):
+    """A password's stored form. Every login repeats its rounds."""
+    salt = os.urandom(16)
+    salted = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, rounds)
+    client, server = (hmac.digest(salted, key, "sha256") for key in (b"Client Key", b"Server Key"))
+    parts = salt, hashlib.sha256(client).digest(), server
+    return "SCRAM-SHA-256${}:{}${}:{}".format(rounds, *(b64encode(part).decode() for part in parts))
+
+
 class Postgres:
     """A context manager. `settings` are lines of postgresql.conf."""
 
-    def __init__(self, settings=NOT_DURABLE):
+    def __init__(self, settings=NOT_DURABLE, scram_rounds=4096):
+        self._verifier = scram_verifier(PASSWORD, scram_rounds)
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="kspec-postgres-"))
         self.authority = Authority(self.folder)
@@ -57,7 +70,7 @@ class Postgres:
         try:
             self._initdb()
             self.start()
-            self.execute(f"CREATE ROLE {USER} LOGIN PASSWORD '{PASSWORD}'")
+            self.execute(f"CREATE ROLE {USER} LOGIN PASSWORD '{self._verifier}'")
         except BaseException:
             self.__exit__()
             raise
@@ -68,7 +81,7 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def _initdb(self):
-        (self.folder / "password").write_text(PASSWORD)
+        (self.folder / "password").write_text(self._verifier)
         if self._account:
             for path in (self.folder, *self.folder.iterdir()):
                 shutil.chown(path, self._account)
