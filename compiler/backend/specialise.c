@@ -8,6 +8,7 @@
 #include "compiler/check/spec_read.h"
 #include "compiler/formats/format.h"
 #include "compiler/generate/program.h"
+#include "compiler/spec/bases.h"
 #include "compiler/zone/zones.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/libraries.h"
@@ -71,17 +72,31 @@ static void bind_tables(struct plan *plan, const struct ks_request *request)
                 (*table)->live = request->bindings[i].live;
 }
 
+static const struct source *source_of(struct compilation *c, const char *path, const char *text)
+{
+    return ks_copy(&c->arena, &(struct source){path, text, strlen(text)}, sizeof(struct source));
+}
+
+/* After the spec come its bases and its zones. */
+static void add_file(struct compilation *c, const struct ks_file *file)
+{
+    if (strncmp(file->path, BASE_PREFIX, strlen(BASE_PREFIX)) != 0) {
+        zones_add(c, file->path, file->text);
+        return;
+    }
+    const char *name = file->path + strlen(BASE_PREFIX);
+    ks_push(&c->arena, &c->bases, {.name = name, .file = source_of(c, name, file->text)});
+}
+
 static const char *generate(struct compilation *c, const struct ks_program *program,
                             const struct ks_request *request)
 {
-    struct source *file = ks_new(&c->arena, struct source);
-    *file =
-        (struct source){program->files->path, program->files->text, strlen(program->files->text)};
+    const struct source *file = source_of(c, program->files->path, program->files->text);
+    for (const struct ks_file *other = program->files + 1; other->path; other++)
+        add_file(c, other);
     struct plan plan = {.spec = spec_read(c, file), .partial = true};
     if (!plan.spec)
         return NULL;
-    for (const struct ks_file *zone = program->files + 1; zone->path; zone++)
-        zones_add(c, zone->path, zone->text);
     struct text own = plan.spec->sink.time_zone;
     c->time_zone = own.value ? zones_find(c, own.value, own.node->span) : NULL;
 

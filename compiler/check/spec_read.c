@@ -7,6 +7,7 @@
 
 #include "compiler/check/spec_check.h"
 #include "compiler/check/spec_transactions.h"
+#include "compiler/spec/bases.h"
 #include "compiler/targets/targets.h"
 #include "runtime/base/quantity.h"
 #include "runtime/base/settings.h"
@@ -33,7 +34,8 @@ static void add_number(struct compilation *c, struct ks_properties *settings, co
         add(c, settings, path, ks_quantity_print(&c->arena, quantity, value));
     } else {
         const char *range = ks_format(&c->arena, "%s:range", path);
-        add(c, settings, path, number->node->text);
+        add(c, settings, path,
+            bases_locate_files(c, number->node->span.source, number->node->text));
         add(c, settings, range, ks_quantity_print(&c->arena, quantity, option->min));
         add(c, settings, range, ks_quantity_print(&c->arena, quantity, option->max));
     }
@@ -47,18 +49,28 @@ static const char *as_setting(const struct option *option, struct text text)
                : text.value;
 }
 
+/* What a variable holds may be a path, which only the running program can complete. */
+static void add_text(struct compilation *c, struct ks_properties *settings, const char *path,
+                     const struct option *option, struct text text)
+{
+    const char *folder = text.node ? bases_folder_of(c, text.node->span.source) : "";
+    add(c, settings, path, as_setting(option, text));
+    if (*folder && option->flags & OPTION_VARIABLES)
+        add(c, settings, ks_format(&c->arena, KS_FOLDER_OF "%s", path), folder);
+}
+
 static void add_option(struct compilation *c, struct ks_properties *settings, const char *path,
                        const struct option *option, const void *member)
 {
     if (option->kind == OPTION_TEXT) {
-        add(c, settings, path, as_setting(option, *(const struct text *)member));
+        add_text(c, settings, path, option, *(const struct text *)member);
     } else if (option->kind == OPTION_TEXTS) {
         ks_each(item, (const struct texts *)member)
             add(c, settings, path, as_setting(option, *item));
     } else if (option->kind == OPTION_PAIRS) {
         ks_each(pair, (const struct pairs *)member)
-            add(c, settings, ks_format(&c->arena, "%s.%s", path, pair->name.value),
-                as_setting(option, pair->value));
+            add_text(c, settings, ks_format(&c->arena, "%s.%s", path, pair->name.value), option,
+                     pair->value);
     } else {
         add_number(c, settings, path, option, member);
     }
@@ -147,7 +159,7 @@ const struct spec *spec_read(struct compilation *c, const struct source *file)
 {
     size_t errors = diag_error_count(c);
     struct spec *spec = ks_new(&c->arena, struct spec);
-    spec->root = node_from_yaml(c, file);
+    spec->root = bases_merge(c, file);
     if (!spec->root)
         return NULL;
     spec->file = spec->root->span.source;

@@ -4,5 +4,6 @@
 
 #include "compiler/spec/spec.h"
 
-/* Reports every mistake that it can. Returns NULL when there was one. */
+/* Reads it over c->bases, and reports every mistake that it can. Returns NULL when there was one.
+ */
 const struct spec *spec_read(struct compilation *c, const struct source *file);

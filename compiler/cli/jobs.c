@@ -3,6 +3,8 @@
 #include <fts.h>
 #include <string.h>
 
+#include "compiler/driver/extends.h"
+
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
     return strcmp((*a)->fts_name, (*b)->fts_name);
@@ -11,7 +13,7 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 static bool is_spec(const FTSENT *entry)
 {
     const char *ending = strrchr(entry->fts_name, '.');
-    bool is_yaml = ending && (strcmp(ending, ".yaml") == 0 || strcmp(ending, ".yml") == 0);
+    bool is_yaml = ending && (strcasecmp(ending, ".yaml") == 0 || strcasecmp(ending, ".yml") == 0);
     bool is_folder = entry->fts_info == FTS_D || entry->fts_info == FTS_DP;
     return !is_folder && (is_yaml || entry->fts_level == 0);
 }
@@ -44,7 +46,7 @@ struct ks_strings jobs_find_specs(struct arguments *arguments)
         ks_each(spec, &found)
             ks_push(&arguments->arena, &specs, *spec);
     }
-    return specs;
+    return extends_only_specs(&arguments->arena, &specs);
 }
 
 struct job job_new(const struct arguments *arguments, const char *path)

@@ -4,8 +4,8 @@
 #include "compiler/cli/command.h"
 #include "compiler/driver/job.h"
 
-/* Each path that was given or, for a folder, the YAML files below it that are not hidden. None,
- * after a message about wrong usage, when a folder has none. */
+/* Each path that was given or, for a folder, the YAML files below it that are not hidden, without
+ * those that are only extended. None, after a message about wrong usage, when a folder has none. */
 struct ks_strings jobs_find_specs(struct arguments *arguments);
 
 /* A job for the spec, with the flags that commands share: --target and --offline. */

@@ -3,7 +3,8 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
+
+#include "compiler/driver/files.h"
 
 enum ks_status output_write(const char *path, const char *text, struct ks_error *error)
 {
@@ -16,7 +17,5 @@ enum ks_status output_write(const char *path, const char *text, struct ks_error 
 
 bool output_would_replace(const char *path, const char *input)
 {
-    struct stat first, second;
-    return stat(path, &first) == 0 && stat(input, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return file_is_same(path, input);
 }

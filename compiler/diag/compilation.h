@@ -4,9 +4,18 @@
 #include "compiler/diag/diag.h"
 #include "runtime/base/arena.h"
 
+/* A file that the spec extends; see compiler/spec/bases.h. */
+struct base {
+    const char *name; /* its path from the spec's folder */
+    const struct source *file;
+    const struct node *root; /* once it is merged */
+};
+
 struct compilation {
     struct ks_arena arena;
     KS_LIST(struct diagnostic *) diagnostics;
+    const struct source *spec_file;   /* to name beside a mistake in a base; may be NULL */
+    KS_LIST(struct base) bases;       /* each overrides those before it */
     KS_LIST(struct lookup *) lookups; /* see compiler/expr/lookup.h */
 
     /* The texts with variables that expressions hold; see compiler/expr/variable.h. */

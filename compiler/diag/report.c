@@ -24,6 +24,7 @@ struct entry {
     const char *path;         /* NULL when it has no place */
     int line, column;
     const char *severity;
+    const char *note; /* the schema version and the spec that it arose in, or NULL */
     struct ks_arena *arena;
 };
 
@@ -81,8 +82,8 @@ static void print_text(const struct diag_report *report, const struct entry *ent
     ks_putc(report->out, '\n');
     if (entry->path)
         print_excerpt(report, entry, colour);
-    if (diagnostic->at_version)
-        print_remark(report, "note:", ks_format(entry->arena, "in %s", diagnostic->at_version));
+    if (entry->note)
+        print_remark(report, "note:", entry->note);
     if (diagnostic->help)
         print_remark(report, "help:", diagnostic->help);
 }
@@ -90,10 +91,8 @@ static void print_text(const struct diag_report *report, const struct entry *ent
 /* For the formats that have no place for a note. */
 static const char *message_with_note(const struct entry *entry)
 {
-    const struct diagnostic *diagnostic = entry->diagnostic;
-    if (!diagnostic->at_version)
-        return diagnostic->message;
-    return ks_format(entry->arena, "%s (in %s)", diagnostic->message, diagnostic->at_version);
+    const char *message = entry->diagnostic->message;
+    return entry->note ? ks_format(entry->arena, "%s (%s)", message, entry->note) : message;
 }
 
 static const char *message_with_help(const struct entry *entry)
@@ -203,6 +202,19 @@ static void (*const printers[])(const struct diag_report *, const struct entry *
     [DIAG_AS_SARIF] = print_sarif,
 };
 
+/* A line of a shared file may be at fault for only one of the specs that extend it. */
+static const char *note_on(struct ks_arena *arena, const struct compilation *c,
+                           const struct diagnostic *diagnostic)
+{
+    struct ks_strings notes = {0};
+    if (diagnostic->at_version)
+        ks_push(arena, &notes, ks_format(arena, "in %s", diagnostic->at_version));
+    ks_each(base, &c->bases)
+        if (base->file == diagnostic->span.source && c->spec_file)
+            ks_push(arena, &notes, ks_format(arena, "as part of %s", c->spec_file->path));
+    return notes.count ? ks_join(arena, &notes, ", ") : NULL;
+}
+
 static struct entry entry_for(struct ks_arena *arena, const struct compilation *c, size_t rank)
 {
     const struct diagnostic *diagnostic = c->diagnostics.items[rank];
@@ -211,6 +223,7 @@ static struct entry entry_for(struct ks_arena *arena, const struct compilation *
                           .rank = rank,
                           .path = source ? source->path : NULL,
                           .severity = diagnostic->is_warning ? "warning" : "error",
+                          .note = note_on(arena, c, diagnostic),
                           .arena = arena};
     while (c->diagnostics.items[entry.source_rank]->span.source != source)
         entry.source_rank++;

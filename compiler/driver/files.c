@@ -1,7 +1,9 @@
 #include "compiler/driver/files.h"
 
 #include <errno.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "compiler/spec/encoding.h"
 #include "runtime/base/buffer.h"
@@ -34,4 +36,25 @@ const struct source *file_read(struct ks_arena *arena, const char *path)
 {
     FILE *file = fopen(path, "rb");
     return file ? file_read_rest(arena, file, path, LARGEST_FILE) : NULL;
+}
+
+bool file_is_regular(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+const char *file_identity(struct ks_arena *arena, const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return path;
+    return ks_format(arena, "%ju:%ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);
 }

@@ -1,8 +1,6 @@
 #include "compiler/driver/groups.h"
 
-#include <stdlib.h>
-#include <string.h>
-
+#include "compiler/driver/files.h"
 #include "runtime/base/variable.h"
 
 /* Such a group is named by whoever deploys the spec, who can give each another. */
@@ -10,15 +8,6 @@ static bool is_left_to_deployment(struct ks_arena *arena, const char *group)
 {
     struct ks_pieces pieces = ks_variable_split(arena, group);
     return pieces.count == 1 && pieces.items[0].kind != KS_PIECE_TEXT && !pieces.items[0].fallback;
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    char *first = realpath(a, NULL), *second = realpath(b, NULL);
-    bool same = first && second && strcmp(first, second) == 0;
-    free(first);
-    free(second);
-    return same;
 }
 
 void groups_add(struct groups *groups, struct job *job)
@@ -34,7 +23,7 @@ void groups_add(struct groups *groups, struct job *job)
     const char *earlier = ks_map_find(&groups->specs, key);
     if (!earlier)
         ks_map_set(&groups->specs, groups->arena, key, job->path);
-    else if (!is_same_file(earlier, job->path))
+    else if (!file_is_same(earlier, job->path))
         diag_help(c,
                   diag_error(c, spec_span(spec, "source.group"), DIAG_SHARED_GROUP,
                              "%s has the group %s too, so each would get only some of the records",

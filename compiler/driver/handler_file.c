@@ -12,7 +12,7 @@ const struct handler_source *handler_file_read(struct job *job)
 {
     struct compilation *c = &job->c;
     const struct text *written = &job->plan.spec->sink.handler;
-    const char *path = job_path_of(job, written->value);
+    const char *path = job_path_of(job, written);
     const struct source *file = file_read(&c->arena, path);
     if (!file) {
         diag_error(c, written->node->span, DIAG_HANDLER_FILE, "cannot read %s: %s", path,

@@ -10,11 +10,13 @@
 #include <unistd.h>
 
 #include "compiler/check/spec_read.h"
+#include "compiler/driver/extends.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/handler_file.h"
 #include "compiler/driver/settings_check.h"
 #include "compiler/driver/zone_file.h"
 #include "compiler/sample/expectation.h"
+#include "compiler/spec/bases.h"
 #include "compiler/transforms/transform.h"
 #include "runtime/base/buffer.h"
 
@@ -46,16 +48,21 @@ const struct source *job_read(struct job *job, const char *path)
     return file;
 }
 
-const char *job_path_of(struct job *job, const char *name)
+static const char *beside(struct job *job, const char *file, const char *name)
 {
-    int folder = *name == '/' ? 0 : (int)(basename(job->path) - job->path);
-    return ks_format(&job->c.arena, "%.*s%s", folder, job->path, name);
+    int folder = *name == '/' ? 0 : (int)(basename(file) - file);
+    return ks_format(&job->c.arena, "%.*s%s", folder, file, name);
+}
+
+const char *job_path_of(struct job *job, const struct text *name)
+{
+    return beside(job, name->node->span.source->path, name->value);
 }
 
 static const struct ks_setting *settings_in_place(struct job *job)
 {
     struct ks_properties settings = {0};
-    ks_push(&job->c.arena, &settings, {KS_SPEC_FOLDER, job_path_of(job, "")});
+    ks_push(&job->c.arena, &settings, {KS_SPEC_FOLDER, beside(job, job->path, "")});
     for (const struct ks_setting *each = job->plan.spec->settings; each->path; each++)
         ks_push(&job->c.arena, &settings, *each);
     ks_push(&job->c.arena, &settings, {0});
@@ -66,7 +73,7 @@ static bool read_spec(struct job *job)
 {
     struct compilation *c = &job->c;
     const struct source *file = job_read(job, job->path);
-    if (!file)
+    if (!file || !extends_read(c, file))
         return false;
 
     c->for_a_binary = job->for_a_binary;
@@ -82,7 +89,7 @@ static bool read_spec(struct job *job)
         spec_refuse_secrets(c, job->plan.spec);
 
     /* Mistakes in the transforms show in the same run as all others, and before any I/O. */
-    const struct node *root = job->plan.spec ? job->plan.spec->root : node_from_yaml(c, file);
+    const struct node *root = job->plan.spec ? job->plan.spec->root : bases_merge(c, file);
     if (root)
         transforms_read(c, node_get(root, "transforms"));
     if (job->plan.spec)

@@ -67,8 +67,8 @@ const char *job_resolved(struct job *job, const char *path, const char *written)
 /* A whole file; NULL when it cannot be read, which the job then knows. */
 const struct source *job_read(struct job *job, const char *path);
 
-/* Where a file that the spec names is. */
-const char *job_path_of(struct job *job, const char *name);
+/* Where a file that an option names is: by the folder of the file that holds the option. */
+const char *job_path_of(struct job *job, const struct text *name);
 
 /* <stem>.lock, beside the spec. */
 const char *job_lock_path(struct job *job);

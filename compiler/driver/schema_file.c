@@ -12,14 +12,15 @@ struct search {
     struct job *job;
     const struct format *format;
     const char *origin; /* the path of the schema file itself */
+    const char *holder; /* and of the file that names it */
     struct ks_map seen; /* by name; one that is still being read has no fingerprint */
 };
 
 static const struct source *find_file(const struct search *s, const char *name)
 {
     ptrdiff_t nearest = basename(s->origin) - s->origin;
-    ptrdiff_t farthest = basename(s->job->path) - s->job->path;
-    if (strncmp(s->origin, s->job->path, (size_t)farthest) != 0)
+    ptrdiff_t farthest = basename(s->holder) - s->holder;
+    if (strncmp(s->origin, s->holder, (size_t)farthest) != 0)
         farthest = nearest;
 
     for (ptrdiff_t size = nearest; size >= farthest; size--) {
@@ -61,10 +62,14 @@ static void resolve(struct search *s, struct ks_schema *schema, const char *text
     schema->fingerprint = ks_fingerprint(arena, schema);
 }
 
-const struct ks_schema *schema_file_resolve(struct job *job, const char *format,
+const struct ks_schema *schema_file_resolve(struct job *job, const struct spec_part *part,
                                             const struct source *file)
 {
     struct ks_schema *schema = ks_new(&job->c.arena, struct ks_schema);
-    resolve(&(struct search){job, format_find(format), file->path, {0}}, schema, file->text);
+    struct search s = {.job = job,
+                       .format = format_find(part->format.value),
+                       .origin = file->path,
+                       .holder = part->schema.node->span.source->path};
+    resolve(&s, schema, file->text);
     return schema;
 }

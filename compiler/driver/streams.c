@@ -70,7 +70,7 @@ static bool is_text(const struct search *s, const struct source *file)
 
 static void add_local_file(const struct search *s)
 {
-    const char *path = job_path_of(s->job, s->part->schema.value);
+    const char *path = job_path_of(s->job, &s->part->schema);
     const struct source *file = file_read(&s->c->arena, path);
     if (!file)
         diag_help(s->c,
@@ -78,7 +78,7 @@ static void add_local_file(const struct search *s)
                              "cannot read %s: %s", path, strerror(errno)),
                   "name a UTF-8 file, by its path from the spec's folder");
     else if (is_text(s, file))
-        add_records(s, schema_file_resolve(s->job, s->part->format.value, file), NULL, NULL);
+        add_records(s, schema_file_resolve(s->job, s->part, file), NULL, NULL);
     check_message(s);
 }
 

@@ -303,6 +303,43 @@ static json_t *mapping(struct compilation *c, const struct option *table)
     return schema;
 }
 
+/* A file that extends or is extended may leave anything out, and may remove an option by null. */
+static void relax(json_t *schema)
+{
+    const char *name;
+    size_t i;
+    json_t *inner;
+    json_object_del(schema, "allOf");
+    json_array_foreach(json_object_get(schema, "anyOf"), i, inner) relax(inner);
+
+    static const char *const groups[] = {"properties", "patternProperties"};
+    for (i = 0; i < KS_COUNT(groups); i++) {
+        json_t *group = json_object_get(schema, groups[i]);
+        json_object_foreach(group, name, inner)
+        {
+            relax(inner);
+            json_t *nullable = either(json_incref(inner), of_type("null"));
+            json_object_set(nullable, "description", json_object_get(inner, "description"));
+            json_object_set_new(group, name, nullable);
+        }
+    }
+    inner = json_object_get(schema, "additionalProperties");
+    if (json_is_object(inner))
+        json_object_set_new(schema, "additionalProperties",
+                            either(json_incref(inner), of_type("null")));
+}
+
+/* The top level without its rules, for a file that is only extended. */
+static json_t *base(void)
+{
+    json_t *properties = json_object();
+    for (const struct option *option = spec_options; option->name; option++)
+        json_object_set_new(properties, option->name,
+                            json_pack("{s:s+}", "$ref", "#/properties/", option->name));
+    return json_pack("{s:s, s:o, s:b}", "type", "object", "properties", properties,
+                     "additionalProperties", false);
+}
+
 const char *spec_schema_print(struct compilation *c)
 {
     json_t *definitions = json_object();
@@ -310,7 +347,12 @@ const char *spec_schema_print(struct compilation *c)
         json_object_set_new(definitions, lists[i].item,
                             lists[i].table ? mapping(c, lists[i].table) : transform(c));
     json_t *root = json_pack("{s:s, s:s}", "$schema", DRAFT, "title", "kspec spec");
-    json_object_update_new(root, mapping(c, spec_options));
+    json_t *whole = mapping(c, spec_options), *partial = json_deep_copy(whole);
+    relax(partial);
+    json_object_update_new(root, partial);
+    json_object_update_new(
+        root, json_pack("{s:{s:[s]}, s:o}", "if", "required", "extends", "else", whole));
+    json_object_set_new(definitions, "base", base());
     json_object_set_new(root, "definitions", definitions);
 
     char *printed = json_dumps(root, JSON_INDENT(2));

@@ -12,6 +12,7 @@
 #include "compiler/generate/outputs.h"
 #include "compiler/generate/paths.h"
 #include "compiler/plan/target.h"
+#include "compiler/spec/bases.h"
 #include "compiler/zone/tzif.h"
 #include "runtime/base/buffer.h"
 
@@ -274,6 +275,10 @@ static const char *file_entries(struct emitter *e, const struct spec *spec)
     struct ks_arena *arena = &e->c->arena;
     struct ks_strings entries = {0};
     ks_push(arena, &entries, file_entry(e, basename(spec->file->path), spec->file->text));
+    ks_each(base, &e->c->bases)
+        ks_push(arena, &entries,
+                file_entry(e, ks_format(arena, BASE_PREFIX "%s", base->name),
+                           bases_text_in_force(e->c, base, spec->root)));
     ks_each(zone, &e->c->zones)
         ks_push(arena, &entries, file_entry(e, (*zone)->name, (*zone)->file));
     return ks_join(arena, &entries, "\n");

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "compiler/spec/bases.h"
 #include "compiler/spec/option.h"
 #include "runtime/base/map.h"
 #include "runtime/base/quantity.h"
@@ -85,7 +86,9 @@ static bool check_text(const struct reading *r, const struct node *node)
 /* Where no variable can stand, nothing unescapes $${ later. */
 static const char *value_of(const struct reading *r, const struct node *node)
 {
-    if (allows(r, OPTION_VARIABLES | OPTION_PATTERN) || !node->size)
+    if (allows(r, OPTION_VARIABLES))
+        return bases_locate_files(r->c, node->span.source, node->text);
+    if (allows(r, OPTION_PATTERN) || !node->size)
         return node->text;
     return ks_variable_split(&r->c->arena, node->text).items[0].text;
 }

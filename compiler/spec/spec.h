@@ -197,6 +197,7 @@ struct spec {
     const struct node *root;
 
     struct number version;
+    struct texts extends;
     struct text name;
     struct spec_source source;
     const struct node *routes;

@@ -92,4 +92,6 @@ void spec_refuse_secrets(struct compilation *c, const struct spec *spec)
 {
     check_section(c, spec_options, (const char *)spec);
     check_comments(c, spec->file);
+    ks_each(base, &c->bases)
+        check_comments(c, base->file);
 }

@@ -7,6 +7,7 @@
 #include "compiler/expr/cast.h"
 #include "compiler/expr/fold.h"
 #include "compiler/expr/variable.h"
+#include "compiler/spec/bases.h"
 #include "runtime/codecs/number.h"
 
 /* SQL's names for kspec's types. */
@@ -91,7 +92,8 @@ static struct sql *parse_quoted(struct lexer *in, enum type_kind kind, size_t st
 {
     struct token token = lexer_advance(in);
     struct span span = lexer_span_of(in, token);
-    const struct expr *text = variable_text(in->c, token.text, span);
+    const struct expr *text =
+        variable_text(in->c, bases_locate_files(in->c, span.source, token.text), span);
 
     if (text->kind == EXPR_LITERAL)
         return typed_literal(in, (const char *)text->literal.p, kind, start);

@@ -34,10 +34,16 @@ static const char *as_written(const struct ks_settings *settings, const char *pa
     return NULL;
 }
 
-const char *ks_setting_locate(struct ks_settings *settings, const char *name)
+static const char *in_folder(struct ks_settings *settings, const char *setting, const char *name)
 {
-    const char *folder = as_written(settings, KS_SPEC_FOLDER);
+    const char *folder = as_written(settings, setting);
     return folder && *name != '/' ? ks_format(settings->arena, "%s%s", folder, name) : name;
+}
+
+const char *ks_setting_locate(struct ks_settings *settings, const char *path, const char *name)
+{
+    name = in_folder(settings, ks_format(settings->arena, KS_FOLDER_OF "%s", path), name);
+    return in_folder(settings, KS_SPEC_FOLDER, name);
 }
 
 /* Such an option may also hold PEM text, or librdkafka's word for the system's authorities. */
@@ -122,7 +128,7 @@ static const char *expand(struct ks_settings *settings, const char *path, const 
             ks_puts(&out, from_environment(settings, path, piece, topic));
             break;
         case KS_PIECE_FILE:
-            put_file(settings, path, ks_setting_locate(settings, piece->text), &out);
+            put_file(settings, path, in_folder(settings, KS_SPEC_FOLDER, piece->text), &out);
             break;
         case KS_PIECE_TOPIC:
             ks_puts(&out, topic ? topic : "${topic}");
@@ -139,7 +145,7 @@ const char *ks_setting_expand(struct ks_settings *settings, const char *path, co
                               const char *topic)
 {
     const char *value = expand(settings, path, text, topic);
-    return names_a_file(path, value) ? ks_setting_locate(settings, value) : value;
+    return names_a_file(path, value) ? ks_setting_locate(settings, path, value) : value;
 }
 
 const char *ks_setting_text(struct ks_settings *settings, const char *path)

@@ -15,6 +15,10 @@
  * binary has no spec, and goes by the working directory. */
 #define KS_SPEC_FOLDER ":folder"
 
+/* Followed by an option's path: the way from there to the folder of the file that gave the option,
+ * where the spec extends one in another folder. */
+#define KS_FOLDER_OF ":folder of "
+
 /* Present when the spec leaves source.group to its default. */
 #define KS_DEFAULT_GROUP ":default group"
 
@@ -39,8 +43,8 @@ struct ks_settings {
 const char *ks_setting_text(struct ks_settings *settings, const char *path);
 struct ks_strings ks_setting_list(struct ks_settings *settings, const char *path);
 
-/* A file's name from the spec, ready to open. */
-const char *ks_setting_locate(struct ks_settings *settings, const char *name);
+/* A file's name from the option at `path`, ready to open. */
+const char *ks_setting_locate(struct ks_settings *settings, const char *path, const char *name);
 
 /* 0 when the option is not set. */
 bool ks_setting_flag(struct ks_settings *settings, const char *path);

@@ -24,7 +24,16 @@ SOURCE = {
     "topics": "t",
     "value": {"format": "json", "fields": {"id": "int64", "name": "string"}},
 }
-SECTIONS = ["version", "name", "routes", "transforms", "errors", "runtime", "untranslated"]
+SECTIONS = [
+    "version",
+    "extends",
+    "name",
+    "routes",
+    "transforms",
+    "errors",
+    "runtime",
+    "untranslated",
+]
 RUN = ["run", "spec.yaml", "--input", "input.jsonl", "--compiler", "tcc", "--log-level", "warn"]
 
 

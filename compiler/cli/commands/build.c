@@ -25,6 +25,9 @@ static enum ks_status produce(struct job *job, const struct arguments *arguments
                            (const char *[]){"", ".c", ".h"}[product]);
     if (output_would_replace(output, job->path))
         return ks_fail(&job->error, KS_FAULT, "%s is the spec itself: choose another -o", output);
+    ks_each(base, &job->c.bases)
+        if (output_would_replace(output, base->file->path))
+            return ks_fail(&job->error, KS_FAULT, "the spec extends %s: choose another -o", output);
 
     const struct handler_interface *handler = tool_of(job->plan.target)->handler;
     if (product == PRODUCT_HEADER && !handler)

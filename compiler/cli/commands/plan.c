@@ -162,7 +162,10 @@ static void print_hidden(struct job *job)
     ks_each(hidden, &job->plan.hidden) {
         int line, column;
         span_position(hidden->span, &line, &column);
-        printf("  %s is %s (line %d)\n", printable(job, hidden->field), hidden->how, line);
+        const struct source *file = hidden->span.source;
+        bool is_inherited = file && file != job->plan.spec->file;
+        printf("  %s is %s (line %d%s%s)\n", printable(job, hidden->field), hidden->how, line,
+               is_inherited ? " of " : "", is_inherited ? printable(job, file->path) : "");
     }
     const struct spec_errors *errors = &job->plan.spec->errors;
     if (errors->action.value == ACTION_DEAD_LETTER && errors->keep.value == KEEP_BYTES)

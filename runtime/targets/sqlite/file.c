@@ -156,7 +156,7 @@ void ks_sqlite_connect(struct ks_sink *sink)
     sink->status = mistake ? ks_fail(sink->error, KS_FAULT, "sink.url %s", mistake) : reader.status;
     if (sink->status)
         return;
-    locate(sink, ks_setting_locate(&reader, path));
+    locate(sink, ks_setting_locate(&reader, "sink.url", path));
     /* Nothing can cancel a wait here, so a busy file is left for the next operation to open. */
     link->patience = 1;
     if (!ks_sqlite_find_file(sink) && sink->status == KS_OUTAGE) {

@@ -201,3 +201,32 @@
   untranslated: [transforms.mask]
   helps: {add this part to the spec: {untranslated: null, transforms: [mask_field: name]}}
   rows: [{id: 1, name: ""}]
+
+- code: K0040
+  extends: Common.YML
+  files: {common.yml: "errors: skip"}
+  helps: {'did you mean "common.yml"?': {extends: common.yml}}
+
+- code: K0040
+  extends: errors.yaml
+  files: {shared/errors.yaml: "errors: skip"}
+  helps: {by its path from this file's folder: {extends: shared/errors.yaml}}
+
+- code: K0041
+  extends: common.yaml
+  files: {common.yaml: "extends: spec.yaml"}
+  helps: {remove this: {files: {common.yaml: "errors: skip"}}}
+
+- code: K0012
+  extends: common.yaml
+  files: {common.yaml: "- skip"}
+  helps: {under keys such as: {files: {common.yaml: "errors: skip"}}}
+
+- code: K0016
+  warns: true
+  extends: common.yaml
+  files: {common.yaml: "transforms: [mask_field: name]", plain.yaml: "transforms: null"}
+  transforms: [keep_if: id > 0]
+  helps:
+    repeat the transform here: {transforms: [mask_field: name, keep_if: id > 0], rows: [{id: 1, name: ""}]}
+    in a file between the two: {extends: [common.yaml, plain.yaml]}
