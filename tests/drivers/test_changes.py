@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.drivers.adapters import Capability
 from tests.support.sinks import DEAD_LETTERS
 
 
@@ -69,9 +70,8 @@ def test_debezium_rows_leave_and_enter_a_filter(target, deletes):
     assert '"ratios"' in error
 
 
+@pytest.mark.needs(Capability.CONSTRAINTS)
 def test_a_change_of_key_does_not_cascade_as_a_delete(target, kspec):
-    if target.dialect in ("oracle", "netezza"):
-        pytest.skip("its foreign keys are not read")
     target.execute("""CREATE TABLE t (id int PRIMARY KEY);
         CREATE TABLE child (id int PRIMARY KEY, n int,
                             FOREIGN KEY (n) REFERENCES t (id) ON UPDATE CASCADE ON DELETE CASCADE);

@@ -46,6 +46,12 @@ static const char hazards_query[] =
     " UNION ALL SELECT indrelid FROM pg_index WHERE indisexclusion OR indisunique"
     "  AND (indexprs IS NOT NULL OR indpred IS NOT NULL)) AS hazard (attrelid)" OF_TABLE;
 
+static const char cascades_query[] =
+    "SELECT schema, child, 1 FROM (SELECT confrelid, relnamespace::regnamespace::text, "
+    "relname::text"
+    " FROM pg_constraint JOIN pg_class ON pg_class.oid = conrelid"
+    " WHERE confdeltype IN ('c', 'n')) AS reference (attrelid, schema, child)" OF_TABLE;
+
 static const char distribution_query[] =
     "SELECT attname FROM pg_attribute" OF_TABLE " AND strpos(substring(obj_description(c.oid)"
     " FROM '(?n)DISTRIBUTE ON .*'), '\"' || attname || '\"') > 0";
@@ -60,6 +66,7 @@ static const struct pair statements[] = {
     {" all_tab_cols ", columns_query},
     {" _v_relation_column ", columns_query},
     {" all_triggers", hazards_query},
+    {".delete_rule ", cascades_query},
     {" all_cons_columns ", keys_query},
     {" _v_relation_keydata ", keys_query},
     {" _v_table_dist_map ", distribution_query},

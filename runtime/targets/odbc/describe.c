@@ -66,6 +66,7 @@ const struct ks_live_table *ks_odbc_describe(struct ks_sink *sink, const char *s
     read_distribution(sink, table, arena);
     struct ks_sql_traits traits = {
         .watched = true,
+        .may_be_referenced = sink->link->dialect->cascades_query != NULL,
         .columns = ks_new_array(arena, struct ks_sql_column_traits, table->columns.count),
     };
     ks_each(key, &table->unique_keys)

@@ -38,6 +38,8 @@ struct ks_odbc_dialect {
     const char *hazards_query;
     /* Takes the same, and gives the columns that no UPDATE may set. NULL if any can be. */
     const char *distribution_query;
+    /* Takes the same, and answers the driver's `query_cascades`. NULL where no key acts. */
+    const char *cascades_query;
     const char *schema_query; /* finds a row if its parameter names a schema, in either case */
 
     const char *dual;        /* a table of one row, for MERGE; NULL to do without MERGE */

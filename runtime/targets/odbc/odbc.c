@@ -42,6 +42,14 @@ static bool has_schema(struct ks_sink *sink, const char *schema)
     return ks_sql_fetch(sink);
 }
 
+static void query_cascades(struct ks_sink *sink, const struct ks_live_table *parent)
+{
+    if (sink->link->dialect->cascades_query)
+        ks_odbc_ask(sink, sink->link->dialect->cascades_query, parent->schema, parent->name);
+    else
+        ks_odbc_close_statement(sink->link);
+}
+
 static void insert(struct ks_sink *sink, const char *table, const struct ks_write *write,
                    struct ks_sql_cell *const *rows, size_t count)
 {
@@ -62,6 +70,7 @@ const struct ks_sql_driver ks_odbc_driver = {
     .blame = blame,
     .describe = ks_odbc_describe,
     .has_schema = has_schema,
+    .query_cascades = query_cascades,
     .guard = ks_odbc_guard,
     .autocommit = ks_odbc_autocommit,
     .run = ks_odbc_run,

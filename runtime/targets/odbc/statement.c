@@ -201,6 +201,8 @@ int64_t ks_odbc_changed(struct ks_sink *sink)
 
 bool ks_odbc_fetch(struct ks_sink *sink)
 {
+    if (!sink->link->statement)
+        return false;
     SQLRETURN code = sink->link->api.SQLFetch(sink->link->statement);
     return statement_ok(sink->link, code) && code != SQL_NO_DATA;
 }

@@ -155,6 +155,14 @@ static const char hazards_query[] =
     "  WHERE uniqueness = 'UNIQUE' AND index_type LIKE 'FUNCTION-BASED%')"
     " WHERE table_owner = " OWNER " AND table_name = ?";
 
+/* No key has an action ON UPDATE here, whatever the source's has, so each counts against a change
+ * of key. */
+static const char cascades_query[] =
+    "SELECT child.owner, child.table_name, 1 FROM all_constraints child JOIN all_constraints k"
+    "  ON k.owner = child.r_owner AND k.constraint_name = child.r_constraint_name"
+    " WHERE child.constraint_type = 'R' AND child.status = 'ENABLED'"
+    " AND child.delete_rule <> 'NO ACTION' AND k.owner = " OWNER " AND k.table_name = ?";
+
 static const char *marker(struct ks_arena *arena, const struct ks_odbc_type *type)
 {
     return type->base->marker ? type->base->marker : ks_format(arena, "CAST(? AS %s)", type->name);
@@ -252,6 +260,7 @@ const struct ks_odbc_dialect ks_oracle_dialect = {
     .columns_query = columns_query,
     .keys_query = keys_query,
     .hazards_query = hazards_query,
+    .cascades_query = cascades_query,
     .schema_query = "SELECT 1 FROM all_users WHERE UPPER(username) = UPPER(?)",
     .dual = "dual",
     .lobs_last = true,
