@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.drivers.adapters import Capability
+from tests.drivers.adapters import Capability, MySql, Sqlite
 from tests.support import sinks
 from tests.support.sinks import DEAD_LETTERS
 
@@ -118,6 +118,18 @@ def test_random_patches_match_applying_them_singly(target, mode, soft):
         marked = [key for key, gone in target.rows("id, gone") if gone and int(gone)]
         assert marked == sorted(key for key, row in stored.items() if row.get("gone"))
     assert target.rejected() == bad
+
+
+@pytest.mark.parametrize("target", [MySql, Sqlite], ids=["mysql", "sqlite"], indirect=True)
+def test_a_wide_table_takes_more_sets_of_members_than_statements_are_kept(target):
+    names, chance = [f"c{n}" for n in range(300)], random.Random(1)
+    target.execute(f"CREATE TABLE t (id int PRIMARY KEY, {' int, '.join(names)} int)")
+    records = [{"id": n % 100} | dict.fromkeys(chance.sample(names, 150), n) for n in range(200)]
+    fields = dict.fromkeys(["id", *names], "int64")
+    target.feed(target.spec(fields, sink=UPSERT | {"partial": True}), records)
+    assert target.rows(", ".join(fields)) == [
+        tuple(map((records[n] | records[n + 100]).get, fields)) for n in range(100)
+    ]
 
 
 def test_a_tombstone_marks_its_row_until_a_newer_record(kspec, target):

@@ -33,6 +33,7 @@ struct ks_sql_link {
     struct ks_arena statement_arena;
     struct ks_map prepared;
     KS_LIST(sqlite3_stmt *) statements;
+    size_t statement_bytes; /* that SQLite takes for them */
 
     sqlite3_stmt *query; /* the last that `run` ran */
     bool has_row;        /* which has not been fetched yet */

@@ -66,6 +66,7 @@ sqlite3_stmt *ks_sqlite_prepared(struct ks_sink *sink, const char *sql)
         return sink->status ? NULL : statement;
     if (!ks_sqlite_check(sink, sqlite3_prepare_v2(link->db, sql, -1, &statement, NULL)))
         return NULL;
+    link->statement_bytes += (size_t)sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_MEMUSED, 0);
     ks_map_set(&link->prepared, &link->statement_arena, sql, statement);
     return *ks_push(&link->statement_arena, &link->statements, statement);
 }
@@ -84,6 +85,7 @@ void ks_sqlite_forget_statements(struct ks_sql_link *link)
     ks_each(statement, &link->statements)
         sqlite3_finalize(*statement);
     link->statements = (__typeof__(link->statements)){0};
+    link->statement_bytes = 0;
     link->prepared = (struct ks_map){0};
     ks_arena_free(&link->statement_arena);
 }

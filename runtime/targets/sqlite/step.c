@@ -7,7 +7,8 @@
 enum {
     MOST_ROWS = 64, /* in one statement: more save next to nothing */
     MOST_PARAMETERS = 1024,
-    FEWEST_STATEMENTS = 4, /* that repay preparing a long one */
+    FEWEST_STATEMENTS = 4,          /* that repay preparing a long one */
+    MOST_STATEMENT_BYTES = 4 << 20, /* under `partial`, every row may have statements of its own */
 };
 
 static int bind_number(sqlite3_stmt *statement, int index, struct ks_sql_cell cell)
@@ -144,6 +145,8 @@ void ks_sqlite_send(struct ks_sink *sink, const struct ks_sql_step *step)
     const struct ks_sqlite_dml *dml = step->kind->statements;
     sqlite3_stmt **prepared = ks_new_array(&sink->arena, sqlite3_stmt *, dml->statements.count);
     check_rowids(sink, step);
+    if (sink->link->statement_bytes > MOST_STATEMENT_BYTES)
+        ks_sqlite_forget_statements(sink->link);
     for (size_t i = 0; i < dml->statements.count; i++)
         prepared[i] = ks_sqlite_prepared(sink, dml->statements.items[i].sql);
     for (size_t i = write_in_bulk(sink, step); i < step->count && !sink->status; i++) {
