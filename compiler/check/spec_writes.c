@@ -23,9 +23,12 @@ static void check_delete_when(struct compilation *c, const struct spec *spec,
         diag_error(c, span, DIAG_MISSING_OPTION, "deleting needs keys, to find the record's row")
             ->help = "add `keys: [id]`";
     else if (route->for_each && route->delete_keys.count && !route->replaces_children)
-        diag_error(c, span, DIAG_OPTION_CONFLICT,
-                   "a delete without items would leave its parent's rows in this route's table")
-            ->help = "give the route `mode: upsert`, or `delete_when: false` to keep its rows";
+        diag_help(c,
+                  diag_error(
+                      c, span, DIAG_OPTION_CONFLICT,
+                      "a delete without items would leave its parent's rows in this route's table"),
+                  "give the route `mode: upsert`, or `delete_when: false`%s to keep its rows",
+                  route->tombstones == TOMBSTONES_DELETE ? "" : " and no `delete_keys`");
 }
 
 static bool names_topic(struct text name)

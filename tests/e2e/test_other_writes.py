@@ -221,3 +221,14 @@ def test_a_header_names_the_topic_and_a_flag_makes_a_tombstone(kspec, names):
         ("out-eu", None),
         ("out-eu", None),
     ]
+
+
+def test_a_pattern_takes_the_place_of_a_long_list(kspec, db):
+    def spec(**names):
+        sink = {"table": "t${topic}", "create": True, "route_by": {"name": "id", **names}}
+        return spec_of(kspec, {"id": "int64"}, sink)
+
+    listed = spec(one_of=[str(n) for n in range(257)])
+    assert "give it a `pattern`" in kspec("check", listed, expect=1).stderr
+    feed(kspec, spec(pattern="[0-9]+"), [{"id": 256}])
+    assert db.query("TABLE t256") == [(256,)]

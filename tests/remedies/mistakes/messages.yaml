@@ -98,3 +98,51 @@
   value: {at: 1585353217.9100003}
   helps: {"add `truncate_to: microseconds`": ["field: at", "field: at\n    truncate_to: microseconds"]}
   rows: *moment
+
+- code: K0015
+  source: {value: {format: json, fields: {id: int64, name: string}, framing: none, delimiter: ";"}}
+  helps: {remove framing: &json {source: {value: {format: json, fields: {id: int64, name: string}}}}, remove delimiter: *json}
+- code: K0015
+  avro: *tea
+  source: {value: {format: avro, schema: value.avsc, framing: none, ids: [7]}}
+  helps: {remove ids: {source: *bare}}
+- code: K0015
+  files: {value.avsc: '"bytes"'}
+  source: *bare
+  transforms: [hoist_field: body]
+  input: [{value_hex: "746561"}]
+  helps: {"set `format: bytes`": {source: {value: bytes}}}
+  rows: [{body: dGVh}]
+- code: K0015
+  source: {key: string, value: {format: json, fields: {n: int64}, window: time}}
+  sink: {mode: upsert, keys: [item, window_start], keys_from: key}
+  input: [{key_hex: "746561000001711e702c00", value: {n: 1}}]
+  helps: {move window to source.key: {source: *windowed}}
+  rows: *hour
+- code: K0015
+  avro: {id: string, name: string}
+  source: {value: {format: avro, schema: value.avsc, unquote: [id]}}
+  value: {id: "1", name: tea}
+  helps: {convert the string with the cast: {source: {value: {format: avro, schema: value.avsc}}, transforms: [cast: {id: int64}]}}
+- code: K0111
+  source: {value: {format: json, fields: {id: int64, name: string}, unquote: [ID]}}
+  value: {id: "1", name: tea}
+  helps: {write "id": [ID, id]}
+- code: K0013
+  source: {value: {format: csv, fields: {id: int64, name: string}, delimiter: semicolon}}
+  value: 1;tea
+  helps:
+    one ASCII sign: [semicolon, '";"']
+    the word tab or space: {replace: {semicolon: space}, value: 1 tea}
+- code: K0202
+  source: {value: {format: csv, fields: {id: int64, tags: array<int64>}}}
+  value: 1,[2]
+  helps:
+    declare it json: {replace: {array<int64>: json}, rows: [{id: 1, tags: [2]}]}
+    or string: {replace: {array<int64>: string}, rows: [{id: 1, tags: "[2]"}]}
+- code: K0421
+  source: {value: {format: json, fields: {at: timestamp}}}
+  transforms: [sql: "SELECT at AT TIME ZONE 'Norway/Oslo' AS at"]
+  value: {at: "2020-03-27T23:00:00Z"}
+  helps: {a name from the IANA database: [Norway/Oslo, Europe/Oslo]}
+  rows: [{at: "2020-03-28T00:00:00"}]

@@ -80,3 +80,37 @@
   helps:
     write to its table: {sink: {table: base}}
   rows: [{id: 1, name: tea}]
+
+- code: K0411
+  table: CREATE TABLE base (id bigint, name text); CREATE VIEW t AS SELECT id FROM base
+  command: [check, spec.yaml, --target]
+  helps:
+    add it to the view: {sql: CREATE OR REPLACE VIEW t AS TABLE base}
+
+- code: K0015
+  source: {key: string, value: {format: json, fields: {id: int64, gone: boolean, lines: array<int64>}}}
+  routes: [{for_each: lines, extract: {id: id, line: $item}, keys: [id, line], delete_keys: id, delete_when: gone}]
+  value: {id: 1, gone: true, lines: [5]}
+  helps:
+    "give the route `mode: upsert`":
+      replace: {"delete_when: gone": "delete_when: gone\n  mode: upsert"}
+      rows: [{op: delete, id: 1}]
+    "`delete_when: false` and no `delete_keys`":
+      replace: {"delete_when: gone": "delete_when: false", "  delete_keys: id\n": ""}
+  rows: [{id: 1, line: 5}]
+
+- code: K0015
+  transforms: [debezium]
+  sink: {mode: upsert, keys: id, partial: true}
+  value: {op: c, after: {id: 1, name: tea}}
+  helps:
+    remove `partial`: {sink: {partial: null}}
+  rows: [{op: upsert, id: 1, name: tea}]
+
+- code: K0015
+  transforms: [debezium]
+  sink: {mode: upsert, keys: id, soft_delete: gone}
+  value: {op: d, before: {id: 1, name: tea}}
+  helps:
+    "set `debezium: {deletes: rewrite}`": {sink: {soft_delete: null}, transforms: [debezium: {deletes: rewrite}]}
+  rows: [{op: update, id: 1, __deleted: "true"}]
