@@ -60,14 +60,18 @@ size_t ks_pending_size(const struct ks_pending *pending)
 {
     return pending->entries.count * sizeof(struct ks_entry) + ks_arena_size(&pending->arena) +
            pending->batch.rows.count * sizeof(struct ks_batch_row) +
-           ks_buffer_size(&pending->bytes);
+           pending->batch.items.count * sizeof(struct ks_item) + ks_buffer_size(&pending->bytes);
 }
 
 void ks_pending_undo(struct ks_pending *pending, size_t first)
 {
     struct ks_batch *batch = &pending->batch;
-    while (batch->rows.count && batch->rows.items[batch->rows.count - 1].record >= first)
-        ks_buffer_truncate(&pending->bytes, batch->rows.items[--batch->rows.count].start);
+    while (batch->rows.count && batch->rows.items[batch->rows.count - 1].record >= first) {
+        const struct ks_batch_row *row = &batch->rows.items[--batch->rows.count];
+        ks_buffer_truncate(&pending->bytes, row->start);
+        if (row->item)
+            batch->items.count = row->item - 1;
+    }
     pending->decoded = first;
     if (!first)
         pending->tables = 0;
@@ -129,6 +133,7 @@ void ks_pending_clear(struct ks_pending *pending)
 {
     note_use(pending);
     pending->entries.count = pending->stretches.count = pending->batch.rows.count = 0;
+    pending->batch.items.count = 0;
     pending->has_rejections = false;
     pending->decoded = pending->records = pending->tables = pending->batch.unmatched = 0;
     pending->bytes.at = pending->bytes.start;
@@ -142,6 +147,7 @@ void ks_pending_free(struct ks_pending *pending)
     free(pending->entries.items);
     free(pending->stretches.items);
     free(pending->batch.rows.items);
+    free(pending->batch.items.items);
     free(pending->batch.advances.items);
     free(pending->batch.dead_letters.items);
     free((void *)pending->batch.replayed.items);
@@ -160,6 +166,7 @@ bool ks_pending_shed(struct ks_pending *pending, size_t limit)
     FREE_LIST(pending->entries);
     FREE_LIST(pending->stretches);
     FREE_LIST(pending->batch.rows);
+    FREE_LIST(pending->batch.items);
     pending->kept_for_records = pending->kept_for_rows = 0;
     return true;
 }

@@ -28,7 +28,15 @@ struct ks_batch_row {
     struct ks_target *target;
     uint32_t start, size; /* in the batch's bytes; rows lie back to back */
     uint32_t record;
-    bool partial; /* holds a KS_UNCHANGED or KS_GUARDED value */
+    bool partial : 1;   /* holds a KS_UNCHANGED or KS_GUARDED value */
+    uint32_t item : 31; /* its first in the batch's `items`, from 1; 0 outside any `for_each` */
+};
+
+/* Where one loop of a `for_each` was when a row was made. The loops within it follow. */
+struct ks_item {
+    const char *path; /* as in "lines[]" */
+    int32_t index;
+    bool is_innermost;
 };
 
 struct ks_dead_letter {
@@ -64,6 +72,7 @@ struct ks_advance {
 struct ks_batch {
     ks_u8 *bytes;
     KS_LIST(struct ks_batch_row) rows;
+    KS_LIST(struct ks_item) items;
     KS_LIST(struct ks_advance) advances; /* empty unless the sink stores or commits offsets */
 
     /* Another batch is certain to come next. A sink that stores offsets need not wait for its disk
@@ -105,6 +114,13 @@ struct ks_batch {
      * status than KS_OK is rolled back and returned. */
     enum ks_status (*settle)(struct ks_batch *batch, struct ks_error *error);
 };
+
+/* Calls `refused` for the row's record, with a cause that names the row's item if it has one. */
+bool ks_batch_refuse_row(struct ks_batch *batch, size_t row, const char *cause);
+
+/* Makes "lines[3].sku" of "lines[].sku", if the field lies within those items. */
+const char *ks_with_index(struct ks_arena *arena, const char *field, const char *items,
+                          int64_t index);
 
 /* The end of the rows of the record that holds this row. */
 static inline size_t ks_batch_record_end(const struct ks_batch *batch, size_t row)

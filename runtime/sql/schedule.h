@@ -11,12 +11,13 @@ struct ks_sql_row {
     uint32_t size;
 
     /* Of an update, in the last steps that it was in. */
-    uint32_t replaces : 29; /* how many updates of its key were dropped for it */
+    uint32_t replaces : 28; /* how many updates of its key were dropped for it */
     uint32_t unmatched : 1; /* set by the driver: its key is not stored, and so nor is theirs */
 
     /* Of its refusal. */
     uint32_t is_screened : 1; /* it holds only if the rest of the window is accepted */
     uint32_t by_foreign_key : 1;
+    uint32_t is_culprit : 1; /* of its record's rows, this is the one that was refused */
 
     const char *refusal; /* set once it is known to be refused: it is then in no step */
 };

@@ -451,8 +451,10 @@ static void screen_record(struct screen *s, size_t start, size_t end)
     const char *why = NULL;
     for (size_t i = start; i < end; i++) {
         size_t position = s->plans[rows[i].kind->number].next++;
-        if (!broken && (broken = visit(s, i, position)))
+        if (!broken && (broken = visit(s, i, position))) {
             why = s->sink->driver->word_refusal(s->sink, broken, &rows[i]);
+            rows[i].is_culprit = true;
+        }
     }
     for (size_t i = start; i < end && broken; i++) {
         rows[i].refusal = why;

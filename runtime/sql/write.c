@@ -8,7 +8,9 @@
  * Three things shorten the search, where the driver can do them. It may name the row that the
  * server blames. Once a CHECK has refused one row, a precheck may ask which others break it, so
  * that all the rest can be written together. And a window may be screened for the records that a
- * key would refuse (see screen.h), which are then never sent. */
+ * key would refuse (see screen.h), which are then never sent.
+ *
+ * A refused record with items is halved in the same way, so that its message can name the item. */
 #include <string.h>
 
 #include "runtime/sql/cascades.h"
@@ -163,12 +165,21 @@ static void note_failure(struct ks_sink *sink)
     sink->clean_rows = 0;
 }
 
+/* Returns whether the batch may go on without the next record. */
+static bool tell_batch(const struct writer *w, const char *why)
+{
+    for (size_t row = w->done, end = ks_batch_record_end(w->batch, row); row < end; row++)
+        if (w->schedule.rows[row].is_culprit || end == w->done + 1)
+            return ks_batch_refuse_row(w->batch, row, why);
+    return w->batch->refused(w->batch, w->batch->rows.items[w->done].record, why);
+}
+
 /* Goes past the next record, whose first row has its refusal, if the batch may go on without it. */
 static void report(struct writer *w)
 {
     const struct ks_sql_row *first = &w->schedule.rows[w->done];
     w->batch->breaks_reference = first->by_foreign_key;
-    w->stopped = !w->batch->refused(w->batch, w->batch->rows.items[w->done].record, first->refusal);
+    w->stopped = !tell_batch(w, first->refusal);
     w->sink->status = w->stopped ? KS_REFUSED : KS_OK;
     if (first->is_screened)
         w->sink->rows_to_screen = KS_SQL_SCREENED_AFTER_REFUSAL;
@@ -312,6 +323,56 @@ static bool start_screening(struct writer *w, size_t end)
     return !was_screened && is_screened(w, end);
 }
 
+static bool has_items(const struct writer *w, size_t end)
+{
+    for (size_t row = w->done; row < end; row++)
+        if (w->batch->rows.items[row].item)
+            return true;
+    return false;
+}
+
+/* The next record has been refused, and undone. Finds the first of its rows that the server will
+ * not take after those before it, and returns why. */
+static const char *find_culprit(struct writer *w, size_t end, const char *why)
+{
+    struct ks_sink *sink = w->sink;
+    for (size_t taken = w->done; end - taken > 1 && !sink->status; undo_trial(w)) {
+        size_t middle = taken + (end - taken) / 2;
+        if (send_rows(w, w->done, middle)) {
+            taken = middle;
+            continue;
+        }
+        const char *reason = sink->status == KS_REFUSED ? sink->driver->blame(sink).why : NULL;
+        if (!reason) {
+            undo_trial(w);
+            return why;
+        }
+        end = middle;
+        why = reason;
+    }
+    w->schedule.rows[end - 1].is_culprit = !sink->status;
+    return why;
+}
+
+/* The window is one record. Without savepoints, each trial would write the whole batch again. */
+static void refuse_alone(struct writer *w, size_t end, struct ks_sql_refusal refusal)
+{
+    if (refusal.row && refusal.is_certain) {
+        w->schedule.rows[suspect_number(w)].is_culprit = true;
+    } else if (end - w->done > 1 && has_items(w, end) && w->sink->dialect->savepoints) {
+        undo_window(w);
+        refusal.why = find_culprit(w, end, refusal.why);
+    }
+    if (!w->sink->status)
+        refuse_record(w, refusal.why, refusal.by_foreign_key);
+}
+
+static void refuse_suspect(struct writer *w)
+{
+    w->schedule.rows[suspect_number(w)].is_culprit = true;
+    refuse_record(w, w->verdict, false);
+}
+
 static void reject_window(struct writer *w, size_t end)
 {
     struct ks_sink *sink = w->sink;
@@ -331,7 +392,7 @@ static void reject_window(struct writer *w, size_t end)
     if (is_alone && refusal.is_duplicate && may_have_lost_race(w, end))
         w->retried = end;
     else if (is_alone && refusal.why)
-        refuse_record(w, refusal.why, refusal.by_foreign_key);
+        refuse_alone(w, end, refusal);
     undo_window(w);
     if (refusal.check && !w->prechecked && !sink->status)
         precheck(w, refusal.check);
@@ -342,7 +403,7 @@ static void write_rows(struct writer *w)
     while (w->done < w->batch->rows.count && !w->sink->status) {
         size_t end = window_end(w);
         if (w->verdict && record_start(w, suspect_number(w)) == w->done)
-            refuse_record(w, w->verdict, false);
+            refuse_suspect(w);
         else if (try_window(w, end))
             accept_window(w, end);
         else if (w->sink->status == KS_REFUSED)

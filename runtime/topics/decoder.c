@@ -249,10 +249,12 @@ int ks_row(struct ks_record *rec, const struct ks_write *write, const struct ks_
         return 0;
     end_row(decoder);
     struct ks_pending *pending = decoder->pending;
+    uint32_t item = rec->loops[0].path ? ks_items_note(rec, &pending->batch) : 0;
     decoder->row = ks_push(KS_HEAP, &pending->batch.rows,
                            {.target = decoder->target,
                             .start = (uint32_t)ks_buffer_size(&rec->out),
-                            .record = (uint32_t)pending->decoded});
+                            .record = (uint32_t)pending->decoded,
+                            .item = item});
     return 1;
 }
 

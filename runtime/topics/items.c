@@ -26,21 +26,30 @@ int ks_is_repeated(struct ks_record *rec, struct ks_value *out, const struct ks_
     return 1;
 }
 
+static int loops_under_way(const struct ks_record *rec)
+{
+    int depth = 0;
+    while (depth < KS_MAX_LOOPS && rec->loops[depth].path)
+        depth++;
+    return depth;
+}
+
 /* An inner loop's path starts with the outer's, so the innermost index goes in first. */
 const char *ks_items_field(const struct ks_record *rec)
 {
     const char *field = rec->field;
-    int depth = 0;
-    while (field && depth < KS_MAX_LOOPS && rec->loops[depth].path)
-        depth++;
-    while (depth--) {
-        const struct ks_loop *loop = &rec->loops[depth];
-        size_t size = strlen(loop->path);
-        if (strncmp(field, loop->path, size) == 0)
-            field = ks_format(rec->scratch, "%.*s%ld%s", (int)size - 1, field, loop->index.i,
-                              field + size - 1);
-    }
+    for (int i = loops_under_way(rec); field && i--;)
+        field = ks_with_index(rec->scratch, field, rec->loops[i].path, rec->loops[i].index.i);
     return field;
+}
+
+uint32_t ks_items_note(const struct ks_record *rec, struct ks_batch *batch)
+{
+    size_t first = batch->items.count;
+    for (int i = 0, depth = loops_under_way(rec); i < depth; i++)
+        ks_push(KS_HEAP, &batch->items,
+                {rec->loops[i].path, (int32_t)rec->loops[i].index.i, i + 1 == depth});
+    return (uint32_t)first + 1;
 }
 
 int ks_items_refuse_count(struct ks_record *rec)

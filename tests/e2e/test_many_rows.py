@@ -235,18 +235,73 @@ def test_an_older_record_of_another_partition_brings_no_items(kspec, db, kafka, 
     assert db.query("SELECT sku, count(*) FROM lines GROUP BY sku") == [("new", 20)]
 
 
-@pytest.mark.apache_kafka("transactions")
-def test_a_records_messages_stand_or_fall_together(kspec, kafka, producer, topic):
-    output = kafka.create_topic()
-    orders = order(1, "a", "b"), order(2, "c", "x" * 2000, "d"), order(3, "e")
-    producer.produce(topic, [each["value"] for each in orders])
-    routes = [{"for_each": "lines", "extract": {"id": "id", "sku": "$item.sku"}}]
-    sink = {"dialect": "kafka", "topic": output, "value": "json"}
-    sink["properties"] = {"message.max.bytes": 1000}
+def copy_to_kafka(kspec, topic, routes, sink, value=None, **sections):
+    """Returns the log."""
     source = from_kafka(topic) | {"properties": PATIENT}
-    kspec("run", spec_of(kspec, routes, sink=sink, source=source, errors="skip"), "--until-end")
-    written = [json.loads(each.value()) for each in kafka.consume_settled(output)]
-    assert written == [{"id": 1, "sku": "a"}, {"id": 1, "sku": "b"}, {"id": 3, "sku": "e"}]
+    sink = {"dialect": "kafka", "value": "json"} | sink
+    spec = spec_of(kspec, routes, value, sink, source, errors="skip", **sections)
+    return kspec("run", spec, "--until-end").stderr
+
+
+@pytest.mark.apache_kafka("transactions, and the limits of topics")
+@pytest.mark.parametrize("delivery", ["exactly_once", "at_least_once"])
+@pytest.mark.parametrize(("limit", "longest"), [("producer's", 941), ("topic's", 907)])
+def test_a_records_messages_stand_or_fall_together(
+    kspec, kafka, producer, topic, delivery, limit, longest
+):
+    """Both kinds of delivery draw the line at the same byte, though only one asks the broker."""
+    output = kafka.create_topic(config={"max.message.bytes": "1000"} if limit == "topic's" else {})
+    fits = "x" * longest
+    for each in order(1, "a", fits), order(2, "c", fits + "x", "d"), order(3, "e"):
+        producer.send(topic, each["value"], key=each["key"], headers=[("h", b"ab")])
+    producer.flush()
+    routes = [{"for_each": "lines", "extract": {"id": "id", "sku": "$item.sku"}}]
+    sink = {"topic": output, "delivery": delivery}
+    if limit == "producer's":
+        sink["properties"] = {"message.max.bytes": 1000}
+    else:
+        sink["properties"] = {"batch.size": 500}
+    assert "offset 1: field lines[1]: " in copy_to_kafka(kspec, topic, routes, sink)
+    written = [json.loads(each.value())["sku"] for each in kafka.consume_settled(output)]
+    assert written == ["a", fits, "e"]
+
+
+@pytest.mark.apache_kafka("topic settings")
+def test_no_topic_gets_a_record_that_a_compacted_one_refuses(kspec, kafka, producer, topic):
+    history = kafka.create_topic(f"{topic}-history")
+    state = kafka.create_topic(f"{topic}-state", config={"cleanup.policy": "compact"})
+    for number, key in enumerate(["a", None, "b"]):
+        producer.send(topic, {"id": number}, key=key)
+    producer.flush()
+    routes = [{"name": "history", "continue": True}, {"name": "state"}]
+    sink = {"topic": "${topic}-${route}", "delivery": "at_least_once"}
+    assert f"offset 1: topic {state} refuses" in copy_to_kafka(kspec, topic, routes, sink)
+    for output in history, state:
+        assert [each.key() for each in kafka.consume_settled(output)] == [b"a", b"b"]
+
+
+@pytest.mark.apache_kafka("transactions")
+@pytest.mark.parametrize("delivery", ["exactly_once", "at_least_once"])
+def test_a_header_names_the_topic_and_a_flag_makes_a_tombstone(
+    kspec, kafka, producer, topic, delivery
+):
+    outputs = {name: kafka.create_topic(f"{topic}-{name}") for name in ("eu", "us", "other")}
+    records = [("eu", 1), ("us", 2), ("other", 3), ("eu", -1), ("us", None)]
+    for to, n in records:
+        producer.send(topic, n and {"n": n}, key="k", headers=[("to", to.encode())])
+    producer.flush()
+    sink = {"topic": topic + "-${topic}", "delivery": delivery, "delete_when": "n < 0"}
+    sink["route_by"] = {"name": "$headers.to", "one_of": ["eu", "us"]}
+    value = {"format": "json", "fields": {"n": "int64"}}
+    assert "offset 2: " in copy_to_kafka(kspec, topic, [{}], sink, value)
+    assert {
+        name: [(each.key(), each.value()) for each in kafka.consume_settled(output)]
+        for name, output in outputs.items()
+    } == {
+        "eu": [(b"k", b'{"n": 1}'), (b"k", None)],
+        "us": [(b"k", b'{"n": 2}'), (b"k", None)],
+        "other": [],
+    }
 
 
 def test_the_plan_shows_the_routes(kspec):

@@ -18,9 +18,15 @@ enum {
     MAX_KNOWN = 4096 /* topics and schema ids; past that, the sink starts afresh */
 };
 
+struct topic {
+    rd_kafka_topic_t *handle;
+    struct ks_topic_policy policy;
+    uint64_t asked_in; /* the batch in which that was read; 0 for never */
+};
+
 /* What a target's rows need. Ids are big-endian, and NULL where there is no schema. */
 struct destination {
-    rd_kafka_topic_t *topic;
+    struct topic *topic;
     const uint32_t *key_id, *value_id;
 };
 
@@ -39,6 +45,7 @@ struct ks_sink {
     struct ks_map topics, ids;
 
     /* For one batch, since a later one may have another target at the same address. */
+    uint64_t batch_number;
     struct ks_arena batch_arena;
     struct ks_map destinations;
     bool may_be_outdated;
@@ -131,7 +138,7 @@ static enum ks_status refuse_overwriting(struct ks_sink *sink, const char *name,
                    name, cleanup == KS_CLEANUP_COMPACT ? "is" : "may be");
 }
 
-static enum ks_status find_topic(struct ks_sink *sink, const char *name, rd_kafka_topic_t **out,
+static enum ks_status find_topic(struct ks_sink *sink, const char *name, struct topic **out,
                                  struct ks_error *error)
 {
     if ((*out = ks_map_find(&sink->topics, name)))
@@ -143,9 +150,10 @@ static enum ks_status find_topic(struct ks_sink *sink, const char *name, rd_kafk
     KS_TRY(ks_topics_describe(&wanted, kafka, &sink->batch_arena, &cluster, error));
     if (sink->may_be_outdated)
         KS_TRY(refuse_overwriting(sink, name, error));
-    if (!(*out = rd_kafka_topic_new(kafka->rk, name, NULL)))
+    *out = ks_new(&sink->arena, struct topic);
+    if (!((*out)->handle = rd_kafka_topic_new(kafka->rk, name, NULL)))
         return ks_kafka_fail(kafka, rd_kafka_last_error(), error, "write to topic %s", name);
-    ks_push(&sink->arena, &sink->handles, *out);
+    ks_push(&sink->arena, &sink->handles, (*out)->handle);
     ks_map_set(&sink->topics, &sink->arena, name, *out);
     return KS_OK;
 }
@@ -186,6 +194,35 @@ static void fill_in_id(struct ks_batch *batch, const struct ks_value *part, cons
         memcpy(batch->bytes + (part->p - batch->bytes) + 1, id, sizeof *id);
 }
 
+/* A topic's settings may have been changed, so only those of this batch can refuse a message. */
+static enum ks_status foresee(struct ks_sink *sink, const struct ks_sieve *sieve, size_t row,
+                              struct topic *topic, struct ks_error *error)
+{
+    enum ks_status status = ks_sieve_foresee(sieve, row, &sink->producer, &topic->policy, error);
+    if (topic->asked_in == sink->batch_number || (topic->asked_in && status == KS_OK))
+        return status;
+    KS_TRY(ks_topic_policy(&sink->producer.kafka, rd_kafka_topic_name(topic->handle),
+                           &topic->policy, error));
+    topic->asked_in = sink->batch_number;
+    return ks_sieve_foresee(sieve, row, &sink->producer, &topic->policy, error);
+}
+
+/* Only a transaction can take a message back. Without one, all of a record's messages are looked at
+ * before its first is sent. */
+static enum ks_status screen_record(struct ks_sink *sink, struct ks_sieve *sieve, size_t first,
+                                    struct ks_error *error)
+{
+    size_t end = ks_batch_record_end(sieve->batch, first);
+    for (size_t row = first; row < end && end - first > 1 && !sieve->left_out[row]; row++) {
+        struct destination *to;
+        KS_TRY(find_destination(sink, sieve->batch->rows.items[row].target, &to, error));
+        enum ks_status status = foresee(sink, sieve, row, to->topic, error);
+        if (status != KS_REFUSED || !ks_sieve_leave_out(sieve, row, error->text))
+            KS_TRY(status);
+    }
+    return KS_OK;
+}
+
 static enum ks_status send_rows(struct ks_sink *sink, struct ks_sieve *sieve, size_t first,
                                 struct ks_error *error)
 {
@@ -196,6 +233,8 @@ static enum ks_status send_rows(struct ks_sink *sink, struct ks_sieve *sieve, si
         const struct ks_batch_row *row = &batch->rows.items[i];
         if (!to || row->target != row[-1].target)
             KS_TRY(find_destination(sink, row->target, &to, error));
+        if (!sink->producer.is_transactional && (!i || row[-1].record != row->record))
+            KS_TRY(screen_record(sink, sieve, i, error));
         if (sieve->cut[i])
             KS_TRY(ks_producer_flush(&sink->producer, error));
         if (sieve->left_out[i])
@@ -203,7 +242,8 @@ static enum ks_status send_rows(struct ks_sink *sink, struct ks_sieve *sieve, si
         struct ks_kafka_row message = ks_kafka_row(batch->bytes + row->start, row->size);
         fill_in_id(batch, &message.key, to->key_id);
         fill_in_id(batch, &message.value, to->value_id);
-        enum ks_status status = ks_producer_send(&sink->producer, to->topic, &message, i, error);
+        enum ks_status status =
+            ks_producer_send(&sink->producer, to->topic->handle, &message, i, error);
         if (sink->producer.refusals.count)
             break;
         if (status != KS_REFUSED || !ks_sieve_leave_out(sieve, i, error->text))
@@ -239,6 +279,7 @@ static enum ks_status deliver(struct ks_sink *sink, struct ks_batch *batch, stru
 static enum ks_status transact(struct ks_sink *sink, struct ks_batch *batch, struct ks_error *error)
 {
     ks_arena_reset(&sink->batch_arena);
+    sink->batch_number++;
     sink->may_be_outdated = batch->may_be_outdated;
     if (!sink->producer.kafka.rk || sink->topics.count + sink->ids.count > MAX_KNOWN)
         KS_TRY(connect_sink(sink, error));

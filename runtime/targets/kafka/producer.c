@@ -110,6 +110,7 @@ static void note_properties(struct ks_producer *producer)
 {
     const rd_kafka_conf_t *conf = rd_kafka_conf(producer->kafka.rk);
     producer->set_bytes = (size_t)ks_kafka_number(conf, "batch.size");
+    producer->largest_message = (size_t)ks_kafka_number(conf, "message.max.bytes");
     char text[32];
     rd_kafka_conf_get(conf, "compression.codec", text, &(size_t){sizeof text});
     producer->compresses = strcmp(text, "none") != 0;
@@ -181,6 +182,14 @@ static rd_kafka_headers_t *headers_of(struct ks_kafka_row *row)
     return headers;
 }
 
+enum ks_status ks_producer_refuse_size(const char *topic, struct ks_error *error)
+{
+    return ks_fail(error, KS_REFUSED,
+                   "the message for topic %s is larger than message.max.bytes, which "
+                   "sink.properties can raise",
+                   topic);
+}
+
 enum ks_status ks_producer_send(struct ks_producer *producer, rd_kafka_topic_t *topic,
                                 struct ks_kafka_row *row, size_t number, struct ks_error *error)
 {
@@ -200,10 +209,7 @@ enum ks_status ks_producer_send(struct ks_producer *producer, rd_kafka_topic_t *
     if (headers)
         rd_kafka_headers_destroy(headers);
     if (code == RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE)
-        return ks_fail(error, KS_REFUSED,
-                       "the message for topic %s is larger than message.max.bytes, which "
-                       "sink.properties can raise",
-                       rd_kafka_topic_name(topic));
+        return ks_producer_refuse_size(rd_kafka_topic_name(topic), error);
     KS_TRY(ks_producer_flush(producer, error)); /* an earlier failure would be the cause */
     return fail(producer, code, "write to topic ", rd_kafka_topic_name(topic), error);
 }

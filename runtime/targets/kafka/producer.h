@@ -22,7 +22,8 @@ struct ks_refusal {
 struct ks_producer {
     struct ks_kafka kafka; /* first, for the callbacks */
     bool is_transactional, compresses;
-    size_t set_bytes; /* a larger message travels alone */
+    size_t set_bytes;       /* a larger message travels alone */
+    size_t largest_message; /* message.max.bytes */
 
     const char *doing; /* in the call that blocks, or last did */
     struct ks_wait wait;
@@ -46,6 +47,9 @@ enum ks_status ks_producer_open(struct ks_producer *producer, const struct ks_se
 void ks_producer_close(struct ks_producer *producer);
 
 enum ks_status ks_producer_begin(struct ks_producer *producer, struct ks_error *error);
+
+/* Returns KS_REFUSED, for a message that exceeds `largest_message`. */
+enum ks_status ks_producer_refuse_size(const char *topic, struct ks_error *error);
 
 /* Queues a message, whose value has to stay where it is until a flush or the close. KS_REFUSED
  * concerns this message alone, unless there are `refusals`. */

@@ -1,12 +1,18 @@
 #include "runtime/targets/kafka/refusals.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
 
 enum {
     PIECES = 16 /* each costs a round trip, and each attempt a new producer */
+};
+
+/* In bytes. */
+enum {
+    SET_HEADER = 61,
+    FIXED_FIELDS = 3,      /* of a set's only message: attributes, and two deltas of 0 */
+    ASSUMED_OVERHEAD = 36, /* by librdkafka, beside the key, the value and the headers */
 };
 
 static struct ks_kafka_row message_of(const struct ks_sieve *sieve, size_t row)
@@ -40,24 +46,62 @@ bool ks_sieve_leave_out(struct ks_sieve *sieve, size_t row, const char *cause)
     uint32_t record = batch->rows.items[row].record;
     if (sieve->left_out[row])
         return true;
-    while (row && batch->rows.items[row - 1].record == record)
-        row--;
-    for (size_t end = ks_batch_record_end(batch, row); row < end; row++)
-        sieve->left_out[row] = true;
-    return batch->refused(batch, record, cause);
+    for (size_t i = ks_batch_record_end(batch, row); i-- && batch->rows.items[i].record == record;)
+        sieve->left_out[i] = true;
+    return ks_batch_refuse_row(batch, row, cause);
 }
 
-static bool blame(struct ks_sieve *sieve, size_t row, enum ks_objection objection)
+static enum ks_status word(const struct ks_sieve *sieve, size_t row, enum ks_objection objection,
+                           struct ks_error *error)
 {
     static const char *const reasons[] = {
         [KS_TOO_LARGE] = "it is larger than the topic's max.message.bytes",
         [KS_UNTIMELY] = "its timestamp is too far from the broker's clock",
         [KS_INVALID] = "it is invalid there, as one without a key is in a compacted topic",
     };
-    char cause[512];
-    snprintf(cause, sizeof cause, "topic %s refuses the message: %s", topic_of(sieve, row),
-             reasons[objection]);
-    return ks_sieve_leave_out(sieve, row, cause);
+    return ks_fail(error, KS_REFUSED, "topic %s refuses the message: %s", topic_of(sieve, row),
+                   reasons[objection]);
+}
+
+static bool blame(struct ks_sieve *sieve, size_t row, enum ks_objection objection)
+{
+    struct ks_error cause;
+    word(sieve, row, objection, &cause);
+    return ks_sieve_leave_out(sieve, row, cause.text);
+}
+
+/* Of a length or a count, which is a zigzag varint. A null's -1 takes one byte, as 0 does. */
+static size_t varint_size(size_t number)
+{
+    size_t size = 1;
+    for (number >>= 6; number; number >>= 7)
+        size++;
+    return size;
+}
+
+static size_t with_length(size_t size)
+{
+    return varint_size(size) + size;
+}
+
+enum ks_status ks_sieve_foresee(const struct ks_sieve *sieve, size_t row,
+                                const struct ks_producer *producer,
+                                const struct ks_topic_policy *policy, struct ks_error *error)
+{
+    struct ks_kafka_row message = message_of(sieve, row);
+    size_t key = message.key.size, value = message.value.size, headers = 0, count = 0;
+    for (struct ks_header header; ks_kafka_next_header(&message, &header); count++)
+        headers += with_length(strlen(header.name)) + with_length(header.value.size);
+    size_t alone = SET_HEADER + with_length(FIXED_FIELDS + with_length(key) + with_length(value) +
+                                            varint_size(count) + headers);
+
+    if (ASSUMED_OVERHEAD + key + value + headers > producer->largest_message)
+        return ks_producer_refuse_size(topic_of(sieve, row), error);
+    if (policy->largest_set && alone > policy->largest_set && !producer->compresses)
+        return word(sieve, row, KS_TOO_LARGE, error);
+    if (policy->cleanup == KS_CLEANUP_COMPACT && message.key.null)
+        return word(sieve, row, KS_INVALID, error);
+    return KS_OK;
 }
 
 /* Must a topic that refuses `bad` refuse `other` too? */
