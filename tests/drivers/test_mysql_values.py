@@ -236,6 +236,15 @@ def test_an_upsert_never_changes_the_row_of_another_key(target, indexes):
     assert re.search("Duplicate entry|with other keys", target.rows("error", "rejected")[0][0])
 
 
+def test_a_stored_row_needs_no_parent_for_a_default_that_it_does_not_have(target):
+    target.own.execute("""CREATE TABLE p (id int PRIMARY KEY); INSERT INTO p VALUES (1);
+        CREATE TABLE t (id varchar(9) PRIMARY KEY, note text, up int DEFAULT 0,
+                        FOREIGN KEY (up) REFERENCES p (id)); INSERT INTO t VALUES ('a', '', 1)""")
+    records = [{"id": "a", "note": "x"}, {"id": "b", "note": "y"}]
+    target.feed(target.spec(ID_AND_NOTE, sink=UPSERT, errors=DEAD_LETTERS), records)
+    assert (target.rows("id, note, up"), target.rejected()) == ([("a", "x", 1)], [1])
+
+
 def test_the_server_puts_no_value_of_its_own_for_zero_or_null(target):
     target.own.execute("CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY, at timestamp NOT NULL)")
     at = "2020-01-01T00:00:00Z"

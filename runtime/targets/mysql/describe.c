@@ -279,6 +279,8 @@ const struct ks_live_table *ks_mysql_describe(struct ks_sink *sink, const char *
         return NULL;
     r.live->detail = r.table;
     r.table->is_mariadb = sink->link->is_mariadb;
+    r.table->checks_parents_first =
+        !r.table->is_mariadb && mysql_get_server_version(sink->link->connection) >= 90600;
 
     /* Read first: whatever changes while the rest is being read then shows at the first write. */
     ks_mysql_query(sink, "SHOW CREATE TABLE %s", r.live->id);

@@ -18,6 +18,8 @@ struct ks_mysql_table {
     struct ks_mysql_column *columns;
     bool is_mariadb;
     bool parses_doubles_exactly;
+    bool checks_parents_first; /* of an upsert's new row, even if a stored one then takes its place
+                                */
 
     /* What the guard compares. Triggers count only if the account may see them. */
     const char *creation;

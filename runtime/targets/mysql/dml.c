@@ -47,6 +47,23 @@ static bool keys_are_primary(const struct ks_write *write, const struct ks_live_
     return true;
 }
 
+/* May a foreign key refuse the row for a value that the stored one would never get? */
+static bool may_refuse_in_vain(const struct ks_write *write, const struct ks_live_table *live,
+                               bool may_leave_alone)
+{
+    if (!ks_mysql_table(live) || !ks_mysql_table(live)->checks_parents_first)
+        return false;
+    ks_each(key, &live->foreign_keys)
+        ks_each(name, &key->columns) {
+            const struct ks_live_column *column = ks_live_column(live, *name);
+            int cell = ks_cell_named(write, *name);
+            if (cell < 0 ? !column || column->has_default || column->generated
+                         : may_leave_alone && cell >= write->key_count)
+                return true;
+        }
+    return false;
+}
+
 /* ON DUPLICATE KEY UPDATE runs the update triggers even for a row that it leaves alone. */
 enum ks_sql_method ks_mysql_method(const struct ks_write *write, const struct ks_live_table *live)
 {
@@ -55,6 +72,7 @@ enum ks_sql_method ks_mysql_method(const struct ks_write *write, const struct ks
         return method;
     bool may_leave_alone = method == KS_SQL_INSERT_NEW || write->newer_by >= 0;
     if ((has_rival_index(write, live) && !keys_are_primary(write, live)) ||
+        may_refuse_in_vain(write, live, may_leave_alone) ||
         (may_leave_alone && ks_mysql_table(live) && ks_mysql_table(live)->trigger_count))
         return method == KS_SQL_UPSERT ? KS_SQL_UPDATE_OR_INSERT : KS_SQL_INSERT_ABSENT;
     return method;
