@@ -10,6 +10,7 @@
 #include "runtime/base/address.h"
 #include "runtime/base/variable.h"
 #include "runtime/run/budget.h"
+#include "runtime/source/group_protocol.h"
 
 static void check_topics(struct compilation *c, const struct spec *spec)
 {
@@ -43,7 +44,6 @@ static void check_property(struct compilation *c, struct text name)
         {"enable.auto.offset.store", owned, commits},
         {"enable.partition.eof", owned, "remove it; --until-end stops at the end of the topics"},
         {"isolation.level", owned, "remove it: only committed records are ever read"},
-        {"group.protocol", owned, "remove it: kspec works with the classic protocol"},
         {"sasl.jaas.config", java, "use sasl.username and sasl.password"},
         {"ssl.truststore.location", java, "use ssl.ca.location, with a PEM file"},
         {"ssl.truststore.password", java, "use ssl.ca.location, with a PEM file"},
@@ -56,6 +56,28 @@ static void check_property(struct compilation *c, struct text name)
         if (strcmp(name.value, refused[i].name) == 0)
             diag_error(c, name.node->span, DIAG_KAFKA_PROPERTY, "%s %s", name.value, refused[i].why)
                 ->help = refused[i].help;
+}
+
+static void check_protocol(struct compilation *c, const struct spec *spec)
+{
+    const char *protocol = NULL;
+    ks_each(property, &spec->source.properties)
+        if (strcmp(property->name.value, "group.protocol") == 0)
+            protocol = property->value.value;
+    if (protocol && ks_has_variables(protocol))
+        return;
+    bool is_consumer = ks_is_consumer_protocol(protocol);
+    ks_each(property, &spec->source.properties) {
+        struct text name = property->name;
+        if (is_consumer && ks_is_classic_property(name.value))
+            diag_error(c, name.node->span, DIAG_KAFKA_PROPERTY,
+                       "under the consumer protocol, the brokers decide on %s", name.value)
+                ->help = "remove it, or remove group.protocol";
+        if (!is_consumer && strcmp(name.value, "group.remote.assignor") == 0)
+            diag_error(c, name.node->span, DIAG_KAFKA_PROPERTY,
+                       "the classic protocol has no remote assignor")
+                ->help = "add `group.protocol: consumer`";
+    }
 }
 
 static bool routes_name_records(const struct spec *spec)
@@ -123,6 +145,7 @@ static void check_part(struct compilation *c, const struct spec *spec, const str
 void spec_check_source(struct compilation *c, const struct spec *spec)
 {
     check_topics(c, spec);
+    check_protocol(c, spec);
     ks_each(property, &spec->source.properties) {
         check_property(c, property->name);
         if (strcmp(property->name.value, "group.instance.id") == 0 &&

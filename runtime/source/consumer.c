@@ -36,8 +36,10 @@ static const struct ks_setting defaults[] = {
 
 static bool is_cooperative(struct ks_consumer *consumer)
 {
+    if (!consumer->joined || consumer->kafka.has_consumer_protocol)
+        return consumer->joined;
     const char *protocol = rd_kafka_rebalance_protocol(consumer->kafka.rk);
-    return consumer->joined && protocol && strcmp(protocol, "COOPERATIVE") == 0;
+    return protocol && strcmp(protocol, "COOPERATIVE") == 0;
 }
 
 static void end_rebalance(struct ks_consumer *consumer)
@@ -84,6 +86,8 @@ static rd_kafka_resp_err_t assign(struct ks_consumer *consumer,
         rd_kafka_topic_partition_list_add(consumer->assigned, item->topic, item->partition);
     }
     end_rebalance(consumer);
+    if (consumer->kafka.has_consumer_protocol)
+        ks_epoch_heard(&consumer->epoch, rk);
     return is_cooperative(consumer) ? take_code(rd_kafka_incremental_assign(rk, list))
                                     : rd_kafka_assign(rk, list);
 }
@@ -232,6 +236,7 @@ enum ks_status ks_consumer_subscribe(struct ks_consumer *consumer, const struct 
     rd_kafka_resp_err_t code = list->cnt ? rd_kafka_subscribe(rk, list) : rd_kafka_unsubscribe(rk);
     rd_kafka_topic_partition_list_destroy(list);
     consumer->joined = true;
+    consumer->epoch = (struct ks_epoch_watch){0};
     return code ? ks_kafka_fail(&consumer->kafka, code, error, "join the group") : KS_OK;
 }
 
@@ -250,7 +255,17 @@ enum ks_status ks_consumer_attend(struct ks_consumer *consumer, struct ks_error 
             return status;
         ks_log(KS_DEBUG, "%s", error->text); /* the client rejoins by itself */
     }
+    if (consumer->kafka.has_consumer_protocol && consumer->joined &&
+        consumer->rebalance == KS_STEADY &&
+        ks_epoch_is_unheard(&consumer->epoch, consumer->kafka.rk))
+        ks_consumer_offer(consumer, rd_kafka_topic_partition_list_new(0));
     return KS_OK;
+}
+
+bool ks_consumer_id_is_held(const struct ks_consumer *consumer)
+{
+    return consumer->kafka.rk && rd_kafka_fatal_error(consumer->kafka.rk, NULL, 0) ==
+                                     RD_KAFKA_RESP_ERR_UNRELEASED_INSTANCE_ID;
 }
 
 static rd_kafka_resp_err_t seek(rd_kafka_t *rk, rd_kafka_topic_partition_list_t *list)

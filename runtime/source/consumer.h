@@ -2,6 +2,7 @@
  * caller's back: a rebalance is only noted, and takes effect when the caller answers it. */
 #pragma once
 
+#include "runtime/source/group_protocol.h"
 #include "runtime/source/inbox.h"
 
 enum ks_rebalance {
@@ -15,6 +16,7 @@ struct ks_consumer {
     bool joined;
     size_t prefetch; /* the most bytes for it, from the next start; 0 leaves it to the properties */
 
+    struct ks_epoch_watch epoch;
     enum ks_rebalance rebalance;
     rd_kafka_topic_partition_list_t *changing; /* the partitions of that rebalance */
     rd_kafka_topic_partition_list_t *assigned, *paused;
@@ -43,6 +45,10 @@ void ks_consumer_withdraw(struct ks_consumer *consumer);
 
 /* Keeps the membership alive, and notes a rebalance. */
 enum ks_status ks_consumer_attend(struct ks_consumer *consumer, struct ks_error *error);
+
+/* Has the group refused it, because an earlier member still holds its group.instance.id? The
+ * client is of no further use then. */
+bool ks_consumer_id_is_held(const struct ks_consumer *consumer);
 
 /* Answers KS_REVOKING. */
 void ks_consumer_release(struct ks_consumer *consumer);

@@ -7,6 +7,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/log.h"
+#include "runtime/source/group_protocol.h"
 #include "runtime/source/login.h"
 #include "runtime/source/oauth.h"
 
@@ -42,6 +43,8 @@ static const struct {
     {RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED, KS_DENIED},
     {RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID, KS_FENCED},
     {RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION, KS_FENCED},
+    {RD_KAFKA_RESP_ERR_STALE_MEMBER_EPOCH, KS_FENCED},
+    {RD_KAFKA_RESP_ERR_FENCED_MEMBER_EPOCH, KS_FENCED},
     {RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS, KS_FENCED},
     {RD_KAFKA_RESP_ERR__FATAL, KS_FAULT},
     {RD_KAFKA_RESP_ERR__INVALID_ARG, KS_FAULT},
@@ -68,13 +71,18 @@ static bool login_is_changing(const struct ks_kafka *kafka)
     return ks_oauth_has_lapsed(kafka) || ks_now_millis() < kafka->renewed_until;
 }
 
+static enum ks_status class_of(rd_kafka_resp_err_t code)
+{
+    for (size_t i = 0; i < KS_COUNT(classes); i++)
+        if (classes[i].code == code)
+            return classes[i].status;
+    return KS_OUTAGE;
+}
+
 enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t code,
                              struct ks_error *error, const char *doing, ...)
 {
-    enum ks_status status = KS_OUTAGE;
-    for (size_t i = 0; i < KS_COUNT(classes); i++)
-        if (classes[i].code == code)
-            status = classes[i].status;
+    enum ks_status status = class_of(code);
     if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION && login_is_changing(kafka))
         status = KS_OUTAGE;
     if (status == KS_OUTAGE || status == KS_DENIED)
@@ -86,10 +94,15 @@ enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t c
     vsnprintf(what, sizeof what, doing, arguments);
     va_end(arguments);
     const char *why = rd_kafka_err2str(code);
-    if (rd_kafka_fatal_error(kafka->rk, fatal, sizeof fatal)) {
-        status = KS_FAULT;
+    rd_kafka_resp_err_t cause = rd_kafka_fatal_error(kafka->rk, fatal, sizeof fatal);
+    if (cause) {
+        status = cause == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED ? KS_DENIED : KS_FAULT;
         why = fatal;
     }
+    if (kafka->has_consumer_protocol && (cause == RD_KAFKA_RESP_ERR__UNSUPPORTED_FEATURE ||
+                                         cause == RD_KAFKA_RESP_ERR_UNSUPPORTED_VERSION))
+        why = "the brokers do not offer the consumer protocol, which came with Kafka 4.0; "
+              "remove group.protocol from source.properties";
     return ks_fail(error, status, "Kafka at %s: cannot %s: %s", kafka->brokers, what, why);
 }
 
@@ -200,9 +213,13 @@ static void configure(struct ks_kafka *kafka, rd_kafka_conf_t *conf,
     if (!getenv("SSL_CERT_FILE") && !getenv("SSL_CERT_DIR"))
         set_property(conf, "properties", &(struct ks_setting){"ssl.ca.location", "probe"},
                      settings);
-    set_properties(conf, role->defaults, settings);
     kafka->options[0] = own ? NULL : "source.properties";
     kafka->options[1] = role->is_sink ? "sink.properties" : NULL;
+    kafka->has_consumer_protocol =
+        ks_is_consumer_protocol(ks_kafka_given(kafka, settings, "group.protocol"));
+    for (const struct ks_setting *each = role->defaults; each && each->path; each++)
+        if (!kafka->has_consumer_protocol || !ks_is_classic_property(each->path))
+            set_property(conf, "properties", each, settings);
     for (size_t i = 0; i < KS_COUNT(kafka->options); i++)
         if (kafka->options[i])
             set_given(conf, kafka->options[i], role, settings);

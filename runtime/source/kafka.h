@@ -25,6 +25,7 @@ struct ks_kafka_role {
 /* Callbacks receive this as their opaque pointer, so it must not move. */
 struct ks_kafka {
     rd_kafka_t *rk;
+    bool has_consumer_protocol; /* see group_protocol.h */
     char brokers[256];
     int32_t broker; /* one that was up when they last answered */
     int broker_count;

@@ -88,7 +88,9 @@ class Copy(Pipeline):
             "topics": self.topic,
             "group": self.group,
             "value": "avro",
-            "properties": {**PATIENT, **dict(properties)},
+            "properties": self.cluster.member_properties(
+                self.group, {**PATIENT, **dict(properties)}
+            ),
         }
         sink = {"dialect": "kafka", "topic": self.output, "value": "avro"}
         return self.kspec.spec({"source": source, "sink": sink, **rest})

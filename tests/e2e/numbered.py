@@ -24,7 +24,7 @@ class Numbered:
     """Records {id, note} in a topic of their own, bound for the table `numbers`."""
 
     def __init__(self, kspec, kafka, registry, producer, db, partitions):
-        self.kspec, self.producer, self.db = kspec, producer, db
+        self.kspec, self.kafka, self.producer, self.db = kspec, kafka, producer, db
         self.partitions = partitions
         self.topic = kafka.create_topic(partitions=partitions)
         self.group = unique("group")
@@ -49,6 +49,10 @@ class Numbered:
             "create": True,
             **dict(sink),
         }
+        if source["group"]:
+            source["properties"] = self.kafka.member_properties(
+                source["group"], source["properties"]
+            )
         present = {key: value for key, value in source.items() if value is not None}
         return self.kspec.spec({"source": present, "sink": sink, **sections})
 

@@ -12,6 +12,7 @@ from tests.faults import unfenced
 from tests.faults.campaign import KINDS, deal, play
 from tests.faults.run import MODES, Run
 from tests.faults.servers import Broker
+from tests.support.kafka import PROTOCOL
 from tests.support.kspec import RELEASE, Kspec
 from tests.support.process import BUILD, exit_on_sigterm
 
@@ -43,7 +44,8 @@ def try_tool(tool, name, choose, records, **setup):
         print(f"{time.strftime('%T')} {name}: {line}", flush=True)
 
     with Kspec(folder, tool=tool) as kspec, Run(kspec=kspec, **setup) as run:
-        report(f"partitions are assigned by {run.strategy}, and batches hold {run.batch_size}")
+        assignor = run.strategy if PROTOCOL == "classic" else "the broker"
+        report(f"partitions are assigned by {assignor}, and batches hold {run.batch_size}")
         return play(run, choose(run), records, report)
 
 

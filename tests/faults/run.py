@@ -80,6 +80,7 @@ class Run(contextlib.ExitStack):
                 "partition.assignment.strategy": self.strategy,
             },
         }
+        source["properties"] = self.kafka.member_properties(group, source["properties"])
         return {
             "source": source,
             "sink": self.sink.spec,

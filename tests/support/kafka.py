@@ -23,7 +23,14 @@ from confluent_kafka import (
     KafkaException,
     TopicPartition,
 )
-from confluent_kafka.admin import AdminClient, NewTopic, OffsetSpec
+from confluent_kafka.admin import (
+    AdminClient,
+    AlterConfigOpType,
+    ConfigEntry,
+    ConfigResource,
+    NewTopic,
+    OffsetSpec,
+)
 
 from tests.support import process
 from tests.support.process import CACHE, LOOPBACK, PATIENCE, Daemon, run_tool, unique, wait_until
@@ -35,6 +42,10 @@ POM = Path(__file__).with_name("pom.xml")
 DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1"
 COPY_JARS = f"{DEPENDENCY_PLUGIN}:copy-dependencies"
 JVM = ["-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"]
+
+# KSPEC_TEST_PROTOCOL=consumer puts the groups of most tests under that protocol.
+PROTOCOL = os.environ.get("KSPEC_TEST_PROTOCOL", "classic")
+SESSION = "session.timeout.ms", "heartbeat.interval.ms"
 
 # The broker takes unsigned tokens, but checks their scope, and ends a session with its token.
 SCOPE = "kafka"
@@ -80,6 +91,10 @@ num.io.threads=2
 num.network.threads=1
 broker.heartbeat.interval.ms=500
 broker.session.timeout.ms=4000
+group.consumer.heartbeat.interval.ms=100
+group.consumer.max.session.timeout.ms=120000
+group.consumer.min.heartbeat.interval.ms=100
+group.consumer.min.session.timeout.ms=500
 group.coordinator.append.linger.ms=0
 group.initial.rebalance.delay.ms=0
 group.min.session.timeout.ms=500
@@ -222,6 +237,21 @@ class Brokers:
         """Of the first partition, with any open transaction."""
         place = TopicPartition(topic, 0)
         return self.admin.list_offsets({place: OffsetSpec.latest()})[place].result(PATIENCE).offset
+
+    def member_properties(self, group, properties):
+        """Under the consumer protocol, the session's length becomes a setting of the group."""
+        if properties.get("group.protocol", PROTOCOL) != "consumer":
+            return properties
+        changes = [
+            ConfigEntry(f"consumer.{name}", str(value), incremental_operation=AlterConfigOpType.SET)
+            for name, value in properties.items()
+            if name in SESSION
+        ]
+        request = ConfigResource("group", group, incremental_configs=changes)
+        self.admin.incremental_alter_configs([request])[request].result(PATIENCE)
+        classic = *SESSION, "partition.assignment.strategy"
+        kept = {name: value for name, value in properties.items() if name not in classic}
+        return {**kept, "group.protocol": "consumer"}
 
     def committed(self, group):
         """The group's offsets, as {(topic, partition): offset}."""

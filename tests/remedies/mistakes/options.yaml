@@ -194,6 +194,12 @@
     use source.start: *own_options
     use runtime.batch.records: *own_options
 - code: K0023
+  source: {properties: {group.protocol: consumer, session.timeout.ms: 6000}}
+  helps: {or remove group.protocol: ["    group.protocol: consumer\n", ""]}
+- code: K0023
+  source: {properties: {group.remote.assignor: range}}
+  helps: {"add `group.protocol": {source: {properties: {group.protocol: consumer}}}}
+- code: K0023
   command: *check
   source: {properties: {fetch.min.byte: 5}}
   helps: {'did you mean "fetch.min.bytes"': [fetch.min.byte, fetch.min.bytes]}
