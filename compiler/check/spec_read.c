@@ -102,6 +102,8 @@ static const struct ks_setting *settings_of(struct compilation *c, const struct 
     if (replica)
         add_section(c, &settings, "debezium.", debezium_transform.options, (const char *)replica,
                     0);
+    else if (spec_deletes(spec))
+        add(c, &settings, "debezium.deletes", spec_deletes(spec));
     if (!spec->source.group.node)
         add(c, &settings, KS_DEFAULT_GROUP, "true");
     ks_push(&c->arena, &settings, {0});

@@ -20,6 +20,12 @@ const struct debezium *spec_transactions(struct compilation *c, const struct spe
     return is_sound && options->transactions.value ? options : NULL;
 }
 
+const char *spec_deletes(const struct spec *spec)
+{
+    const struct node *node = node_get(options_of(spec), "deletes");
+    return node ? node->text : NULL;
+}
+
 static void refuse(struct compilation *c, const struct node *at, const char *why, const char *help)
 {
     diag_error(c, at->span, DIAG_OPTION_CONFLICT, "%s", why)->help = help;

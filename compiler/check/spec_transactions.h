@@ -7,5 +7,8 @@
 /* The transform's options; NULL unless they name a transaction topic. */
 const struct debezium *spec_transactions(struct compilation *c, const struct spec *spec);
 
+/* Its `deletes` as the spec has that, or NULL. */
+const char *spec_deletes(const struct spec *spec);
+
 /* For a spec that has no other mistake. */
 void spec_check_transactions(struct compilation *c, const struct spec *spec);

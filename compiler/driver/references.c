@@ -28,16 +28,24 @@ static bool leads_to(struct job *job, const struct table *from, const struct tab
     return false;
 }
 
-/* Schemaless JSON may have them, for all that anyone can tell. */
-static bool has_positions(const struct type *value)
+/* Do the events tell their place in a log by these two? Schemaless JSON may, for all that anyone
+ * can tell. */
+static bool source_has(const struct type *value, const char *first, const char *second)
 {
     if (value->kind != TYPE_STRUCT || value->open)
         return true;
     int index = debezium_is_envelope(value) ? type_member_index(value, "source") : -1;
     const struct type *source = index < 0 ? NULL : value->members->items[index].type;
-    return source && source->kind == TYPE_STRUCT &&
-           ((type_member_index(source, "sequence") >= 0 && type_member_index(source, "lsn") >= 0) ||
-            (type_member_index(source, "file") >= 0 && type_member_index(source, "pos") >= 0));
+    return source && source->kind == TYPE_STRUCT && type_member_index(source, first) >= 0 &&
+           type_member_index(source, second) >= 0;
+}
+
+static bool finds_rows_by_values(const struct table *table)
+{
+    ks_each(write, &table->writes)
+        if ((*write)->one_of_equals)
+            return true;
+    return false;
 }
 
 static struct diagnostic *warn(struct job *job, const struct table *table,
@@ -52,6 +60,8 @@ static void check_key(struct job *job, const struct table *table, const struct k
     struct compilation *c = &job->c;
     const struct table *parent = parent_of(&job->plan, key);
     const struct versions *values = &table->stream->values;
+    const struct type *value = values->count ? values->items[values->count - 1].type : NULL;
+    bool is_from_wal = !value || source_has(value, "sequence", "lsn");
     if (!parent)
         diag_help(c, warn(job, table, key, "refers to a table that this spec does not write"),
                   "a row that comes before its parent is then a bad record: add the topic of "
@@ -60,12 +70,12 @@ static void check_key(struct job *job, const struct table *table, const struct k
     else if (job->plan.spec->sink.delivery.value != DELIVERY_EXACTLY_ONCE)
         warn(job, table, key, "may refuse a row that is only early")->help =
             "such a row can wait only if offsets are stored with the rows: remove `delivery`";
-    else if (values->count && !has_positions(values->items[values->count - 1].type))
+    else if (!is_from_wal && !source_has(value, "file", "pos"))
         warn(job, table, key, "needs the source's order, which these records do not tell")->help =
             "send whole events from PostgreSQL, MySQL or MariaDB, or drop the key";
-    else if (key->acts_on_delete && (key->acts_on_update || key->deferrable))
-        warn(job, table, key,
-             "makes a change of its parent's key a bad record, as Debezium sends that as a delete")
+    else if ((key->acts_on_delete || key->acts_on_update) && is_from_wal &&
+             finds_rows_by_values(table))
+        warn(job, table, key, "changes rows without a key before their own events can find them")
             ->help = "make it DEFERRABLE INITIALLY DEFERRED, without an action, or drop it: "
                      "PostgreSQL's events bring the cascade";
     else if (parent->live != table->live && !key->deferrable &&

@@ -205,14 +205,35 @@ static void place_in_binlog(struct ks_change *change, const struct ks_value *of,
             id->null ? or_zero(&of[THREAD]) << 44 ^ or_zero(&of[MILLIS]) : hash_of(id);
     }
     if (!by_transactions)
-        change->at.log ^= (uint32_t)hash_of(&of[SERVER]) << 1;
+        change->at.log ^= change->server << 1;
     change->is_binlog = true;
     change->at.place = (uint64_t)of[POSITION].i << ROW_BITS | or_zero(&of[ROW]);
+}
+
+/* All rows of one snapshot have the position from which the connector will follow the log. */
+static void read_snapshot_row(struct ks_change *change, const struct ks_value *of)
+{
+    change->kind = KS_CHANGE_SNAPSHOT;
+    change->is_incremental = is_text(&of[SNAPSHOT], "incremental");
+    if (change->is_incremental || of[SNAPSHOT].null || is_text(&of[SNAPSHOT], "false"))
+        return;
+    change->starts_snapshot = is_text(&of[SNAPSHOT], "first");
+    change->starts_table =
+        change->starts_snapshot || is_text(&of[SNAPSHOT], "first_in_data_collection");
+    change->ends_snapshot = is_text(&of[SNAPSHOT], "last");
+
+    uint64_t place = hash_of(&of[LOG_FILE]) + or_zero(&of[POSITION]) + or_zero(&of[LSN]);
+    place = (place + (or_zero(&of[XID]) << 32)) * 0x9e3779b97f4a7c15;
+    change->snapshot = (uint32_t)(place >> 32) ? (uint32_t)(place >> 32) : 1;
+    change->table = change->server;
+    for (int slot = DATABASE; slot <= TABLE; slot++)
+        change->table = hash_more(change->table + 1, of[slot].p, ks_part_size(&of[slot]));
 }
 
 static void read_event(struct ks_change *change, const struct ks_value *of, bool by_transactions)
 {
     change->kind = KS_CHANGE_OTHER;
+    change->server = (uint32_t)hash_of(&of[SERVER]);
     if (is_text(&of[OP], "m"))
         return;
     change->kind = KS_CHANGE_UNPLACED;
@@ -220,10 +241,7 @@ static void read_event(struct ks_change *change, const struct ks_value *of, bool
     change->is_truncate = is_text(&of[OP], "t");
     change->at.millis = (int64_t)or_zero(&of[MILLIS]);
     if (is_text(&of[OP], "r")) {
-        change->kind = KS_CHANGE_SNAPSHOT;
-        change->is_incremental = is_text(&of[SNAPSHOT], "incremental");
-        change->starts_snapshot = is_text(&of[SNAPSHOT], "first");
-        change->ends_snapshot = is_text(&of[SNAPSHOT], "last");
+        read_snapshot_row(change, of);
         return;
     }
     /* An LSN alone is no order: a transaction that began earlier may commit later. */

@@ -22,15 +22,19 @@ struct ks_table_count {
 };
 
 struct ks_change {
-    enum ks_change_kind kind;
+    enum ks_change_kind kind : 8;
     bool is_delete, is_truncate;
-    bool is_incremental, starts_snapshot, ends_snapshot;
-    bool is_binlog; /* where a truncate is DDL, which no END counts */
+    bool is_incremental, starts_snapshot, starts_table, ends_snapshot;
+    bool is_binlog;  /* where a truncate is DDL, which no END counts */
+    uint32_t server; /* a hash of the connector's name */
+    uint32_t
+        snapshot; /* of a row that is not incremental: a hash, never 0, of where it was taken */
 
     struct ks_source_position at;
     uint64_t transaction; /* a hash of what all its records share */
 
-    /* Of an event that an END counts: a hash of its table's name, and its number in that table. */
+    /* A hash of the table's name, for such a row and for an event that an END counts; and the
+     * latter's number in that table. */
     uint64_t table;
     uint32_t table_number;
 

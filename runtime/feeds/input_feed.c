@@ -23,7 +23,7 @@ static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enu
     struct ks_message *message = NULL;
     ks_arena_reset(&self->arena);
     KS_TRY(self->input->next(self->input, &self->arena, &message, error));
-    *arrival = (struct ks_arrival){.message = message};
+    *arrival = (struct ks_arrival){.message = message, .is_in_order = true};
     *supply = message ? KS_SUPPLY_ENTRY : KS_SUPPLY_END;
     return KS_OK;
 }

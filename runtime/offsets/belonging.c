@@ -128,6 +128,7 @@ static void bind_note(const struct ks_run *run, struct ks_partition *partition)
 void ks_belonging_reset(const struct ks_run *run, struct ks_partition *partition)
 {
     partition->note.filled = (struct ks_destinations){0};
+    partition->note.snapshot = (struct ks_snapshot_note){0};
     bind_note(run, partition);
 }
 

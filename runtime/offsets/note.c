@@ -76,6 +76,9 @@ const char *ks_note_print(struct ks_arena *arena, const struct ks_note *note)
         ks_printf(&out, ";first_ids=%s", escape(arena, note->first_ids));
     if (note->source)
         ks_printf(&out, ";source=%s", note->source);
+    if (note->snapshot.id)
+        ks_printf(&out, ";snapshot=%x,%x,%lld,%lld", note->snapshot.id, note->snapshot.table,
+                  (long long)note->snapshot.offset, (long long)note->snapshot.time);
     put_destinations(&out, arena, "filled", &note->filled, LONGEST_NOTE);
     const char *text = ks_buffer_finish(&out, arena);
     return *text ? text + 1 : NULL;
@@ -86,6 +89,15 @@ static struct ks_destination parse_destination(char *text)
     char *first = strsep(&text, "/");
     return text ? (struct ks_destination){unescape(first), unescape(text)}
                 : (struct ks_destination){NULL, unescape(first)};
+}
+
+static struct ks_snapshot_note parse_snapshot(char *text)
+{
+    int64_t numbers[4] = {0};
+    for (int i = 0; i < 4 && text; i++)
+        numbers[i] = strtoll(strsep(&text, ","), NULL, i < 2 ? 16 : 10);
+    return (struct ks_snapshot_note){(uint32_t)numbers[0], (uint32_t)numbers[1], numbers[2],
+                                     numbers[3]};
 }
 
 struct ks_note ks_note_parse(struct ks_arena *arena, const char *text)
@@ -111,6 +123,8 @@ struct ks_note ks_note_parse(struct ks_arena *arena, const char *text)
             note.first_ids = unescape(value);
         if (value && strcmp(key, "source") == 0)
             note.source = value;
+        if (value && strcmp(key, "snapshot") == 0)
+            note.snapshot = parse_snapshot(value);
     }
     return note;
 }

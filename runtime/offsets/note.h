@@ -8,6 +8,12 @@
 
 #include "runtime/offsets/destination.h"
 
+/* The first row that a partition has had of Debezium's snapshot: see runtime/replica/retake.h. */
+struct ks_snapshot_note {
+    uint32_t id, table; /* hashes; the first is 0 for no row */
+    int64_t offset, time;
+};
+
 struct ks_note {
     const char *sink;              /* its dialect; NULL if the note names no destination */
     struct ks_destinations to;     /* where the spec sends the topic's records */
@@ -19,6 +25,7 @@ struct ks_note {
     int64_t scattered_until;       /* the last time that a row was seen on two partitions; or 0 */
     const char *first_ids;         /* see runtime/registry/first_ids.h; or NULL */
     const char *source;            /* see runtime/changes/progress.h; or NULL */
+    struct ks_snapshot_note snapshot;
 };
 
 /* The text is NULL for an empty note. What does not fit is left out, the oldest tables first. */

@@ -33,6 +33,7 @@ struct ks_partition {
     int64_t resumed_at;       /* where it last began to read */
     int64_t taken;            /* into batches; position.offset is written */
     int64_t at_end_since;     /* when the consumer found no more to read; 0 if it has since */
+    int64_t last_time;        /* of the last record, for a replica's feed */
     size_t advance;           /* its place among the advances of the batch being written */
     struct ks_note next_note; /* once that batch is written */
     uint64_t stored_note;     /* the hash of the note's text in the sink */

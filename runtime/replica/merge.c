@@ -165,9 +165,13 @@ static enum ks_status look_at_boundary(struct ks_merge *merge, struct ks_turn *t
     return KS_OK;
 }
 
+/* The delete and the insert of a changed key have one position, unless events are counted. */
 static void keep_earlier(struct ks_queue **best, struct ks_queue *queue)
 {
-    if (!*best || ks_is_before(&queue->head->change.at, &(*best)->head->change.at))
+    const struct ks_change *own = &queue->head->change,
+                           *other = *best ? &(*best)->head->change : NULL;
+    if (!other || ks_is_before(&own->at, &other->at) ||
+        (own->is_delete && !ks_is_before(&other->at, &own->at)))
         *best = queue;
 }
 

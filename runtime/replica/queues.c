@@ -38,6 +38,8 @@ void ks_queues_open(struct ks_queues *queues, const struct ks_run *run, struct k
     const struct ks_stream *first = run->host->program->streams[0];
     queues->format.file = first ? first->values->schema : NULL;
     ks_framing_use_file(queues->framing, queues->format.file, NULL);
+    queues->retakes = (struct ks_retakes){run, kafka->feed.kafka, kafka->feed.partitions,
+                                          &queues->format, .framing = queues->framing};
 
     const char *format = run->replica.format;
     queues->format.encoding = strcmp(format, "avro") == 0       ? KS_CHANGES_IN_AVRO
@@ -75,12 +77,14 @@ void ks_queues_clear(struct ks_queues *queues)
                                  .kafka = queues->kafka,
                                  .format = queues->format,
                                  .registry = queues->registry,
-                                 .framing = queues->framing};
+                                 .framing = queues->framing,
+                                 .retakes = queues->retakes};
 }
 
 void ks_queues_close(struct ks_queues *queues)
 {
     ks_queues_clear(queues);
+    ks_retakes_close(&queues->retakes);
     ks_framing_close(queues->framing);
     ks_registry_close(queues->registry);
 }
@@ -250,6 +254,13 @@ static enum ks_status push(struct ks_queues *queues, const struct ks_arrival *ar
     return KS_OK;
 }
 
+enum ks_status ks_queues_receive(struct ks_queues *queues, struct ks_arrival *arrival,
+                                 enum ks_supply *supply, struct ks_error *error)
+{
+    KS_TRY(queues->kafka->feed.next(&queues->kafka->feed, arrival, supply, error));
+    return *supply == KS_SUPPLY_ENTRY ? ks_retakes_watch(&queues->retakes, arrival, error) : KS_OK;
+}
+
 enum ks_status ks_queues_fetch(struct ks_queues *queues, bool *has_news, struct ks_error *error)
 {
     *has_news = queues->wants_measure && ks_now_millis() - queues->measured_at >= LANDING_MILLIS;
@@ -259,11 +270,10 @@ enum ks_status ks_queues_fetch(struct ks_queues *queues, bool *has_news, struct 
     if (queues->wants_measure && queues->bytes > budget(queues) / 2)
         return KS_OK;
 
-    struct ks_feed *kafka = &queues->kafka->feed;
     for (int i = 0; i < FETCH_STRIDE; i++) {
         struct ks_arrival arrival;
         enum ks_supply supply;
-        KS_TRY(kafka->next(kafka, &arrival, &supply, error));
+        KS_TRY(ks_queues_receive(queues, &arrival, &supply, error));
         if (supply != KS_SUPPLY_ENTRY)
             break;
         KS_TRY(push(queues, &arrival, error));
@@ -292,7 +302,8 @@ static enum ks_status note_starts(struct ks_queues *queues, struct ks_error *err
             KS_TRY(measure(queues, error));
         queue->progress.whole_from = queues->boundaries->end;
         KS_TRY(push(queues,
-                    &(struct ks_arrival){NULL, queue->partition, queue->given, queue->leader_epoch},
+                    &(struct ks_arrival){NULL, queue->partition, queue->given,
+                                         .leader_epoch = queue->leader_epoch},
                     error));
     }
     return KS_OK;

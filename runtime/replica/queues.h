@@ -4,6 +4,7 @@
 #include "runtime/changes/change.h"
 #include "runtime/feeds/kafka_feed.h"
 #include "runtime/offsets/partitions.h"
+#include "runtime/replica/retake.h"
 
 /* A table of the source. */
 struct ks_source_table {
@@ -66,6 +67,7 @@ struct ks_queues {
     struct ks_change_format format;
     struct ks_registry *registry;
     struct ks_framing *framing;
+    struct ks_retakes retakes;
 
     /* The rest is emptied by ks_queues_clear. */
     struct ks_queue *items; /* one for each of the feed's partitions, in their order */
@@ -89,6 +91,10 @@ void ks_queues_close(struct ks_queues *queues);
 /* Makes an empty queue for each partition that the feed has just claimed. */
 enum ks_status ks_queues_start(struct ks_queues *queues, struct ks_error *error);
 void ks_queues_clear(struct ks_queues *queues);
+
+/* The next arrival from Kafka, for a queue or to pass them by. */
+enum ks_status ks_queues_receive(struct ks_queues *queues, struct ks_arrival *arrival,
+                                 enum ks_supply *supply, struct ks_error *error);
 
 /* Takes in some of what has arrived, and sets *has_news if anything has changed. */
 enum ks_status ks_queues_fetch(struct ks_queues *queues, bool *has_news, struct ks_error *error);

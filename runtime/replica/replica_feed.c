@@ -18,6 +18,7 @@
 #include "runtime/base/wait.h"
 #include "runtime/replica/early.h"
 #include "runtime/replica/marks.h"
+#include "runtime/topics/key_change.h"
 
 /* In milliseconds. */
 enum {
@@ -59,7 +60,8 @@ struct replica_feed {
     struct debt debt;
     struct ks_queue *last; /* that gave an entry */
     bool follows_truncate, follows_snapshot;
-    int64_t listed_at; /* when the brokers last had no further partition */
+    bool is_changing_key; /* the last event was the first half of that */
+    int64_t listed_at;    /* when the brokers last had no further partition */
 
     /* These outlast a rewind. */
     struct ks_map ranks; /* by topic */
@@ -150,7 +152,7 @@ static void add_mark(struct replica_feed *self, struct ks_queue *queue, struct k
     if (record)
         ks_unpack(record, &self->queues.message);
     *arrival = (struct ks_arrival){record ? &self->queues.message : NULL, queue->partition,
-                                   queue->given, queue->leader_epoch};
+                                   queue->given, .leader_epoch = queue->leader_epoch};
     ks_push(KS_HEAP, &self->marks, mark);
     self->last = queue;
 }
@@ -165,6 +167,9 @@ static void give(struct replica_feed *self, const struct ks_turn *turn, struct k
     if (!arrival->message && change->kind != KS_CHANGE_END)
         return;
 
+    arrival->is_in_order = change->kind == KS_CHANGE_EVENT || turn->queue->topic->count == 1;
+    if (change->kind != KS_CHANGE_SNAPSHOT)
+        self->is_changing_key = arrival->message && ks_leaves_key(arrival->message);
     self->debt.fresh++;
     self->follows_truncate = change->is_truncate;
     self->follows_snapshot |= passage.is_initial;
@@ -228,7 +233,8 @@ static bool is_time_to_try(struct replica_feed *self, const struct ks_turn *turn
     size_t parked = self->early.parked.count;
     if (self->early.parked.has_truncate && would_pass_truncate(self, turn))
         return true;
-    if (!self->feed.is_open || self->merge.is_under_way || !debt->since)
+    if (!self->feed.is_open || self->merge.is_under_way || !debt->since ||
+        (self->is_changing_key && turn->queue))
         return false;
     if (!has_hope(self, turn))
         return true;
@@ -351,6 +357,15 @@ static enum ks_status next_in_order(struct replica_feed *self, struct ks_arrival
     return KS_OK;
 }
 
+static enum ks_status next_as_it_comes(struct replica_feed *self, struct ks_arrival *arrival,
+                                       enum ks_supply *supply, struct ks_error *error)
+{
+    KS_TRY(ks_queues_receive(&self->queues, arrival, supply, error));
+    if (*supply == KS_SUPPLY_ENTRY)
+        arrival->is_in_order = arrival->partition->topic_partitions == 1;
+    return KS_OK;
+}
+
 static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enum ks_supply *supply,
                            struct ks_error *error)
 {
@@ -363,7 +378,7 @@ static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enu
     if (self->must_restart)
         return KS_OK;
     if (!self->kafka->has_sole_reader)
-        return self->kafka->feed.next(&self->kafka->feed, arrival, supply, error);
+        return next_as_it_comes(self, arrival, supply, error);
     if (self->early.retried.count) {
         give_parked(self, arrival);
         *supply = KS_SUPPLY_ENTRY;
@@ -522,7 +537,7 @@ static void forget_entries(struct replica_feed *self)
     self->marks.count = 0;
     self->debt = (struct debt){0};
     self->open_from = 0;
-    self->feed.is_open = self->follows_truncate = false;
+    self->feed.is_open = self->follows_truncate = self->is_changing_key = false;
     self->must_restart = true;
 }
 

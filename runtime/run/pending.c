@@ -28,7 +28,8 @@ void ks_pending_add(struct ks_pending *pending, const struct ks_arrival *arrival
             {.record = record,
              .partition = arrival->partition,
              .next_offset = arrival->next_offset,
-             .leader_epoch = arrival->leader_epoch});
+             .leader_epoch = arrival->leader_epoch,
+             .is_in_order = arrival->is_in_order});
 }
 
 void ks_pending_move(struct ks_pending *from, size_t first, struct ks_pending *to)
@@ -39,7 +40,8 @@ void ks_pending_move(struct ks_pending *from, size_t first, struct ks_pending *t
         if (entry->record)
             ks_unpack(entry->record, &message);
         ks_pending_add(to, &(struct ks_arrival){entry->record ? &message : NULL, entry->partition,
-                                                entry->next_offset, entry->leader_epoch});
+                                                entry->next_offset, entry->leader_epoch,
+                                                entry->is_in_order});
         from->records -= entry->record != NULL;
     }
     from->entries.count = first;
@@ -73,6 +75,7 @@ void ks_pending_undo(struct ks_pending *pending, size_t first)
             batch->items.count = row->item - 1;
     }
     pending->decoded = first;
+    pending->has_key_change &= pending->key_change < first;
     if (!first)
         pending->tables = 0;
 }
@@ -134,7 +137,7 @@ void ks_pending_clear(struct ks_pending *pending)
     note_use(pending);
     pending->entries.count = pending->stretches.count = pending->batch.rows.count = 0;
     pending->batch.items.count = 0;
-    pending->has_rejections = false;
+    pending->has_rejections = pending->has_key_change = false;
     pending->decoded = pending->records = pending->tables = pending->batch.unmatched = 0;
     pending->bytes.at = pending->bytes.start;
     ks_arena_reset(&pending->arena);

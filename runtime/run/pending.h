@@ -27,6 +27,7 @@ struct ks_arrival {
     struct ks_partition *partition; /* NULL unless it came from Kafka */
     int64_t next_offset;
     int32_t leader_epoch;
+    bool is_in_order; /* its source's, among all the change events of its topic */
 };
 
 /* An arrival that is in a batch, and what has become of it. */
@@ -35,7 +36,8 @@ struct ks_entry {
     struct ks_partition *partition;
     int64_t next_offset;
     int32_t leader_epoch;
-    enum ks_outcome outcome;
+    enum ks_outcome outcome : 8;
+    bool is_in_order;
     const struct ks_rejection *rejection;
 };
 
@@ -50,6 +52,8 @@ struct ks_pending {
     KS_LIST(size_t) stretches; /* the entries whose partition is not that of the one before */
     bool has_rejections;       /* or has had */
     size_t tables;             /* that its rows go to, or went to before they were undone */
+    bool has_key_change;       /* whose insert has yet to be decoded: see topics/key_change.h */
+    size_t key_change;         /* the entry of its delete */
     struct ks_buffer bytes;
     int64_t started; /* when the first entry came */
 

@@ -81,6 +81,8 @@ static void plan_replica(struct ks_run *run, struct ks_settings *settings)
     run->replica.may_merge = true;
     run->replica.format = format ? format : "bytes";
     run->replica.transactions = transactions;
+    run->replica.deletes = !ks_setting_text(settings, "debezium.deletes") ||
+                           is_set_to(settings, "debezium.deletes", "delete");
     run->replica.truncates = is_set_to(settings, "debezium.truncates", "truncate");
     run->replica.may_tear = is_set_to(settings, "debezium.torn_transactions", "accept");
     run->reads.with_transactions = transactions != NULL;

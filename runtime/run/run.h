@@ -73,7 +73,7 @@ struct ks_run {
         bool may_merge;           /* this run can put them in the source's order */
         const char *transactions; /* the topic, if it does so by whole transactions; or NULL */
         const char *format;       /* of values */
-        bool truncates;           /* are followed */
+        bool deletes, truncates;  /* are followed */
         bool may_tear;            /* a transaction may go on without one of its events */
     } replica;
 

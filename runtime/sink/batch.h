@@ -29,7 +29,11 @@ struct ks_batch_row {
     uint32_t start, size; /* in the batch's bytes; rows lie back to back */
     uint32_t record;
     bool partial : 1;   /* holds a KS_UNCHANGED or KS_GUARDED value */
-    uint32_t item : 31; /* its first in the batch's `items`, from 1; 0 outside any `for_each` */
+    uint32_t item : 29; /* its first in the batch's `items`, from 1; 0 outside any `for_each` */
+
+    /* The source has changed a key: this deletes the old one, or is the upsert of the new one that
+     * belongs to the table's last such delete. */
+    bool leaves_key : 1, takes_key : 1;
 };
 
 /* Where one loop of a `for_each` was when a row was made. The loops within it follow. */

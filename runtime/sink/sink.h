@@ -77,13 +77,6 @@ struct ks_table_ops {
     enum ks_status (*has_schema)(struct ks_sink *sink, const char *schema, bool *out,
                                  struct ks_error *error);
 
-    /* Optional. Sets *child to the name of a table with a foreign key to `parent` that acts on a
-     * delete, and lets the parent's key change by acting on that too or by being deferred. NULL
-     * if there is none. */
-    enum ks_status (*find_cascade)(struct ks_sink *sink, const struct ks_live_table *parent,
-                                   struct ks_arena *arena, const char **child,
-                                   struct ks_error *error);
-
     /* Creates the table, or adds columns and drops NOT NULL, as far as is still needed once no
      * other copy is doing the same. Sets *created unless another has. */
     enum ks_status (*create)(struct ks_sink *sink, const char *schema, const char *name,

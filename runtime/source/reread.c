@@ -77,9 +77,12 @@ static enum ks_status seek(struct ks_rereader *reader, const struct ks_message *
     KS_TRY(is_in_log(&consumer->kafka, wanted, &in_log, error));
     if (!in_log)
         return KS_OK;
-    ks_consumer_withdraw(consumer);
     reader->place = place_at(wanted, wanted->offset);
-    ks_consumer_offer(consumer, rd_kafka_topic_partition_list_copy(reader->place));
+    /* A partition that is given up and taken again at once may never send another record. */
+    if (!rd_kafka_topic_partition_list_find(consumer->assigned, wanted->topic, wanted->partition)) {
+        ks_consumer_withdraw(consumer);
+        ks_consumer_offer(consumer, rd_kafka_topic_partition_list_copy(reader->place));
+    }
     return ks_consumer_start(consumer, reader->place, error);
 }
 
@@ -104,28 +107,33 @@ static enum ks_status read_up_to(struct ks_rereader *reader, const struct ks_mes
                          "read topic %s", wanted->topic);
 }
 
-/* The timestamp tells the record from one at its offset in a later topic of the same name. */
-static bool is_wanted(const struct ks_fetched *fetched, const struct ks_message *wanted)
+enum ks_status ks_reread_offset(struct ks_rereader *reader, const char *topic, int32_t partition,
+                                int64_t offset, const struct ks_message **out,
+                                struct ks_error *error)
 {
-    const struct ks_value *time = &fetched->message.timestamp;
-    return fetched->is_record && fetched->message.offset == wanted->offset &&
-           time->null == wanted->timestamp.null && (time->null || time->i == wanted->timestamp.i);
+    const struct ks_fetched *fetched = &reader->consumer.inbox.fetched;
+    const struct ks_message wanted = {.topic = topic, .partition = partition, .offset = offset};
+    if (!is_just_ahead(reader, &wanted))
+        KS_TRY(seek(reader, &wanted, error));
+    enum ks_status status = reader->place ? read_up_to(reader, &wanted, error) : KS_OK;
+    if (status != KS_OK)
+        forget_place(reader);
+    bool is_there = reader->place && fetched->is_record && fetched->message.offset == offset;
+    *out = is_there ? &fetched->message : NULL;
+    return status;
 }
 
+/* The timestamp tells the record from one at its offset in a later topic of the same name. */
 enum ks_status ks_reread(struct ks_rereader *reader, struct ks_message *message,
                          struct ks_error *error)
 {
-    const struct ks_fetched *fetched = &reader->consumer.inbox.fetched;
-    if (!is_just_ahead(reader, message))
-        KS_TRY(seek(reader, message, error));
-    enum ks_status status = reader->place ? read_up_to(reader, message, error) : KS_OK;
-    if (status != KS_OK)
-        forget_place(reader);
-    KS_TRY(status);
-
-    if (reader->place && is_wanted(fetched, message)) {
+    const struct ks_message *found;
+    KS_TRY(ks_reread_offset(reader, message->topic, message->partition, message->offset, &found,
+                            error));
+    if (found && found->timestamp.null == message->timestamp.null &&
+        (found->timestamp.null || found->timestamp.i == message->timestamp.i)) {
         int64_t letter = message->letter;
-        *message = fetched->message;
+        *message = *found;
         message->letter = letter;
     } else {
         message->bad_cause = "the letter holds only its coordinates, and Kafka no longer has it";

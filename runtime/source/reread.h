@@ -17,4 +17,9 @@ struct ks_rereader {
 enum ks_status ks_reread(struct ks_rereader *reader, struct ks_message *message,
                          struct ks_error *error);
 
+/* Sets *out to whichever record has that offset, or to NULL. It lasts until the next call. */
+enum ks_status ks_reread_offset(struct ks_rereader *reader, const char *topic, int32_t partition,
+                                int64_t offset, const struct ks_message **out,
+                                struct ks_error *error);
+
 void ks_rereader_close(struct ks_rereader *reader);

@@ -3,6 +3,36 @@
 
 #include <string.h>
 
+static bool is_listed(const struct ks_sql_referrers *list, struct ks_sql_referrer table)
+{
+    ks_each(each, list)
+        if (strcmp(each->name, table.name) == 0 && strcmp(each->schema, table.schema) == 0)
+            return true;
+    return false;
+}
+
+struct ks_sql_referrers *ks_sql_referrers(struct ks_sink *sink, struct ks_sql_cascades *cascades,
+                                          const struct ks_live_table *parent)
+{
+    uintptr_t key = (uintptr_t)parent;
+    struct ks_sql_referrers *list = ks_map_get(&cascades->by_parent, &key, sizeof key);
+    if (list)
+        return list;
+    list = ks_new(&sink->arena, struct ks_sql_referrers);
+    if (!sink->driver->query_cascades || sink->status)
+        return list;
+    sink->driver->query_cascades(sink, parent);
+    while (ks_sql_fetch(sink)) {
+        struct ks_sql_referrer table = {.schema = ks_sql_next_text(sink, &sink->arena)};
+        table.name = ks_sql_next_text(sink, &sink->arena);
+        if (!is_listed(list, table))
+            ks_push(&sink->arena, list, table);
+    }
+    if (!sink->status)
+        ks_map_put(&cascades->by_parent, &sink->arena, &key, sizeof key, list);
+    return list;
+}
+
 static bool clears(const struct ks_sql_kind *kind, const char *schema, const char *name)
 {
     return kind->write->clears && strcmp(kind->live->name, name) == 0 &&
@@ -25,32 +55,21 @@ static bool is_replaced_with(const struct ks_sql_schedule *schedule, const struc
     return true;
 }
 
-static void check_referrers(struct ks_sink *sink, const struct ks_sql_schedule *schedule,
-                            const struct ks_sql_kind *kind)
+void ks_sql_check_cascades(struct ks_sink *sink, struct ks_sql_cascades *cascades,
+                           const struct ks_sql_schedule *schedule)
 {
-    sink->driver->query_cascades(sink, kind->live);
-    const char *harmed = NULL;
-    while (ks_sql_fetch(sink)) {
-        const char *schema = ks_sql_next_text(sink, &sink->arena);
-        const char *name = ks_sql_next_text(sink, &sink->arena);
-        if (!harmed && !is_replaced_with(schedule, kind, schema, name))
-            harmed = name;
-    }
-    if (harmed)
-        ks_sql_fail(sink, KS_FAULT,
-                    "replacing a parent's rows in table \"%s\" would also delete or change the "
-                    "rows of table \"%s\" that refer to them; give that foreign key no ON DELETE "
-                    "action, or keep old items with `delete_keys: []`",
-                    kind->live->name, harmed);
-}
-
-void ks_sql_check_cascades(struct ks_sink *sink, const struct ks_sql_schedule *schedule)
-{
-    ks_each(kind, &schedule->kinds) {
-        if (!(*kind)->write->clears || !sink->driver->query_cascades || sink->status)
+    ks_each(item, &schedule->kinds) {
+        const struct ks_sql_kind *kind = *item;
+        const struct ks_sql_traits *traits = ks_sql_traits(kind->live);
+        if (!kind->write->clears || !(traits->cascades || traits->may_be_referenced))
             continue;
-        const struct ks_sql_traits *traits = ks_sql_traits((*kind)->live);
-        if (traits->cascades || traits->may_be_referenced)
-            check_referrers(sink, schedule, *kind);
+        const struct ks_sql_referrers *referrers = ks_sql_referrers(sink, cascades, kind->live);
+        ks_each(child, referrers)
+            if (!is_replaced_with(schedule, kind, child->schema, child->name))
+                ks_sql_fail(sink, KS_FAULT,
+                            "replacing a parent's rows in table \"%s\" would also delete or change "
+                            "the rows of table \"%s\" that refer to them; give that foreign key no "
+                            "ON DELETE action, or keep old items with `delete_keys: []`",
+                            kind->live->name, child->name);
     }
 }

@@ -70,7 +70,7 @@ struct ks_sql_driver {
     void (*describe_all)(struct ks_sink *sink, struct ks_table_request *requests, size_t count);
     bool (*has_schema)(struct ks_sink *sink, const char *schema);
 
-    /* Optional. Per key that acts ON DELETE: its schema, table, and if `find_cascade` counts it. */
+    /* Optional. For each foreign key to it that acts ON DELETE: its schema and table. */
     void (*query_cascades)(struct ks_sink *sink, const struct ks_live_table *parent);
 
     /* Fails with KS_STALE unless the table is still as it was described. */

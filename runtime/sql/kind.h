@@ -121,6 +121,7 @@ struct ks_sql_kind {
     const struct ks_live_table *live;
     const bool *unchanged, *guarded; /* a flag for each cell, or NULL if none is */
     enum ks_sql_method method;
+    const char *condition; /* SQL that a stored row has to meet too, where an update looks it up */
 
     /* For each cell. */
     const struct ks_live_column **columns;

@@ -68,35 +68,35 @@ struct ks_value ks_sql_next_number(struct ks_sink *sink);
 bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
 
 /* Defines a target's struct ks_sink_kind. The further arguments are members that only it knows. */
-#define KS_SQL_SINK(symbol, dialect, driver, longest_name, ...)                                \
-    static struct ks_sink *symbol##_open(const struct ks_setting *settings, const char *group) \
-    {                                                                                          \
-        return ks_sql_open((dialect), (driver), settings, group);                              \
-    }                                                                                          \
-    static struct ks_cursor symbol##_row_key(const struct ks_write *write, const ks_u8 *bytes) \
-    {                                                                                          \
-        return ks_sql_row_key((dialect), write, bytes);                                        \
-    }                                                                                          \
-    static struct ks_cursor symbol##_row_cell(const ks_u8 *bytes, int cell)                    \
-    {                                                                                          \
-        return ks_sql_row_cell((dialect), bytes, cell);                                        \
-    }                                                                                          \
-    static const struct ks_table_ops symbol##_tables = {                                       \
-        (longest_name),      ks_sql_describe, ks_sql_describe_all, ks_sql_has_schema,          \
-        ks_sql_find_cascade, ks_sql_create,   ks_sql_evolve};                                  \
-    const struct ks_sink_kind symbol = {.capabilities = KS_SQL_CAPABILITIES,                   \
-                                        .open = symbol##_open,                                 \
-                                        .close = ks_sql_close,                                 \
-                                        .connect = ks_sql_connect,                             \
-                                        .ping = ks_sql_ping,                                   \
-                                        .write = ks_sql_write,                                 \
-                                        .can_load = ks_sql_can_load,                           \
-                                        .load = ks_sql_load,                                   \
-                                        .dead_letters = ks_sql_read_letters,                   \
-                                        .row_key = symbol##_row_key,                           \
-                                        .row_cell = symbol##_row_cell,                         \
-                                        .offsets = &ks_sql_offset_ops,                         \
-                                        .tables = &symbol##_tables,                            \
+#define KS_SQL_SINK(symbol, dialect, driver, longest_name, ...)                                 \
+    static struct ks_sink *symbol##_open(const struct ks_setting *settings, const char *group)  \
+    {                                                                                           \
+        return ks_sql_open((dialect), (driver), settings, group);                               \
+    }                                                                                           \
+    static struct ks_cursor symbol##_row_key(const struct ks_write *write, const ks_u8 *bytes)  \
+    {                                                                                           \
+        return ks_sql_row_key((dialect), write, bytes);                                         \
+    }                                                                                           \
+    static struct ks_cursor symbol##_row_cell(const ks_u8 *bytes, int cell)                     \
+    {                                                                                           \
+        return ks_sql_row_cell((dialect), bytes, cell);                                         \
+    }                                                                                           \
+    static const struct ks_table_ops symbol##_tables = {(longest_name),      ks_sql_describe,   \
+                                                        ks_sql_describe_all, ks_sql_has_schema, \
+                                                        ks_sql_create,       ks_sql_evolve};    \
+    const struct ks_sink_kind symbol = {.capabilities = KS_SQL_CAPABILITIES,                    \
+                                        .open = symbol##_open,                                  \
+                                        .close = ks_sql_close,                                  \
+                                        .connect = ks_sql_connect,                              \
+                                        .ping = ks_sql_ping,                                    \
+                                        .write = ks_sql_write,                                  \
+                                        .can_load = ks_sql_can_load,                            \
+                                        .load = ks_sql_load,                                    \
+                                        .dead_letters = ks_sql_read_letters,                    \
+                                        .row_key = symbol##_row_key,                            \
+                                        .row_cell = symbol##_row_cell,                          \
+                                        .offsets = &ks_sql_offset_ops,                          \
+                                        .tables = &symbol##_tables,                             \
                                         __VA_ARGS__}
 
 struct ks_sink *ks_sql_open(const struct ks_sql_dialect *dialect,
@@ -121,7 +121,6 @@ KS_SQL_PART(ks_sql_offset_ops, offsets);
 KS_SQL_PART(ks_sql_describe, tables->describe);
 KS_SQL_PART(ks_sql_describe_all, tables->describe_all);
 KS_SQL_PART(ks_sql_has_schema, tables->has_schema);
-KS_SQL_PART(ks_sql_find_cascade, tables->find_cascade);
 KS_SQL_PART(ks_sql_create, tables->create);
 KS_SQL_PART(ks_sql_evolve, tables->evolve);
 

@@ -124,24 +124,6 @@ enum ks_status ks_sql_has_schema(struct ks_sink *sink, const char *schema, bool 
     return ks_sql_end(sink);
 }
 
-enum ks_status ks_sql_find_cascade(struct ks_sink *sink, const struct ks_live_table *parent,
-                                   struct ks_arena *arena, const char **child,
-                                   struct ks_error *error)
-{
-    *child = NULL;
-    if (!sink->driver->query_cascades)
-        return KS_OK;
-    ks_sql_start(sink, error);
-    sink->driver->query_cascades(sink, parent);
-    while (ks_sql_fetch(sink)) {
-        ks_sql_next_text(sink, &sink->arena); /* the schema */
-        const char *name = ks_sql_next_text(sink, arena);
-        if (ks_sql_next_flag(sink))
-            *child = name;
-    }
-    return ks_sql_end(sink);
-}
-
 static void start_changing(struct ks_sink *sink, const struct ks_table *plan,
                            struct ks_error *error)
 {

@@ -13,7 +13,7 @@
  * A refused record with items is halved in the same way, so that its message can name the item. */
 #include <string.h>
 
-#include "runtime/sql/cascades.h"
+#include "runtime/sql/key_change.h"
 #include "runtime/sql/partial.h"
 #include "runtime/sql/transaction.h"
 
@@ -30,6 +30,9 @@ struct writer {
     struct ks_batch *batch;
     struct ks_sql_schedule schedule;
     struct ks_arena narrowed; /* for partial.c */
+    struct ks_sql_cascades cascades;
+    bool changes_keys;
+    struct ks_sql_refusal held; /* of such a change, in the last window */
 
     size_t done;    /* rows that are written or refused */
     size_t failing; /* the end of the last window that failed */
@@ -63,7 +66,7 @@ static void begin(struct writer *w)
     struct ks_sink *sink = w->sink;
     ks_sql_begin_batch(sink, w->batch, w->has_begun);
     w->has_begun = true;
-    ks_sql_check_cascades(sink, &w->schedule);
+    ks_sql_check_cascades(sink, &w->cascades, &w->schedule);
     if (w->batch->advances.count)
         sink->dialect->store->advance(sink, w->batch);
     if (!w->batch->rows.count)
@@ -87,14 +90,51 @@ static void send_step(struct writer *w, const struct ks_sql_step *step)
         w->sink->driver->send(w->sink, step);
 }
 
-/* Returns whether the server has taken them all. */
+static bool send_steps(struct writer *w, size_t start, size_t end)
+{
+    if (start < end && !w->sink->status) {
+        const struct ks_sql_steps *steps = ks_sql_steps(&w->schedule, start, end);
+        ks_each(step, steps)
+            if (!w->sink->status)
+                send_step(w, step);
+    }
+    return ks_sql_wait(w->sink);
+}
+
+/* Returns whether the row has still to be sent, as a delete. */
+static bool change_key(struct writer *w, size_t index)
+{
+    const struct ks_sql_row *row = &w->schedule.rows[index];
+    if (ks_sql_change_key(w->sink, &w->schedule, index))
+        return false;
+    const char *why = ks_sql_key_is_held(w->sink, &w->cascades, row);
+    if (why)
+        ks_sql_fail(w->sink, KS_REFUSED, "%s", why);
+    if (w->sink->status == KS_REFUSED)
+        w->held = (struct ks_sql_refusal){ks_strdup(&w->sink->arena, w->sink->error->text), row,
+                                          .by_foreign_key = why != NULL};
+    return true;
+}
+
+/* Returns whether the server has taken them all. No row passes a change of a parent's key, which
+ * may cascade to any. */
 static bool send_rows(struct writer *w, size_t start, size_t end)
 {
-    const struct ks_sql_steps *steps = ks_sql_steps(&w->schedule, start, end);
-    ks_each(step, steps)
-        if (!w->sink->status)
-            send_step(w, step);
-    return ks_sql_wait(w->sink);
+    w->held.why = NULL;
+    for (size_t row = start; w->changes_keys; row++) {
+        row = ks_sql_next_key_change(&w->schedule, row, end);
+        if (row == end)
+            break;
+        if (!send_steps(w, start, row))
+            return false;
+        start = change_key(w, row) ? row : row + 1;
+    }
+    return send_steps(w, start, end);
+}
+
+static struct ks_sql_refusal blame(const struct writer *w)
+{
+    return w->held.why ? w->held : w->sink->driver->blame(w->sink);
 }
 
 /* Later failures go back only this far. */
@@ -242,7 +282,7 @@ static const char *try_alone(struct writer *w, size_t row, const char *check)
 {
     struct ks_sql_refusal refusal = {0};
     if (!send_rows(w, row, row + 1) && w->sink->status == KS_REFUSED)
-        refusal = w->sink->driver->blame(w->sink);
+        refusal = blame(w);
     undo_trial(w);
     return refusal.check && strcmp(refusal.check, check) == 0 ? refusal.why : NULL;
 }
@@ -376,7 +416,7 @@ static void refuse_suspect(struct writer *w)
 static void reject_window(struct writer *w, size_t end)
 {
     struct ks_sink *sink = w->sink;
-    struct ks_sql_refusal refusal = sink->driver->blame(sink);
+    struct ks_sql_refusal refusal = blame(w);
     sink->turns.are_needed = true; /* windows lock their rows in no common order */
     if ((refusal.by_foreign_key || refusal.is_duplicate) && start_screening(w, end)) {
         undo_trial(w);
@@ -430,7 +470,8 @@ enum ks_status ks_sql_write(struct ks_sink *sink, struct ks_batch *batch, struct
                                                             sink->letters_table));
 
     struct writer w = {sink, batch, .schedule = ks_sql_schedule(&sink->arena, dialect, batch)};
-    w.can_screen = ks_sql_can_screen(sink, &w.schedule);
+    w.changes_keys = ks_sql_next_key_change(&w.schedule, 0, batch->rows.count) < batch->rows.count;
+    w.can_screen = !w.changes_keys && ks_sql_can_screen(sink, &w.schedule);
     begin(&w);
     write_rows(&w);
     /* Only a write keeps DDL away, and a column retyped just before it would round in silence. */

@@ -19,7 +19,6 @@
 #include "runtime/offsets/partitions.h"
 #include "runtime/topics/growth.h"
 #include "runtime/topics/items.h"
-#include "runtime/topics/key_change.h"
 #include "runtime/topics/survey.h"
 #include "runtime/topics/truncate.h"
 #include "runtime/topics/versions.h"
@@ -39,7 +38,10 @@ void ks_decoder_open(struct ks_decoder *decoder, const struct ks_run *run)
         .registry = registry,
         .keys = ks_framing_open(run->settings, true, registry),
         .values = ks_framing_open(run->settings, false, registry),
-        .cache = {.run = run, .tables = {.run = run, .ops = sees_tables ? kind->tables : NULL}},
+        .cache = {.run = run,
+                  .tables = {.run = run,
+                             .ops = sees_tables ? kind->tables : NULL,
+                             .transaction = 1}},
     };
     const struct ks_stream *first = run->host->program->streams[0];
     ks_framing_use_file(decoder->keys, first ? first->keys->schema : NULL, run->first_ids);
@@ -245,8 +247,6 @@ int ks_row(struct ks_record *rec, const struct ks_write *write, const struct ks_
             return 0;
         decoder->truncates |= write->op == KS_TRUNCATE;
     }
-    if (write->op == KS_DELETE && decoder->target && !ks_key_change_check(decoder))
-        return 0;
     end_row(decoder);
     struct ks_pending *pending = decoder->pending;
     uint32_t item = rec->loops[0].path ? ks_items_note(rec, &pending->batch) : 0;
@@ -524,9 +524,12 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
     pending->bytes = decoder->rec.out;
     if (!decoder->need && !decoder->cache.run->replica.may_merge)
         decoder->absent.count = 0;
-    if (!done)
-        return undo_record(decoder);
-    pending->decoded++;
+    if (done)
+        pending->decoded++;
+    else
+        KS_TRY(undo_record(decoder));
+    if (decoder->message.headers.count && !decoder->need && decoder->cache.tables.ops)
+        ks_key_change_note(&decoder->key_change, pending, &decoder->message);
     return KS_OK;
 }
 
@@ -575,8 +578,6 @@ enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *si
         return provide_table(decoder, sink, error);
     case KS_NEED_ROOM:
         return ks_growth_provide(decoder, sink, error);
-    case KS_NEED_CASCADE:
-        return ks_key_change_provide(decoder, sink, error);
     case KS_NEED_EVICTION:
         decoder->absent.count = 0;
         return ks_cache_evict(&decoder->cache, sink, error);

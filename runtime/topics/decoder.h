@@ -5,6 +5,7 @@
 #include "runtime/run/pending.h"
 #include "runtime/topics/code.h"
 #include "runtime/topics/deletes.h"
+#include "runtime/topics/key_change.h"
 
 /* What has to be done, with no batch under way, before a record can be decoded. */
 enum ks_need {
@@ -12,8 +13,7 @@ enum ks_need {
     KS_NEED_KEY_CODE,
     KS_NEED_VALUE_CODE,
     KS_NEED_TABLE,
-    KS_NEED_ROOM,    /* in a column, for a value */
-    KS_NEED_CASCADE, /* to know whether a delete from a table has one */
+    KS_NEED_ROOM, /* in a column, for a value */
     KS_NEED_EVICTION,
 };
 
@@ -29,9 +29,9 @@ struct ks_decoder {
     struct ks_framing *keys, *values;
     struct ks_topic_cache cache;
     struct ks_deletes deletes;
+    struct ks_key_change key_change;
 
     uint64_t batches;  /* that it has begun */
-    uint64_t commits;  /* that it has been told of */
     bool needs_survey; /* under topics_regex, of the topics that it has been assigned */
 
     /* The record under way. */
@@ -56,7 +56,6 @@ struct ks_decoder {
     const struct ks_schema *needed_key, *needed_value;
     const struct ks_write *needed_write;
     struct ks_column needed_column;
-    struct ks_known_table *needed_parent;
 
     /* Tables that records delete from, and that were found not to exist since the last commit.
      * Another owner of their partitions may create them. */
@@ -83,7 +82,7 @@ enum ks_status ks_decoder_provide(struct ks_decoder *decoder, struct ks_sink *si
 /* Ends the life of what it has found out for the sake of one transaction. */
 static inline void ks_decoder_committed(struct ks_decoder *decoder)
 {
-    decoder->commits++;
+    decoder->cache.tables.transaction++;
     decoder->absent.count = 0;
 }
 

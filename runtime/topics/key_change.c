@@ -1,57 +1,91 @@
-/* A table's description does not say who refers to it, as some databases have to open every table
- * to tell. So the sink is asked only when a key changes. */
+/* The two events name each other's keys in headers, but in the format of the connector's header
+ * converter, which need not be that of its keys. So they are paired by their order instead: in the
+ * source's, no other key changes between them. */
 #include "runtime/topics/key_change.h"
 
-#include "runtime/base/clock.h"
-#include "runtime/topics/compare.h"
+#include <string.h>
+#include <sys/param.h>
 
+#include "runtime/base/clock.h"
+
+/* The insert may never come, as when the connector's transforms drop it. */
 enum {
-    ANSWER_LIFE = 5000 /* milliseconds */
+    PATIENCE = 5000,   /* milliseconds */
+    LONGEST_GAP = 200, /* between two looks; any more was spent on something else */
+    MOST_BETWEEN = 10000,
 };
 
-/* Asking rolls an open transaction back, so an answer lasts at least until the next commit. */
-static bool is_fresh(const struct ks_decoder *decoder, const struct ks_cascade *cascade)
+static bool has_header(const struct ks_message *message, const char *name)
 {
-    return cascade->asked_at && (cascade->asked_in == decoder->commits ||
-                                 ks_now_millis() - cascade->asked_at < ANSWER_LIFE);
+    return ks_message_header(message, name, strlen(name)) != NULL;
 }
 
-int ks_key_change_check(struct ks_decoder *decoder)
+bool ks_leaves_key(const struct ks_message *message)
 {
-    static const char header[] = "__debezium.newkey";
-    struct ks_known_table *table = ks_table_of(decoder->target);
-    if (!table || !decoder->cache.tables.ops->find_cascade ||
-        !ks_message_header(&decoder->message, header, sizeof header - 1))
-        return 1;
-    if (!is_fresh(decoder, &table->cascade)) {
-        decoder->needed_parent = table;
-        decoder->need = KS_NEED_CASCADE;
-        return 0;
+    return has_header(message, "__debezium.newkey");
+}
+
+/* The first row of that entry or a later one. */
+static size_t first_row(const struct ks_batch *batch, size_t entry)
+{
+    size_t row = batch->rows.count;
+    while (row && batch->rows.items[row - 1].record >= entry)
+        row--;
+    return row;
+}
+
+static bool mark_deletes(struct ks_batch *batch, size_t entry)
+{
+    bool any = false;
+    for (size_t i = first_row(batch, entry); i < batch->rows.count; i++) {
+        struct ks_batch_row *row = &batch->rows.items[i];
+        const struct ks_write *write = row->target->write;
+        row->leaves_key = write->op == KS_DELETE && !write->clears && !write->one_of_equals;
+        any |= row->leaves_key;
     }
-    if (!table->cascade.child)
-        return 1;
-    ks_pending_reject(
-        decoder->pending, decoder->entry, KS_IN_WRITE, "$key",
-        ks_format(&decoder->scratch,
-                  "the source changed this key, and deleting the old one would set off ON DELETE "
-                  "in table \"%s\"; if the source is PostgreSQL, drop that foreign key, or make "
-                  "it DEFERRABLE INITIALLY DEFERRED, without an action; otherwise UPDATE the key "
-                  "in table \"%s\" yourself, and let this record become a dead letter",
-                  table->cascade.child, table->live->name));
-    return 0;
+    return any;
 }
 
-enum ks_status ks_key_change_provide(struct ks_decoder *decoder, struct ks_sink *sink,
-                                     struct ks_error *error)
+static void mark_inserts(struct ks_batch *batch, size_t delete, size_t insert)
 {
-    struct ks_known_table *table = decoder->needed_parent;
-    struct ks_cascade *cascade = &table->cascade;
-    const char *child;
-    KS_TRY(decoder->cache.tables.ops->find_cascade(sink, table->live, &decoder->scratch, &child,
-                                                   error));
-    if (!ks_same_text(child, cascade->child))
-        cascade->child = child ? ks_strdup(&table->arena, child) : NULL;
-    cascade->asked_at = ks_now_millis();
-    cascade->asked_in = decoder->commits;
-    return KS_OK;
+    struct ks_batch_row *rows = batch->rows.items;
+    size_t first_delete = first_row(batch, delete), first_insert = first_row(batch, insert);
+    for (size_t i = first_insert; i < batch->rows.count; i++) {
+        int left = 0;
+        for (size_t j = first_delete; j < first_insert; j++)
+            left += rows[j].leaves_key && rows[j].target->live == rows[i].target->live;
+        rows[i].takes_key = left == 1 && rows[i].target->write->op == KS_UPSERT;
+    }
+}
+
+void ks_key_change_note(struct ks_key_change *change, struct ks_pending *pending,
+                        const struct ks_message *message)
+{
+    size_t index = pending->decoded - 1;
+    const struct ks_entry *entries = pending->entries.items;
+    if (ks_leaves_key(message)) {
+        bool deletes = mark_deletes(&pending->batch, index);
+        if (!deletes && message->value.null) /* the tombstone of that delete */
+            return;
+        pending->key_change = index;
+        pending->has_key_change = deletes && entries[index].is_in_order;
+        if (change->offset != message->offset || !entries[index].partition)
+            *change = (struct ks_key_change){.offset = message->offset};
+    } else if (pending->has_key_change && has_header(message, "__debezium.oldkey") &&
+               strcmp(message->topic, entries[pending->key_change].record->rest->topic) == 0) {
+        if (entries[index].is_in_order)
+            mark_inserts(&pending->batch, pending->key_change, index);
+        pending->has_key_change = false;
+        change->waited = 0;
+    }
+}
+
+bool ks_key_change_is_awaited(struct ks_key_change *change, const struct ks_pending *pending)
+{
+    if (!pending->has_key_change || pending->decoded - pending->key_change > MOST_BETWEEN)
+        return false;
+    int64_t now = ks_now_millis();
+    change->waited += MIN(now - change->looked_at, LONGEST_GAP);
+    change->looked_at = now;
+    return change->waited < PATIENCE;
 }

@@ -1,12 +1,20 @@
-/* Debezium sends a change of a primary key as a delete and an insert. Where a foreign key acts on
- * that delete, the target would lose rows that the source still has. */
+/* Debezium sends a change of a primary key as a delete and an insert. This marks their rows, so
+ * that the sink can treat them as the one update that they were, and keeps them in one batch. */
 #pragma once
 
-#include "runtime/topics/decoder.h"
+#include "runtime/run/pending.h"
 
-/* For the record under way, which deletes from the decoder's target. Returns 0, as ks_row does, if
- * the record is bad or has to wait for ks_key_change_provide. */
-int ks_key_change_check(struct ks_decoder *decoder);
+/* How long the last such delete has waited for its insert. It outlasts a rewind. */
+struct ks_key_change {
+    int64_t offset;
+    int64_t waited, looked_at; /* milliseconds */
+};
 
-enum ks_status ks_key_change_provide(struct ks_decoder *decoder, struct ks_sink *sink,
-                                     struct ks_error *error);
+bool ks_leaves_key(const struct ks_message *message);
+
+/* For the batch's last decoded entry, whose record that is. */
+void ks_key_change_note(struct ks_key_change *change, struct ks_pending *pending,
+                        const struct ks_message *message);
+
+/* Is the delete at pending->key_change to be kept back, with all that follows it? */
+bool ks_key_change_is_awaited(struct ks_key_change *change, const struct ks_pending *pending);

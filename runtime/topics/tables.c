@@ -298,7 +298,6 @@ static void redescribe(struct ks_known_table *table, struct description *now)
     table->arena = now->arena;
     table->live = now->live;
     table->shared_targets = (struct ks_map){0};
-    table->cascade = (struct ks_cascade){0};
     ks_each(user, &table->users)
         ks_tables_drop_targets(*user);
 }
@@ -475,6 +474,18 @@ static struct description *describe_again(const struct ks_tables *tables, struct
     return now;
 }
 
+bool ks_tables_need_first_check(struct ks_tables *tables)
+{
+    size_t kept = 0;
+    ks_each(table, &tables->needs_check) {
+        (*table)->needs_check = (*table)->checked_in != tables->transaction;
+        if ((*table)->needs_check)
+            tables->needs_check.items[kept++] = *table;
+    }
+    tables->needs_check.count = kept;
+    return kept > 0;
+}
+
 enum ks_status ks_tables_check(struct ks_tables *tables, struct ks_sink *sink,
                                struct ks_error *error)
 {
@@ -486,6 +497,8 @@ enum ks_status ks_tables_check(struct ks_tables *tables, struct ks_sink *sink,
     for (size_t i = 0; i < tables->needs_check.count; i++) {
         struct ks_known_table *table = tables->needs_check.items[i];
         table->needs_check = false;
+        if (!status)
+            table->checked_in = tables->transaction;
         if (!status && (!now[i].live || !ks_same_columns(table->live, now[i].live))) {
             mark_stale(tables, table);
             changed = table->live->name;

@@ -4,13 +4,6 @@
 #include "runtime/run/run.h"
 #include "runtime/sink/sink.h"
 
-/* What the sink's `find_cascade` last said of a table. Zeroed, it has not been asked. */
-struct ks_cascade {
-    const char *child; /* in the table's arena */
-    int64_t asked_at;
-    uint64_t asked_in; /* the decoder's count of commits */
-};
-
 /* A table as it was last described. It is kept for as long as some topic uses it. */
 struct ks_known_table {
     const char *key;
@@ -21,7 +14,7 @@ struct ks_known_table {
     KS_LIST(struct ks_topic_tables *) users;
     bool needs_check, is_stale; /* it is in the list of that name */
     uint64_t last_batch;        /* the decoder's number for the last that had a row for it */
-    struct ks_cascade cascade;
+    uint64_t checked_in;        /* the `transaction` that it was last checked in */
 };
 
 struct ks_known_tables {
@@ -58,6 +51,7 @@ struct ks_tables {
 
     struct ks_map by_key;
     struct ks_known_tables needs_check, stale;
+    uint64_t transaction; /* counts those of the sink, and so stays the same while one is open */
     struct ks_foresight foresight;
     bool changes_rows; /* some target does more than insert */
 
@@ -83,6 +77,10 @@ enum ks_status ks_tables_admit(const struct ks_write *write, const struct ks_liv
 /* Something does not fit this table. That may be because the table has changed, which a sink
  * notices only when it is given rows for it. So the next ks_tables_check looks. */
 void ks_tables_recheck(struct ks_tables *tables, struct ks_known_table *table);
+
+/* A check undoes an open transaction, whose records then come again. So within one, this gives it
+ * up for the tables that have had theirs. Returns whether any is left. */
+bool ks_tables_need_first_check(struct ks_tables *tables);
 
 /* KS_STALE if any such table has other columns now. Those are marked stale. */
 enum ks_status ks_tables_check(struct ks_tables *tables, struct ks_sink *sink,

@@ -71,7 +71,7 @@ void ks_load_add(struct ks_load *load, const struct ks_pending *pending, int64_t
     const struct ks_entry *end;
     for (size_t i = 0; (end = ks_pending_stretch_end(pending, i)); i++)
         ks_pending_add(&load->steps, &(struct ks_arrival){NULL, end->partition, end->next_offset,
-                                                          end->leader_epoch});
+                                                          .leader_epoch = end->leader_epoch});
     load->steps.decoded = load->steps.entries.count;
     ks_each_decoded(entry, pending)
         load->outcomes[entry->outcome] += entry->record != NULL;

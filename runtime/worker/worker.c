@@ -69,7 +69,7 @@ struct ks_worker {
     int64_t remaining; /* of --limit, not counting those in the batches */
     bool connected, ended;
     bool is_dry;  /* the feed had no record at hand when it was last asked */
-    bool rereads; /* the feed goes back only because a need was met in an open transaction */
+    bool rereads; /* the feed goes back only because an open transaction had to be undone */
 };
 
 static bool attend(struct ks_worker *w, bool idle)
@@ -257,20 +257,44 @@ static size_t batch_room(const struct ks_worker *w)
     return ks_budget_for_batch(&w->run->budget, ks_recent_size(&w->ordering.recent));
 }
 
+/* The decoded entries, up to a change of key whose second half may yet come. */
+static size_t complete(struct ks_worker *w)
+{
+    bool is_held = ks_key_change_is_awaited(&w->decoder.key_change, w->filling) && !w->ended &&
+                   (w->feed->positions || !w->run->stopping);
+    return is_held ? w->filling->key_change : w->filling->decoded;
+}
+
 /* Entries that have been taken are in memory already, so only their rows count against them. */
-static bool is_full(const struct ks_worker *w)
+static bool is_full(struct ks_worker *w)
 {
     const struct ks_pending *pending = w->filling;
     size_t size = has_undecoded(w) ? ks_buffer_size(&pending->bytes) : ks_pending_size(pending);
-    return pending->decoded >= w->pace.records || size >= batch_room(w) ||
-           pending->tables >= MAX_BATCH_TABLES;
+    return (pending->decoded >= w->pace.records || size >= batch_room(w) ||
+            pending->tables >= MAX_BATCH_TABLES) &&
+           (!pending->has_key_change || complete(w));
 }
 
 /* How many of the decoded entries can be written now. No write is under way. */
-static size_t writable(const struct ks_worker *w)
+static size_t writable(struct ks_worker *w)
 {
-    size_t count = whole(w, w->filling->decoded);
-    return count || !is_full(w) ? count : w->filling->decoded;
+    size_t most = complete(w), count = whole(w, most);
+    return count || !is_full(w) ? count : most;
+}
+
+/* A record may seem bad only because its table has changed. */
+static enum ks_status check_tables(struct ks_worker *w, struct ks_error *error)
+{
+    struct ks_tables *tables = &w->decoder.cache.tables;
+    if (w->feed->is_open && !ks_tables_need_first_check(tables))
+        return KS_OK;
+    KS_TRY(WAITING(w, KS_WAIT_SINK, "the sink to describe its tables",
+                   ks_tables_check(tables, w->writer.sink, error)));
+    if (w->feed->is_open) {
+        rewind_feed(w);
+        w->rereads = true;
+    }
+    return KS_OK;
 }
 
 /* Starts writing the entries that can be. The others begin the next batch. */
@@ -281,9 +305,7 @@ static enum ks_status start_write(struct ks_worker *w, struct ks_error *error)
         !w->decoder.cache.tables.needs_check.count && ks_load_takes(&w->load, w->filling);
     if (!w->filling->batch.is_loaded)
         KS_TRY(commit_load(w, error));
-    if (!w->feed->is_open)
-        KS_TRY(WAITING(w, KS_WAIT_SINK, "the sink to describe its tables",
-                       ks_tables_check(&w->decoder.cache.tables, w->writer.sink, error)));
+    KS_TRY(check_tables(w, error));
     size_t count = writable(w);
     if (count) {
         ks_pending_undo(w->filling, count);
@@ -336,8 +358,8 @@ static enum ks_status stop_out_of_order(struct ks_worker *w, struct ks_error *er
     if (partition && partition->note.scattered_until) {
         const struct ks_position *at = &partition->position;
         ks_pending_clear(w->filling);
-        ks_pending_add(w->filling,
-                       &(struct ks_arrival){NULL, partition, at->offset, at->leader_epoch});
+        ks_pending_add(w->filling, &(struct ks_arrival){NULL, partition, at->offset,
+                                                        .leader_epoch = at->leader_epoch});
         w->filling->decoded = 1;
         if (flush(w, error) != KS_OK)
             ks_log(KS_WARN, "%s", error->text);
@@ -358,6 +380,8 @@ static enum ks_status provide(struct ks_worker *w, struct ks_error *error)
 {
     size_t from_end = w->filling->entries.count - w->filling->decoded;
     KS_TRY(flush(w, error));
+    if (w->filling->entries.count < from_end) /* the feed has gone back */
+        return KS_OK;
     size_t record = w->filling->entries.count - from_end;
     if (!record && !w->feed->is_open)
         return meet_need(w, error);

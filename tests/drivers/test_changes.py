@@ -72,10 +72,13 @@ def test_debezium_rows_leave_and_enter_a_filter(target, deletes):
 
 @pytest.mark.needs(Capability.CONSTRAINTS)
 def test_a_change_of_key_does_not_cascade_as_a_delete(target, kspec):
-    target.execute("""CREATE TABLE t (id int PRIMARY KEY);
-        CREATE TABLE child (id int PRIMARY KEY, n int,
-                            FOREIGN KEY (n) REFERENCES t (id) ON UPDATE CASCADE ON DELETE CASCADE);
-        INSERT INTO t VALUES (1), (2); INSERT INTO child VALUES (1, 1), (2, 2)""")
+    """Key 1 is updated, 2 deleted, 3 held by a key without ON UPDATE, and 4 loses its insert."""
+    child = "CREATE TABLE {} (id int PRIMARY KEY, n int, FOREIGN KEY (n) REFERENCES t (id) {})"
+    target.execute(f"""CREATE TABLE t (id int PRIMARY KEY);
+        {child.format("child", "ON UPDATE CASCADE ON DELETE CASCADE")};
+        {child.format("other", "ON DELETE SET NULL")};
+        INSERT INTO t VALUES (1), (2), (3), (4);
+        INSERT INTO child VALUES (1, 1), (2, 2); INSERT INTO other VALUES (3, 3)""")
     row = "struct<id int64>"
     path = target.spec(
         {"op": "string", "before": row, "after": row},
@@ -83,11 +86,18 @@ def test_a_change_of_key_does_not_cascade_as_a_delete(target, kspec):
         transforms=[{"debezium": {}}],
         errors=DEAD_LETTERS,
     )
-    records = [
-        {"value": {"op": "d", "before": {"id": 1}}, "headers": {"__debezium.newkey": "9"}},
-        {"value": {"op": "d", "before": {"id": 2}}},
-    ]
+
+    def change(old, new):
+        return [
+            {"value": {"op": "d", "before": {"id": old}}, "headers": {"__debezium.newkey": "?"}},
+            {"value": {"op": "c", "after": {"id": new}}, "headers": {"__debezium.oldkey": "?"}},
+        ]
+
+    delete = {"value": {"op": "d", "before": {"id": 2}}}
+    records = [*change(1, 9), delete, *change(3, 7), change(4, 5)[0]]
     kspec("run", path, "--input", kspec.write("in.jsonl", "\n".join(map(json.dumps, records))))
-    assert target.rows("id, n", "child") == [(1, 1)]
-    [(error,)] = target.rows("error", "rejected")
-    assert 'ON DELETE in table "child"' in error
+    held = [3, 4] if target.dialect == "oracle" else [3]  # It cannot tell which have children.
+    assert target.rows("id", "t") == [(n,) for n in [*held, 7, 9]]
+    assert (target.rows("id, n", "child"), target.rows("id, n", "other")) == ([(1, 9)], [(3, 3)])
+    errors = target.rows("error", "rejected")
+    assert ["would set off ON DELETE" in error for (error,) in errors] == [True] * len(held)

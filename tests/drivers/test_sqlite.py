@@ -255,7 +255,10 @@ def test_a_replica_defers_the_keys_that_are_declared_so(kspec, target, kafka, pr
 
 @pytest.mark.parametrize("action", ["", "ON UPDATE CASCADE ON DELETE CASCADE"])
 def test_the_help_for_a_doubtful_foreign_key_works(kspec, target, kafka, action):
-    spec = replica_of(kspec, SourceLog(kafka, {"a": 1, "b": 1}), 7)
+    spec = SourceLog(kafka, {"a": 1, "b": 1}).spec(replica_identity="full")
+    spec["sink"]["dialect"] = "sqlite"
+    del spec["source"]["registry"], spec["sink"]["keys"]
+    spec = kspec.spec(spec)
 
     def check(clause):
         table = "CREATE TABLE {} (id INTEGER PRIMARY KEY, parent INT {}, amount INT)".format

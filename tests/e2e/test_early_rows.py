@@ -108,10 +108,12 @@ def test_check_says_where_it_cannot_promise_that(kspec, kafka, registry, db, dou
         kspec.write("flat.avsc", json.dumps(FLAT))
         advice = "send whole events"
     elif doubt == "cascade":
-        db.execute(f"{CASCADE} ON UPDATE CASCADE ON DELETE CASCADE")
+        db.execute(f"{CASCADE} ON DELETE CASCADE")
+        spec = log.spec(replica_identity="full")
+        del spec["sink"]["keys"]
         advice, mending = (
             "without an action",
-            f"ALTER TABLE c DROP CONSTRAINT k; {CASCADE} DEFERRABLE",
+            f"ALTER TABLE c DROP CONSTRAINT k, DROP CONSTRAINT c_parent_fkey; {CASCADE} DEFERRABLE",
         )
     else:
         db.execute(CIRCLE)
@@ -124,7 +126,7 @@ def test_check_says_where_it_cannot_promise_that(kspec, kafka, registry, db, dou
     assert advice in warned
     if mending:
         db.execute(mending)
-    kspec("check", "--target", "--deny-warnings", kspec.spec(log.spec()))
+    kspec("check", "--target", "--deny-warnings", kspec.spec(spec if mending else log.spec()))
 
 
 def test_a_parent_whose_topic_is_new_is_waited_for(kspec, kafka, producer, db):

@@ -191,6 +191,28 @@ def test_a_bad_record_stops_it_unless_torn_ones_are_accepted(kspec, kafka, produ
     assert (db.count("a"), db.count("rejected")) == (7, 1)
 
 
+@pytest.mark.parametrize("torn", ["stop", "accept"])
+def test_a_record_is_not_bad_for_a_table_that_has_been_widened(kspec, kafka, producer, db, torn):
+    """Even in the middle of an open transaction."""
+    db.execute(SCHEMA + "ALTER TABLE notes ALTER amount TYPE smallint")
+    log = SourceLog(kafka, {"accounts": 1, "notes": 1})
+    log.send(producer, log.commit(("accounts", "c", row(0)), ("notes", "c", row(0))))
+    spec = {**log.spec(torn_transactions=torn), "runtime": {"batch": {"records": 3}}}
+    spec["errors"] = {"action": "dead_letter", "table": "rejected"}
+    process = kspec.start("run", kspec.spec(spec))
+    wait_for_state(process, db, log, log.rows)
+    db.execute("ALTER TABLE notes ALTER amount TYPE integer")
+    for amount in (2**20, 2**40):
+        filler = [("accounts", "c", row(n, amount=amount)) for n in range(10)]
+        log.send(producer, log.commit(*filler, ("notes", "c", row(1, amount=amount)), *filler))
+        if amount == 2**20:
+            wait_for_state(process, db, log, log.rows)
+    if torn == "stop":
+        assert "bad record" in process.wait(expect=1).stderr
+    else:
+        process.wait_until(lambda: db.count("rejected") == 1, "the dead letter")
+
+
 def test_deferrable_constraints_are_deferred(kspec, kafka, producer, db):
     db.execute("""
         CREATE TABLE a (id bigint PRIMARY KEY, parent bigint NOT NULL,

@@ -47,7 +47,7 @@ static const char hazards_query[] =
     "  AND (indexprs IS NOT NULL OR indpred IS NOT NULL)) AS hazard (attrelid)" OF_TABLE;
 
 static const char cascades_query[] =
-    "SELECT schema, child, 1 FROM (SELECT confrelid, relnamespace::regnamespace::text, "
+    "SELECT schema, child FROM (SELECT confrelid, relnamespace::regnamespace::text, "
     "relname::text"
     " FROM pg_constraint JOIN pg_class ON pg_class.oid = conrelid"
     " WHERE confdeltype IN ('c', 'n')) AS reference (attrelid, schema, child)" OF_TABLE;

@@ -93,6 +93,7 @@ class Record:
     key: int | None
     value: dict | None
     partition: int
+    headers: dict | None = None
 
 
 def row(id_, parent=None, amount=0):
@@ -173,7 +174,7 @@ class SourceLog:
         for number, (table, image) in enumerate(rows):
             self.rows[table][image["id"]] = image
             stage = "last" if number == len(rows) - 1 else "true" if number else "first"
-            source = {"snapshot": "incremental" if incremental else stage}
+            source = {"snapshot": "incremental" if incremental else stage, "lsn": self.commits}
             records.append(self._event(table, "r", image, source))
         return records
 
@@ -263,11 +264,12 @@ class SourceLog:
             )
         return self._serializers[name]
 
-    def send(self, producer, records, format_="json", registry=None):
+    def send(self, producer, records, format_="json", registry=None, **placement):
         for each in records:
             name = "Boundary" if each.topic == self.boundaries else "Envelope"
             is_plain = format_ == "json" or each.value is None
             serializer = [] if is_plain else [self._serializer(producer, registry, format_, name)]
             key = None if each.key is None else {"id": each.key}
-            producer.send(each.topic, each.value, *serializer, key=key, partition=each.partition)
+            place = {"key": key, "partition": each.partition, "headers": each.headers or {}}
+            producer.send(each.topic, each.value, *serializer, **place, **placement)
         producer.flush()

@@ -16,6 +16,7 @@ struct builder {
     const struct ks_live_table *live;
     const char *table;
     const bool *unchanged, *guarded;
+    const char *condition;
 
     struct ks_buffer text; /* of the piece under way */
     struct ks_mysql_statement statement;
@@ -129,6 +130,8 @@ static void put_where_same_key(struct builder *b)
         ks_printf(&b->text, " %s %s = ", cell ? "AND" : "WHERE", name_of(b, cell));
         put_value(b, cell);
     }
+    if (b->condition)
+        ks_printf(&b->text, " AND %s", b->condition);
 }
 
 /* The rows with the same key that are no newer. NULL is oldest. */
@@ -418,7 +421,8 @@ void ks_mysql_prepare(struct ks_arena *arena, struct ks_sql_kind *kind)
                         .live = live,
                         .table = ks_mysql_qualified(arena, live->schema, live->name),
                         .unchanged = kind->unchanged,
-                        .guarded = kind->guarded};
+                        .guarded = kind->guarded,
+                        .condition = kind->condition};
     if (!kind->unchanged)
         kind->method = ks_mysql_method(kind->write, live);
     build(&b, kind->method);

@@ -26,8 +26,7 @@ static bool has_schema(struct ks_sink *sink, const char *schema)
 static void query_cascades(struct ks_sink *sink, const struct ks_live_table *parent)
 {
     ks_mysql_query(sink,
-                   "SELECT constraint_schema, table_name,"
-                   " update_rule NOT IN ('NO ACTION', 'RESTRICT')"
+                   "SELECT constraint_schema, table_name"
                    " FROM information_schema.referential_constraints"
                    " WHERE unique_constraint_schema = %s AND referenced_table_name = %s"
                    " AND delete_rule NOT IN ('NO ACTION', 'RESTRICT')",

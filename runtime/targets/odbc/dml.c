@@ -163,9 +163,11 @@ static void add_update(struct builder *b)
     if (!sets_anything(b))
         return;
     if (must_end_with_lob(b)) {
-        ks_each(cell, &b->order) /* by name, since * would leave out invisible columns */
-            ks_printf(&b->sql, "%s%s", cell == b->order.items ? "UPDATE (SELECT " : ", ",
-                      quoted_name(b, *cell));
+        /* By name, since * would leave out invisible columns. A key that is set has two cells. */
+        ks_each(cell, &b->order)
+            if (ks_cell_named(b->write, ks_cell_column(b->write, *cell)->name) == *cell)
+                ks_printf(&b->sql, "%s%s", cell == b->order.items ? "UPDATE (SELECT " : ", ",
+                          quoted_name(b, *cell));
         ks_printf(&b->sql, " FROM %s", b->rows->table);
         put_where_replaced(b);
         ks_puts(&b->sql, ") t");

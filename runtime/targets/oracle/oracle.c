@@ -155,10 +155,8 @@ static const char hazards_query[] =
     "  WHERE uniqueness = 'UNIQUE' AND index_type LIKE 'FUNCTION-BASED%')"
     " WHERE table_owner = " OWNER " AND table_name = ?";
 
-/* No key has an action ON UPDATE here, whatever the source's has, so each counts against a change
- * of key. */
 static const char cascades_query[] =
-    "SELECT child.owner, child.table_name, 1 FROM all_constraints child JOIN all_constraints k"
+    "SELECT child.owner, child.table_name FROM all_constraints child JOIN all_constraints k"
     "  ON k.owner = child.r_owner AND k.constraint_name = child.r_constraint_name"
     " WHERE child.constraint_type = 'R' AND child.status = 'ENABLED'"
     " AND child.delete_rule <> 'NO ACTION' AND k.owner = " OWNER " AND k.table_name = ?";

@@ -41,8 +41,10 @@ static const char *column_list(const struct builder *b, int cell_count)
 
 static const char *is_absent(const struct builder *b, const char *locking)
 {
-    return ks_format(b->arena, "NOT EXISTS (SELECT FROM %s AS s WHERE %s%s)", b->table,
-                     same_key(b, "s"), locking);
+    const char *condition = b->kind->condition;
+    return ks_format(b->arena, "NOT EXISTS (SELECT FROM %s AS s WHERE %s%s%s%s)", b->table,
+                     same_key(b, "s"), condition ? " AND " : "", condition ? condition : "",
+                     locking);
 }
 
 /* The cell's value; but `otherwise` for a partial row that lacks it, unless that is NULL. */

@@ -50,7 +50,7 @@ static void query_cascades(struct ks_sink *sink, const struct ks_live_table *par
 {
     ks_pg_query(
         sink,
-        "SELECT nspname, relname, confupdtype NOT IN ('a', 'r') OR condeferrable"
+        "SELECT nspname, relname"
         " FROM (SELECT %" PRId64 "::oid) AS subject (root), pg_constraint"
         " JOIN pg_class AS c ON c.oid = coalesce(pg_partition_root(conrelid)::oid, conrelid)"
         " JOIN pg_namespace AS n ON n.oid = relnamespace"

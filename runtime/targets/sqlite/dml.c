@@ -11,6 +11,7 @@ struct builder {
     const struct ks_live_table *live;
     const char *table;
     const bool *unchanged, *guarded;
+    const char *condition;
     struct ks_sqlite_dml dml;
 };
 
@@ -59,6 +60,8 @@ static const char *where_same_key(const struct builder *b)
     struct ks_buffer text = {0};
     for (int cell = 0; cell < b->write->key_count; cell++)
         ks_printf(&text, " %s %s = ?%d", cell ? "AND" : "WHERE", name_of(b, cell), cell + 1);
+    if (b->condition)
+        ks_printf(&text, " AND %s", b->condition);
     return ks_buffer_finish(&text, b->arena);
 }
 
@@ -237,9 +240,13 @@ static void build(struct builder *b, enum ks_sql_method method)
 
 void ks_sqlite_prepare(struct ks_arena *arena, struct ks_sql_kind *kind)
 {
-    struct builder b = {arena,           kind->write,
-                        kind->live,      ks_sql_name(arena, kind->live->name),
-                        kind->unchanged, .guarded = kind->guarded};
+    struct builder b = {arena,
+                        kind->write,
+                        kind->live,
+                        ks_sql_name(arena, kind->live->name),
+                        kind->unchanged,
+                        .guarded = kind->guarded,
+                        .condition = kind->condition};
     build(&b, kind->method);
     kind->statements = ks_copy(arena, &b.dml, sizeof b.dml);
     kind->one_by_one = true;

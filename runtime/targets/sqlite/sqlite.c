@@ -36,10 +36,8 @@ static bool has_schema(struct ks_sink *sink, const char *schema)
 
 static void query_cascades(struct ks_sink *sink, const struct ks_live_table *parent)
 {
-    /* No pragma says which keys are deferred, so one counts for all of its table's. */
     ks_sqlite_query(sink,
-                    "SELECT 'main', t.name, on_update NOT IN ('NO ACTION', 'RESTRICT')"
-                    "  OR t.sql LIKE '%INITIALLY%DEFERRED%'"
+                    "SELECT 'main', t.name"
                     " FROM sqlite_schema AS t, pragma_foreign_key_list(t.name) AS k"
                     " WHERE t.type = 'table' AND k.\"table\" = ? COLLATE NOCASE"
                     " AND on_delete NOT IN ('NO ACTION', 'RESTRICT')",
