@@ -1,4 +1,5 @@
 /* The start of a built binary. What it does not name, the linker leaves out. */
+#define KS_NO_INLINE /* a frozen binary's view need not be fast */
 #include "kspec.h"
 #include "kspec_main.h"
 

@@ -316,6 +316,29 @@ def test_a_marker_stays_hidden(kspec, db, compiler, seeds):
     assert len(refusals) < len(outcomes) / 2
 
 
+def test_a_marker_stays_hidden_in_listed_letters(kspec, db):
+    """A second run meets a table that refuses all, so that whole records are listed too."""
+    listings = []
+    for pipeline in (Pipeline(kspec, seed) for seed in range(SEEDS // 2)):
+        spec = pipeline.spec()
+        spec["errors"]["keep"] = "bytes"
+        for part in map(spec["source"].get, ("key", "value")):
+            if part and pipeline.format in ("avro", "protobuf"):
+                part["framing"] = "none"  # --input adds none
+        stdin = "".join(json.dumps(line) + "\n" for line in pipeline.lines())
+        path = kspec.spec(spec)
+        run = ["run", path, "--input", "-"]
+        if pipeline.dialect != "postgres" or kspec(*run, stdin=stdin, expect=None).returncode:
+            continue
+        db.execute(f"ALTER TABLE {pipeline.name} ADD CHECK (false) NOT VALID")
+        kspec(*run, stdin=stdin)
+        listing = kspec("letters", path, "--format", "json")
+        story = f"{json.dumps(spec, indent=1)}\n{listing.stdout}"
+        assert not [each for each in spellings(MARKER) if each in listing.stdout], story
+        listings.append(listing.stdout)
+    assert sum("Oslo" in listing for listing in listings) > len(listings) / 2
+
+
 class WithItems(Pipeline):
     """The secret is a field of the items, which have rows beside their parent's."""
 

@@ -8,6 +8,7 @@
 #include "compiler/check/spec_read.h"
 #include "compiler/formats/format.h"
 #include "compiler/generate/program.h"
+#include "compiler/generate/view.h"
 #include "compiler/spec/bases.h"
 #include "compiler/zone/zones.h"
 #include "runtime/base/buffer.h"
@@ -88,6 +89,16 @@ static void add_file(struct compilation *c, const struct ks_file *file)
     ks_push(&c->arena, &c->bases, {.name = name, .file = source_of(c, name, file->text)});
 }
 
+static const char *generate_view(struct compilation *c, struct plan *plan,
+                                 const struct ks_program *program, const struct ks_request *request)
+{
+    struct plan all = {.spec = plan->spec, .partial = true};
+    for (const struct ks_stream *const *stream = program->streams; *stream; stream++)
+        ks_push(&c->arena, &all.streams,
+                stream_of(c, plan->spec, program, &(struct ks_request){.stream = *stream}));
+    return emit_view_program(c, plan, &all, request->key, request->value);
+}
+
 static const char *generate(struct compilation *c, const struct ks_program *program,
                             const struct ks_request *request)
 {
@@ -101,6 +112,8 @@ static const char *generate(struct compilation *c, const struct ks_program *prog
     c->time_zone = own.value ? zones_find(c, own.value, own.node->span) : NULL;
 
     ks_push(&c->arena, &plan.streams, stream_of(c, plan.spec, program, request));
+    if (request->is_view)
+        return generate_view(c, &plan, program, request);
     if (!plan_lower(c, &plan))
         return NULL;
     bind_tables(&plan, request);

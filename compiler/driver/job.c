@@ -13,6 +13,7 @@
 #include "compiler/driver/extends.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/handler_file.h"
+#include "compiler/driver/misfits.h"
 #include "compiler/driver/settings_check.h"
 #include "compiler/driver/zone_file.h"
 #include "compiler/sample/expectation.h"
@@ -127,8 +128,11 @@ static bool read_handler(struct job *job)
 
 bool job_compile(struct job *job)
 {
-    return read_spec(job) && (!job->offline || read_lock(job)) && job_find_streams(job) &&
-           plan_lower(&job->c, &job->plan) && (!job->with_target || job_find_tables(job)) &&
+    if (!read_spec(job) || (job->offline && !read_lock(job)) || !job_find_streams(job))
+        return false;
+    if (job->drops_misfits)
+        misfits_drop(&job->c, &job->plan);
+    return plan_lower(&job->c, &job->plan) && (!job->with_target || job_find_tables(job)) &&
            plan_bind(&job->c, &job->plan) && read_handler(job);
 }
 

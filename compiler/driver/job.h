@@ -29,6 +29,7 @@ struct job {
     bool offline;                         /* the lock answers, and nothing is contacted */
     bool locking;
     bool before_handler; /* which may not be written yet */
+    bool drops_misfits;  /* schemas that do not fit the spec are left out, and are no error */
     struct proposals proposals;
 
     struct compilation c;

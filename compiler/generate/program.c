@@ -11,6 +11,7 @@
 #include "compiler/generate/descriptor.h"
 #include "compiler/generate/outputs.h"
 #include "compiler/generate/paths.h"
+#include "compiler/generate/view.h"
 #include "compiler/plan/target.h"
 #include "compiler/spec/bases.h"
 #include "compiler/zone/tzif.h"
@@ -341,8 +342,9 @@ const char *emit_main(struct compilation *c, const struct plan *plan, bool froze
     const char *sink = plan->target->sink;
     const struct hole holes[] = {
         {"declarations", ks_format(&c->arena, "extern const struct ks_sink_kind %s;\n%s", sink,
-                                   frozen ? "" : specialiser)},
-        {"parts", ks_format(&c->arena, ".sink = &%s,\n%s", sink, frozen ? "" : compiler_parts)},
+                                   frozen ? emit_view_of_plan(c, plan) : specialiser)},
+        {"parts", ks_format(&c->arena, ".sink = &%s,\n%s", sink,
+                            frozen ? ".view = &view," : compiler_parts)},
         {"handler", handler_shape ? handler_definition(c, handler_shape) : ""},
         {"handler_part", handler_shape ? ".handler = &handler," : ""},
         {0},

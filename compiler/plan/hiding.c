@@ -378,6 +378,7 @@ void hiding_finish(struct lowering *l)
         lacks_schema |= !(*stream)->values.count;
     if (lacks_schema && !plan->hidden.count)
         presume_hidden(l);
+    plan->secrets = l->hiding->secrets;
     if (!plan->hidden.count)
         return;
 

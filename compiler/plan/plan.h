@@ -164,6 +164,7 @@ struct plan {
         struct span span;
     })
     hidden;
+    struct ks_strings secrets;  /* the places of the input that hold those */
     bool discreet;              /* no message about a record may quote a value, */
     struct ks_strings quotable; /* but for those of these fields */
 

@@ -152,7 +152,10 @@ struct ks_output {
     const struct ks_routing *routing; /* or null */
 };
 
-/* The code for one topic. Versions are oldest first. */
+/* The code for one topic. Versions are oldest first.
+ *
+ * A *view* is a stream without tables, which shows records to a person. Its key versions put the
+ * key's JSON in slot 0, and its value versions replace rec->value by its JSON. */
 struct ks_stream {
     int topic;         /* its index in source.topics, or -1 under topics_regex */
     const char *match; /* under topics_regex, the topic that it was compiled for; or null */
@@ -163,6 +166,7 @@ struct ks_stream {
     const struct ks_write *const *writes; /* to those tables */
     const struct ks_output *outputs;
     const char *const *quotable; /* the fields that even a discreet record may quote; or null */
+    const char *const *secrets;  /* of a view: the hidden places, as "$value.home.street" */
 };
 
 /* An option that the runtime reads, with its variables unresolved: {"sink.url", "${DB}"}.

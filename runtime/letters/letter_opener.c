@@ -65,6 +65,8 @@ static bool unwrap(const struct ks_message *letter, struct ks_message *record)
     record->partition = (int32_t)strtol(partition, NULL, 10);
     record->offset = strtol(offset, NULL, 10);
     record->only_coordinates = keep && strcmp(keep, "coordinates") == 0;
+    record->letter_stage = header_text(letter, KS_LETTER_HEADER "stage");
+    record->letter_error = header_text(letter, KS_LETTER_HEADER "exception.message");
     if (timestamp) /* other letters bear their record's time themselves */
         ks_message_stamp(record, strtol(timestamp, NULL, 10));
 
@@ -90,14 +92,27 @@ static bool repeats(struct ks_letter_opener *opener, struct place here)
     return first && (first->partition != here.partition || first->offset != here.offset);
 }
 
+bool ks_letter_origin(const struct ks_run *run, const struct ks_message *letter,
+                      struct ks_message *record)
+{
+    return !has_other_sender(letter, run) && unwrap(letter, record) &&
+           ks_topics_match(&run->topics, record->topic);
+}
+
+enum ks_letter_kind ks_letter_unwrap(struct ks_letter_opener *opener,
+                                     const struct ks_message *letter)
+{
+    if (!ks_letter_origin(opener->run, letter, &opener->record))
+        return KS_LETTER_FOREIGN;
+    return repeats(opener, (struct place){letter->partition, letter->offset}) ? KS_LETTER_REPEAT
+                                                                              : KS_LETTER_DUE;
+}
+
 enum ks_status ks_letter_open(struct ks_letter_opener *opener, const struct ks_message **message,
                               struct ks_error *error)
 {
-    const struct ks_message *letter = *message;
     struct ks_message *record = &opener->record;
-    bool is_due = !has_other_sender(letter, opener->run) && unwrap(letter, record) &&
-                  ks_topics_match(&opener->run->topics, record->topic) &&
-                  !repeats(opener, (struct place){letter->partition, letter->offset});
+    bool is_due = ks_letter_unwrap(opener, *message) == KS_LETTER_DUE;
     *message = is_due ? record : NULL;
     return is_due && record->only_coordinates ? ks_reread(&opener->rereader, record, error) : KS_OK;
 }

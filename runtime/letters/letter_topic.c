@@ -98,6 +98,15 @@ static const void *bytes_of(const struct ks_value *value)
     return value->null ? NULL : value->p;
 }
 
+static rd_kafka_headers_t *copy_headers(const struct ks_message *message, size_t more)
+{
+    rd_kafka_headers_t *headers = rd_kafka_headers_new(message->headers.count + more);
+    ks_each(header, &message->headers)
+        rd_kafka_header_add(headers, header->name, -1, bytes_of(&header->value),
+                            (ssize_t)ks_part_size(&header->value));
+    return headers;
+}
+
 static rd_kafka_headers_t *make_headers(const struct ks_letter_topic *letters,
                                         const struct ks_message *message,
                                         const struct ks_rejection *rejection,
@@ -118,24 +127,22 @@ static rd_kafka_headers_t *make_headers(const struct ks_letter_topic *letters,
          ks_format(arena, "%" PRId64, message->timestamp.null ? -1 : message->timestamp.i)},
         {KS_LETTER_HEADER "keep", message->only_coordinates ? "coordinates" : "bytes"},
     };
-    rd_kafka_headers_t *headers = rd_kafka_headers_new(message->headers.count + KS_COUNT(context));
-    ks_each(header, &message->headers)
-        rd_kafka_header_add(headers, header->name, -1, bytes_of(&header->value),
-                            (ssize_t)ks_part_size(&header->value));
+    rd_kafka_headers_t *headers = copy_headers(message, KS_COUNT(context));
     for (size_t i = 0; i < KS_COUNT(context); i++)
         rd_kafka_header_add(headers, context[i].path, -1, context[i].text, -1);
     return headers;
 }
 
-/* The letter is stamped now: with its record's time, retention might delete it at once. */
-static rd_kafka_resp_err_t produce(struct ks_letter_topic *letters, const struct ks_entry *entry,
-                                   struct ks_arena *arena)
+/* Takes the headers. A time of 0 is now. */
+static rd_kafka_resp_err_t produce(struct ks_letter_topic *letters,
+                                   const struct ks_message *message, rd_kafka_headers_t *headers,
+                                   int32_t partition, int64_t time)
 {
-    const struct ks_message *message = ks_letter_of(letters->run, entry, arena);
-    rd_kafka_headers_t *headers = make_headers(letters, message, entry->rejection, arena);
     rd_kafka_resp_err_t code;
     while ((code = rd_kafka_producev(
                 letters->kafka.rk, RD_KAFKA_V_TOPIC(letters->run->errors.topic),
+                RD_KAFKA_V_PARTITION(partition), RD_KAFKA_V_TIMESTAMP(time),
+                RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
                 RD_KAFKA_V_KEY(bytes_of(&message->key), ks_part_size(&message->key)),
                 RD_KAFKA_V_VALUE((void *)bytes_of(&message->value), ks_part_size(&message->value)),
                 RD_KAFKA_V_HEADERS(headers), RD_KAFKA_V_END)) == RD_KAFKA_RESP_ERR__QUEUE_FULL)
@@ -143,6 +150,47 @@ static rd_kafka_resp_err_t produce(struct ks_letter_topic *letters, const struct
     if (code)
         rd_kafka_headers_destroy(headers);
     return code;
+}
+
+static enum ks_status judge(const struct ks_letter_topic *letters, rd_kafka_resp_err_t code,
+                            struct ks_error *error)
+{
+    if (!code && !letters->failure)
+        return KS_OK;
+    return ks_kafka_fail(&letters->kafka, code ? code : letters->failure, error,
+                         "write a dead letter to topic %s", letters->run->errors.topic);
+}
+
+/* Other pipelines would take a copy of one of Connect's letters for a new one, so it is signed. */
+enum ks_status ks_letter_topic_forward(struct ks_letter_topic *letters,
+                                       const struct ks_message *letter, struct ks_error *error)
+{
+    const struct ks_setting signature[] = {
+        {KS_LETTER_HEADER "connector.name", letters->run->host->program->name},
+        {KS_LETTER_HEADER "class.name", KS_LETTER_SENDER},
+    };
+    rd_kafka_headers_t *headers = copy_headers(letter, KS_COUNT(signature));
+    for (size_t i = 0; i < KS_COUNT(signature); i++) {
+        rd_kafka_header_remove(headers, signature[i].path);
+        rd_kafka_header_add(headers, signature[i].path, -1, signature[i].text, -1);
+    }
+    int64_t time = letter->timestamp.null ? 0 : letter->timestamp.i;
+    return judge(letters, produce(letters, letter, headers, letter->partition, time), error);
+}
+
+enum ks_status ks_letter_topic_flush(struct ks_letter_topic *letters, struct ks_error *error)
+{
+    rd_kafka_flush(letters->kafka.rk, -1);
+    return judge(letters, RD_KAFKA_RESP_ERR_NO_ERROR, error);
+}
+
+/* The letter is stamped now: with its record's time, retention might delete it at once. */
+static rd_kafka_resp_err_t produce_for(struct ks_letter_topic *letters,
+                                       const struct ks_entry *entry, struct ks_arena *arena)
+{
+    const struct ks_message *message = ks_letter_of(letters->run, entry, arena);
+    return produce(letters, message, make_headers(letters, message, entry->rejection, arena),
+                   RD_KAFKA_PARTITION_UA, 0);
 }
 
 enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_pending *pending,
@@ -154,11 +202,8 @@ enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_p
                   letters->kafka.brokers, letters->run->errors.topic);
     ks_each_decoded(entry, pending)
         if (entry->rejection && !code)
-            code = produce(letters, entry, &pending->arena);
+            code = produce_for(letters, entry, &pending->arena);
     rd_kafka_flush(letters->kafka.rk, -1);
     ks_wait_end(&wait);
-    if (!code && !letters->failure)
-        return KS_OK;
-    return ks_kafka_fail(&letters->kafka, code ? code : letters->failure, error,
-                         "write a dead letter to topic %s", letters->run->errors.topic);
+    return judge(letters, code, error);
 }

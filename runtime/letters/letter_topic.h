@@ -17,6 +17,13 @@ struct ks_letter_topic {
 enum ks_status ks_letter_topic_open(struct ks_letter_topic *letters, const struct ks_run *run,
                                     int worker, struct ks_error *error);
 
+/* Sends a letter of the topic again, to the end of its partition, as this pipeline's. */
+enum ks_status ks_letter_topic_forward(struct ks_letter_topic *letters,
+                                       const struct ks_message *letter, struct ks_error *error);
+
+/* Waits until the brokers have all that was forwarded. */
+enum ks_status ks_letter_topic_flush(struct ks_letter_topic *letters, struct ks_error *error);
+
 /* Sends the batch's bad records, and waits until the brokers have them all. */
 enum ks_status ks_letter_topic_send(struct ks_letter_topic *letters, struct ks_pending *pending,
                                     struct ks_error *error);

@@ -51,7 +51,7 @@ static void add_partitions(struct ks_partitions *out, const struct ks_cluster *c
         struct ks_destinations destinations = {0};
         bool has_rows =
             !run->replica.transactions || strcmp(topic->name, run->replica.transactions);
-        if (run->options.command != KS_COMMAND_REPLAY && !run->options.dry_run && has_rows)
+        if (!ks_reads_letters(&run->options) && !run->options.dry_run && has_rows)
             destinations = ks_destinations_of(run, topic->name, &out->arena);
         for (int32_t i = 0; i < topic->partitions; i++)
             ks_push(&out->arena, out,

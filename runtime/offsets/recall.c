@@ -52,7 +52,7 @@ static bool has_schema_file(const struct ks_run *run)
 enum ks_status ks_recall_first_ids(const struct ks_run *run, struct ks_sink *sink,
                                    struct ks_error *error)
 {
-    if (run->options.command != KS_COMMAND_REPLAY || !has_schema_file(run))
+    if (!ks_reads_letters(&run->options) || !has_schema_file(run))
         return KS_OK;
     struct ks_partitions partitions;
     enum ks_status status = ks_recall(&partitions, run, sink, error);

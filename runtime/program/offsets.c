@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "runtime/codecs/quote.h"
 #include "runtime/offsets/belonging.h"
 #include "runtime/offsets/claim.h"
 #include "runtime/source/consumer.h"
@@ -111,9 +112,9 @@ static enum ks_status accept_gap(struct command *c, struct ks_error *error)
     return look(c, error);
 }
 
-static const char *number_or_dash(struct ks_arena *arena, int64_t number)
+static const char *number_or(struct ks_arena *arena, int64_t number, const char *none)
 {
-    return number < 0 ? "-" : ks_format(arena, "%" PRId64, number);
+    return number < 0 ? none : ks_format(arena, "%" PRId64, number);
 }
 
 /* Gives each partition's high watermark, and then has `log_end` measured again. In this order, only
@@ -135,7 +136,18 @@ static enum ks_status find_watermarks(struct command *c, int64_t **watermarks,
     return ks_partitions_measure(&c->partitions, &c->consumer.kafka, error);
 }
 
-static void show(struct command *c, const int64_t *watermarks)
+/* A negative offset or lag is none. */
+struct standing {
+    const struct ks_position *position;
+    int64_t offset, end, lag;
+};
+
+struct standings {
+    struct standing *items;
+    size_t count, capacity;
+};
+
+static void print_table(struct command *c, const struct standings *standings)
 {
     struct ks_arena *arena = &c->partitions.arena;
     int width = (int)strlen("TOPIC");
@@ -144,13 +156,39 @@ static void show(struct command *c, const int64_t *watermarks)
             width = (int)strlen(*topic);
 
     printf("%-*s  %9s  %12s  %12s  %12s\n", width, "TOPIC", "PARTITION", "OFFSET", "END", "LAG");
+    ks_each(row, standings)
+        printf("%-*s  %9d  %12s  %12" PRId64 "  %12s\n", width, row->position->topic,
+               row->position->partition, number_or(arena, row->offset, "-"), row->end,
+               number_or(arena, row->lag, "-"));
+}
+
+/* The whole lag is null if any is, so that a script cannot take a lost offset for no lag. */
+static void print_json(struct command *c, const struct standings *standings)
+{
+    struct ks_arena *arena = &c->partitions.arena;
+    int64_t lag = 0;
+    ks_each(row, standings)
+        lag = lag < 0 || row->lag < 0 ? -1 : lag + row->lag;
+
+    printf("{\"group\":%s,\"lag\":%s,\"partitions\":[", ks_json_quoted(arena, c->run->group),
+           number_or(arena, lag, "null"));
+    ks_each(row, standings)
+        printf("%s\n{\"topic\":%s,\"partition\":%d,\"offset\":%s,\"end\":%" PRId64 ",\"lag\":%s}",
+               row == standings->items ? "" : ",", ks_json_quoted(arena, row->position->topic),
+               row->position->partition, number_or(arena, row->offset, "null"), row->end,
+               number_or(arena, row->lag, "null"));
+    puts("\n]}");
+}
+
+static void show(struct command *c, const int64_t *watermarks)
+{
+    struct standings standings = {0};
     ks_each(partition, &c->partitions) {
         int64_t offset = partition->stored ? partition->stored->offset : partition->group.offset;
         int64_t start = c->run->start_at_latest ? partition->log_end : partition->log_start;
         int64_t end = MAX(partition->log_end, watermarks[partition - c->partitions.items]);
-        printf("%-*s  %9d  %12s  %12" PRId64 "  %12s\n", width, partition->position.topic,
-               partition->position.partition, number_or_dash(arena, offset), end,
-               number_or_dash(arena, end - (offset < 0 ? start : offset)));
+        ks_push(&c->partitions.arena, &standings,
+                {&partition->position, offset, end, end - (offset < 0 ? start : offset)});
         if (partition->log_end < end)
             ks_log(
                 KS_WARN,
@@ -160,6 +198,7 @@ static void show(struct command *c, const int64_t *watermarks)
         if (ks_partition_check(partition, c->run, &problem) != KS_OK)
             ks_log(KS_WARN, "%s", problem.text);
     }
+    (c->run->options.json ? print_json : print_table)(c, &standings);
     struct ks_error problem;
     struct ks_sink *sink = c->run->stores_offsets ? c->sink : NULL;
     if (ks_belonging_check_all(c->run, sink, &c->partitions, false, &problem) != KS_OK)

@@ -19,6 +19,7 @@ struct ks_request {
     const struct ks_schema *key, *value; /* a further version of each, or NULL */
     const struct ks_binding *bindings;
     ks_size binding_count;
+    int is_view; /* for the view of just `key` and `value`, in place of the pipeline's code */
 };
 
 /* Freshly compiled code. It points at nothing of the request. */
@@ -45,6 +46,8 @@ struct ks_host {
     struct ks_compiled *(*specialise)(const struct ks_host *host, const struct ks_request *request,
                                       struct ks_buffer *diagnostics);
 
+    const struct ks_stream *view; /* a frozen binary's, of all the schemas that it knows */
+
     void (*print_libraries)(void); /* for --version: those of `specialise`, if there is one */
 
     struct ks_input *input; /* in place of Kafka, or NULL */
@@ -54,5 +57,5 @@ struct ks_host {
 /* Until the pipeline runs, SIGTERM and SIGINT exit 0 at once: it has nothing to write yet. */
 void ks_allow_early_stop(void);
 
-/* Runs the pipeline, or its `offsets` or `replay` when argv[1] says so. Returns the exit code. */
+/* Runs the pipeline, or the command that argv[1] names. Returns the exit code. */
 int ks_main(const struct ks_host *host, int argc, char **argv);

@@ -14,7 +14,8 @@ enum {
     RUN = 1 << KS_COMMAND_RUN,
     OFFSETS = 1 << KS_COMMAND_OFFSETS,
     REPLAY = 1 << KS_COMMAND_REPLAY,
-    ALL = RUN | OFFSETS | REPLAY,
+    LETTERS = 1 << KS_COMMAND_LETTERS,
+    ALL = RUN | OFFSETS | REPLAY | LETTERS,
 
     /* Fewer digits are more likely seconds, or a date without its dashes. */
     MILLIS_DIGITS = 12,
@@ -96,6 +97,21 @@ static const char *read_choice(struct parser *parser, const char *text, void *fi
     return NULL;
 }
 
+static const char *read_offset(struct parser *parser, const char *text, void *field)
+{
+    (void)field;
+    return read_count(parser, text, ks_push(parser->arena, &parser->options->letters.offsets, 0));
+}
+
+static const char *read_stage(struct parser *parser, const char *text, void *field)
+{
+    static const char *const stages[] = {"key", "value", "transform", "write"};
+    for (size_t i = 0; i < KS_COUNT(stages); i++)
+        if (strcasecmp(text, stages[i]) == 0)
+            return read_name(parser, stages[i], field);
+    return "is not key, value, transform or write";
+}
+
 static const char *read_level(struct parser *parser, const char *text, void *field)
 {
     (void)parser;
@@ -135,6 +151,25 @@ static const struct flag {
      "Move one partition; may be repeated"},
     {"--accept-gap", NULL, OFFSETS, read_switch, FIELD(accept_gap),
      "Keep the offsets, for a destination that lacks the earlier records"},
+    {"--cause", "TEXT", LETTERS, read_name, FIELD(letters.cause),
+     "Choose the letters whose cause has this text"},
+    {"--stage", "STAGE", LETTERS, read_stage, FIELD(letters.stage),
+     "Choose those refused at key, value, transform or write"},
+    {"--topic", "NAME", LETTERS, read_name, FIELD(letters.topic), "Choose those of this topic"},
+    {"--partition", "N", LETTERS, read_count, FIELD(letters.partition),
+     "Choose those of this partition"},
+    {"--offset", "N", LETTERS, read_offset, FIELD(letters.offsets),
+     "Choose those at this offset; may be repeated"},
+    {"--from", "TIME", LETTERS, read_time, FIELD(letters.from),
+     "Choose those whose records are from this time on"},
+    {"--to", "TIME", LETTERS, read_time, FIELD(letters.to),
+     "Choose those whose records are from before this time"},
+    {"--limit", "N", LETTERS, read_count, FIELD(limit),
+     "Show N records; default 10, or all in JSON"},
+    {"--discard", "COUNT", LETTERS, read_count, FIELD(discard),
+     "Discard the chosen letters, if there are just so many"},
+    {"--format", "text|json", OFFSETS | LETTERS, read_format, FIELD(json),
+     "Print text (default) or JSON"},
     {"--log-level", "LEVEL", ALL, read_level, FIELD(log_level),
      "Log at debug, info (default), warn or error"},
     {"--log-format", "text|json", ALL, read_format, FIELD(log_json),
@@ -144,19 +179,26 @@ static const struct flag {
 };
 
 static const char *const command_names[] = {
-    [KS_COMMAND_RUN] = "run", [KS_COMMAND_OFFSETS] = "offsets", [KS_COMMAND_REPLAY] = "replay"};
+    [KS_COMMAND_RUN] = "run",
+    [KS_COMMAND_OFFSETS] = "offsets",
+    [KS_COMMAND_REPLAY] = "replay",
+    [KS_COMMAND_LETTERS] = "letters",
+};
 
-static const struct flag *find_flag(const char *name, size_t size)
+/* A name may have a row for each command. Returns another command's if this one has none. */
+static const struct flag *find_flag(const char *name, size_t size, enum ks_command command)
 {
+    const struct flag *found = NULL;
     for (const struct flag *flag = flags; flag < flags + KS_COUNT(flags); flag++)
-        if (strlen(flag->name) == size && memcmp(flag->name, name, size) == 0)
-            return flag;
-    return NULL;
+        if (strlen(flag->name) == size && memcmp(flag->name, name, size) == 0 &&
+            (!found || flag->commands & 1 << command))
+            found = flag;
+    return found;
 }
 
 bool ks_flag_takes_value(const char *flag)
 {
-    const struct flag *found = find_flag(flag, strlen(flag));
+    const struct flag *found = find_flag(flag, strlen(flag), KS_COMMAND_RUN);
     return found && found->value;
 }
 
@@ -185,7 +227,7 @@ static const char *read_flags(struct parser *parser, char **next, char **end)
         const char *word = strcmp(*next, "-h") == 0 ? "--help" : *next;
         next++;
         size_t size = strcspn(word, "=");
-        const struct flag *flag = find_flag(word, size);
+        const struct flag *flag = find_flag(word, size, options->command);
         if (!flag)
             return ks_format(parser->arena, "unknown argument \"%.*s\"", (int)size, word);
         if (!(flag->commands & 1 << options->command))
@@ -210,7 +252,8 @@ static const char *check_combination(const struct ks_options *options)
     bool backfill = options->from != KS_NO_TIME || options->to != KS_NO_TIME;
     if (backfill && !options->group && !options->dry_run)
         return "--from and --to need --group, so that the pipeline's own offsets stay as they are";
-    if (options->to != KS_NO_TIME && options->to <= options->from)
+    if ((options->to != KS_NO_TIME && options->to <= options->from) ||
+        (options->letters.to != KS_NO_TIME && options->letters.to <= options->letters.from))
         return "--to has to be later than --from";
     if (options->accept_gap && (options->reset || options->set.count))
         return "--accept-gap moves no offset, so it takes no --reset or --set";
@@ -222,8 +265,13 @@ static const char *check_combination(const struct ks_options *options)
 bool ks_options_parse(struct ks_options *options, int argc, char **argv, struct ks_arena *arena,
                       struct ks_error *error)
 {
-    *options = (struct ks_options){
-        .log_level = KS_INFO, .from = KS_NO_TIME, .to = KS_NO_TIME, .limit = INT64_MAX};
+    *options =
+        (struct ks_options){.log_level = KS_INFO,
+                            .from = KS_NO_TIME,
+                            .to = KS_NO_TIME,
+                            .limit = INT64_MAX,
+                            .letters = {.partition = -1, .from = KS_NO_TIME, .to = KS_NO_TIME},
+                            .discard = -1};
     int first = 1;
     for (size_t i = 0; i < KS_COUNT(command_names) && argc > 1; i++) {
         if (strcmp(argv[1], command_names[i]) == 0) {

@@ -14,6 +14,7 @@ enum ks_command {
     KS_COMMAND_RUN,
     KS_COMMAND_OFFSETS,
     KS_COMMAND_REPLAY,
+    KS_COMMAND_LETTERS,
 };
 
 /* A time that was not given. Kafka has none before 1970. */
@@ -33,11 +34,19 @@ struct ks_offset_choice {
     int64_t offset;
 };
 
+/* Which dead letters are meant. NULL, a negative number or an empty list passes all. */
+struct ks_letter_filter {
+    const char *cause, *stage, *topic;
+    int64_t partition, from, to;
+    KS_LIST(int64_t) offsets;
+};
+
 struct ks_options {
     enum ks_command command;
     bool help, version;
     enum ks_level log_level;
     bool log_json;
+    bool json; /* of what a command prints */
 
     const char *group;
     bool until_end, dry_run, force;
@@ -48,7 +57,16 @@ struct ks_options {
     int64_t reset_time;
     KS_LIST(struct ks_offset_choice) set;
     bool accept_gap;
+
+    struct ks_letter_filter letters;
+    int64_t discard; /* how many the filter has to choose; negative to keep them */
 };
+
+/* Such a run reads the dead letters in place of the pipeline's topics. */
+static inline bool ks_reads_letters(const struct ks_options *options)
+{
+    return options->command == KS_COMMAND_REPLAY || options->command == KS_COMMAND_LETTERS;
+}
 
 /* Returns false for wrong usage. */
 bool ks_options_parse(struct ks_options *options, int argc, char **argv, struct ks_arena *arena,

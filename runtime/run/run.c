@@ -37,7 +37,8 @@ static enum ks_status plan_replay(struct ks_run *run, struct ks_settings *settin
 {
     if (run->errors.action != KS_ACTION_DEAD_LETTER)
         return ks_fail(settings->error, KS_FAULT,
-                       "there is nothing to replay: errors.action is not dead_letter");
+                       "there is nothing to %s: errors.action is not dead_letter",
+                       run->options.command == KS_COMMAND_REPLAY ? "replay" : "list");
     run->errors.max_consecutive = 0;
     run->start_at_latest = false;
     run->from_kafka = run->errors.topic != NULL;
@@ -72,7 +73,7 @@ static void read_source(struct ks_run *run, struct ks_settings *settings)
 static void plan_replica(struct ks_run *run, struct ks_settings *settings)
 {
     const char *transactions = run->topics.transactions;
-    bool is_replay = run->options.command == KS_COMMAND_REPLAY;
+    bool is_replay = ks_reads_letters(&run->options);
     if (transactions && run->stores_offsets && run->revisits && !is_replay)
         ks_log(KS_WARN, "a backfill writes events as they come, not as whole transactions");
     if (!ks_setting_flag(settings, KS_UNWRAPS_EVENTS) || !run->stores_offsets || run->revisits)
@@ -107,7 +108,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     read_source(run, &settings);
     run->pipeline_group = run->group;
     read_errors(run, &settings);
-    if (options->command != KS_COMMAND_OFFSETS)
+    if (options->command != KS_COMMAND_OFFSETS && options->command != KS_COMMAND_LETTERS)
         run->variables = ks_variables_resolve(&settings, run->host->program->variables);
     run->create = ks_setting_flag(&settings, "sink.create");
     run->evolve = ks_setting_flag(&settings, "sink.evolve");
@@ -120,7 +121,7 @@ enum ks_status ks_run_open(struct ks_run *run, struct ks_error *error)
     KS_TRY(settings.status);
 
     run->streams = ks_streams_index(run->host->program, &run->topics.names, &run->arena);
-    bool replay = options->command == KS_COMMAND_REPLAY;
+    bool replay = ks_reads_letters(options);
     if (replay)
         KS_TRY(plan_replay(run, &settings));
     run->revisits = replay || options->from != KS_NO_TIME || options->to != KS_NO_TIME;

@@ -25,6 +25,7 @@ struct ks_message {
 
     int64_t letter;        /* its row in the dead-letter table, when it was read from one */
     bool only_coordinates; /* a dead letter without its record's key, value and headers */
+    const char *letter_stage, *letter_error; /* of a dead letter: where and why it was refused */
 };
 
 struct ks_messages {

@@ -218,8 +218,8 @@ struct ks_messages ks_sql_standard_read_letters(struct ks_sink *sink, struct ks_
     const char *query = ks_format(
         &sink->arena,
         "SELECT \"PIECE\", \"ID\", \"FORMAT_VERSION\", \"TOPIC\", \"PARTITION\", \"OFFSET\","
-        " \"TIMESTAMP\", \"KEY_SIZE\", \"VALUE_SIZE\", \"KEY\", \"VALUE\", "
-        "\"HEADERS\"" LATER_LETTERS
+        " \"TIMESTAMP\", \"STAGE\", \"ERROR\", \"KEY_SIZE\", \"VALUE_SIZE\", \"KEY\", \"VALUE\","
+        " \"HEADERS\"" LATER_LETTERS
         " AND \"ID\" <= (SELECT MAX(\"ID\") FROM (SELECT \"ID\"" LATER_LETTERS
         " ORDER BY \"ID\" %s) firsts) ORDER BY 2, 4, 5, 1",
         ks_format(&sink->arena, sink->dialect->first_rows, limit));

@@ -122,6 +122,8 @@ void ks_sql_next_letter(struct ks_sink *sink, struct ks_arena *arena, struct ks_
     message->partition = (int32_t)ks_sql_next_number(sink).i;
     message->offset = ks_sql_next_number(sink).i;
     message->timestamp = ks_sql_next_number(sink);
+    message->letter_stage = ks_sql_next_text(sink, arena);
+    message->letter_error = ks_sql_next_text(sink, arena);
 }
 
 struct ks_value ks_sql_finish_value(struct ks_buffer *bytes, struct ks_arena *arena)

@@ -1,5 +1,7 @@
 """Rows that the database refuses, their dead letters, and replay."""
 
+import json
+
 import pytest
 
 from tests.drivers.adapters import Capability, send
@@ -89,3 +91,21 @@ def test_a_refusal_quotes_no_hidden_value(target):
     log = target.feed(spec, [{"id": 0, "note": "marker and more"}]).stderr
     assert "1 bad" in log
     assert "marker" not in log
+
+
+def test_letters_are_listed_and_discarded(kspec, target):
+    target.execute(NOTE_REQUIRED)
+    spec = target.spec(ID_AND_NOTE, errors=DEAD_LETTERS)
+    values = [{"id": 0, "padding": "x" * 40_000}, {"id": "é"}, {"id": 2}, {"id": 3}]
+    target.feed(spec, values)
+
+    listed = json.loads(kspec("letters", spec, "--format", "json").stdout)
+    assert [letter["value"] for letter in listed["letters"]] == values
+    causes = [(each["count"], each["stage"]) for each in listed["causes"]]
+    assert causes == [(3, "write"), (1, "value")]
+    assert listed["causes"][1]["cause"] == "field id: expected an integer, but found a string"
+
+    kspec("letters", spec, "--stage", "write", "--discard", 2, expect=1)
+    assert target.rejected() == [0, 1, 2, 3]
+    kspec("letters", spec, "--offset", 0, "--offset", 3, "--discard", 2)
+    assert target.rejected() == [1, 2]

@@ -1,9 +1,11 @@
 """Where a pipeline starts, when it refuses to guess, and moving it by hand."""
 
+import json
+
 import pytest
 from confluent_kafka.admin import NewPartitions
 
-from tests.support.process import PATIENCE, unique, wait_until
+from tests.support.process import LOOPBACK, PATIENCE, free_port, unique, wait_until
 
 DAY = 24 * 60 * 60 * 1000
 NEW_YEAR = 4102444800000  # 2100-01-01: too young for the broker's retention to delete.
@@ -187,3 +189,22 @@ def test_a_backfill_into_an_upsert_needs_newer_by_or_force(numbered):
     numbered.send(1)
     numbered.program(sink={**upsert, "newer_by": "note"}).run(*backfill)
     assert numbered.stored() == [0, 1, 2]
+
+
+def test_offsets_as_json(numbered, kspec):
+    def as_json(*flags):
+        return json.loads(offsets(numbered, spec, "--format", "json", *flags).stdout)
+
+    def standing(offset, end, lag):
+        partition = {"topic": numbered.topic, "partition": 0, "offset": offset, "end": end}
+        return {"group": numbered.group, "lag": lag, "partitions": [partition | {"lag": lag}]}
+
+    spec = numbered.spec()
+    assert as_json() == standing(None, 0, 0)
+    numbered.send(5)
+    kspec("run", spec, "--limit", 3)
+    assert as_json() == standing(3, 5, 2)
+    assert as_json("--set", f"{numbered.topic}:0=1") == standing(1, 5, 4)
+
+    nowhere = {"KAFKA_BROKERS": f"{LOOPBACK}:{free_port()}"}
+    assert not offsets(numbered, spec, "--format", "json", env=nowhere, expect=3).stdout

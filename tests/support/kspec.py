@@ -120,7 +120,11 @@ class Program:
 
     def start(self, *arguments, **options):
         command = [*self.command, *arguments]
-        if self.command[1:2] == ("run",) and arguments[:1] in (("offsets",), ("replay",)):
+        if self.command[1:2] == ("run",) and arguments[:1] in (
+            ("offsets",),
+            ("letters",),
+            ("replay",),
+        ):
             command[1] = command.pop(len(self.command))  # These take the place of `run`.
         return self.runner.spawn(command, **options)
 

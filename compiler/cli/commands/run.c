@@ -1,4 +1,4 @@
-/* kspec run, offsets and replay: each compiles in memory, then does what a built binary does. */
+/* kspec run, and the commands that a built binary has too. Each compiles in memory first. */
 #include <stdio.h>
 
 #include "compiler/backend/handler.h"
@@ -79,7 +79,8 @@ static enum ks_exit run(struct arguments *arguments)
 
     if (arguments->command == &run_command)
         ks_allow_early_stop();
-    struct job job = {.path = arguments->paths.items[0]};
+    struct job job = {.path = arguments->paths.items[0],
+                      .drops_misfits = arguments->command == &letters_command};
     const char *file = arguments_get(arguments, "--input");
     struct ks_input *input = file ? input_open(&job, file) : NULL;
     enum ks_exit code = execute(&job, arguments, (enum compiler)compiler, input);
@@ -110,6 +111,15 @@ const struct command offsets_command = {
     .summary = "Show the pipeline's position and lag, or move it",
     .runs = true,
     .runs_as = KS_COMMAND_OFFSETS,
+    .run = run,
+};
+
+const struct command letters_command = {
+    .name = "letters",
+    .operands = "SPEC",
+    .summary = "Count and show the dead letters, or discard some",
+    .runs = true,
+    .runs_as = KS_COMMAND_LETTERS,
     .run = run,
 };
 

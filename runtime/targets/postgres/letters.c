@@ -201,7 +201,7 @@ static const char page_query[] =
     "  coalesce(h->>'value_hex', encode(convert_to(h->>'value', 'UTF8'), 'hex')),"
     "  format_version, topic, partition, \"offset\", CASE WHEN \"timestamp\" IS NOT NULL THEN"
     "  trunc(greatest(least(extract(epoch FROM \"timestamp\") * 1000, 9e18), -9e18)) END,"
-    "  CASE WHEN n > 1 THEN NULL ELSE encode(key, 'hex') END,"
+    "  stage, error, CASE WHEN n > 1 THEN NULL ELSE encode(key, 'hex') END,"
     "  CASE WHEN n > 1 THEN NULL ELSE encode(value, 'hex') END"
     " FROM (SELECT * FROM %s WHERE group_id = %s AND id > %" PRId64 " ORDER BY id LIMIT %d) AS page"
     " LEFT JOIN jsonb_array_elements(headers) WITH ORDINALITY AS headers (h, n) ON true"
