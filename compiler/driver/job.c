@@ -70,10 +70,10 @@ static const struct ks_setting *settings_in_place(struct job *job)
     return settings.items;
 }
 
-static bool read_spec(struct job *job)
+bool job_read_spec(struct job *job)
 {
     struct compilation *c = &job->c;
-    const struct source *file = job_read(job, job->path);
+    const struct source *file = job->file ? job->file : job_read(job, job->path);
     if (!file || !extends_read(c, file))
         return false;
 
@@ -128,7 +128,7 @@ static bool read_handler(struct job *job)
 
 bool job_compile(struct job *job)
 {
-    if (!read_spec(job) || (job->offline && !read_lock(job)) || !job_find_streams(job))
+    if (!job_read_spec(job) || (job->offline && !read_lock(job)) || !job_find_streams(job))
         return false;
     if (job->drops_misfits)
         misfits_drop(&job->c, &job->plan);

@@ -22,6 +22,7 @@ struct proposals {
 struct job {
     /* Set by the command. */
     const char *path;
+    const struct source *file;            /* NULL, or a spec that is yet to be saved there */
     bool with_target;                     /* look at the live tables */
     bool for_a_binary;                    /* which must hold no password */
     bool has_input;                       /* records come from a file, so Kafka is not asked */
@@ -46,6 +47,9 @@ struct job {
 
 /* Reads, lowers and binds. Returns whether there is a plan. */
 bool job_compile(struct job *job);
+
+/* Only the first of those, which gives the spec and its settings. */
+bool job_read_spec(struct job *job);
 
 /* Prints the diagnostics and any other failure to standard error. */
 void job_report(struct job *job);

@@ -51,11 +51,15 @@ void spec_refuse(struct compilation *c, const struct spec *spec, const char *pat
     diag_error(c, spec_span(spec, path), code, "%s", message)->help = help;
 }
 
+bool spec_is_topic(const char *name)
+{
+    size_t size = strlen(name);
+    return size && size <= LONGEST_TOPIC && strspn(name, TOPIC_CHARACTERS) == size;
+}
+
 void spec_check_topic(struct compilation *c, struct text topic)
 {
-    size_t size = strlen(topic.value);
-    if (ks_has_variables(topic.value) ||
-        (strspn(topic.value, TOPIC_CHARACTERS) == size && size <= LONGEST_TOPIC))
+    if (ks_has_variables(topic.value) || spec_is_topic(topic.value))
         return;
     struct diagnostic *d = diag_error(c, topic.node->span, DIAG_OPTION_VALUE,
                                       "no topic can be named \"%s\"", topic.value);

@@ -232,7 +232,8 @@ struct span spec_route_span(const struct spec *spec, const struct spec_route *ro
 void spec_refuse(struct compilation *c, const struct spec *spec, const char *path,
                  enum diag_code code, const char *message, const char *help);
 
-/* Reports a name that no topic can have. */
+/* Can a topic have this name? The second reports one that none can. */
+bool spec_is_topic(const char *name);
 void spec_check_topic(struct compilation *c, struct text topic);
 
 /* Reports each password or token that is written out, which a binary would then hold. */

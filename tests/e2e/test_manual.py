@@ -62,9 +62,22 @@ def test_guide_opens_with_a_working_example(kspec, db, guide):
     follow(kspec, opening(guide), {})
 
 
+def tutorial():
+    """Its part on `kspec init`, and the rest."""
+    return (ROOT / "docs/guides/tutorial.md").read_text().split("## A spec of your own")
+
+
+def test_tutorial_opening(kspec, producer, topic):
+    text = tutorial()[0].replace("payments", topic)
+    producer.produce(topic, first_block(text, "json").splitlines())
+    for _, language, session in BLOCK.findall(text):
+        if language == "console":
+            run_session(kspec, session, {"SCHEMA_REGISTRY_URL": None})
+
+
 def test_tutorial(kspec, producer, topic, db):
     """The broker is shared, so a unique name takes the place of "orders"."""
-    text = (ROOT / "docs/guides/tutorial.md").read_text().replace("orders", topic)
+    text = tutorial()[1].replace("orders", topic)
     offline, online = text.split("## Run it against Kafka")
     follow(kspec, offline, dict.fromkeys(kspec.env))
 
@@ -77,13 +90,15 @@ def test_tutorial(kspec, producer, topic, db):
 
 def test_readme(kspec, producer, topic, db):
     text = (ROOT / "README.md").read_text().replace("orders", topic)
-    kspec.write(f"{topic}.yaml", YAML.search(text)[1])
-    schema = BLOCK.search((ROOT / "docs/guides/tutorial.md").read_text())[3]
+    schema = first_block(tutorial()[1], "json")
     producer.produce(topic, [ORDER], producer.avro(json.loads(schema)))
-    commands = re.findall(rf"^    (kspec \w+ {topic}\.yaml[^#\n]*)", text, re.MULTILINE)
-    for line in commands:
-        run_line(kspec, line + " --until-end" * line.startswith("kspec run"))
+    init, run, *others = re.findall(rf"^    (kspec \w+ {topic}[^#\n]*)", text, re.MULTILINE)
+    run_line(kspec, init)
+    run_line(kspec, f"{run} --until-end")
     assert db.count(topic) == 1
+    kspec.write(f"{topic}.yaml", YAML.search(text)[1])
+    for line in others:
+        run_line(kspec, line)
 
 
 @pytest.mark.apache_kafka("looking offsets up by time")

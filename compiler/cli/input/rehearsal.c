@@ -72,11 +72,12 @@ static void default_variables(struct ks_arena *arena, const char *text, struct k
             setenv(*ks_push(arena, lent, piece->text), piece->text, false);
 }
 
-static bool is_replaced(const char *path)
+/* A test's records come with their schemas. Those from Kafka need the registry. */
+static bool is_replaced(const struct job *job, const char *path)
 {
     static const char *const prefixes[] = {"errors.", "runtime.", "source.topics",
                                            "source.registry."};
-    for (size_t i = 0; i < KS_COUNT(prefixes); i++)
+    for (size_t i = 0; i < KS_COUNT(prefixes) - !job->has_input; i++)
         if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
     return false;
@@ -91,7 +92,7 @@ static struct ks_properties settings_for(struct job *job, const struct ks_messag
     struct ks_arena *arena = &job->c.arena;
     struct ks_properties settings = {0};
     for (const struct ks_setting *setting = job->settings; setting->path; setting++)
-        if (!is_replaced(setting->path))
+        if (!is_replaced(job, setting->path))
             ks_push(arena, &settings, *setting);
     ks_each(stream, &job->plan.streams)
         ks_push(arena, &settings,
