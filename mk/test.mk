@@ -14,6 +14,8 @@ $(filter-out $(ODBC_STAND_IN),$(SUPPORT_PROGRAMS)): build/tests/%: build/obj/tes
     $(LIBRARY_FILES)
 	$(link_program)
 
+build/tests/aws_offline: build/lib/libkspec-runtime.a
+
 # No program, but an ODBC driver around PostgreSQL's.
 ODBC_DRIVERS = /usr/lib/$(shell $(CC) -print-multiarch)/odbc
 $(ODBC_STAND_IN): tests/support/odbc_stand_in.c | test-packages

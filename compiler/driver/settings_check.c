@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/driver/logins_check.h"
 #include "compiler/targets/tool.h"
 #include "runtime/base/plain_text.h"
 #include "runtime/registry/http.h"
@@ -51,7 +52,7 @@ static void check_property(struct compilation *c, rd_kafka_conf_t *conf,
     /* Setting this one loads the libraries, and checking a spec must run none of its code. */
     if (strcmp(property->name.value, "plugin.library.paths") == 0)
         return;
-    if (ks_oauth_reads(property->name.value))
+    if (ks_oauth_reads(property->name.value) || logins_refuse_java(c, property))
         return;
     char why[512];
     bool literal = is_literal(property->value);
@@ -103,6 +104,7 @@ void settings_check(struct compilation *c, const struct spec *spec)
     if (plain.path)
         diag_error(c, spec_span(spec, plain.path), DIAG_PLAIN_TEXT, "%s", plain.message)->help =
             plain.help;
+    logins_check(c, spec);
     if (is_literal(spec->source.registry.url))
         check_registry(c, spec->source.registry.url);
     if (is_literal(spec->sink.url))

@@ -66,6 +66,7 @@ enum option_group {
     TAKES_COMMANDS = 32, /* a template for each topic */
     TAKES_SOCKET = 64,   /* TLS, timeouts and TCP, where no URL holds them */
     TAKES_TOPICS = 128,  /* a producer, its topic and its encodings */
+    TAKES_RDS = 256,     /* a login by AWS's IAM */
 };
 
 /* A table ends with a row that has no name. */

@@ -38,6 +38,10 @@ struct spec_part {
     struct texts unquote;
 };
 
+struct spec_aws {
+    struct text region, profile, role_arn, session_name, external_id;
+};
+
 struct spec_registry {
     struct text url, user, password, token, ca, cert, key;
 };
@@ -50,6 +54,7 @@ struct spec_source {
     struct number start;
     struct number compacted;
     struct pairs properties;
+    struct spec_aws aws;
     struct spec_registry registry;
     struct spec_part key, value;
 };
@@ -72,6 +77,11 @@ enum {
 enum delivery {
     DELIVERY_EXACTLY_ONCE,
     DELIVERY_AT_LEAST_ONCE,
+};
+
+enum login {
+    LOGIN_PASSWORD,
+    LOGIN_AWS_IAM,
 };
 
 enum encoding {
@@ -109,6 +119,8 @@ struct spec_soft_delete {
 struct spec_sink {
     struct text dialect; /* in lower case */
     struct text url, user, password;
+    struct number login;
+    struct spec_aws aws;
     struct text table, schema;
     struct number identifiers;
     struct number mode; /* an enum ks_op */

@@ -47,6 +47,19 @@ static const struct option part_options[] = {
     {0},
 };
 
+static const struct option aws_options[] = {
+    {OPTION(spec_aws, region, TEXT, "the region; by default the server's name or AWS_REGION says"),
+     .flags = CREDENTIAL},
+    {OPTION(spec_aws, profile, TEXT, "the profile to take credentials from"), .flags = CREDENTIAL},
+    {OPTION(spec_aws, role_arn, TEXT, "a role to assume with those credentials"),
+     .flags = CREDENTIAL},
+    {OPTION(spec_aws, session_name, TEXT, "the name of that role's session; by default kspec"),
+     .flags = CREDENTIAL},
+    {OPTION(spec_aws, external_id, TEXT, "the external id that the role asks for"),
+     .flags = CREDENTIAL},
+    {0},
+};
+
 static const struct option registry_options[] = {
     {OPTION(spec_registry, url, TEXT, "the schema registry's address"),
      .flags = VARIABLE | OPTION_REQUIRED | OPTION_SHORTHAND},
@@ -74,6 +87,7 @@ static const struct option source_options[] = {
             "whether a record replaces the last of its key; by default the brokers are asked")},
     {OPTION(spec_source, properties, PAIRS, "librdkafka's properties, for TLS, SASL and tuning"),
      .flags = CREDENTIAL},
+    {OPTION(spec_source, aws, SECTION, "who logs in under AWS_MSK_IAM"), .options = aws_options},
     {OPTION(spec_source, registry, SECTION, "the schema registry"), .options = registry_options},
     {OPTION(spec_source, key, SECTION, "the format of record keys"), .fallback = "bytes",
      .options = part_options},
@@ -125,6 +139,11 @@ static const struct option sink_options[] = {
     {OPTION(spec_sink, user, TEXT, "the user, in place of the URL's"), SQL, .flags = CREDENTIAL},
     {OPTION(spec_sink, password, TEXT, "the password, in place of the URL's"), SERVER,
      .flags = CREDENTIAL | OPTION_SECRET},
+    {OPTION(spec_sink, login, CHOICE, "whether a token of AWS's IAM stands for the password"),
+     .group = TAKES_RDS, .flags = SETTING, .fallback = "password",
+     OPTION_CHOICES("password", "aws_iam")},
+    {OPTION(spec_sink, aws, SECTION, "who logs in under aws_iam or AWS_MSK_IAM"),
+     .group = TAKES_RDS | TAKES_TOPICS, .options = aws_options},
     {OPTION(spec_sink, table, TEXT, "the table's name, as one identifier"), SQL,
      .flags = VARIABLE | OPTION_PER_TOPIC, .fallback = "${topic}"},
     {OPTION(spec_sink, schema, TEXT, "the table's schema; by default the connection's"), SQL,

@@ -14,6 +14,11 @@ struct ks_aws_login {
     const atomic_bool *abandoned; /* optional: a request ends soon after it is set */
 };
 
+static inline bool ks_aws_is_abandoned(const struct ks_aws_login *login)
+{
+    return login->abandoned && *login->abandoned;
+}
+
 /* `host`, which may be NULL, gives the region if it is one of AWS's names and the section has none.
  * The strings live in the settings' arena. */
 enum ks_status ks_aws_login_read(struct ks_settings *settings, const char *section,
@@ -22,3 +27,9 @@ enum ks_status ks_aws_login_read(struct ks_settings *settings, const char *secti
 /* The URL of a service, such as "glue": an override's, or else the region's own. */
 enum ks_status ks_aws_endpoint(const struct ks_aws_login *login, const char *service,
                                struct ks_arena *arena, const char **url, struct ks_error *error);
+
+/* Does it have the form of eu-west-1? */
+bool ks_aws_is_region(const char *text);
+
+/* What the names of a region's services end in, such as amazonaws.com. */
+const char *ks_aws_domain(const char *region);

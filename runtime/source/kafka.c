@@ -9,6 +9,8 @@
 #include "runtime/base/log.h"
 #include "runtime/source/group_protocol.h"
 #include "runtime/source/login.h"
+#include "runtime/source/mechanism.h"
+#include "runtime/source/msk.h"
 #include "runtime/source/oauth.h"
 
 enum {
@@ -28,6 +30,14 @@ static const struct ks_setting common_defaults[] = {
     {"allow.auto.create.topics", "false"},
     /* With it, closing a client can miss a wake-up and take a second. */
     {"enable.metrics.push", "false"},
+    {0},
+};
+
+/* MSK's smallest brokers take four IAM logins a second. A start that they throttle should still
+ * have several attempts. */
+static const struct ks_setting msk_defaults[] = {
+    {"reconnect.backoff.ms", "250"},
+    {"reconnect.backoff.max.ms", "2000"},
     {0},
 };
 
@@ -83,7 +93,8 @@ enum ks_status ks_kafka_fail(const struct ks_kafka *kafka, rd_kafka_resp_err_t c
                              struct ks_error *error, const char *doing, ...)
 {
     enum ks_status status = class_of(code);
-    if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION && login_is_changing(kafka))
+    /* MSK's throttling has this code too. Only ks_kafka_reach sees the reason. */
+    if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION && (kafka->is_msk || login_is_changing(kafka)))
         status = KS_OUTAGE;
     if (status == KS_OUTAGE || status == KS_DENIED)
         KS_TRY(ks_oauth_check(kafka, error));
@@ -130,6 +141,11 @@ static void on_error(rd_kafka_t *rk, int code, const char *reason, void *opaque)
     struct ks_kafka *kafka = opaque;
     if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
         kafka->all_down = true;
+    } else if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION && kafka->is_msk &&
+               ks_msk_is_passing(reason)) {
+        kafka->refused = false;
+        kafka->put_off = true;
+        snprintf(kafka->problem, sizeof kafka->problem, "%s", reason);
     } else if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION &&
                (ks_oauth_has_lapsed(kafka) || ks_login_renew(kafka))) {
         kafka->refused = false;
@@ -196,9 +212,24 @@ static void set_given(rd_kafka_conf_t *conf, const char *option, const struct ks
     struct ks_properties properties = ks_setting_map(settings, option);
     ks_each(property, &properties) {
         refuse_change(option, property, role->fixed, settings);
+        if (ks_is_mechanism(property->path) && strcmp(property->text, KS_MSK_IAM) == 0)
+            property->text = "OAUTHBEARER";
         if (!ks_oauth_reads(property->path))
             set_property(conf, option, property, settings);
     }
+}
+
+static void choose_mechanism(struct ks_kafka *kafka, rd_kafka_conf_t *conf, bool is_sink,
+                             struct ks_settings *settings)
+{
+    struct ks_plain_text mistake = ks_mechanism_mistake(kafka->settings, is_sink, settings->arena);
+    if (mistake.path && settings->status == KS_OK)
+        settings->status = ks_fail(settings->error, KS_FAULT, "%s: %s; %s", mistake.path,
+                                   mistake.message, mistake.help);
+    const char *mechanism = ks_mechanism_of(kafka->settings, is_sink, settings->arena);
+    kafka->is_msk = mechanism && strcmp(mechanism, KS_MSK_IAM) == 0;
+    if (kafka->is_msk)
+        set_properties(conf, msk_defaults, settings);
 }
 
 static void configure(struct ks_kafka *kafka, rd_kafka_conf_t *conf,
@@ -213,6 +244,7 @@ static void configure(struct ks_kafka *kafka, rd_kafka_conf_t *conf,
     if (!getenv("SSL_CERT_FILE") && !getenv("SSL_CERT_DIR"))
         set_property(conf, "properties", &(struct ks_setting){"ssl.ca.location", "probe"},
                      settings);
+    choose_mechanism(kafka, conf, role->is_sink, settings);
     kafka->options[0] = own ? NULL : "source.properties";
     kafka->options[1] = role->is_sink ? "sink.properties" : NULL;
     kafka->has_consumer_protocol =
@@ -268,6 +300,14 @@ void ks_kafka_close(struct ks_kafka *kafka)
     kafka->rk = NULL;
 }
 
+static enum ks_status refuse_login(const struct ks_kafka *kafka, struct ks_error *error)
+{
+    char signer[512];
+    ks_oauth_signer(kafka, signer, sizeof signer);
+    return ks_fail(error, KS_DENIED, "Kafka at %s refused the login: %s%s", kafka->brokers,
+                   kafka->problem, signer);
+}
+
 enum ks_status ks_kafka_reach(struct ks_kafka *kafka, struct ks_error *error)
 {
     int64_t start = ks_now_millis();
@@ -281,15 +321,15 @@ enum ks_status ks_kafka_reach(struct ks_kafka *kafka, struct ks_error *error)
             kafka->broker = from_bootstrap ? metadata->brokers[0].id : metadata->orig_broker_id;
             kafka->broker_count = metadata->broker_cnt;
             rd_kafka_metadata_destroy(metadata);
-            kafka->all_down = false;
+            kafka->all_down = kafka->put_off = false;
             kafka->problem[0] = '\0';
             return KS_OK;
         }
         KS_TRY(ks_oauth_check(kafka, error));
         if (kafka->refused)
-            return ks_fail(error, KS_DENIED, "Kafka at %s refused the login: %s", kafka->brokers,
-                           kafka->problem);
-        if (ks_now_millis() - start > (kafka->all_down ? ALL_DOWN_GRACE : KS_KAFKA_TIMEOUT))
+            return refuse_login(kafka, error);
+        bool is_down = kafka->all_down && !kafka->put_off;
+        if (ks_now_millis() - start > (is_down ? ALL_DOWN_GRACE : KS_KAFKA_TIMEOUT))
             return ks_fail(error, KS_OUTAGE, "cannot reach Kafka at %s: %s", kafka->brokers,
                            *kafka->problem ? kafka->problem : rd_kafka_err2str(code));
     }

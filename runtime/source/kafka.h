@@ -33,10 +33,12 @@ struct ks_kafka {
     const struct ks_setting *settings;
     const char *options[2]; /* those that give its properties, or NULL; the last has the say */
     struct ks_oauth *oauth;
+    bool is_msk;           /* its mechanism is AWS_MSK_IAM */
     int64_t renewed_until; /* until then, a refused login may be the last password's */
 
     /* What the client has reported since the brokers last answered. */
     bool all_down, refused;
+    bool put_off; /* a broker has turned a login away only for now */
     char problem[512];
 };
 

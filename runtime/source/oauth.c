@@ -1,6 +1,7 @@
 #include "runtime/source/oauth.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -8,6 +9,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/log.h"
 #include "runtime/base/thread.h"
+#include "runtime/source/msk.h"
 #include "runtime/source/token.h"
 
 enum {
@@ -51,6 +53,7 @@ struct ks_oauth {
     int64_t expires, lapsed_until;
     enum ks_status status; /* of the last attempt */
     struct ks_error error;
+    char signer[512];
 };
 
 bool ks_oauth_reads(const char *property)
@@ -91,7 +94,29 @@ static struct ks_strings split_extensions(const char *text, struct ks_arena *are
     return words;
 }
 
-static enum ks_status renew(struct ks_oauth *oauth, struct ks_arena *arena, struct ks_token *token,
+static bool hand_over(const struct ks_oauth *oauth, const struct ks_token *token,
+                      const char *principal, struct ks_strings extensions)
+{
+    char why[512]; /* not shown: it quotes the token */
+    return !rd_kafka_oauthbearer_set_token(oauth->kafka->rk, token->text,
+                                           (time(NULL) + 1) * 1000 + token->lifetime, principal,
+                                           extensions.items, extensions.count, why, sizeof why);
+}
+
+static enum ks_status sign(struct ks_oauth *oauth, struct ks_arena *arena, struct ks_token *token,
+                           struct ks_error *error)
+{
+    const char *signer;
+    KS_TRY(ks_msk_token(oauth->kafka, &oauth->stopping, arena, token, &signer, error));
+    pthread_mutex_lock(&oauth->lock);
+    snprintf(oauth->signer, sizeof oauth->signer, "%s", signer);
+    pthread_mutex_unlock(&oauth->lock);
+    if (!hand_over(oauth, token, "kspec", (struct ks_strings){0}))
+        return ks_fail(error, KS_OUTAGE, "the token ran out before it could be used");
+    return KS_OK;
+}
+
+static enum ks_status fetch(struct ks_oauth *oauth, struct ks_arena *arena, struct ks_token *token,
                             struct ks_error *error)
 {
     const char *values[KS_COUNT(properties)];
@@ -101,11 +126,7 @@ static enum ks_status renew(struct ks_oauth *oauth, struct ks_arena *arena, stru
     };
     KS_TRY(ks_token_fetch(&request, arena, token, error));
 
-    char why[512]; /* not shown: it quotes the token */
-    struct ks_strings extensions = split_extensions(values[EXTENSIONS], arena);
-    if (rd_kafka_oauthbearer_set_token(oauth->kafka->rk, token->text,
-                                       (time(NULL) + 1) * 1000 + token->lifetime, request.client,
-                                       extensions.items, extensions.count, why, sizeof why))
+    if (!hand_over(oauth, token, request.client, split_extensions(values[EXTENSIONS], arena)))
         return ks_fail(error, KS_FAULT,
                        "the token, or sasl.oauthbearer.extensions (name=value,name=value), has a "
                        "character that SASL does not allow");
@@ -119,7 +140,7 @@ static int64_t attempt(struct ks_oauth *oauth)
     struct ks_token token = {0};
     struct ks_error error = {0};
     int64_t asked = ks_now_millis();
-    enum ks_status status = renew(oauth, &arena, &token, &error);
+    enum ks_status status = (oauth->kafka->is_msk ? sign : fetch)(oauth, &arena, &token, &error);
     ks_arena_free(&arena);
 
     pthread_mutex_lock(&oauth->lock);
@@ -180,7 +201,7 @@ enum ks_status ks_oauth_start(struct ks_kafka *kafka, struct ks_error *error)
 
     struct ks_arena arena = {0};
     const char *values[KS_COUNT(properties)];
-    enum ks_status status = read_properties(kafka, &arena, values, error);
+    enum ks_status status = kafka->is_msk ? KS_OK : read_properties(kafka, &arena, values, error);
     ks_arena_free(&arena);
     KS_TRY(status);
 
@@ -233,4 +254,15 @@ bool ks_oauth_has_lapsed(const struct ks_kafka *kafka)
     bool lapsed = oauth->status != KS_OK || now >= oauth->expires || now < oauth->lapsed_until;
     pthread_mutex_unlock(&oauth->lock);
     return lapsed;
+}
+
+void ks_oauth_signer(const struct ks_kafka *kafka, char *text, size_t size)
+{
+    struct ks_oauth *oauth = kafka->oauth;
+    *text = '\0';
+    if (!oauth)
+        return;
+    pthread_mutex_lock(&oauth->lock);
+    snprintf(text, size, "%s", oauth->signer);
+    pthread_mutex_unlock(&oauth->lock);
 }

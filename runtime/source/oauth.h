@@ -1,4 +1,5 @@
-/* Keeps a Kafka client supplied with OAUTHBEARER tokens, from a thread of its own.
+/* Keeps a Kafka client supplied with OAUTHBEARER tokens, from a thread of its own. They come from
+ * an OAuth server (token.h), or are signed here for MSK (msk.h).
  *
  * The properties have librdkafka's names, but not its code, which reads its secret only once, and
  * does not tell a refusal from an outage. */
@@ -20,3 +21,6 @@ enum ks_status ks_oauth_check(const struct ks_kafka *kafka, struct ks_error *err
 
 /* Could a refusal that is heard of now be that of a token which has run out? */
 bool ks_oauth_has_lapsed(const struct ks_kafka *kafka);
+
+/* Whose the token is, to follow a refusal; "" unless it is MSK's. */
+void ks_oauth_signer(const struct ks_kafka *kafka, char *text, size_t size);

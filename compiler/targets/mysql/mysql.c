@@ -88,7 +88,7 @@ static void emit_row(struct emitter *e, const struct write *write)
 const struct target mysql_target = {
     .name = "mysql",
     .sink = "ks_mysql_sink",
-    .takes = TAKES_SERVER | TAKES_TABLES | TAKES_DELIVERY,
+    .takes = TAKES_SERVER | TAKES_TABLES | TAKES_DELIVERY | TAKES_RDS,
     .has_tables = true,
     .max_identifier = KS_MYSQL_LONGEST_NAME,
     .max_columns = 1017,

@@ -107,7 +107,7 @@ static void emit_row(struct emitter *e, const struct write *write)
 const struct target postgres_target = {
     .name = "postgres",
     .sink = "ks_postgres_sink",
-    .takes = TAKES_SERVER | TAKES_TABLES | TAKES_DELIVERY,
+    .takes = TAKES_SERVER | TAKES_TABLES | TAKES_DELIVERY | TAKES_RDS,
     .has_tables = true,
     .standard_schema = "public",
     .max_identifier = 63,

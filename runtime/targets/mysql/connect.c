@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <sys/socket.h>
 
+#include "runtime/aws/rds.h"
 #include "runtime/base/authorities.h"
 #include "runtime/base/settings.h"
 #include "runtime/targets/mysql/link.h"
@@ -153,6 +154,43 @@ static void log_in(struct ks_sink *sink, const struct ks_mysql_url *url,
         keep_alive(mysql_get_socket(connection));
 }
 
+struct iam_attempt {
+    struct ks_sink *sink;
+    struct ks_mysql_url url;
+    const struct ks_mysql_host *host;
+};
+
+static enum ks_status attempt_with(const struct ks_rds_login *login, const char *token)
+{
+    struct iam_attempt *attempt = login->context;
+    struct ks_sink *sink = attempt->sink;
+    ks_mysql_close(sink);
+    sink->status = KS_OK;
+    attempt->url.password = token;
+    log_in(sink, &attempt->url, attempt->host);
+    return sink->status;
+}
+
+/* The token goes in clear within TLS, so the server is verified unless the URL says otherwise. */
+static void log_in_by_iam(struct ks_sink *sink, const struct ks_mysql_url *url,
+                          const struct ks_mysql_host *host, struct ks_settings *reader)
+{
+    struct iam_attempt attempt = {sink, *url, host};
+    if (!url->has_ssl_mode)
+        attempt.url.ssl_mode = KS_MYSQL_VERIFY_IDENTITY;
+    if (url->socket || attempt.url.ssl_mode < KS_MYSQL_REQUIRED) {
+        sink->status = ks_fail(sink->error, KS_FAULT,
+                               "aws_iam sends its token only over TLS: give sink.url a host, and "
+                               "ssl-mode=verify_identity");
+        return;
+    }
+    struct ks_rds_login login = {host->name, ks_format(&sink->arena, "%u", host->port), url->user,
+                                 attempt_with, &attempt};
+    sink->status = ks_rds_log_in(reader, &login);
+    if (sink->status && !url->ssl_ca && strstr(sink->error->text, "certificate is refused"))
+        ks_rds_suggest_bundle(reader, "ssl-ca");
+}
+
 /* Among several hosts, one that is read-only is passed over. */
 static void start_session(struct ks_sink *sink, bool has_choice)
 {
@@ -200,7 +238,10 @@ void ks_mysql_connect(struct ks_sink *sink)
             url.socket ? url.socket : ks_format(&sink->arena, "%s:%u", host->name, host->port);
         snprintf(sink->name, sizeof sink->name, "MySQL at %s, database %s", place, url.database);
         sink->status = KS_OK;
-        log_in(sink, &url, host);
+        if (ks_rds_is_chosen(&reader))
+            log_in_by_iam(sink, &url, host, &reader);
+        else
+            log_in(sink, &url, host);
         if (!sink->status)
             start_session(sink, url.hosts.count > 1);
         if (sink->status)

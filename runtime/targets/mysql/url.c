@@ -60,6 +60,7 @@ static const char *read_ssl_mode(const char *mode, struct ks_mysql_url *url)
                     : url->ssl_cert ? KS_MYSQL_REQUIRED
                                     : KS_MYSQL_PREFERRED;
     if (mode) {
+        url->has_ssl_mode = true;
         url->ssl_mode = KS_MYSQL_DISABLED;
         while (url->ssl_mode < KS_COUNT(names) && strcasecmp(mode, names[url->ssl_mode]) != 0)
             url->ssl_mode++;

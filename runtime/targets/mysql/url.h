@@ -1,6 +1,8 @@
 /* sink.url: mysql://USER:PASSWORD@HOST:PORT,HOST:PORT/DATABASE?NAME=VALUE&... */
 #pragma once
 
+#include <stdbool.h>
+
 #include "runtime/base/arena.h"
 
 /* As MySQL's own clients have them. */
@@ -22,6 +24,7 @@ struct ks_mysql_url {
     hosts;
     const char *socket;
     enum ks_mysql_ssl_mode ssl_mode;
+    bool has_ssl_mode; /* it is written, and does not follow from the others */
     const char *ssl_ca, *ssl_cert, *ssl_key;
     unsigned connect_timeout; /* in seconds */
 };

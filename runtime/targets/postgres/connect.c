@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/aws/rds.h"
 #include "runtime/base/settings.h"
 #include "runtime/targets/postgres/errors.h"
 #include "runtime/targets/postgres/link.h"
@@ -126,10 +127,18 @@ static enum ks_status open_connection(struct ks_sink *sink, const char *const *k
     return login_refused(sink->link->conn) ? KS_DENIED : KS_OUTAGE;
 }
 
-static void log_in(struct ks_sink *sink, const char *url, const char *user, const char *password,
-                   bool several_hosts)
+struct login {
+    struct ks_sink *sink;
+    const char *url, *user, *password;
+    bool several_hosts;
+    struct ks_pg_security security;
+    struct ks_pg_server server; /* zeroed, it leaves the choice to libpq */
+};
+
+static void log_in(const struct login *login)
 {
-    struct ks_pg_security security = ks_pg_security_for(url, &sink->arena);
+    struct ks_sink *sink = login->sink;
+    struct ks_pg_security security = login->security;
     const char *pipeline = ks_pipeline_name(sink->settings);
     /* The URL overrides what comes before it, and is overridden by what follows. */
     const char *const options[][2] = {
@@ -139,10 +148,13 @@ static void log_in(struct ks_sink *sink, const char *url, const char *user, cons
         {"keepalives_interval", "10"},
         {"keepalives_count", "3"},
         {"tcp_user_timeout", "60000"},
-        {"target_session_attrs", several_hosts ? "read-write" : NULL},
-        {"dbname", url},
-        {"user", user},
-        {"password", password},
+        {"target_session_attrs", login->several_hosts ? "read-write" : NULL},
+        {"dbname", login->url},
+        {"host", login->server.host},
+        {"hostaddr", login->server.hostaddr},
+        {"port", login->server.port},
+        {"user", login->user},
+        {"password", login->password},
         {"sslmode", security.sslmode},
         {"sslrootcert", security.sslrootcert},
         {"require_auth", security.require_auth},
@@ -172,6 +184,44 @@ static void log_in(struct ks_sink *sink, const char *url, const char *user, cons
                     PQparameterStatus(sink->link->conn, "server_version"), OLDEST_SERVER);
 }
 
+static enum ks_status attempt_with(const struct ks_rds_login *iam, const char *token)
+{
+    struct login *login = iam->context;
+    struct ks_sink *sink = login->sink;
+    PQfinish(sink->link->conn);
+    sink->link->conn = NULL;
+    sink->status = KS_OK;
+    login->password = token;
+    log_in(login);
+    return sink->status;
+}
+
+/* Each host needs a token of its own, so they are tried here and not by libpq. */
+static void log_in_by_iam(struct login *login, struct ks_settings *reader)
+{
+    struct ks_sink *sink = login->sink;
+    struct ks_pg_token_plan plan = ks_pg_plan_token(login->url, &sink->arena);
+    if (!plan.uses_tls) {
+        sink->status = ks_fail(sink->error, KS_FAULT,
+                               "aws_iam sends its token only over TLS: give sink.url a host, and "
+                               "sslmode=verify-full");
+        return;
+    }
+    login->security = plan.security;
+    if (!login->user || !*login->user)
+        login->user = plan.user;
+    ks_each(server, &plan.servers) {
+        login->server = *server;
+        struct ks_rds_login iam = {server->host, server->port, login->user, attempt_with, login};
+        sink->status = ks_rds_log_in(reader, &iam);
+        if (sink->status != KS_OUTAGE)
+            break;
+    }
+    if (sink->status && plan.trusts_system &&
+        strstr(sink->error->text, "certificate verify failed"))
+        ks_rds_suggest_bundle(reader, "sslrootcert");
+}
+
 void ks_pg_connect(struct ks_sink *sink)
 {
     PQfinish(sink->link->conn);
@@ -179,14 +229,20 @@ void ks_pg_connect(struct ks_sink *sink)
     snprintf(sink->name, sizeof sink->name, "PostgreSQL");
     struct ks_settings reader = {
         .list = sink->settings, .arena = &sink->arena, .error = sink->error};
-    const char *url = ks_setting_text(&reader, "sink.url");
-    const char *user = ks_setting_text(&reader, "sink.user");
-    const char *password = ks_setting_text(&reader, "sink.password");
-    bool several_hosts = false;
-    const char *mistake = reader.status ? NULL : check_url(url, &several_hosts);
+    struct login login = {
+        .sink = sink,
+        .url = ks_setting_text(&reader, "sink.url"),
+        .user = ks_setting_text(&reader, "sink.user"),
+        .password = ks_setting_text(&reader, "sink.password"),
+    };
+    const char *mistake = reader.status ? NULL : check_url(login.url, &login.several_hosts);
     sink->status = mistake ? ks_fail(sink->error, KS_FAULT, "sink.url %s", mistake) : reader.status;
-    if (!sink->status)
-        log_in(sink, url, user, password, several_hosts);
+    if (!sink->status && ks_rds_is_chosen(&reader)) {
+        log_in_by_iam(&login, &reader);
+    } else if (!sink->status) {
+        login.security = ks_pg_security_for(login.url, &sink->arena);
+        log_in(&login);
+    }
     if (sink->status) {
         PQfinish(sink->link->conn);
         sink->link->conn = NULL;

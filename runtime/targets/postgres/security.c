@@ -41,12 +41,16 @@ static bool crosses_a_network(const PQconninfoOption *options, struct ks_arena *
     return *value_of(options, "hostaddr");
 }
 
+static bool has_chosen_mode(const PQconninfoOption *written, const char *mode)
+{
+    return *value_of(written, "sslmode") || getenv("PGSSLMODE") || strcmp(mode, "prefer") != 0;
+}
+
 struct ks_pg_security ks_pg_security_for(const char *url, struct ks_arena *arena)
 {
     PQconninfoOption *written = PQconninfoParse(url, NULL), *options = options_in_effect(url);
     const char *mode = value_of(options, "sslmode");
-    bool is_chosen =
-        *value_of(written, "sslmode") || getenv("PGSSLMODE") || strcmp(mode, "prefer") != 0;
+    bool is_chosen = has_chosen_mode(written, mode);
 
     struct ks_pg_security security = {0};
     if (strcmp(value_of(options, "sslrootcert"), "system") == 0) {
@@ -62,4 +66,40 @@ struct ks_pg_security ks_pg_security_for(const char *url, struct ks_arena *arena
     PQconninfoFree(written);
     PQconninfoFree(options);
     return security;
+}
+
+/* One port may stand for all hosts. */
+static void list_servers(const PQconninfoOption *options, struct ks_pg_token_plan *plan,
+                         struct ks_arena *arena)
+{
+    char *hosts = ks_strdup(arena, value_of(options, "host"));
+    char *addresses = ks_strdup(arena, value_of(options, "hostaddr"));
+    char *ports = ks_strdup(arena, value_of(options, "port"));
+    for (const char *host, *port = ""; (host = strsep(&hosts, ","));) {
+        port = ports ? strsep(&ports, ",") : port;
+        ks_push(arena, &plan->servers, {host, strsep(&addresses, ","), *port ? port : "5432"});
+        /* libpq ignores sslmode on a Unix socket. */
+        plan->uses_tls &= *host && *host != '/' && *host != '@';
+    }
+}
+
+struct ks_pg_token_plan ks_pg_plan_token(const char *url, struct ks_arena *arena)
+{
+    PQconninfoOption *written = PQconninfoParse(url, NULL), *options = options_in_effect(url);
+    const char *mode = value_of(options, "sslmode"), *roots = value_of(options, "sslrootcert");
+    if (!has_chosen_mode(written, mode))
+        mode = "verify-full";
+    struct ks_pg_token_plan plan = {
+        .security.sslmode = ks_strdup(arena, mode),
+        .uses_tls = strcmp(mode, "require") == 0 || strncmp(mode, "verify-", 7) == 0,
+        .trusts_system =
+            strcmp(mode, "verify-full") == 0 && (!*roots || strcmp(roots, "system") == 0),
+        .user = ks_strdup(arena, value_of(options, "user")),
+    };
+    if (plan.trusts_system)
+        plan.security.sslrootcert = getenv("SSL_CERT_DIR") ? "system" : ks_http_authorities();
+    list_servers(options, &plan, arena);
+    PQconninfoFree(written);
+    PQconninfoFree(options);
+    return plan;
 }

@@ -320,6 +320,7 @@ static const struct ks_setting settings[] = {
     {"source.value.schema", "value.avsc"},
     {"sink.dialect", "postgres"},
     {"sink.url", "${DATABASE_URL}"},
+    {"sink.login", "password"},
     {"sink.table", "${topic}"},
     {"sink.identifiers", "keep"},
     {"sink.mode", "insert"},

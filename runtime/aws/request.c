@@ -1,0 +1,225 @@
+#include "runtime/aws/request.h"
+
+#include <ctype.h>
+#include <curl/curl.h>
+#include <jansson.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "runtime/aws/profile.h"
+#include "runtime/base/authorities.h"
+#include "runtime/base/buffer.h"
+#include "runtime/base/clock.h"
+
+enum {
+    MAX_REPLY = 8 << 20,
+    MAX_CODE = 64,
+    REQUEST_MILLIS = 8000,
+    LOCAL_CONNECT_MILLIS = 1000,
+    LOCAL_REQUEST_MILLIS = 3000,
+    ATTEMPTS = 3,
+    FIRST_PAUSE = 200,
+};
+
+/* These come with the status 400. The last is STS's for an identity provider's outage. */
+static const char *const passing_exceptions[] = {
+    "Throttling",
+    "ThrottlingException",
+    "TooManyRequestsException",
+    "RequestLimitExceeded",
+    "InternalServiceException",
+    "OperationTimeoutException",
+    "IDPCommunicationError",
+};
+
+int64_t ks_aws_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void ks_aws_pause(uint32_t millis)
+{
+    uint32_t jitter = 0;
+    (void)!getrandom(&jitter, sizeof jitter, GRND_NONBLOCK);
+    usleep(1000 * (millis / 2 + jitter % (millis / 2)));
+}
+
+static char *part_of(CURLU *url, CURLUPart part, struct ks_arena *arena)
+{
+    char *text = NULL;
+    curl_url_get(url, part, &text, CURLU_NO_DEFAULT_PORT);
+    char *copy = text ? ks_strdup(arena, text) : NULL;
+    curl_free(text);
+    return copy;
+}
+
+enum ks_status ks_aws_url_parse(const char *text, const char *owner, struct ks_arena *arena,
+                                struct ks_aws_url *url, struct ks_error *error)
+{
+    CURLU *parts = curl_url();
+    const char *scheme = curl_url_set(parts, CURLUPART_URL, text, CURLU_DISALLOW_USER)
+                             ? ""
+                             : part_of(parts, CURLUPART_SCHEME, arena);
+    const char *port = part_of(parts, CURLUPART_PORT, arena);
+    *url = (struct ks_aws_url){
+        .text = part_of(parts, CURLUPART_URL, arena),
+        .name = part_of(parts, CURLUPART_HOST, arena),
+        .path = part_of(parts, CURLUPART_PATH, arena),
+        .is_plain = strcmp(scheme, "http") == 0,
+    };
+    curl_url_cleanup(parts);
+    if (!url->is_plain && strcmp(scheme, "https") != 0)
+        return ks_fail(error, KS_FAULT, "the address of %s is not a URL such as https://HOST:PORT",
+                       owner);
+    url->host = port ? ks_format(arena, "%s:%s", url->name, port) : url->name;
+    if (strcmp(url->path, "/") == 0 && !strchr(url->text, '?'))
+        url->text = ks_format(arena, "%s://%s", scheme, url->host);
+    return KS_OK;
+}
+
+const char *ks_aws_element(const char *xml, const char *name, struct ks_arena *arena)
+{
+    const char *tag = ks_format(arena, "<%s>", name), *start = strstr(xml, tag);
+    if (!start)
+        return NULL;
+    start += strlen(tag);
+    start += strspn(start, " \t\r\n");
+    return ks_strndup(arena, start, strcspn(start, "< \t\r\n"));
+}
+
+const char *ks_aws_exception(const struct ks_aws_request *request, struct ks_arena *arena)
+{
+    json_t *reply = json_loads(request->reply, 0, NULL);
+    const char *type = json_string_value(json_object_get(reply, "__type"));
+    const char *code = type ? type : ks_aws_element(request->reply, "Code", arena);
+    code = !code ? "" : strchr(code, '#') ? strchr(code, '#') + 1 : code;
+    size_t size = 0;
+    while (isalpha((unsigned char)code[size]))
+        size++;
+    code =
+        size <= MAX_CODE && (!code[size] || code[size] == ':') ? ks_strndup(arena, code, size) : "";
+    json_decref(reply);
+    return code;
+}
+
+const char *ks_aws_outcome(const struct ks_aws_request *request, struct ks_arena *arena)
+{
+    const char *code = ks_aws_exception(request, arena);
+    return ks_format(arena, "HTTP %ld%s%s", request->status, *code ? ", " : "", code);
+}
+
+static size_t collect(const char *bytes, size_t size, size_t count, void *body)
+{
+    if (ks_buffer_size(body) + size * count > MAX_REPLY)
+        return 0;
+    ks_put(body, bytes, size * count);
+    return size * count;
+}
+
+static int on_progress(void *login, curl_off_t down_total, curl_off_t down, curl_off_t up_total,
+                       curl_off_t up)
+{
+    (void)down_total, (void)down, (void)up_total, (void)up;
+    return ks_aws_is_abandoned(login);
+}
+
+static CURLcode transfer(const struct ks_aws_login *login, struct ks_aws_request *request,
+                         struct ks_arena *arena)
+{
+    struct ks_buffer body = {0};
+    struct curl_slist *headers = NULL;
+    ks_each(header, &request->headers)
+        headers = curl_slist_append(headers, *header);
+    const char *bundle = ks_aws_variable("AWS_CA_BUNDLE");
+
+    CURL *curl = curl_easy_init();
+    curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "kspec");
+    if (request->body)
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
+    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    curl_easy_setopt(curl, CURLOPT_CAINFO, bundle ? bundle : ks_http_authorities());
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS,
+                     (long)(request->is_local ? LOCAL_REQUEST_MILLIS : REQUEST_MILLIS));
+    if (request->is_local) {
+        curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)LOCAL_CONNECT_MILLIS);
+        curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    }
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, login);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &body);
+
+    CURLcode code = curl_easy_perform(curl);
+    long sent = 0;
+    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent);
+    request->was_ignored = code == CURLE_OPERATION_TIMEDOUT && sent;
+    request->status = 0;
+    if (!code)
+        curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &request->status);
+    request->reply = ks_buffer_finish(&body, arena);
+    curl_easy_cleanup(curl);
+    curl_slist_free_all(headers);
+    return code;
+}
+
+static bool is_outage(const struct ks_aws_request *request, struct ks_arena *arena)
+{
+    const char *code = request->status == 200 ? "" : ks_aws_exception(request, arena);
+    for (size_t i = 0; i < KS_COUNT(passing_exceptions); i++)
+        if (strcmp(code, passing_exceptions[i]) == 0)
+            return true;
+    return request->status == 408 || request->status == 429 || request->status >= 500;
+}
+
+static enum ks_status send_once(const struct ks_aws_login *login, struct ks_aws_request *request,
+                                struct ks_arena *arena, struct ks_error *error)
+{
+    CURLcode code = transfer(login, request, arena);
+    switch (code) {
+    case CURLE_OK:
+        return is_outage(request, arena) ? ks_fail(error, KS_OUTAGE, "%s is unavailable (%s)",
+                                                   request->server, ks_aws_outcome(request, arena))
+                                         : KS_OK;
+    case CURLE_SSL_CACERT_BADFILE:
+        return ks_fail(error, KS_FAULT,
+                       "AWS_CA_BUNDLE or SSL_CERT_FILE is not a readable PEM file of certificates");
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return ks_fail(error, KS_DENIED,
+                       "%s is not trusted; AWS_CA_BUNDLE names the authority to trust",
+                       request->server);
+    case CURLE_WRITE_ERROR:
+        return ks_fail(error, KS_FAULT, "%s sent a reply that is too long", request->server);
+    default:
+        return ks_fail(error, KS_OUTAGE, "%s cannot be reached: %s", request->server,
+                       curl_easy_strerror(code));
+    }
+}
+
+enum ks_status ks_aws_send(const struct ks_aws_login *login, struct ks_aws_request *request,
+                           struct ks_arena *arena, struct ks_error *error)
+{
+    /* A token from a file could otherwise add headers of its own. */
+    ks_each(header, &request->headers)
+        if (strpbrk(*header, "\r\n"))
+            return ks_fail(error, KS_FAULT, "the key or token for %s has several lines",
+                           request->server);
+
+    /* An attempt that has waited out its time is not repeated here. */
+    int64_t start = ks_now_millis();
+    enum ks_status status = send_once(login, request, arena, error);
+    for (int retry = 0; status == KS_OUTAGE && retry < ATTEMPTS - 1; retry++) {
+        if (ks_now_millis() - start >= LOCAL_REQUEST_MILLIS || ks_aws_is_abandoned(login))
+            break;
+        ks_aws_pause((uint32_t)FIRST_PAUSE << retry);
+        status = send_once(login, request, arena, error);
+    }
+    return status;
+}

@@ -1,0 +1,1 @@
+"""Logins by AWS's IAM, against stand-ins on loopback."""
