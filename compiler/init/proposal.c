@@ -25,13 +25,6 @@ static bool is_format(const struct part_findings *part, const char *format)
     return part->format && strcmp(part->format, format) == 0;
 }
 
-bool proposal_is_keyed(const struct findings *findings)
-{
-    if (findings->value.changes)
-        return findings->key.format;
-    return findings->cleanup == KS_CLEANUP_COMPACT || findings->key.window;
-}
-
 /* With the first character of `start` written twice, wherever that occurs. */
 static const char *doubling(struct ks_arena *arena, const char *text, const char *start)
 {
@@ -96,17 +89,18 @@ static void add_json_fields(struct proposal_maker *m, const struct part_findings
 {
     struct ks_arena *arena = &m->c->arena;
     struct draft *fields = draft_map(options_of(m, part), "fields");
-    if (!part->is_key)
+    bool explains = !part->is_key && !m->is_whole;
+    if (explains)
         draft_note(fields, "A member that is not listed gets no column. A value of another type "
                            "is a bad record.");
-    if (!part->is_key && part->changes)
+    if (explains && part->changes)
         draft_note(fields, "Without schemas, Debezium's dates and decimals are stored as it "
                            "encodes them, in numbers and base64, until you declare them.");
     ks_each(each, &part->columns.list) {
         const struct json_column *column = *each;
         struct draft *field = draft_text(fields, as_path(arena, column->name),
                                          type_print(m->c, type_of(json_column_type(column))));
-        const char *doubt = part->is_key ? NULL : json_column_doubt(arena, column);
+        const char *doubt = explains ? json_column_doubt(arena, column) : NULL;
         if (doubt)
             draft_note(field, "%s", doubt);
         if (json_column_is_instant(column) && (m->is_keyed || !part->is_key))
@@ -138,7 +132,7 @@ static void add_part(struct proposal_maker *m, const struct part_findings *part)
     if (m->yields.recent_schemas && part->oldest_version > 1)
         draft_note(draft_number(options_of(m, part), "min_version", part->oldest_version),
                    "Older versions do not fit the same table, and no sampled record has one.");
-    if (part->members.count && is_format(part, "json") && (part->is_key || !m->is_whole))
+    if (part->members.count && is_format(part, "json"))
         add_json_fields(m, part);
     else if (is_format(part, "csv"))
         add_csv_fields(m, part);
@@ -339,13 +333,33 @@ static struct part_findings key_as_read(const struct findings *found, bool is_wh
         .is_key = true, .format = is_json ? "string" : "bytes", .window = key->window};
 }
 
+static bool is_keyed(const struct proposal_maker *m)
+{
+    if (m->value.changes)
+        return m->key.format;
+    return m->found->cleanup == KS_CLEANUP_COMPACT || m->key.window;
+}
+
 static bool is_stored_whole(const struct proposal_maker *m)
 {
     const struct part_findings *value = &m->value;
     bool has_structure = is_format(value, "json") || value->changes;
     /* A key's row would stay behind in one table when its next record went to another. */
     return m->yields.whole_value || (has_structure && !value->members.count) ||
-           (m->is_keyed && value->records.count > 1);
+           (is_keyed(m) && value->records.count > 1);
+}
+
+/* `debezium` unwraps schemaless events only if it is given some of the row's fields, for which the
+ * key's will do. Without those, the events are stored as any other records are. */
+static void drop_fields(struct proposal_maker *m)
+{
+    struct part_findings *value = &m->value;
+    bool has_rows = value->changes && value->changes != CHANGES_DOCUMENTS;
+    bool borrows = has_rows && is_format(&m->key, "json");
+    value->members = borrows ? m->key.members : (struct ks_strings){0};
+    value->columns = m->key.columns;
+    if (has_rows && !borrows)
+        value->changes = CHANGES_NONE;
 }
 
 struct draft *proposal_draft(struct setup *setup, const struct findings *findings,
@@ -356,9 +370,11 @@ struct draft *proposal_draft(struct setup *setup, const struct findings *finding
                                .found = findings,
                                .yields = concessions,
                                .key = key_as_read(findings, concessions.whole_key),
-                               .value = findings->value,
-                               .is_keyed = proposal_is_keyed(findings)};
+                               .value = findings->value};
     m.is_whole = is_stored_whole(&m);
+    if (m.is_whole && is_format(&m.value, "json"))
+        drop_fields(&m);
+    m.is_keyed = is_keyed(&m);
     m.spec = setup_draft(setup, &m.key, &m.value);
     m.sink = draft_find(m.spec, "sink");
 

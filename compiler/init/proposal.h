@@ -11,8 +11,5 @@ struct concessions {
     size_t bad_records;  /* so many of the sample; if any, they become dead letters */
 };
 
-/* Does the record's key name its row? */
-bool proposal_is_keyed(const struct findings *findings);
-
 struct draft *proposal_draft(struct setup *setup, const struct findings *findings,
                              struct concessions concessions);

@@ -342,6 +342,17 @@ def test_schemaless_changes_make_a_replica(fill, producer, topic, db, key):
     assert rows(db, topic, "id, name, born + 1") == [("1", "c", "2024-06-02")]
 
 
+@pytest.mark.parametrize("name", ["after", "xmin"])
+@pytest.mark.parametrize("key", ['{"id": %d}', "%d"])
+def test_changes_that_fit_no_columns(fill, producer, topic, db, key, name):
+    events = [{"op": "c", "before": None, "after": {"id": n, name: 5}} for n in (1, 2)]
+    events.append({"op": "d", "before": {"id": 1}, "after": None})
+    send(producer, topic, *[(key % n, event) for n, event in zip((1, 2, 1), events, strict=True)])
+    fill(topic)
+    stored = [payload for (payload,) in db.query(f'SELECT payload FROM "{topic}"')]
+    assert stored == (events if key == "%d" else [{"id": 2, name: 5}])
+
+
 def test_changes_without_keys(fill, producer, topic, db):
     gone = change("d", 1, "a")
     send(producer, topic, *[(None, e) for e in [change("c", 1, "a"), change("c", 2, "b"), gone]])
