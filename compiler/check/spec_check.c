@@ -177,6 +177,10 @@ static void check_keys(struct compilation *c, const struct spec *spec,
         spec_refuse(c, spec, "sink.tombstones", DIAG_OPTION_CONFLICT,
                     "a tombstone's own coordinates match no row, so it could delete nothing",
                     "add delete_keys, the columns that the record's key is matched against");
+    if (sink->keys_from.value == KEYS_FROM_ALL && route->keys.count)
+        diag_error(c, spec_route_span(spec, route, "keys"), DIAG_OPTION_CONFLICT,
+                   "under `keys_from: all` every column is a key, not only these")
+            ->help = "remove `keys` or `keys_from`";
     if (deletes && !route->delete_keys.count && keyless)
         spec_refuse(c, spec, "sink.tombstones", DIAG_MISSING_OPTION,
                     "deleting needs keys, to find the row that a tombstone means",

@@ -219,6 +219,9 @@ static void gather_row(struct row *row)
     window_add_fields(row->l, row->record, &row->fields);
     if (sink->keys_from.value == KEYS_FROM_VALUE && !row->record->is_keyless)
         pick_keys(row, &row->route->keys, &row->fields, "value");
+    if (sink->keys_from.value == KEYS_FROM_ALL)
+        ks_each(field, &row->fields)
+            ks_push(&c->arena, &row->keys, *field);
     if (sink->keys_from.value == KEYS_FROM_KEY && row->record->loop) {
         keys_of_item(row);
     } else if (sink->keys_from.value == KEYS_FROM_KEY && !row->record->is_keyless) {

@@ -31,6 +31,7 @@ struct node {
 /* Each returns NULL after a diagnostic. */
 struct node *node_from_yaml(struct compilation *c, const struct source *source);
 struct node *node_from_json(struct compilation *c, struct span text);
+struct node *node_from_json_with_repeats(struct compilation *c, struct span text); /* of keys */
 
 /* NULL when `map` is not a map or has no such key. */
 struct node *node_get(const struct node *map, const char *key);

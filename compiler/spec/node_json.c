@@ -7,6 +7,7 @@ struct reader {
     struct compilation *c;
     const struct source *source;
     const ks_u8 *at, *end;
+    bool keeps_repeats;
 };
 
 static struct node *read_value(struct reader *r);
@@ -74,7 +75,7 @@ static bool read_pairs(struct reader *r, struct node *map)
         struct node *value = key ? read_value(r) : NULL;
         if (!value)
             return false;
-        if (ks_map_get(&seen, key->text, key->size)) {
+        if (!r->keeps_repeats && ks_map_get(&seen, key->text, key->size)) {
             diag_help(r->c,
                       diag_error(r->c, key->span, DIAG_JSON_REPEATED_KEY,
                                  "the key \"%s\" is repeated", key->text),
@@ -98,12 +99,22 @@ static struct node *read_value(struct reader *r)
     return ok ? node : NULL;
 }
 
-struct node *node_from_json(struct compilation *c, struct span text)
+static struct node *read_text(struct compilation *c, struct span text, bool keeps_repeats)
 {
     const ks_u8 *bytes = (const ks_u8 *)text.source->text, *end = bytes + text.end;
-    struct reader r = {c, text.source, ks_json_skip_preamble(bytes + text.start, end), end};
+    struct reader r = {c, text.source, ks_json_skip_preamble(bytes + text.start, end), end, keeps_repeats};
     struct ks_json_fault fault;
     if (!ks_json_validate(r.at, (size_t)(end - r.at), &fault))
         return report(&r, &fault);
     return read_value(&r);
+}
+
+struct node *node_from_json(struct compilation *c, struct span text)
+{
+    return read_text(c, text, false);
+}
+
+struct node *node_from_json_with_repeats(struct compilation *c, struct span text)
+{
+    return read_text(c, text, true);
 }

@@ -62,7 +62,8 @@ struct spec_source {
 enum keys_from {
     KEYS_FROM_VALUE,
     KEYS_FROM_KEY,
-    KEYS_FROM_KAFKA
+    KEYS_FROM_KAFKA,
+    KEYS_FROM_ALL
 };
 enum tombstones {
     TOMBSTONES_SKIP,

@@ -156,7 +156,7 @@ static const struct option sink_options[] = {
      SQL, .flags = SETTING},
     {OPTION(spec_sink, keys, TEXTS, "the key columns"), SQL, .flags = SETTING | OPTION_COMMAS},
     {OPTION(spec_sink, keys_from, CHOICE, "where the key columns come from"), SQL, .flags = SETTING,
-     .fallback = "value", OPTION_CHOICES("value", "key", "kafka")},
+     .fallback = "value", OPTION_CHOICES("value", "key", "kafka", "all")},
     {OPTION(spec_sink, tombstones, CHOICE, "what a record without a value does"), .flags = SETTING,
      OPTION_CHOICES("skip", "delete", "error")},
     {OPTION(spec_sink, delete_keys, TEXTS, "the columns that a tombstone's key is matched against"),
