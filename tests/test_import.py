@@ -74,11 +74,20 @@ def test_any_text_stays_text(kspec):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("name", ["orders.json", "inventory.properties", "page-views.sql"])
-def test_as_windows_saves_it(kspec, name, encoding):
-    saved = kspec.folder / name
-    saved.write_bytes((EXAMPLES / name).read_text().replace("\n", "\r\n").encode(encoding))
-    assert kspec("import", saved).stdout == kspec("import", EXAMPLES / name).stdout
+@pytest.mark.parametrize(
+    "config",
+    [
+        *(EXAMPLES / name for name in ("orders.json", "inventory.properties", "page-views.sql")),
+        CASES / "import/strimzi/connector.yaml",
+        CASES / "import/script/connector.sh",
+    ],
+    ids=lambda path: path.suffix,
+)
+def test_as_windows_saves_it(kspec, config, encoding):
+    for ending in config.suffix.upper(), ".txt":
+        saved = kspec.folder / (config.stem + ending)
+        saved.write_bytes(config.read_text().replace("\n", "\r\n").encode(encoding))
+        assert kspec("import", saved).stdout == kspec("import", config).stdout
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-8"])
@@ -101,6 +110,101 @@ def test_output_file(kspec):
     assert (kspec.folder / "orders.yaml").read_text() == kspec("import", config).stdout
     assert "being imported" in kspec("import", config, "-o", "c.json", expect=1).stderr
     assert json.loads(config.read_text()) == BASE
+
+
+def test_a_script_is_not_run(kspec):
+    touch = f"touch {kspec.folder}/ran"
+    script = f"{touch}\ncurl $({touch}) `{touch}` -d '{json.dumps(BASE)}'\n"
+    spec = yaml.safe_load(kspec("import", kspec.write("send.sh", script)).stdout)
+    assert spec["source"]["group"] == "connect-orders"
+    assert not (kspec.folder / "ran").exists()
+
+
+def specs_in(folder):
+    return {path.stem: yaml.safe_load(path.read_text()) for path in folder.iterdir()}
+
+
+def test_several_configs_extend_what_they_share(kspec, registry):
+    avro = BASE | {"value.converter": "AvroConverter", "connection.password": SECRET}
+    names = "orders", "common", "a/b"
+    files = [
+        kspec.write(f"{i}.json", json.dumps(avro | {"name": name, "table.name.format": f"t{i}"}))
+        for i, name in enumerate(names)
+    ]
+    printed = kspec("import", *files, "-o", "specs").stdout.split()
+    assert printed == [f"specs/{name}.yaml" for name in ("orders", "common-2", "a-b", "common")]
+    specs = specs_in(kspec.folder / "specs")
+    assert specs["common"] == {
+        "source": {"brokers": "${KAFKA_BROKERS}", "registry": "${SCHEMA_REGISTRY_URL}"},
+        "sink": {
+            "dialect": "postgres",
+            "url": "${DATABASE_URL}",
+            "password": "${DATABASE_PASSWORD}",
+        },
+    }
+    assert "url" not in specs["orders"]["sink"]
+
+    registry.register("orders-value", record("Order", id="int"))
+    kspec("check", "specs")
+    [written] = rows(kspec, "specs/a-b.yaml", {"value": {"id": 1}})
+    assert written == {"op": "insert", "table": "t2", "row": {"id": 1}}
+
+
+def test_different_servers_and_secrets_get_different_variables(kspec):
+    login = {"connection.user": "sink", "connection.password": SECRET}
+    configs = {
+        "a": BASE | login,
+        "b": BASE | login | {"connection.url": "jdbc:postgresql://other/shop"},
+        "c": BASE | {"connection.user": "admin", "connection.password": "another"},
+        "d": BASE | login,
+        "source": {"connector.class": "io.debezium.connector.mysql.MySqlConnector"},
+    }
+    answer = {  # to GET /connectors?expand=info
+        name: {"info": {"name": name, "config": config, "tasks": [{"task": 0}], "type": "sink"}}
+        for name, config in configs.items()
+    }
+    kspec("import", kspec.write("all.json", json.dumps(answer)), "-o", "specs")
+    specs = specs_in(kspec.folder / "specs")
+    assert specs.pop("common")["sink"] == {"dialect": "postgres"}
+    logins = {
+        name: " ".join(spec["sink"][key] for key in ("url", "user", "password"))
+        for name, spec in specs.items()
+    }
+    assert logins == {
+        "a": "${DATABASE_URL} ${DATABASE_USER:-sink} ${DATABASE_PASSWORD}",
+        "b": "${DATABASE_URL_2} ${DATABASE_USER:-sink} ${DATABASE_PASSWORD_2}",
+        "c": "${DATABASE_URL} ${DATABASE_USER_2:-admin} ${DATABASE_PASSWORD_3}",
+        "d": "${DATABASE_URL} ${DATABASE_USER:-sink} ${DATABASE_PASSWORD}",
+    }
+
+
+def test_each_spec_lists_its_own_and_its_workers_untranslated_parts(kspec):
+    scrub = {"name": "scrubbed", "transforms": "s", "transforms.s.type": "com.example.Scrub"}
+    other = {"name": "files", "connector.class": "S3SinkConnector", "topics": "orders"}
+    configs = kspec.write("all.json", json.dumps([BASE | scrub, other, BASE]))
+    worker = kspec.write("worker.properties", "consumer.fetch.all=true\n")
+    stderr = kspec("import", configs, "--worker", worker, "-o", "specs", expect=1).stderr
+    assert stderr.count("error[K0802]") == 3
+    specs = specs_in(kspec.folder / "specs")
+    assert set(specs) == {"common", "orders", "scrubbed"}
+    assert specs["orders"]["untranslated"] == ["consumer.fetch.all is not a known option"]
+    assert len(specs["scrubbed"]["untranslated"]) == 2
+
+
+def test_a_folders_files_are_not_replaced(kspec):
+    script = CASES / "import/several-in-a-script/connector.sh"
+    for _ in range(2):
+        kspec("import", script, "-o", "specs")
+    groups = {
+        name: spec["source"].get("group") for name, spec in specs_in(kspec.folder / "specs").items()
+    }
+    assert groups == {"orders": "connect-orders", "refunds": "connect-refunds", "common": None}
+
+    (kspec.folder / "specs/orders.yaml").unlink()
+    kspec.write("specs/common.yaml", "sink: {dialect: mysql}")
+    assert "common.yaml is there already" in kspec("import", script, "-o", "specs", expect=1).stderr
+    assert specs_in(kspec.folder / "specs").keys() == {"refunds", "common"}
+    assert "name a folder" in kspec("import", script, "-o", "orders.yaml", expect=1).stderr
 
 
 def rows(kspec, spec, *records, compiler="tcc"):
@@ -161,23 +265,33 @@ PARSE = CONVERT | {"transforms.at.format": "yyyy-MM-dd'T'HH:mm'Z'"}
             "timestamp",
             "2024-06-01 12:00:00",
         ),
+        (CONVERT | {"db.timezone": "GMT+08:00"}, 1717236000000, "timestamp", "2024-06-01 18:00:00"),
+        (
+            PARSE | {"db.timezone": "Europe/Oslo"},
+            "2024-06-01T10:00Z",
+            "timestamp",
+            "2024-06-01 12:00:00",
+        ),
+        (
+            PARSE | {"db.timezone": "Europe/Oslo", "transforms.at.format": "yyyy-MM-dd HH:mm"},
+            "2024-06-01 10:00",
+            "timestamp",
+            "2024-06-01 12:00:00",
+        ),
         (PARSE, "2024-06-01T10:00Z", "timestamptz", "2024-06-01 10:00:00+00"),
     ],
-    ids=["early", "zone", "text"],
+    ids=["early", "zone", "offset", "text-in-a-zone", "local-text-in-a-zone", "text"],
 )
 def test_times_are_stored_as_connect_did(
     kspec, registry, db, compiler, options, given, column, stored
 ):
-    registry.register("orders-value", record("Order", at="long" if options != PARSE else "string"))
+    registry.register(
+        "orders-value", record("Order", at="string" if type(given) is str else "long")
+    )
     db.execute(f"CREATE TABLE orders (at {column})")
     flags = "--input", "-", "--compiler", compiler
     kspec("run", imported(kspec, options), *flags, stdin=json.dumps({"value": {"at": given}}))
     assert db.text("TABLE orders") == [(stored,)]
-
-
-def test_text_that_connect_shifted_into_a_zone_has_to_be_settled(kspec):
-    spec = imported(kspec, PARSE | {"db.timezone": "Europe/Oslo"}, expect=1)
-    assert "db.timezone shifts" in yaml.safe_load(spec.read_text())["untranslated"][0]
 
 
 def test_use_latest_version_is_said_to_differ(kspec):
@@ -271,6 +385,82 @@ def test_a_connector_that_marked_deletes_passed_over_tombstones(kspec, registry,
         {"id": 1, "__deleted": "false"},
         {"id": 1, "__deleted": "true"},
     ]
+
+
+def test_every_field_as_the_key(kspec, registry, db):
+    registry.register("orders-value", record("Order", id="int", tag="string"))
+    config = {"insert.mode": "upsert", "pk.mode": "record_value", "auto.create": "true"}
+    spec = imported(kspec, config | {"fields.whitelist": "id"})
+    lines = [json.dumps({"value": {"id": 1, "tag": tag}}) for tag in "abaab"]
+    kspec("run", spec, "--input", "-", stdin="\n".join(lines))
+    assert db.query("TABLE orders ORDER BY tag") == [(1, "a"), (1, "b")]
+
+
+def test_headers_as_the_key(kspec, registry):
+    row = record("Value", name="string")
+    envelope = record("Envelope", before=["null", row], after=["null", "Value"], op="string")
+    registry.register("orders-value", envelope)
+    config = {
+        "connector.class": "io.debezium.connector.jdbc.JdbcSinkConnector",
+        "insert.mode": "upsert",
+        "primary.key.mode": "record_header",
+        "primary.key.fields": "order-id",
+        "key.converter": "org.apache.kafka.connect.storage.StringConverter",
+        "delete.enabled": "true",
+    }
+    events = {"op": "c", "after": {"name": "tea"}}, {"op": "d", "before": {"name": ""}}, None
+    records = [{"headers": {"order-id": "7"}, "value": each} for each in events]
+    spec = imported(kspec, config)
+    expected = [
+        {"op": "upsert", "table": "orders", "row": {"order-id": "7", "name": "tea"}},
+        {"op": "delete", "table": "orders", "row": {"order-id": "7"}},
+    ]
+    assert rows(kspec, spec, *records) == expected
+    assert rows(kspec, spec, records[0], records[2] | {"key_hex": "38"}) == expected
+
+
+def test_mongodbs_documents_once_their_fields_are_named(kspec, registry):
+    text, package = ["null", "string"], "io.debezium.connector.mongodb.transforms"
+    registry.register("orders-key", record("Key", id="string"))
+    registry.register("orders-value", record("Envelope", before=text, after=text, op="string"))
+    config = {
+        "insert.mode": "upsert",
+        "delete.enabled": "true",
+        "pk.mode": "record_key",
+        "pk.fields": "id",
+        "transforms": "unwrap",
+        "transforms.unwrap.type": f"{package}.ExtractNewDocumentState",
+        "transforms.unwrap.drop.tombstones": "false",
+        "transforms.unwrap.flatten.struct": "true",
+    }
+    spec = yaml.safe_load(imported(kspec, config, expect=1).read_text())
+    assert len(spec.pop("untranslated")) == 1
+    spec["source"]["value"] = {"format": "avro", "fields": {"_id": "int64", "home.city": "string"}}
+    events = {"op": "c", "after": '{"_id": 7, "home": {"city": "Oslo"}}'}, {"op": "d"}
+    records = [{"key": {"id": "7"}, "value": each} for each in events]
+    written = rows(kspec, kspec.write("spec.yaml", yaml.safe_dump(spec)), *records)
+    assert [(each["op"], each["row"]) for each in written] == [
+        ("upsert", {"id": 7, "_id": 7, "home_city": "Oslo"}),
+        ("delete", {"id": 7}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "tables"),
+    [
+        ({"table.name.normalize": "true", "table.name.format": "k.${topic}"}, ["k_a_b_c", "k_d"]),
+        ({"topics.to.tables.mapping": "a.b-c:d,d:e", "table.name.format": "unused"}, ["d", "e"]),
+    ],
+    ids=["normalize", "mapping"],
+)
+def test_aivens_tables(kspec, registry, options, tables):
+    topics = "a.b-c", "d"
+    for topic in topics:
+        registry.register(f"{topic}-value", record("Order", id="int"))
+    aiven = {"connector.class": "io.aiven.connect.jdbc.JdbcSinkConnector", "topics": "a.b-c,d"}
+    records = [{"topic": topic, "value": {"id": 1}} for topic in topics]
+    written = rows(kspec, imported(kspec, aiven | options), *records)
+    assert [each["table"] for each in written] == tables
 
 
 def test_imported_tile38_sink_runs(kspec):

@@ -7,7 +7,7 @@
 
 static struct ks_arena *arena_of(struct config config)
 {
-    return &config.file->c->arena;
+    return &config.table->file->c->arena;
 }
 
 static const char *full_name(struct config config, const char *name)
@@ -17,7 +17,7 @@ static const char *full_name(struct config config, const char *name)
 
 static struct entry *find(struct config config, const char *name)
 {
-    return ks_map_find(&config.file->by_name, full_name(config, name));
+    return ks_map_find(&config.table->by_name, full_name(config, name));
 }
 
 static struct entry *take(struct config config, const char *name)
@@ -26,20 +26,30 @@ static struct entry *take(struct config config, const char *name)
     if (entry)
         entry->is_taken = true;
     else
-        ks_push(arena_of(config), &config.file->wanted, full_name(config, name));
+        ks_push(arena_of(config), &config.table->wanted, full_name(config, name));
     return entry;
 }
 
 static struct diagnostic *reject(struct config config, const char *name)
 {
     const struct entry *entry = find(config, name);
-    return diag_error(config.file->c, entry->value_span, DIAG_CONNECT_VALUE, "%s cannot be \"%s\"",
-                      entry->name, entry->value);
+    return diag_error(config.table->file->c, entry->value_span, DIAG_CONNECT_VALUE,
+                      "%s cannot be \"%s\"", entry->name, entry->value);
 }
 
 const char *config_after(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+bool config_is_among(const char *name, const char *const *names)
+{
+    for (; *names; names++) {
+        const char *after = config_after(name, *names);
+        if (after && (!*after || after[-1] == '.'))
+            return true;
+    }
+    return false;
 }
 
 struct ks_strings config_split(struct ks_arena *arena, const char *text, const char *separators)
@@ -57,9 +67,36 @@ struct ks_strings config_split(struct ks_arena *arena, const char *text, const c
     return pieces;
 }
 
+struct config config_empty(struct compilation *c)
+{
+    struct config_table *table = ks_new(&c->arena, struct config_table);
+    table->file = ks_new(&c->arena, struct config_file);
+    table->file->c = c;
+    return (struct config){table, ""};
+}
+
+/* One that a later namesake has replaced stays taken. */
+void config_reset(struct config config)
+{
+    ks_each(entry, &config.table->entries)
+        (*entry)->is_taken = ks_map_find(&config.table->by_name, (*entry)->name) != *entry;
+}
+
+void config_imply(struct config config, const char *name, const char *value)
+{
+    if (config_has(config, name))
+        return;
+    take(config, name);
+    struct entry *entry = ks_new(arena_of(config), struct entry);
+    struct span place = config.table->place;
+    *entry = (struct entry){full_name(config, name), value, place, place, .is_implied = true};
+    ks_push(arena_of(config), &config.table->entries, entry);
+    ks_map_set(&config.table->by_name, arena_of(config), entry->name, entry);
+}
+
 struct config config_within(struct config config, const char *name)
 {
-    return (struct config){config.file, ks_format(arena_of(config), "%s%s.", config.prefix, name)};
+    return (struct config){config.table, ks_format(arena_of(config), "%s%s.", config.prefix, name)};
 }
 
 const char *config_name(struct config config, const struct entry *entry)
@@ -70,7 +107,7 @@ const char *config_name(struct config config, const struct entry *entry)
 struct entries config_rest(struct config config)
 {
     struct entries rest = {0};
-    ks_each(entry, &config.file->entries)
+    ks_each(entry, &config.table->entries)
         if (!(*entry)->is_taken && config_name(config, *entry))
             ks_push(arena_of(config), &rest, *entry);
     return rest;
@@ -85,6 +122,12 @@ bool config_has(struct config config, const char *name)
 {
     const struct entry *entry = find(config, name);
     return entry && *entry->value;
+}
+
+const char *config_peek(struct config config, const char *name)
+{
+    const struct entry *entry = find(config, name);
+    return entry ? entry->value : "";
 }
 
 struct entry *config_take(struct config config, const char *name)
@@ -116,7 +159,9 @@ const char *config_exact(struct config config, const char *name)
     entry->is_public = true;
     if (!names_a_provider(entry->value))
         return entry->value;
-    config_refuse(config, name, "comes from a config provider, but decides what is compiled")
+    bool is_shells = strstr(entry->value, "${shell:") || strstr(entry->value, "${script:");
+    config_refuse(config, name, "comes from %s, but decides what is compiled",
+                  is_shells ? "the shell" : "a config provider")
         ->help = "write its value into the config, and import again";
     return NULL;
 }
@@ -130,8 +175,8 @@ const char *config_text(struct config config, const char *name, const char *fall
 const char *config_required(struct config config, const char *name)
 {
     if (!config_has(config, name))
-        diag_error(config.file->c, (struct span){.source = &config.file->source},
-                   DIAG_CONNECT_VALUE, "%s is missing", full_name(config, name))
+        diag_error(config.table->file->c, config.table->place, DIAG_CONNECT_VALUE, "%s is missing",
+                   full_name(config, name))
             ->help = "Connect needs it too; check its spelling and letter case";
     return config_text(config, name, "");
 }
@@ -150,7 +195,7 @@ int config_choice(struct config config, const char *name, const char *const *cho
             return i;
         ks_push(arena_of(config), &all, choices[i]);
     }
-    diag_suggest(config.file->c, reject(config, name), value, &all);
+    diag_suggest(config.table->file->c, reject(config, name), value, &all);
     return 0;
 }
 
@@ -187,9 +232,9 @@ struct diagnostic *config_refuse(struct config config, const char *name, const c
     va_end(arguments);
 
     const struct entry *entry = take(config, name);
-    struct span span = entry ? entry->name_span : (struct span){.source = &config.file->source};
-    return diag_error(config.file->c, span, DIAG_NOT_TRANSLATED, "%s %s", full_name(config, name),
-                      why);
+    struct span span = entry ? entry->name_span : config.table->place;
+    return diag_error(config.table->file->c, span, DIAG_NOT_TRANSLATED, "%s %s",
+                      full_name(config, name), why);
 }
 
 struct diagnostic *config_refuse_all(struct config config, const char *name, const char *class_name)

@@ -9,7 +9,8 @@ struct entry {
     const char *name, *value;
     struct span name_span, value_span;
     bool is_taken;
-    bool is_public; /* known to be no secret, so an excerpt may show it */
+    bool is_implied; /* see config_imply. For a login, the value then says where that is */
+    bool is_public;  /* known to be no secret, so an excerpt may show it */
 };
 
 struct entries {
@@ -17,28 +18,56 @@ struct entries {
     size_t count, capacity;
 };
 
+/* A text that holds configs: a file, or a part of one. */
 struct config_file {
     struct compilation *c;
+    struct config_input *input;
     struct source source;
     char *text; /* the source's, in which config_hide_secrets blots values out */
+};
+
+/* The options of one connector or worker. */
+struct config_table {
+    struct config_file *file;
+    struct span place; /* for what has none of its own */
     struct entries entries;
     struct ks_map by_name;
     struct ks_strings wanted; /* every name that was asked for, to suggest */
-    bool is_ksql, is_malformed;
+    struct ks_strings notes;  /* for the spec's heading, on how it was read */
+    const char *cluster;      /* of a Kubernetes resource, which may not name it; or NULL */
+    bool is_worker;           /* by its kind of resource */
 };
 
-/* The options of a file that start with a prefix, named without it. */
+/* All that one file holds. */
+struct config_input {
+    KS_LIST(struct config_file *) files;
+    struct config_tables {
+        struct config_table **items;
+        size_t count, capacity;
+    } tables;
+    bool is_malformed;
+};
+
+/* The options of a table that start with a prefix, named without it. */
 struct config {
-    struct config_file *file;
+    struct config_table *table;
     const char *prefix;
 };
 
-/* Reads JSON, properties or ksqlDB's SQL; a NULL source has no options. Sets is_malformed after a
- * diagnostic. */
-struct config config_read(struct compilation *c, const struct source *source);
+/* Reads any of the syntaxes. It has a table, unless it is malformed, which has been reported. */
+struct config_input *config_read(struct compilation *c, const struct source *source);
 
 /* Call it last: from then on the excerpts of diagnostics show only public values. */
-void config_hide_secrets(struct config config);
+void config_hide_secrets(struct config_input *input);
+
+/* One without options. */
+struct config config_empty(struct compilation *c);
+
+/* Has every option untaken again, as a worker's are for each of its connectors. */
+void config_reset(struct config config);
+
+/* Adds an option that the file does not spell out, unless it is there. */
+void config_imply(struct config config, const char *name, const char *value);
 
 /* The options under `name` and a dot. */
 struct config config_within(struct config config, const char *name);
@@ -50,6 +79,9 @@ const char *config_name(struct config config, const struct entry *entry);
 /* Is it there at all; is it there and not empty? Neither takes it. */
 bool config_names(struct config config, const char *name);
 bool config_has(struct config config, const char *name);
+
+/* Its value, whatever that is, or "". It is not taken. */
+const char *config_peek(struct config config, const char *name);
 
 /* Does a config provider supply some of its value? It is not taken. */
 bool config_is_provided(struct config config, const char *name);
@@ -83,6 +115,10 @@ struct diagnostic *config_refuse_all(struct config config, const char *name,
 
 /* The trimmed pieces of a text that are not empty. */
 struct ks_strings config_split(struct ks_arena *arena, const char *text, const char *separators);
+
+/* Is the name one of those, which end with NULL? One that ends with a dot stands for all under it.
+ */
+bool config_is_among(const char *name, const char *const *names);
 
 /* What follows `prefix`, or NULL when the text does not start with it. */
 const char *config_after(const char *text, const char *prefix);

@@ -15,6 +15,8 @@ struct database {
 
     /* Takes what follows the scheme. NULL when it is of no known form. */
     const char *(*translate)(struct url *url, char *rest);
+
+    bool ignores_login;
 };
 
 /* In the JDBC driver, ssl=true checks the server, unless sslmode or the factory says otherwise. */
@@ -36,6 +38,17 @@ static bool take_tls(struct url *url, const char *name, const char *value)
         return false;
     }
     return true;
+}
+
+/* Parameters of other drivers, which get copied along. This one minds their letter case. */
+static bool is_foreign_to_postgres(const char *name)
+{
+    bool names_schema = strcasecmp(name, "schema") == 0 || strcasecmp(name, "currentSchema") == 0;
+    return (names_schema && strcmp(name, "currentSchema") != 0) ||
+           config_is_among(name, CHOICES("useSSL", "requireSSL", "verifyServerCertificate",
+                                         "sslMode", "useUnicode", "characterEncoding",
+                                         "serverTimezone", "autoReconnect", "searchpath",
+                                         "allowPublicKeyRetrieval", "rewriteBatchedStatements"));
 }
 
 static bool take_postgres(struct url *url, const char *name, const char *value)
@@ -67,9 +80,12 @@ static bool take_postgres(struct url *url, const char *name, const char *value)
             url_drop_parameter(url, name);
         return true;
     }
-    if (strcmp(name, "targetServerType") != 0)
-        return take_tls(url, name, value);
-    url_add_parameter(url, "target_session_attrs", "read-write");
+    if (strcmp(name, "targetServerType") == 0)
+        url_add_parameter(url, "target_session_attrs", "read-write");
+    else if (is_foreign_to_postgres(name))
+        url_ignore_parameter(url, name);
+    else
+        return take_tls(url, name, value) || url_take_aws(url, name, value);
     return true;
 }
 
@@ -148,15 +164,17 @@ static const char *sqlite_url(struct url *url, char *rest)
 
 static const struct database databases[] = {
     {"jdbc:postgresql:", "PostgreSql", "postgres", CASE_LOWER, "postgresql://host:5432/database",
-     NULL, postgres_url},
-    {"jdbc:mysql:", "MySql", "mysql", CASE_KEEP, "mysql://host:3306/database", NULL, url_of_mysql},
+     NULL, .translate = postgres_url},
+    {"jdbc:mysql:", "MySql", "mysql", CASE_KEEP, "mysql://host:3306/database", NULL,
+     .translate = url_of_mysql},
     {"jdbc:mariadb:", "MariaDb", "mysql", CASE_KEEP, "mysql://host:3306/database", NULL,
-     url_of_mariadb},
-    {"jdbc:sqlite:", "Sqlite", "sqlite", CASE_KEEP, "/folder/file.db", NULL, sqlite_url},
+     .translate = url_of_mariadb},
+    {"jdbc:sqlite:", "Sqlite", "sqlite", CASE_KEEP, "/folder/file.db", NULL,
+     .translate = sqlite_url, .ignores_login = true},
     {"jdbc:oracle:", "Oracle", "oracle", CASE_UPPER, "Driver=Oracle;DBQ=host:1521/service",
-     "Oracle", oracle_url},
+     "Oracle", .translate = oracle_url},
     {"jdbc:netezza:", "Netezza", "netezza", CASE_UPPER,
-     "Driver=NetezzaSQL;Servername=host;Database=name", "NetezzaSQL", netezza_url},
+     "Driver=NetezzaSQL;Servername=host;Database=name", "NetezzaSQL", .translate = netezza_url},
 };
 
 static void refuse_database(struct importer *im, const char *text)
@@ -191,8 +209,8 @@ static void set_url(struct url *url, const struct database *database, const char
     if (rest) {
         address = database->translate(url, ks_strdup(im->arena, variables_translate(im, rest)));
         if (!address)
-            config_refuse(im->config, URL_OPTION, "is of no known form")->help =
-                "set DATABASE_URL, as the spec's heading says";
+            draft_note(im->sink, "Assumed: " URL_OPTION " has placeholders, or is of a rare form. "
+                                 "Carry over what it says of TLS.");
     }
     if (address && database->driver)
         address = ks_format(im->arena, "Driver=%s;%s", database->driver, address);
@@ -214,11 +232,15 @@ static void set_login(struct url *url, const char *user_option)
 
     /* The URL has been translated, so a reference in it is a variable by now. */
     const char *in_url = url->password.value;
-    if (in_url && variables_is_reference(in_url))
+    if (url->has_iam_login)
+        draft_text(im->sink, "login", "aws_iam");
+    else if (in_url && variables_is_reference(in_url))
         draft_text(im->sink, "password", in_url);
     else if (in_url || password)
         draft_text(im->sink, "password",
                    variables_secret(im, in_url ? &url->password : password, "DATABASE_PASSWORD"));
+    if (url->has_iam_login && url->aws->children.count)
+        draft_map(im->sink, "aws")->children = url->aws->children;
 }
 
 /* currentSchema is a search path, whose names fold as in SQL. */
@@ -238,15 +260,57 @@ static void set_schema(struct url *url, const struct database *database)
         draft_note(schema, "Assumed: the tables are in the first of %s.", url->schema);
 }
 
-enum letter_case connection_import(struct importer *im, const char *user_option)
+/* AWS's wrappers go between jdbc: and the driver's own scheme. */
+static const char *without_wrapper(struct importer *im, const char *text)
+{
+    const char *rest = config_after(text, "jdbc:aws-wrapper:");
+    return rest ? ks_format(im->arena, "jdbc:%s", rest) : text;
+}
+
+static const char *const connectors_own[] = {"user",     "username",   "password",
+                                             "attempts", "backoff.ms", NULL};
+
+static void refuse_forwarded(struct importer *im)
+{
+    struct config own = config_within(im->config, "connection");
+    struct entries rest = config_rest(own);
+    ks_each(entry, &rest)
+        if (!config_is_among(config_name(own, *entry), connectors_own))
+            config_refuse(im->config, (*entry)->name, "goes to the JDBC driver")->help =
+                "if the database's C client has its like, add that to sink.url";
+}
+
+/* The drivers of PostgreSQL and MySQL have no parameter with a dot or an underscore in its name. */
+static void take_forwarded(struct url *url, const struct database *database)
+{
+    struct config own = config_within(url->im->config, "connection");
+    struct entries rest = config_rest(own);
+    ks_each(entry, &rest) {
+        const char *name = config_name(own, *entry);
+        bool is_plain = !database->driver && !database->ignores_login;
+        if (config_is_among(name, connectors_own) || (is_plain && strpbrk(name, "._")))
+            continue;
+        (*entry)->is_taken = true;
+        url_forward(url, name, variables_translate(url->im, (*entry)->value));
+    }
+}
+
+enum letter_case connection_import(struct importer *im, const char *user_option, bool forwards)
 {
     const struct entry *entry = config_take(im->config, URL_OPTION);
-    const char *text = entry ? entry->value : config_required(im->config, URL_OPTION);
+    const char *text =
+        without_wrapper(im, entry ? entry->value : config_required(im->config, URL_OPTION));
+    variables_scope(im, im->config, CHOICES(URL_OPTION, user_option, "connection.password"));
     const struct database *database = find_database(im, text);
-    struct url url = {im, .password.name = "the password in " URL_OPTION};
+    struct url url = {im, .password.name = "the password in " URL_OPTION,
+                      .aws = draft_new(im->arena)};
+    if (forwards && config_after(text, database->scheme))
+        take_forwarded(&url, database);
+    else if (forwards)
+        refuse_forwarded(im);
     draft_text(im->sink, "dialect", database->dialect);
     set_url(&url, database, text);
-    if (database->translate == sqlite_url) /* whose driver ignores a login */
+    if (database->ignores_login)
         import_needless(im, im->config, (const char *[]){user_option, "connection.password", NULL});
     else
         set_login(&url, user_option);

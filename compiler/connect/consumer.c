@@ -41,8 +41,15 @@ static void translate_host_check(struct importer *im, struct config config, cons
                     config_choice(config, name, CHOICES("none", "https")) ? "https" : "none");
 }
 
+static void translate_protocol(struct importer *im, struct config config, const char *name)
+{
+    if (config_choice(config, name, CHOICES("classic", "consumer")))
+        import_property(im, name, "consumer");
+}
+
 static const struct property properties[] = {
     {"auto.offset.reset", CUSTOM, .translate = translate_reset},
+    {"group.protocol", CUSTOM, .translate = translate_protocol},
     {"isolation.level", CUSTOM, .translate = translate_isolation},
     {"ssl.endpoint.identification.algorithm", CUSTOM, .translate = translate_host_check},
     {"ssl.truststore.location", PEM_FILE, "ssl.ca.location", .variable = "KAFKA_CA_FILE"},
@@ -52,6 +59,7 @@ static const struct property properties[] = {
     {"ssl.keystore.certificate.chain", SECRET, "ssl.certificate.pem", .variable = "KAFKA_CERT"},
     {"ssl.keystore.key", SECRET, "ssl.key.pem", .variable = "KAFKA_KEY"},
     {"ssl.key.password", SECRET, .variable = "KAFKA_KEY_PASSWORD"},
+    {"group.remote.assignor", .treatment = COPY},
     {"client.id", .treatment = COPY},
     {"client.rack", .treatment = COPY},
     {"session.timeout.ms", .treatment = COPY},
@@ -144,10 +152,22 @@ static void settle_protocol(struct importer *im)
                               "the worker's consumer.security.protocol, or else PLAINTEXT"));
 }
 
+static void scope_login(struct importer *im)
+{
+    variables_scope(im, im->worker,
+                    CHOICES("bootstrap.servers", "consumer.sasl.", "consumer.ssl."));
+    const char *of_worker = im->scope;
+    variables_scope(im, im->config,
+                    CHOICES("consumer.override.bootstrap.servers", "consumer.override.sasl.",
+                            "consumer.override.ssl.", "kafka.api.key", "kafka.service.account.id"));
+    im->scope = ks_format(im->arena, "%s\n%s", of_worker, im->scope);
+}
+
 void import_consumer(struct importer *im)
 {
     struct config own = config_within(im->config, "consumer.override");
     struct config shared = config_within(im->worker, "consumer");
+    scope_login(im);
     import_login(im);
     for (const struct property *row = properties; row < properties + KS_COUNT(properties); row++) {
         struct config config = import_consumer_config(im, row->name);

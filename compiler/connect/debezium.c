@@ -92,7 +92,7 @@ static void import_deletes(struct importer *im, struct config options, struct dr
     }
 }
 
-void import_unwrap(struct importer *im, struct config options)
+static struct draft *unwrap_with(struct importer *im, struct config options)
 {
     if (im->edits_value || im->unwraps)
         config_refuse(options, "type", "follows a transform that works on the whole change event")
@@ -108,7 +108,33 @@ void import_unwrap(struct importer *im, struct config options)
     if (config_take(options, "route.by.field"))
         config_refuse(options, "route.by.field", "takes the topic from each row")->help =
             "add a route with `when` and `table` for each value that the field can have";
+    im->adds_headers = config_has(options, "add.headers");
     import_needless(im, options, CHOICES("add.headers", "add.headers.prefix"));
+    return unwrap;
+}
+
+void import_unwrap(struct importer *im, struct config options)
+{
+    unwrap_with(im, options);
+}
+
+void import_unwrap_documents(struct importer *im, struct config options)
+{
+    struct draft *unwrap = unwrap_with(im, options), *item = im->transforms->children.items[0];
+    draft_true(unwrap, "documents");
+    im->has_documents = im->reads_key = true;
+    if (read_handling(im, options).marked_row)
+        draft_note(item, "Differs: __deleted is text, where Connect wrote a boolean.");
+    const char *delimiter = config_exact(options, "flatten.struct.delimiter");
+    if (config_flag(options, "flatten.struct", false))
+        draft_text(import_step(im, "flatten"), "delimiter",
+                   delimiter ? variables_escape(im, delimiter) : "_");
+    if (config_choice(options, "array.encoding", CHOICES("array", "document")))
+        config_refuse(options, "array.encoding", "made a field of each item of an array")->help =
+            "select those with sql, as in `tags[0] AS tags__0`";
+    import_needless(im, options, CHOICES("delete.tombstone.handling.mode.rewrite-with-id"));
+    config_refuse(options, "type", "made columns of whatever fields each document had")->help =
+        "name them under source.value, as in `fields: {_id: string, name: string}`";
 }
 
 void import_change_events(struct importer *im)

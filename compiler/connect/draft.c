@@ -67,6 +67,29 @@ struct draft *draft_true(struct draft *parent, const char *key)
     return child_of(parent, key, DRAFT_WORD, "true");
 }
 
+void draft_remove(struct draft *parent, const char *key)
+{
+    size_t kept = 0;
+    ks_each(child, &parent->children)
+        if (strcmp((*child)->key, key) != 0)
+            parent->children.items[kept++] = *child;
+    parent->children.count = kept;
+}
+
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool draft_equal(const struct draft *a, const struct draft *b)
+{
+    bool same = a->kind == b->kind && same_text(a->key, b->key) && same_text(a->text, b->text) &&
+                a->children.count == b->children.count;
+    for (size_t i = 0; same && i < a->children.count; i++)
+        same = draft_equal(a->children.items[i], b->children.items[i]);
+    return same;
+}
+
 void draft_last_to_front(struct draft *parent)
 {
     struct draft **children = parent->children.items;

@@ -35,6 +35,11 @@ struct draft *draft_true(struct draft *parent, const char *key);
 /* NULL when there is none. */
 struct draft *draft_find(const struct draft *parent, const char *key);
 
+void draft_remove(struct draft *parent, const char *key);
+
+/* Do they say the same, whatever their comments? */
+bool draft_equal(const struct draft *a, const struct draft *b);
+
 /* Makes the last child the first. */
 void draft_last_to_front(struct draft *parent);
 

@@ -22,7 +22,7 @@ static const char *field_name(const struct store *store, const char *column)
 {
     struct importer *im = store->im;
     const char *folded = import_fold(im, column, store->letters);
-    ks_each(entry, &im->config.file->entries)
+    ks_each(entry, &im->config.table->entries)
         if (config_after((*entry)->name, "transforms.") && strstr((*entry)->value, folded))
             return folded;
     return column;

@@ -1,206 +1,210 @@
-/* Finds the connector, runs the parts of the importer in order, and accounts for every option. */
+/* Picks the sinks out of the files, gives each its worker, and names the specs. Several specs share
+ * one set of variables, and what they all connect to goes into a file that they extend. */
 #include "compiler/connect/import.h"
 
 #include <ctype.h>
 #include <string.h>
 
-#include "compiler/check/spec_read.h"
 #include "compiler/connect/variables.h"
-#include "compiler/spec/spec.h"
-#include "compiler/transforms/transform.h"
 
-struct connector {
-    const char *class_name;
-    const char *title;
-    void (*translate)(struct importer *im);
-    bool always_deletes; /* on a tombstone, whatever its options say */
+#define COMMON "common.yaml"
+
+struct batch {
+    struct compilation *c;
+    KS_LIST(struct config_input *) inputs;
+    struct config_tables sinks, workers;
+    struct config given_worker; /* no table when there is none */
+    struct variable_names variable_names;
+    KS_LIST(struct importer *) specs;
 };
 
-/* Connect also takes a class without its package. The first that fits then wins. */
-static const struct connector connectors[] = {
-    {"io.confluent.connect.jdbc.JdbcSinkConnector", "Confluent's JDBC sink",
-     .translate = import_confluent_sink},
-    {"io.debezium.connector.jdbc.JdbcSinkConnector", "Debezium's JDBC sink",
-     .translate = import_debezium_sink},
-    {"no.norsktipping.kafka.connect.jdbc.jsonconnector.JdbcSinkConnector", "the event-store sink",
-     .translate = import_event_store_sink},
-    {"guru.bonacci.kafka.connect.tile38.Tile38SinkConnector", "the Tile38 sink",
-     .translate = import_tile38_sink, .always_deletes = true},
-};
-
-static bool is_called(struct importer *im, const struct connector *connector, const char *name)
+static struct config_input *read_input(struct batch *b, const struct source *source)
 {
-    const char *simple = strrchr(connector->class_name, '.') + 1;
-    return strcmp(name, connector->class_name) == 0 || strcmp(name, simple) == 0 ||
-           strcmp(ks_format(im->arena, "%sConnector", name), simple) == 0;
+    return *ks_push(&b->c->arena, &b->inputs, config_read(b->c, source));
 }
 
-static const struct connector *find_connector(struct importer *im)
+static bool read_worker(struct batch *b, const struct source *source)
 {
-    const char *name = config_required(im->config, "connector.class");
-    struct ks_strings known = {0};
-    for (size_t i = 0; i < KS_COUNT(connectors); i++) {
-        if (is_called(im, &connectors[i], name))
-            return &connectors[i];
-        ks_push(im->arena, &known, connectors[i].class_name);
-    }
-    if (*name)
-        diag_help(im->c, config_refuse_all(im->config, "connector.class", name), "these have:\n%s",
-                  ks_join(im->arena, &known, "\n"));
-    return NULL;
+    const struct config_input *input = read_input(b, source);
+    if (input->is_malformed)
+        return false;
+    ks_each(table, &input->tables)
+        if ((*table)->is_worker)
+            ks_push(&b->c->arena, &b->workers, *table);
+    if (b->workers.count <= 1)
+        b->given_worker =
+            (struct config){b->workers.count ? *b->workers.items : *input->tables.items, ""};
+    return true;
 }
 
-void import_needless(struct importer *im, struct config config, const char *const *names)
+/* Source connectors are passed over, unless there is nothing else to speak of. */
+static void read_configs(struct batch *b, const struct sources *sources)
 {
-    struct entries rest = config_rest(config);
-    ks_each(entry, &rest) {
-        for (const char *const *name = names; *name && !(*entry)->is_taken; name++) {
-            const char *after = config_after(config_name(config, *entry), *name);
-            (*entry)->is_taken = after && (!*after || after[-1] == '.');
+    struct config_table *other = NULL;
+    ks_each(source, sources) {
+        const struct config_input *input = read_input(b, *source);
+        for (size_t i = 0; !input->is_malformed && i < input->tables.count; i++) {
+            struct config_table *table = input->tables.items[i];
+            if (table->is_worker)
+                ks_push(&b->c->arena, &b->workers, table);
+            if (table->is_worker || import_is_source((struct config){table, ""}))
+                other = other && table->is_worker ? other : table;
+            else
+                ks_push(&b->c->arena, &b->sinks, table);
         }
-        if ((*entry)->is_taken && config.file == im->config.file)
-            ks_push(im->arena, &im->needless, (*entry)->name);
+    }
+    if (!b->sinks.count && other)
+        ks_push(&b->c->arena, &b->sinks, other);
+}
+
+static struct config worker_of(const struct batch *b, const struct config_table *sink)
+{
+    if (b->given_worker.table)
+        return b->given_worker;
+    ks_each(worker, &b->workers)
+        if (*worker != sink && sink->cluster && strcmp(sink->cluster, (*worker)->cluster) == 0)
+            return (struct config){*worker, ""};
+    return config_empty(b->c);
+}
+
+/* A spec lists all the diagnostics that there are, so those of the others are put aside. */
+static void translate(struct batch *b, struct config_table *sink)
+{
+    struct compilation *c = b->c;
+    struct importer *im = ks_new(&c->arena, struct importer);
+    *im = (struct importer){c,
+                            &c->arena,
+                            {sink, ""},
+                            worker_of(b, sink),
+                            draft_new(&c->arena),
+                            .variable_names = &b->variable_names,
+                            .scope = ""};
+    config_reset(im->worker);
+
+    __auto_type earlier = c->diagnostics;
+    memset(&c->diagnostics, 0, sizeof c->diagnostics);
+    if (import_connector(im))
+        ks_push(&c->arena, &b->specs, im);
+    __auto_type own = c->diagnostics;
+    c->diagnostics = earlier;
+    ks_each(each, &own)
+        *((*each)->is_warning ? diag_warning : diag_error)(c, (*each)->span, (*each)->code, "%s",
+                                                           (*each)->message) = **each;
+}
+
+static bool all_have(const struct batch *b, const char *section, const struct draft *option)
+{
+    ks_each(im, &b->specs) {
+        const struct draft *own = draft_find(draft_find((*im)->root, section), option->key);
+        if (!own || !draft_equal(own, option))
+            return false;
+    }
+    return true;
+}
+
+static void share(struct batch *b, struct draft *common, const char *section,
+                  const char *const *keys)
+{
+    for (; *keys; keys++) {
+        struct draft *option = draft_find(draft_find(b->specs.items[0]->root, section), *keys);
+        if (!option || !all_have(b, section, option))
+            continue;
+        ks_push(common->arena, &draft_map(common, section)->children, option);
+        ks_each(im, &b->specs)
+            draft_remove(draft_find((*im)->root, section), *keys);
     }
 }
 
-void import_reads_key(struct importer *im)
+/* NULL when the specs have nothing in common. */
+static struct draft *make_common(struct batch *b)
 {
-    im->reads_key = im->reads_key || !im->replaces_key;
+    struct draft *common = draft_new(&b->c->arena);
+    share(b, common, "source", CHOICES("brokers", "aws", "properties", "registry", "glue"));
+    share(b, common, "sink", CHOICES("dialect", "url", "user", "password", "login", "aws"));
+    if (!common->children.count)
+        return NULL;
+    draft_note(common, "What the specs in this folder share.");
+    ks_each(im, &b->specs) {
+        draft_text((*im)->root, "extends", COMMON);
+        draft_last_to_front((*im)->root);
+    }
+    return common;
 }
 
-const char *import_fold(struct importer *im, const char *name, enum letter_case letters)
+/* A variable may also be part of an address that the heading gives for another. */
+static bool uses(const struct importer *im, const char *yaml, const struct variable *variable)
 {
-    char *folded = ks_strdup(im->arena, name);
-    for (char *at = folded; letters != CASE_KEEP && *at; at++)
-        *at = (char)(letters == CASE_LOWER ? tolower : toupper)((unsigned char)*at);
-    return folded;
+    const char *reference = ks_format(im->arena, "${%s}", variable->name);
+    ks_each(other, &im->variables)
+        if (strstr((*other)->meaning, reference) &&
+            strstr(yaml, ks_format(im->arena, "${%s}", (*other)->name)))
+            return true;
+    return strstr(yaml, reference);
 }
 
-/* A config that was sent with PUT has its name in the URL alone. */
-static const char *import_name(struct importer *im)
+/* Each file's heading asks for the variables that it uses. */
+static const char *print(struct draft *root, const struct importer *im)
 {
-    const char *file = basename(im->config.file->source.path);
-    const char *dot = strrchr(file, '.');
-    const char *name = config_text(im->config, "name",
-                                   dot ? ks_strndup(im->arena, file, (size_t)(dot - file)) : file);
+    const char *body = draft_print(root);
+    ks_each(variable, &im->variables)
+        if (uses(im, body, *variable))
+            draft_note(root, "Set %s: %s.", (*variable)->name, (*variable)->meaning);
+    return draft_print(root);
+}
 
-    char *for_binary = ks_strdup(im->arena, variables_escape(im, name));
-    for (char *slash; (slash = strchr(for_binary, '/'));)
-        *slash = '-';
-    draft_text(im->root, "name", for_binary);
+/* Names that differ only in their letter case are one file on some systems. */
+static const char *file_name(struct importer *im, struct ks_map *taken)
+{
+    enum {
+        LONGEST = 200
+    };
+    char *stem = ks_format(im->arena, "%.*s", LONGEST, draft_find(im->root, "name")->text);
+    for (char *at = stem; *at; at++)
+        if (!isalnum((unsigned char)*at) && (at == stem || !strchr(".-", *at)))
+            *at = '_';
+    const char *name = ks_format(im->arena, "%s.yaml", stem);
+    for (int i = 2; ks_map_find(taken, import_fold(im, name, CASE_LOWER)); i++)
+        name = ks_format(im->arena, "%s-%d.yaml", stem, i);
+    ks_map_set(taken, im->arena, import_fold(im, name, CASE_LOWER), name);
     return name;
 }
 
-static void add_sections(struct importer *im)
+static void note_shared_groups(struct batch *b)
 {
-    im->untranslated = draft_list(im->root, "untranslated");
-    im->source = draft_map(im->root, "source");
-    im->routes = draft_list(im->root, "routes");
-    im->transforms = draft_list(im->root, "transforms");
-    im->sink = draft_map(im->root, "sink");
-    im->errors = draft_map(im->root, "errors");
-    im->runtime = draft_map(im->root, "runtime");
-}
-
-static void import_tasks(struct importer *im)
-{
-    long tasks = config_count(im->config, "tasks.max", 1);
-    if (tasks > 1)
-        draft_number(im->runtime, "workers", tasks);
-    import_needless(im, im->config,
-                    CHOICES("tasks.max.enforce", "config.action.reload", "config.providers",
-                            "config.providers.", "connector.plugin.version", "header.converter",
-                            "header.converter.", "admin.override.", "producer.override."));
-}
-
-static void refuse_the_rest(struct importer *im)
-{
-    struct entries rest = config_rest(im->config);
-    ks_each(entry, &rest) {
-        const char *meant = diag_closest((*entry)->name, &im->config.file->wanted);
-        struct diagnostic *d = config_refuse(im->config, (*entry)->name, "is not a known option");
-        if (meant)
-            diag_help(im->c, d, "did you mean \"%s\"?", meant);
-        else
-            d->help = "if it has no effect, remove it and import again; otherwise finish the spec "
-                      "by hand";
+    struct ks_map groups = {0};
+    ks_each(im, &b->specs) {
+        struct draft *group = draft_find((*im)->source, "group");
+        if (ks_map_find(&groups, group->text))
+            draft_note(group, "Assumed: another spec with this group is for another cluster. If "
+                              "not, keep only one of them.");
+        ks_map_set(&groups, &b->c->arena, group->text, group);
     }
 }
 
-/* The spec is refused for as long as it lists any. */
-static void list_untranslated(struct importer *im)
+static struct imported print_all(struct batch *b)
 {
-    struct ks_map seen = {0};
-    ks_each(each, &im->c->diagnostics) {
-        const struct diagnostic *diagnostic = *each;
-        if (ks_map_find(&seen, diagnostic->message))
-            continue;
-        struct draft *item = draft_text(im->untranslated, NULL, diagnostic->message);
-        ks_map_set(&seen, im->arena, diagnostic->message, item);
-        if (diagnostic->help)
-            draft_note(item, "Help: %s", diagnostic->help);
-    }
+    struct ks_arena *arena = &b->c->arena;
+    struct imported imported = {.sink_count = b->sinks.count};
+    struct ks_map taken = {0};
+    ks_map_set(&taken, arena, COMMON, COMMON);
+    note_shared_groups(b);
+    struct draft *common = b->specs.count > 1 ? make_common(b) : NULL;
+    ks_each(im, &b->specs)
+        ks_push(arena, &imported.files, {file_name(*im, &taken), print((*im)->root, *im)});
+    if (common)
+        ks_push(arena, &imported.files, {COMMON, print(common, b->specs.items[0])});
+    return imported;
 }
 
-static void write_heading(struct importer *im, const struct connector *connector)
+struct imported connect_import(struct compilation *c, const struct sources *configs,
+                               const struct source *worker)
 {
-    draft_note(im->root, "Imported from %s. Stop the connector before this runs.",
-               connector->title);
-    ks_each(variable, &im->variables)
-        draft_note(im->root, "Set %s: %s.", variable->name, variable->meaning);
-    if (im->needless.count)
-        draft_note(draft_map(im->root, "needless"), "Of no use to kspec: %s.",
-                   ks_join(im->arena, &im->needless, ", "));
-}
-
-/* Connect takes some values, such as date patterns, that kspec refuses. */
-static void read_back(struct importer *im, const char *yaml)
-{
-    struct source *source = ks_new(im->arena, struct source);
-    *source = (struct source){"<imported spec>", yaml, strlen(yaml)};
-    const struct spec *spec = spec_read(im->c, source);
-    if (spec)
-        transforms_read(im->c, spec->transforms);
-}
-
-static const char *translate(struct importer *im)
-{
-    const struct connector *connector = find_connector(im);
-    if (!connector)
-        return NULL;
-    const char *name = import_name(im);
-    im->always_deletes = connector->always_deletes;
-    add_sections(im);
-    import_topics(im, name);
-    import_transforms(im);
-    connector->translate(im);
-    if (im->skips_tombstones)
-        draft_text(im->sink, "tombstones", "skip");
-    import_converters(im);
-    import_consumer(im);
-    import_errors(im);
-    import_tasks(im);
-    refuse_the_rest(im);
-    list_untranslated(im);
-    write_heading(im, connector);
-
-    const char *yaml = draft_print(im->root);
-    if (!diag_error_count(im->c))
-        read_back(im, yaml);
-    return yaml;
-}
-
-const char *connect_import(struct compilation *c, const struct source *connector,
-                           const struct source *worker)
-{
-    struct importer im = {.c = c,
-                          .arena = &c->arena,
-                          .config = config_read(c, connector),
-                          .worker = config_read(c, worker),
-                          .root = draft_new(&c->arena)};
-    bool is_readable = !im.config.file->is_malformed && !im.worker.file->is_malformed;
-    const char *yaml = is_readable ? translate(&im) : NULL;
-    config_hide_secrets(im.config);
-    config_hide_secrets(im.worker);
-    return yaml;
+    struct batch b = {.c = c};
+    bool has_its_worker = !worker || read_worker(&b, worker);
+    read_configs(&b, configs);
+    for (size_t i = 0; has_its_worker && i < b.sinks.count; i++)
+        translate(&b, b.sinks.items[i]);
+    ks_each(input, &b.inputs)
+        config_hide_secrets(*input);
+    return print_all(&b);
 }

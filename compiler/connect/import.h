@@ -1,9 +1,24 @@
-/* Turns the config of a Kafka Connect sink into a spec. */
+/* Turns the configs of Kafka Connect's sinks into specs. */
 #pragma once
 
 #include "compiler/diag/compilation.h"
 
-/* Returns the spec as YAML, and reports as an error whatever it had to leave out. NULL when no spec
- * could be made. `worker` may be NULL. Neither the spec nor a diagnostic shows a secret. */
-const char *connect_import(struct compilation *c, const struct source *connector,
-                           const struct source *worker);
+struct sources {
+    const struct source **items;
+    size_t count, capacity;
+};
+
+struct imported_file {
+    const char *name; /* in one folder with the others */
+    const char *yaml;
+};
+
+struct imported {
+    KS_LIST(struct imported_file) files; /* the specs, and last any file that they extend */
+    size_t sink_count;                   /* with those of which no spec could be made */
+};
+
+/* Reports as an error whatever it had to leave out. `worker` may be NULL. Neither a spec nor a
+ * diagnostic shows a secret. */
+struct imported connect_import(struct compilation *c, const struct sources *configs,
+                               const struct source *worker);

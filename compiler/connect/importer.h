@@ -16,14 +16,25 @@ struct variable {
     const char *meaning;
 };
 
+/* Those of all the specs of one import. */
+struct variable_names {
+    struct ks_map by_identity, by_name;
+};
+
 struct importer {
     struct compilation *c;
     struct ks_arena *arena;
     struct config config, worker;
     struct draft *root, *untranslated, *source, *routes, *transforms, *sink, *errors, *runtime;
 
-    KS_LIST(struct variable) variables; /* those that have no default */
-    struct ks_strings needless;         /* options that kspec does without */
+    struct variable_names *variable_names;
+    const char *scope;                    /* see variables_scope */
+    KS_LIST(struct variable *) variables; /* those that have no default */
+    struct ks_strings needless;           /* options that kspec does without */
+    struct ks_strings ignored;            /* those that nothing in Connect read */
+    const char *id;                       /* what a managed connector goes by, for its name */
+
+    struct ks_strings subscribed; /* the topics, when they are listed */
 
     /* The topics as the routers so far have renamed them. Empty when only a record can tell. */
     struct ks_strings topics;
@@ -37,6 +48,9 @@ struct importer {
     bool replaces_key;        /* some transform so far does */
     bool edits_value;         /* some transform so far does */
     bool renames_fields;      /* likewise; or it adds or drops some */
+    bool routes_topics;       /* likewise */
+    bool adds_headers;        /* by unwrapping, which kspec's does not */
+    bool has_documents;       /* the change events are MongoDB's */
     bool unwraps;             /* the spec starts with `debezium` */
     bool skips_tombstones;    /* although it marks deleted rows */
     bool parses_times;        /* some transform makes a timestamp of text without a zone */
@@ -44,9 +58,17 @@ struct importer {
     bool skips_bad_data;      /* by an option of the connector's own */
 };
 
+/* Fills in the draft. Returns false when the connector is of no known class. */
+bool import_connector(struct importer *im);
+
+bool import_is_source(struct config config);
+
 /* Takes those of the options that are there, and lists them as having no use in kspec. The names
  * end with NULL; one that ends with a dot stands for all under it. */
 void import_needless(struct importer *im, struct config config, const char *const *names);
+
+/* Takes all that are left, but for those names, and lists them as ignored by Connect. */
+void import_ignored(struct importer *im, struct config config, const char *const *except);
 
 /* Notes that the key is read at this point in the transforms, or after them all. */
 void import_reads_key(struct importer *im);
@@ -54,7 +76,7 @@ void import_reads_key(struct importer *im);
 const char *import_fold(struct importer *im, const char *name, enum letter_case letters);
 
 /* source.c, converters.c, consumer.c, login.c */
-void import_topics(struct importer *im, const char *name);
+void import_topics(struct importer *im);
 void import_converters(struct importer *im);
 void import_consumer(struct importer *im);
 void import_login(struct importer *im);
@@ -70,12 +92,16 @@ void import_property(struct importer *im, const char *name, const char *value);
 void import_transforms(struct importer *im);
 struct draft *import_step(struct importer *im, const char *name);
 
-/* debezium.c: ExtractNewRecordState, and the unwrapping that Debezium's sink does itself. */
+/* debezium.c: its two transforms that unwrap, and the unwrapping that its sink does itself. */
 void import_unwrap(struct importer *im, struct config options);
+void import_unwrap_documents(struct importer *im, struct config options);
 void import_change_events(struct importer *im);
 
-/* The sinks: jdbc.c, event_store.c, tile38.c */
+/* The sinks: jdbc.c, aiven.c, cloud.c, event_store.c, tile38.c */
 void import_confluent_sink(struct importer *im);
 void import_debezium_sink(struct importer *im);
+void import_aiven_sink(struct importer *im);
+void cloud_expand_postgres(struct importer *im);
+void cloud_expand_mysql(struct importer *im);
 void import_event_store_sink(struct importer *im);
 void import_tile38_sink(struct importer *im);

@@ -1,6 +1,7 @@
 /* Confluent's and Debezium's JDBC sinks. */
 #include "compiler/connect/jdbc.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -8,15 +9,7 @@
 #include "compiler/connect/tables.h"
 #include "compiler/connect/variables.h"
 
-enum key_mode {
-    KEY_NONE,
-    KEY_KAFKA,
-    KEY_RECORD_KEY,
-    KEY_RECORD_VALUE,
-    KEY_RECORD_HEADER,
-};
-
-static void set_identifiers(struct importer *im, enum letter_case letters)
+void jdbc_set_identifiers(struct importer *im, enum letter_case letters)
 {
     if (letters != CASE_KEEP)
         draft_text(im->sink, "identifiers", letters == CASE_LOWER ? "lower" : "upper");
@@ -24,10 +17,10 @@ static void set_identifiers(struct importer *im, enum letter_case letters)
 
 void jdbc_import_table(struct importer *im, enum letter_case quoted)
 {
-    enum letter_case unquoted = connection_import(im, "connection.user");
+    enum letter_case unquoted = connection_import(im, "connection.user", true);
     bool never = config_choice(im->config, "quote.sql.identifiers", CHOICES("always", "never"));
     tables_split_at_dots(im, "table.name.format");
-    set_identifiers(im, never ? unquoted : quoted);
+    jdbc_set_identifiers(im, never ? unquoted : quoted);
 }
 
 bool jdbc_import_mode(struct importer *im)
@@ -46,37 +39,6 @@ bool jdbc_import_tombstones(struct importer *im, const char *otherwise)
     /* A tombstone has no value for a transform to make a key of. */
     im->reads_key = im->reads_key || (deletes && !im->unwraps);
     return deletes;
-}
-
-/* Returns the key columns that come from the value. */
-static struct ks_strings import_keys(struct importer *im, const char *mode_option,
-                                     const char *fields_option)
-{
-    enum key_mode mode = (enum key_mode)config_choice(
-        im->config, mode_option,
-        CHOICES("none", "kafka", "record_key", "record_value", "record_header"));
-    if (mode == KEY_NONE) {
-        import_needless(im, im->config, CHOICES(fields_option));
-        return (struct ks_strings){0};
-    }
-    struct ks_strings keys = variables_escape_all(im, config_list(im->config, fields_option));
-    if (mode == KEY_KAFKA && !keys.count)
-        keys = config_split(im->arena, "__connect_topic,__connect_partition,__connect_offset", ",");
-    if (keys.count)
-        draft_texts(im->sink, "keys", &keys);
-    if (mode == KEY_KAFKA || mode == KEY_RECORD_KEY)
-        draft_text(im->sink, "keys_from", mode == KEY_KAFKA ? "kafka" : "key");
-
-    if (mode == KEY_RECORD_KEY)
-        import_reads_key(im);
-    if (mode == KEY_RECORD_HEADER)
-        config_refuse(im->config, mode_option, "takes the key from headers")->help =
-            "make fields of them with `sql: SELECT *, $headers.id AS id FROM t`, and list those as "
-            "keys";
-    if (mode == KEY_RECORD_VALUE && !keys.count)
-        config_refuse(im->config, mode_option, "makes every field a key, without %s", fields_option)
-            ->help = "list the fields as sink.keys";
-    return mode == KEY_RECORD_VALUE ? keys : (struct ks_strings){0};
 }
 
 /* The key columns that come from the value are kept in any case. */
@@ -100,6 +62,29 @@ static bool is_utc(const char *zone)
     return false;
 }
 
+bool jdbc_has_zone(const struct importer *im)
+{
+    const char *name = strstr(config_peek(im->config, "connector.class"), "debezium")
+                           ? config_either(im->config, "use.time.zone", "database.time_zone")
+                           : "db.timezone";
+    return config_has(im->config, name) && !is_utc(config_peek(im->config, name));
+}
+
+/* Java also takes an offset, such as GMT+8 or -03:00. The zone Etc/GMT-8 is eight hours ahead. */
+static const char *zone_name(struct importer *im, const char *option, const char *zone)
+{
+    const char *sign = zone + strspn(zone, "GMTUC");
+    if (*sign != '+' && *sign != '-')
+        return variables_escape(im, zone);
+    size_t digits = strspn(sign + 1, "0123456789");
+    long hours = strtol(ks_strndup(im->arena, sign + 1, digits > 2 ? 2 : digits), NULL, 10);
+    const char *minutes = sign + 1 + (digits > 2 ? 2 : digits);
+    if (!digits || minutes[strspn(minutes, ":0")])
+        config_refuse(im->config, option, "is an offset that is not of whole hours")->help =
+            "set sink.time_zone to a zone that has that offset, such as Asia/Kolkata";
+    return hours ? ks_format(im->arena, "Etc/GMT%c%ld", *sign == '+' ? '-' : '+', hours) : "UTC";
+}
+
 /* Connect's default is UTC. kspec has none, but needs one only for local times. Returns whether the
  * zone is another. */
 static bool import_time_zone(struct importer *im, const char *option, bool has_local_times)
@@ -110,7 +95,7 @@ static bool import_time_zone(struct importer *im, const char *option, bool has_l
             draft_text(im->sink, "time_zone", "UTC");
         return false;
     }
-    draft_text(im->sink, "time_zone", variables_escape(im, zone));
+    draft_text(im->sink, "time_zone", zone_name(im, option, zone));
     if (im->parses_times)
         config_refuse(im->config, option, "shifts the times that TimestampConverter read as UTC")
             ->help =
@@ -126,16 +111,26 @@ static void set_ddl(struct importer *im, bool create, bool evolve)
         draft_true(im->sink, "evolve");
 }
 
-void jdbc_import_rest(struct importer *im)
+void jdbc_import_ddl(struct importer *im)
 {
     bool create = config_flag(im->config, "auto.create", false);
     set_ddl(im, create, config_flag(im->config, "auto.evolve", false));
-    bool shifts_dates = !config_choice(im->config, "date.timezone", CHOICES("DB_TIMEZONE", "UTC"));
+}
+
+void jdbc_import_zone(struct importer *im, bool shifts_dates)
+{
     if (import_time_zone(im, "db.timezone", false))
         draft_note(
             draft_find(im->sink, "time_zone"),
             "Differs: Connect also moved %s into this zone, and kspec keeps them as they are.",
             shifts_dates ? "dates and times of day" : "times of day");
+}
+
+void jdbc_import_rest(struct importer *im)
+{
+    jdbc_import_ddl(im);
+    jdbc_import_zone(im,
+                     !config_choice(im->config, "date.timezone", CHOICES("DB_TIMEZONE", "UTC")));
     import_needless(im, im->config,
                     CHOICES("batch.size", "max.retries", "retry.backoff.ms", "connection.attempts",
                             "connection.backoff.ms", "table.types", "mssql.use.merge.holdlock",
@@ -155,20 +150,16 @@ static void import_timestamp_fields(struct importer *im)
     }
 }
 
-static void note_differences(struct importer *im)
+void jdbc_note_differences(struct importer *im, bool writes_defaults)
 {
-    if (config_flag(im->config, "replace.null.with.default", true))
+    if (writes_defaults)
         draft_note(im->sink,
                    "Differs: a null stays NULL, where Connect wrote the schema's default.");
-    if (im->unwraps)
+    if (im->unwraps && !im->has_documents)
         draft_note(
             im->sink,
             "Differs: Debezium's dates and times keep their types, where Connect wrote numbers. "
             "For such a column, which `kspec check --target` finds, add `cast: {field: int64}`.");
-    if (config_has(im->config, "date.calendar.system") &&
-        !config_choice(im->config, "date.calendar.system",
-                       CHOICES("LEGACY", "PROLEPTIC_GREGORIAN")))
-        draft_note(im->sink, "Differs: dates before 1582 are Gregorian, not Julian.");
 }
 
 /* A value that is one string goes into a column of its own name. */
@@ -183,18 +174,41 @@ static void import_whole_value(struct importer *im)
                    variables_escape(im, config_text(im->config, option, "")));
 }
 
+void jdbc_import_columns(struct importer *im)
+{
+    static const char listed[] = "fields.whitelist";
+    struct jdbc_keys keys =
+        jdbc_import_keys(im, "pk.mode", "pk.fields", config_flag(im->config, "auto.create", false));
+    jdbc_import_tombstones(im, "error");
+    if (keys.are_headers)
+        config_refuse(im->config, "pk.mode", "cannot be record_header in this connector")->help =
+            "only Debezium's sink has that mode, as primary.key.mode";
+    if (keys.are_all_fields)
+        import_needless(im, im->config, CHOICES(listed));
+    else
+        import_projection(im, listed, "include", keys.of_value);
+}
+
 void import_confluent_sink(struct importer *im)
 {
+    static const char calendar[] = "date.calendar.system", provider[] = "jdbc.credentials.provider";
     im->needs_schema = true;
     import_whole_value(im);
     jdbc_import_table(im, CASE_KEEP);
     jdbc_import_mode(im);
-    struct ks_strings keys = import_keys(im, "pk.mode", "pk.fields");
-    jdbc_import_tombstones(im, "error");
     import_timestamp_fields(im);
-    import_projection(im, "fields.whitelist", "include", keys);
+    jdbc_import_columns(im);
     jdbc_import_rest(im);
-    note_differences(im);
+    jdbc_note_differences(im, config_flag(im->config, "replace.null.with.default", true));
+    if (config_has(im->config, calendar) &&
+        !config_choice(im->config, calendar, CHOICES("LEGACY", "PROLEPTIC_GREGORIAN")))
+        draft_note(im->sink, "Differs: dates before 1582 are Gregorian, not Julian.");
+
+    struct config login = config_within(im->config, provider);
+    const char *class_name = config_text(login, "class", ".DefaultJdbcCredentialsProvider");
+    if (!strstr(class_name, ".DefaultJdbcCredentialsProvider"))
+        config_refuse_all(login, "class", class_name)->help =
+            "set sink.user and sink.password, or for RDS `login: aws_iam`";
 }
 
 static void import_field_list(struct importer *im, const char *option, const char *as,
@@ -215,30 +229,49 @@ static void require_default_naming(struct importer *im, const char *option)
             "see whether sink.identifiers, regex_router or replace_field gives the same names";
 }
 
+/* These change which rows go where. */
+static void refuse_debeziums_rest(struct importer *im)
+{
+    struct entries rest = config_rest(im->config);
+    ks_each(entry, &rest)
+        if (config_is_among((*entry)->name,
+                            CHOICES("collection.table.format", "cloud.events.",
+                                    "hibernate.default_schema", "hibernate.default_catalog",
+                                    "hibernate.jdbc.time_zone", "hibernate.connection.url",
+                                    "hibernate.globally_quoted_identifiers")))
+            config_refuse(im->config, (*entry)->name, "has no counterpart in kspec")->help =
+                "see whether the sink's schema, table, identifiers or time_zone has to change";
+}
+
 void import_debezium_sink(struct importer *im)
 {
     struct config config = im->config;
-    enum letter_case unquoted = connection_import(im, "connection.username");
+    enum letter_case unquoted = connection_import(im, "connection.username", false);
     enum letter_case letters =
         config_flag(config, "quote.identifiers", false) ? CASE_KEEP : unquoted;
     im->needs_schema = true;
     tables_join_at_dots(im, config_either(config, "collection.name.format", "table.name.format"));
-    set_identifiers(im, letters);
+    jdbc_set_identifiers(im, letters);
     jdbc_import_mode(im);
-    struct ks_strings keys = import_keys(im, "primary.key.mode", "primary.key.fields");
-    jdbc_import_tombstones(im, "skip");
-    import_change_events(im);
-    import_field_list(im, "field.include.list", "include", keys);
-    import_field_list(im, "field.exclude.list", "exclude", (struct ks_strings){0});
-
     bool evolves =
         config_choice(config, "schema.evolution", CHOICES("none", "basic", "validate-only")) == 1;
+    struct jdbc_keys keys = jdbc_import_keys(im, "primary.key.mode", "primary.key.fields", evolves);
+    bool reads_key = im->reads_key;
+    jdbc_import_tombstones(im, "skip");
+    if (keys.are_headers) /* which the record's key says nothing about */
+        im->reads_key = reads_key;
+    import_change_events(im);
+    import_field_list(im, "field.include.list", "include", keys.of_value);
+    import_field_list(im, "field.exclude.list", "exclude", (struct ks_strings){0});
     set_ddl(im, evolves, evolves);
     import_time_zone(im, config_either(config, "use.time.zone", "database.time_zone"), true);
     require_default_naming(
         im, config_either(config, "collection.naming.strategy", "table.naming.strategy"));
     require_default_naming(im, "column.naming.strategy");
+    refuse_debeziums_rest(im);
     import_needless(im, config,
                     CHOICES("batch.size", "use.reduction.buffer", "connection.pool.", "flush.",
-                            "connection.provider", "connection.restart.on.errors", "hibernate."));
+                            "connection.provider", "connection.restart.on.errors", "hibernate.",
+                            "dialect.", "keyed.message.batch.mode", "enable.sces",
+                            "table.name.format", "table.naming.strategy", "database.time_zone"));
 }

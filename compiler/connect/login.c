@@ -1,12 +1,14 @@
-/* How Connect's consumer logs in with SASL: by a password, or with OAuth's client credentials. */
+/* How Connect's consumer logs in with SASL: by a password, OAuth's client credentials or AWS's IAM.
+ */
 #include <string.h>
-#include <strings.h>
 
 #include "compiler/connect/jaas.h"
 #include "compiler/connect/variables.h"
 
 #define JAAS "sasl.jaas.config"
 #define HANDLER "sasl.login.callback.handler.class"
+#define CLIENT_HANDLER "sasl.client.callback.handler.class"
+#define JAAS_FORM "write it as: Module required name=\"value\" ...;"
 #define BY_HAND "add librdkafka's sasl.* options to source.properties by hand"
 
 enum {
@@ -75,8 +77,7 @@ static void read_jaas(struct importer *im, struct oauth *oauth)
         draft_note(draft_map(im->source, "properties"),
                    "Assumed: " JAAS " names no scope, extensions or trust store.");
     } else if (!jaas_parse(im->arena, entry->value, &options)) {
-        config_refuse(config, JAAS, "cannot be read")->help =
-            "write it as: Module required name=\"value\" ...;";
+        config_refuse(config, JAAS, "cannot be read")->help = JAAS_FORM;
         return;
     }
     ks_each(option, &options)
@@ -150,15 +151,57 @@ static void import_password(struct importer *im)
     const struct entry *entry = config_take(config, JAAS);
     if (!entry)
         return;
-    if (!strstr(entry->value, "password") && !variables_is_reference(entry->value)) {
+    if (!entry->is_implied && !strstr(entry->value, "password") &&
+        !variables_is_reference(entry->value)) {
         config_refuse(config, JAAS, "is not a login with a user name and a password")->help =
             BY_HAND;
         return;
     }
-    import_property(im, "sasl.username",
-                    variables_require(im, "KAFKA_USER", "the username in " JAAS));
+    const char *origin = entry->is_implied ? entry->value : JAAS;
+    import_property(
+        im, "sasl.username",
+        variables_require(im, "KAFKA_USER", ks_format(im->arena, "the username in %s", origin)));
     import_property(im, "sasl.password",
-                    variables_require(im, "KAFKA_PASSWORD", "the password in " JAAS));
+                    variables_require(im, "KAFKA_PASSWORD",
+                                      ks_format(im->arena, "the password in %s", origin)));
+}
+
+/* Returns whether the option is known. */
+static bool read_iam_option(struct importer *im, const struct jaas_option *option)
+{
+    static const char *const names[][2] = {
+        {"awsProfileName", "profile"},
+        {"awsRoleArn", "role_arn"},
+        {"awsRoleSessionName", "session_name"},
+        {"awsRoleExternalId", "external_id"},
+    };
+    for (size_t i = 0; i < KS_COUNT(names); i++) {
+        if (is(option->name, names[i][0])) {
+            draft_text(draft_map(im->source, "aws"), names[i][1], translated(im, option->value));
+            return true;
+        }
+    }
+    return config_is_among(option->name, CHOICES("awsStsRegion", "awsDebugCreds", "awsMaxRetries",
+                                                 "awsMaxBackOffTimeMs", "awsAddDefaultProviders"));
+}
+
+static void import_iam(struct importer *im)
+{
+    struct config config = import_consumer_config(im, JAAS);
+    const struct entry *entry = config_take(config, JAAS);
+    struct jaas_options options = {0};
+    import_property(im, "sasl.mechanism", "AWS_MSK_IAM");
+    config_take(import_consumer_config(im, HANDLER), HANDLER);
+    config_take(import_consumer_config(im, CLIENT_HANDLER), CLIENT_HANDLER);
+    if (entry && variables_is_reference(entry->value))
+        draft_note(draft_map(im->source, "properties"),
+                   "Assumed: " JAAS " names no role or profile.");
+    else if (entry && !jaas_parse(im->arena, entry->value, &options))
+        config_refuse(config, JAAS, "cannot be read")->help = JAAS_FORM;
+    ks_each(option, &options)
+        if (!read_iam_option(im, option))
+            config_refuse(config, JAAS, "has the option %s, which kspec lacks", option->name)
+                ->help = "kspec takes AWS's keys from the environment, a profile or the machine";
 }
 
 void import_login(struct importer *im)
@@ -170,9 +213,15 @@ void import_login(struct importer *im)
         import_property(im, protocol_name, protocol);
 
     struct config config = import_consumer_config(im, name);
-    const char *mechanism = config_text(config, name, "GSSAPI");
-    bool is_oauth = strcasecmp(mechanism, "OAUTHBEARER") == 0;
-    if (is_oauth || strcasecmp(mechanism, "PLAIN") == 0 || config_after(mechanism, "SCRAM-"))
+    const char *mechanism = import_fold(im, config_text(config, name, "GSSAPI"), CASE_UPPER);
+    const char *handler = config_peek(import_consumer_config(im, HANDLER), HANDLER);
+    bool is_oauth = is(mechanism, "OAUTHBEARER");
+    if (is(mechanism, "AWS_MSK_IAM") ||
+        (is_oauth && config_after(handler, "software.amazon.msk.auth.iam."))) {
+        import_iam(im);
+        return;
+    }
+    if (is_oauth || is(mechanism, "PLAIN") || config_after(mechanism, "SCRAM-"))
         import_property(im, name, mechanism);
     else if (config_names(config, name))
         config_refuse(config, name, "%s is set up in another way in librdkafka", mechanism)->help =

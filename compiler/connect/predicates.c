@@ -27,7 +27,7 @@ const char *predicate_string(struct importer *im, const char *text)
     return quoted(im, text, '\'');
 }
 
-static const char *step(struct importer *im, const char *name)
+const char *predicate_name(struct importer *im, const char *name)
 {
     static const char *const keywords[] = {
         "and",    "as",    "between", "case", "cast", "else", "end",
@@ -44,7 +44,7 @@ const char *predicate_path(struct importer *im, const char *dotted)
 {
     struct ks_strings steps = config_split(im->arena, dotted, ".");
     ks_each(name, &steps)
-        *name = step(im, *name);
+        *name = predicate_name(im, *name);
     return ks_join(im->arena, &steps, ".");
 }
 
@@ -61,7 +61,7 @@ static const char *topic_matches(struct importer *im, struct config options, boo
 static const char *has_header(struct importer *im, struct config options, bool negated)
 {
     return ks_format(im->arena, "%shas($headers.%s)", negated ? "NOT " : "",
-                     step(im, config_required(options, "name")));
+                     predicate_name(im, config_required(options, "name")));
 }
 
 static const char *is_tombstone(struct importer *im, struct config options, bool negated)

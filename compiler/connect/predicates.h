@@ -10,3 +10,6 @@ const char *predicate_string(struct importer *im, const char *text);
 
 /* A path whose steps dots separate. */
 const char *predicate_path(struct importer *im, const char *dotted);
+
+/* One name as an expression spells it, whatever it holds. */
+const char *predicate_name(struct importer *im, const char *name);

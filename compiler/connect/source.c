@@ -11,28 +11,30 @@ static void import_brokers(struct importer *im)
     if (!brokers)
         brokers = variables_option(im, im->worker, "bootstrap.servers");
     draft_text(im->source, "brokers",
-               variables_address(im, "KAFKA_BROKERS", brokers, "the worker's bootstrap.servers"));
+               variables_address(im, "KAFKA_BROKERS", brokers,
+                                 im->id ? "the cluster's bootstrap server"
+                                        : "the worker's bootstrap.servers"));
 }
 
-static void import_group(struct importer *im, const char *name)
+static void import_group(struct importer *im)
 {
     const char *group = variables_option(im, im->config, "consumer.override.group.id");
     const char *shared = variables_option(im, im->worker, "consumer.group.id");
+    const char *name = variables_option(im, im->config, "name");
     if (!group)
         group = shared;
     /* A guess would be a group without offsets, which writes every record again. */
+    if (!group && !name && !im->id)
+        name = variables_own(im, "CONNECTOR_NAME", "the connector's name, which its config lacks");
     if (!group)
-        group = ks_format(im->arena, "connect-%s",
-                          config_has(im->config, "name")
-                              ? variables_escape(im, name)
-                              : variables_require(im, "CONNECTOR_NAME",
-                                                  "the connector's name, which its config lacks"));
+        group = ks_format(im->arena, "connect-%s", im->id ? im->id : name);
     draft_note(draft_text(im->source, "group", group),
                "The connector's own group, so kspec goes on from its offsets.");
 }
 
-void import_topics(struct importer *im, const char *name)
+void import_topics(struct importer *im)
 {
+    variables_scope(im, im->worker, CHOICES("bootstrap.servers"));
     import_brokers(im);
     const char *pattern = variables_option(im, im->config, "topics.regex");
     if (pattern)
@@ -42,12 +44,14 @@ void import_topics(struct importer *im, const char *name)
     if (listed) {
         struct ks_strings topics = config_split(im->arena, listed, ",");
         draft_texts(im->source, "topics", &topics);
-        if (!strstr(listed, "${"))
+        if (!strstr(listed, "${")) {
             im->topics = topics;
+            im->subscribed = config_split(im->arena, listed, ",");
+        }
     } else if (!pattern) {
         config_required(im->config, "topics");
     }
-    import_group(im, name);
+    import_group(im);
 }
 
 void import_errors(struct importer *im)

@@ -124,27 +124,30 @@ static bool read_name(struct scanner *s, struct entry *entry)
     return true;
 }
 
-static bool read_option(struct scanner *s)
+static bool read_option(struct scanner *s, struct config_table *table)
 {
     struct entry entry = {0};
     return read_text(s, "an option's name", &entry.name, &entry.name_span) && expect(s, "=") &&
-           read_text(s, "a value", &entry.value, &entry.value_span) && syntax_add(s->file, entry);
+           read_text(s, "a value", &entry.value, &entry.value_span) && syntax_add(table, entry);
 }
 
 static bool read_connector(struct scanner *s)
 {
     struct entry name = {0};
+    struct config_table *table = syntax_begin(s->file, s->start);
+    if (!table)
+        return false;
     if (accept(s, "IF") && !(expect(s, "NOT") && expect(s, "EXISTS")))
         return false;
     if (!read_name(s, &name) || !expect(s, "WITH") || !expect(s, "("))
         return false;
     while (!accept(s, ")")) {
-        if (!read_option(s))
+        if (!read_option(s, table))
             return false;
         if (!accept(s, ",") && *s->start != ')')
             return expected(s, "a comma or )");
     }
-    return syntax_add(s->file, name);
+    return syntax_add(table, name);
 }
 
 static bool find_connector(struct scanner *s)
@@ -173,8 +176,9 @@ bool syntax_read_ksql(struct config_file *file)
     if (!find_connector(&s))
         return syntax_error(file, scanner_of(file).start,
                             "this script has no CREATE SINK CONNECTOR", FORM);
-    if (!read_connector(&s))
-        return false;
-    return !find_connector(&s) || syntax_error(file, s.start, "this is a second sink connector",
-                                               "save each in a file of its own");
+    do {
+        if (!read_connector(&s))
+            return false;
+    } while (find_connector(&s));
+    return true;
 }

@@ -91,8 +91,9 @@ static bool is_name(const char *name)
     return isalnum((unsigned char)*name) && !strpbrk(name, "\"'{},");
 }
 
-static bool read_option(struct config_file *file, const char **at)
+static bool read_option(struct config_table *table, const char **at)
 {
+    struct config_file *file = table->file;
     struct entry entry = {0};
     const char *start = *at;
     entry.name = read_text(file, at, "=:" BLANKS LINE_ENDS, &entry.name_span);
@@ -100,8 +101,8 @@ static bool read_option(struct config_file *file, const char **at)
         return false;
     if (!is_name(entry.name))
         return syntax_error(file, start, "this is not name=value",
-                            "a config is JSON alone, with no command or comment around it; "
-                            "properties; or a CREATE SINK CONNECTOR statement");
+                            "a config is JSON with no comment before it, properties, a Kubernetes "
+                            "resource, a script with curl, or CREATE SINK CONNECTOR");
     *at = skip_blanks(*at);
     if (**at == '=' || **at == ':')
         *at = skip_blanks(*at + 1);
@@ -110,15 +111,16 @@ static bool read_option(struct config_file *file, const char **at)
         return syntax_error(file, file->text + entry.value_span.start,
                             "in properties, quotes are part of the value",
                             "remove them, here and around the other values");
-    return entry.value && syntax_add(file, entry);
+    return entry.value && syntax_add(table, entry);
 }
 
 bool syntax_read_properties(struct config_file *file)
 {
+    struct config_table *table = syntax_begin(file, file->text);
     for (const char *at = file->text; *(at += strspn(at, BLANKS LINE_ENDS));) {
         if (*at == '#' || *at == '!')
             at += strcspn(at, LINE_ENDS);
-        else if (!read_option(file, &at))
+        else if (!read_option(table, &at))
             return false;
     }
     return true;

@@ -1,5 +1,6 @@
 #include "compiler/connect/tables.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "compiler/connect/variables.h"
@@ -7,9 +8,11 @@
 #include "runtime/codecs/regex.h"
 
 #define TOPIC "${topic}"
+#define ONE_SCHEMA "a spec writes to one schema: import the config once for the topics of each"
 
 enum {
-    USUAL_DOTS = 3, /* in a topic of Debezium's, at most */
+    USUAL_DOTS = 3,  /* in a topic of Debezium's, at most */
+    USUAL_MARKS = 6, /* dots and hyphens in any topic, at most */
 };
 
 static const char *replaced(struct importer *im, const char *text, const char *old, const char *new)
@@ -128,7 +131,7 @@ static const char *split_several(struct importer *im, const char *format)
         return ks_format(im->arena, "%s." TOPIC "%s", schema, rest);
     }
     config_refuse(im->config, "topics", "go to several schemas, as Connect reads their dots")
-        ->help = "a spec writes to one schema: import the config once for the topics of each";
+        ->help = ONE_SCHEMA;
     return format;
 }
 
@@ -188,4 +191,59 @@ void tables_join_at_dots(struct importer *im, const char *option)
         config_refuse(im->config, option, "takes names from each change event")->help =
             "write the schema out; the table can be ${topic}, after a regex_router";
     set_table(im, format);
+}
+
+void tables_route(struct importer *im, const char *option, struct ks_strings topics,
+                  struct ks_strings tables)
+{
+    const char *schema = tables.count ? schema_of(im, tables.items[0]) : "";
+    if (*schema)
+        draft_text(im->sink, "schema", schema);
+    for (size_t i = 0; i < topics.count; i++) {
+        const char *name = tables.items[i];
+        struct draft *route = draft_map(im->routes, NULL);
+        draft_text(route, "topic", topics.items[i]);
+        draft_text(route, "table", last_dot(name) ? last_dot(name) + 1 : name);
+        if (strcmp(schema_of(im, name), schema) != 0)
+            config_refuse(im->config, option, "has tables in several schemas")->help = ONE_SCHEMA;
+    }
+}
+
+/* Variables stay as they are. */
+static const char *normalised(struct importer *im, const char *name)
+{
+    struct ks_buffer out = {0};
+    for (const char *at = name; *at; at++) {
+        size_t size = config_after(at, "${") && strchr(at, '}') ? strcspn(at, "}") : 0;
+        ks_put(&out, at, size);
+        at += size;
+        if ((*at & 0xc0) != 0x80)
+            ks_putc(&out, size || isalnum((unsigned char)*at) ? *at : '_');
+    }
+    return ks_buffer_finish(&out, im->arena);
+}
+
+void tables_normalise(struct importer *im, const char *option)
+{
+    const char *format = format_of(im, option);
+    if (im->topics.count == 1)
+        format = replaced(im, format, TOPIC, im->topics.items[0]);
+    struct draft *table = draft_text(im->sink, "table", normalised(im, format));
+    if (strstr(replaced(im, format, TOPIC, ""), "${"))
+        draft_note(table, "Assumed: its variables hold only letters, digits and underscores.");
+    if (!strstr(format, TOPIC))
+        return;
+
+    size_t most = im->topics.count ? 0 : USUAL_MARKS;
+    ks_each(topic, &im->topics) {
+        size_t marks = 0;
+        for (const char *at = *topic; *at; at++)
+            marks += !isalnum((unsigned char)*at) && *at != '_';
+        most = marks > most ? marks : most;
+    }
+    const char *note = "Each of these turns one dot or hyphen into an underscore.";
+    if (!im->topics.count)
+        note = ks_format(im->arena, "%s Assumed: a topic has at most %d.", note, USUAL_MARKS);
+    for (; most; most--, note = NULL)
+        add_router(im, "(.*)\\W(.*)", "$1_$2", note);
 }

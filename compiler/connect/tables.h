@@ -11,3 +11,10 @@ void tables_split_at_dots(struct importer *im, const char *option);
 
 /* Debezium's: the topic's dots become underscores, and only the format's part schema from table. */
 void tables_join_at_dots(struct importer *im, const char *option);
+
+/* Aiven's table.name.normalize: whatever is not a letter or digit becomes an underscore. */
+void tables_normalise(struct importer *im, const char *option);
+
+/* A route from each topic to its [schema.]table, as that option has them. */
+void tables_route(struct importer *im, const char *option, struct ks_strings topics,
+                  struct ks_strings tables);

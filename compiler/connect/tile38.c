@@ -44,6 +44,7 @@ static bool is_expiry(const char *name)
 
 void import_tile38_sink(struct importer *im)
 {
+    variables_scope(im, im->config, CHOICES("tile38.host", "tile38.port", "tile38.password"));
     import_server(im);
     struct config topics = config_within(im->config, "tile38.topic");
     ks_each(topic, &im->topics)

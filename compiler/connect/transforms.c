@@ -1,11 +1,14 @@
 /* Single message transforms. Most keep their names and options, so a table translates them. */
 #include <string.h>
 
+#include "compiler/connect/jdbc.h"
 #include "compiler/connect/predicates.h"
 #include "compiler/connect/tables.h"
 #include "compiler/connect/variables.h"
+#include "compiler/transforms/date_pattern.h"
 
 #define APACHE "org.apache.kafka.connect.transforms."
+#define MONGODB "io.debezium.connector.mongodb.transforms."
 
 enum syntax {
     TEXT,
@@ -38,6 +41,7 @@ struct step {
     struct config config;
     struct draft *item, *options;
     const char *condition;
+    bool on_key;
 };
 
 struct smt {
@@ -95,15 +99,35 @@ static void finish_tombstone_handler(struct step *step)
     draft_text(step->item, "drop_if", "$value IS NULL");
 }
 
-/* In a Java date pattern, letters between single quotes are plain text. */
-static bool names_a_zone(const char *pattern)
+/* What is wrong with the pattern is said when the spec is read back. */
+static bool names_a_zone(const char *format)
 {
-    for (bool is_quoted = false; *pattern; pattern++) {
-        is_quoted ^= *pattern == '\'';
-        if (!is_quoted && strchr("XZz", *pattern))
-            return true;
+    struct compilation scratch = {0};
+    struct node node = {NODE_SCALAR, .text = format, .size = strlen(format)};
+    struct date_pattern pattern =
+        date_pattern_compile(&scratch, (struct text){.value = format, .node = &node});
+    bool has_zone = pattern.layout && date_pattern_has_zone(&pattern);
+    ks_arena_free(&scratch.arena);
+    return has_zone;
+}
+
+/* Connect read such text as UTC, and the sink then moved it into the database's zone. */
+static void read_as_utc(struct step *step)
+{
+    struct importer *im = step->im;
+    if (!jdbc_has_zone(im) || !draft_find(step->options, "field")) {
+        im->parses_times = true;
+        return;
     }
-    return false;
+    const char *field = predicate_name(im, config_peek(step->config, "field"));
+    struct draft *item = draft_map(im->transforms, NULL);
+    draft_text(item, "sql",
+               ks_format(im->arena, "SELECT *, %s AT TIME ZONE 'UTC' AS %s FROM t", field, field));
+    draft_note(item, "Connect read that text as UTC, whatever the database's zone.");
+    if (step->on_key)
+        draft_text(item, "part", "key");
+    if (step->condition)
+        draft_text(item, "when", step->condition);
 }
 
 static void finish_timestamp_converter(struct step *step)
@@ -119,7 +143,7 @@ static void finish_timestamp_converter(struct step *step)
     if (format)
         draft_note(step->item, "Differs: text has to fit the format exactly; Java was lenient.");
     if (format && strcmp(type, "timestamp") == 0 && !names_a_zone(format->text))
-        step->im->parses_times = true;
+        read_as_utc(step);
 
     /* Connect's default is a stated unit: without one, kspec would refuse early 1970. */
     bool counts = !format || strcmp(type, "string") == 0 || strcmp(type, "unix") == 0;
@@ -131,6 +155,7 @@ static void finish_regex_router(struct step *step)
 {
     const struct draft *regex = draft_find(step->options, "regex");
     const struct draft *replacement = draft_find(step->options, "replacement");
+    step->im->routes_topics = true;
     if (regex && replacement && !step->condition)
         tables_rename_topics(step->im, regex->text, replacement->text);
     else
@@ -139,6 +164,7 @@ static void finish_regex_router(struct step *step)
 
 static void finish_timestamp_router(struct step *step)
 {
+    step->im->routes_topics = true;
     step->im->topics.count = 0;
 }
 
@@ -178,6 +204,9 @@ static const struct smt smts[] = {
                         {"format", .syntax = TEXT}, {"unix.precision", .syntax = WORD}),
      .finish = finish_timestamp_converter},
     {APACHE "RegexRouter", "regex_router", NO_FIELDS,
+     .options = OPTIONS({"regex", .syntax = EXACT}, {"replacement", .syntax = PATTERN}),
+     .finish = finish_regex_router},
+    {"io.confluent.connect.cloud.transforms.TopicRegexRouter", "regex_router", NO_FIELDS,
      .options = OPTIONS({"regex", .syntax = EXACT}, {"replacement", .syntax = PATTERN}),
      .finish = finish_regex_router},
     {APACHE "TimestampRouter", "timestamp_router", NO_FIELDS,
@@ -289,7 +318,7 @@ static void note_what_it_reads(struct importer *im, const struct smt *smt, bool 
 
 static void translate(struct importer *im, struct config config, const struct smt *smt, bool on_key)
 {
-    struct step step = {im, config, .item = draft_map(im->transforms, NULL)};
+    struct step step = {im, config, .item = draft_map(im->transforms, NULL), .on_key = on_key};
     step.options = draft_map(step.item, smt->name);
     step.condition = predicate_of(im, config);
     for (const struct smt_option *option = smt->options; option && option->name; option++)
@@ -318,12 +347,17 @@ static void import_transform(struct importer *im, struct config config)
     else if (strcmp(type, "io.debezium.transforms.ExtractNewRecordState") == 0 ||
              strcmp(type, "io.debezium.transforms.UnwrapFromEnvelope") == 0)
         import_unwrap(im, config);
+    else if (strcmp(type, MONGODB "ExtractNewDocumentState") == 0)
+        import_unwrap_documents(im, config);
     else if (*type)
         config_refuse_all(config, "type", type)->help =
             config_after(type, APACHE) && !*part
                 ? "most of Connect's transforms end with $Key or $Value; a shell may have eaten it"
                 : "see whether sql, keep_if or routes can do its work, and add that by hand";
     import_needless(im, config, CHOICES("replace.null.with.default", "plugin.version"));
+    import_ignored(im, config,
+                   CHOICES("field.syntax.version", "drop.fields.", "field.name.adjustment.mode",
+                           "sanitize.field.names", "operation.header", "add.source.fields"));
 }
 
 void import_transforms(struct importer *im)

@@ -23,7 +23,13 @@ static const char unused_names[] =
     " useLegacyDatetimeCode useLocalSessionState useMysqlMetadata useServerPrepStmts useUnicode"
     " zeroDateTimeBehavior clientCertificateKeyStorePassword clientCertificateKeyStoreType"
     " keyStorePassword keyStoreType keyPassword trustCertificateKeyStorePassword"
-    " trustCertificateKeyStoreType trustStorePassword trustStoreType ";
+    " trustCertificateKeyStoreType trustStorePassword trustStoreType initialTimeout"
+    " interactiveClient ";
+
+/* They are a connection pool's, or PostgreSQL's. */
+static const char foreign_names[] =
+    " currentSchema schema keepaliveTime minEvictableIdleTimeMillis testOnBorrow testOnReturn"
+    " testWhileIdle timeBetweenEvictionRunsMillis validationQuery ";
 
 static const char about_tls[] =
     " sslMode useSsl requireSsl verifyServerCertificate trustServerCertificate"
@@ -43,8 +49,10 @@ static bool take_parameter(struct url *url, const char *name, const char *value)
         url_add_parameter(url, "socket", value);
     } else if (strcasestr(unused_names, word) || strcasecmp(name, "connectTimeout") == 0) {
         url_drop_parameter(url, name);
+    } else if (strcasestr(foreign_names, word)) {
+        url_ignore_parameter(url, name);
     } else {
-        return false;
+        return url_take_aws(url, name, value);
     }
     return true;
 }

@@ -13,8 +13,16 @@ const char *variables_translate(struct importer *im, const char *text);
 /* An option that is no secret, translated so. NULL when it is absent. */
 const char *variables_option(struct importer *im, struct config config, const char *name);
 
+/* A variable is shared with the other specs of the import only where it stands for the same. From
+ * here on that depends on those options, of which one that ends with a dot stands for all under it.
+ */
+void variables_scope(struct importer *im, struct config config, const char *const *names);
+
 /* ${NAME}, which the spec's heading then asks for. */
 const char *variables_require(struct importer *im, const char *name, const char *meaning);
+
+/* The same, for one that no other spec shares. */
+const char *variables_own(struct importer *im, const char *name, const char *meaning);
 
 /* A secret's own reference to a provider if it is one, and ${NAME} otherwise. NULL for NULL. */
 const char *variables_secret(struct importer *im, const struct entry *entry, const char *name);

@@ -102,7 +102,8 @@ static struct node *read_value(struct reader *r)
 static struct node *read_text(struct compilation *c, struct span text, bool keeps_repeats)
 {
     const ks_u8 *bytes = (const ks_u8 *)text.source->text, *end = bytes + text.end;
-    struct reader r = {c, text.source, ks_json_skip_preamble(bytes + text.start, end), end, keeps_repeats};
+    struct reader r = {c, text.source, ks_json_skip_preamble(bytes + text.start, end), end,
+                       keeps_repeats};
     struct ks_json_fault fault;
     if (!ks_json_validate(r.at, (size_t)(end - r.at), &fault))
         return report(&r, &fault);

@@ -156,6 +156,12 @@
   helps:
     remove `extract`: {routes: [{when: id > 1, drop: true}, {extract: {id: id}}], rows: [{id: 1}]}
     or `drop`: {replace: {"  drop: true\n": ""}, rows: [{id: 1}, {id: 2}]}
+- code: K0015
+  sink: {mode: upsert, keys: id, keys_from: all}
+  helps:
+    remove `keys`: {sink: {keys: null}}
+    or `keys_from`: {sink: {keys_from: null}}
+  rows: [{op: upsert, id: 1, name: tea}]
 - code: K0016
   table: CREATE TABLE t (id bigint, name text)
   source: {key: *id_key}

@@ -11,14 +11,10 @@ untranslated:
   - connection.url is for mssql, to which kspec does not write
   # Help: did you mean "upsert"?
   - insert.mode cannot be "upsret"
-  # Help: list the fields as sink.keys
-  - pk.mode makes every field a key, without pk.fields
   # Help: write its value into the config, and import again
   - auto.evolve comes from a config provider, but decides what is compiled
   # Help: name them, as in `value: {format: json, fields: {id: int64}}`
   - value.converter.schemas.enable is false, so nothing says which columns there are
-  # Help: did you mean "auto.create"?
-  - auto.craete is not a known option
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [orders]
@@ -35,3 +31,4 @@ sink:
   # Differs: Connect also moved dates and times of day into this zone, and kspec keeps them as they
   #   are.
   time_zone: Europe/Oslo
+# Ignored by Connect too: auto.craete (a slip for auto.create?).

@@ -9,8 +9,8 @@ untranslated:
   - connection.url has a parameter, gssLib, that is not known
   # Help: if the database's C client has its like, add that to sink.url
   - connection.url has a parameter that is not known
-  # Help: if it has no effect, remove it and import again; otherwise finish the spec by hand
-  - vault.role is not a known option
+  # Help: did you mean "consumer.override.group.id"?
+  - consumer.override.vault is not a known option
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [o]

@@ -1,0 +1,1 @@
+curl -u admin:s3cret localhost:8083/connectors -d '{

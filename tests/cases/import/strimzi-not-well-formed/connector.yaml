@@ -1,0 +1,4 @@
+kind: KafkaConnector
+spec:
+  config:
+    connection.password: *s3cret
