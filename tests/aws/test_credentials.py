@@ -1,12 +1,14 @@
 """Where credentials come from, seen by who logs in to a database."""
 
 import os
+import ssl
+import threading
 from unittest import mock
 
 import botocore.session
 import pytest
 
-from tests.support.aws import CONTAINER_TOKEN, ROLE, WEB_TOKEN
+from tests.support.aws import CONTAINER_TOKEN, ROLE, WEB_TOKEN, Aws
 from tests.support.aws_guard import NOWHERE, check
 from tests.support.kspec import SECRET
 
@@ -122,6 +124,50 @@ def test_an_instance_without_sessions(aws, front, insert):
     insert()
     assert front.keys[0].principal == "instance"
     assert "HTTP 403" in insert(3, {"AWS_EC2_METADATA_V1_DISABLED": "true"}).stderr
+
+
+def test_an_instance_whose_sessions_do_not_reach_a_container(aws, insert):
+    answer, finished = aws.answer, threading.Event()
+
+    def ignore_puts(method, *request):
+        if method == "PUT":
+            finished.wait()
+        return answer(method, *request)
+
+    aws.answer = ignore_puts
+    try:
+        assert "hop limit has to be 2" in insert(3).stderr
+    finally:
+        finished.set()
+
+
+def test_sts_is_verified(insert, front, sources, authority):
+    identity, tls = authority.issue("sts"), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(identity.cert, identity.key)
+    sts = Aws()
+    sts.keys = front.aws.keys
+    sts.socket = tls.wrap_socket(sts.socket, True, do_handshake_on_connect=False)
+    env = sources["web"] | {"AWS_ENDPOINT_URL_STS": sts.url.replace("http:", "https:")}
+    with sts:
+        assert "is not trusted; AWS_CA_BUNDLE" in insert(3, env).stderr
+        assert not sts.requests
+        insert(0, env | {"AWS_CA_BUNDLE": authority.cert})
+    assert front.keys[0].principal == "web > sink/kspec"
+
+
+def test_rotated_keys_are_seen_and_an_emptied_file_is_no_other_identity(
+    kspec, aws, front, insert, sources
+):
+    texts, accepts = ["", f"[default]\n{aws.issue('rotated').lines}"], front.accepts
+
+    def rewrite_and_accept(*login):
+        if texts:
+            kspec.write("credentials", texts.pop(0))
+        return accepts(*login)
+
+    front.accepts, front.throttled = rewrite_and_accept, 2
+    assert "no longer has credentials; retrying" in insert(env=sources["files"]).stderr
+    assert (front.keys[0].principal, aws.requests) == ("rotated", [])
 
 
 def test_nothing_is_asked_unless_the_spec_chose_aws(aws, db, insert, sources):

@@ -72,7 +72,7 @@ def test_a_running_program_logs_in_again_through_an_outage_of_sts(kspec, aws, fr
     running.wait_until(lambda: aws.requests.count("AssumeRole") > len(aws.keys) + 3, "two rounds")
     aws.failure = None
     running.wait_until(lambda: front.db.count("t"))
-    assert len(front.tokens) == len(front.keys)
+    assert front.keys[-1] != front.keys[0]
 
     aws.failure = (403, "AccessDenied")
     running.wait_until(lambda: time.time() > front.keys[-1].expires)
