@@ -44,7 +44,7 @@ static bool may_be_msk(struct compilation *c, const struct spec *spec, bool is_s
 
 static bool is_literal(struct text text)
 {
-    return text.value && *text.value && !ks_has_variables(text.value);
+    return text.node && *text.value && !ks_has_variables(text.value);
 }
 
 /* `login` is what would use the section, or NULL if something does. */

@@ -19,16 +19,12 @@ bool ks_rds_is_chosen(struct ks_settings *settings)
 }
 
 static enum ks_status find_signer(struct ks_settings *settings, const struct ks_rds_login *login,
-                                  struct ks_aws_signer *signer)
+                                  struct ks_aws_login *aws, struct ks_aws_credentials *credentials)
 {
     if (!login->user || !*login->user)
         return ks_fail(settings->error, KS_FAULT, "aws_iam needs a user: set sink.user");
-    struct ks_aws_login aws;
-    struct ks_aws_credentials *credentials = ks_new(settings->arena, struct ks_aws_credentials);
-    KS_TRY(ks_aws_login_read(settings, "sink.aws", login->host, &aws));
-    KS_TRY(ks_aws_credentials_get(&aws, settings->arena, credentials, settings->error));
-    *signer = (struct ks_aws_signer){credentials, aws.region, .now = ks_aws_now()};
-    return KS_OK;
+    KS_TRY(ks_aws_login_read(settings, "sink.aws", login->host, aws));
+    return ks_aws_credentials_get(aws, settings->arena, credentials, settings->error);
 }
 
 static const char *last_error(struct ks_settings *settings)
@@ -39,12 +35,14 @@ static const char *last_error(struct ks_settings *settings)
 enum ks_status ks_rds_log_in(struct ks_settings *settings, const struct ks_rds_login *login)
 {
     for (int attempt = 1;; attempt++) {
-        struct ks_aws_signer signer = {0};
-        enum ks_status status = find_signer(settings, login, &signer);
+        struct ks_aws_login aws = {0};
+        struct ks_aws_credentials credentials = {0};
+        enum ks_status status = find_signer(settings, login, &aws, &credentials);
         if (status != KS_OK)
             return ks_fail(settings->error, status, "cannot log in to the database at %s:%s: %s",
                            login->host, login->port, last_error(settings));
 
+        struct ks_aws_signer signer = {&credentials, aws.region, .now = ks_aws_now()};
         status = login->attempt(login, ks_aws_rds_token(signer, login->host, login->port,
                                                         login->user, settings->arena));
         if (status != KS_DENIED)
@@ -53,7 +51,7 @@ enum ks_status ks_rds_log_in(struct ks_settings *settings, const struct ks_rds_l
             return KS_OUTAGE;
         if (attempt == ATTEMPTS)
             return ks_fail(settings->error, KS_DENIED, "%s" KS_AWS_SIGNED_BY, last_error(settings),
-                           signer.region, signer.credentials->origin);
+                           aws.region, credentials.origin);
         ks_aws_pause((uint32_t)(FIRST_PAUSE * attempt));
     }
 }
