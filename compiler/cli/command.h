@@ -35,7 +35,7 @@ struct command {
 extern const struct command build_command, check_command, import_command, lock_command;
 extern const struct command init_command, plan_command, test_command;
 extern const struct command run_command, offsets_command, letters_command, replay_command;
-extern const struct command schema_command, manual_command, completion_command;
+extern const struct command verify_command, schema_command, manual_command, completion_command;
 
 /* Both end with NULL. */
 extern const struct command *const commands[];

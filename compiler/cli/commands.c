@@ -2,9 +2,10 @@
 #include "compiler/cli/command.h"
 
 const struct command *const commands[] = {
-    &init_command,   &build_command,  &run_command,    &check_command,      &plan_command,
-    &lock_command,   &test_command,   &import_command, &offsets_command,    &letters_command,
-    &replay_command, &schema_command, &manual_command, &completion_command, NULL,
+    &init_command,    &build_command,   &run_command,        &check_command,
+    &plan_command,    &lock_command,    &test_command,       &import_command,
+    &offsets_command, &letters_command, &replay_command,     &verify_command,
+    &schema_command,  &manual_command,  &completion_command, NULL,
 };
 
 const char *const exit_code_meanings[] = {

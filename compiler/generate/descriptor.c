@@ -43,6 +43,8 @@ static const char *column_flags(struct emitter *e, int flags)
         ks_push(&e->c->arena, &names, "KS_COLUMN_NO_HISTORY");
     if (flags & KS_COLUMN_NULL_KEY)
         ks_push(&e->c->arena, &names, "KS_COLUMN_NULL_KEY");
+    if (flags & KS_COLUMN_CLOCK)
+        ks_push(&e->c->arena, &names, "KS_COLUMN_CLOCK");
     return names.count ? ks_join(&e->c->arena, &names, " | ") : "0";
 }
 
@@ -109,6 +111,8 @@ const char *emit_table(struct emitter *e, const struct table *table)
         ks_printf(out, "    .indexing = &%s,\n", indexing);
     if (table->is_replica)
         ks_puts(out, "    .is_replica = 1,\n");
+    if (table->follows_clock)
+        ks_puts(out, "    .follows_clock = 1,\n");
     if (table->deletes)
         ks_puts(out, "    .deletes = 1,\n");
     ks_printf(out, "    .inserts = %d,\n    .fixed_topic = %d,\n};\n\n", table->inserts,

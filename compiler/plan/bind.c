@@ -7,6 +7,7 @@
 
 #include "compiler/expr/cast.h"
 #include "compiler/expr/written.h"
+#include "compiler/plan/clock.h"
 #include "compiler/plan/defaults.h"
 #include "compiler/plan/evolution.h"
 #include "compiler/plan/existing.h"
@@ -305,5 +306,7 @@ bool plan_bind(struct compilation *c, struct plan *plan)
         check_overrides(c, plan);
     ks_each(table, &plan->tables)
         bind_table(c, plan, *table);
+    if (!diag_error_count(c))
+        clock_mark(c, plan);
     return !diag_error_count(c);
 }

@@ -56,6 +56,7 @@ const struct ks_table *plan_describe(struct compilation *c, const struct table *
                                  .inserts = table->inserts,
                                  .deletes = table->deletes,
                                  .is_replica = table->is_replica,
+                                 .follows_clock = table->follows_clock,
                                  .fixed_topic = table->fixed_topic,
                                  .unquoted = table->unquoted};
     return ks_copy(&c->arena, &described, sizeof described);

@@ -82,7 +82,7 @@ struct table {
     const char *name, *schema;   /* as in struct ks_table */
     const char *unquoted;        /* likewise */
     const struct stream *stream; /* the first that writes to it */
-    bool inserts, deletes, fixed_topic, is_replica;
+    bool inserts, deletes, fixed_topic, is_replica, follows_clock;
     KS_LIST(struct column *) columns;
     struct ks_map column_names;
     const struct indexing *indexing; /* or NULL */

@@ -30,6 +30,7 @@ enum ks_column_flag {
     KS_COLUMN_ADDED =
         128, /* the version before shows that the source added it, and did not rename another */
     KS_COLUMN_NULL_KEY = 256, /* the table's unique keys take two NULLs in it for equal */
+    KS_COLUMN_CLOCK = 512,    /* some record's value for it depends on now() */
 };
 
 struct ks_column {
@@ -64,6 +65,7 @@ struct ks_table {
     int inserts;                        /* 0 when rows are only ever updated or deleted */
     int deletes;                        /* some record may remove rows */
     int is_replica;                     /* Debezium's events fill it */
+    int follows_clock;                  /* now() has a say in which rows it gets */
     int fixed_topic; /* ${topic} is the record's own, so the name is known before any record */
 
     /* The name as the spec has it, if that has no quotes and could start with a schema's. */

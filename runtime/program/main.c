@@ -10,6 +10,7 @@
 #include "runtime/program/pool.h"
 #include "runtime/sink/sink.h"
 #include "runtime/triage/command.h"
+#include "runtime/verify/command.h"
 
 static struct ks_run *signalled_run;
 static atomic_bool is_signalled;
@@ -62,12 +63,13 @@ static enum ks_status run_until_signal(struct ks_run *run, struct ks_error *erro
 static void print_help(struct ks_run *run, const char *program)
 {
     static const char *const purposes[] = {
-        [KS_COMMAND_RUN] = "[offsets | letters | replay] [FLAG...]\n\nRuns the pipeline",
+        [KS_COMMAND_RUN] = "[offsets | letters | replay | verify] [FLAG...]\n\nRuns the pipeline",
         [KS_COMMAND_OFFSETS] = "offsets [FLAG...]\n\nShows or moves the offsets of the pipeline",
         [KS_COMMAND_REPLAY] =
             "replay [FLAG...]\n\nRuns the dead letters again through the pipeline",
         [KS_COMMAND_LETTERS] =
             "letters [FLAG...]\n\nLists or discards the dead letters of the pipeline",
+        [KS_COMMAND_VERIFY] = "verify [FLAG...]\n\nCompares the tables and topics of the pipeline",
     };
     enum ks_command command = run->options.command;
     struct ks_flags flags = {0};
@@ -103,6 +105,7 @@ static enum ks_exit carry_out(struct ks_run *run)
     if (status == KS_OK)
         status = options->command == KS_COMMAND_OFFSETS   ? ks_offsets_command(run, &error)
                  : options->command == KS_COMMAND_LETTERS ? ks_letters_command(run, &error)
+                 : options->command == KS_COMMAND_VERIFY  ? ks_verify_command(run, &error)
                                                           : run_until_signal(run, &error);
     ks_run_close(run);
     ks_waits_carry_on(); /* `kspec test` has a run for each case */

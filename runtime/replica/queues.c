@@ -28,23 +28,28 @@ struct ks_queue_block {
     size_t items, bytes;
 };
 
+struct ks_change_format ks_change_format_of(const struct ks_run *run)
+{
+    const struct ks_stream *first = run->host->program->streams[0];
+    const char *format = run->replica.format;
+    return (struct ks_change_format){.encoding = strcmp(format, "avro") == 0 ? KS_CHANGES_IN_AVRO
+                                                 : strcmp(format, "protobuf") == 0
+                                                     ? KS_CHANGES_IN_PROTOBUF
+                                                     : KS_CHANGES_IN_JSON,
+                                     .file = first ? first->values->schema : NULL,
+                                     .by_transactions = run->replica.transactions != NULL};
+}
+
 void ks_queues_open(struct ks_queues *queues, const struct ks_run *run, struct ks_kafka_feed *kafka)
 {
     *queues = (struct ks_queues){.run = run,
                                  .kafka = kafka,
-                                 .format.by_transactions = run->replica.transactions != NULL,
+                                 .format = ks_change_format_of(run),
                                  .registry = ks_registry_open(run->settings)};
     queues->framing = ks_framing_open(run->settings, false, queues->registry);
-    const struct ks_stream *first = run->host->program->streams[0];
-    queues->format.file = first ? first->values->schema : NULL;
     ks_framing_use_file(queues->framing, queues->format.file, NULL);
     queues->retakes = (struct ks_retakes){run, kafka->feed.kafka, kafka->feed.partitions,
                                           &queues->format, .framing = queues->framing};
-
-    const char *format = run->replica.format;
-    queues->format.encoding = strcmp(format, "avro") == 0       ? KS_CHANGES_IN_AVRO
-                              : strcmp(format, "protobuf") == 0 ? KS_CHANGES_IN_PROTOBUF
-                                                                : KS_CHANGES_IN_JSON;
 }
 
 static void free_block(struct ks_queue_block *block)

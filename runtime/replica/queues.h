@@ -84,6 +84,8 @@ struct ks_queues {
     bool wants_measure;
 };
 
+struct ks_change_format ks_change_format_of(const struct ks_run *run);
+
 void ks_queues_open(struct ks_queues *queues, const struct ks_run *run,
                     struct ks_kafka_feed *kafka);
 void ks_queues_close(struct ks_queues *queues);

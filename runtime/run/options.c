@@ -15,7 +15,8 @@ enum {
     OFFSETS = 1 << KS_COMMAND_OFFSETS,
     REPLAY = 1 << KS_COMMAND_REPLAY,
     LETTERS = 1 << KS_COMMAND_LETTERS,
-    ALL = RUN | OFFSETS | REPLAY | LETTERS,
+    VERIFY = 1 << KS_COMMAND_VERIFY,
+    ALL = RUN | OFFSETS | REPLAY | LETTERS | VERIFY,
 
     /* Fewer digits are more likely seconds, or a date without its dashes. */
     MILLIS_DIGITS = 12,
@@ -112,6 +113,12 @@ static const char *read_stage(struct parser *parser, const char *text, void *fie
     return "is not key, value, transform or write";
 }
 
+static const char *read_names(struct parser *parser, const char *text, void *field)
+{
+    return read_name(parser, text,
+                     (void *)ks_push(parser->arena, (struct ks_strings *)field, NULL));
+}
+
 static const char *read_level(struct parser *parser, const char *text, void *field)
 {
     (void)parser;
@@ -168,7 +175,13 @@ static const struct flag {
      "Show N records; default 10, or all in JSON"},
     {"--discard", "COUNT", LETTERS, read_count, FIELD(discard),
      "Discard the chosen letters, if there are just so many"},
-    {"--format", "text|json", OFFSETS | LETTERS, read_format, FIELD(json),
+    {"--from", "TIME", VERIFY, read_time, FIELD(verify.from),
+     "Take the records before this time for expired"},
+    {"--ignore", "[TABLE.]COLUMN", VERIFY, read_names, FIELD(verify.ignored),
+     "Do not compare this column; may be repeated"},
+    {"--limit", "N", VERIFY, read_count, FIELD(verify.shown),
+     "Name N rows for each table and difference; default 10"},
+    {"--format", "text|json", OFFSETS | LETTERS | VERIFY, read_format, FIELD(json),
      "Print text (default) or JSON"},
     {"--log-level", "LEVEL", ALL, read_level, FIELD(log_level),
      "Log at debug, info (default), warn or error"},
@@ -179,10 +192,9 @@ static const struct flag {
 };
 
 static const char *const command_names[] = {
-    [KS_COMMAND_RUN] = "run",
-    [KS_COMMAND_OFFSETS] = "offsets",
-    [KS_COMMAND_REPLAY] = "replay",
-    [KS_COMMAND_LETTERS] = "letters",
+    [KS_COMMAND_RUN] = "run",       [KS_COMMAND_OFFSETS] = "offsets",
+    [KS_COMMAND_REPLAY] = "replay", [KS_COMMAND_LETTERS] = "letters",
+    [KS_COMMAND_VERIFY] = "verify",
 };
 
 /* A name may have a row for each command. Returns another command's if this one has none. */
@@ -271,7 +283,8 @@ bool ks_options_parse(struct ks_options *options, int argc, char **argv, struct 
                             .to = KS_NO_TIME,
                             .limit = INT64_MAX,
                             .letters = {.partition = -1, .from = KS_NO_TIME, .to = KS_NO_TIME},
-                            .discard = -1};
+                            .discard = -1,
+                            .verify = {KS_NO_TIME, .shown = 10}};
     int first = 1;
     for (size_t i = 0; i < KS_COUNT(command_names) && argc > 1; i++) {
         if (strcmp(argv[1], command_names[i]) == 0) {

@@ -15,6 +15,7 @@ enum ks_command {
     KS_COMMAND_OFFSETS,
     KS_COMMAND_REPLAY,
     KS_COMMAND_LETTERS,
+    KS_COMMAND_VERIFY,
 };
 
 /* A time that was not given. Kafka has none before 1970. */
@@ -60,6 +61,12 @@ struct ks_options {
 
     struct ks_letter_filter letters;
     int64_t discard; /* how many the filter has to choose; negative to keep them */
+
+    struct {
+        int64_t from;  /* the time of the first record that counts */
+        int64_t shown; /* rows, for each table and kind of difference */
+        struct ks_strings ignored;
+    } verify;
 };
 
 /* Such a run reads the dead letters in place of the pipeline's topics. */

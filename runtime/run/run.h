@@ -50,6 +50,7 @@ struct ks_run {
     bool bounded;        /* by `ends` */
     bool revisits;       /* its records may be older than the rows that they meet */
     bool create, evolve;
+    bool only_reads; /* it decodes for the tables as they are, and makes or alters none */
     int workers;
     struct ks_budget budget;
     int connections; /* that all of them may have in a backlog */

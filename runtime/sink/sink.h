@@ -180,6 +180,7 @@ struct ks_sink_kind {
     enum ks_status (*holds_since)(struct ks_sink *sink, const char *pattern, int64_t time,
                                   bool *found, struct ks_error *error);
 
-    const struct ks_offset_ops *offsets; /* with `stores_offsets` */
-    const struct ks_table_ops *tables;   /* with `has_columns` */
+    const struct ks_offset_ops *offsets;     /* with `stores_offsets` */
+    const struct ks_table_ops *tables;       /* with `has_columns` */
+    const struct ks_snapshot_ops *snapshots; /* with `has_tables` */
 };

@@ -91,6 +91,8 @@ struct ks_sql_driver {
      * clause. It quotes no statement, since one may hold values. */
     void (*explain_wait)(struct ks_sink *aside, int64_t session_id, struct ks_buffer *answer);
 
+    const struct ks_sql_reader *reader; /* see snapshot.h */
+
     /* Needed without `transactional_ddl`. Turning it off works after a failure too. */
     void (*autocommit)(struct ks_sink *sink, bool on);
 

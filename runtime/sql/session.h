@@ -13,6 +13,7 @@ struct ks_sink {
     struct ks_sql_link *link; /* each driver has its own definition */
     const struct ks_setting *settings;
     const char *group;
+    bool only_reads; /* see snapshot.c */
 
     /* Of the connection. The driver sets the name, and says when it has lost it. */
     char name[512]; /* for messages */
@@ -96,6 +97,7 @@ bool ks_sql_next_flag(struct ks_sink *sink); /* t or 1 */
                                         .row_key = symbol##_row_key,                            \
                                         .row_cell = symbol##_row_cell,                          \
                                         .offsets = &ks_sql_offset_ops,                          \
+                                        .snapshots = &ks_sql_snapshot_ops,                      \
                                         .tables = &symbol##_tables,                             \
                                         __VA_ARGS__}
 
@@ -118,6 +120,7 @@ KS_SQL_PART(ks_sql_can_load, can_load);
 KS_SQL_PART(ks_sql_load, load);
 KS_SQL_PART(ks_sql_read_letters, dead_letters);
 KS_SQL_PART(ks_sql_offset_ops, offsets);
+extern const struct ks_snapshot_ops ks_sql_snapshot_ops;
 KS_SQL_PART(ks_sql_describe, tables->describe);
 KS_SQL_PART(ks_sql_describe_all, tables->describe_all);
 KS_SQL_PART(ks_sql_has_schema, tables->has_schema);

@@ -226,7 +226,7 @@ static int find_target(struct ks_decoder *decoder, const struct ks_write *write,
     bool only_removes =
         write->op == KS_TRUNCATE || (write->op == KS_DELETE && !write->one_of_equals);
     ks_each(absent, &decoder->absent)
-        if (only_removes && absent->plan == write->table &&
+        if ((only_removes || decoder->cache.run->only_reads) && absent->plan == write->table &&
             absent->topic == ks_hash(topic->p, topic->size))
             return 1;
     decoder->needed_write = write;
@@ -522,7 +522,7 @@ enum ks_status ks_decode(struct ks_decoder *decoder, struct ks_pending *pending,
     int done = run_record(decoder, &decoder->message);
     end_row(decoder);
     pending->bytes = decoder->rec.out;
-    if (!decoder->need && !decoder->cache.run->replica.may_merge)
+    if (!decoder->need && !decoder->cache.run->replica.may_merge && !decoder->cache.run->only_reads)
         decoder->absent.count = 0;
     if (done)
         pending->decoded++;

@@ -25,6 +25,11 @@ bool ks_leaves_key(const struct ks_message *message)
     return has_header(message, "__debezium.newkey");
 }
 
+bool ks_takes_key(const struct ks_message *message)
+{
+    return has_header(message, "__debezium.oldkey");
+}
+
 /* The first row of that entry or a later one. */
 static size_t first_row(const struct ks_batch *batch, size_t entry)
 {
@@ -71,7 +76,7 @@ void ks_key_change_note(struct ks_key_change *change, struct ks_pending *pending
         pending->has_key_change = deletes && entries[index].is_in_order;
         if (change->offset != message->offset || !entries[index].partition)
             *change = (struct ks_key_change){.offset = message->offset};
-    } else if (pending->has_key_change && has_header(message, "__debezium.oldkey") &&
+    } else if (pending->has_key_change && ks_takes_key(message) &&
                strcmp(message->topic, entries[pending->key_change].record->rest->topic) == 0) {
         if (entries[index].is_in_order)
             mark_inserts(&pending->batch, pending->key_change, index);

@@ -11,6 +11,7 @@ struct ks_key_change {
 };
 
 bool ks_leaves_key(const struct ks_message *message);
+bool ks_takes_key(const struct ks_message *message);
 
 /* For the batch's last decoded entry, whose record that is. */
 void ks_key_change_note(struct ks_key_change *change, struct ks_pending *pending,

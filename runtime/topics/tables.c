@@ -156,6 +156,14 @@ enum ks_status ks_tables_admit(const struct ks_write *write, const struct ks_liv
     return status;
 }
 
+/* A run that only reads takes the table as it is, where another would evolve it. */
+static enum ks_fit fit_of(struct ks_tables *tables, const struct ks_table *plan,
+                          const struct ks_live_table *live, const char **why)
+{
+    enum ks_fit fit = ks_table_fit(plan, live, tables->run->evolve, &tables->scratch, why);
+    return fit == KS_FITS_EVOLVED && tables->run->only_reads ? KS_FITS : fit;
+}
+
 static struct ks_target *new_target(struct ks_arena *arena, const struct ks_write *write,
                                     const struct name *name, struct ks_known_table *table)
 {
@@ -183,8 +191,7 @@ static enum ks_status make_target(struct ks_tables *tables, struct ks_topic_tabl
     struct ks_known_table *table = ks_map_find(&tables->by_key, name.key);
     if (tables->ops) {
         const char *why;
-        if (!table ||
-            ks_table_fit(write->table, table->live, tables->run->evolve, scratch, &why) != KS_FITS)
+        if (!table || fit_of(tables, write->table, table->live, &why) != KS_FITS)
             return KS_OK;
         KS_TRY(ks_tables_admit(write, table->live, error));
         use(table, user);
@@ -410,7 +417,7 @@ enum ks_status ks_tables_prepare(struct ks_tables *tables, struct ks_topic_table
         KS_TRY(check_qualifier(tables, sink, plan, &name, error));
         KS_TRY(discover(tables, sink, &name, &table, error));
     }
-    if (!table && needed)
+    if (!table && needed && !tables->run->only_reads)
         KS_TRY(create(tables, sink, plan, &name, &table, error));
     *out = (struct ks_prepared_table){.table = table};
     if (!table)
@@ -418,12 +425,12 @@ enum ks_status ks_tables_prepare(struct ks_tables *tables, struct ks_topic_table
     use(table, user);
 
     const char *why;
-    enum ks_fit fit = ks_table_fit(plan, table->live, tables->run->evolve, scratch, &why);
+    enum ks_fit fit = fit_of(tables, plan, table->live, &why);
     if (fit == KS_FITS_EVOLVED) {
         ks_log(KS_INFO, "evolving table %s: %s", name.label, why);
         ks_growth_advise(plan, table->live, name.label);
         KS_TRY(evolve(tables, sink, plan, &name, table, error));
-        fit = ks_table_fit(plan, table->live, tables->run->evolve, scratch, &why);
+        fit = fit_of(tables, plan, table->live, &why);
     }
     if (fit != KS_FITS)
         out->difference = ks_format(scratch, "table %s: %s", name.label, why);

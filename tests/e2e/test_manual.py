@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"([^\n]*)\n\n```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 YAML = re.compile(r"^```yaml\n(.*?)^```", re.MULTILINE | re.DOTALL)
 GUIDES = sorted(page.stem for page in (ROOT / "docs/guides").glob("*.md"))
-NEED_KAFKA = ["tutorial", "offsets", "operations"]
+NEED_KAFKA = ["tutorial", "offsets", "operations", "verifying"]
 ORDER = {"id": 1, "placed": 1700000000000, "customer": {"name": "Ann", "city": "Oslo"}}
 
 
@@ -36,7 +36,9 @@ def first_block(text, language):
 def run_session(kspec, session, env):
     """In what a command prints, ... stands for anything."""
     for line, shown in steps(session):
-        process = run_line(kspec, line, expect=int("error[" in shown), env=env)
+        process = run_line(
+            kspec, line, expect=int("error[" in shown or " error: " in shown), env=env
+        )
         pattern = ".*".join(map(re.escape, re.split(r"\.\.\.\n?", shown)))
         printed = process.stderr + process.stdout
         assert re.fullmatch(pattern, printed, re.DOTALL), f"{line} printed:\n{printed}"
@@ -113,6 +115,13 @@ def test_offsets(kspec, producer, topic, db):
         assert not shown or printed.split() == shown.split()
         stored.append(db.value("SELECT next_offset FROM kspec_offsets"))
     assert stored == [1200, 0, 1000]
+
+
+def test_verifying(kspec, producer, topic, db):
+    for sku, cents in [("tea", 300), ("jam", 450), ("tea", 320)]:
+        producer.send(topic, {"cents": cents}, key=sku.encode())
+    producer.flush()
+    follow(kspec, opening("verifying").replace("prices", topic), {})
 
 
 def test_operations(kspec, producer, topic, db):

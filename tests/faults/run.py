@@ -156,10 +156,12 @@ class Run(contextlib.ExitStack):
         self.catch_up()
 
     def finish(self):
-        """Returns how the sink differs from the topics."""
+        """Returns how the sink differs from the topics, by the harness and by `verify`."""
         for feed in (self.large, self.small):
             feed.finish()
         self.catch_up()
         for copy in list(self.fleet.copies):
             self.fleet.stop(copy)
-        return self.sink.compare(self._gone | self.large.read_back() | self.small.read_back())
+        lanes = self.large.read_back() | self.small.read_back()
+        audit = self.sink.audit(self.program, lanes) if self.db else {}
+        return self.sink.compare(self._gone | lanes) | audit

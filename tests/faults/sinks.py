@@ -1,6 +1,7 @@
 """For each mode: its part of the spec, how far it has got, and how it differs from the topics."""
 
 import itertools
+import json
 from collections import Counter
 
 import psycopg
@@ -8,6 +9,7 @@ import pymysql
 
 from tests.faults.feed import LANE_SIZE, PREFIX, Record
 from tests.support.kafka import observe, observer
+from tests.support.verify import counts
 
 TABLE = "numbers"
 
@@ -55,6 +57,28 @@ class Table:
             connection.execute(f"CREATE SCHEMA {schema}; ALTER TABLE {TABLE} SET SCHEMA {schema}")
             self._retired.append((schema, progress()))
 
+    def stored(self):
+        return self._db.query(f"SELECT {self.columns} FROM {TABLE}")
+
+    def audit(self, program, lanes):
+        """What `verify` says otherwise than it should. The table may have been moved away and a
+        topic replaced, so even a right one can lack rows, and have those of records that are gone.
+        """
+        good = (record for record in records_of(lanes) if not record.is_garbage)
+        expected, found = Counter(map(tuple, self.rows(good))), Counter(self.stored())
+        numbers = {
+            "equal": expected & found,
+            "missing": expected - found,
+            "extra": found - expected,
+        }
+        wanted = {name: rows.total() for name, rows in numbers.items() if rows}
+        env, code = {"DATABASE_URL": self._db.url}, int(expected != found)
+        process = program.run("verify", "--format=json", env=env, expect=code)
+        said = Counter(counts(json.loads(process.stdout)))
+        changed = said.pop("changed", 0)
+        said = dict(said + Counter(missing=changed, extra=changed))
+        return {} if said == wanted else {"counts by verify": [f"{said}, and not {wanted}"]}
+
     def compare(self, lanes):
         ends = {lane: len(records) for lane, records in lanes.items()}
         expected, found, starts = [], [], {}
@@ -94,6 +118,7 @@ class Upserts(Table):
 
 class MariaDbInserts(Inserts):
     options = {"dialect": "mysql"}
+    columns = "id DIV 1, note, size DIV 1"
 
     def offsets(self, _places):
         query = "SELECT TOPIC, `PARTITION`, NEXT_OFFSET FROM KSPEC_OFFSETS WHERE GROUP_ID = %s"
@@ -104,10 +129,9 @@ class MariaDbInserts(Inserts):
 
     def compare(self, lanes):
         expected = self.rows(record for record in records_of(lanes) if not record.is_garbage)
-        found = self._db.query(f"SELECT id DIV 1, note, size DIV 1 FROM {TABLE}")
         garbage = [tuple(record) for record in records_of(lanes) if record.is_garbage]
         letters = self._db.query("SELECT TOPIC, `PARTITION`, `OFFSET`, `KEY`, VALUE FROM letters")
-        rows = differences("rows", map(tuple, expected), found)
+        rows = differences("rows", map(tuple, expected), self.stored())
         return rows | differences("dead letters", garbage, letters)
 
 

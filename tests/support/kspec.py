@@ -124,6 +124,7 @@ class Program:
             ("offsets",),
             ("letters",),
             ("replay",),
+            ("verify",),
         ):
             command[1] = command.pop(len(self.command))  # These take the place of `run`.
         return self.runner.spawn(command, **options)

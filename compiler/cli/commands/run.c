@@ -131,3 +131,12 @@ const struct command replay_command = {
     .runs_as = KS_COMMAND_REPLAY,
     .run = run,
 };
+
+const struct command verify_command = {
+    .name = "verify",
+    .operands = "SPEC",
+    .summary = "Compare the tables with their topics, up to the stored offsets",
+    .runs = true,
+    .runs_as = KS_COMMAND_VERIFY,
+    .run = run,
+};

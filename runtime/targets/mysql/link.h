@@ -61,6 +61,7 @@ struct ks_sql_link {
 };
 
 extern const struct ks_sql_driver ks_mysql_driver;
+extern const struct ks_sql_reader ks_mysql_reader;
 extern const struct ks_sink_kind ks_mysql_sink;
 
 #define KS_MYSQL_PART(part) extern __typeof__(*ks_mysql_driver.part) ks_mysql_##part

@@ -136,6 +136,7 @@ const struct ks_sql_driver ks_mysql_driver = {
     .guard_locks = true,
     .lock_ddl = lock_ddl,
     .explain_wait = ks_mysql_explain_wait,
+    .reader = &ks_mysql_reader,
     .autocommit = autocommit,
     .run = run,
     .changed = changed,

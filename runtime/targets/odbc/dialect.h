@@ -25,8 +25,9 @@ struct ks_odbc_dialect {
     const struct ks_odbc_error_rule *errors;
     int duplicate_key, no_parent, has_child; /* the native codes for those, if there are any */
 
-    const char *set_up; /* a session, or NULL */
-    const char *probe;  /* finds a row if its parameter arrived as KS_ODBC_PROBE */
+    const char *set_up;         /* a session, or NULL */
+    const char *set_up_reading; /* so that times come as ISO 8601, or NULL */
+    const char *probe;          /* finds a row if its parameter arrived as KS_ODBC_PROBE */
     const char *probe_help;
 
     /* Both take a schema, or NULL for the session's, and a table. The first gives each column's

@@ -19,6 +19,8 @@ struct ks_sql_link {
     bool met_duplicate, met_foreign_key; /* it failed on a unique key, or on a foreign one */
 };
 
+extern const struct ks_sql_reader ks_odbc_reader;
+
 #define KS_ODBC_PART(part) extern __typeof__(*ks_odbc_driver.part) ks_odbc_##part
 KS_ODBC_PART(connect);
 KS_ODBC_PART(close);

@@ -72,6 +72,7 @@ const struct ks_sql_driver ks_odbc_driver = {
     .has_schema = has_schema,
     .query_cascades = query_cascades,
     .guard = ks_odbc_guard,
+    .reader = &ks_odbc_reader,
     .autocommit = ks_odbc_autocommit,
     .run = ks_odbc_run,
     .changed = ks_odbc_changed,

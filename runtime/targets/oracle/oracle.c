@@ -253,6 +253,9 @@ const struct ks_odbc_dialect ks_oracle_dialect = {
     .has_child = 2292,
     .set_up = "ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,' NLS_CALENDAR = 'GREGORIAN'"
               " NLS_COMP = 'BINARY' TIME_ZONE = '+00:00'",
+    .set_up_reading = "ALTER SESSION SET NLS_DATE_FORMAT = 'YYYY-MM-DD HH24:MI:SS'"
+                      " NLS_TIMESTAMP_FORMAT = 'YYYY-MM-DD HH24:MI:SS.FF'"
+                      " NLS_TIMESTAMP_TZ_FORMAT = 'YYYY-MM-DD HH24:MI:SS.FF TZH:TZM'",
     .probe = "SELECT 1 FROM dual WHERE ASCIISTR(?) = '\\00E9\\20AC\\D83D\\DE00'",
     .probe_help = "set NLS_LANG=.AL32UTF8, and use a database whose character set is AL32UTF8",
     .columns_query = columns_query,

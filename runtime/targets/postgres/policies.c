@@ -11,7 +11,8 @@ static const char policies_and_rules[] =
     "WITH subject (root, referenced) AS (SELECT %" PRId64 "::oid, %d = 1),"
     " commands (command, polcmd, ev_type) AS (SELECT v.* FROM subject, (VALUES"
     "    ('select', 'r', '1'), ('insert', 'a', '3'), ('update', 'w', '2'), ('delete', 'd', '4'),"
-    "    ('truncate', 'd', '4')) AS v WHERE column1 <> 'truncate' OR referenced),"
+    "    ('truncate', 'd', '4')) AS v WHERE (column1 <> 'truncate' OR referenced)"
+    "    AND (column1 = 'select' OR %d = 0)),"
     " secured AS (SELECT command FROM subject, commands WHERE row_security_active(root)),"
     " policies AS (SELECT command, polname::text AS name, polpermissive AS permissive,"
     "    pg_get_expr(CASE command WHEN 'insert' THEN coalesce(polwithcheck, polqual)"
@@ -70,8 +71,8 @@ void ks_pg_ask_policies(struct ks_sink *sink, struct ks_live_table *live, struct
     if (!table->rewritten)
         return;
     struct destination to = {arena, live};
-    const char *sql =
-        ks_format(&sink->arena, policies_and_rules, table->oid, table->traits.referenced);
+    const char *sql = ks_format(&sink->arena, policies_and_rules, table->oid,
+                                table->traits.referenced, sink->only_reads);
     ks_pg_queue(sink, (struct ks_pg_command){.sql = sql,
                                              .read = read_quirks,
                                              .context = ks_copy(&sink->arena, &to, sizeof to)});

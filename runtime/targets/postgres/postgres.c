@@ -89,6 +89,7 @@ static const struct ks_sql_driver driver = {
     .end_load = ks_pg_end_load,
     .lock_ddl = lock_ddl,
     .explain_wait = ks_pg_explain_wait,
+    .reader = &ks_pg_reader,
 };
 
 const struct ks_sql_dialect ks_postgres_dialect = {

@@ -65,6 +65,7 @@ KS_PG_PART(ks_sql_store, delete_replayed);
 KS_PG_PART(ks_sql_store, write_letters);
 KS_PG_PART(ks_sql_store, read_letters);
 extern const struct ks_sql_store ks_pg_store;
+extern const struct ks_sql_reader ks_pg_reader;
 
 /* policies.c. The rest of the table has been read. The next wait completes its quirks. */
 void ks_pg_ask_policies(struct ks_sink *sink, struct ks_live_table *live, struct ks_arena *arena);

@@ -46,6 +46,7 @@ struct ks_sql_link {
 };
 
 extern const struct ks_sql_driver ks_sqlite_driver;
+extern const struct ks_sql_reader ks_sqlite_reader;
 extern const struct ks_sink_kind ks_sqlite_sink;
 
 #define KS_SQLITE_PART(part) extern __typeof__(*ks_sqlite_driver.part) ks_sqlite_##part

@@ -68,6 +68,7 @@ const struct ks_sql_driver ks_sqlite_driver = {
     .guard = ks_sqlite_guard,
     .guard_locks = true,
     .lock_ddl = lock_ddl,
+    .reader = &ks_sqlite_reader,
     .run = ks_sqlite_run,
     .changed = changed,
     .insert = ks_sqlite_insert,

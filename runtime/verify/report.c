@@ -1,0 +1,420 @@
+/* What `kspec verify` prints: its progress, and its result as text or as one JSON object. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "runtime/base/clock.h"
+#include "runtime/base/printable.h"
+#include "runtime/codecs/quote.h"
+#include "runtime/codecs/utf8.h"
+#include "runtime/verify/verification.h"
+
+/* In milliseconds. */
+enum {
+    SHOWN_EVERY = 200,
+    LOGGED_EVERY = 10000,
+};
+
+/* In text. */
+enum {
+    LONGEST_VALUE = 60,
+    MOST_COLUMNS = 8,
+};
+
+struct words {
+    const char *code, *text;
+};
+
+static const struct words doubts[KS_DOUBTS] = {
+    [KS_DOUBT_EXPIRED] = {"expired", "which records that have expired may have written"},
+    [KS_DOUBT_COMPACTED] = {"compacted", "which records that compaction removed may have written"},
+    [KS_DOUBT_OTHER_TOPICS] = {"other_topics", "which other topics may have written"},
+    [KS_DOUBT_ONLY_UPDATED] = {"only_updated", "which no record updates"},
+    [KS_DOUBT_CLOCK] = {"clock", "for which now() decides what is written"},
+    [KS_DOUBT_SIZE] = {"size", "which have too many writes or too little to tell them apart"},
+    [KS_DOUBT_ORDER] = {"order", "whose records have no certain order"},
+    [KS_DOUBT_COLLATION] = {"collation", "whose keys the database may take for one"},
+    [KS_DOUBT_LETTERS] = {"letters", "some of whose dead letters may have been replayed"},
+    [KS_DOUBT_CASCADE] = {"cascade", "which a foreign key's action may have reached"},
+    [KS_DOUBT_KEY_CHANGE] = {"key_change", "which may have kept a value from their former key"},
+    [KS_DOUBT_UNIQUE] = {"unique", "which another unique constraint may have kept out"},
+};
+
+static const struct words omissions[] = {
+    [KS_OMITS_UNFILLED] = {"unfilled", "which the spec does not fill"},
+    [KS_OMITS_CLOCK] = {"clock", "which comes from now()"},
+    [KS_OMITS_STAMPED] = {"trigger", "which a trigger sets"},
+    [KS_OMITS_IGNORED] = {"ignored", "as --ignore asks"},
+    [KS_OMITS_DEFAULTS] = {"default", "in the rows where it has its default"},
+};
+
+static const char *const differences[] = {
+    [KS_MISSING] = "missing", [KS_EXTRA] = "extra", [KS_CHANGED] = "changed"};
+
+void ks_report_stage(struct ks_verification *v, const char *what, int64_t total)
+{
+    v->progress.what = what;
+    v->progress.done = 0;
+    v->progress.total = total;
+    if (!v->progress.logged_at)
+        v->progress.logged_at = ks_now_millis();
+    ks_log(KS_DEBUG, "%s", what);
+}
+
+void ks_report_progress(struct ks_verification *v)
+{
+    int64_t now = ks_now_millis(), done = v->progress.done, total = v->progress.total;
+    if (now - v->progress.shown_at < SHOWN_EVERY)
+        return;
+    char line[128];
+    snprintf(line, sizeof line, "%s: %" PRId64 "%s", v->progress.what,
+             total ? done * 100 / total : done, total ? "%" : "");
+    ks_progress("%s", line);
+    v->progress.shown_at = now;
+    if (now - v->progress.logged_at >= LOGGED_EVERY) {
+        ks_log(KS_INFO, "%s", line);
+        v->progress.logged_at = now;
+    }
+}
+
+static const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void put_string(struct ks_buffer *out, const char *text)
+{
+    ks_json_quote(out, text, strlen(text));
+}
+
+struct finding {
+    const struct ks_verified_table *table;
+    enum ks_difference difference;
+    const ks_u8 *const *expected, *const *stored;
+    int64_t count;
+    const struct ks_position *place; /* of the record, or NULL */
+    bool json;
+    struct ks_buffer out;
+};
+
+static void put_value(struct finding *f, int column, const ks_u8 *image)
+{
+    size_t start = ks_buffer_size(&f->out);
+    if (!f->table->columns.items[column].is_shown)
+        ks_puts(&f->out, f->json ? "\"" KS_HIDDEN "\"" : KS_HIDDEN);
+    else
+        ks_image_print(&f->out, image);
+    if (!f->json && ks_buffer_size(&f->out) > start + LONGEST_VALUE) {
+        ks_buffer_truncate(&f->out, start + ks_utf8_prefix(f->out.start + start, LONGEST_VALUE));
+        ks_puts(&f->out, "...");
+    }
+}
+
+/* Returns false, in text, once there have been enough. */
+static bool put_name(struct finding *f, int column, size_t *count)
+{
+    if ((*count)++ > MOST_COLUMNS && !f->json)
+        return false;
+    if (*count > 1)
+        ks_puts(&f->out, f->json ? "," : ", ");
+    if (*count > MOST_COLUMNS && !f->json) {
+        ks_puts(&f->out, "...");
+        return false;
+    }
+    (f->json ? put_string : ks_puts)(&f->out, f->table->columns.items[column].name);
+    return true;
+}
+
+/* A table without a key has all its columns for one. */
+static void put_key(struct finding *f)
+{
+    const struct ks_verified_table *table = f->table;
+    size_t count = 0;
+    for (int column = 0; column < (int)table->stored_count; column++)
+        if ((!table->key.count || ks_columns_have(&table->key, column)) &&
+            put_name(f, column, &count)) {
+            ks_putc(&f->out, f->json ? ':' : '=');
+            put_value(f, column, (f->stored ? f->stored : f->expected)[column]);
+        }
+}
+
+static void put_changes(struct finding *f)
+{
+    size_t count = 0;
+    for (int column = 0; column < (int)f->table->columns.count; column++) {
+        const ks_u8 *expected = f->expected[column], *stored = f->stored[column];
+        if (*expected == KS_IMAGE_ABSENT || ks_images_equal(expected, stored) ||
+            !put_name(f, column, &count))
+            continue;
+        if (!f->json && !f->table->columns.items[column].is_shown) {
+            ks_puts(&f->out, " differs");
+            continue;
+        }
+        ks_puts(&f->out, f->json ? ":{\"stored\":" : " is ");
+        put_value(f, column, stored);
+        ks_puts(&f->out, f->json ? ",\"expected\":" : " and should be ");
+        put_value(f, column, expected);
+        ks_puts(&f->out, f->json ? "}" : "");
+    }
+}
+
+static void put_finding_as_text(struct finding *f)
+{
+    ks_printf(&f->out, "  %-7s  ", differences[f->difference]);
+    if (f->count > 1)
+        ks_printf(&f->out, "%" PRId64 " times ", f->count);
+    put_key(f);
+    if (f->difference == KS_CHANGED) {
+        ks_puts(&f->out, ": ");
+        put_changes(f);
+    }
+    if (f->place)
+        ks_printf(&f->out, " (topic %s, partition %d, offset %" PRId64 ")", f->place->topic,
+                  f->place->partition, f->place->offset);
+}
+
+static void put_finding_as_json(struct finding *f)
+{
+    ks_printf(&f->out, "{\"difference\":\"%s\",\"key\":{", differences[f->difference]);
+    put_key(f);
+    ks_printf(&f->out, "},\"count\":%" PRId64, f->count);
+    if (f->difference == KS_CHANGED) {
+        ks_puts(&f->out, ",\"columns\":{");
+        put_changes(f);
+        ks_putc(&f->out, '}');
+    }
+    if (f->place) {
+        ks_puts(&f->out, ",\"topic\":");
+        put_string(&f->out, f->place->topic);
+        ks_printf(&f->out, ",\"partition\":%d,\"offset\":%" PRId64, f->place->partition,
+                  f->place->offset);
+    }
+    ks_putc(&f->out, '}');
+}
+
+void ks_report_row(struct ks_verification *v, struct ks_verified_table *table,
+                   const ks_u8 *const *expected, const ks_u8 *const *stored, int64_t count,
+                   const struct ks_origin *origin)
+{
+    enum ks_difference difference = !stored ? KS_MISSING : expected ? KS_CHANGED : KS_EXTRA;
+    table->different[difference] += count;
+    if (table->named_counts[difference] >= v->run->options.verify.shown)
+        return;
+    table->named_counts[difference]++;
+    struct finding f = {table, difference, expected, stored, count, .json = v->run->options.json};
+    struct ks_position place;
+    if (origin) {
+        place = v->ranges.items[origin->range]->partition.position;
+        place.offset = origin->offset;
+        f.place = &place;
+    }
+    (f.json ? put_finding_as_json : put_finding_as_text)(&f);
+    const char *text = ks_buffer_text(&f.out);
+    ks_push(&v->arena, &table->named,
+            f.json ? ks_strdup(&v->arena, text) : ks_printable(&v->arena, text));
+    ks_buffer_free(&f.out);
+}
+
+static int64_t sum(const int64_t *numbers, int count)
+{
+    int64_t total = 0;
+    while (count--)
+        total += *numbers++;
+    return total;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int compare_tables(const void *first, const void *second)
+{
+    const struct ks_verified_table *a = *(void *const *)first, *b = *(void *const *)second;
+    int order = strcmp(a->schema ? a->schema : "", b->schema ? b->schema : "");
+    return order ? order : strverscmp(a->name, b->name);
+}
+
+/* Even if no row is in doubt, those that the lost records made may all be missing. */
+static bool is_in_doubt(const struct ks_verified_table *table, enum ks_doubt doubt)
+{
+    bool loses_rows =
+        doubt == KS_DOUBT_EXPIRED || (doubt == KS_DOUBT_COMPACTED && !table->follows_keys);
+    return table->unjudged[doubt] || (loses_rows && table->doubts & 1U << doubt);
+}
+
+struct totals {
+    int64_t different, missing, missed_tables;
+    bool has_doubts;
+};
+
+static struct totals finish_tables(struct ks_verification *v)
+{
+    struct totals totals = {0};
+    if (v->tables.count)
+        qsort((void *)v->tables.items, v->tables.count, sizeof(void *), compare_tables);
+    ks_each(each, &v->tables) {
+        struct ks_verified_table *table = *each;
+        if (table->named.count)
+            qsort((void *)table->named.items, table->named.count, sizeof(void *), compare_texts);
+        ks_each(column, &table->columns)
+            if (column->has_default)
+                ks_push(&v->arena, &table->omitted, {column->name, KS_OMITS_DEFAULTS});
+        totals.different += sum(table->different, KS_DIFFERENCES);
+        totals.missing += table->different[KS_MISSING] + table->different[KS_CHANGED];
+        for (int i = 0; i < KS_DOUBTS; i++)
+            totals.has_doubts |= is_in_doubt(table, i);
+        totals.missed_tables += !table->live;
+    }
+    return totals;
+}
+
+static const char *verdict_of(const struct totals *totals)
+{
+    return totals->different || totals->missed_tables ? "different"
+           : totals->has_doubts                       ? "incomplete"
+                                                      : "equal";
+}
+
+static void put_table_as_text(struct ks_verification *v, const struct ks_verified_table *table,
+                              struct ks_buffer *out)
+{
+    struct ks_arena *arena = &v->arena;
+    struct ks_destination name = {table->schema, table->name};
+    ks_puts(out, ks_printable(arena, ks_destination_label(v->run, name, arena)));
+    if (!table->live) {
+        ks_puts(out, ": it does not exist, and records have rows for it\n");
+        return;
+    }
+    ks_printf(out, ": %" PRId64 " row%s equal", table->equal, plural(table->equal));
+    bool has_more = false;
+    for (int i = 0; i < KS_DIFFERENCES; i++) {
+        if (table->different[i])
+            ks_printf(out, ", %" PRId64 " %s", table->different[i], differences[i]);
+        has_more |= table->different[i] > table->named_counts[i] &&
+                    table->named_counts[i] == v->run->options.verify.shown;
+    }
+    ks_putc(out, '\n');
+    ks_each(line, &table->named)
+        ks_printf(out, "%s\n", *line);
+    if (has_more)
+        ks_puts(out, "  ... and more, which a higher --limit names\n");
+    for (int i = 0; i < KS_DOUBTS; i++)
+        if (table->unjudged[i])
+            ks_printf(out, "  not judged: %" PRId64 " row%s, %s\n", table->unjudged[i],
+                      plural(table->unjudged[i]), doubts[i].text);
+        else if (is_in_doubt(table, i))
+            ks_printf(out, "  not judged: whether rows are missing, %s\n", doubts[i].text);
+    ks_each(column, &table->omitted)
+        ks_printf(out, "  not compared: column \"%s\", %s\n", ks_printable(arena, column->name),
+                  omissions[column->why].text);
+}
+
+static void put_text(struct ks_verification *v, const struct totals *totals, struct ks_buffer *out)
+{
+    ks_each(table, &v->tables)
+        put_table_as_text(v, *table, out);
+    ks_printf(out, "%s, after %" PRId64 " record%s", verdict_of(totals), v->records,
+              plural(v->records));
+    if (v->letters)
+        ks_printf(out, ", %" PRId64 " with a dead letter", v->letters);
+    if (v->bad_records)
+        ks_printf(out, ", %" PRId64 " bad", v->bad_records);
+    ks_putc(out, '\n');
+}
+
+static void put_separator(struct ks_buffer *out)
+{
+    if (out->at[-1] != '[')
+        ks_putc(out, ',');
+}
+
+static void put_table_as_json(const struct ks_verified_table *table, struct ks_buffer *out)
+{
+    const char *schema = table->live ? table->live->schema : table->schema;
+    ks_puts(out, "{\"schema\":");
+    (schema ? put_string : ks_puts)(out, schema ? schema : "null");
+    ks_puts(out, ",\"table\":");
+    put_string(out, table->name);
+    ks_printf(out, ",\"exists\":%s,\"equal\":%" PRId64, table->live ? "true" : "false",
+              table->equal);
+    for (int i = 0; i < KS_DIFFERENCES; i++)
+        ks_printf(out, ",\"%s\":%" PRId64, differences[i], table->different[i]);
+    ks_puts(out, ",\"rows\":[");
+    ks_each(row, &table->named) {
+        put_separator(out);
+        ks_puts(out, *row);
+    }
+    ks_puts(out, "],\"not_judged\":[");
+    for (int i = 0; i < KS_DOUBTS; i++)
+        if (is_in_doubt(table, i)) {
+            put_separator(out);
+            ks_printf(out, "{\"reason\":\"%s\",\"rows\":%" PRId64 "}", doubts[i].code,
+                      table->unjudged[i]);
+        }
+    ks_puts(out, "],\"not_compared\":[");
+    ks_each(column, &table->omitted) {
+        put_separator(out);
+        ks_printf(out, "{\"reason\":\"%s\",\"column\":", omissions[column->why].code);
+        put_string(out, column->name);
+        ks_putc(out, '}');
+    }
+    ks_puts(out, "]}");
+}
+
+static void put_json(struct ks_verification *v, const struct totals *totals, struct ks_buffer *out)
+{
+    ks_printf(out,
+              "{\"verdict\":\"%s\",\"records\":%" PRId64 ",\"dead_letters\":%" PRId64
+              ",\"bad_records\":%" PRId64 ",\"partitions\":[",
+              verdict_of(totals), v->records, v->letters, v->bad_records);
+    ks_each(range, &v->ranges) {
+        const struct ks_position *position = &(*range)->partition.position;
+        put_separator(out);
+        ks_puts(out, "{\"topic\":");
+        put_string(out, position->topic);
+        ks_printf(out, ",\"partition\":%d,\"from\":%" PRId64 ",\"to\":%" PRId64 "}",
+                  position->partition, MIN((*range)->start, (*range)->stored), (*range)->stored);
+    }
+    ks_puts(out, "],\"tables\":[");
+    ks_each(table, &v->tables) {
+        put_separator(out);
+        put_table_as_json(*table, out);
+    }
+    ks_puts(out, "]}\n");
+}
+
+/* The ways in which a pipeline leaves records out on purpose, and keeps no note of it. */
+static const char *hint(const struct ks_verification *v, const struct totals *totals)
+{
+    const struct ks_run *run = v->run;
+    if (totals->missing && run->start_at_latest && run->options.verify.from == KS_NO_TIME)
+        return "; the pipeline began at `start: latest`, and --from TIME leaves out what came "
+               "before";
+    if (totals->missing && v->skips)
+        return "; under `errors: skip`, that includes the records that the database refused";
+    return "";
+}
+
+enum ks_status ks_report_print(struct ks_verification *v, struct ks_error *error)
+{
+    struct totals totals = finish_tables(v);
+    struct ks_buffer out = {0};
+    (v->run->options.json ? put_json : put_text)(v, &totals, &out);
+    ks_progress_end();
+    fwrite(out.start, 1, ks_buffer_size(&out), stdout);
+    ks_buffer_free(&out);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return ks_fail(error, KS_FAULT, "cannot write to standard output: %s", strerror(errno));
+    if (totals.different)
+        return ks_fail(error, KS_FAULT, "%" PRId64 " row%s from what the topics say%s",
+                       totals.different, totals.different == 1 ? " differs" : "s differ",
+                       hint(v, &totals));
+    if (totals.missed_tables)
+        return ks_fail(error, KS_FAULT,
+                       "a table that the records fill is gone; if that is meant, --from TIME "
+                       "leaves out its records");
+    return KS_OK;
+}
