@@ -93,7 +93,7 @@ int main(int argc, char **argv)
     int64_t start = ks_now_millis();
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     check(sqlite3_open_v2(argv[1], &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
-    execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+    execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     insert((int)strtol(argv[2], NULL, 10), ROWS * strtol(argv[3], NULL, 10));
     check(sqlite3_close(db));
     printf("%.3f\n", (double)(ks_now_millis() - start) / 1000);

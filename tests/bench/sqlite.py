@@ -1,7 +1,7 @@
 """Kafka to SQLite with a built binary, against the fastest bare client.
 
-kspec's time is that of the whole process. The bare client has its rows ready in memory, commits as
-durably and as often, and tries statements of several lengths.
+kspec's time is that of the whole process. The bare client has its rows ready in memory, commits about
+as often, and tries statements of several lengths. Neither waits for the disk at a commit that another follows.
 """
 
 import contextlib

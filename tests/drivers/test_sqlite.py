@@ -156,6 +156,16 @@ def test_a_reader_neither_waits_nor_is_waited_for(target):
     assert target.count() == 1000
 
 
+def test_the_log_starts_over_during_a_backlog(kspec, target, producer, topic):
+    producer.produce(topic, [{"id": n, "note": "x" * 200_000} for n in range(400)])
+    running = kspec.start("run", target.spec(ID_AND_NOTE, topic))
+    running.wait_until(lambda: target.count() == 400)
+    assert target.path.with_name("test.db-wal").stat().st_size < 60e6
+    running.stop()
+    assert target.path.stat().st_size > 80e6
+    assert target.query("PRAGMA INTEGRITY_CHECK") == [("ok",)]
+
+
 def test_a_file_that_is_locked_outright_is_waited_for(kspec, target, producer, topic):
     target.execute("CREATE TABLE t (id INT)")
     send(producer, topic, [1])

@@ -14,17 +14,10 @@
 #include "runtime/targets/sqlite/link.h"
 #include "runtime/targets/sqlite/path.h"
 
-/* For a lock, in milliseconds. */
 enum {
-    USUAL_PATIENCE = 30000,
-    CHECKPOINT_PATIENCE = 250,
-};
-
-enum {
+    USUAL_PATIENCE = 30000,       /* for a lock, in milliseconds */
     STEPS_BETWEEN_LOOKS = 100000, /* at whether a statement is cancelled */
     LEAST_CACHE_KIB = 128,
-    CHECKPOINT_PAGES = 1000,
-    LONG_LOG_PAGES = 16384,
 };
 
 /* SQLite's own handler sleeps ever longer, and so would seldom get in between a rival's batches. */
@@ -96,9 +89,9 @@ static void open_file(struct ks_sink *sink, int flags)
     sqlite3_wal_hook(link->db, note_log_size, link);
     sqlite3_create_collation(link->db, KS_SQLITE_BY_VALUE, SQLITE_UTF8, NULL, compare_decimals);
     ks_sqlite_execute(sink, ks_format(&sink->arena,
-                                      "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;"
+                                      "PRAGMA foreign_keys = ON;"
                                       "PRAGMA cache_size = -%d; PRAGMA journal_size_limit = %d",
-                                      link->cache_kib, LONG_LOG_PAGES * 4096));
+                                      link->cache_kib, KS_SQLITE_LONG_LOG * 4096));
     /* Its conversion replaces some characters. */
     if (!answers(sink, "PRAGMA encoding", "UTF-8"))
         ks_sql_fail(sink, KS_FAULT, "its text is UTF-16, and kspec writes only UTF-8");
@@ -170,6 +163,7 @@ void ks_sqlite_close(struct ks_sink *sink)
 {
     struct ks_sql_link *link = sink->link;
     ks_sqlite_forget_statements(link);
+    ks_sqlite_await_checkpoint(link);
     ks_map_free(&link->guarded);
     link->guarded = (struct ks_map){0};
     link->is_cancelled = link->is_writable = link->in_transaction = false;
@@ -239,7 +233,7 @@ static void check_in_place(struct ks_sink *sink)
         ks_sql_fail(sink, KS_OUTAGE, "the file has been deleted or replaced");
 }
 
-void ks_sqlite_begin(struct ks_sink *sink)
+void ks_sqlite_begin(struct ks_sink *sink, bool is_followed)
 {
     struct ks_sql_link *link = sink->link;
     if (sink->status || link->in_transaction)
@@ -247,21 +241,12 @@ void ks_sqlite_begin(struct ks_sink *sink)
     link->patience = sink->patience * 1000L;
     if (!link->is_writable)
         make_writable(sink);
+    link->is_followed = is_followed;
+    ks_sqlite_execute(sink,
+                      is_followed ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = FULL");
     ks_sqlite_execute(sink, "BEGIN IMMEDIATE");
     link->patience = 0;
     link->in_transaction = !sink->status;
-}
-
-/* The log starts over only when all of it has been copied. Writers that take turns never leave it
- * so, and then one has to keep the others out while it copies. Failing loses nothing. */
-static void checkpoint(struct ks_sql_link *link)
-{
-    int mode =
-        link->log_pages < LONG_LOG_PAGES ? SQLITE_CHECKPOINT_PASSIVE : SQLITE_CHECKPOINT_FULL;
-    link->patience = CHECKPOINT_PATIENCE;
-    if (link->log_pages >= CHECKPOINT_PAGES)
-        sqlite3_wal_checkpoint_v2(link->db, "main", mode, NULL, NULL);
-    link->patience = link->log_pages = 0;
 }
 
 void ks_sqlite_commit(struct ks_sink *sink)
@@ -275,7 +260,7 @@ void ks_sqlite_commit(struct ks_sink *sink)
     if (sink->status)
         return;
     link->in_transaction = false;
-    checkpoint(link);
+    ks_sqlite_checkpoint(link);
     link->is_cancelled = false;
 }
 

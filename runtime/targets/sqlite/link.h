@@ -5,6 +5,7 @@
  * write, a missing file is a database without tables. */
 #pragma once
 
+#include <pthread.h>
 #include <sqlite3.h>
 #include <stdatomic.h>
 
@@ -12,7 +13,8 @@
 #include "runtime/targets/sqlite/dml.h"
 
 enum {
-    KS_SQLITE_CACHE_KIB = 4096 /* for all workers together */
+    KS_SQLITE_CACHE_KIB = 4096, /* for all workers together */
+    KS_SQLITE_LONG_LOG = 16384, /* pages */
 };
 
 struct ks_sql_link {
@@ -23,11 +25,15 @@ struct ks_sql_link {
     sqlite3 *db;      /* NULL while there is no file */
     bool is_writable; /* it has been set up for that */
     bool in_transaction;
+    bool is_followed; /* by another that will sync the log, so this one need not */
 
     atomic_bool is_cancelled;
     int64_t waiting_since; /* for a lock */
     int64_t patience;      /* in milliseconds; 0 for the usual */
-    int log_pages;         /* in the write-ahead log, after the last commit */
+
+    int log_pages; /* in the write-ahead log, after the last commit */
+    pthread_t copier;
+    bool has_copier;
 
     /* Of the transaction: by their text, and as a list. */
     struct ks_arena statement_arena;
@@ -70,10 +76,16 @@ KS_SQLITE_PART(guard);
 bool ks_sqlite_find_file(struct ks_sink *sink);
 
 /* Takes the write lock, unless the transaction has it. */
-void ks_sqlite_begin(struct ks_sink *sink);
+void ks_sqlite_begin(struct ks_sink *sink, bool is_followed);
 
 /* Why this process could not write to the file or create it, or NULL. */
 const char *ks_sqlite_why_unwritable(struct ks_sink *sink, struct ks_arena *arena);
+
+/* checkpoint.c */
+
+/* After a commit. It may leave a thread at work, which the second waits for. */
+void ks_sqlite_checkpoint(struct ks_sql_link *link);
+void ks_sqlite_await_checkpoint(struct ks_sql_link *link);
 
 /* statement.c */
 

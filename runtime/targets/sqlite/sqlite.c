@@ -4,23 +4,23 @@
 #include "runtime/base/libraries.h"
 #include "runtime/targets/sqlite/link.h"
 
-static void begin_with(struct ks_sink *sink, bool triggers)
+static void enable_triggers(struct ks_sink *sink, bool triggers)
 {
-    ks_sqlite_begin(sink);
     if (!sink->status)
         sqlite3_db_config(sink->link->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, triggers, NULL);
 }
 
 static void begin(struct ks_sink *sink, const struct ks_batch *batch)
 {
-    (void)batch;
-    begin_with(sink, true);
+    ks_sqlite_begin(sink, batch->followed && batch->advances.count);
+    enable_triggers(sink, true);
 }
 
 /* Widening a column takes an UPDATE, which is no news to a trigger. */
 static void lock_ddl(struct ks_sink *sink)
 {
-    begin_with(sink, false);
+    ks_sqlite_begin(sink, false);
+    enable_triggers(sink, false);
 }
 
 static struct ks_sql_refusal blame(struct ks_sink *sink)

@@ -104,7 +104,7 @@ void ks_sqlite_run(struct ks_sink *sink, const char *sql, const char *const *arg
     end_query(link);
     sqlite3_stmt *statement = ks_sqlite_prepared(sink, sql);
     if (statement && !sqlite3_stmt_readonly(statement) && strncmp(sql, "PRAGMA", 6) != 0)
-        ks_sqlite_begin(sink);
+        ks_sqlite_begin(sink, false);
     if (sink->status)
         return;
     for (size_t i = 0; i < count; i++)
