@@ -16,6 +16,8 @@ size_t ks_utf8_prefix(const void *bytes, size_t size)
     size_t done = 0;
 
     while (done < size) {
+        if (size - done <= 8 && size >= 8 && is_ascii_word(text + size - 8))
+            return size; /* the last word overlaps what has been checked */
         size_t step = size - done >= 8 && is_ascii_word(text + done)
                           ? 8
                           : ks_utf8_character(text + done, text + size);

@@ -259,6 +259,28 @@ static struct ks_ranked *loser_of(const struct pass *pass, struct ks_ranked *ear
     return ks_sql_is_newer(kind, a[write->newer_by], b[write->newer_by]) ? later : earlier;
 }
 
+static bool deletes_group(const struct ks_sql_kind *kind)
+{
+    return kind->method == KS_SQL_DELETE && kind->keys_name_group && !kind->write->one_of_equals;
+}
+
+/* Where other tables may refer to a row, its delete has to be sent, to be refused or to cascade.
+ * But the batch writes none of those tables. So once it has stored the row and deleted it, no child
+ * is left, and later deletes are as droppable as those of any table. */
+static void mark_childless_deletes(const struct ks_sql_schedule *schedule, struct ks_ranked *first,
+                                   struct ks_ranked *end)
+{
+    bool is_stored = false, is_childless = false;
+    for (struct ks_ranked *entry = first; entry < end; entry++) {
+        const struct ks_sql_kind *kind = kind_at(schedule, entry);
+        bool deletes = deletes_group(kind) && kind->write->newer_by < 0;
+        if (deletes && is_childless)
+            entry->note |= KS_SQL_DROPPABLE;
+        is_childless |= deletes && is_stored;
+        is_stored = kind->may_drop && ks_sql_inserts(kind) && kind->keys_name_group;
+    }
+}
+
 static void drop_pointless_rows(struct ks_sql_schedule *schedule, struct ks_ranked *first,
                                 struct ks_ranked *end)
 {
@@ -267,7 +289,8 @@ static void drop_pointless_rows(struct ks_sql_schedule *schedule, struct ks_rank
         const struct ks_sql_kind *kind = kind_at(schedule, entry);
         struct ks_sql_key *key = key_at(&pass, entry, kind);
         struct ks_ranked *later = duplicate_of(&pass, key, kind), *loser = NULL;
-        if (kind->may_drop && is_deleted_later(&pass, entry, kind))
+        bool may_drop = kind->may_drop || entry->note & KS_SQL_DROPPABLE;
+        if (may_drop && is_deleted_later(&pass, entry, kind))
             loser = entry;
         else if (kind->may_drop && later)
             loser = loser_of(&pass, entry, later, kind);
@@ -282,8 +305,7 @@ static void drop_pointless_rows(struct ks_sql_schedule *schedule, struct ks_rank
         if (is_dropped(entry))
             continue;
         pass.step += pass.kind != kind;
-        bool deletes = kind->may_drop && kind->method == KS_SQL_DELETE && kind->keys_name_group;
-        pass.delete = deletes ? entry : NULL;
+        pass.delete = may_drop && deletes_group(kind) ? entry : NULL;
         keep(&pass, entry, key, kind);
     }
 }
@@ -309,6 +331,9 @@ static size_t schedule_groups(struct ks_sql_schedule *schedule, struct ks_ranked
 {
     ks_sort_by_rank(entries, count);
     schedule->passes += 2;
+    bool keeps_deletes = false; /* a deferred key may leave children behind */
+    ks_each(kind, &schedule->kinds)
+        keeps_deletes |= deletes_group(*kind) && !(*kind)->may_drop && !schedule->batch->defers;
     size_t left = 0;
     for (struct ks_ranked *first = entries, *end = entries; first < entries + count;) {
         while (end < entries + count && end->rank == first->rank)
@@ -316,6 +341,8 @@ static size_t schedule_groups(struct ks_sql_schedule *schedule, struct ks_ranked
         if (end - first == 1) {
             set_round(first, FIRST_ROUND);
         } else {
+            if (keeps_deletes)
+                mark_childless_deletes(schedule, first, end);
             drop_pointless_rows(schedule, first, end);
             assign_rounds(schedule, first, end);
         }

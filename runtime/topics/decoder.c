@@ -249,12 +249,13 @@ int ks_row(struct ks_record *rec, const struct ks_write *write, const struct ks_
     }
     end_row(decoder);
     struct ks_pending *pending = decoder->pending;
-    uint32_t item = rec->loops[0].path ? ks_items_note(rec, &pending->batch) : 0;
-    decoder->row = ks_push(KS_HEAP, &pending->batch.rows,
-                           {.target = decoder->target,
-                            .start = (uint32_t)ks_buffer_size(&rec->out),
-                            .record = (uint32_t)pending->decoded,
-                            .item = item});
+    /* Filled in place: the copy of a whole row would wait for the stores of its parts. */
+    struct ks_batch_row *row = decoder->row = ks_push(KS_HEAP, &pending->batch.rows, {0});
+    row->target = decoder->target;
+    row->start = (uint32_t)ks_buffer_size(&rec->out);
+    row->record = (uint32_t)pending->decoded;
+    if (rec->loops[0].path)
+        row->item = ks_items_note(rec, &pending->batch);
     return 1;
 }
 

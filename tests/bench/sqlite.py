@@ -1,7 +1,8 @@
 """Kafka to SQLite with a built binary, against the fastest bare client.
 
-kspec's time is that of the whole process. The bare client has its rows ready in memory, commits about
-as often, and tries statements of several lengths. Neither waits for the disk at a commit that another follows.
+kspec's time is that of the whole process. The bare client has its rows ready in memory, commits
+about as often, and tries statements of several lengths. Neither has to sync the log for a commit
+that another follows.
 """
 
 import contextlib

@@ -124,6 +124,15 @@ SCENARIOS = {
         CREATE TABLE parent (id int PRIMARY KEY); {PARENTS};
         CREATE TABLE t ({KEYED}, FOREIGN KEY (n) REFERENCES parent (id))
     """),
+    **{
+        f"children at rest, {action}": Scenario(f"""
+            CREATE TABLE t ({KEYED}); CREATE TABLE parent (id int PRIMARY KEY); {PARENTS};
+            INSERT INTO t (id) SELECT id FROM parent;
+            CREATE TABLE child ({KEYED}, FOREIGN KEY (n) REFERENCES t (id) ON DELETE {action});
+            INSERT INTO child (id, n) SELECT id, id FROM parent WHERE id < 4
+        """)
+        for action in ("CASCADE", "RESTRICT")
+    },
     "referenced email": Scenario(
         f"""CREATE TABLE t ({KEYED}, UNIQUE (email));
             CREATE TABLE child ({KEYED}, FOREIGN KEY (email) REFERENCES t (email))""",

@@ -238,6 +238,19 @@ def test_a_trigger_that_the_account_may_not_see_misses_no_record(target, account
     assert target.query("SELECT note FROM audit ORDER BY n") == [(str(n),) for n in range(2, 40)]
 
 
+def test_a_key_that_comes_and_goes_takes_few_statements(target):
+    def deletes():
+        return int(target.own.query("SHOW GLOBAL STATUS LIKE 'Handler_delete'")[0][1])
+
+    sink = {"mode": "upsert", "keys": ["id"], "delete_when": "note = 'gone'"}
+    spec = target.spec(ID_AND_NOTE, sink=sink, runtime={"batch": {"linger": "60s"}})
+    target.feed(spec, [{"id": 1}])
+    before = deletes()
+    target.feed(spec, [{"id": 1, "note": "gone" if n % 2 else str(n)} for n in range(201)])
+    assert target.rows("id, note") == [(1, "200")]
+    assert deletes() - before == 1
+
+
 def test_names_stay_names(target):
     name = "a`b ?'\\ @\"é"
     spec = target.spec(

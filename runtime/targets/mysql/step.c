@@ -11,7 +11,8 @@ enum {
     LARGE_ROW = 1 << 16,  /* which escapes might double */
     MOST_IN_STATEMENT = 1000,
     MOST_PARAMETERS = 8192,
-    FAR = 3, /* milliseconds of a round trip */
+    LOOK_AHEAD = 8, /* rows, whose memory is asked for early: sorting has scattered them */
+    FAR = 3,        /* milliseconds of a round trip */
 };
 
 /* Of an array only the count is known, so any of its rows stand for those that found none. */
@@ -62,6 +63,18 @@ static size_t send_text(struct ks_sink *sink, const struct ks_mysql_statement *s
     return request.count;
 }
 
+/* Takes the cells of a step's row, and asks for later ones. A row often spans two cache lines. */
+static const struct ks_sql_cell *cells_at(const struct ks_sql_step *step, size_t row)
+{
+    if (row + 2 * (size_t)LOOK_AHEAD < step->count) {
+        const struct ks_sql_row *soon = step->rows[row + LOOK_AHEAD];
+        __builtin_prefetch(step->rows[row + 2 * (size_t)LOOK_AHEAD]);
+        __builtin_prefetch(soon->bytes);
+        __builtin_prefetch(soon->bytes + soon->size);
+    }
+    return cells_of(step->rows[row]);
+}
+
 /* The library's own arrays would cost a copy, and could not be cut to the size of a packet. */
 static void send_array(struct ks_sink *sink, const struct ks_sql_step *step,
                        const struct ks_mysql_statement *statement)
@@ -77,7 +90,7 @@ static void send_array(struct ks_sink *sink, const struct ks_sql_step *step,
         struct ks_mysql_request request = request_for(statement, step->rows + done);
         ks_mysql_start_array(&link->packet, statement, (uint32_t)prepared->stmt_id);
         do {
-            ks_mysql_put_parameters(&link->packet, statement, cells_of(step->rows[done++]));
+            ks_mysql_put_parameters(&link->packet, statement, cells_at(step, done++));
             request.count++;
         } while (done < step->count && ks_mysql_has_room(link, 4 * (size_t)step->rows[done]->size));
         ks_mysql_end_statement(sink, request);
