@@ -1,8 +1,9 @@
-# Installing, and the Debian package. What kspec can print about itself is made by running it.
+# Installing, the package and the tarball. What kspec can print about itself is made by running it.
 
 PREFIX ?= /usr/local
 STRIP ?= strip
 DEB_FOLDER ?= build
+DIST_FOLDER ?= build/dist
 ROOT = $(DESTDIR)$(PREFIX)
 
 # Under PREFIX/share, each with the command that prints it.
@@ -15,7 +16,7 @@ install_printed = mkdir -p "$(ROOT)/share/$(dir $1)" && build/kspec $2 >"$(ROOT)
 
 DOCUMENTS = $(wildcard README.md CHANGELOG.md) $(call find,docs examples specs,*.*) examples/deploy/Dockerfile
 
-.PHONY: install uninstall deb
+.PHONY: install uninstall deb dist
 install: build/kspec
 	$(Q)install -D -s --strip-program=$(STRIP) build/kspec "$(ROOT)/bin/kspec"
 	$(Q)rm -rf "$(ROOT)/lib/kspec" "$(ROOT)/share/doc/kspec"
@@ -36,3 +37,11 @@ deb: build/kspec
 	$(Q)umask 022 && $(MAKE) --old-file=build/kspec install DESTDIR=$(DEB_FOLDER)/deb PREFIX=/usr \
 	    ZSH_COMPLETION=zsh/vendor-completions/_kspec
 	$(Q)CC="$(CC)" tools/make-deb $(DEB_FOLDER)/deb $(DEB_FOLDER) c $(DEBIAN_LIBRARIES)
+
+# What a release publishes. The tarball has the package's files, without its prefix.
+dist: build/kspec
+	$(Q)mkdir -p $(DIST_FOLDER) && rm -f $(DIST_FOLDER)/kspec-*.tar.gz
+	$(Q)$(MAKE) --old-file=build/kspec deb DEB_FOLDER=$(DIST_FOLDER)
+	$(Q)tools/make-tarball $(DIST_FOLDER)/deb/usr $(DIST_FOLDER)
+	$(Q)rm -rf $(DIST_FOLDER)/deb
+	$(Q)cd $(DIST_FOLDER) && sha256sum kspec_*.deb kspec-*.tar.gz >SHA256SUMS

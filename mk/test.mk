@@ -31,7 +31,7 @@ $(BENCH_PROGRAMS): build/bench/%: build/obj/tests/bench/%.o $(call linked_with,b
 # build/venv is a link into the cache, where each version of the requirements has its own.
 PYTHON := build/venv/bin/python
 TEST_PACKAGES += groff-base odbc-postgresql openssl pgbouncer postgresql python3-venv sqlite3 time zsh
-TEST_PACKAGES += mariadb-client-core mariadb-server-core
+TEST_PACKAGES += curl jq mariadb-client-core mariadb-server-core
 
 .PHONY: venv test-packages test-programs unit test bench demo
 test-packages: | packages

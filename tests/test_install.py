@@ -1,6 +1,7 @@
 """kspec as it is installed, away from its checkout, and the examples that deploy it."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -18,10 +19,15 @@ ORDER = '{"value": {"id": 7, "total": 1.50}}\n'
 
 
 @pytest.fixture(scope="module")
-def package(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("package")
-    run_tool([*MAKE, "deb", f"DEB_FOLDER={folder}"])
-    (path,) = folder.glob("kspec_*.deb")
+def dist(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run_tool([*MAKE, "dist", f"DIST_FOLDER={folder}"])
+    return folder
+
+
+@pytest.fixture(scope="module")
+def package(dist):
+    (path,) = dist.glob("kspec_*.deb")
     return path
 
 
@@ -36,7 +42,9 @@ def prefix(package, tmp_path_factory):
 def installed(prefix, tmp_path):
     """The package's kspec, in a folder that has the package's example in sinks/."""
     shutil.copytree(prefix / "share/doc/kspec/examples/deploy", tmp_path / "sinks")
-    (tmp_path / "sinks/kubernetes.yaml").unlink()
+    for path in tmp_path.glob("sinks/*.yaml"):
+        if "apiVersion:" in path.read_text():
+            path.unlink()
     with Kspec(tmp_path, tool=prefix / "bin/kspec") as kspec:
         yield kspec
 
@@ -83,6 +91,45 @@ def test_the_examples_offline_commands_run(installed, name):
     assert len(commands) >= 2
     for command in commands:
         installed(*shlex.split(command))
+
+
+def published(dist, pattern):
+    """The address and the sum of a file, as a job's variables hold them."""
+    sums = dict(line.split()[::-1] for line in (dist / "SHA256SUMS").read_text().splitlines())
+    assert {*sums, "SHA256SUMS"} == {path.name for path in dist.iterdir()}
+    (path,) = dist.glob(pattern)
+    return path.as_uri(), sums[path.name]
+
+
+def test_githubs_job_installs_the_tarball(installed, dist):
+    workflow = yaml.safe_load((EXAMPLES / "ci/github.yml").read_text())
+    (step,) = (each for each in workflow["jobs"]["check"]["steps"] if "name" in each)
+    address, digest = published(dist, "*.tar.gz")
+    path = installed.folder / "path"
+    env = {"RUNNER_TEMP": installed.folder, "GITHUB_PATH": path, "KSPEC_TARBALL": address}
+    script = ["sh", "-ec", step["run"]]
+    installed.spawn(script, env=env | {"KSPEC_SHA256": "0" * 64}).wait(expect=1)
+    assert not path.exists()
+    installed.spawn(script, env=env | {"KSPEC_SHA256": digest}).wait()
+
+    with Kspec(installed.folder, tool=Path(path.read_text().strip(), "kspec")) as unpacked:
+        assert "1 passed" in unpacked("test", "sinks", "--offline").stdout
+        assert "orders" in unpacked.build("sinks/orders.yaml", "--offline").run("--help").stdout
+
+
+@pytest.mark.parametrize("name", ["ci/gitlab.yml", "deploy/Dockerfile"])
+def test_the_other_jobs_install_the_package(kspec, dist, name):
+    """apt only says what it would do, so the machine stays as it is."""
+    simulate = '[ "$*" != "install -y ./kspec.deb" ] || exec /usr/bin/apt-get --simulate "$@"'
+    kspec.write("bin/apt-get", f"#!/bin/sh\n{simulate}\n").chmod(0o755)
+    text = (EXAMPLES / name).read_text()
+    lines = re.findall(r"^(?:    -|RUN) ((?:apt-get|curl|echo) .*)", text, re.MULTILINE)
+    address, digest = published(dist, "*.deb")
+    env = {"PATH": f"{kspec.folder}/bin:{os.environ['PATH']}", "KSPEC_DEB": address}
+    script = ["sh", "-ec", "\n".join(f"({line}) || exit 1" for line in lines)]
+    assert "Inst kspec " in kspec.spawn(script, env=env | {"KSPEC_SHA256": digest}).wait().stdout
+    refused = kspec.spawn(script, env=env | {"KSPEC_SHA256": "0" * 64}).wait(expect=1)
+    assert "Inst kspec " not in refused.stdout
 
 
 def test_the_deployments_arguments_are_taken(installed):

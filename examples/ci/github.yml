@@ -1,6 +1,6 @@
 # For .github/workflows/ in a repository that keeps its specs, with their locks, in sinks/.
-# Set the repository variables KSPEC_GIT (where to clone kspec) and KSPEC_REF (a tag), and for the
-# nightly job the secrets that the specs name.
+# Set the repository variables KSPEC_TARBALL (the address of the tarball from `make dist`) and
+# KSPEC_SHA256 (its sum), and for the nightly job the secrets that the specs name.
 name: sinks
 on:
   pull_request:
@@ -17,22 +17,17 @@ jobs:
     steps:
       - uses: actions/checkout@v4
 
-      - id: package
-        uses: actions/cache@v4
-        with:
-          path: ~/kspec.deb
-          key: kspec-${{ vars.KSPEC_REF }}-ubuntu-24.04
-      - name: Build kspec
-        if: steps.package.outputs.cache-hit != 'true'
-        env:
-          KSPEC_GIT: ${{ vars.KSPEC_GIT }}
-          KSPEC_REF: ${{ vars.KSPEC_REF }}
-        run: |
-          git clone --depth 1 --branch "$KSPEC_REF" "$KSPEC_GIT" "$RUNNER_TEMP/kspec"
-          make -C "$RUNNER_TEMP/kspec" deb
-          cp "$RUNNER_TEMP"/kspec/build/kspec_*.deb ~/kspec.deb
       - name: Install kspec
-        run: sudo apt-get update && sudo apt-get install -y ~/kspec.deb
+        env:
+          KSPEC_TARBALL: ${{ vars.KSPEC_TARBALL }}
+          KSPEC_SHA256: ${{ vars.KSPEC_SHA256 }}
+        run: |
+          cd "$RUNNER_TEMP"
+          curl -fsSL -o kspec.tar.gz "$KSPEC_TARBALL"
+          echo "$KSPEC_SHA256  kspec.tar.gz" | sha256sum --check
+          mkdir kspec
+          tar -xzf kspec.tar.gz -C kspec --strip-components 1
+          echo "$PWD/kspec/bin" >>"$GITHUB_PATH"
 
       # These need no network and no secret, so they run for forks too.
       - run: kspec check sinks --offline --deny-warnings --format github

@@ -1,20 +1,13 @@
 # For .gitlab-ci.yml in a repository that keeps its specs, with their locks, in sinks/.
-# Set the CI variables KSPEC_GIT (where to clone kspec) and KSPEC_REF (a tag), and for the scheduled
-# job those that the specs name.
+# Set the CI variables KSPEC_DEB (the address of the package from `make dist`) and KSPEC_SHA256 (its
+# sum), and for the scheduled job those that the specs name.
 default:
   image: debian:12
-  cache:
-    key: kspec-$KSPEC_REF-debian-12
-    paths: [kspec.deb]
   before_script:
     - apt-get update
-    - |
-      if [ ! -e kspec.deb ]; then
-        apt-get install -y --no-install-recommends ca-certificates git make
-        git clone --depth 1 --branch "$KSPEC_REF" "$KSPEC_GIT" /tmp/kspec
-        make -C /tmp/kspec deb
-        cp /tmp/kspec/build/kspec_*.deb kspec.deb
-      fi
+    - apt-get install -y --no-install-recommends ca-certificates curl
+    - curl -fsSL -o kspec.deb "$KSPEC_DEB"
+    - echo "$KSPEC_SHA256  kspec.deb" | sha256sum --check
     - apt-get install -y ./kspec.deb
 
 # This needs no network and no secret.

@@ -1,10 +1,12 @@
 # An image that holds the sink and the trusted certificates, and nothing else. In this folder:
-#   docker build --build-arg KSPEC_GIT=<where to clone kspec> --build-arg KSPEC_REF=<tag> -t orders .
+#   docker build --build-arg KSPEC_DEB=<address of the package> \
+#       --build-arg KSPEC_SHA256=<its sum> -t orders .
 FROM debian:12 AS build
-ARG KSPEC_GIT
-ARG KSPEC_REF=main
-RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates git make
-RUN git clone --depth 1 --branch "$KSPEC_REF" "$KSPEC_GIT" /kspec && make -C /kspec install
+ARG KSPEC_DEB
+ARG KSPEC_SHA256
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl
+RUN curl -fsSL -o kspec.deb "$KSPEC_DEB" && echo "$KSPEC_SHA256  kspec.deb" | sha256sum --check
+RUN apt-get install -y ./kspec.deb
 
 COPY orders.yaml orders.lock /sink/
 RUN kspec test /sink/orders.yaml --offline && kspec build /sink/orders.yaml --offline -o /orders

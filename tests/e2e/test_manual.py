@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"([^\n]*)\n\n```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 YAML = re.compile(r"^```yaml\n(.*?)^```", re.MULTILINE | re.DOTALL)
 GUIDES = sorted(page.stem for page in (ROOT / "docs/guides").glob("*.md"))
-NEED_KAFKA = ["tutorial", "offsets", "operations", "verifying"]
+NEED_KAFKA = ["tutorial", "offsets", "operations", "verifying", "rebuilding", "many-pipelines"]
 ORDER = {"id": 1, "placed": 1700000000000, "customer": {"name": "Ann", "city": "Oslo"}}
 
 
@@ -166,7 +166,7 @@ def examples():
         text = page.read_text()
         if page.stem in GUIDES:
             text = text.removeprefix(opening(page.stem))
-        if page.stem != "tutorial":
+        if page.stem not in ("tutorial", "rebuilding"):
             for number, block in enumerate(YAML.findall(text), 1):
                 yield pytest.param(block, id=f"{page.stem}-{number}")
 
