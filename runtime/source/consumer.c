@@ -74,15 +74,21 @@ static rd_kafka_resp_err_t take_code(rd_kafka_error_t *failure)
     return code;
 }
 
+static void forward_to_inbox(struct ks_consumer *consumer, const rd_kafka_topic_partition_t *item)
+{
+    rd_kafka_queue_t *queue =
+        rd_kafka_queue_get_partition(consumer->kafka.rk, item->topic, item->partition);
+    rd_kafka_queue_forward(queue, consumer->inbox.queue);
+    rd_kafka_queue_destroy(queue);
+}
+
 static rd_kafka_resp_err_t assign(struct ks_consumer *consumer,
                                   const rd_kafka_topic_partition_list_t *list)
 {
     rd_kafka_t *rk = consumer->kafka.rk;
     for (int i = 0; i < list->cnt; i++) {
         const rd_kafka_topic_partition_t *item = &list->elems[i];
-        rd_kafka_queue_t *queue = rd_kafka_queue_get_partition(rk, item->topic, item->partition);
-        rd_kafka_queue_forward(queue, consumer->inbox.queue);
-        rd_kafka_queue_destroy(queue);
+        forward_to_inbox(consumer, item);
         rd_kafka_topic_partition_list_add(consumer->assigned, item->topic, item->partition);
     }
     end_rebalance(consumer);
@@ -339,7 +345,13 @@ enum ks_status ks_consumer_start(struct ks_consumer *consumer,
     }
     if (consumer->rebalance == KS_ASSIGNING)
         KS_TRY(assign_new(consumer, list, error));
-    return seek_started(consumer, list, error);
+    KS_TRY(seek_started(consumer, list, error));
+
+    /* Stopping a partition undoes its forwarding, and outside a group nothing waits for that. So one
+     * that was withdrawn just now may have lost it again, though not after the seek. */
+    for (int i = 0; i < list->cnt && !consumer->joined; i++)
+        forward_to_inbox(consumer, &list->elems[i]);
+    return KS_OK;
 }
 
 void ks_consumer_pause(struct ks_consumer *consumer, const char *topic, int32_t partition)
