@@ -114,6 +114,16 @@ static bool is_quotable(const struct ks_stream *view, const char *field)
     return false;
 }
 
+/* These have names and ids, and nothing of the record's own. */
+static bool is_about_schema(const char *text)
+{
+    static const char *const openings[] = {"its schema ", "the schema ", "schema id "};
+    for (size_t i = 0; i < KS_COUNT(openings); i++)
+        if (strncmp(text, openings[i], strlen(openings[i])) == 0)
+            return true;
+    return false;
+}
+
 /* The closing "(SQLSTATE 23505)" or "(error 1062)" of a database's message, or NULL. */
 static const char *code_of(const char *error)
 {
@@ -139,7 +149,8 @@ const char *ks_error_shown(struct ks_arena *arena, const struct ks_stream *view,
     if (!is_from_kspec)
         return "Kafka Connect refused it: " KS_HIDDEN;
     const char *rest = after_field(error);
-    if (strstr(rest, KS_HIDDEN) || (rest != error && is_quotable(view, field_of(arena, error))))
+    if (strstr(rest, KS_HIDDEN) ||
+        (rest != error && (is_about_schema(rest) || is_quotable(view, field_of(arena, error)))))
         return error;
     if (rest == error && code_of(error))
         return refusal_shown(arena, error, code_of(error));

@@ -100,6 +100,14 @@ static enum ks_status forward_kept(struct ks_discard *discard, struct ks_error *
     if (status == KS_OK)
         status = ks_letter_topic_flush(&f.topic, error);
     ks_kafka_close(&f.topic.kafka);
+    for (size_t i = 0; i < discard->waiting->partitions.count && status == KS_OK; i++) {
+        const struct ks_sifting *sifting = &discard->partitions[i];
+        if (sifting->is_rewritten && sifting->forwarded < sifting->kept.count)
+            return ks_fail(error, KS_FAULT,
+                           "topic %s has lost letters since they were listed, so none was "
+                           "discarded; list them again",
+                           discard->waiting->run->errors.topic);
+    }
     return status;
 }
 

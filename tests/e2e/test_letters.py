@@ -7,7 +7,7 @@ import pytest
 from tests.e2e.numbered import HASTY, ID, NOTE, Numbered, schema
 from tests.e2e.test_bad_records import GUARDED, MEND, TO_TABLE, send_mixed
 from tests.e2e.test_replay import to_topic
-from tests.support import sinks
+from tests.support import change_events, sinks
 from tests.support.avro import record
 from tests.support.process import LOOPBACK, free_port, unique
 from tests.support.protobuf import protobuf_serializer
@@ -111,6 +111,38 @@ def test_other_formats_are_decoded(kspec, db, producer, registry, topic):
     assert r'["a\u202e\u001b"]' in program.run("letters").stdout
 
 
+@pytest.mark.apache_kafka("transactions")
+def test_a_kafka_sinks_letters(kspec, kafka, producer, topic):
+    """Its offsets are the group's. A line that does not fit is shown as the text that it is."""
+    producer.produce(topic, ["x,a", "2,b", "y,c"])
+    source = {"brokers": "${KAFKA_BROKERS}", "topics": [topic], "properties": HASTY}
+    source["value"] = {"format": "csv", "fields": {"id": "int64", "name": "string"}}
+    sink = {"dialect": "kafka", "topic": kafka.create_topic(), "value": "json"}
+    errors = to_topic(unique("letters"))
+    program = kspec.jit(kspec.spec({"source": source, "sink": sink, "errors": errors}))
+    program.run("--until-end")
+    program.run("letters", "--offset", 2, "--discard", 1)
+    (letter,) = listed(program)["letters"]
+    assert (letter["value"], letter["value_note"]) == ("x,a", "it does not fit its schema")
+    assert "1 record: 0 written, 1 bad" in program.run("replay").stderr
+
+
+def test_a_change_event_hides_a_field_in_both_images_and_its_key(kspec, producer, topic, db):
+    key, event = change_events.event(topic, 4111)
+    event["payload"] |= {"before": event["payload"]["after"], "op": "u"}
+    producer.produce(topic, [event], key=lambda _: key)
+    db.execute(f'CREATE TABLE "{topic}" (id text PRIMARY KEY, name text CHECK (false))')
+    hashed = "SELECT *, md5(CAST(id AS string)) AS id"
+    spec = change_events.spec(topic) | {"errors": {**TO_TABLE, "keep": "coordinates"}}
+    spec["transforms"] += [{"sql": hashed}, {"sql": hashed, "part": "key"}]
+    program = kspec.jit(kspec.spec(spec))
+    program.run("--until-end")
+    (letter,) = listed(program)["letters"]
+    row = {"id": HIDDEN, "name": "row 4111"}
+    assert letter["key"] == {"id": HIDDEN}
+    assert letter["value"] == {"before": row, "after": row, "op": "u"}
+
+
 def test_causes_leave_values_out_and_filters_choose(kspec, db):
     db.execute("""CREATE TABLE t (id bigint PRIMARY KEY, n smallint, day date);
                   INSERT INTO t VALUES (1), (2)""")
@@ -167,6 +199,7 @@ def test_no_shape_of_a_bad_record_shows_a_hidden_field(kspec, db):
         hexed(json.dumps(whole)[:-1]),
         hexed('{"id": "x", "c\\u0061rd": "' + MARKER + '"}'),
         hexed(f"\0{MARKER}"),
+        hexed(""),
         {"value": whole, "key_hex": MARKER.encode().hex(), "headers": {"Card": MARKER, "via": "a"}},
     ]
     plain = kspec.jit(spec_of(kspec, value))
@@ -204,8 +237,9 @@ def test_a_later_schema_shows_no_hidden_field(numbered, kspec, producer, db):
     numbered.send(NOTE=MARKER, serializer=producer.avro(schema(ID, NOTE | {"name": "NOTE"})))
     built.run("--until-end")
     for program in (built, kspec.jit(spec)):
-        shown = [letter["value"] for letter in listed(program)["letters"]]
-        assert shown == [{"id": 0, "remark": HIDDEN}, HIDDEN]
+        letters = listed(program)["letters"]
+        assert [letter["value"] for letter in letters] == [{"id": 0, "remark": HIDDEN}, HIDDEN]
+        assert '"NOTE"' in letters[1]["error"]
 
 
 def test_a_schema_that_does_not_fit_is_decoded_if_nothing_is_hidden(numbered, kspec, producer):
@@ -234,6 +268,17 @@ def test_coordinates_are_read_from_kafka_while_it_has_them(numbered, kafka, db, 
     assert (kept["stage"], kept["value"]) == ("write", {"id": 1, "note": "rude"})
     if place == "table":
         assert listed(program, "--limit", 0, env={"KAFKA_BROKERS": NOWHERE})["count"] == 2
+
+
+def test_coordinates_that_go_back_in_one_partition_are_all_read(numbered, db):
+    """Each letter needs a seek, which starts the partition again just after stopping it."""
+    db.execute(GUARDED)
+    numbered.send(12, note="rude")
+    program = numbered.program(errors={**TO_TABLE, "keep": "coordinates"})
+    program.run("--until-end")
+    db.execute("""UPDATE rejected SET ("offset", "timestamp") =
+                  (SELECT "offset", "timestamp" FROM rejected r WHERE r.id = 13 - rejected.id)""")
+    assert [letter["value"]["id"] for letter in listed(program)["letters"]] == numbered.ids[::-1]
 
 
 @pytest.mark.apache_kafka("creating topics")
