@@ -347,9 +347,9 @@ enum ks_status ks_consumer_start(struct ks_consumer *consumer,
         KS_TRY(assign_new(consumer, list, error));
     KS_TRY(seek_started(consumer, list, error));
 
-    /* Stopping a partition undoes its forwarding, and outside a group nothing waits for that. So one
+    /* Stopping a partition undoes its forwarding, and a withdrawal does not wait for that. So one
      * that was withdrawn just now may have lost it again, though not after the seek. */
-    for (int i = 0; i < list->cnt && !consumer->joined; i++)
+    for (int i = 0; i < list->cnt; i++)
         forward_to_inbox(consumer, &list->elems[i]);
     return KS_OK;
 }

@@ -42,7 +42,7 @@ def _unpack(package):
 
 @contextlib.contextmanager
 def scraping(folder, job, port):
-    """Runs a server that scrapes one port, and gives a function that asks it for a query's series."""
+    """Runs a server that scrapes one port, and gives a function from a query to its series."""
     address = f"{LOOPBACK}:{free_port()}"
     target = {"job_name": job, "static_configs": [{"targets": [f"{LOOPBACK}:{port}"]}]}
     often = {"scrape_interval": "500ms", "scrape_timeout": "500ms"}
