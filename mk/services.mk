@@ -6,7 +6,7 @@ test-mock: test-programs
 
 # One process, since each would start a registry of its own.
 test-registry: test-programs
-	$(Q)$(PYTHON) -m pytest tests/e2e/on_apicurio.py
+	$(Q)$(PYTHON) -m pytest tests/e2e/on_apicurio.py $(addprefix tests/registries/,apicurio.py glue.py)
 
 test-msk: test-programs
 	$(Q)tools/install-packages openjdk-17-jdk-headless

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/check/spec_encoding.h"
+#include "compiler/check/spec_registry.h"
 #include "compiler/check/spec_writes.h"
 #include "compiler/formats/format.h"
 #include "compiler/spec/pattern.h"
@@ -117,10 +118,7 @@ static void check_schema_home(struct compilation *c, const struct spec *spec,
             ->help = "they are for protobuf: remove it";
     if (home != SCHEMA_REGISTRY || part->schema.value || part->framing.value == FRAMING_NONE)
         return;
-    if (!spec->source.registry.url.value)
-        diag_error(c, part->format.node->span, DIAG_MISSING_OPTION,
-                   "the format %s needs a registry or a schema file", format)
-            ->help = "add `registry: ${SCHEMA_REGISTRY_URL}` to source, or name a file as `schema`";
+    spec_require_registry(c, spec, part);
     if (part->strategy.value == STRATEGY_RECORD && !part->subjects.count &&
         !(part == &spec->source.value && routes_name_records(spec)))
         diag_error(c, part->strategy.node->span, DIAG_MISSING_OPTION,
@@ -156,6 +154,7 @@ void spec_check_source(struct compilation *c, const struct spec *spec)
     }
     check_part(c, spec, &spec->source.key);
     check_part(c, spec, &spec->source.value);
+    spec_check_registry(c, spec);
 }
 
 static bool replaces(const struct spec_route *route)

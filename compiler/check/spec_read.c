@@ -127,6 +127,15 @@ static const char *stem_of(struct compilation *c, const char *path)
     return dot && dot > name ? ks_strndup(&c->arena, name, (size_t)(dot - name)) : name;
 }
 
+/* AWS's serializers name a schema after its topic alone, which suits only one of its two parts. */
+static void name_glue_subjects(struct spec_source *source)
+{
+    struct spec_part *part =
+        source->value.framing.value == FRAMING_GLUE ? &source->value : &source->key;
+    if (part->framing.value == FRAMING_GLUE && !part->strategy.node)
+        part->strategy.value = STRATEGY_BARE_TOPIC;
+}
+
 static void fill_in(struct compilation *c, struct spec *spec)
 {
     if (!spec->name.value)
@@ -139,6 +148,7 @@ static void fill_in(struct compilation *c, struct spec *spec)
     to_lower_case(c, &spec->source.key.format);
     to_lower_case(c, &spec->source.value.format);
     to_lower_case(c, &spec->sink.dialect);
+    name_glue_subjects(&spec->source);
     spec->target = spec->sink.dialect.value ? target_find(spec->sink.dialect.value) : NULL;
     if (spec->target && !spec->sink.tombstones.node)
         spec->sink.tombstones.value = spec->target->tombstones;

@@ -101,6 +101,18 @@ static bool is_routed_record(const struct spec *spec, const char *subject)
     return false;
 }
 
+/* Apicurio's serializers make a record's namespace the group of its artifact: "shop:Order" is the
+ * record shop.Order, and "shop:orders-Order" is that record in the topic orders. */
+static bool is_subject_of_strategy(const struct search *s, const char *subject)
+{
+    const char *colon = s->part->framing.value == FRAMING_APICURIO ? strchr(subject, ':') : NULL;
+    if (s->part->strategy.value != STRATEGY_RECORD)
+        return is_record_of_topic(colon ? colon + 1 : subject, s->stream->name);
+    if (colon)
+        subject = ks_format(&s->c->arena, "%.*s.%s", (int)(colon - subject), subject, colon + 1);
+    return is_routed_record(s->job->plan.spec, subject);
+}
+
 static bool name_subjects(const struct search *s, struct ks_strings *out)
 {
     ks_each(written, &s->part->subjects)
@@ -113,15 +125,29 @@ static bool name_subjects(const struct search *s, struct ks_strings *out)
         ks_push(&s->c->arena, out, ks_format(&s->c->arena, "%s-%s", s->stream->name, s->role));
         return true;
     }
+    if (s->part->strategy.value == STRATEGY_BARE_TOPIC) {
+        ks_push(&s->c->arena, out, s->stream->name);
+        return true;
+    }
     struct ks_strings all = {0};
     if (!answer_subjects(s->job, &all))
         return false;
     ks_each(subject, &all)
-        if (s->part->strategy.value == STRATEGY_RECORD
-                ? is_routed_record(s->job->plan.spec, *subject)
-                : is_record_of_topic(*subject, s->stream->name))
+        if (is_subject_of_strategy(s, *subject))
             ks_push(&s->c->arena, out, *subject);
     return true;
+}
+
+/* The group of an artifact of that name in Apicurio, or NULL. */
+static const char *group_that_has(const struct search *s, const struct ks_strings *all,
+                                  const char *subject)
+{
+    ks_each(other, all) {
+        const char *colon = strchr(*other, ':');
+        if (s->part->framing.value == FRAMING_APICURIO && colon && strcmp(colon + 1, subject) == 0)
+            return ks_strndup(&s->c->arena, *other, (size_t)(colon - *other));
+    }
+    return NULL;
 }
 
 static bool report_no_schema(const struct search *s, const char *subject)
@@ -146,7 +172,10 @@ static bool report_no_schema(const struct search *s, const char *subject)
         return answer_not_locked(s->job, span, ks_format(&s->c->arena, "subject \"%s\"", subject));
     struct diagnostic *error =
         diag_error(s->c, span, DIAG_NO_SCHEMA, "the registry has no subject \"%s\"", subject);
-    if (closest)
+    const char *group = group_that_has(s, &all, subject);
+    if (group)
+        diag_help(s->c, error, "it is in another group: set `group: %s` in source.registry", group);
+    else if (closest)
         diag_help(s->c, error, "it has \"%s\"", closest);
     else
         diag_help(s->c, error,

@@ -41,7 +41,7 @@ static bool check_topic(struct job *job, const struct subjects *subjects, const 
 static bool check_kept_keys(struct job *job, const struct subjects *subjects)
 {
     const struct spec *spec = job->plan.spec;
-    if (!spec->source.registry.url.value || !subjects->needs_unframed_keys(&job->plan))
+    if (!spec_names_registry(spec) || !subjects->needs_unframed_keys(&job->plan))
         return true;
     ks_each(stream, &job->plan.streams) {
         struct ks_schemas versions = {0};

@@ -51,6 +51,17 @@ void spec_refuse(struct compilation *c, const struct spec *spec, const char *pat
     diag_error(c, spec_span(spec, path), code, "%s", message)->help = help;
 }
 
+bool spec_has_framing(const struct spec *spec, enum framing framing)
+{
+    return spec->source.key.framing.value == framing || spec->source.value.framing.value == framing;
+}
+
+bool spec_names_registry(const struct spec *spec)
+{
+    return spec_has_framing(spec, FRAMING_GLUE) ? spec->source.glue.registry.value
+                                                : spec->source.registry.url.value;
+}
+
 bool spec_is_topic(const char *name)
 {
     size_t size = strlen(name);

@@ -7,7 +7,8 @@
 enum strategy {
     STRATEGY_TOPIC,
     STRATEGY_RECORD,
-    STRATEGY_TOPIC_RECORD
+    STRATEGY_TOPIC_RECORD,
+    STRATEGY_BARE_TOPIC
 };
 
 enum nanos {
@@ -18,6 +19,8 @@ enum nanos {
 
 enum framing {
     FRAMING_CONFLUENT,
+    FRAMING_APICURIO,
+    FRAMING_GLUE,
     FRAMING_NONE
 };
 
@@ -42,8 +45,21 @@ struct spec_aws {
     struct text region, profile, role_arn, session_name, external_id;
 };
 
+struct spec_oauth {
+    struct text url, client_id, client_secret, scope, ca;
+};
+
 struct spec_registry {
     struct text url, user, password, token, ca, cert, key;
+    struct spec_oauth oauth;
+    struct text cluster, pool;
+    struct text group;
+    struct number id_type;
+};
+
+struct spec_glue {
+    struct text registry, url;
+    struct spec_aws aws;
 };
 
 struct spec_source {
@@ -56,6 +72,7 @@ struct spec_source {
     struct pairs properties;
     struct spec_aws aws;
     struct spec_registry registry;
+    struct spec_glue glue;
     struct spec_part key, value;
 };
 
@@ -251,3 +268,9 @@ void spec_check_topic(struct compilation *c, struct text topic);
 
 /* Reports each password or token that is written out, which a binary would then hold. */
 void spec_refuse_secrets(struct compilation *c, const struct spec *spec);
+
+/* Do its keys or its values have that framing? */
+bool spec_has_framing(const struct spec *spec, enum framing framing);
+
+/* Does the source name the registry that its framing calls for? */
+bool spec_names_registry(const struct spec *spec);

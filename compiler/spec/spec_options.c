@@ -20,11 +20,11 @@ static const struct option part_options[] = {
     {OPTION(spec_part, format, TEXT, "how it is encoded, such as avro or json"),
      .flags = SETTING | OPTION_REQUIRED | OPTION_SHORTHAND},
     {OPTION(spec_part, framing, CHOICE, "what says which schema a record has"), .flags = SETTING,
-     .fallback = "confluent", OPTION_CHOICES("confluent", "none")},
+     .fallback = "confluent", OPTION_CHOICES("confluent", "apicurio", "glue", "none")},
     {OPTION(spec_part, window, CHOICE, "the kind of window that ends a key of Kafka Streams"),
      .flags = SETTING, .fallback = "none", OPTION_CHOICES("none", "time", "session")},
     {OPTION(spec_part, strategy, CHOICE, "how the registry's subjects are named"), .flags = SETTING,
-     .fallback = "topic", OPTION_CHOICES("topic", "record", "topic_record")},
+     .fallback = "topic", OPTION_CHOICES("topic", "record", "topic_record", "bare_topic")},
     {OPTION(spec_part, subjects, TEXTS, "the registry's subjects, named outright"),
      .flags = VARIABLE | OPTION_COMMAS},
     {OPTION(spec_part, min_version, NUMBER, "the oldest schema version that is checked"),
@@ -60,16 +60,46 @@ static const struct option aws_options[] = {
     {0},
 };
 
+static const struct option oauth_options[] = {
+    {OPTION(spec_oauth, url, TEXT, "the token endpoint"), .flags = CREDENTIAL | OPTION_REQUIRED},
+    {OPTION(spec_oauth, client_id, TEXT, "the client's id"), .flags = CREDENTIAL | OPTION_REQUIRED},
+    {OPTION(spec_oauth, client_secret, TEXT, "the client's secret"),
+     .flags = CREDENTIAL | OPTION_REQUIRED | OPTION_SECRET},
+    {OPTION(spec_oauth, scope, TEXT, "the scopes to ask for"), .flags = CREDENTIAL},
+    {OPTION(spec_oauth, ca, TEXT, "a file of trusted certificates"), .flags = CREDENTIAL},
+    {0},
+};
+
+/* A sink's registry has all but the first rows, which are Apicurio's. */
+#define SINK_REGISTRY_OPTIONS (registry_options + 2)
+
 static const struct option registry_options[] = {
+    {OPTION(spec_registry, group, TEXT, "the group of Apicurio's artifacts"), .flags = CREDENTIAL},
+    {OPTION(spec_registry, id_type, CHOICE, "which of Apicurio's ids stands before a record"),
+     .flags = SETTING, .fallback = "auto", OPTION_CHOICES("auto", "global", "content")},
     {OPTION(spec_registry, url, TEXT, "the schema registry's address"),
      .flags = VARIABLE | OPTION_REQUIRED | OPTION_SHORTHAND},
     {OPTION(spec_registry, user, TEXT, "the user for basic authentication"), .flags = CREDENTIAL},
     {OPTION(spec_registry, password, TEXT, "the password for basic authentication"),
      .flags = CREDENTIAL | OPTION_SECRET},
     {OPTION(spec_registry, token, TEXT, "a bearer token"), .flags = CREDENTIAL | OPTION_SECRET},
+    {OPTION(spec_registry, oauth, SECTION, "where to get such tokens"), .options = oauth_options},
+    {OPTION(spec_registry, cluster, TEXT, "the registry's id in Confluent Cloud"),
+     .flags = CREDENTIAL},
+    {OPTION(spec_registry, pool, TEXT, "the identity pool in Confluent Cloud"),
+     .flags = CREDENTIAL},
     {OPTION(spec_registry, ca, TEXT, "a file of trusted certificates"), .flags = CREDENTIAL},
     {OPTION(spec_registry, cert, TEXT, "the client certificate's file"), .flags = CREDENTIAL},
     {OPTION(spec_registry, key, TEXT, "the file of that certificate's key"), .flags = CREDENTIAL},
+    {0},
+};
+
+static const struct option glue_options[] = {
+    {OPTION(spec_glue, registry, TEXT, "the name of Glue's registry, such as default-registry"),
+     .flags = VARIABLE | OPTION_REQUIRED | OPTION_SHORTHAND},
+    {OPTION(spec_glue, url, TEXT, "Glue's address, in place of the region's"), .flags = CREDENTIAL},
+    {OPTION(spec_glue, aws, SECTION, "who logs in, in place of source.aws"),
+     .options = aws_options},
     {0},
 };
 
@@ -89,6 +119,7 @@ static const struct option source_options[] = {
      .flags = CREDENTIAL},
     {OPTION(spec_source, aws, SECTION, "who logs in under AWS_MSK_IAM"), .options = aws_options},
     {OPTION(spec_source, registry, SECTION, "the schema registry"), .options = registry_options},
+    {OPTION(spec_source, glue, SECTION, "AWS Glue's schema registry"), .options = glue_options},
     {OPTION(spec_source, key, SECTION, "the format of record keys"), .fallback = "bytes",
      .options = part_options},
     {OPTION(spec_source, value, SECTION, "the format of record values, such as avro or json"),
@@ -229,7 +260,7 @@ static const struct option sink_options[] = {
     {OPTION(spec_sink, properties, PAIRS, "librdkafka's properties for the producer"), TOPICS,
      .flags = CREDENTIAL},
     {OPTION(spec_sink, registry, SECTION, "the schema registry; by default the source's"), TOPICS,
-     .options = registry_options},
+     .options = SINK_REGISTRY_OPTIONS},
     {0},
 };
 

@@ -11,6 +11,8 @@ static const struct endpoint {
 } endpoints[] = {
     {"source.registry", "url", "http://", "https://", {"ca", "cert", "key"}},
     {"sink.registry", "url", "http://", "https://", {"ca", "cert", "key"}},
+    {"source.registry.oauth", "url", "http://", "https://", {"ca"}},
+    {"sink.registry.oauth", "url", "http://", "https://", {"ca"}},
     {"source.properties", TOKEN_URL, "http://", "https://", {"https.ca.location"}},
     {"sink.properties", TOKEN_URL, "http://", "https://", {"https.ca.location"}},
     {"sink", "url", "tile38://", "tile38s://", {"tls.ca", "tls.cert", "tls.key"}},

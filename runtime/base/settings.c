@@ -50,7 +50,7 @@ const char *ks_setting_locate(struct ks_settings *settings, const char *path, co
 static bool names_a_file(const char *path, const char *value)
 {
     static const char *const endings[] = {
-        ".registry.ca", ".registry.cert", ".registry.key", ".tls.ca",
+        ".registry.ca", ".registry.cert", ".registry.key", ".oauth.ca", ".tls.ca",
         ".tls.cert",    ".tls.key",       ".location",     ".keytab",
     };
     for (size_t i = 0; i < KS_COUNT(endings); i++) {

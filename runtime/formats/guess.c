@@ -14,6 +14,21 @@ bool ks_looks_framed(const struct ks_value *bytes)
     return (bytes->size >= 5 && bytes->p[0] == 0) || (bytes->size >= 17 && bytes->p[0] == 1);
 }
 
+/* Glue's UUIDs are random ones, which shows in six of their bits. */
+bool ks_looks_like_glue(const struct ks_value *bytes)
+{
+    const ks_u8 *p = bytes->p;
+    return bytes->size >= 18 && p[0] == 3 && (p[1] == 0 || p[1] == 5) && p[8] >> 4 == 4 &&
+           p[10] >> 6 == 2;
+}
+
+/* Ids count from 1, and few get to 2^24. */
+bool ks_looks_like_apicurio(const struct ks_value *bytes)
+{
+    static const ks_u8 zeros[9];
+    return bytes->size >= 9 && memcmp(bytes->p, zeros, 6) == 0 && memcmp(bytes->p, zeros, 9) != 0;
+}
+
 bool ks_looks_like_text(const struct ks_value *bytes)
 {
     for (size_t i = 0; i < bytes->size; i++)
@@ -46,10 +61,25 @@ static bool is_container(const struct ks_value *bytes)
     return bytes->size >= 4 && memcmp(bytes->p, "Obj\1", 4) == 0;
 }
 
+static bool is_json_after(const struct ks_value *bytes, size_t prefix)
+{
+    return bytes->size > prefix &&
+           is_json(&(struct ks_value){.p = bytes->p + prefix, .size = bytes->size - prefix});
+}
+
 static bool is_framed_json(const struct ks_value *bytes)
 {
-    return bytes->size > 5 && bytes->p[0] == 0 &&
-           is_json(&(struct ks_value){.p = bytes->p + 5, .size = bytes->size - 5});
+    return is_json_after(bytes, 5) && bytes->p[0] == 0;
+}
+
+static bool is_glue_json(const struct ks_value *bytes)
+{
+    return ks_looks_like_glue(bytes) && is_json_after(bytes, 18);
+}
+
+static bool is_apicurio_json(const struct ks_value *bytes)
+{
+    return ks_looks_like_apicurio(bytes) && is_json_after(bytes, 9);
 }
 
 static bool is_32_bits(const struct ks_value *bytes)
@@ -80,6 +110,13 @@ static const struct guess {
     {is_container, {UNREADABLE, UNREADABLE}},
     {is_32_bits, ADVICE("a 32-bit number", "int32 or float32")},
     {is_64_bits, ADVICE("a 64-bit number", "int64 or float64")},
+    {is_glue_json, ADVICE("JSON after Glue's id", "{format: json_schema, framing: glue}")},
+    {ks_looks_like_glue,
+     ADVICE("a record of Glue's", "avro, protobuf or json_schema, with `framing: glue`")},
+    {is_apicurio_json,
+     ADVICE("JSON after Apicurio's id", "{format: json_schema, framing: apicurio}")},
+    {ks_looks_like_apicurio,
+     ADVICE("Avro or Protobuf after Apicurio's id", "avro or protobuf, with `framing: apicurio`")},
     {is_framed_json, ADVICE("JSON after a schema id", "json_schema")},
     {ks_looks_framed, ADVICE("Avro or Protobuf after a schema id", "avro or protobuf")},
 };

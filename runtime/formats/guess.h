@@ -12,6 +12,10 @@ const char *ks_guess_format(const struct ks_value *bytes, bool is_key);
 /* Do they start with a registry's schema id or GUID? No text and no JSON does. */
 bool ks_looks_framed(const struct ks_value *bytes);
 
+/* Do they start with the UUID of AWS Glue, or with Apicurio's id of eight bytes? */
+bool ks_looks_like_glue(const struct ks_value *bytes);
+bool ks_looks_like_apicurio(const struct ks_value *bytes);
+
 bool ks_looks_like_text(const struct ks_value *bytes);
 
 /* Like ks_guess_format, for a key that may end with a window. */

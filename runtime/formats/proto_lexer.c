@@ -67,7 +67,7 @@ struct ks_proto_token ks_proto_token(const char *at)
     return (struct ks_proto_token){*at ? KS_PROTO_SYMBOL : KS_PROTO_END, at, *at != '\0'};
 }
 
-static bool is_text(struct ks_proto_token token, const char *text)
+bool ks_proto_is(struct ks_proto_token token, const char *text)
 {
     return token.size == strlen(text) && memcmp(token.text, text, token.size) == 0;
 }
@@ -79,12 +79,12 @@ bool ks_proto_lacks_message(const char *text, const int64_t *indexes, int64_t co
 
     for (; token.kind != KS_PROTO_END && found < count && depth >= found;
          before = last, last = token, token = ks_proto_token(token.text + token.size)) {
-        bool opens_message = is_text(token, "{") && is_text(before, "message");
+        bool opens_message = ks_proto_is(token, "{") && ks_proto_is(before, "message");
         if (opens_message && depth == found && passed++ == indexes[found]) {
             found++;
             passed = 0;
         }
-        depth += is_text(token, "{") - is_text(token, "}");
+        depth += ks_proto_is(token, "{") - ks_proto_is(token, "}");
     }
     return found < count && found + passed > 0;
 }

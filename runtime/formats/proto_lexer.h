@@ -23,6 +23,8 @@ struct ks_proto_token {
 /* The first token at or after `at`, past white space and comments. */
 struct ks_proto_token ks_proto_token(const char *at);
 
+bool ks_proto_is(struct ks_proto_token token, const char *text);
+
 /* Do the file's messages show that these indexes lead nowhere? One without any shows nothing: it
  * may stand for the file that it imports. */
 bool ks_proto_lacks_message(const char *text, const int64_t *indexes, int64_t count);

@@ -16,9 +16,9 @@
 #include "runtime/formats/guess.h"
 #include "runtime/formats/json_envelope.h"
 #include "runtime/formats/json_unquote.h"
-#include "runtime/formats/proto_lexer.h"
 #include "runtime/formats/window.h"
 #include "runtime/registry/kind.h"
+#include "runtime/registry/signs.h"
 
 enum {
     FIRST_BACKOFF_MILLIS = 250,
@@ -35,12 +35,13 @@ struct answer {
 };
 
 struct ks_framing {
-    bool is_key, is_framed, has_indexes, is_local, names_message, is_json, has_envelope;
+    bool is_key, is_framed, is_protobuf, is_local, is_json, has_envelope;
     bool has_registry;
     bool is_bare; /* `framing: none` */
     enum ks_window_kind window;
     struct ks_unquoter unquoter;
     const char *part, *format;
+    const char *message; /* as the spec names it; or NULL */
     const struct ks_registry_kind *kind;
     struct ks_registry *registry;
     struct ks_lookup lookup;
@@ -65,15 +66,10 @@ static const char *part_option(struct ks_framing *framing, const struct ks_setti
     return NULL;
 }
 
-/* Beside a file the registry is optional, so a URL that is empty, as ${URL:-} can be, is none. */
 static void read_file_options(struct ks_framing *framing, const struct ks_setting *list)
 {
-    struct ks_error unset;
-    struct ks_settings settings = {.list = list, .arena = &framing->names, .error = &unset};
-    const char *url = ks_setting_text(&settings, "source.registry.url");
-    framing->has_registry = framing->registry && (settings.status || (url && *url));
-
-    settings = (struct ks_settings){list, &framing->names, KS_OK, &framing->bad_ids};
+    struct ks_settings settings = {list, &framing->names, KS_OK, &framing->bad_ids};
+    framing->has_registry = framing->registry && ks_registry_is_named(framing->registry);
     framing->file_ids =
         ks_setting_list(&settings, ks_format(&framing->names, "source.%s.ids", framing->part));
 }
@@ -104,29 +100,29 @@ struct ks_framing *ks_framing_open(const struct ks_setting *settings, bool is_ke
     *framing = (struct ks_framing){
         .is_key = is_key,
         .part = is_key ? "key" : "value",
-        .kind = ks_registry_kind(settings),
         .registry = registry,
         .cache = &framing->own,
         .own = {.topic = "", .arena = &framing->names},
     };
     const char *format = part_option(framing, settings, "format");
 
+    framing->kind = ks_registry_kind(part_option(framing, settings, "framing"));
     framing->format = format ? format : "bytes";
-    framing->has_indexes = strcmp(framing->format, "protobuf") == 0;
+    framing->is_protobuf = strcmp(framing->format, "protobuf") == 0;
     read_layout_options(framing, settings);
     framing->is_framed =
-        !framing->is_bare && (framing->has_indexes || strcmp(framing->format, "avro") == 0 ||
+        !framing->is_bare && (framing->is_protobuf || strcmp(framing->format, "avro") == 0 ||
                               strcmp(framing->format, "json_schema") == 0);
     framing->has_envelope = strcmp(framing->format, "connect_json") == 0;
     framing->is_json = framing->has_envelope || strcmp(framing->format, "json") == 0 ||
                        strcmp(framing->format, "json_schema") == 0;
     framing->is_local = part_option(framing, settings, "schema");
-    framing->names_message = part_option(framing, settings, "message");
+    framing->message = part_option(framing, settings, "message");
     framing->has_registry = framing->is_framed;
     if (framing->is_framed && framing->is_local)
         read_file_options(framing, settings);
     framing->lookup =
-        (struct ks_lookup){settings, framing->format, is_key, framing->has_indexes, 0};
+        (struct ks_lookup){settings, framing->format, is_key, .is_protobuf = framing->is_protobuf};
     return framing;
 }
 
@@ -136,7 +132,7 @@ void ks_framing_use_file(struct ks_framing *framing, const struct ks_schema *sch
     if (!schema || !framing->is_local)
         return;
     struct ks_schema *file = ks_copy(&framing->names, schema, sizeof *schema);
-    if (framing->has_indexes && !framing->names_message) {
+    if (framing->is_protobuf && !framing->message) {
         file->message = NULL;
         file->fingerprint = ks_fingerprint(&framing->names, file);
     }
@@ -160,6 +156,7 @@ void ks_framing_close(struct ks_framing *framing)
     if (!framing)
         return;
     ks_schema_cache_clear(&framing->own);
+    ks_buffer_free(&framing->lookup.inflated);
     ks_unquoter_free(&framing->unquoter);
     ks_arena_free(&framing->names);
     free(framing);
@@ -197,9 +194,10 @@ static enum ks_status find_subjects(const struct ks_framing *framing, const char
 {
     struct ks_settings settings = {
         .list = framing->lookup.settings, .arena = arena, .error = error};
-    const char *own = ks_format(arena, "%s-%s", topic, framing->part);
     const char *strategy =
         ks_setting_text(&settings, ks_format(arena, "source.%s.strategy", framing->part));
+    bool is_bare = strategy && strcmp(strategy, "bare_topic") == 0;
+    const char *own = is_bare ? topic : ks_format(arena, "%s-%s", topic, framing->part);
     struct ks_strings listed =
         ks_setting_list(&settings, ks_format(arena, "source.%s.subjects", framing->part));
 
@@ -209,7 +207,7 @@ static enum ks_status find_subjects(const struct ks_framing *framing, const char
             ks_push(arena, out, *subject);
     if (!out->count)
         *out = listed;
-    if (!out->count && (!strategy || strcmp(strategy, "topic") == 0))
+    if (!out->count && (!strategy || is_bare || strcmp(strategy, "topic") == 0))
         ks_push(arena, out, own);
     return settings.status;
 }
@@ -228,32 +226,19 @@ enum ks_status ks_framing_versions(struct ks_framing *framing, const char *topic
                                 error);
 }
 
-static bool is_first_message(const struct ks_schema_tag *tag)
+/* The spec's file may hold just the message that it names, so a place in the producer's file says
+ * nothing about it. That place counts as a part of the id: 7/1.2. */
+static bool selector_is_in_id(const struct ks_framing *framing, const struct ks_schema_tag *tag)
 {
-    return tag->index_count == 0 || (tag->index_count == 1 && tag->indexes[0] == 0);
-}
-
-static const char *indexes_text(struct ks_arena *arena, const struct ks_schema_tag *tag)
-{
-    struct ks_buffer text = {0};
-    for (int64_t i = 0; i < tag->index_count; i++)
-        ks_printf(&text, "%s%d", i ? "." : "", (int)tag->indexes[i]);
-    return ks_buffer_finish(&text, arena);
-}
-
-/* Where the spec names the file's message, the indexes select none, and so count as a part of the
- * id: 7/1.2. */
-static bool indexes_are_in_id(const struct ks_framing *framing)
-{
-    return framing->is_local && framing->names_message;
+    return framing->is_local && framing->message && tag->selector != KS_BY_NAME;
 }
 
 static const char *file_id_text(struct ks_framing *framing, struct ks_arena *arena,
                                 const struct ks_schema_tag *tag)
 {
-    if (!indexes_are_in_id(framing) || is_first_message(tag))
-        return framing->kind->id_text(arena, tag);
-    return ks_format(arena, "%s/%s", framing->kind->id_text(arena, tag), indexes_text(arena, tag));
+    const char *id = framing->kind->id_text(arena, tag);
+    const char *place = selector_is_in_id(framing, tag) ? ks_tag_selector_text(arena, tag) : "0";
+    return strcmp(place, "0") == 0 ? id : ks_format(arena, "%s/%s", id, place);
 }
 
 static bool is_listed(const struct ks_framing *framing, const char *id)
@@ -265,14 +250,21 @@ static bool is_listed(const struct ks_framing *framing, const char *id)
 }
 
 /* Without a registry: is this id the file's? */
-static enum ks_status match_file(struct ks_framing *framing, const char *id, struct ks_error *error)
+static enum ks_status match_file(struct ks_framing *framing, const struct ks_schema_tag *tag,
+                                 const char *id, struct ks_error *error)
 {
-    const char *first;
+    const char *first, *registry = framing->kind->section;
     if (framing->file_ids.count)
         return ks_fail(error, KS_REFUSED,
-                       "schema id %s is not among source.%s.ids: set source.registry, or add it "
+                       "schema id %s is not among source.%s.ids: set %s, or add it "
                        "there if the schema file is its schema",
-                       id, framing->part);
+                       id, framing->part, registry);
+    /* That is how an id of eight bytes begins, whose rest the file could misread as fields. */
+    if (strcmp(id, "0") == 0 && tag->body.size >= 4 && memcmp(tag->body.p, "\0", 2) == 0)
+        return ks_fail(error, KS_REFUSED,
+                       "no registry gives out schema id 0: if its producer means that, set `ids: "
+                       "[0]` in source.%s",
+                       framing->part);
     if (!framing->first_ids)
         return KS_OK;
     switch (ks_first_ids_meet(framing->first_ids, framing->cache->topic, framing->is_key, id,
@@ -280,13 +272,13 @@ static enum ks_status match_file(struct ks_framing *framing, const char *id, str
     case KS_ID_IS_ANOTHER:
         return ks_fail(error, KS_REFUSED,
                        "its schema id is %s, and the schema file stands for %s: set "
-                       "source.registry, or if the file suits both, `ids: [%s, %s]` in source.%s",
-                       id, first, first, id, framing->part);
+                       "%s, or if the file suits both, `ids: [%s, %s]` in source.%s",
+                       id, first, registry, first, id, framing->part);
     case KS_ID_HAD_OTHER_FILE:
         return ks_fail(error, KS_REFUSED,
                        "the schema file has changed since it stood for schema id %s: set "
-                       "source.registry, or if it still does, `ids: [%s]` in source.%s",
-                       id, id, framing->part);
+                       "%s, or if it still does, `ids: [%s]` in source.%s",
+                       id, registry, id, framing->part);
     case KS_ID_IS_FIRST:
         break;
     }
@@ -324,7 +316,7 @@ static enum ks_status find_answer(struct ks_framing *framing, const struct ks_sc
     framing->cache->count++;
     if (!is_listed(framing, id))
         status = framing->has_registry ? look_up(framing, tag, &answer->schema, error)
-                                       : match_file(framing, id, error);
+                                       : match_file(framing, tag, id, error);
     answer->is_file = status == KS_OK && !answer->schema;
     if (status == KS_REFUSED) {
         answer->refusal = ks_strdup(framing->cache->arena, error->text);
@@ -337,11 +329,11 @@ static enum ks_status find_answer(struct ks_framing *framing, const struct ks_sc
 static enum ks_status ask(struct ks_framing *framing, const struct ks_schema_tag *tag,
                           const struct answer **out, struct ks_error *error)
 {
-    size_t size = indexes_are_in_id(framing) ? tag->size : tag->id_size;
-    struct answer *answer = ks_map_get(&framing->cache->answers, tag->p, size);
+    size_t size = selector_is_in_id(framing, tag) ? tag->size : tag->id_size;
+    struct answer *answer = ks_map_get(&framing->cache->answers, tag->bytes, size);
     if (!answer) {
         answer = ks_new(framing->cache->arena, struct answer);
-        ks_map_put(&framing->cache->answers, framing->cache->arena, tag->p, size, answer);
+        ks_map_put(&framing->cache->answers, framing->cache->arena, tag->bytes, size, answer);
     }
     *out = answer;
     if (answer->schema || answer->is_file)
@@ -351,43 +343,69 @@ static enum ks_status ask(struct ks_framing *framing, const struct ks_schema_tag
     return find_answer(framing, tag, answer, error);
 }
 
-/* Narrows a schema to the message that the indexes select. */
+static const char *const selector_words[] = {
+    [KS_BY_INDEXES] = "at index", [KS_BY_NAME] = "called", [KS_BY_RANK] = "at index"};
+
+/* The file's first message is the schema itself. One that is not there has no fingerprint. */
+static const struct ks_schema *narrow(struct ks_arena *arena, const struct ks_schema_tag *tag,
+                                      const struct ks_schema *whole)
+{
+    const char *indexes = ks_tag_select(arena, tag, whole->text);
+    if (indexes && strcmp(indexes, "0") == 0)
+        return whole;
+    struct ks_schema *narrowed = ks_copy(arena, whole, sizeof *whole);
+    narrowed->message = indexes ? indexes : ks_tag_selector_text(arena, tag);
+    narrowed->fingerprint = indexes ? ks_fingerprint(arena, narrowed) : NULL;
+    return narrowed;
+}
+
 static enum ks_status select_message(struct ks_framing *framing, const struct ks_schema_tag *tag,
                                      const struct ks_schema **schema, struct ks_error *error)
 {
-    if (is_first_message(tag))
-        return KS_OK;
-    struct ks_schema *narrowed = ks_map_get(&framing->cache->messages, tag->p, tag->size);
+    struct ks_schema_cache *cache = framing->cache;
+    const struct ks_schema *narrowed = ks_map_get(&cache->messages, tag->bytes, tag->size);
     if (!narrowed) {
-        narrowed = ks_copy(framing->cache->arena, *schema, sizeof **schema);
-        narrowed->message = indexes_text(framing->cache->arena, tag);
-        narrowed->fingerprint =
-            ks_proto_lacks_message(narrowed->text, tag->indexes, tag->index_count)
-                ? NULL
-                : ks_fingerprint(framing->cache->arena, narrowed);
-        framing->cache->count++;
-        ks_map_put(&framing->cache->messages, framing->cache->arena, tag->p, tag->size, narrowed);
+        narrowed = narrow(cache->arena, tag, *schema);
+        cache->count++;
+        ks_map_put(&cache->messages, cache->arena, tag->bytes, tag->size, narrowed);
     }
     *schema = narrowed;
     if (!narrowed->fingerprint)
-        return ks_fail(error, KS_REFUSED, "its schema has no message at index %s",
-                       narrowed->message);
+        return ks_fail(error, KS_REFUSED, "its schema has no message %s %s",
+                       selector_words[tag->selector], narrowed->message);
     return KS_OK;
+}
+
+/* The spec's file reads one message, and a record that names its own must be that one. */
+static enum ks_status match_message(const struct ks_framing *framing,
+                                    const struct ks_schema_tag *tag, struct ks_error *error)
+{
+    const char *dot = strrchr(framing->message, '.'), *wanted = dot ? dot + 1 : framing->message;
+    struct ks_value name = ks_tag_selector(tag);
+    if (tag->selector != KS_BY_NAME ||
+        (name.size == strlen(wanted) && memcmp(name.p, wanted, name.size) == 0))
+        return KS_OK;
+    return ks_fail(error, KS_REFUSED, "it is a message %.*s, and source.%s.message is %s",
+                   (int)name.size, name.p, framing->part, framing->message);
 }
 
 static enum ks_status resolve(struct ks_framing *framing, const struct ks_schema_tag *tag,
                               const struct ks_schema **out, struct ks_error *error)
 {
-    /* The registry can say more of a record without indexes: that it is in another format. */
+    /* The registry can say more of a record without a selector: that it is in another format. */
+    bool lacks_selector = framing->is_protobuf && !tag->selector;
     const struct answer *answer = NULL;
-    if (!tag->lacks_indexes || !framing->is_local)
+    if (!lacks_selector || !framing->is_local)
         KS_TRY(ask(framing, tag, &answer, error));
-    if (tag->lacks_indexes)
-        return ks_fail(error, KS_REFUSED, "no message indexes follow the schema id");
+    if (lacks_selector)
+        return ks_fail(error, KS_REFUSED, "%s", framing->kind->lacks_selector);
 
-    bool is_only_one = answer->is_file && (!framing->has_indexes || framing->names_message);
-    *out = is_only_one ? NULL : answer->is_file ? framing->file : answer->schema;
-    return *out ? select_message(framing, tag, out, error) : KS_OK;
+    if (answer->is_file && (!framing->is_protobuf || framing->message)) {
+        *out = NULL;
+        return framing->message ? match_message(framing, tag, error) : KS_OK;
+    }
+    *out = answer->is_file ? framing->file : answer->schema;
+    return *out && tag->selector ? select_message(framing, tag, out, error) : KS_OK;
 }
 
 __attribute__((noinline)) static enum ks_status
@@ -397,16 +415,25 @@ unframe_slowly(struct ks_framing *framing, const struct ks_message *message,
     struct ks_schema_tag tag;
     KS_TRY(framing->kind->unframe(&framing->lookup, message, &tag, error));
     KS_TRY(resolve(framing, &tag, &out->schema, error));
+    out->body = tag.body;
 
     struct ks_schema_cache *cache = framing->cache;
-    size_t prefix = tag.is_prefix ? tag.size : 0;
-    out->body = (struct ks_value){.p = part->p + prefix, .size = part->size - prefix};
-    if (prefix == KS_SHORT_PREFIX || prefix == KS_SHORT_PREFIX + 1) {
-        memcpy(cache->last, tag.p, prefix);
+    size_t prefix = tag.is_prefix ? part->size - tag.body.size : 0;
+    if (prefix >= KS_SHORT_PREFIX && prefix <= KS_LONG_PREFIX) {
+        memcpy(cache->last, part->p, prefix);
         cache->last_size = prefix;
         cache->last_schema = out->schema;
     }
     return KS_OK;
+}
+
+/* Confluent's usual prefixes need no call of memcmp. */
+static bool repeats_last_prefix(const struct ks_schema_cache *cache, const struct ks_value *part)
+{
+    size_t size = cache->last_size;
+    return size && part->size >= size && memcmp(part->p, cache->last, KS_SHORT_PREFIX) == 0 &&
+           part->p[size - 1] == cache->last[size - 1] &&
+           (size <= KS_SHORT_PREFIX + 1 || memcmp(part->p, cache->last, size) == 0);
 }
 
 static enum ks_status find_body(struct ks_framing *framing, const struct ks_message *message,
@@ -415,16 +442,13 @@ static enum ks_status find_body(struct ks_framing *framing, const struct ks_mess
     const struct ks_value *part = framing->is_key ? &message->key : &message->value;
     const struct ks_schema *given = framing->is_key ? message->key_schema : message->value_schema;
     struct ks_schema_cache *cache = framing->cache;
-    size_t size = cache->last_size;
 
     if (given) {
         *out = (struct ks_frame){.body = *part, .schema = given};
         return KS_OK;
     }
-    if (size && part->size >= size && message->headers.count == 0 &&
-        memcmp(part->p, cache->last, KS_SHORT_PREFIX) == 0 &&
-        part->p[size - 1] == cache->last[size - 1]) {
-        out->body = (struct ks_value){.p = part->p + size, .size = part->size - size};
+    if (message->headers.count == 0 && repeats_last_prefix(cache, part)) {
+        out->body = ks_bytes_after(part, cache->last_size);
         out->schema = cache->last_schema;
         return KS_OK;
     }
@@ -460,6 +484,39 @@ enum ks_status ks_unframe(struct ks_framing *framing, const struct ks_message *m
     return status;
 }
 
+#define ADVICE(whose, name)                                                                \
+    {                                                                                      \
+        name,                                                                              \
+        {                                                                                  \
+            "; it looks like " whose " framing: set `framing: " name "` in source.value",  \
+                "; it looks like " whose " framing: set `framing: " name "` in source.key" \
+        }                                                                                  \
+    }
+
+static const struct {
+    const char *framing, *advice[2];
+} others[] = {ADVICE("Confluent's", "confluent"), ADVICE("Apicurio's", "apicurio"),
+              ADVICE("AWS Glue's", "glue")};
+
+static const char *advise_framing(const struct ks_framing *framing,
+                                  const struct ks_message *message)
+{
+    const char *guess = ks_framing_guess(message, framing->is_key), *own = framing->kind->framing;
+    bool in_header = ks_framing_header(message, framing->is_key, KS_CONFLUENT_ID);
+    if (!guess)
+        return "";
+    if (strcmp(guess, "confluent") == 0 && !in_header) {
+        if (framing->is_bare)
+            return "; the bytes start like a schema id: remove `framing: none`";
+        if (strcmp(own, "apicurio") == 0) /* which has that prefix too */
+            return "";
+    }
+    for (size_t i = 0; i < KS_COUNT(others); i++)
+        if (strcmp(guess, others[i].framing) == 0 && (framing->is_bare || strcmp(guess, own) != 0))
+            return others[i].advice[framing->is_key];
+    return "";
+}
+
 const char *ks_framing_advice(const struct ks_framing *framing, const struct ks_message *message)
 {
     const struct ks_value *part = framing->is_key ? &message->key : &message->value;
@@ -467,9 +524,5 @@ const char *ks_framing_advice(const struct ks_framing *framing, const struct ks_
         return "";
     if (framing->is_key && ks_window_guess(part) > framing->window)
         return ks_guess_window(part);
-    /* Registries count their ids from 1, and few get to 2^24. */
-    if (framing->is_bare && ks_looks_framed(part) && memcmp(part->p, "\0\0", 2) == 0 &&
-        memcmp(part->p, "\0\0\0\0", KS_SHORT_PREFIX) != 0)
-        return "; the bytes start like a schema id: remove `framing: none`";
-    return "";
+    return framing->is_framed || framing->is_bare ? advise_framing(framing, message) : "";
 }

@@ -11,7 +11,8 @@
 struct ks_framing;
 
 enum {
-    KS_SHORT_PREFIX = 5
+    KS_SHORT_PREFIX = 5,
+    KS_LONG_PREFIX = 48,
 };
 
 /* What the ids or envelopes of one topic's keys, or values, have turned out to mean. Zeroed but for
@@ -20,13 +21,13 @@ struct ks_schema_cache {
     const char *topic;
     struct ks_arena *arena; /* its owner's */
 
-    /* The last record's prefix, if that was short or just one byte longer. */
-    ks_u8 last[KS_SHORT_PREFIX + 1];
+    /* The last record's prefix, if its size was between those two. */
+    ks_u8 last[KS_LONG_PREFIX];
     size_t last_size;
     const struct ks_schema *last_schema;
 
     struct ks_map answers;  /* by id */
-    struct ks_map messages; /* Protobuf schemas, by id with indexes */
+    struct ks_map messages; /* Protobuf schemas, by id with selector */
     size_t count;           /* of both, with each refusal as often as it was confirmed */
     struct ks_envelopes envelopes;
 };

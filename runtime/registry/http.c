@@ -13,6 +13,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/base/try.h"
 #include "runtime/base/wait.h"
+#include "runtime/registry/bearer.h"
 
 enum {
     MAX_REPLY_MIB = 32,
@@ -34,12 +35,28 @@ struct ks_http {
     const char *section; /* the option that describes it */
     KS_LIST(struct address) addresses;
     size_t current;
-    bool is_posting;
+    const struct ks_http_api *api;
+    bool is_posting, wants_text;
+
+    struct ks_token_request oauth; /* without a URL, it is not used */
+    const char *token;             /* its latest */
+    struct ks_strings cloud_headers;
 
     CURL *curl;
-    struct curl_slist *headers;
     struct ks_buffer body;
     char trouble[CURL_ERROR_SIZE];
+};
+
+/* The registry's own 404 has a code of five digits; a web server's, or one for a path, has not. */
+static bool has_confluent_code(const json_t *body)
+{
+    return json_integer_value(json_object_get(body, "error_code")) / 100 == 404;
+}
+
+static const struct ks_http_api confluent_api = {
+    .accept = "Accept: application/vnd.schemaregistry.v1+json, application/json",
+    .is_not_found = has_confluent_code,
+    .advice = "",
 };
 
 enum ks_status ks_http_fail(struct ks_http *http, enum ks_status status, const char *format, ...)
@@ -122,16 +139,63 @@ static const char *option(struct ks_http *http, struct ks_settings *settings, co
     return text && *text ? text : NULL;
 }
 
+/* An option that goes into a header. */
+static const char *one_line(struct ks_http *http, struct ks_settings *settings, const char *name)
+{
+    const char *text = option(http, settings, name);
+    if (!text || !strpbrk(text, "\r\n"))
+        return text;
+    settings->status =
+        ks_fail(http->error, KS_FAULT, "%s.%s has several lines", http->section, name);
+    return NULL;
+}
+
+static void read_oauth(struct ks_http *http, struct ks_settings *settings)
+{
+    static const atomic_bool never;
+    http->oauth.url = option(http, settings, "oauth.url");
+    if (!http->oauth.url)
+        return;
+    struct ks_token_names *names = ks_new(&http->arena, struct ks_token_names);
+    names->url = ks_format(&http->arena, "%s.oauth.url", http->section);
+    names->ca = ks_format(&http->arena, "%s.oauth.ca", http->section);
+    names->login =
+        ks_format(&http->arena, "%s.oauth.client_id, client_secret and scope", http->section);
+    http->oauth.client = option(http, settings, "oauth.client_id");
+    http->oauth.secret = option(http, settings, "oauth.client_secret");
+    http->oauth.scope = option(http, settings, "oauth.scope");
+    http->oauth.ca = option(http, settings, "oauth.ca");
+    http->oauth.abandoned = &never;
+    http->oauth.names = names;
+    if (!settings->status && (!http->oauth.client || !http->oauth.secret))
+        settings->status =
+            ks_fail(http->error, KS_FAULT, "%s.oauth has an empty client_id or client_secret",
+                    http->section);
+}
+
+/* Confluent Cloud has to be told which registry a token is for, and whose rights it has. */
+static void read_cloud_headers(struct ks_http *http, struct ks_settings *settings)
+{
+    static const struct {
+        const char *option, *header;
+    } headers[] = {{"cluster", "target-sr-cluster"}, {"pool", "Confluent-Identity-Pool-Id"}};
+    for (size_t i = 0; i < KS_COUNT(headers); i++) {
+        const char *text = one_line(http, settings, headers[i].option);
+        if (text)
+            ks_push(&http->arena, &http->cloud_headers,
+                    ks_format(&http->arena, "%s: %s", headers[i].header, text));
+    }
+}
+
 static void set_login(struct ks_http *http, struct ks_settings *settings)
 {
     const char *user = option(http, settings, "user");
     const char *password = option(http, settings, "password");
-    const char *token = option(http, settings, "token");
+    const char *token = one_line(http, settings, "token");
+    read_oauth(http, settings);
+    read_cloud_headers(http, settings);
 
-    if (token && strpbrk(token, "\r\n")) {
-        settings->status =
-            ks_fail(http->error, KS_FAULT, "%s.token has several lines", http->section);
-    } else if (token) {
+    if (token || http->oauth.url) {
         curl_easy_setopt(http->curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
         curl_easy_setopt(http->curl, CURLOPT_XOAUTH2_BEARER, token);
     } else if (user) {
@@ -183,10 +247,8 @@ enum ks_status ks_http_open_as(const char *section, const struct ks_setting *set
         .error = error,
         .section = section,
         .curl = curl_easy_init(),
-        .headers = curl_slist_append(
-            NULL, "Accept: application/vnd.schemaregistry.v1+json, application/json"),
+        .api = &confluent_api,
     };
-    curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, http->headers);
     curl_easy_setopt(http->curl, CURLOPT_USERAGENT, "kspec");
     curl_easy_setopt(http->curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(http->curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
@@ -205,10 +267,14 @@ enum ks_status ks_http_open_as(const char *section, const struct ks_setting *set
 void ks_http_close(struct ks_http *http)
 {
     curl_easy_cleanup(http->curl);
-    curl_slist_free_all(http->headers);
     ks_buffer_free(&http->body);
     ks_arena_free(&http->arena);
     free(http);
+}
+
+void ks_http_speak(struct ks_http *http, const struct ks_http_api *api)
+{
+    http->api = api;
 }
 
 const char *ks_http_escape(struct ks_http *http, const char *text)
@@ -252,15 +318,24 @@ static enum ks_status transfer_failed(struct ks_http *http, CURLcode code)
     }
 }
 
-/* The registry's own 404 has a code of five digits; a web server's, or one for a path, has not. */
-static bool is_not_found(long status, const json_t *body)
+/* Apicurio serves Confluent's API too, beside its own. */
+static const char *advice_on_url(const struct ks_http *http)
 {
-    return status == 404 && json_integer_value(json_object_get(body, "error_code")) / 100 == 404;
+    if (http->api != &confluent_api ||
+        !strstr(http->addresses.items[http->current].shown, "/apis/registry/"))
+        return http->api->advice;
+    return http->is_posting ? ": a sink needs Apicurio's Confluent API, such as /apis/ccompat/v7"
+                            : ": for Apicurio's own API, set `framing: apicurio`";
 }
 
 /* The reply's own words stay out of the message: a proxy may echo the request's headers. */
 static enum ks_status request_failed(struct ks_http *http, const char *path, long status)
 {
+    if (status == 401 && http->oauth.url)
+        return ks_http_fail(
+            http, KS_DENIED,
+            "refused a new token (HTTP 401): check %s.cluster, pool and oauth.scope",
+            http->section);
     if (status == 401)
         return ks_http_fail(http, KS_DENIED,
                             "refused the login (HTTP 401): check %s.user and password, or token",
@@ -271,31 +346,68 @@ static enum ks_status request_failed(struct ks_http *http, const char *path, lon
     if (status == 408 || status == 429 || status >= 500)
         return ks_http_fail(http, KS_OUTAGE, "is unavailable (HTTP %ld for %s)", status, path);
     return ks_http_fail(http, KS_FAULT,
-                        "does not answer %s as a schema registry would (HTTP %ld): check %s", path,
-                        status, http->section);
+                        "does not answer %s as a schema registry would (HTTP %ld): check %s%s",
+                        path, status, http->section, advice_on_url(http));
 }
 
-static enum ks_status get_once(struct ks_http *http, const char *path, json_t **reply)
+static struct curl_slist *headers_of(const struct ks_http *http)
+{
+    struct curl_slist *headers = curl_slist_append(NULL, http->api->accept);
+    if (http->is_posting)
+        curl_slist_append(headers, "Content-Type: application/vnd.schemaregistry.v1+json");
+    ks_each(header, &http->cloud_headers)
+        curl_slist_append(headers, *header);
+    return headers;
+}
+
+static enum ks_status transfer(struct ks_http *http, const char *path)
 {
     const char *url =
         ks_format(&http->arena, "%s%s", http->addresses.items[http->current].url, path);
     ks_buffer_truncate(&http->body, 0);
     curl_easy_setopt(http->curl, CURLOPT_URL, url);
+    struct curl_slist *headers = headers_of(http);
+    curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, headers);
     struct ks_wait wait = {0};
     ks_wait_begin(&wait, KS_WAIT_REGISTRY, "the schema registry at %s to answer %s",
                   http->addresses.items[http->current].shown, path);
     CURLcode code = curl_easy_perform(http->curl);
     ks_wait_end(&wait);
-    if (code)
-        return transfer_failed(http, code);
+    curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, NULL);
+    curl_slist_free_all(headers);
+    return code ? transfer_failed(http, code) : KS_OK;
+}
+
+static enum ks_status transfer_with_token(struct ks_http *http, const char *path,
+                                          const char *refused)
+{
+    struct ks_error why;
+    enum ks_status status =
+        ks_bearer_token(&http->oauth, refused, &http->arena, &http->token, &why);
+    if (status)
+        return ks_fail(http->error, status, "cannot log in to the schema registry at %s: %s",
+                       http->addresses.items[http->current].shown, why.text);
+    curl_easy_setopt(http->curl, CURLOPT_XOAUTH2_BEARER, http->token);
+    return transfer(http, path);
+}
+
+static enum ks_status get_once(struct ks_http *http, const char *path, json_t **reply)
+{
+    KS_TRY(http->oauth.url ? transfer_with_token(http, path, NULL) : transfer(http, path));
+    /* A token can be revoked, or run out while the machine is suspended. */
+    if (http->oauth.url && ks_http_status(http) == 401)
+        KS_TRY(transfer_with_token(http, path, http->token));
 
     long status = ks_http_status(http);
-    json_t *body = json_loadb(ks_buffer_text(&http->body), ks_buffer_size(&http->body), 0, NULL);
+    const char *text = ks_buffer_text(&http->body);
+    size_t size = ks_buffer_size(&http->body);
+    json_t *body = status == 200 && http->wants_text ? json_stringn_nocheck(text, size)
+                                                     : json_loadb(text, size, 0, NULL);
     if (status == 200 && body) {
         *reply = body;
         return KS_OK;
     }
-    bool not_found = is_not_found(status, body);
+    bool not_found = status == 404 && http->api->is_not_found(body);
     json_decref(body);
     return not_found ? KS_OK : request_failed(http, path, status);
 }
@@ -349,11 +461,21 @@ enum ks_status ks_http_await(struct ks_http *http, const char *path, int64_t pat
     }
 }
 
+enum ks_status ks_http_await_text(struct ks_http *http, const char *path, int64_t patience,
+                                  struct ks_arena *arena, const char **text)
+{
+    json_t *reply;
+    http->wants_text = true;
+    enum ks_status status = ks_http_await(http, path, patience, &reply);
+    http->wants_text = false;
+    *text = reply ? ks_strdup(arena, json_string_value(reply)) : NULL;
+    json_decref(reply);
+    return status;
+}
+
 enum ks_status ks_http_post(struct ks_http *http, const char *path, const json_t *request,
                             json_t **reply)
 {
-    if (!http->is_posting)
-        curl_slist_append(http->headers, "Content-Type: application/vnd.schemaregistry.v1+json");
     http->is_posting = true;
     char *text = json_dumps(request, JSON_COMPACT);
     curl_easy_setopt(http->curl, CURLOPT_COPYPOSTFIELDS, text);

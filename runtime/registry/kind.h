@@ -1,37 +1,32 @@
-/* What a kind of schema registry has to do. Each kind is a folder here, and a case in registry.c.
+/* What a kind of schema registry has to do. Each kind is a folder here, and a row in registry.c.
+ * A spec chooses one by its `framing`.
  *
- * A kind keeps no state. It reads source.registry.* from the settings at each call, retries a few
+ * A kind keeps no state. It reads its options from the settings at each call, retries a few
  * times, and then gives KS_OUTAGE. Schemas come whole, with references and fingerprint, in the
  * caller's arena. Caching, schema files and the refusal of records are the callers' business. */
 #pragma once
 
 #include "runtime/registry/registry.h"
+#include "runtime/registry/tag.h"
 #include "runtime/source/source.h"
-
-enum {
-    KS_MAX_INDEXES = 32
-};
-
-/* The bytes of a message that name its schema: an id, then for Protobuf which message it is. */
-struct ks_schema_tag {
-    const ks_u8 *p;
-    size_t id_size, size;
-    bool is_prefix;     /* the body follows it; otherwise it is in a header */
-    bool lacks_indexes; /* which its format calls for */
-    int64_t indexes[KS_MAX_INDEXES], index_count;
-};
 
 /* The keys or the values of a spec, as one thread asks about them. */
 struct ks_lookup {
     const struct ks_setting *settings;
     const char *format;
-    bool is_key, has_indexes;
-    int64_t waited_until; /* the kind's own, to ration its waiting for ids that do not exist */
+    bool is_key, is_protobuf;
+    int64_t waited_until;      /* rations the waiting for ids that do not exist */
+    struct ks_buffer inflated; /* the last record's body, if that was compressed */
 };
 
 struct ks_registry_kind {
-    /* Finds the tag of a key or value that is not null. Does no I/O. KS_REFUSED without one. */
-    enum ks_status (*unframe)(const struct ks_lookup *lookup, const struct ks_message *message,
+    const char *framing;
+    const char *section, *address; /* its options, and the one without which it is not used */
+    const char *lacks_selector;    /* why a Protobuf record without one is refused */
+
+    /* Finds the tag and the body of a key or value that is not null. Does no I/O. KS_REFUSED
+     * without an id. A Protobuf record that does not say its message is the caller's to refuse. */
+    enum ks_status (*unframe)(struct ks_lookup *lookup, const struct ks_message *message,
                               struct ks_schema_tag *tag, struct ks_error *error);
 
     /* The tag's id, as people and source.*.ids spell it. */
@@ -50,14 +45,25 @@ struct ks_registry_kind {
     enum ks_status (*subjects)(const struct ks_setting *settings, struct ks_arena *arena,
                                struct ks_strings *out, struct ks_error *error);
     enum ks_status (*check)(const struct ks_setting *settings, struct ks_error *error);
-
-    /* For a sink that writes Avro: as ks_subject_id and ks_subject_check. */
-    enum ks_status (*register_schema)(const struct ks_setting *settings, const char *subject,
-                                      const char *schema, uint32_t *id, struct ks_error *error);
-    enum ks_status (*check_schema)(const struct ks_setting *settings, const char *subject,
-                                   const char *schema, struct ks_arena *arena,
-                                   const char **objection, struct ks_error *error);
 };
 
-/* The kind that a spec uses. */
-const struct ks_registry_kind *ks_registry_kind(const struct ks_setting *settings);
+/* The kind that has this framing; Confluent's for any other word, or for none. */
+const struct ks_registry_kind *ks_registry_kind(const char *framing);
+
+/* The rest is what the kinds have in common. */
+
+/* A spec's name for the format that all of them call "AVRO", "PROTOBUF" or "JSON"; or NULL. */
+const char *ks_format_of_type(const char *type);
+
+/* Puts the versions from `first` on in their order. */
+void ks_sort_versions(struct ks_schemas *versions, size_t first);
+
+/* Refuses a key or value in which the kind has found no id. */
+enum ks_status ks_refuse_unframed(const struct ks_lookup *lookup, const struct ks_message *message,
+                                  struct ks_error *error);
+
+/* A replica can lag behind the one that gave an id out, so a "no" is believed only after a wait.
+ * Garbage is full of ids that will never exist, so that waiting is rationed. The first says for how
+ * many milliseconds to wait now, and the second is told when those were spent in vain. */
+int64_t ks_lookup_patience(const struct ks_lookup *lookup);
+void ks_lookup_waited(struct ks_lookup *lookup, int64_t patience);

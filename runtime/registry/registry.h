@@ -17,9 +17,13 @@ struct ks_schemas {
     size_t count, capacity;
 };
 
-/* Does no I/O: source.registry.* is read at the first request, so an unused one need not be set. */
+/* Does no I/O: its options are read at the first request, so an unused one need not be set. */
 struct ks_registry *ks_registry_open(const struct ks_setting *settings);
 void ks_registry_close(struct ks_registry *registry);
+
+/* Does the spec name one? An empty address, as ${URL:-} can be, is none; an unset variable is a
+ * mistake that its first request will report. */
+bool ks_registry_is_named(const struct ks_registry *registry);
 
 /* Does it answer, and take the login? */
 enum ks_status ks_registry_check(struct ks_registry *registry, struct ks_error *error);

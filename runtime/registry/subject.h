@@ -1,4 +1,5 @@
-/* The subjects that a sink writes to, in sink.registry or else in source.registry. */
+/* The subjects that a sink writes to, in sink.registry or else in source.registry. Sinks write
+ * Confluent's framing alone, so that registry has Confluent's API. */
 #pragma once
 
 #include <stdint.h>

@@ -43,6 +43,12 @@ static const struct {
     [METHOD] = {"sasl.oauthbearer.method", false},
 };
 
+static const struct ks_token_names names = {
+    .url = "sasl.oauthbearer.token.endpoint.url",
+    .ca = "https.ca.location",
+    .login = "sasl.oauthbearer.client.id, client.secret and scope",
+};
+
 struct ks_oauth {
     const struct ks_kafka *kafka;
     pthread_t thread;
@@ -122,7 +128,8 @@ static enum ks_status fetch(struct ks_oauth *oauth, struct ks_arena *arena, stru
     const char *values[KS_COUNT(properties)];
     KS_TRY(read_properties(oauth->kafka, arena, values, error));
     struct ks_token_request request = {
-        values[URL], values[CLIENT], values[SECRET], values[SCOPE], values[CA], &oauth->stopping,
+        values[URL], values[CLIENT],   values[SECRET], values[SCOPE],
+        values[CA],  &oauth->stopping, &names,
     };
     KS_TRY(ks_token_fetch(&request, arena, token, error));
 

@@ -47,19 +47,19 @@ static const char *form(CURL *curl, const char *scope, struct ks_arena *arena)
     return text;
 }
 
-static enum ks_status transfer_failed(CURLcode code, struct ks_error *error)
+static enum ks_status transfer_failed(const struct ks_token_names *names, CURLcode code,
+                                      struct ks_error *error)
 {
     switch (code) {
     case CURLE_URL_MALFORMAT:
     case CURLE_UNSUPPORTED_PROTOCOL:
-        return ks_fail(error, KS_FAULT, "sasl.oauthbearer.token.endpoint.url is not an HTTP URL");
+        return ks_fail(error, KS_FAULT, "%s is not an HTTP URL", names->url);
     case CURLE_SSL_CACERT_BADFILE:
-        return ks_fail(error, KS_FAULT,
-                       "https.ca.location is not a readable PEM file of certificates");
+        return ks_fail(error, KS_FAULT, "%s is not a readable PEM file of certificates", names->ca);
     case CURLE_PEER_FAILED_VERIFICATION:
         return ks_fail(error, KS_DENIED,
-                       "the token endpoint is not trusted; https.ca.location names the authority "
-                       "to trust");
+                       "the token endpoint is not trusted; %s names the authority to trust",
+                       names->ca);
     case CURLE_WRITE_ERROR:
         return ks_fail(error, KS_FAULT, "the token endpoint's reply is too long to be a token");
     default:
@@ -88,23 +88,22 @@ static int64_t lifetime_in(const json_t *reply)
     return (int64_t)(1000 * (seconds < MAX_SECONDS ? seconds : MAX_SECONDS));
 }
 
-static enum ks_status read_reply(long status, const json_t *reply, struct ks_arena *arena,
+static enum ks_status read_reply(const struct ks_token_names *names, long status,
+                                 const json_t *reply, struct ks_arena *arena,
                                  struct ks_token *token, struct ks_error *error)
 {
     if (status == 400 || status == 401 || status == 403)
         return ks_fail(error, KS_DENIED,
-                       "the token endpoint refused the login (HTTP %ld, %s): check "
-                       "sasl.oauthbearer.client.id, client.secret and scope",
-                       status, reason_in(reply));
+                       "the token endpoint refused the login (HTTP %ld, %s): check %s", status,
+                       reason_in(reply), names->login);
     if (status == 408 || status == 429 || status >= 500)
         return ks_fail(error, KS_OUTAGE, "the token endpoint is unavailable (HTTP %ld)", status);
 
     const char *text = json_string_value(json_object_get(reply, "access_token"));
     if (status != 200 || !text || !*text)
         return ks_fail(error, KS_FAULT,
-                       "the token endpoint's reply holds no access_token (HTTP %ld): check "
-                       "sasl.oauthbearer.token.endpoint.url",
-                       status);
+                       "the token endpoint's reply holds no access_token (HTTP %ld): check %s",
+                       status, names->url);
     *token = (struct ks_token){ks_strdup(arena, text), lifetime_in(reply)};
     return KS_OK;
 }
@@ -134,12 +133,13 @@ enum ks_status ks_token_fetch(const struct ks_token_request *request, struct ks_
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &body);
 
+    const struct ks_token_names *names = request->names;
     long http_status = 0;
     CURLcode code = curl_easy_perform(curl);
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &http_status);
     json_t *reply = json_loads(ks_buffer_text(&body), 0, NULL);
-    enum ks_status status =
-        code ? transfer_failed(code, error) : read_reply(http_status, reply, arena, token, error);
+    enum ks_status status = code ? transfer_failed(names, code, error)
+                                 : read_reply(names, http_status, reply, arena, token, error);
 
     json_decref(reply);
     curl_easy_cleanup(curl);

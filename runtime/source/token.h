@@ -7,10 +7,17 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/status.h"
 
+/* What the spec calls a request's parts, for messages. */
+struct ks_token_names {
+    const char *url, *ca;
+    const char *login; /* the client, its secret and the scope together */
+};
+
 struct ks_token_request {
     const char *url, *client, *secret;
     const char *scope, *ca; /* may be NULL */
     const atomic_bool *abandoned;
+    const struct ks_token_names *names;
 };
 
 struct ks_token {

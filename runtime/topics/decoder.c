@@ -23,10 +23,6 @@
 #include "runtime/topics/truncate.h"
 #include "runtime/topics/versions.h"
 
-enum {
-    MAX_PART_SIZE = 64 << 20 /* of a key or value */
-};
-
 void ks_decoder_open(struct ks_decoder *decoder, const struct ks_run *run)
 {
     struct ks_registry *registry = ks_registry_open(run->settings);
@@ -341,7 +337,7 @@ static int learn_first_key(struct ks_decoder *decoder)
 
 static bool is_too_large(const struct ks_value *part)
 {
-    return !part->null && part->size > MAX_PART_SIZE;
+    return !part->null && part->size > KS_MAX_PART_SIZE;
 }
 
 /* Forgets all that the version's `run` did before it stopped. It starts at most one row. */

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "runtime/abi/match.h"
-#include "runtime/base/settings.h"
 #include "runtime/formats/guess.h"
 #include "runtime/formats/proto_lexer.h"
+#include "runtime/registry/signs.h"
 #include "runtime/topics/decoder.h"
 
 enum {
@@ -55,9 +55,8 @@ static int width_of_schema(const struct ks_schema *schema)
 static enum ks_status ask_registry(struct ks_decoder *decoder, int *width)
 {
     struct ks_arena *arena = &decoder->scratch;
-    struct ks_settings settings = {decoder->cache.run->settings, arena, KS_OK, decoder->error};
     struct ks_schemas versions = {0};
-    if (ks_setting_text(&settings, "source.registry.url"))
+    if (ks_registry_is_named(decoder->registry))
         KS_TRY(ks_registry_versions(decoder->registry,
                                     ks_format(arena, "%s-key", decoder->topic->name), 0, arena,
                                     &versions, decoder->error));
@@ -67,12 +66,10 @@ static enum ks_status ask_registry(struct ks_decoder *decoder, int *width)
 
 int ks_key_is_wider(struct ks_record *rec, struct ks_value *out, const struct ks_value *count)
 {
-    static const char id_header[] = "__key_schema_id";
     struct ks_decoder *decoder = (struct ks_decoder *)rec;
     const struct ks_value *key = &decoder->message.key;
     bool is_framed =
-        !key->null && (ks_looks_framed(key) ||
-                       ks_message_header(&decoder->message, id_header, strlen(id_header)));
+        !key->null && (ks_looks_framed(key) || ks_framing_guess(&decoder->message, true));
     if (is_framed && !decoder->topic->key_width)
         decoder->failure = ask_registry(decoder, &decoder->topic->key_width);
     out->i = !key->null && (is_framed ? decoder->topic->key_width : width_of_text(key)) > count->i;

@@ -27,6 +27,7 @@ class Request:
     body: dict | None
     status: int = 200
     default_limit: int = -1
+    raw: bytes = b""
 
     def flag(self, name):
         return self.query.get(name, "").lower() == "true"
@@ -265,9 +266,13 @@ class _Handler(BaseHTTPRequestHandler):
     def respond(self):
         url = urlsplit(self.path)
         headers = {name.lower(): value for name, value in self.headers.items()}
-        body = json.loads(self.rfile.read(int(headers.get("content-length", 0))) or "null")
-        request = Request(self.command, url.path, dict(parse_qsl(url.query)), headers, body)
-        reply = json.dumps(self.server.answer(request)).encode()
+        raw = self.rfile.read(int(headers.get("content-length", 0)))
+        query = dict(parse_qsl(url.query))
+        request = Request(
+            self.command, url.path, query, headers, json.loads(raw or "null"), raw=raw
+        )
+        reply = self.server.answer(request)
+        reply = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
         self.send_response(request.status)
         self.send_header("Content-Type", "application/vnd.schemaregistry.v1+json")
         self.send_header("Content-Length", str(len(reply)))

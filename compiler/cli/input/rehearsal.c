@@ -76,8 +76,9 @@ static void default_variables(struct ks_arena *arena, const char *text, struct k
 static bool is_replaced(const struct job *job, const char *path)
 {
     static const char *const prefixes[] = {"errors.", "runtime.", "source.topics",
-                                           "source.registry."};
-    for (size_t i = 0; i < KS_COUNT(prefixes) - !job->has_input; i++)
+                                           "source.registry.", "source.glue."};
+    size_t of_registries = 2;
+    for (size_t i = 0; i < KS_COUNT(prefixes) - (job->has_input ? 0 : of_registries); i++)
         if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
     return false;

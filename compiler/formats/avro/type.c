@@ -185,11 +185,12 @@ struct type *avro_type(struct compilation *c, const struct avro *schema, const j
 static const struct type *parse(struct compilation *c, const struct ks_schema *text,
                                 const struct spec_part *part, struct span where)
 {
-    (void)part;
     const struct avro *schema = avro_parse(c, text, where);
     if (!schema)
         return type_of(TYPE_ERROR);
-    if (schema->kind != AVRO_KIND_BYTES)
+    /* Only Confluent's serializers leave out the length of a schema that is just bytes. */
+    if (schema->kind != AVRO_KIND_BYTES || part->framing.value == FRAMING_APICURIO ||
+        part->framing.value == FRAMING_GLUE)
         return schema->type;
 
     struct avro *body = ks_copy(&c->arena, schema, sizeof *schema);

@@ -8,6 +8,8 @@
 static bool has_another_registry(const struct spec *spec)
 {
     const char *from = spec->source.registry.url.value, *to = spec->sink.registry.url.value;
+    if (spec_has_framing(spec, FRAMING_GLUE))
+        return to || from;
     return to && (!from || strcmp(from, to) != 0);
 }
 

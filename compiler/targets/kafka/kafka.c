@@ -10,6 +10,7 @@
 #include "compiler/targets/kafka/framed_key.h"
 #include "compiler/targets/kafka/options.h"
 #include "runtime/base/buffer.h"
+#include "runtime/registry/signs.h"
 #include "runtime/targets/kafka/row.h"
 
 _Static_assert((int)ENCODING_AVRO == KS_KAFKA_AVRO && (int)ENCODING_JSON == KS_KAFKA_JSON &&
@@ -113,13 +114,19 @@ static bool is_dropped_later(const struct fields *edits, const struct field *edi
     return false;
 }
 
+static void drop_framing_headers(struct lowering *l, struct write *write, bool is_key)
+{
+    for (const char *const *name = ks_framing_headers(is_key); *name; name++)
+        drop_header(l->c, write, *name);
+}
+
 /* A header with the input's schema id would mislead whoever reads a part that is encoded anew. */
 static void add_headers(struct lowering *l, struct write *write, const struct record *record)
 {
     if (!keeps_key(l, record))
-        drop_header(l->c, write, "__key_schema_id");
+        drop_framing_headers(l, write, true);
     if (strcmp(l->plan->spec->source.value.format.value, "bytes") != 0)
-        drop_header(l->c, write, "__value_schema_id");
+        drop_framing_headers(l, write, false);
     ks_each(edit, &record->header_edits) {
         if (!edit->value)
             drop_header(l->c, write, edit->name);

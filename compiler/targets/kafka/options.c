@@ -19,6 +19,24 @@ static void check_producer_properties(struct compilation *c, const struct spec_s
                     ->help = owned[i].help;
 }
 
+/* The sink writes Confluent's framing, and registers through Confluent's API. */
+static void require_registry(struct compilation *c, const struct spec *spec)
+{
+    if (spec_has_framing(spec, FRAMING_APICURIO))
+        spec_refuse(c, spec, "sink", DIAG_MISSING_OPTION,
+                    "kspec writes avro in Confluent's framing, and cannot register it through "
+                    "Apicurio's own API",
+                    "add Apicurio's Confluent API to sink, as `registry: "
+                    "https://registry/apis/ccompat/v7`; or set `value: json`");
+    else if (spec_has_framing(spec, FRAMING_GLUE) && !spec->source.registry.url.value)
+        spec_refuse(c, spec, "sink", DIAG_MISSING_OPTION,
+                    "kspec writes avro in Confluent's framing, and cannot register it in Glue",
+                    "add a `registry` with Confluent's API to sink; or set `value: json`");
+    else if (!spec->source.registry.url.value)
+        spec_refuse(c, spec, "sink", DIAG_MISSING_OPTION, "writing avro needs a registry",
+                    "add `registry: ${SCHEMA_REGISTRY_URL}` to sink");
+}
+
 void kafka_check_options(struct compilation *c, const struct spec *spec)
 {
     const struct spec_sink *sink = &spec->sink;
@@ -27,9 +45,8 @@ void kafka_check_options(struct compilation *c, const struct spec *spec)
     if (sink->topic.node)
         spec_check_topic(c, sink->topic);
     check_producer_properties(c, sink);
-    if (writes_avro && !sink->registry.url.value && !spec->source.registry.url.value)
-        spec_refuse(c, spec, "sink", DIAG_MISSING_OPTION, "writing avro needs a registry",
-                    "add `registry: ${SCHEMA_REGISTRY_URL}` to sink");
+    if (writes_avro && !sink->registry.url.value)
+        require_registry(c, spec);
     if (sink->record.value && sink->value.value != ENCODING_AVRO)
         spec_refuse(c, spec, "sink.record", DIAG_OPTION_CONFLICT, "only an Avro value has a name",
                     "set `value: avro`, or remove record");

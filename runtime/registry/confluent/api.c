@@ -1,49 +1,9 @@
 /* The registry's resources: subjects, versions and schemas, with all that they refer to. */
 #include "runtime/registry/confluent/confluent.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "runtime/base/map.h"
-#include "runtime/registry/http.h"
-
-enum {
-    MAX_REFERENCES = 1000,
-    MAX_REFERENCE_DEPTH = 50,
-    MAX_REFERENCE_MIB = 32,
-};
-
-/* One call's conversation with the registry. */
-struct session {
-    struct ks_http *http;
-    struct ks_arena *arena;
-    struct ks_map referred; /* by path; one that is still being read has no fingerprint */
-    size_t references, reference_bytes; /* fetched for the current schema */
-    int depth;
-};
-
-static const struct {
-    const char *schema_type, *format;
-} formats[] = {{"AVRO", "avro"}, {"PROTOBUF", "protobuf"}, {"JSON", "json_schema"}};
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static const char *format_of(const json_t *reply)
-{
-    const char *schema_type = text_of(reply, "schemaType");
-    for (size_t i = 0; i < KS_COUNT(formats); i++)
-        if (!schema_type || strcmp(schema_type, formats[i].schema_type) == 0)
-            return formats[i].format;
-    return NULL;
-}
-
-static enum ks_status malformed(struct session *s, const char *path)
-{
-    return ks_http_fail(s->http, KS_FAULT, "gave an answer to %s that is not the API's", path);
-}
+#include "runtime/registry/session.h"
 
 const char *ks_confluent_context(struct ks_arena *arena, const char *subject)
 {
@@ -52,76 +12,48 @@ const char *ks_confluent_context(struct ks_arena *arena, const char *subject)
     return ks_format(arena, ":%.*s:", (int)strcspn(subject + 1, ":"), subject + 1);
 }
 
-static enum ks_status fetch_schema(struct session *s, const char *path, const char *context,
+static enum ks_status fetch_schema(struct ks_session *s, const char *path, const char *context,
                                    struct ks_schema *out);
 
-static enum ks_status fetch_referred(struct session *s, const char *path, const char *context,
+static enum ks_status fetch_referred(struct ks_session *s, const struct ks_reference *reference,
                                      struct ks_schema *out)
 {
-    if (++s->references > MAX_REFERENCES || s->depth == MAX_REFERENCE_DEPTH ||
-        s->reference_bytes > (size_t)MAX_REFERENCE_MIB << 20)
-        return ks_http_fail(s->http, KS_FAULT,
-                            "has a schema whose references pass the limits: %d schemas, %d "
-                            "levels, %d MiB",
-                            MAX_REFERENCES, MAX_REFERENCE_DEPTH, MAX_REFERENCE_MIB);
-    s->depth++;
-    enum ks_status status = fetch_schema(s, path, context, out);
-    s->depth--;
-    if (out->text)
-        s->reference_bytes += strlen(out->text);
-    return status;
+    const char *path = ks_format(s->arena, "/subjects/%s/versions/%s?deleted=true",
+                                 ks_http_escape(s->http, reference->subject), reference->version);
+    return fetch_schema(s, path, ks_confluent_context(s->arena, reference->subject), out);
 }
 
 /* A subject that names no context is in that of the schema which refers to it. */
-static enum ks_status read_reference(struct session *s, const json_t *reference,
-                                     const char *context, const struct ks_schema **out)
+static enum ks_status read_reference(struct ks_session *s, const json_t *item, const char *context,
+                                     const struct ks_schema **out)
 {
-    const char *name = text_of(reference, "name"), *subject = text_of(reference, "subject");
-    int version = (int)json_integer_value(json_object_get(reference, "version"));
-    if (!name || !subject)
+    int version = (int)json_integer_value(json_object_get(item, "version"));
+    struct ks_reference reference = {ks_text_of(item, "name"), ks_text_of(item, "subject"),
+                                     ks_format(s->arena, "%d", version), .fetch = fetch_referred};
+    if (!reference.name || !reference.subject)
         return ks_http_fail(s->http, KS_FAULT, "has a reference without a name or subject");
-    if (!*ks_confluent_context(s->arena, subject))
-        subject = ks_format(s->arena, "%s%s", context, subject);
-
-    const char *path = ks_format(s->arena, "/subjects/%s/versions/%d?deleted=true",
-                                 ks_http_escape(s->http, subject), version);
-    struct ks_schema *schema = ks_map_find(&s->referred, path);
-    if (!schema) {
-        schema = ks_new(s->arena, struct ks_schema);
-        ks_map_set(&s->referred, s->arena, path, schema);
-        enum ks_status status =
-            fetch_referred(s, path, ks_confluent_context(s->arena, subject), schema);
-        if (status)
-            return status;
-    }
-    if (!schema->fingerprint)
-        return ks_http_fail(s->http, KS_FAULT, "has a schema that refers to version %d of %s, %s",
-                            version, subject,
-                            schema->text ? "which refers back to it" : "which does not exist");
-
-    struct ks_schema *named = ks_copy(s->arena, schema, sizeof *schema);
-    named->name = ks_strdup(s->arena, name);
-    *out = named;
-    return KS_OK;
+    if (!*ks_confluent_context(s->arena, reference.subject))
+        reference.subject = ks_format(s->arena, "%s%s", context, reference.subject);
+    return ks_session_follow(s, &reference, out);
 }
 
 /* A condition changes no value, and what a rule does only on writing has been done. */
 static bool changes_reading(const json_t *rule)
 {
-    const char *kind = text_of(rule, "kind"), *mode = text_of(rule, "mode");
+    const char *kind = ks_text_of(rule, "kind"), *mode = ks_text_of(rule, "mode");
     return !json_is_true(json_object_get(rule, "disabled")) &&
            !(kind && strcmp(kind, "CONDITION") == 0) && !(mode && strcmp(mode, "WRITE") == 0);
 }
 
 /* A rule set has a list for each phase: migration, domain and encoding. */
-static const char *const *read_rules(struct session *s, json_t *set)
+static const char *const *read_rules(struct ks_session *s, json_t *set)
 {
     struct ks_strings names = {0};
     for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at)) {
         const json_t *list = json_object_iter_value(at);
         for (size_t i = 0; i < json_array_size(list); i++) {
             const json_t *rule = json_array_get(list, i);
-            const char *name = text_of(rule, "name");
+            const char *name = ks_text_of(rule, "name");
             if (changes_reading(rule))
                 ks_push(s->arena, &names, ks_strdup(s->arena, name && *name ? name : "unnamed"));
         }
@@ -131,13 +63,14 @@ static const char *const *read_rules(struct session *s, json_t *set)
     return names.items;
 }
 
-static enum ks_status read_schema(struct session *s, const char *path, const char *context,
+static enum ks_status read_schema(struct ks_session *s, const char *path, const char *context,
                                   const json_t *reply, struct ks_schema *out)
 {
-    const char *text = text_of(reply, "schema");
-    out->format = format_of(reply);
+    const char *text = ks_text_of(reply, "schema");
+    const char *type = ks_text_of(reply, "schemaType");
+    out->format = ks_format_of_type(type ? type : "AVRO");
     if (!text || !out->format)
-        return malformed(s, path);
+        return ks_session_malformed(s, path);
     out->text = ks_strdup(s->arena, text);
     out->version = (int)json_integer_value(json_object_get(reply, "version"));
     out->rules = read_rules(s, json_object_get(reply, "ruleSet"));
@@ -157,7 +90,7 @@ static enum ks_status read_schema(struct session *s, const char *path, const cha
 }
 
 /* Leaves *out without text when the registry has no such schema. */
-static enum ks_status fetch_schema(struct session *s, const char *path, const char *context,
+static enum ks_status fetch_schema(struct ks_session *s, const char *path, const char *context,
                                    struct ks_schema *out)
 {
     json_t *reply;
@@ -170,14 +103,14 @@ static enum ks_status fetch_schema(struct session *s, const char *path, const ch
 
 /* A server may be set to cut a list short, and does not say so. An older one ignores the offset,
  * and gives the same again. */
-static enum ks_status fetch_list(struct session *s, const char *path, json_t **list)
+static enum ks_status fetch_list(struct ks_session *s, const char *path, json_t **list)
 {
     *list = json_array();
     for (const char *next = path;;) {
         json_t *page;
         enum ks_status status = ks_http_get(s->http, next, &page);
         if (page && !json_is_array(page))
-            status = malformed(s, path);
+            status = ks_session_malformed(s, path);
         const json_t *first = json_array_get(page, 0);
         bool is_new = first && !json_equal(first, json_array_get(*list, 0));
         if (is_new)
@@ -208,7 +141,7 @@ enum ks_status ks_confluent_check(const struct ks_setting *settings, struct ks_e
 enum ks_status ks_confluent_subjects(const struct ks_setting *settings, struct ks_arena *arena,
                                      struct ks_strings *out, struct ks_error *error)
 {
-    struct session s = {.arena = arena};
+    struct ks_session s = {.arena = arena};
     json_t *list = NULL;
     enum ks_status status = ks_http_open(settings, &s.http, error);
     if (!status)
@@ -219,20 +152,14 @@ enum ks_status ks_confluent_subjects(const struct ks_setting *settings, struct k
         if (subject)
             ks_push(arena, out, ks_strdup(arena, subject));
         else
-            status = malformed(&s, "/subjects");
+            status = ks_session_malformed(&s, "/subjects");
     }
     json_decref(list);
     ks_http_close(s.http);
     return status;
 }
 
-static int by_version(const void *a, const void *b)
-{
-    return (*(const struct ks_schema *const *)a)->version -
-           (*(const struct ks_schema *const *)b)->version;
-}
-
-static enum ks_status fetch_versions(struct session *s, const char *subject, int min_version,
+static enum ks_status fetch_versions(struct ks_session *s, const char *subject, int min_version,
                                      struct ks_schemas *out)
 {
     const char *path =
@@ -245,7 +172,7 @@ static enum ks_status fetch_versions(struct session *s, const char *subject, int
         if (version < min_version)
             continue;
         struct ks_schema *schema = ks_new(s->arena, struct ks_schema);
-        s->references = s->reference_bytes = 0;
+        ks_session_next_schema(s);
         status = fetch_schema(s, ks_format(s->arena, "%s/%d", path, version),
                               ks_confluent_context(s->arena, subject), schema);
         if (schema->fingerprint) /* or it was deleted a moment ago */
@@ -259,22 +186,20 @@ enum ks_status ks_confluent_versions(const struct ks_setting *settings, const ch
                                      int min_version, struct ks_arena *arena,
                                      struct ks_schemas *out, struct ks_error *error)
 {
-    struct session s = {.arena = arena};
+    struct ks_session s = {.arena = arena};
     size_t first = out->count;
     enum ks_status status = ks_http_open(settings, &s.http, error);
     if (!status)
         status = fetch_versions(&s, subject, min_version, out);
-    if (out->count > first)
-        qsort((void *)(out->items + first), out->count - first, sizeof(const struct ks_schema *),
-              by_version);
+    ks_sort_versions(out, first);
     ks_http_close(s.http);
     return status;
 }
 
 /* A subject that names no context is searched for in all, and the reply says where it was. */
-static const char *context_of_reply(struct session *s, const json_t *reply, const char *subject)
+static const char *context_of_reply(struct ks_session *s, const json_t *reply, const char *subject)
 {
-    const char *context = ks_confluent_context(s->arena, text_of(reply, "subject"));
+    const char *context = ks_confluent_context(s->arena, ks_text_of(reply, "subject"));
     return *context ? context : ks_confluent_context(s->arena, subject);
 }
 
@@ -282,7 +207,7 @@ enum ks_status ks_confluent_fetch(const struct ks_setting *settings, const char 
                                   const char *subject, int64_t patience, struct ks_arena *arena,
                                   const struct ks_schema **out, struct ks_error *error)
 {
-    struct session s = {.arena = arena};
+    struct ks_session s = {.arena = arena};
     struct ks_schema *schema = ks_new(arena, struct ks_schema);
     const char *path = ks_format(arena, "/schemas/%s/%s", is_guid ? "guids" : "ids", id);
     json_t *reply = NULL;

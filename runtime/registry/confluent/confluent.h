@@ -4,9 +4,8 @@
 #include "runtime/registry/kind.h"
 
 /* The members of its struct ks_registry_kind. */
-enum ks_status ks_confluent_unframe(const struct ks_lookup *lookup,
-                                    const struct ks_message *message, struct ks_schema_tag *tag,
-                                    struct ks_error *error);
+enum ks_status ks_confluent_unframe(struct ks_lookup *lookup, const struct ks_message *message,
+                                    struct ks_schema_tag *tag, struct ks_error *error);
 const char *ks_confluent_id_text(struct ks_arena *arena, const struct ks_schema_tag *tag);
 enum ks_status ks_confluent_schema(struct ks_lookup *lookup, const struct ks_schema_tag *tag,
                                    struct ks_strings subjects, struct ks_arena *arena,
@@ -17,11 +16,6 @@ enum ks_status ks_confluent_versions(const struct ks_setting *settings, const ch
 enum ks_status ks_confluent_subjects(const struct ks_setting *settings, struct ks_arena *arena,
                                      struct ks_strings *out, struct ks_error *error);
 enum ks_status ks_confluent_check(const struct ks_setting *settings, struct ks_error *error);
-enum ks_status ks_confluent_register(const struct ks_setting *settings, const char *subject,
-                                     const char *schema, uint32_t *id, struct ks_error *error);
-enum ks_status ks_confluent_check_schema(const struct ks_setting *settings, const char *subject,
-                                         const char *schema, struct ks_arena *arena,
-                                         const char **objection, struct ks_error *error);
 
 /* A GUID names a schema everywhere; a number, only within a context. */
 bool ks_confluent_is_guid(const struct ks_schema_tag *tag);

@@ -1,19 +1,10 @@
 /* An id counts within a context, so a look-up names the topic's subject, and the registry finds the
- * context that has it. A replica can lag behind the one that gave the id out, so a "no" is believed
- * only after a wait. Garbage is full of ids that will never exist, so that waiting is rationed. */
+ * context that has it. */
 #include "runtime/registry/confluent/confluent.h"
 
 #include <string.h>
-#include <sys/param.h>
 
-#include "runtime/base/clock.h"
 #include "runtime/base/try.h"
-
-enum {
-    PATIENCE_MILLIS = 1600,
-    REST_MILLIS = 60000, /* one vain wait a minute, */
-    WAITS_IN_A_ROW = 2,  /* and so many at once */
-};
 
 struct question {
     const struct ks_setting *settings;
@@ -77,14 +68,13 @@ enum ks_status ks_confluent_schema(struct ks_lookup *lookup, const struct ks_sch
     if (*out)
         return KS_OK;
 
-    int64_t now = ks_now_millis();
-    bool waits = lookup->waited_until <= now + (int64_t)(WAITS_IN_A_ROW - 1) * REST_MILLIS;
-    KS_TRY(ask(&q, by_context, waits ? PATIENCE_MILLIS : 0, out));
+    int64_t patience = ks_lookup_patience(lookup);
+    KS_TRY(ask(&q, by_context, patience, out));
 
     /* A topic that was copied or renamed carries the ids of another subject. */
     if (!*out && !by_context)
         KS_TRY(ask(&q, true, 0, out));
-    if (!*out && waits)
-        lookup->waited_until = MAX(lookup->waited_until, now) + REST_MILLIS;
+    if (!*out)
+        ks_lookup_waited(lookup, patience);
     return KS_OK;
 }

@@ -1,5 +1,5 @@
 /* Registers a sink's schema under a subject, or asks whether that would work. */
-#include "runtime/registry/confluent/confluent.h"
+#include "runtime/registry/subject.h"
 
 #include "runtime/base/settings.h"
 #include "runtime/base/try.h"
@@ -71,8 +71,8 @@ static enum ks_status add_version(struct offer *offer)
                         offer->subject, why);
 }
 
-enum ks_status ks_confluent_register(const struct ks_setting *settings, const char *subject,
-                                     const char *schema, uint32_t *id, struct ks_error *error)
+enum ks_status ks_subject_id(const struct ks_setting *settings, const char *subject,
+                             const char *schema, uint32_t *id, struct ks_error *error)
 {
     struct offer offer;
     enum ks_status status = look_up(&offer, settings, subject, schema, error);
@@ -104,9 +104,9 @@ static enum ks_status ask_compatibility(struct offer *offer, struct ks_arena *ar
     return KS_OK;
 }
 
-enum ks_status ks_confluent_check_schema(const struct ks_setting *settings, const char *subject,
-                                         const char *schema, struct ks_arena *arena,
-                                         const char **objection, struct ks_error *error)
+enum ks_status ks_subject_check(const struct ks_setting *settings, const char *subject,
+                                const char *schema, struct ks_arena *arena, const char **objection,
+                                struct ks_error *error)
 {
     struct offer offer;
     enum ks_status status = look_up(&offer, settings, subject, schema, error);

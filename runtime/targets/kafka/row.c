@@ -6,7 +6,7 @@
 
 #include "runtime/base/buffer.h"
 #include "runtime/codecs/utf8.h"
-#include "runtime/formats/guess.h"
+#include "runtime/registry/signs.h"
 #include "runtime/source/source.h"
 
 void ks_kafka_timestamp(struct ks_record *rec, const struct ks_value *millis)
@@ -34,15 +34,11 @@ void ks_kafka_keep_key(struct ks_record *rec)
     ks_kafka_bytes(rec, &rec->message->key);
 }
 
-/* No schema has the id 0, with which any small 64-bit integer would start. */
 int ks_kafka_key_is_plain(struct ks_record *rec)
 {
-    static const char header[] = "__key_schema_id";
-    const struct ks_value *key = &rec->message->key;
-    bool has_id = !key->null && (ks_message_header(rec->message, header, strlen(header)) ||
-                                 (ks_looks_framed(key) && memcmp(key->p, "\0\0\0\0", 5) != 0));
-    return !has_id || ks_refuse(rec, "it seems to have a schema id, which sink.registry would take "
-                                     "for another schema: " KS_FRAMED_KEY_HELP);
+    return !ks_may_have_schema_id(rec->message, true) ||
+           ks_refuse(rec, "it seems to have a schema id, which sink.registry would take "
+                          "for another schema: " KS_FRAMED_KEY_HELP);
 }
 
 ks_size ks_kafka_avro_begin(struct ks_record *rec)
