@@ -74,14 +74,6 @@ void logins_check_aws(struct compilation *c, const struct spec_aws *aws)
             "add role_arn, or remove this";
 }
 
-static bool is_framed_by_glue(const struct ks_setting *setting)
-{
-    for (; setting->path; setting++)
-        if (strstr(setting->path, ".framing") && strcmp(setting->text, "glue") == 0)
-            return true;
-    return false;
-}
-
 void logins_check(struct compilation *c, const struct spec *spec)
 {
     static const char msk[] = "`sasl.mechanism: " KS_MSK_IAM "` to the properties";
@@ -89,9 +81,10 @@ void logins_check(struct compilation *c, const struct spec *spec)
     if (!check_mechanism(c, spec, false) || (produces && !check_mechanism(c, spec, true)))
         return;
 
-    bool source_uses = may_be_msk(c, spec, false) || is_framed_by_glue(spec->settings) ||
+    bool source_uses = may_be_msk(c, spec, false) || spec->source.glue.registry.node ||
                        (produces && !spec->sink.brokers.node && may_be_msk(c, spec, true));
     check_section(c, spec, "source.aws", &spec->source.aws, source_uses ? NULL : msk);
+    logins_check_aws(c, &spec->source.glue.aws);
 
     bool uses_rds = spec->sink.login.value == LOGIN_AWS_IAM;
     bool sink_uses = produces ? may_be_msk(c, spec, true) : uses_rds;
