@@ -524,5 +524,6 @@ const char *ks_framing_advice(const struct ks_framing *framing, const struct ks_
         return "";
     if (framing->is_key && ks_window_guess(part) > framing->window)
         return ks_guess_window(part);
-    return framing->is_framed || framing->is_bare ? advise_framing(framing, message) : "";
+    bool was_accepted = repeats_last_prefix(framing->cache, part);
+    return (framing->is_framed || framing->is_bare) && !was_accepted ? advise_framing(framing, message) : "";
 }

@@ -116,8 +116,12 @@ static bool is_dropped_later(const struct fields *edits, const struct field *edi
 
 static void drop_framing_headers(struct lowering *l, struct write *write, bool is_key)
 {
-    for (const char *const *name = ks_framing_headers(is_key); *name; name++)
-        drop_header(l->c, write, *name);
+    const char *const *names = ks_framing_headers(is_key);
+    if (!spec_has_framing(l->plan->spec, FRAMING_APICURIO))
+        drop_header(l->c, write, names[KS_CONFLUENT_ID]);
+    else
+        for (; *names; names++)
+            drop_header(l->c, write, *names);
 }
 
 /* A header with the input's schema id would mislead whoever reads a part that is encoded anew. */

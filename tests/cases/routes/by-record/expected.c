@@ -307,6 +307,7 @@ static const struct ks_setting settings[] = {
     {"source.topics", "t"},
     {"source.group", "kspec-spec"},
     {"source.start", "earliest"},
+    {"source.registry.id_type", "auto"},
     {"source.key.format", "string"},
     {"source.key.framing", "confluent"},
     {"source.key.window", "none"},
