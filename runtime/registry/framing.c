@@ -525,5 +525,7 @@ const char *ks_framing_advice(const struct ks_framing *framing, const struct ks_
     if (framing->is_key && ks_window_guess(part) > framing->window)
         return ks_guess_window(part);
     bool was_accepted = repeats_last_prefix(framing->cache, part);
-    return (framing->is_framed || framing->is_bare) && !was_accepted ? advise_framing(framing, message) : "";
+    return (framing->is_framed || framing->is_bare) && !was_accepted
+               ? advise_framing(framing, message)
+               : "";
 }
