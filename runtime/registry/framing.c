@@ -524,8 +524,8 @@ const char *ks_framing_advice(const struct ks_framing *framing, const struct ks_
         return "";
     if (framing->is_key && ks_window_guess(part) > framing->window)
         return ks_guess_window(part);
-    bool was_accepted = repeats_last_prefix(framing->cache, part);
-    return (framing->is_framed || framing->is_bare) && !was_accepted
-               ? advise_framing(framing, message)
-               : "";
+    const struct ks_schema *given = framing->is_key ? message->key_schema : message->value_schema;
+    if (given || repeats_last_prefix(framing->cache, part)) /* its framing is not in doubt */
+        return "";
+    return framing->is_framed || framing->is_bare ? advise_framing(framing, message) : "";
 }

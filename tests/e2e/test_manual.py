@@ -211,6 +211,11 @@ def test_yaml_is_accepted(kspec, registry, block):
         # Its secrets and certificates are files of another machine, so it is read but not used.
         spec["source"] |= {"key": "string", "value": "string"}
         kspec.env["SCHEMA_REGISTRY_URL"] = None
+    if "framing: glue" in block or "framing: apicurio" in block:
+        # A file stands in for those registries.
+        value = spec["source"]["value"]
+        value["schema"] = "order.avsc" if value["format"] == "avro" else "order.proto"
+        spec["source"]["key"] = "string"
     for name in spec["source"]["topics"]:
         registry.register(f"{name}-key", json.dumps(record("Key", id="long")))
         registry.register(f"{name}-value", json.dumps(schema_for(block)))

@@ -241,7 +241,7 @@ enum ks_status ks_apicurio_fetch_id(struct ks_apicurio *s, struct ks_apicurio_id
     KS_TRY(read_text(session, id, patience, schema));
     if (schema->text)
         KS_TRY(ks_http_get(session->http,
-                           ks_format(session->arena, "/search/artifacts?limit=1&%session=%" PRId64,
+                           ks_format(session->arena, "/search/artifacts?limit=1&%s=%" PRId64,
                                      id_names[id.type], id.number),
                            &found));
     const char *type =
