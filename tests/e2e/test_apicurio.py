@@ -153,7 +153,7 @@ def test_protobuf_messages_by_name(kspec, apicurio, producer, topic):
     producer.send_bytes(topic, long_id(id_, named("Order") + b"\x08\1"))
     producer.send_bytes(topic, long_id(id_, named("Refund") + b"\x08\2"))
     producer.send_bytes(topic, b"\x08\3", headers=in_headers)
-    producer.send_bytes(topic, named("Refund") + b"\x08\4", headers=in_headers)
+    producer.send_bytes(topic, named("Refund") + b"\2\2\x08\4", headers=in_headers)
     producer.send_bytes(topic, long_id(id_, b"\2\2\x08\5"))  # Confluent's indexes
     producer.send_bytes(topic, long_id(id_, named("Other") + b"\x08\6"))
     producer.flush()

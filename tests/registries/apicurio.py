@@ -32,7 +32,11 @@ FRAMINGS_OF_2 = {
     "long": ({"headers.enabled": "false"}, "global"),
     "short": ({"headers.enabled": "false", "as-confluent": "true"}, "global"),
 }
-FRAMINGS_OF_3 = {"short": ({}, "content"), "headers": ({"headers.enabled": "true"}, "auto")}
+FRAMINGS_OF_3 = {
+    "short": ({}, "content"),
+    "indexes": ({"serde.send-indexes": "true"}, "content"),
+    "headers": ({"headers.enabled": "true"}, "auto"),
+}
 
 
 @pytest.fixture(scope="module")

@@ -38,6 +38,7 @@ static const struct {
     RECORD("confluent", "\0\0\0\0\7\2\2\10\1"),
     RECORD("apicurio", "\0\0\0\0\7\3\n\1B\10\1"),
     RECORD("apicurio", "\0\0\0\0\0\0\0\0\7\3\n\1B\10\1"),
+    RECORD("apicurio", "\0\0\0\0\7\3\n\1B\2\2\10\1"),
     RECORD("glue", "\3\0"
                    "0123456789abcdef\1\10\1"),
     RECORD("glue", "\3\5"

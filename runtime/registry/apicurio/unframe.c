@@ -9,6 +9,7 @@
 enum {
     SHORT_ID = 4,
     LONG_ID = 8,
+    LEAST_KEY = 1 << 3,
 };
 
 enum sort {
@@ -34,6 +35,15 @@ const char *ks_apicurio_id_text(struct ks_arena *arena, const struct ks_schema_t
     return ks_format(arena, "%" PRId64, ks_apicurio_id_of(tag).number);
 }
 
+/* Version 3 can add Confluent's indexes after a name. Their count is too small for a field's key.
+ */
+static void skip_indexes(struct ks_value *body)
+{
+    struct ks_schema_tag unused = {0};
+    if (body->size && body->p[0] < LEAST_KEY)
+        ks_tag_take_indexes(&unused, body);
+}
+
 static bool take_name(struct ks_schema_tag *tag)
 {
     struct ks_value name;
@@ -41,6 +51,8 @@ static bool take_name(struct ks_schema_tag *tag)
     if (!size || !ks_tag_set_name(tag, &name))
         return false;
     tag->body = ks_bytes_after(&tag->body, size);
+    tag->is_prefix = false; /* what follows the name decides where the body starts */
+    skip_indexes(&tag->body);
     return true;
 }
 
@@ -52,6 +64,7 @@ static void read_name_header(const struct ks_value *name, struct ks_schema_tag *
     if (ks_tag_set_name(tag, name) && size && again.size == name->size &&
         memcmp(again.p, name->p, name->size) == 0)
         tag->body = ks_bytes_after(&tag->body, size);
+    skip_indexes(&tag->body);
 }
 
 static enum ks_status read_headers(const struct ks_lookup *lookup, const struct ks_message *message,
