@@ -92,6 +92,15 @@ enum ks_status ks_aws_login_read(struct ks_settings *settings, const char *secti
     return KS_OK;
 }
 
+/* In GovCloud, the usual address of STS is that for FIPS. */
+static bool needs_fips_name(const struct ks_aws_profile *profile, const char *service,
+                            const char *region)
+{
+    if (strcmp(service, "sts") == 0 && strncmp(region, "us-gov-", strlen("us-gov-")) == 0)
+        return false;
+    return ks_aws_is_true(ks_aws_configured(profile, "AWS_USE_FIPS_ENDPOINT", "use_fips_endpoint"));
+}
+
 enum ks_status ks_aws_endpoint(const struct ks_aws_login *login, const char *service,
                                struct ks_arena *arena, const char **url, struct ks_error *error)
 {
@@ -99,7 +108,8 @@ enum ks_status ks_aws_endpoint(const struct ks_aws_login *login, const char *ser
     KS_TRY(ks_aws_profile_read(login->profile, arena, &profile, error));
     *url = ks_aws_service_override(&profile, service);
     if (!*url)
-        *url = ks_format(arena, "https://%s.%s.%s", service, login->region,
-                         ks_aws_domain(login->region));
+        *url = ks_format(arena, "https://%s%s.%s.%s", service,
+                         needs_fips_name(&profile, service, login->region) ? "-fips" : "",
+                         login->region, ks_aws_domain(login->region));
     return KS_OK;
 }

@@ -23,7 +23,8 @@ static enum ks_status refuse(struct ks_aws_search *search, const struct ks_aws_r
                    request->status);
 }
 
-static enum ks_status fetch(struct ks_aws_search *search, struct ks_aws_request *request)
+static enum ks_status fetch(struct ks_aws_search *search, struct ks_aws_request *request,
+                            bool may_outlast)
 {
     KS_TRY(ks_aws_send(search->login, request, search->arena, search->error));
     json_t *reply = json_loads(request->reply, 0, NULL);
@@ -32,6 +33,7 @@ static enum ks_status fetch(struct ks_aws_search *search, struct ks_aws_request 
         .secret = member(reply, "SecretAccessKey"),
         .session_token = member(reply, "Token"),
         .origin = request->server,
+        .may_outlast = may_outlast,
     };
     enum ks_status status = request->status == 200 && credentials.key_id
                                 ? ks_aws_accept(search, credentials, member(reply, "Expiration"))
@@ -84,7 +86,7 @@ enum ks_status ks_aws_ask_container(struct ks_aws_search *search)
     if (token)
         ks_push(search->arena, &request.headers,
                 ks_format(search->arena, "Authorization: %s", token));
-    return fetch(search, &request);
+    return fetch(search, &request, false);
 }
 
 enum ks_status ks_aws_instance_url(struct ks_aws_search *search, const char **url)
@@ -117,14 +119,15 @@ static enum ks_status start_session(struct ks_aws_search *search, const char *ba
                 ks_format(arena, "X-aws-ec2-metadata-token: %s", request.reply));
         return KS_OK;
     }
-    if (ks_aws_variable_is_true("AWS_EC2_METADATA_V1_DISABLED"))
+    if (ks_aws_is_true(ks_aws_configured(&search->profile, "AWS_EC2_METADATA_V1_DISABLED",
+                                         "ec2_metadata_v1_disabled")))
         return status ? status : refuse(search, &request);
     return request.was_ignored ? KS_OK : status;
 }
 
 enum ks_status ks_aws_ask_instance(struct ks_aws_search *search)
 {
-    if (ks_aws_variable_is_true("AWS_EC2_METADATA_DISABLED"))
+    if (ks_aws_is_true(ks_aws_variable("AWS_EC2_METADATA_DISABLED")))
         return KS_OK;
     struct ks_arena *arena = search->arena;
     const char *base;
@@ -145,5 +148,7 @@ enum ks_status ks_aws_ask_instance(struct ks_aws_search *search)
         return refuse(search, &request);
     request.url =
         ks_format(arena, "%s%.*s", request.url, (int)strcspn(request.reply, "\r\n"), request.reply);
-    return fetch(search, &request);
+    /* While EC2 cannot renew an instance's credentials, it serves the old ones, and AWS takes them.
+     */
+    return fetch(search, &request, true);
 }

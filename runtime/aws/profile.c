@@ -18,9 +18,8 @@ const char *ks_aws_variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-bool ks_aws_variable_is_true(const char *name)
+bool ks_aws_is_true(const char *value)
 {
-    const char *value = getenv(name);
     return value && strcasecmp(value, "true") == 0;
 }
 
@@ -128,6 +127,7 @@ enum ks_status ks_aws_profile_read(const char *name, struct ks_arena *arena,
                                    struct ks_aws_profile *profile, struct ks_error *error)
 {
     name = name ? name : ks_aws_variable("AWS_PROFILE");
+    name = name ? name : ks_aws_variable("AWS_DEFAULT_PROFILE");
     *profile = (struct ks_aws_profile){.name = name ? name : "default", .arena = arena};
     const char *config = path_of("AWS_CONFIG_FILE", "~/.aws/config", arena);
     const char *keys = path_of("AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials", arena);

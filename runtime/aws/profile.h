@@ -8,7 +8,7 @@
 
 /* NULL when it is unset or empty. */
 const char *ks_aws_variable(const char *name);
-bool ks_aws_variable_is_true(const char *name);
+bool ks_aws_is_true(const char *value);
 
 /* The text of a file that holds a token, without the white space at its end. */
 enum ks_status ks_aws_read_token(const char *path, struct ks_arena *arena, const char **token,

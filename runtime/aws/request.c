@@ -147,10 +147,11 @@ static CURLcode transfer(const struct ks_aws_login *login, struct ks_aws_request
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS,
                      (long)(request->is_local ? LOCAL_REQUEST_MILLIS : REQUEST_MILLIS));
-    if (request->is_local) {
+    if (request->is_local)
         curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)LOCAL_CONNECT_MILLIS);
+    /* Without TLS, a proxy would read the tokens and the keys. */
+    if (request->is_local || strncmp(request->url, "https:", strlen("https:")) != 0)
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    }
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, login);

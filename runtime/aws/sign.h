@@ -1,6 +1,7 @@
 /* AWS's Signature Version 4. This is pure code: the caller gives the time. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "runtime/base/arena.h"
@@ -10,6 +11,7 @@ struct ks_aws_credentials {
     const char *session_token; /* NULL for a user's own key */
     int64_t expires;           /* in milliseconds since 1970; 0 when that is not known */
     const char *origin;        /* for messages, as "the profile prod" */
+    bool may_outlast;          /* AWS may go on accepting them after their expiry */
 };
 
 struct ks_aws_signer {

@@ -119,11 +119,27 @@ def test_a_task_of_ecs_is_asked_past_any_proxy(front, insert):
     assert front.keys[0].principal == "ecs"
 
 
-def test_an_instance_without_sessions(aws, front, insert):
+def test_no_proxy_reads_a_web_identity_token(front, insert, sources):
+    insert(env=sources["web"] | {"http_proxy": NOWHERE, "no_proxy": "", "NO_PROXY": ""})
+    assert front.keys[0].principal == "web > sink/kspec"
+
+
+def test_the_server_judges_an_instances_expired_credentials(aws, front, insert):
+    aws.lifetime = -1
+    assert "using them until it has newer ones" in insert(3).stderr
+    aws.grace = 3600
+    insert()
+    assert front.keys[0].principal == "instance"
+
+
+def test_an_instance_without_sessions(kspec, aws, front, insert):
     aws.imds_versions = {1}
     insert()
     assert front.keys[0].principal == "instance"
     assert "HTTP 403" in insert(3, {"AWS_EC2_METADATA_V1_DISABLED": "true"}).stderr
+    config = kspec.write("config", "[profile strict]\nec2_metadata_v1_disabled = true\n")
+    env = {"AWS_CONFIG_FILE": config, "AWS_DEFAULT_PROFILE": "strict"}
+    assert "HTTP 403" in insert(3, env).stderr
 
 
 def test_an_instance_whose_sessions_do_not_reach_a_container(aws, insert):

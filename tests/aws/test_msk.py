@@ -1,5 +1,7 @@
 """What AWS_MSK_IAM does before any broker has accepted it. on_msk.py has the rest."""
 
+import os
+
 import pytest
 
 pytestmark = pytest.mark.apache_kafka("TLS and SASL")
@@ -42,5 +44,8 @@ def test_check_refuses_a_mechanism_that_the_binary_lacks(kspec, mechanism, words
     source = {"brokers": "${B}", "topics": "t", "value": "string"}
     sink = {"dialect": "kafka", "topic": "copy", "value": "string", "properties": login}
     spec = kspec.spec({"source": source, "sink": sink})
-    assert words in kspec("check", spec, expect=1, env={"MECHANISM": mechanism}).stderr
+    if os.environ.get("SYSTEM_LIBS") and mechanism != "plain":  # that build has Kerberos
+        kspec("check", spec, env={"MECHANISM": mechanism})
+    else:
+        assert words in kspec("check", spec, expect=1, env={"MECHANISM": mechanism}).stderr
     kspec("check", spec, env={"MECHANISM": "AWS_MSK_IAM"})

@@ -115,6 +115,19 @@ def test_the_addresses_of_services_in_every_partition():
     assert offline(requests) == expected
 
 
+def test_the_addresses_for_fips():
+    requests, expected = [], []
+    for partition in botocore.session.Session().get_data("endpoints")["partitions"]:
+        for service in {"sts", "glue"} & set(partition["services"]):
+            for region, endpoint in partition["services"][service]["endpoints"].items():
+                for variant in endpoint.get("variants", []):
+                    if variant["tags"] == ["fips"] and "hostname" in variant:
+                        requests.append({"make": "endpoint", "service": service, "region": region})
+                        expected.append(f"https://{variant['hostname']}")
+    assert "https://sts.us-gov-west-1.amazonaws.com" in expected
+    assert offline(requests, AWS_USE_FIPS_ENDPOINT="true") == expected
+
+
 def test_the_addresses_of_the_instance_and_the_container():
     def address(make, **variables):
         return offline([{"make": make, "region": "eu-west-1"}], **variables)[0]

@@ -57,15 +57,16 @@ class Key:
 class Aws(ThreadingHTTPServer):
     """A context manager. `requests` lists the paths and STS's actions that it was asked for.
 
-    A test may set `lifetime`, `failure` to a status and a code, `imds_versions`, and
-    `renames_sessions`, which gives each of a container's keys a new principal.
+    A test may set `lifetime`, the `grace` for which an expired key is taken, `failure` to a status
+    and a code, `imds_versions`, and `renames_sessions`, which gives each of a container's keys a
+    new principal.
     """
 
     def __init__(self):
         super().__init__((LOOPBACK, 0), _Handler)
         self.url = f"http://{LOOPBACK}:{self.server_address[1]}"
         self.keys, self.requests = {}, []
-        self.lifetime, self.failure = 3600, None
+        self.lifetime, self.grace, self.failure = 3600, 0, None
         self.imds_versions, self.instance_role, self.renames_sessions = {2}, "node", False
 
     def __enter__(self):
@@ -103,7 +104,7 @@ class Aws(ThreadingHTTPServer):
         key = self.keys.get(key_id)
         if not key or key.token != token:
             raise RefusedError("InvalidClientTokenId")
-        if key.expires and key.expires < time.time():
+        if key.expires and key.expires + self.grace < time.time():
             raise RefusedError("ExpiredToken")
         if (region, signed_for) != (REGION, service):
             raise RefusedError("SignatureDoesNotMatch")

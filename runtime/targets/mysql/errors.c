@@ -63,6 +63,7 @@ static const struct {
     {KS_OUTAGE, 3169, 3169}, /* the session was killed */
     {KS_OUTAGE, 4031, 4031}, /* or was silent for too long */
     {KS_OUTAGE, 5000, 5999}, /* the client's own */
+    {KS_OUTAGE, 9501, 9501}, /* RDS Proxy has no connection to the server */
 
     {KS_REFUSED, 1118, 1118}, /* too large for a page */
     {KS_REFUSED, 1265, 1265}, /* it would be cut */
