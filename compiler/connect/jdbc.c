@@ -167,11 +167,12 @@ static void import_whole_value(struct importer *im)
 {
     static const char option[] = "string.output.value.column.name";
     struct config owner = config_has(im->config, "value.converter") ? im->config : im->worker;
-    if (!strstr(config_text(owner, "value.converter", ""), "StringConverter"))
+    if (!strstr(config_text(owner, "value.converter", ""), "StringConverter") || im->edits_value ||
+        im->unwraps)
         import_needless(im, im->config, CHOICES(option));
-    else if (config_has(im->config, option))
+    else
         draft_text(import_step(im, "hoist_field"), "field",
-                   variables_escape(im, config_text(im->config, option, "")));
+                   variables_escape(im, config_text(im->config, option, "record_value")));
 }
 
 void jdbc_import_columns(struct importer *im)

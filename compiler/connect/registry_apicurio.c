@@ -7,7 +7,8 @@
 
 #define URL "apicurio.registry.url"
 
-/* The converter of release 2 speaks to /v2 and has global ids; that of release 3 content ids. */
+/* Release 2 has global ids, and release 3 content ids. Both can speak to /v2, but only release 2
+ * has as-confluent. */
 static void add_id_type(struct importer *im, struct draft *registry, struct config own)
 {
     const char *url = config_peek(own, "url");
@@ -15,9 +16,10 @@ static void add_id_type(struct importer *im, struct draft *registry, struct conf
         draft_text(registry, "id_type",
                    config_choice(own, "use-id", CHOICES("globalId", "contentId")) ? "content"
                                                                                   : "global");
-    else if (strstr(url, "/v2") || strstr(url, "/v3"))
-        draft_note(draft_text(registry, "id_type", strstr(url, "/v2") ? "global" : "content"),
-                   "Assumed: the converter is of the release that its URL names.");
+    else if (strstr(url, "/apis/registry/v3"))
+        draft_text(registry, "id_type", "content");
+    else if (config_has(own, "as-confluent") || strstr(config_peek(own, "id-handler"), "Legacy4"))
+        draft_text(registry, "id_type", "global");
     else
         draft_note(im->source, "Assumed: an id of 8 bytes is a global one, and one of 4 is a "
                                "content id. If not, set registry.id_type.");
