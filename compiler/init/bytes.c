@@ -8,6 +8,7 @@
 #include "runtime/codecs/json_scan.h"
 #include "runtime/formats/guess.h"
 #include "runtime/formats/json_envelope.h"
+#include "runtime/registry/signs.h"
 
 enum {
     MOST_CSV_COLUMNS = 250
@@ -53,13 +54,7 @@ static const char *framing_of(const struct ks_message *message, const struct par
     struct ks_message plain = *message;
     if (part->is_key)
         plain.key = part_of(message, part);
-    const char *header = part->is_key ? "__key_schema_id" : "__value_schema_id";
-    struct ks_value bytes = part->is_key ? plain.key : plain.value;
-    bool has_id =
-        bytes.size >= 5 && !memcmp(bytes.p, "\0\0", 2) && memcmp(bytes.p, "\0\0\0\0", 5) != 0;
-    return !bytes.null && (has_id || ks_message_header(message, header, strlen(header)))
-               ? "confluent"
-               : NULL;
+    return ks_framing_guess(&plain, part->is_key);
 }
 
 const char *bytes_framing(const struct ks_messages *sample, const struct part_findings *part)

@@ -84,10 +84,12 @@ static bool examine_framed(struct setup *setup, const struct ks_messages *sample
         return schemas_of_subject(setup, framing, part);
     if (!schemas_of_framed(setup, sample, framing, part))
         return false;
-    return part->format || may_be_numbers || part->is_key ||
-           refuse_framed(setup, part,
-                         "the registry knows none of those that were tried\n"
-                         "help: give the address of the registry that the topic's producers use");
+    if (part->format || may_be_numbers || part->is_key)
+        return true;
+    refuse_framed(setup, part, ks_strdup(&setup->own.c.arena, setup->own.error.text));
+    add_help(setup, "give the registry that the topic's producers use; one with options goes in a "
+                    "file for --extends");
+    return false;
 }
 
 static bool examine_part(struct setup *setup, const struct ks_messages *sample,
@@ -105,7 +107,8 @@ static bool examine_part(struct setup *setup, const struct ks_messages *sample,
 
 static bool examine_empty(struct setup *setup, struct findings *findings)
 {
-    const char *framing = framing_in_use(setup, "confluent");
+    const char *framing =
+        setup_inherited(setup, "source.glue") ? "glue" : framing_in_use(setup, "confluent");
     bool asks = setup_has_registry(setup, framing);
     if (asks && !schemas_of_subject(setup, framing, &findings->value))
         return false;

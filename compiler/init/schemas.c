@@ -232,10 +232,14 @@ static void choose_strategy(struct probe *p, const struct ks_strings *all)
     ks_each(subject, &part->subjects)
         by_topic_and_record &= record_in(p, *subject) != NULL;
 
-    if (!part->subjects.count ||
-        (part->subjects.count == 1 && strcmp(part->subjects.items[0], own_subject(p)) == 0)) {
+    const char *only = part->subjects.count == 1 ? part->subjects.items[0] : "";
+    bool is_glue = strcmp(part->framing, "glue") == 0; /* whose default is bare_topic */
+    if (!part->subjects.count || strcmp(only, own_subject(p)) == 0) {
+        part->strategy = is_glue && *only ? "topic" : NULL;
         part->subjects.count = 0;
-        part->strategy = strcmp(part->framing, "glue") == 0 ? "topic" : NULL;
+    } else if (strcmp(only, p->setup->topic) == 0) {
+        part->strategy = is_glue && !part->is_key ? NULL : "bare_topic";
+        part->subjects.count = 0;
     } else if (by_topic_and_record && !part->is_key) {
         /* That strategy takes them all, so each needs a route, whether it was sampled or not. */
         part->subjects.count = 0;
@@ -316,10 +320,11 @@ bool schemas_of_framed(struct setup *setup, const struct ks_messages *sample, co
 bool schemas_of_subject(struct setup *setup, const char *framing, struct part_findings *part)
 {
     struct probe p;
+    bool is_bare = !part->is_key && strcmp(framing, "glue") == 0;
     bool ok =
         probe_open(&p, setup, part, (struct part_findings){.format = "avro", .framing = framing}) &&
-        succeeds(&p, ks_registry_versions(p.job.registry, own_subject(&p), 1, &p.job.c.arena,
-                                          &p.seen, &setup->own.error));
+        succeeds(&p, ks_registry_versions(p.job.registry, is_bare ? setup->topic : own_subject(&p),
+                                          1, &p.job.c.arena, &p.seen, &setup->own.error));
     if (ok && p.seen.count) {
         part->format = format_find(p.seen.items[p.seen.count - 1]->format)->name;
         part->framing = framing;

@@ -197,6 +197,18 @@ static void draft_null(struct draft *parent, const char *key)
     draft_true(parent, key)->text = "null";
 }
 
+/* A base may serve topics of another framing, whose options would be errors here. */
+static void drop_other_registries(struct setup *setup, struct draft *source, const char *framing)
+{
+    static const char *const of_apicurio[] = {"group", "id_type", "id.type"};
+    const struct node *registry = setup_inherited(setup, "source.registry");
+    if (!is_glue(framing) && setup_inherited(setup, "source.glue"))
+        draft_null(source, "glue");
+    for (size_t i = 0; i < KS_COUNT(of_apicurio); i++)
+        if (strcmp(framing, "apicurio") != 0 && node_get(registry, of_apicurio[i]))
+            draft_null(draft_map(source, "registry"), of_apicurio[i]);
+}
+
 struct draft *setup_part_options(struct setup *setup, struct draft *spec,
                                  const struct part_findings *part)
 {
@@ -239,8 +251,10 @@ struct draft *setup_draft(struct setup *setup, const struct part_findings *key,
     struct draft *spec = draft_of_bases(setup), *source = draft_map(spec, "source");
     if (!setup_inherited(setup, "source.brokers"))
         draft_text(source, "brokers", "${KAFKA_BROKERS}");
-    if (key->framing || value->framing)
-        add_registry(setup, source, value->framing ? value->framing : key->framing);
+    const char *framing = value->framing ? value->framing : key->framing;
+    if (framing)
+        add_registry(setup, source, framing);
+    drop_other_registries(setup, source, framing ? framing : "");
     draft_text(draft_list(source, "topics"), NULL, setup->topic);
     if (setup_inherited(setup, "source.topics_regex"))
         draft_null(source, "topics_regex");

@@ -9,7 +9,9 @@ import pytest
 import yaml
 
 from tests.support import change_events, specs
+from tests.support.apicurio_stand_in import ApicurioStandIn
 from tests.support.avro import record
+from tests.support.glue import Glue
 from tests.support.kafka import PASSWORD
 from tests.support.process import LOOPBACK, free_port, unique
 from tests.support.protobuf import protobuf_serializer
@@ -324,6 +326,70 @@ def test_versions_that_fit_no_one_table(fill, producer, registry, topic, db, old
     assert rows(db, topic) == ([('{"id": 1}',), ('{"id": true}',)] if old_is_there else [("1",)])
 
 
+@pytest.mark.parametrize("framing", ["eight bytes", "four bytes", "header"])
+def test_apicurio(fill, kspec, producer, compacted, db, framing):
+    def framed(part, version, body):
+        if framing == "header":
+            return body, [(f"apicurio.{part}.globalId", struct.pack(">q", version.global_id))]
+        if framing == "four bytes":
+            return struct.pack(">bi", 0, version.content_id) + body, []
+        return struct.pack(">bq", 0, version.global_id) + body, []
+
+    with ApicurioStandIn() as apicurio:
+        kspec.env["SCHEMA_REGISTRY_URL"] = apicurio.own_url
+        keys = apicurio.add(f"{compacted}-key", record("Key", id="long"))
+        values = apicurio.add(compacted, record(id="long", n="long"))
+        for body in (b"\2\2", b"\4\2", b"\2\6"):
+            (key, first), (value, second) = (
+                framed("key", keys, body[:1]),
+                framed("value", values, body),
+            )
+            producer.send_bytes(compacted, value, key=key, headers=first + second)
+        producer.flush()
+        value = yaml.safe_load(fill(compacted))["source"]["value"]
+    assert value == {"format": "avro", "framing": "apicurio", "strategy": "bare_topic"}
+    assert rows(db, compacted) == [("1", "3"), ("2", "1")]
+
+
+def test_an_apicurio_id_of_two_meanings_is_not_guessed(kspec, fill, producer, topic, db):
+    with ApicurioStandIn() as apicurio:
+        kspec.env["SCHEMA_REGISTRY_URL"] = apicurio.own_url
+        for artifact, name in [("other", "a"), (f"{topic}-value", "a"), (f"{topic}-value", "b")]:
+            apicurio.add(artifact, record(**{name: "long"}))
+        send(producer, topic, (None, struct.pack(">bi", 0, 2) + b"\2"))
+        assert "id_type" in kspec("init", topic, expect=1).stderr
+        registry = {"url": "${SCHEMA_REGISTRY_URL}", "id_type": "content"}
+        base = kspec.spec({"source": {"registry": registry}})
+        kspec("init", topic, "--extends", base, "-o", "a.yaml")
+        kspec("run", "a.yaml", "--until-end")
+    assert rows(db, topic, "b") == [("1",)]
+
+
+@pytest.mark.parametrize(
+    ("name", "schema", "format_", "body", "home"),
+    [
+        ("%s", record(id="long"), "AVRO", b"\2", "default-registry"),
+        ("%s-value", JSON_SCHEMA, "JSON", b'{"id": 1}', "default-registry"),
+        ("named-by-its-producer", PROTO, "PROTOBUF", b"\0\x08\1", "shop"),
+    ],
+    ids=["avro", "json_schema", "protobuf"],
+)
+def test_glue(fill, kspec, producer, topic, db, schema, format_, body, home, name):
+    with Glue() as glue:
+        kspec.env |= glue.env | {"GLUE_REGISTRY": home if home == "shop" else None}
+        version = glue.add(name.replace("%s", topic), schema, format_, home)
+        send(producer, topic, (None, version.frame(body)), (None, version.frame(body, True)))
+        assert "framing: glue" in fill(topic)
+    assert rows(db, topic, "id") == [("1",), ("1",)]
+
+
+def test_an_empty_topic_in_glue(kspec, topic):
+    with Glue() as glue:
+        glue.add(topic, record(id="long"))
+        base = kspec.spec({"source": {"glue": "default-registry"}})
+        assert "framing: glue" in kspec("init", topic, "--extends", base, env=glue.env).stdout
+
+
 # Change events.
 
 
@@ -472,7 +538,9 @@ def test_unreachable_services(kspec, producer, registry, topic):
 
 def test_the_wrong_registry(kspec, producer, topic):
     send(producer, topic, (None, b"\0\0\0\0\7\2"))
-    assert "the registry knows none" in kspec("init", topic, expect=1).stderr
+    assert (
+        "but the schema registry has no schema with id 7" in kspec("init", topic, expect=1).stderr
+    )
 
 
 def test_a_spec_that_cannot_run_is_written_with_its_errors(kspec, producer, topic):
