@@ -147,7 +147,7 @@ static void settle_the_rest(struct importer *im, const struct connector *connect
     if (connector->is_fully_known)
         import_ignored(
             im, im->config,
-            CHOICES("consumer.override.", "key.converter.", "value.converter.", "transforms."));
+            CHOICES("consumer.override.", "key.converter.", "value.converter.", "transforms.", "csfle."));
     struct entries rest = config_rest(im->config);
     ks_each(entry, &rest) {
         const char *meant = diag_closest((*entry)->name, &im->config.table->wanted);

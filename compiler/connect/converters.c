@@ -206,7 +206,7 @@ static void finish_part(struct importer *im, const struct part *part)
                             "normalize.schemas", "connect.meta.data",
                             "enhanced.avro.schema.support", "enhanced.protobuf.schema.support",
                             "ignore.default.for.nullables", "plugin.version"));
-    if (!registry && part->converter != &bare_protobuf)
+    if (!registry && part->converter != &bare_protobuf && !im->value_format)
         import_ignored(im, part->options,
                        CHOICES("encoding", "converter.encoding", "deserializer.encoding", "key.",
                                "value.", "schema.content"));
