@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.apicurio_stand_in import ApicurioStandIn
 from tests.support.avro import record
+from tests.support.glue import Glue
 from tests.support.kspec import SECRET
 from tests.test_cases import CASES, COMPILERS, Case
 
@@ -461,6 +463,31 @@ def test_aivens_tables(kspec, registry, options, tables):
     records = [{"topic": topic, "value": {"id": 1}} for topic in topics]
     written = rows(kspec, imported(kspec, aiven | options), *records)
     assert [each["table"] for each in written] == tables
+
+
+def test_apicurios_converter_finds_its_schemas(kspec):
+    config = {
+        "value.converter": "io.apicurio.registry.utils.converter.AvroConverter",
+        "value.converter.apicurio.registry.artifact.group-id": "shop",
+    }
+    with ApicurioStandIn() as server:
+        server.add("orders-value", record("Order", id="int"), group="shop")
+        kspec.env["SCHEMA_REGISTRY_URL"] = server.own_url
+        [written] = rows(kspec, imported(kspec, config), {"value": {"id": 1}})
+    assert written["row"] == {"id": 1}
+
+
+def test_glues_converter_finds_its_schemas(kspec):
+    package = "com.amazonaws.services.schemaregistry.kafkaconnect"
+    config = {
+        "value.converter": f"{package}.AWSKafkaAvroConverter",
+        "value.converter.registry.name": "shop",
+    }
+    with Glue() as server:
+        server.add("orders", record("Order", id="int"), registry="shop")
+        kspec.env.update(server.env)
+        [written] = rows(kspec, imported(kspec, config), {"value": {"id": 1}})
+    assert written["row"] == {"id": 1}
 
 
 def test_imported_tile38_sink_runs(kspec):

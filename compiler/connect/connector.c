@@ -145,9 +145,9 @@ static void import_tasks(struct importer *im)
 static void settle_the_rest(struct importer *im, const struct connector *connector)
 {
     if (connector->is_fully_known)
-        import_ignored(
-            im, im->config,
-            CHOICES("consumer.override.", "key.converter.", "value.converter.", "transforms.", "csfle."));
+        import_ignored(im, im->config,
+                       CHOICES("consumer.override.", "key.converter.", "value.converter.",
+                               "transforms.", "csfle."));
     struct entries rest = config_rest(im->config);
     ks_each(entry, &rest) {
         const char *meant = diag_closest((*entry)->name, &im->config.table->wanted);

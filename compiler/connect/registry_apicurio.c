@@ -60,6 +60,8 @@ static void name_subjects(struct importer *im, struct config options, const char
         draft_text(part, "subjects", artifact);
     else if (strcmp(strategy, "SimpleTopicIdStrategy") == 0)
         draft_text(part, "strategy", "bare_topic");
+    else if (strcmp(strategy, "TopicRecordIdStrategy") == 0)
+        draft_text(part, "strategy", "topic_record");
     else if (strcmp(strategy, "TopicIdStrategy") != 0)
         registry_refuse_strategy(im, own, option, name, part);
     config_choice(own, "avro.encoding", CHOICES("BINARY"));
