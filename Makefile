@@ -20,7 +20,7 @@ endif
 Q := $(if $(V),,@)
 step = @mkdir -p $(@D) && printf '  %-9s%s\n' $1 $@
 
-find = $(sort $(shell find $(wildcard $1) /dev/null -name '$2'))
+find = $(sort $(shell find -H $(wildcard $1) /dev/null -name '$2'))
 
 # Rewrites the target only when the words differ, so that its date says when they last changed.
 remember = @mkdir -p $(@D) && { echo '$1' | cmp -s - $@ || echo '$1' >$@; }

@@ -6,7 +6,9 @@ WARNINGS ?= -Wall -Wextra -Wformat-security -Werror
 HARDEN := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 SANITISE := -O1 -U_FORTIFY_SOURCE -fsanitize=address,undefined -fno-sanitize-recover=all \
     -fno-omit-frame-pointer
-LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I. $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
+# Results must be those of x86-64, which fuses no floating-point operations and has a signed char.
+SAME_RESULTS := $(if $(filter aarch64%,$(shell $(CC) -dumpmachine)),-ffp-contract=off -fsigned-char)
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE $(SAME_RESULTS) -I. $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
 
 # The checkout's path stays out of the objects, so builds are reproducible and ccache can share them.
 CCACHE := $(shell command -v ccache)

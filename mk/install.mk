@@ -16,12 +16,19 @@ install_printed = mkdir -p "$(ROOT)/share/$(dir $1)" && build/kspec $2 >"$(ROOT)
 
 DOCUMENTS = $(wildcard README.md CHANGELOG.md) $(call find,docs examples specs,*.*) examples/deploy/Dockerfile
 
+# The archives for `kspec build --arch arm64` come along once they have been asked for.
+WITH_ARM64 := $(wildcard $(LIB)/arm64)$(filter arm64,$(MAKECMDGOALS))
+
 .PHONY: install uninstall deb dist
-install: build/kspec
+install: build/kspec $(if $(WITH_ARM64),arm64)
 	$(Q)install -D -s --strip-program=$(STRIP) build/kspec "$(ROOT)/bin/kspec"
 	$(Q)rm -rf "$(ROOT)/lib/kspec" "$(ROOT)/share/doc/kspec"
 	$(Q)install -D -m 644 -t "$(ROOT)/lib/kspec" $(call linked_with,build)
 	$(Q)$(STRIP) --strip-debug --enable-deterministic-archives "$(ROOT)"/lib/kspec/*.a
+ifneq ($(WITH_ARM64),)
+	$(Q)install -D -m 644 -t "$(ROOT)/lib/kspec/arm64" $(LIB)/arm64/*.a
+	$(Q)aarch64-linux-gnu-strip --strip-debug --enable-deterministic-archives "$(ROOT)"/lib/kspec/arm64/*.a
+endif
 	$(Q)$(call install_printed,$(MANUAL),manual)
 	$(Q)$(call install_printed,$(BASH_COMPLETION),completion bash)
 	$(Q)$(call install_printed,$(ZSH_COMPLETION),completion zsh)

@@ -28,9 +28,25 @@ DEBIAN_LIBRARIES += avro yaml jansson pcre2-8 ssl crypto snappy stdc++ lzma zstd
 STATIC := -static
 endif
 
+# mk/arm64.mk sets CROSS. The -dev packages are then unpacked in the cache, and the recipes learn of
+# it all from the environment.
+ifdef CROSS
+FOREIGN_PACKAGES := $(sort $(filter %-dev,$(PACKAGES)))
+FOREIGN := $(CACHE)/$(CROSS)-$(shell dpkg-query --show $(FOREIGN_PACKAGES) | sha256sum | cut -c-12)
+TOOL_PREFIX := $(CROSS)-
+override CC := $(CROSS)-gcc -isystem $(FOREIGN)/include -B$(FOREIGN)/lib
+override AR := $(CROSS)-ar
+RECIPE_ENVIRONMENT := CC='$(CC)' CXX=$(CROSS)-g++ AR=$(AR) host_alias=$(CROSS) \
+    CMAKE_PREFIX_PATH=$(FOREIGN) PKG_CONFIG_LIBDIR=$(FOREIGN)
+
+$(FOREIGN): | packages
+	$(Q)tools/fetch-foreign arm64 $@ $(FOREIGN_PACKAGES)
+endif
+
 # A library's folder in the cache is named after all that shapes it.
+FOLDER_SUFFIX := $(SYSTEM_LIBS:%=-system)$(CROSS:%=-%)
 recipe_files = tools/recipes/$1.sh $(sort $(wildcard tools/recipes/$1/*)) /etc/os-release
-folder_of = $(CACHE)/$1-$(shell cat $(recipe_files) | sha256sum | cut -c-12)$(SYSTEM_LIBS:%=-system)
+folder_of = $(CACHE)/$1-$(shell cat $(recipe_files) | sha256sum | cut -c-12)$(FOLDER_SUFFIX)
 BUILT_FOLDERS := $(foreach recipe,$(RECIPES),$(call folder_of,$(recipe)))
 LIBRARY_CPPFLAGS := $(strip $(BUILT_FOLDERS:%=-isystem %/include) $(SYSTEM_HEADERS))
 
@@ -45,15 +61,23 @@ LIBRARY_FLAGS := $(LIBRARY_FILES:$(LIB)/lib%.a=-l%) $(DEBIAN_LIBRARIES:%=-l%)
 packages:
 	$(Q)tools/install-packages $(sort $(PACKAGES))
 
-$(BUILT_FOLDERS): | packages
-	$(Q)tools/build-library tools/recipes/$(firstword $(subst -, ,$(@F))).sh $@
+$(BUILT_FOLDERS): | packages $(FOREIGN)
+	$(Q)$(RECIPE_ENVIRONMENT) tools/build-library tools/recipes/$(firstword $(subst -, ,$(@F))).sh $@
 
 $(BUILT_LIBRARIES:%=$(LIB)/libkspec-%.a): $(LIB)/libkspec-%.a: build/settings | $(BUILT_FOLDERS)
 	$(Q)mkdir -p $(@D) && cp $$(find $(BUILT_FOLDERS) -name lib$*.a) $@
 
 # libtcc exports hundreds of short names, such as type_size. This copy keeps only its API global.
-$(LIB)/libkspec-tcc.a: | packages
+$(LIB)/libkspec-tcc.a: | packages $(FOREIGN)
 	$(call step,LOCALISE)
-	$(Q)$(LD) -r --whole-archive $$($(CC) -print-file-name=libtcc.a) -o build/libtcc.o
-	$(Q)objcopy --wildcard --keep-global-symbol='tcc_*' build/libtcc.o
+	$(Q)$(TOOL_PREFIX)ld -r --whole-archive $$($(CC) -print-file-name=libtcc.a) -o build/libtcc.o
+	$(Q)$(TOOL_PREFIX)objcopy --wildcard --keep-global-symbol='tcc_*' build/libtcc.o
 	$(Q)$(AR) rcsD $@ build/libtcc.o
+
+# The machine that links a binary has only its own architecture's packages.
+ifdef CROSS
+FOREIGN_FILES := $(patsubst %,$(LIB)/lib%.a,$(filter-out stdc++,$(DEBIAN_LIBRARIES)))
+LIBRARY_FILES += $(FOREIGN_FILES)
+$(FOREIGN_FILES): build/settings | $(FOREIGN)
+	$(Q)mkdir -p $(@D) && cp $(FOREIGN)/lib/$(@F) $@
+endif

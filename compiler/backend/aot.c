@@ -21,6 +21,29 @@ static const char *const ARCHIVE_FOLDERS[] = {"../lib/kspec", "lib", "../lib"};
 /* Of those, build/asan/lib alone lacks this one: its archives are not for built binaries. */
 static const char LANDMARK[] = "libkspec-tcc.a";
 
+static bool has_archives(struct cc *cc, const char *folder)
+{
+    return access(ks_format(&cc->arena, "%s/%s", folder, LANDMARK), F_OK) == 0;
+}
+
+static bool add_archives_of(struct cc *cc, const char *folder)
+{
+    if (cc->foreign) {
+        folder = ks_format(&cc->arena, "%s/%s", folder, cc->foreign->name);
+        if (!has_archives(cc, folder)) {
+            ks_fail(cc->error, KS_FAULT,
+                    "this kspec has no archives for %s in %s; run `make %s` in its source, and "
+                    "install it again",
+                    cc->foreign->name, folder, cc->foreign->name);
+            return false;
+        }
+    }
+    cc_add_argument(cc, ks_format(&cc->arena, "-L%s", folder));
+    cc_add_flags(cc, "-lkspec-compiler -lkspec-runtime");
+    cc_add_flags(cc, embedded_library_flags);
+    return true;
+}
+
 static bool add_archives(struct cc *cc)
 {
     char executable[PATH_MAX];
@@ -33,12 +56,8 @@ static bool add_archives(struct cc *cc)
     const char *home = dirname(executable);
     for (size_t i = 0; i < KS_COUNT(ARCHIVE_FOLDERS); i++) {
         const char *folder = ks_format(&cc->arena, "%s/%s", home, ARCHIVE_FOLDERS[i]);
-        if (access(ks_format(&cc->arena, "%s/%s", folder, LANDMARK), F_OK) == 0) {
-            cc_add_argument(cc, ks_format(&cc->arena, "-L%s", folder));
-            cc_add_flags(cc, "-lkspec-compiler -lkspec-runtime");
-            cc_add_flags(cc, embedded_library_flags);
-            return true;
-        }
+        if (has_archives(cc, folder))
+            return add_archives_of(cc, folder);
     }
     ks_fail(cc->error, KS_FAULT,
             "cannot find kspec's archives in %s/lib or %s/../lib/kspec; use `make install` or a "
@@ -96,7 +115,7 @@ bool backend_link(const struct link_job *job, struct ks_error *error)
 {
     struct cc cc;
     bool linked =
-        cc_open(&cc, job->code, error) && add_inputs(&cc, job) && link_output(&cc, job->output);
+        cc_open_for(&cc, job->foreign, job->code, error) && add_inputs(&cc, job) && link_output(&cc, job->output);
 
     cc_close(&cc);
     return linked;

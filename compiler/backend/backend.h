@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "compiler/backend/architecture.h"
 #include "runtime/abi/program.h"
 #include "runtime/base/status.h"
 
@@ -22,6 +23,7 @@ struct link_job {
     const char *code;
     const char *main; /* from templates/main.c; includes "kspec.h" and "kspec_main.h" */
     const struct handler_source *handler; /* or NULL */
+    const struct architecture *foreign; /* or NULL */
     const char *output;
     bool dynamic;
 };

@@ -16,10 +16,10 @@
 #define BLANKS " \t\n"
 
 /* libtcc neither fuses floating-point operations nor assumes strict aliasing, and results must not
- * depend on the compiler. */
+ * depend on the compiler or the processor. */
 static const char COMPILER_FLAGS[] =
-    "-std=gnu11 -O2 -pipe -ffp-contract=off -fno-strict-aliasing -Werror=int-conversion "
-    "-Werror=implicit-function-declaration -Werror=incompatible-pointer-types";
+    "-std=gnu11 -O2 -pipe -ffp-contract=off -fno-strict-aliasing -fsigned-char "
+    "-Werror=int-conversion -Werror=implicit-function-declaration -Werror=incompatible-pointer-types";
 
 static const char *variable_or(const char *name, const char *fallback)
 {
@@ -30,16 +30,22 @@ static const char *variable_or(const char *name, const char *fallback)
 
 bool cc_open(struct cc *cc, const char *code, struct ks_error *error)
 {
+    return cc_open_for(cc, NULL, code, error);
+}
+
+bool cc_open_for(struct cc *cc, const struct architecture *foreign, const char *code,
+                 struct ks_error *error)
+{
     const char *parent = variable_or("TMPDIR", "/tmp");
 
-    *cc = (struct cc){.error = error};
+    *cc = (struct cc){.foreign = foreign, .error = error};
     cc->folder = mkdtemp(ks_format(&cc->arena, "%s/kspec-XXXXXX", parent));
     if (!cc->folder) {
         ks_fail(error, KS_FAULT, "cannot make a folder in %s: %s; set TMPDIR to a writable one",
                 parent, strerror(errno));
         return false;
     }
-    cc_add_flags(cc, variable_or("CC", "cc"));
+    cc_add_flags(cc, foreign ? variable_or("CROSS_CC", foreign->cross_compiler) : variable_or("CC", "cc"));
     cc_add_flags(cc, COMPILER_FLAGS);
     cc_add_argument(cc, ks_format(&cc->arena, "-ffile-prefix-map=%s/=", cc->folder));
     return cc_add_header(cc, "kspec.h", embedded_kspec_h) && cc_add_source(cc, "program.c", code);
@@ -142,7 +148,12 @@ bool cc_run(struct cc *cc, const char *output)
     cc_add_argument(cc, output);
     cc_add_argument(cc, NULL);
     int failure = execute(cc->command.items, log, &status);
-    if (failure) {
+    if (failure && cc->foreign) {
+        ks_fail(cc->error, KS_FAULT,
+                "cannot run the C compiler `%s`: %s; install one for %s (`apt-get install "
+                "crossbuild-essential-%s`) or name it in CROSS_CC",
+                compiler, strerror(failure), cc->foreign->name, cc->foreign->name);
+    } else if (failure) {
         ks_fail(cc->error, KS_FAULT,
                 "cannot run the C compiler `%s`: %s; install one (`apt-get install gcc`) or name "
                 "it in CC. Plain `kspec run` needs none",

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "compiler/backend/architecture.h"
 #include "runtime/base/arena.h"
 #include "runtime/base/status.h"
 
@@ -10,11 +11,16 @@ struct cc {
     struct ks_arena arena;
     struct ks_strings command;
     const char *folder;
+    const struct architecture *foreign; /* or NULL */
     struct ks_error *error;
 };
 
 /* Starts an optimising compilation of `code`, beside "kspec.h". Call cc_close whatever happens. */
 bool cc_open(struct cc *cc, const char *code, struct ks_error *error);
+
+/* The same for another architecture, with $CROSS_CC or its usual cross-compiler. */
+bool cc_open_for(struct cc *cc, const struct architecture *foreign, const char *code,
+                 struct ks_error *error);
 
 /* Removes the folder and everything in it. */
 void cc_close(struct cc *cc);

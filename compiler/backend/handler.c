@@ -22,6 +22,7 @@ static bool load_with_tcc(struct cc *cc, const struct handler_source *source,
     ks_fail(cc->error, KS_FAULT,
             "libtcc could not compile the handler (--compiler cc tries the system's):");
     tcc_set_error_func(tcc, cc->error, add_message);
+    tcc_set_options(tcc, "-fsigned-char");
     tcc_set_output_type(tcc, TCC_OUTPUT_MEMORY);
     tcc_add_include_path(tcc, cc->folder);
     tcc_add_include_path(tcc, source->folder);

@@ -99,7 +99,7 @@ static bool compile(TCCState *tcc, const char *code, struct ks_error *error)
 
     ks_fail(error, KS_FAULT, "libtcc could not compile the generated code:");
     tcc_set_error_func(tcc, error, add_message);
-    tcc_set_options(tcc, "-nostdlib -nostdinc -w");
+    tcc_set_options(tcc, "-nostdlib -nostdinc -fsigned-char -w");
     tcc_set_output_type(tcc, TCC_OUTPUT_MEMORY);
     bool compiled = tcc_compile_string(tcc, with_header(&source, code)) == 0;
     ks_buffer_free(&source);

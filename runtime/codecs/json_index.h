@@ -2,7 +2,7 @@
  * What lies between the strings is left to the reader.
  *
  * A program takes the best indexer that its processor can run, and without one reads records the
- * plain way. To add one, such as for NEON, write the few functions that json_index_pass.h asks for
+ * plain way. To add one, write the few functions that json_index_pass.h asks for
  * in a file like json_index_avx2.c, and list it here. One for SSE2 was slower than the plain way.
  */
 #pragma once
@@ -30,7 +30,7 @@ struct ks_json_index {
  * space. It also declines a text with too many strings. */
 typedef bool ks_json_indexer(const ks_u8 *text, size_t size, struct ks_json_index *index);
 
-ks_json_indexer ks_json_index_avx2;
+ks_json_indexer ks_json_index_avx2, ks_json_index_neon;
 
 /* The indexers that this processor can run, from the fastest at rank 0. NULL after the last. */
 static inline ks_json_indexer *ks_json_indexer_at(int rank)
@@ -39,6 +39,9 @@ static inline ks_json_indexer *ks_json_indexer_at(int rank)
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
         __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul") && rank-- == 0)
         return ks_json_index_avx2;
+#elif defined __aarch64__
+    if (rank-- == 0)
+        return ks_json_index_neon;
 #endif
     (void)rank;
     return NULL;

@@ -6,8 +6,8 @@
  *
  *     load(at)             the block there
  *     equal(block, byte)   the mask of such bytes
- *     less(block, byte)    that of the lesser ones, with a sign: 0x80 is the least and 0x7f the
- * most is_plain(block)      has it only ASCII from the space up, and no backslash?
+ *     less(block, byte)    that of the lesser ones, with a sign, so that 0x80 is the least
+ *     is_plain(block)      has it only ASCII from the space up, and no backslash?
  *     running_parity(mask) each bit is the exclusive or of those up to it
  *     lowest(mask)         the number of its lowest bit; anything if it has none
  *     count(mask)          how many bits it has */

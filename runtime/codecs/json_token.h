@@ -8,6 +8,8 @@
 
 #ifdef __SSE2__
 #include <emmintrin.h>
+#elif defined __ARM_NEON
+#include <arm_neon.h>
 #endif
 
 #include "runtime/codecs/json_scan.h"
@@ -27,6 +29,14 @@ KS_JSON_INLINE ks_u8 ks_json_peek(const ks_u8 *at, const ks_u8 *end)
     return at < end ? *at : 0;
 }
 
+#ifdef __ARM_NEON
+/* Four bits for each lane that is set, since NEON has no instruction that gives one. */
+KS_JSON_INLINE uint64_t ks_json_nibbles(uint8x16_t lanes)
+{
+    return vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(lanes), 4)), 0);
+}
+#endif
+
 /* Passes the bytes that stand for themselves in a string: printable ASCII but for " and \. */
 KS_JSON_INLINE const ks_u8 *ks_json_plain_run(const ks_u8 *at, const ks_u8 *end)
 {
@@ -40,6 +50,13 @@ KS_JSON_INLINE const ks_u8 *ks_json_plain_run(const ks_u8 *at, const ks_u8 *end)
         uint64_t stops = (uint16_t)_mm_movemask_epi8(plain) ^ 0xffffU;
         if (__builtin_expect(stops != 0, 1))
             return at + __builtin_ctzll(stops);
+    }
+#elif defined __ARM_NEON
+    for (; __builtin_expect(end - at >= 16, 1); at += 16) {
+        int8x16_t bytes = vreinterpretq_s8_u8(vld1q_u8(at));
+        uint64_t stops = ks_json_nibbles((uint8x16_t)(((bytes ^ 2) <= ' ') | (bytes == '\\')));
+        if (__builtin_expect(stops != 0, 1))
+            return at + __builtin_ctzll(stops) / 4;
     }
 #endif
     /* A byte that is 0, or below a space, borrows and so sets its top bit. */
@@ -109,6 +126,12 @@ KS_JSON_INLINE const ks_u8 *ks_json_digits_end(const ks_u8 *at, const ks_u8 *end
             _mm_cmplt_epi8(bytes, _mm_set1_epi8('0')), _mm_cmpgt_epi8(bytes, _mm_set1_epi8('9'))));
         if (found)
             return at + __builtin_ctz(found);
+    }
+#elif defined __ARM_NEON
+    for (; end - at >= 16; at += 16) {
+        uint64_t found = ks_json_nibbles((uint8x16_t)(vld1q_u8(at) - '0' > 9));
+        if (found)
+            return at + __builtin_ctzll(found) / 4;
     }
 #endif
     while (ks_json_is_digit(ks_json_peek(at, end)))

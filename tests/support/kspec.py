@@ -15,11 +15,24 @@ from tests.support.process import BUILD, PATIENCE, tethered, unique, wait_until
 
 RELEASE = BUILD / "kspec"
 SANITISED = BUILD / "asan" / "kspec"
+# KSPEC_TEST_ARCH=arm64 tests what `make arm64` made, and binaries built for it, under an emulator.
+IS_EMULATED = os.environ.get("KSPEC_TEST_ARCH") == "arm64"
+ARM64 = BUILD / "arm64" / "build" / "kspec"
+EMULATOR = ["qemu-aarch64-static", "-L", "/usr/aarch64-linux-gnu", "-E", "CC=aarch64-linux-gnu-gcc"]
 SANITISER_REPORT = re.compile(r"(?:ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
 CANNOT_EXECUTE = 126  # From here up, exit codes are setpriv's.
 SECRET = "s3cret"  # Part of every test server's password.
 # For a built binary: glibc overwrites what is freed, so a later use is likely to crash.
 SCRIBBLE = {"GLIBC_TUNABLES": "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0"}
+
+
+def is_for_arm64(program):
+    """Whether the file's ELF header names that machine."""
+    if not Path(program).is_file():
+        return False
+    with Path(program).open("rb") as file:
+        header = file.read(20)
+    return header.startswith(b"\x7fELF") and header[18] == 183
 
 
 class Process:
@@ -142,7 +155,8 @@ class Kspec:
     def __init__(self, folder, env=None, tool=None):
         self.folder = Path(folder)
         self.env = dict(env or {})
-        self.tool = Path(tool or os.environ.get("KSPEC") or SANITISED).resolve()
+        usual = ARM64 if IS_EMULATED else os.environ.get("KSPEC") or SANITISED
+        self.tool = Path(tool or usual).resolve()
         self._processes = []
 
     def __enter__(self):
@@ -173,6 +187,8 @@ class Kspec:
         merged = {**defaults, **inherited, **self.env, **(env or {})}
         variables = {name: str(value) for name, value in merged.items() if value is not None}
         aws_guard.check(variables)
+        if IS_EMULATED and is_for_arm64(command[0]):
+            command = [*EMULATOR, *command]
         self._processes.append(Process(command, self.folder, variables, cwd or self.folder, stdin))
         return self._processes[-1]
 
@@ -192,5 +208,6 @@ class Kspec:
 
     def build(self, spec, *flags, **options):
         binary = self.folder / unique("sink")
-        self("build", spec, "-o", binary, *flags, **options)
+        builder = (RELEASE, "build", "--arch", "arm64") if IS_EMULATED else (self.tool, "build")
+        Program(self, builder).run(spec, "-o", binary, *flags, **options)
         return Program(self, (binary,))

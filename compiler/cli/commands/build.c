@@ -17,7 +17,7 @@ enum product {
 };
 
 static enum ks_status produce(struct job *job, const struct arguments *arguments,
-                              enum product product)
+                              enum product product, const struct architecture *architecture)
 {
     const char *output = arguments_get(arguments, "-o");
     if (!output)
@@ -48,6 +48,7 @@ static enum ks_status produce(struct job *job, const struct arguments *arguments
         .main = emit_main(&job->c, &job->plan, arguments_get(arguments, "--frozen"),
                           handler ? handler->shape(&job->plan) : NULL),
         .handler = job->handler,
+        .foreign = architecture && architecture->cross_compiler ? architecture : NULL,
         .output = output,
         .dynamic = arguments_get(arguments, "--dynamic") || job->plan.target->dynamic,
     };
@@ -66,13 +67,18 @@ static enum ks_exit build(struct arguments *arguments)
     const char *output = arguments_get(arguments, "-o");
     if (product == PRODUCT_BINARY && output && strcmp(output, "-") == 0)
         return usage_error(arguments->command, "-o - goes with --emit");
+    const char *arch = arguments_get(arguments, "--arch");
+    const struct architecture *architecture = arch ? architecture_named(arch) : NULL;
+    if (arch && !architecture)
+        return usage_error(arguments->command,
+                           "--arch takes arm64, or amd64 on such a machine, not \"%s\"", arch);
 
     struct job job = job_new(arguments, arguments->paths.items[0]);
     job.for_a_binary = true;
     job.before_handler = product == PRODUCT_HEADER;
     bool planned = job_compile(&job);
     job_report(&job);
-    if (planned && !job_ok(&job, produce(&job, arguments, (enum product)product)))
+    if (planned && !job_ok(&job, produce(&job, arguments, (enum product)product, architecture)))
         job_report_failure(&job);
     enum ks_exit code = job_exit_code(&job);
     job_free(&job);
@@ -90,6 +96,7 @@ const struct command build_command = {
             {"--offline", NULL, "Take schemas and tables from the lock, and contact nothing"},
             {"--frozen", NULL, "Leave the compiler out: a new schema then asks for a rebuild"},
             {"--dynamic", NULL, "Link shared libraries"},
+            {"--arch", "amd64|arm64", "The processor that it runs on (default: this one)"},
             {"--emit", "c|header", "Write the generated C instead, or a C handler's header"},
             {0},
         },
