@@ -92,8 +92,14 @@ static rd_kafka_resp_err_t assign(struct ks_consumer *consumer,
         rd_kafka_topic_partition_list_add(consumer->assigned, item->topic, item->partition);
     }
     end_rebalance(consumer);
-    if (consumer->kafka.has_consumer_protocol)
+    bool is_awaited = consumer->is_offered;
+    consumer->is_offered = false;
+    if (consumer->kafka.has_consumer_protocol) {
         ks_epoch_heard(&consumer->epoch, rk);
+        /* librdkafka would take this for the answer to an offer that is still on its way here. */
+        if (!is_awaited && !list->cnt)
+            return RD_KAFKA_RESP_ERR_NO_ERROR;
+    }
     return is_cooperative(consumer) ? take_code(rd_kafka_incremental_assign(rk, list))
                                     : rd_kafka_assign(rk, list);
 }
@@ -135,8 +141,8 @@ static void on_rebalance(rd_kafka_t *rk, rd_kafka_resp_err_t event,
 {
     (void)rk;
     struct ks_consumer *consumer = opaque;
-    begin_rebalance(consumer,
-                    event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS ? KS_ASSIGNING : KS_REVOKING,
+    consumer->is_offered = event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+    begin_rebalance(consumer, consumer->is_offered ? KS_ASSIGNING : KS_REVOKING,
                     rd_kafka_topic_partition_list_copy(list));
 }
 

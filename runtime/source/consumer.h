@@ -18,6 +18,7 @@ struct ks_consumer {
 
     struct ks_epoch_watch epoch;
     enum ks_rebalance rebalance;
+    bool is_offered; /* the group awaits an answer to KS_ASSIGNING */
     rd_kafka_topic_partition_list_t *changing; /* the partitions of that rebalance */
     rd_kafka_topic_partition_list_t *assigned, *paused;
 
