@@ -114,8 +114,8 @@ static bool link_output(struct cc *cc, const char *output)
 bool backend_link(const struct link_job *job, struct ks_error *error)
 {
     struct cc cc;
-    bool linked =
-        cc_open_for(&cc, job->foreign, job->code, error) && add_inputs(&cc, job) && link_output(&cc, job->output);
+    bool linked = cc_open_for(&cc, job->foreign, job->code, error) && add_inputs(&cc, job) &&
+                  link_output(&cc, job->output);
 
     cc_close(&cc);
     return linked;

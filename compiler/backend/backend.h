@@ -23,7 +23,7 @@ struct link_job {
     const char *code;
     const char *main; /* from templates/main.c; includes "kspec.h" and "kspec_main.h" */
     const struct handler_source *handler; /* or NULL */
-    const struct architecture *foreign; /* or NULL */
+    const struct architecture *foreign;   /* or NULL */
     const char *output;
     bool dynamic;
 };

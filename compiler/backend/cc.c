@@ -19,7 +19,8 @@
  * depend on the compiler or the processor. */
 static const char COMPILER_FLAGS[] =
     "-std=gnu11 -O2 -pipe -ffp-contract=off -fno-strict-aliasing -fsigned-char "
-    "-Werror=int-conversion -Werror=implicit-function-declaration -Werror=incompatible-pointer-types";
+    "-Werror=int-conversion -Werror=implicit-function-declaration "
+    "-Werror=incompatible-pointer-types";
 
 static const char *variable_or(const char *name, const char *fallback)
 {
@@ -45,7 +46,8 @@ bool cc_open_for(struct cc *cc, const struct architecture *foreign, const char *
                 parent, strerror(errno));
         return false;
     }
-    cc_add_flags(cc, foreign ? variable_or("CROSS_CC", foreign->cross_compiler) : variable_or("CC", "cc"));
+    cc_add_flags(cc, foreign ? variable_or("CROSS_CC", foreign->cross_compiler)
+                             : variable_or("CC", "cc"));
     cc_add_flags(cc, COMPILER_FLAGS);
     cc_add_argument(cc, ks_format(&cc->arena, "-ffile-prefix-map=%s/=", cc->folder));
     return cc_add_header(cc, "kspec.h", embedded_kspec_h) && cc_add_source(cc, "program.c", code);

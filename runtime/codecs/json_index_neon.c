@@ -21,7 +21,8 @@ VECTOR_CODE struct block load(const ks_u8 *at)
 VECTOR_CODE uint64_t mask_of(uint8x16_t a, uint8x16_t b, uint8x16_t c, uint8x16_t d)
 {
     uint8x16_t places = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
-    uint8x16_t sums = vpaddq_u8(vpaddq_u8(a & places, b & places), vpaddq_u8(c & places, d & places));
+    uint8x16_t sums =
+        vpaddq_u8(vpaddq_u8(a & places, b & places), vpaddq_u8(c & places, d & places));
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 }
 

@@ -35,9 +35,7 @@ struct kafka_feed {
     struct ks_consumer consumer;
     struct ks_partitions partitions; /* as of the last claim */
     char *subscription;
-    int wake;
     struct ks_wait joining;
-    struct ks_retry admission; /* fails while an earlier member holds its group.instance.id */
     struct ks_sole_reader sole_reader;
 
     bool may_join; /* ks_first_start_check has passed */
@@ -327,7 +325,6 @@ static enum ks_status claim_and_seek(struct kafka_feed *self, struct ks_sink *si
     self->needs_seek = true;
     if (self->consumer.rebalance == KS_ASSIGNING && !self->was_assigned) {
         self->was_assigned = true;
-        ks_retry_succeeded(&self->admission);
         self->is_outdated = !self->consumer.kafka.has_consumer_protocol &&
                             ks_member_is_static(&self->consumer) &&
                             ks_assignment_is_outdated(&self->consumer, self->run->group, now);
@@ -393,37 +390,10 @@ static enum ks_status review(struct kafka_feed *self, struct ks_sink *sink,
     return KS_OK;
 }
 
-static enum ks_status open_consumer(struct kafka_feed *self, struct ks_error *error)
-{
-    const struct ks_run *run = self->run;
-    KS_TRY(ks_consumer_open(&self->consumer, run->settings, run->group, self->wake, error));
-    self->consumer.prefetch = run->budget.prefetch;
-    return ks_kafka_reach(&self->consumer.kafka, error);
-}
-
-/* Under the consumer protocol, a static member that was killed keeps its id for a whole session. */
-static void apply_again(struct kafka_feed *self)
-{
-    struct ks_error *error = &self->failure_error;
-    self->failure = ks_fail(error, KS_OUTAGE,
-                            "group %s still has a member with this group.instance.id; waiting for "
-                            "it to leave, or for its session to end",
-                            self->run->group);
-    while (self->failure == KS_OUTAGE && !self->run->stopping) {
-        ks_run_sleep(self->run, -1, ks_retry_failed(&self->admission, KS_OUTAGE, error));
-        ks_consumer_close(&self->consumer);
-        self->failure = open_consumer(self, error);
-    }
-    free(self->subscription);
-    self->subscription = NULL;
-}
-
 static enum ks_status resume(struct ks_feed *feed, struct ks_sink *sink, struct ks_error *error)
 {
     struct kafka_feed *self = (struct kafka_feed *)feed;
     attend(feed, true);
-    if (!self->was_assigned && ks_consumer_id_is_held(&self->consumer))
-        apply_again(self);
     if (self->failure != KS_OK) {
         *error = self->failure_error;
         return self->failure;
@@ -597,15 +567,15 @@ enum ks_status ks_kafka_feed_open(struct ks_run *run, int wake, struct ks_feed *
         .shared = {{next, close_feed, &positions, &self->partitions, &self->consumer.kafka},
                    &self->consumer},
         .run = run,
-        .wake = wake,
-        .admission.metrics = run->metrics,
         .leaders.metrics = run->metrics};
     *feed = &self->shared.feed;
     ks_letter_opener_init(&self->opener, run);
-    KS_TRY(open_consumer(self, error));
+    KS_TRY(ks_consumer_open(&self->consumer, run->settings, run->group, wake, error));
+    self->consumer.prefetch = run->budget.prefetch;
     self->refresh_interval = ks_consumer_refresh_interval(&self->consumer);
     if (self->refresh_interval < run->batch.linger) /* an audit ends the batch that is filling */
         self->refresh_interval = run->batch.linger;
     self->audited = ks_now_millis() - self->refresh_interval;
+    KS_TRY(ks_kafka_reach(&self->consumer.kafka, error));
     return run->ends.fixed ? KS_OK : wait_for_ends(self, error);
 }

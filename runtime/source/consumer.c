@@ -51,6 +51,9 @@ static void end_rebalance(struct ks_consumer *consumer)
 
 void ks_consumer_release(struct ks_consumer *consumer)
 {
+    if (ks_consumer_lost_assignment(consumer))
+        consumer->epoch.heard = 0; /* it may come back to the same one */
+
     /* librdkafka refuses to take back a partition that was offered and not taken. */
     rd_kafka_topic_partition_list_t *lost = consumer->changing;
     for (int i = lost->cnt - 1; i >= 0; i--)
@@ -93,7 +96,7 @@ static rd_kafka_resp_err_t assign(struct ks_consumer *consumer,
     }
     end_rebalance(consumer);
     bool is_awaited = consumer->is_offered;
-    consumer->is_offered = false;
+    consumer->is_offered = consumer->id_is_held = false;
     if (consumer->kafka.has_consumer_protocol) {
         ks_epoch_heard(&consumer->epoch, rk);
         /* librdkafka would take this for the answer to an offer that is still on its way here. */
@@ -262,6 +265,11 @@ enum ks_status ks_consumer_attend(struct ks_consumer *consumer, struct ks_error 
                           rd_kafka_message_errstr(news));
         if (!news->err)
             status = ks_fail(error, KS_FAULT, "librdkafka put a record in the wrong queue");
+        if (news->err == RD_KAFKA_RESP_ERR_UNRELEASED_INSTANCE_ID && !consumer->id_is_held) {
+            consumer->id_is_held = true;
+            ks_log(KS_WARN, "the group still has a member with this group.instance.id; waiting for "
+                            "it to leave, or for its session to end");
+        }
         rd_kafka_message_destroy(news);
         if (status == KS_FAULT || status == KS_DENIED)
             return status;
@@ -272,12 +280,6 @@ enum ks_status ks_consumer_attend(struct ks_consumer *consumer, struct ks_error 
         ks_epoch_is_unheard(&consumer->epoch, consumer->kafka.rk))
         ks_consumer_offer(consumer, rd_kafka_topic_partition_list_new(0));
     return KS_OK;
-}
-
-bool ks_consumer_id_is_held(const struct ks_consumer *consumer)
-{
-    return consumer->kafka.rk && rd_kafka_fatal_error(consumer->kafka.rk, NULL, 0) ==
-                                     RD_KAFKA_RESP_ERR_UNRELEASED_INSTANCE_ID;
 }
 
 static rd_kafka_resp_err_t seek(rd_kafka_t *rk, rd_kafka_topic_partition_list_t *list)

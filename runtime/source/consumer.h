@@ -14,11 +14,12 @@ enum ks_rebalance {
 struct ks_consumer {
     struct ks_kafka kafka; /* first, for the callbacks */
     bool joined;
+    bool id_is_held; /* by an earlier member, when it last asked to join */
     size_t prefetch; /* the most bytes for it, from the next start; 0 leaves it to the properties */
 
     struct ks_epoch_watch epoch;
     enum ks_rebalance rebalance;
-    bool is_offered; /* the group awaits an answer to KS_ASSIGNING */
+    bool is_offered;                           /* the group awaits an answer to KS_ASSIGNING */
     rd_kafka_topic_partition_list_t *changing; /* the partitions of that rebalance */
     rd_kafka_topic_partition_list_t *assigned, *paused;
 
@@ -46,10 +47,6 @@ void ks_consumer_withdraw(struct ks_consumer *consumer);
 
 /* Keeps the membership alive, and notes a rebalance. */
 enum ks_status ks_consumer_attend(struct ks_consumer *consumer, struct ks_error *error);
-
-/* Has the group refused it, because an earlier member still holds its group.instance.id? The
- * client is of no further use then. */
-bool ks_consumer_id_is_held(const struct ks_consumer *consumer);
 
 /* Answers KS_REVOKING. */
 void ks_consumer_release(struct ks_consumer *consumer);
