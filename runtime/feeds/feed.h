@@ -35,6 +35,8 @@ struct ks_feed {
     /* Until `rewind`: what was written last is not committed. The sink would undo it for any call
      * but the next write. */
     bool is_open;
+
+    size_t batch_room; /* the most for a batch, if the feed itself holds records; else 0 */
 };
 
 /* "Idle" means that no entry of the feed's is in a batch, and that the sink is free. */

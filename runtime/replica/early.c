@@ -171,8 +171,13 @@ enum ks_status ks_early_written(struct ks_early *early, struct ks_pending *pendi
                                 struct ks_queues *queues, int64_t *superseded,
                                 struct ks_error *error)
 {
-    if (!early->refused.count && !early->parked.count)
+    /* Batches have their own copies of what was given again. */
+    if (!early->retried.count)
+        free_parking(&early->retried);
+    if (!early->refused.count && !early->parked.count) {
+        free_parking(&early->parked);
         return KS_OK;
+    }
     if (early->refused.count)
         qsort(early->refused.items, early->refused.count, sizeof(uint32_t), by_number);
     const struct ks_batch *batch = &pending->batch;

@@ -94,12 +94,13 @@ static void begin_transaction(struct ks_merge *merge, const struct ks_queued *en
 {
     const struct ks_change *change = &end->change;
     merge->end = end;
-    merge->last_number = 0;
+    merge->last_number = merge->total = 0;
     merge->tables.count = 0;
     merge->is_uncertain =
         !merge->has_checked_start || (change->is_binlog && run_of(merge)->replica.truncates);
     for (const struct ks_table_count *count = change->tables;
          count < change->tables + change->table_count; count++) {
+        merge->total += count->events;
         bool is_table = ks_map_get(&merge->queues->tables, &count->table, sizeof count->table) ||
                         !is_message(count);
         struct ks_source_table *table =
@@ -363,8 +364,9 @@ static bool choose_in_transaction(struct ks_merge *merge, struct ks_queue *membe
                                   struct ks_turn *turn)
 {
     struct ks_queues *queues = merge->queues;
-    bool is_next = member && member->head->change.at.number == merge->last_number + 1;
-    size_t lacking = is_next ? merge->tables.count : first_lacking(merge);
+    bool is_next = member ? member->head->change.at.number == merge->last_number + 1
+                          : merge->total == merge->last_number;
+    size_t lacking = member && is_next ? merge->tables.count : first_lacking(merge);
     if (lacking < merge->tables.count)
         return await_event(merge, lacking);
     if (merge->is_uncertain && !(is_next && merge->is_under_way) &&
@@ -472,6 +474,7 @@ struct ks_passage ks_merge_take(struct ks_merge *merge, const struct ks_turn *tu
     if (change->kind == KS_CHANGE_SNAPSHOT) {
         merge->has_checked_start = false;
         merge->is_uncertain = true;
+        merge->total = 0;
     }
     if (head == merge->end)
         end_transaction(merge);

@@ -29,6 +29,7 @@ struct ks_merge {
     const struct ks_queued *end;
     KS_LIST(struct ks_source_table *) tables; /* its own, in that END's order */
     uint32_t last_number;
+    uint32_t total;      /* of its events; 0 once a snapshot row has come between them */
     bool is_uncertain;   /* its counts do not tell all that has to go first, or with it */
     bool is_under_way;   /* some of its events have gone */
     int64_t stuck_since; /* for lack of an event; or 0 */

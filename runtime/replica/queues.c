@@ -12,10 +12,10 @@
 #include <sys/param.h>
 
 #include "runtime/base/clock.h"
+#include "runtime/replica/room.h"
 
 enum {
     BLOCK_SIZE = 60 << 10,
-    LEAST_BUDGET = 1 << 20,
     LOOK_AHEAD = 64 << 20, /* twice what a Java producer buffers */
     FETCH_STRIDE = 256,
     LANDING_MILLIS = 100,
@@ -165,7 +165,7 @@ bool ks_queues_are_up_to_date(struct ks_queues *queues)
 
 static size_t budget(const struct ks_queues *queues)
 {
-    return MAX(queues->run->batch.bytes / 2, LEAST_BUDGET);
+    return ks_room_for_queues(&queues->run->budget);
 }
 
 static bool is_too_long(const struct ks_queues *queues, const struct ks_queue *queue)

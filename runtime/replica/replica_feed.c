@@ -18,6 +18,7 @@
 #include "runtime/base/wait.h"
 #include "runtime/replica/early.h"
 #include "runtime/replica/marks.h"
+#include "runtime/replica/room.h"
 #include "runtime/topics/key_change.h"
 
 /* In milliseconds. */
@@ -31,8 +32,7 @@ enum {
 
 enum {
     LEAST_BETWEEN_RETRIES = 1000, /* records */
-    LEAST_PARKING = 16 << 20,
-    PARKING_BATCHES = 4, /* times as much may be parked if no order of topics helps */
+    USUAL_PARKING = 4, /* one part in so many; the rest only if no order of topics helps */
 };
 
 /* What keeps the sink's transaction open, though it ends with a whole one of the source's. */
@@ -113,14 +113,21 @@ static enum ks_status look_for_topics(struct replica_feed *self, struct ks_error
     return status;
 }
 
-static size_t parking_size(const struct replica_feed *self)
+static size_t parked_size(const struct replica_feed *self)
 {
-    return MAX(self->run->batch.bytes, LEAST_PARKING);
+    return ks_arena_size(&self->early.parked.arena);
 }
 
 static bool is_overflowing(const struct replica_feed *self)
 {
-    return ks_arena_size(&self->early.parked.arena) > PARKING_BATCHES * parking_size(self);
+    return parked_size(self) > ks_room_for_parking(&self->run->budget);
+}
+
+/* What is being tried again may all be parked again. */
+static void fit_batches(struct replica_feed *self)
+{
+    size_t parked = MAX(parked_size(self), ks_arena_size(&self->early.retried.arena));
+    self->feed.batch_room = merges(self) ? ks_room_for_batch(&self->run->budget, parked) : 0;
 }
 
 static const char *cause_of_debt(const struct replica_feed *self)
@@ -276,7 +283,7 @@ static void say_what_is_awaited(struct replica_feed *self)
         ks_wait_note(
             &self->wait, KS_WAIT_RECORDS,
             "the parents of %zu rows, as many as it can hold; if they come later in their "
-            "own table, drop the foreign key, or make it DEFERRABLE INITIALLY DEFERRED: %s",
+            "own table, raise runtime.memory, drop the foreign key, or make it DEFERRABLE INITIALLY DEFERRED: %s",
             self->early.parked.count, cause_of_debt(self));
     else if (self->debt.since && !self->merge.is_under_way)
         ks_wait_note(&self->wait, KS_WAIT_RECORDS, "the parent of a row: %s", cause_of_debt(self));
@@ -454,13 +461,13 @@ static void note_debt(struct replica_feed *self, const struct ks_batch *batch)
     if (!debt->since && (batch->unmet || self->early.parked.count))
         debt->since = ks_now_millis();
     snprintf(debt->unmet, sizeof debt->unmet, "%s", batch->unmet ? batch->unmet : "");
-    if (debt->has_snapshot && ks_arena_size(&self->early.parked.arena) > parking_size(self))
+    if (debt->has_snapshot && parked_size(self) > ks_room_for_parking(&self->run->budget) / USUAL_PARKING)
         put_children_last(self);
     if (self->merge.is_under_way && is_overflowing(self))
         self->failure =
             ks_fail(&self->failure_error, KS_FAULT,
                     "more rows of one transaction wait for their parents than kspec can "
-                    "hold; drop the foreign key, or make it DEFERRABLE INITIALLY DEFERRED: %s",
+                    "hold; raise runtime.memory, drop the foreign key, or make it DEFERRABLE INITIALLY DEFERRED: %s",
                     self->early.cause);
 }
 
@@ -499,6 +506,7 @@ static void written(struct ks_feed *feed, struct ks_pending *pending)
         note_debt(self, &pending->batch);
     else
         note_commit(self);
+    fit_batches(self);
 }
 
 static void report_delay(struct replica_feed *self)
@@ -537,6 +545,7 @@ static void forget_entries(struct replica_feed *self)
     self->marks.count = 0;
     self->debt = (struct debt){0};
     self->open_from = 0;
+    self->feed.batch_room = 0;
     self->feed.is_open = self->follows_truncate = self->is_changing_key = false;
     self->must_restart = true;
 }
@@ -570,6 +579,7 @@ static enum ks_status resume(struct ks_feed *feed, struct ks_sink *sink, struct 
     ks_each(partition, feed->partitions)
         self->must_restart |= !partition->owned;
     KS_TRY(ks_queues_start(&self->queues, error));
+    fit_batches(self);
     ks_each(topic, &self->queues.topics)
         topic->rank = (unsigned)(uintptr_t)ks_map_find(&self->ranks, topic->name);
     return KS_OK;

@@ -15,14 +15,19 @@ void ks_pending_add(struct ks_pending *pending, const struct ks_arrival *arrival
 {
     size_t count = pending->entries.count;
     const struct ks_entry *before = count ? &pending->entries.items[count - 1] : NULL;
-    if (!before)
+    if (!before) {
         pending->started = ks_now_millis();
+        memset((void *)pending->neighbours, 0, sizeof pending->neighbours);
+    }
     if (!before || before->partition != arrival->partition)
         ks_push(KS_HEAP, &pending->stretches, count);
 
     const struct ks_packed *record = NULL;
-    if (arrival->message)
-        record = ks_pack(&pending->arena, arrival->message, before ? before->record : NULL);
+    if (arrival->message) {
+        uint8_t slot = (uint8_t)((uintptr_t)arrival->partition * 0x9e3779b97f4a7c15 >> 56);
+        record = pending->neighbours[slot] =
+            ks_pack(&pending->arena, arrival->message, pending->neighbours[slot]);
+    }
     pending->records += record != NULL;
     ks_push(KS_HEAP, &pending->entries,
             {.record = record,

@@ -59,6 +59,9 @@ struct ks_pending {
 
     struct ks_arena arena; /* emptied with the batch; the lists are on the heap */
 
+    /* In there, by a hash of its partition: a record that the next can share its topic with. */
+    const struct ks_packed *neighbours[UINT8_MAX + 1];
+
     /* An emptied batch keeps its memory: as much as its records, and its rows, have ever taken. */
     size_t kept_for_records, kept_for_rows;
     int64_t needed_at; /* when it last used a good part of that */

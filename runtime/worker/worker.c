@@ -254,7 +254,8 @@ static bool has_undecoded(const struct ks_worker *w)
 
 static size_t batch_room(const struct ks_worker *w)
 {
-    return ks_budget_for_batch(&w->run->budget, ks_recent_size(&w->ordering.recent));
+    size_t room = ks_budget_for_batch(&w->run->budget, ks_recent_size(&w->ordering.recent));
+    return w->feed->batch_room ? MIN(room, w->feed->batch_room) : room;
 }
 
 /* The decoded entries, up to a change of key whose second half may yet come. */
@@ -437,11 +438,12 @@ static enum ks_status fill(struct ks_worker *w, enum ks_supply *supply, struct k
     return KS_OK;
 }
 
-/* One entry more shows whether a full batch is the last of its backlog. */
+/* One entry more shows whether a full batch is the last of its backlog. It also makes the batch
+ * seem not full, which one without a whole transaction has to be. */
 static enum ks_status look_ahead_and_write(struct ks_worker *w, struct ks_error *error)
 {
     enum ks_supply supply;
-    bool worth_knowing = w->run->stores_offsets && is_full(w) && !has_undecoded(w);
+    bool worth_knowing = w->run->stores_offsets && is_full(w) && !has_undecoded(w) && whole(w, complete(w));
     enum ks_status status = worth_knowing ? take(w, &supply, error) : KS_OK;
     return status == KS_OK ? start_write(w, error) : flush_and_fail(w, status, error);
 }

@@ -63,6 +63,20 @@ def test_a_snapshot_waits_for_a_parent_that_is_yet_to_be_produced(kspec, kafka, 
     assert not db.count("rejected")
 
 
+def test_as_many_rows_can_wait_as_the_memory_has_room_for(kspec, kafka, producer, db):
+    db.execute(SCHEMA)
+    log = SourceLog(kafka, {"a": 1}, metadata=False)
+    records = log.snapshot([*(("a", row(n, 0)) for n in range(1, 100)), ("a", row(0))])
+    for each in records:
+        each.value["padding"] = "x" * 30_000
+    log.send(producer, records)
+    process = kspec.start("run", kspec.spec({**log.spec(), "runtime": {"memory": "25MB"}}, "copy"))
+    process.wait_for_log("as many as it can hold; .* raise runtime.memory")
+    process.stop()
+    kspec("run", kspec.spec(log.spec(), "copy"), "--until-end")
+    assert read(db, "a") == log.state()
+
+
 @pytest.mark.parametrize("deferrable", ["", "DEFERRABLE"])
 def test_an_orphan_is_bad_once_the_source_has_gone_on(kspec, kafka, producer, db, deferrable):
     db.execute(SCHEMA.replace("REFERENCES a,", f"REFERENCES a {deferrable},"))
