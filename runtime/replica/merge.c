@@ -287,6 +287,8 @@ static enum ks_status choose_alone(struct ks_merge *merge, struct ks_queue *queu
 static bool search_behind_heads(struct ks_merge *merge, struct ks_queued_topic *topic)
 {
     topic->looks_ahead = topic->count > 1;
+    for (size_t i = 0; i < topic->count; i++) /* it may just be on its way */
+        topic->looks_ahead &= topic->queues[i].head || topic->queues[i].partition->at_end_since;
     for (size_t i = 0; topic->looks_ahead && i < topic->count; i++) {
         struct ks_queue *queue = &topic->queues[i];
         for (const struct ks_queued *item = queue->head; item; item = item->next) {

@@ -15,7 +15,7 @@
 #include "runtime/replica/room.h"
 
 enum {
-    BLOCK_SIZE = 60 << 10,
+    BLOCK_SIZE = 56 << 10, /* a record more fits before its arena doubles, at 60 KiB */
     LOOK_AHEAD = 64 << 20, /* twice what a Java producer buffers */
     FETCH_STRIDE = 256,
     LANDING_MILLIS = 100,

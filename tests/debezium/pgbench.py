@@ -7,6 +7,7 @@ import contextlib
 import json
 import os
 import random
+import re
 import threading
 import time
 
@@ -35,6 +36,11 @@ TABLES = """
         FOREIGN KEY (bid) REFERENCES pgbench_branches (bid),
         FOREIGN KEY (aid) REFERENCES pgbench_accounts (aid));
     CREATE TABLE rates (id integer PRIMARY KEY, rate integer);
+    CREATE TABLE cities (id integer PRIMARY KEY, code integer UNIQUE);
+    CREATE TABLE offices (id integer PRIMARY KEY, city integer,
+        FOREIGN KEY (city) REFERENCES cities (id) ON UPDATE CASCADE ON DELETE CASCADE);
+    CREATE TABLE desks (id integer PRIMARY KEY, office integer,
+        FOREIGN KEY (office) REFERENCES offices (id) ON DELETE CASCADE);
 """
 ROWS = f"""
     INSERT INTO pgbench_branches VALUES (1, 0);
@@ -43,6 +49,9 @@ ROWS = f"""
         VALUES {",".join(f"({n + 1}, 1, 0, NULL)" for n in range(ACCOUNTS))};
     UPDATE pgbench_accounts SET sponsor = aid + 1 WHERE aid < {ACCOUNTS};
     INSERT INTO rates VALUES (1, 1), (2, 2), (3, 3);
+    INSERT INTO cities VALUES (1, 1), (2, 2), (3, 3);
+    INSERT INTO offices VALUES (1, 1), (2, 2), (3, 3);
+    INSERT INTO desks VALUES (1, 1), (2, 2), (3, 3);
     CREATE TABLE signals (id varchar(64) PRIMARY KEY, type varchar(32), data varchar(2048));
 """
 TRANSFER = """
@@ -66,12 +75,16 @@ COPIED = [
     "pgbench_accounts",
     "pgbench_history",
     "rates",
+    "cities",
+    "offices",
+    "desks",
     "late",
 ]
 
 
 class PostgresSource:
     format = "avro"
+    pause = "pg_sleep(60) IS NULL"
     widening = "ALTER TABLE pgbench_tellers ALTER tbalance TYPE bigint"
 
     def __init__(self, stack, _folder):
@@ -101,6 +114,7 @@ class PostgresSource:
 
 class MariaDbSource:
     format = "connect_json"
+    pause = "SLEEP(60)"
     widening = "ALTER TABLE pgbench_tellers MODIFY tbalance bigint"
 
     def __init__(self, stack, folder):
@@ -158,8 +172,10 @@ class Connect:
         self._arguments = folder, kafka.brokers, classpath, JVM, settings, connector
         self.worker = connect.Worker(*self._arguments)
 
-    def restart(self):
+    def restart(self, without=()):
         self.worker.close()
+        for name in without:
+            del self._arguments[-1][name]
         self.worker = connect.Worker(*self._arguments)
 
 
@@ -192,11 +208,15 @@ def changes(source):
     return [
         "ALTER TABLE pgbench_accounts ADD note varchar(10) DEFAULT 'old'",
         "TRUNCATE rates; INSERT INTO rates VALUES (3, 30), (4, 40), (5, 50)",
-        source.widening,
+        f"{source.widening}; UPDATE cities SET id = id + 10; DELETE FROM cities WHERE id = 13",
         f"INSERT INTO signals VALUES ('1', 'execute-snapshot', '{tables}')",
         "CREATE TABLE late (id integer PRIMARY KEY); INSERT INTO late VALUES (1), (2)",
         "UPDATE pgbench_accounts SET note = 'new' WHERE aid > 500",
     ]
+
+
+def rows(database, table):
+    return sorted(database.query(f"SELECT * FROM {table}"), key=str)
 
 
 def replica_spec(source, prefix):
@@ -267,9 +287,6 @@ def test_a_reader_finds_the_balances_equal(kspec, kafka, registry, db, stack, tm
         balances.add(sums[0])
         time.sleep(0.01)
 
-    def rows(database, table):
-        return sorted(database.query(f"SELECT * FROM {table}"), key=str)
-
     def has_topic():
         debezium.worker.check()
         return any(
@@ -302,3 +319,35 @@ def test_a_reader_finds_the_balances_equal(kspec, kafka, registry, db, stack, tm
     repeats = len(ends) - len(set(ends))
     assert repeats, "the connector repeated nothing"
     print(f"{db.count('pgbench_history')} transfers, {len(balances)} states, {repeats} repeats")
+
+
+@pytest.mark.parametrize("kind", [PostgresSource, MariaDbSource])
+def test_a_snapshot_that_is_taken_again(kspec, kafka, registry, db, stack, tmp_path, kind):
+    """The first waits at table `rates`, which comes after pgbench's."""
+    source, prefix = kind(stack, tmp_path), unique("bank")
+    source.db.execute(TABLES + ROWS + "INSERT INTO pgbench_history VALUES (1, 1, 1, 0)")
+    db.execute(TABLES)
+    option, table = "snapshot.select.statement.overrides", f"{source.qualifier}.rates"
+    pause = {option: table, f"{option}.{table}": f"SELECT * FROM {table} WHERE {source.pause}"}
+    source.connector |= pause
+    debezium = Connect(source, prefix, tmp_path, kafka, registry)
+    stack.callback(lambda: debezium.worker.close())
+    spec = replica_spec(source, prefix)
+    spec["source"]["properties"] = {"topic.metadata.refresh.interval.ms": 1000}
+    spec = kspec.spec(spec)
+
+    def wait_for(condition, what):
+        running.wait_until(lambda: debezium.worker.check() or condition(), what, CATCH_UP)
+
+    running = kspec.start("run", spec)
+    wait_for(lambda: db.count("cities") == 3, "the first rows")
+    source.db.execute("DELETE FROM cities WHERE id = 1")
+    debezium.restart(without=pause)
+    stopped = running.wait(expect=1, timeout=CATCH_UP).stderr
+    (moment,) = re.findall(r"had not finished.* --reset (\d+)", stopped)
+
+    copied = COPIED[:-1]
+    db.execute(f"TRUNCATE {', '.join(copied)}")
+    kspec("offsets", spec, "--reset", moment)
+    running = kspec.start("run", spec)
+    wait_for(lambda: all(rows(db, each) == rows(source.db, each) for each in copied), "equal rows")

@@ -68,9 +68,9 @@ def test_as_many_rows_can_wait_as_the_memory_has_room_for(kspec, kafka, producer
     log = SourceLog(kafka, {"a": 1}, metadata=False)
     records = log.snapshot([*(("a", row(n, 0)) for n in range(1, 100)), ("a", row(0))])
     for each in records:
-        each.value["padding"] = "x" * 30_000
+        each.value["padding"] = "x" * 60_000
     log.send(producer, records)
-    process = kspec.start("run", kspec.spec({**log.spec(), "runtime": {"memory": "25MB"}}, "copy"))
+    process = kspec.start("run", kspec.spec({**log.spec(), "runtime": {"memory": "32MB"}}, "copy"))
     process.wait_for_log("as many as it can hold; .* raise runtime.memory")
     process.stop()
     kspec("run", kspec.spec(log.spec(), "copy"), "--until-end")
