@@ -280,11 +280,11 @@ static enum ks_status try_again(struct replica_feed *self, const struct ks_turn 
 static void say_what_is_awaited(struct replica_feed *self)
 {
     if (self->merge.has_held)
-        ks_wait_note(
-            &self->wait, KS_WAIT_RECORDS,
-            "the parents of %zu rows, as many as it can hold; if they come later in their "
-            "own table, raise runtime.memory, drop the foreign key, or make it DEFERRABLE INITIALLY DEFERRED: %s",
-            self->early.parked.count, cause_of_debt(self));
+        ks_wait_note(&self->wait, KS_WAIT_RECORDS,
+                     "the parents of %zu rows, as many as it can hold; if they come later in their "
+                     "own table, raise runtime.memory, drop the foreign key, or make it DEFERRABLE "
+                     "INITIALLY DEFERRED: %s",
+                     self->early.parked.count, cause_of_debt(self));
     else if (self->debt.since && !self->merge.is_under_way)
         ks_wait_note(&self->wait, KS_WAIT_RECORDS, "the parent of a row: %s", cause_of_debt(self));
     else if (*self->merge.awaited)
@@ -461,13 +461,15 @@ static void note_debt(struct replica_feed *self, const struct ks_batch *batch)
     if (!debt->since && (batch->unmet || self->early.parked.count))
         debt->since = ks_now_millis();
     snprintf(debt->unmet, sizeof debt->unmet, "%s", batch->unmet ? batch->unmet : "");
-    if (debt->has_snapshot && parked_size(self) > ks_room_for_parking(&self->run->budget) / USUAL_PARKING)
+    if (debt->has_snapshot &&
+        parked_size(self) > ks_room_for_parking(&self->run->budget) / USUAL_PARKING)
         put_children_last(self);
     if (self->merge.is_under_way && is_overflowing(self))
         self->failure =
             ks_fail(&self->failure_error, KS_FAULT,
                     "more rows of one transaction wait for their parents than kspec can "
-                    "hold; raise runtime.memory, drop the foreign key, or make it DEFERRABLE INITIALLY DEFERRED: %s",
+                    "hold; raise runtime.memory, drop the foreign key, or make it DEFERRABLE "
+                    "INITIALLY DEFERRED: %s",
                     self->early.cause);
 }
 

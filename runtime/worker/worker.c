@@ -443,7 +443,8 @@ static enum ks_status fill(struct ks_worker *w, enum ks_supply *supply, struct k
 static enum ks_status look_ahead_and_write(struct ks_worker *w, struct ks_error *error)
 {
     enum ks_supply supply;
-    bool worth_knowing = w->run->stores_offsets && is_full(w) && !has_undecoded(w) && whole(w, complete(w));
+    bool worth_knowing =
+        w->run->stores_offsets && is_full(w) && !has_undecoded(w) && whole(w, complete(w));
     enum ks_status status = worth_knowing ? take(w, &supply, error) : KS_OK;
     return status == KS_OK ? start_write(w, error) : flush_and_fail(w, status, error);
 }

@@ -169,8 +169,18 @@ class Connect:
             "offset.flush.interval.ms": 4000,
         }
         classpath = f"{jars(ROOT / 'tests/debezium/pom.xml')}/*"
+        self._kafka, self._tables = kafka, f"{prefix}.{source.qualifier}."
         self._arguments = folder, kafka.brokers, classpath, JVM, settings, connector
         self.worker = connect.Worker(*self._arguments)
+
+    def wait_for_topic(self):
+        def has_topic():
+            self.worker.check()
+            return any(
+                name.startswith(self._tables) for name in self._kafka.admin.list_topics().topics
+            )
+
+        wait_until(has_topic, "the snapshot", CATCH_UP)
 
     def restart(self, without=()):
         self.worker.close()
@@ -287,14 +297,7 @@ def test_a_reader_finds_the_balances_equal(kspec, kafka, registry, db, stack, tm
         balances.add(sums[0])
         time.sleep(0.01)
 
-    def has_topic():
-        debezium.worker.check()
-        return any(
-            name.startswith(f"{prefix}.{source.qualifier}.")
-            for name in kafka.admin.list_topics().topics
-        )
-
-    wait_until(has_topic, "the snapshot", CATCH_UP)
+    debezium.wait_for_topic()
     copies = [running := program.start()]
     with repeating(read):
         with repeating(lambda: source.transfer(tmp_path, random.Random(rng.random()))):
@@ -339,6 +342,7 @@ def test_a_snapshot_that_is_taken_again(kspec, kafka, registry, db, stack, tmp_p
     def wait_for(condition, what):
         running.wait_until(lambda: debezium.worker.check() or condition(), what, CATCH_UP)
 
+    debezium.wait_for_topic()
     running = kspec.start("run", spec)
     wait_for(lambda: db.count("cities") == 3, "the first rows")
     source.db.execute("DELETE FROM cities WHERE id = 1")
