@@ -56,9 +56,9 @@ struct ks_snapshot_ops {
                               const char **texts, size_t count, struct ks_arena *arena,
                               struct ks_error *error);
 
-    /* These do no I/O. */
+    /* These do no I/O. The second returns whether each image is a value or NULL. */
     struct ks_reading (*reading)(struct ks_sink *sink, const struct ks_live_table *live,
                                  const struct ks_live_column *column);
-    void (*put_images)(struct ks_sink *sink, const struct ks_row_layout *layout, const ks_u8 *row,
+    bool (*put_images)(struct ks_sink *sink, const struct ks_row_layout *layout, const ks_u8 *row,
                        struct ks_buffer *out);
 };

@@ -52,7 +52,7 @@ static enum ks_status begin(struct ks_sink *sink, struct ks_table_request *table
         table->live = sink->driver->describe(sink, table->schema, table->name, table->arena);
         if (!table->live)
             ks_sql_fail(sink, KS_FAULT, "table \"%s\" was dropped", table->name);
-        if (!sink->status)
+        else if (!sink->status)
             check_visible(sink, table->live);
     }
     ks_wait_end(&sink->watch.wait);
@@ -168,13 +168,15 @@ static enum ks_status respell(struct ks_sink *sink, const struct ks_live_column 
     return respell(sink, column, texts + count / 2, count - count / 2, arena, error);
 }
 
-static void put_images(struct ks_sink *sink, const struct ks_row_layout *layout, const ks_u8 *row,
+static bool put_images(struct ks_sink *sink, const struct ks_row_layout *layout, const ks_u8 *row,
                        struct ks_buffer *out)
 {
     struct ks_sql_cell cells[layout->write->column_count + 1];
     sink->dialect->split(row, layout->write->column_count, cells);
+    bool is_whole = true;
     for (size_t i = 0; i < layout->count; i++) {
         int cell = layout->cells[i];
+        is_whole &= cell >= 0 && cells[cell].size >= KS_SQL_NULL_CELL;
         if (cell < 0)
             ks_image_put_kind(out, KS_IMAGE_ABSENT);
         else if (cells[cell].size >= 0)
@@ -185,6 +187,7 @@ static void put_images(struct ks_sink *sink, const struct ks_row_layout *layout,
                                    : cells[cell].size == KS_SQL_GUARDED_CELL ? KS_IMAGE_GUARDED
                                                                              : KS_IMAGE_NULL);
     }
+    return is_whole;
 }
 
 const struct ks_snapshot_ops ks_sql_snapshot_ops = {

@@ -222,7 +222,7 @@ static int find_target(struct ks_decoder *decoder, const struct ks_write *write,
     bool only_removes =
         write->op == KS_TRUNCATE || (write->op == KS_DELETE && !write->one_of_equals);
     ks_each(absent, &decoder->absent)
-        if ((only_removes || decoder->cache.run->only_reads) && absent->plan == write->table &&
+        if ((only_removes || absent->drops_rows) && absent->plan == write->table &&
             absent->topic == ks_hash(topic->p, topic->size))
             return 1;
     decoder->needed_write = write;
@@ -556,7 +556,8 @@ static enum ks_status provide_table(struct ks_decoder *decoder, struct ks_sink *
                        &absent, error));
     const struct ks_buffer *topic = &decoder->target_topic;
     if (absent)
-        ks_push(KS_HEAP, &decoder->absent, {plan, ks_hash(topic->start, ks_buffer_size(topic))});
+        ks_push(KS_HEAP, &decoder->absent,
+                {plan, .topic = ks_hash(topic->start, ks_buffer_size(topic))});
     else
         decoder->absent.count = 0; /* it may have been one of them */
     return KS_OK;

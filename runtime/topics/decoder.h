@@ -19,7 +19,8 @@ enum ks_need {
 
 struct ks_absent_table {
     const struct ks_table *plan;
-    uint64_t topic; /* a hash of the routed one */
+    uint64_t topic;  /* a hash of the routed one */
+    bool drops_rows; /* all of them, and not only deletes; for a run that only reads */
 };
 
 struct ks_decoder {

@@ -26,11 +26,15 @@ uint64_t ks_hash_columns(struct ks_verification *v, const struct ks_verified_tab
     return ks_hash(text->start, ks_buffer_size(text));
 }
 
+static uint64_t rank_in(const struct ks_verified_table *table, uint64_t hash)
+{
+    return table->number << KS_HASH_BITS | hash >> (64 - KS_HASH_BITS);
+}
+
 static uint64_t rank_of(struct ks_verification *v, const struct ks_verified_table *table,
                         const struct ks_columns *columns, const ks_u8 *const *cells)
 {
-    return table->number << KS_HASH_BITS |
-           ks_hash_columns(v, table, columns, cells) >> (64 - KS_HASH_BITS);
+    return rank_in(table, ks_hash_columns(v, table, columns, cells));
 }
 
 static bool has_values(const struct ks_columns *columns, const ks_u8 *const *cells)
@@ -41,14 +45,19 @@ static bool has_values(const struct ks_columns *columns, const ks_u8 *const *cel
     return true;
 }
 
-/* `write` is NULL for a stored row. */
+/* `write` is NULL for a stored row. One that `is_whole` has only values and NULLs. */
 static void file(struct ks_verification *v, const struct ks_verified_table *table,
                  const struct ks_verified_write *write, const struct ks_origin *origin,
-                 uint64_t sequence, const struct ks_buffer *row)
+                 uint64_t sequence, const struct ks_buffer *row, bool is_whole)
 {
     const struct ks_cursor none = {0}, images = {row->start, row->at};
     struct ks_cursor head =
         write ? (struct ks_cursor){(const ks_u8 *)origin, (const ks_u8 *)(origin + 1)} : none;
+    if (is_whole && table->is_hashed_whole) {
+        ks_sorter_add(&v->rows, rank_in(table, ks_hash(row->start, ks_buffer_size(row))), sequence,
+                      head, images);
+        return;
+    }
     const ks_u8 *cells[table->columns.count + 1];
     ks_images_split(row->start, table->columns.count, cells);
     if (write && (write->write.op == KS_DELETE || origin->takes_key))
@@ -76,15 +85,26 @@ static void file_stored(struct ks_scan *scan)
     const struct table_scan *s = (const struct table_scan *)scan;
     for (size_t i = scan->count; i < s->table->columns.count; i++)
         ks_image_put_kind(&scan->row, KS_IMAGE_NULL);
-    file(s->v, s->table, NULL, NULL, 0, &scan->row);
+    file(s->v, s->table, NULL, NULL, 0, &scan->row, true);
     ks_report_step(s->v);
+}
+
+/* Is its key the row as it stands, and is the row hashed by nothing else? */
+static bool is_hashed_whole(const struct ks_verified_table *table)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (i >= table->key.count || table->key.items[i] != (int)i ||
+            table->readings.items[i].folds)
+            return false;
+    return !table->wide_keys.count && !table->referrers.count;
 }
 
 enum ks_status ks_file_stored_rows(struct ks_verification *v, struct ks_error *error)
 {
     ks_report_stage(v, "reading rows", 0);
     ks_each(each, &v->tables) {
-        const struct ks_verified_table *table = *each;
+        struct ks_verified_table *table = *each;
+        table->is_hashed_whole = is_hashed_whole(table);
         struct table_scan scan = {
             {table->live, table->readings.items, table->stored_count, .found = file_stored},
             v,
@@ -158,13 +178,14 @@ static void respell_row(struct filer *f, const struct ks_verified_table *table)
     f->respelled = spare;
 }
 
-static void make_images(struct filer *f, const struct ks_verified_write *write, const ks_u8 *bytes,
+static bool make_images(struct filer *f, const struct ks_verified_write *write, const ks_u8 *bytes,
                         bool respells)
 {
     ks_buffer_truncate(&f->row, 0);
-    f->v->ops->put_images(f->v->sink, &write->layout, bytes, &f->row);
+    bool is_whole = f->v->ops->put_images(f->v->sink, &write->layout, bytes, &f->row);
     if (respells)
         respell_row(f, write->table);
+    return is_whole;
 }
 
 static const ks_u8 *next_row(struct ks_cursor *chunk, struct ks_taped_row *row)
@@ -257,8 +278,8 @@ static void file_chunk(struct filer *f, struct ks_cursor chunk, bool respells)
         if (!write || write->write.op == KS_TRUNCATE || is_truncated(write->table, &row))
             continue;
         write->table->has_letters |= origin->is_letter;
-        make_images(f, write, bytes, respells);
-        file(v, write->table, write, origin, ++f->sequence, &f->row);
+        bool is_whole = make_images(f, write, bytes, respells);
+        file(v, write->table, write, origin, ++f->sequence, &f->row, is_whole);
     }
 }
 

@@ -67,7 +67,7 @@ static int compare_turns(const void *first, const void *second)
 static bool goes_by_time(const struct ks_verified_write *write, bool replaces_children)
 {
     const struct ks_write *w = &write->write;
-    return w->op == KS_UPSERT || (w->op == KS_DELETE && w->newer_by < 0 && !w->one_of_equals) ||
+    return ((w->op == KS_UPSERT || w->op == KS_DELETE) && w->newer_by < 0 && !w->one_of_equals) ||
            (w->op == KS_INSERT && replaces_children);
 }
 

@@ -91,9 +91,10 @@ static enum ks_status place_change(struct ks_record_reader *r, struct ks_range *
     return KS_OK;
 }
 
-/* The decoder passes over the rows of a table that it has found to be absent. */
+/* For the table that the decoder has just found to be absent, whose rows it is to pass over. */
 static void note_absent(struct ks_record_reader *r, const struct ks_table *plan)
 {
+    r->decoder.absent.items[r->decoder.absent.count - 1].drops_rows = true;
     struct ks_error unused; /* the decoder has resolved the same names */
     struct ks_settings settings = {r->v->run->settings, &r->arena, KS_OK, &unused};
     const char *topic = ks_buffer_text(&r->decoder.target_topic);
@@ -105,12 +106,13 @@ static enum ks_status provide(struct ks_record_reader *r, struct ks_error *error
 {
     struct ks_decoder *decoder = &r->decoder;
     size_t absent = decoder->absent.count;
-    bool makes_row = decoder->need == KS_NEED_TABLE && ks_makes_rows(decoder->needed_write);
+    bool needs_table = decoder->need == KS_NEED_TABLE && (decoder->needed_write->op <= KS_UPDATE ||
+                                                          decoder->needed_write->one_of_equals);
     r->writes = (struct ks_map){0};
     r->last_target = NULL;
     ks_arena_reset(&r->arena);
     KS_TRY(ks_decoder_provide(decoder, r->v->sink, error));
-    if (makes_row && decoder->absent.count > absent)
+    if (needs_table && decoder->absent.count > absent)
         note_absent(r, decoder->needed_write->table);
     return KS_OK;
 }

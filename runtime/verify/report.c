@@ -253,6 +253,8 @@ struct totals {
 static struct totals finish_tables(struct ks_verification *v)
 {
     struct totals totals = {0};
+    ks_each(range, &v->ranges) /* a whole table may have gone with its records */
+        totals.has_doubts |= (*range)->start && (*range)->stored;
     if (v->tables.count)
         qsort((void *)v->tables.items, v->tables.count, sizeof(void *), compare_tables);
     ks_each(each, &v->tables) {

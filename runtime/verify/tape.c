@@ -12,6 +12,7 @@
 enum {
     WRITTEN_AT_ONCE = 256 << 10,
     READ_AT_ONCE = 64 << 10,
+    FREED_AT_ONCE = 4 << 20,
 };
 
 /* /tmp is often memory. */
@@ -80,6 +81,14 @@ void ks_tape_rewind(struct ks_tape *tape)
         note_failure(tape);
 }
 
+/* What is read mostly goes to another tape, which can then have its room. */
+static void free_room(struct ks_tape *tape)
+{
+    for (; tape->read - tape->freed >= FREED_AT_ONCE; tape->freed += FREED_AT_ONCE)
+        fallocate(tape->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, tape->freed,
+                  FREED_AT_ONCE);
+}
+
 static bool refill(struct ks_tape *tape, size_t size)
 {
     struct ks_buffer *buffer = &tape->buffer;
@@ -98,6 +107,8 @@ static bool refill(struct ks_tape *tape, size_t size)
         if (got <= 0)
             break;
         buffer->at += got;
+        tape->read += got;
+        free_room(tape);
     }
     return ks_buffer_size(buffer) >= size;
 }

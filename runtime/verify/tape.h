@@ -2,6 +2,8 @@
  * temporary file that has no name. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "runtime/base/buffer.h"
 #include "runtime/base/status.h"
 
@@ -21,6 +23,7 @@ struct ks_tape {
     size_t taken; /* of the buffer */
     bool has_file;
     int file;
+    off_t read, freed; /* of the file */
 };
 
 void ks_tape_put(struct ks_tape *tape, const void *bytes, size_t size);

@@ -96,9 +96,9 @@ struct ks_verified_table {
     struct ks_columns key;                /* which no write changes in a row */
     KS_LIST(struct ks_columns) wide_keys; /* of the writes that do not name all of it */
     KS_LIST(struct ks_cascade_path) cascades, referrers;
-    bool depends_on_history; /* more than a row's last write counts */
-    bool has_letters;
-    unsigned doubts; /* a bit for each that holds for all rows */
+    bool depends_on_history;           /* more than a row's last write counts */
+    bool has_letters, is_hashed_whole; /* set by filing.c */
+    unsigned doubts;                   /* a bit for each that holds for all rows */
 
     /* The result. */
     int64_t equal, different[KS_DIFFERENCES], unjudged[KS_DOUBTS];

@@ -3,7 +3,9 @@
 import json
 import random
 
-from tests.drivers.adapters import send
+import pytest
+
+from tests.drivers.adapters import MySql, send
 from tests.support.sinks import DEAD_LETTERS
 from tests.support.verify import counts, named, verify
 
@@ -96,3 +98,40 @@ def test_rows_and_offsets_are_of_one_moment(kspec, target, producer, topic):
     report = json.loads(verifier.wait().stdout)
     pipeline.stop()
     assert counts(report) == {"equal": report["partitions"][0]["to"]}
+
+
+MYSQL_TYPES = {
+    "bits": ("BIT(9)", "int32", 257),
+    "year": ("YEAR", "int32", 2020),
+    "huge": ("BIGINT UNSIGNED", "decimal", 2**64 - 1),
+    "padded": ("INT(6) ZEROFILL", "int32", 12),
+    "fixed": ("DOUBLE(20,3)", "float64", 1234.567),
+    "narrow": ("FLOAT(9,2)", "float32", 0.07),
+    "small": ("FLOAT", "float32", 1.2345678),
+    "clock": ("TIME(3)", "time", "23:53:37.91"),
+    "stamp": ("TIMESTAMP(6) NULL", "timestamp", "2020-03-27T23:53:37.91Z"),
+    "latin": ("VARCHAR(9) CHARACTER SET latin1", "string", "Kölsch"),
+    "flags": ("SET('a', 'b')", "string", "a,b"),
+    "doc": ("JSON", "json", {"b": 1.5, "a": [100.0, "é"]}),
+    "uid": ("UUID", "string", "A0EEBC999C0B4EF8BB6D6BB9BD380A11"),
+}
+
+
+@pytest.mark.parametrize("target", [MySql], indirect=True, ids=["mysql"])
+def test_mysqls_own_types_and_collations(kspec, target, producer, topic):
+    types = MYSQL_TYPES.copy()
+    if not target.own.server.is_mariadb:
+        del types["uid"]
+    columns = ", ".join(f"`{name}` {column[0]}" for name, column in types.items())
+    key = "name VARCHAR(9) CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci PRIMARY KEY"
+    target.run(f"CREATE TABLE t ({key}, {columns})")
+    value = {name: column[2] for name, column in types.items()}
+    send(producer, topic, [value | {"name": "Bo"}, {"name": "ZOË"}, {"name": "zoe ", "year": 1999}])
+    fields = {name: column[1] for name, column in types.items()} | {"name": "string"}
+    spec = target.spec(fields, topic, {"mode": "upsert", "keys": "name"})
+    kspec("run", spec, "--until-end")
+    assert counts(verify(kspec, spec)).keys() == {"equal", "collation"}
+
+    target.run("UPDATE t SET small = 1.2345679 + 1e-7, bits = 1 WHERE name = 'Bo'")
+    [changed] = verify(kspec, spec, expect=1)["tables"][0]["rows"]
+    assert changed["columns"].keys() == {"small", "bits"}

@@ -117,8 +117,8 @@ def test_a_database_that_is_not_there(kspec, topic, db):
 
 
 def test_offsets_of_another_table_or_a_table_that_is_gone(kspec, producer, topic, db):
-    notes(producer, topic, [(1, "a")])
-    spec = filled(kspec, topic)
+    notes(producer, topic, [(1, None), (1, "a")])
+    spec = filled(kspec, topic, sink=BY_KEY)
     other = spec_of(kspec, topic, sink={"table": "other"})
     assert 'belong to table "t"' in kspec("verify", other, expect=1).stderr
     db.execute("DROP TABLE t")
