@@ -166,6 +166,7 @@ static void put_rows(struct ks_record_reader *r, struct ks_taped_row *taped)
         const struct ks_verified_write *write = write_for(r, row->target);
         if (!write)
             continue;
+        write->table->has_had_value |= !r->decoder.message.value.null;
         taped->origin.write = write->number;
         taped->size = row->size;
         ks_put(&r->chunk, taped, sizeof *taped);
@@ -175,8 +176,7 @@ static void put_rows(struct ks_record_reader *r, struct ks_taped_row *taped)
     }
     if (!pending->batch.rows.count)
         ks_put(&r->chunk, taped, sizeof *taped);
-    else if (!r->decoder.message.value.null)
-        r->v->is_frank = !r->decoder.rec.discreet;
+    r->v->is_discreet |= r->decoder.rec.discreet;
     pending->batch.rows.count = 0;
     pending->bytes.at = pending->bytes.start;
 }

@@ -216,7 +216,7 @@ static bool is_shown(const struct ks_verification *v, const struct ks_verified_t
         if (!own || ks_same_letters(own, strlen(own), name, strlen(name)))
             return true;
     }
-    return v->is_frank;
+    return table->has_had_value && !v->is_discreet;
 }
 
 static bool is_ignored(const struct ks_verification *v, const struct ks_verified_table *table,

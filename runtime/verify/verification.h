@@ -82,7 +82,8 @@ struct ks_verified_table {
     KS_LIST(struct ks_verified_write *) writes;
     KS_LIST(struct ks_taped_row) truncates;
     struct ks_strings quotable;
-    bool follows_keys; /* a tombstone removes whatever its key's records have made */
+    bool has_had_value; /* so its code has had the chance to say that it is discreet */
+    bool follows_keys;  /* a tombstone removes whatever its key's records have made */
 
     /* Set by ks_tables_settle. Columns that the table lacks come last. */
     KS_LIST(struct ks_compared_column) columns;
@@ -143,7 +144,7 @@ struct ks_verification {
     bool skips;               /* the pipeline does, at a bad record */
     bool lacks_later_records; /* see take_later in records.c */
     bool has_key_changes;
-    bool is_frank; /* the spec is known to hide nothing */
+    bool is_discreet; /* the code of some record has hidden a field */
 
     struct ks_spill spill;
     struct ks_tape tape;         /* of struct ks_taped_row, in chunks */
