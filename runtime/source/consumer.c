@@ -165,6 +165,13 @@ static void configure(rd_kafka_conf_t *conf)
     rd_kafka_conf_set_rebalance_cb(conf, on_rebalance);
 }
 
+/* One that never joins must not pass for the static member, whom the group may still count. */
+static void configure_outsider(rd_kafka_conf_t *conf)
+{
+    configure(conf);
+    rd_kafka_conf_set(conf, "group.instance.id", NULL, NULL, 0);
+}
+
 enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_setting *settings,
                                 const char *group, int wake, struct ks_error *error)
 {
@@ -177,7 +184,8 @@ enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_se
         {"isolation.level", "read_committed"},
         {0},
     };
-    struct ks_kafka_role role = {RD_KAFKA_CONSUMER, defaults, fixed, configure, false};
+    struct ks_kafka_role role = {RD_KAFKA_CONSUMER, defaults, fixed,
+                                 wake < 0 ? configure_outsider : configure, false};
     *consumer = (struct ks_consumer){0};
     KS_TRY(ks_kafka_open(&consumer->kafka, settings, &role, error));
 

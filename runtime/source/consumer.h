@@ -28,7 +28,8 @@ struct ks_consumer {
     rd_kafka_queue_t *group;
 };
 
-/* `wake` is an eventfd, signalled when there is something to take or to attend to; or -1. */
+/* `wake` is an eventfd, signalled when there is something to take or to attend to. It is -1 for a
+ * consumer that will not join the group. */
 enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_setting *settings,
                                 const char *group, int wake, struct ks_error *error);
 

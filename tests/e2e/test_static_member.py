@@ -56,3 +56,11 @@ def test_a_restart_with_the_same_topics_leaves_the_others_alone(start, kafka):
         running.wait_for_log("reading 1 of 2")
         assert ASKS not in running.stop().stderr
     assert other.stop().stderr.count("reading 1 of 2") == 1
+
+
+def test_its_offsets_can_be_reset_while_the_group_still_counts_it(numbered):
+    spec = numbered.spec(properties={"group.instance.id": "only", "session.timeout.ms": 120_000})
+    numbered.send(5)
+    numbered.kspec("run", spec, "--until-end")
+    numbered.kspec("offsets", spec, "--reset", "earliest")
+    assert numbered.offsets() == [0]
