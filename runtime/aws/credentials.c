@@ -6,8 +6,8 @@
 #include <pthread.h>
 #include <sys/param.h>
 
-#include "runtime/aws/request.h"
 #include "runtime/aws/sources.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/log.h"
 
 enum {
@@ -62,7 +62,8 @@ static struct ks_aws_credentials copy_of(struct ks_aws_credentials from, struct 
 
 static bool is_valid(const struct ks_aws_credentials *credentials)
 {
-    return credentials->key_id && (!credentials->expires || ks_aws_now() < credentials->expires);
+    return credentials->key_id &&
+           (!credentials->expires || ks_wall_millis() < credentials->expires);
 }
 
 static void renew(struct entry *entry, const struct ks_aws_login *login, struct ks_arena *arena)
@@ -80,7 +81,7 @@ static void renew(struct entry *entry, const struct ks_aws_login *login, struct 
     } else if (entry->status == KS_OK && is_valid(&entry->current)) {
         ks_log(KS_WARN, "%s; retrying while the last AWS credentials last", error.text);
     }
-    int64_t now = ks_aws_now(), left = MAX(entry->current.expires - now, 0);
+    int64_t now = ks_wall_millis(), left = MAX(entry->current.expires - now, 0);
     entry->due = now + (status ? MAX(SHORTEST_PAUSE, MIN(left / 4, LONGEST_PAUSE)) : left / 2);
     entry->status = status;
     entry->error = error;
@@ -89,9 +90,8 @@ static void renew(struct entry *entry, const struct ks_aws_login *login, struct 
 static bool lock_unless_abandoned(struct entry *entry, const struct ks_aws_login *login)
 {
     while (!ks_aws_is_abandoned(login)) {
-        int64_t until = ks_aws_now() + LOCK_WAIT;
-        if (!pthread_mutex_timedlock(&entry->lock,
-                                     &(struct timespec){until / 1000, until % 1000 * 1000000}))
+        struct timespec until = ks_wall_deadline(LOCK_WAIT);
+        if (!pthread_mutex_timedlock(&entry->lock, &until))
             return true;
     }
     return false;
@@ -104,7 +104,7 @@ enum ks_status ks_aws_credentials_get(const struct ks_aws_login *login, struct k
     struct entry *entry = entry_for(login, arena);
     if (!lock_unless_abandoned(entry, login))
         return ks_fail(error, KS_OUTAGE, "no AWS credentials have come yet");
-    if (ks_aws_now() >= entry->due)
+    if (ks_wall_millis() >= entry->due)
         renew(entry, login, arena);
 
     enum ks_status status = KS_OK;

@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "runtime/aws/request.h"
 #include "runtime/aws/sources.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/log.h"
 #include "runtime/codecs/calendar.h"
 
@@ -31,14 +31,14 @@ enum ks_status ks_aws_accept(struct ks_aws_search *search, struct ks_aws_credent
                        "the AWS credentials from %s have an expiry that is no ISO 8601 time",
                        credentials.origin);
     credentials.expires = nanos / 1000000;
-    if (expiry && credentials.expires <= ks_aws_now()) {
+    if (expiry && credentials.expires <= ks_wall_millis()) {
         const char *lapse = ks_format(
             search->arena, "the AWS credentials from %s expired at %s, by this machine's clock",
             credentials.origin, expiry);
         if (!credentials.may_outlast)
             return ks_fail(search->error, KS_DENIED, "%s", lapse);
         ks_log(KS_WARN, "%s; using them until it has newer ones", lapse);
-        credentials.expires = ks_aws_now() + EXTENSION_MILLIS;
+        credentials.expires = ks_wall_millis() + EXTENSION_MILLIS;
     }
     search->found = credentials;
     return KS_OK;

@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "runtime/aws/credentials.h"
-#include "runtime/aws/request.h"
 #include "runtime/aws/tokens.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/jitter.h"
 #include "runtime/base/try.h"
 
 enum {
@@ -42,7 +43,7 @@ enum ks_status ks_rds_log_in(struct ks_settings *settings, const struct ks_rds_l
             return ks_fail(settings->error, status, "cannot log in to the database at %s:%s: %s",
                            login->host, login->port, last_error(settings));
 
-        struct ks_aws_signer signer = {&credentials, aws.region, .now = ks_aws_now()};
+        struct ks_aws_signer signer = {&credentials, aws.region, .now = ks_wall_millis()};
         status = login->attempt(login, ks_aws_rds_token(signer, login->host, login->port,
                                                         login->user, settings->arena));
         if (status != KS_DENIED)
@@ -52,7 +53,7 @@ enum ks_status ks_rds_log_in(struct ks_settings *settings, const struct ks_rds_l
         if (attempt == ATTEMPTS)
             return ks_fail(settings->error, KS_DENIED, "%s" KS_AWS_SIGNED_BY, last_error(settings),
                            aws.region, credentials.origin);
-        ks_aws_pause((uint32_t)(FIRST_PAUSE * attempt));
+        ks_pause_about((int64_t)FIRST_PAUSE * attempt);
     }
 }
 

@@ -4,13 +4,12 @@
 #include <curl/curl.h>
 #include <jansson.h>
 #include <string.h>
-#include <sys/random.h>
-#include <unistd.h>
 
 #include "runtime/aws/profile.h"
 #include "runtime/base/authorities.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/jitter.h"
 
 enum {
     MAX_REPLY = 8 << 20,
@@ -32,20 +31,6 @@ static const char *const passing_exceptions[] = {
     "OperationTimeoutException",
     "IDPCommunicationError",
 };
-
-int64_t ks_aws_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-void ks_aws_pause(uint32_t millis)
-{
-    uint32_t jitter = 0;
-    (void)!getrandom(&jitter, sizeof jitter, GRND_NONBLOCK);
-    usleep(1000 * (millis / 2 + jitter % (millis / 2)));
-}
 
 static char *part_of(CURLU *url, CURLUPart part, struct ks_arena *arena)
 {
@@ -219,7 +204,7 @@ enum ks_status ks_aws_send(const struct ks_aws_login *login, struct ks_aws_reque
     for (int retry = 0; status == KS_OUTAGE && retry < ATTEMPTS - 1; retry++) {
         if (ks_now_millis() - start >= LOCAL_REQUEST_MILLIS || ks_aws_is_abandoned(login))
             break;
-        ks_aws_pause((uint32_t)FIRST_PAUSE << retry);
+        ks_pause_about(FIRST_PAUSE << retry);
         status = send_once(login, request, arena, error);
     }
     return status;

@@ -41,9 +41,3 @@ const char *ks_aws_outcome(const struct ks_aws_request *request, struct ks_arena
 
 /* The text of the first XML element of that name, or NULL. */
 const char *ks_aws_element(const char *xml, const char *name, struct ks_arena *arena);
-
-/* Sleeps for between half of `millis` and all of it, so that copies fall out of step. */
-void ks_aws_pause(uint32_t millis);
-
-/* Milliseconds since 1970, by which signatures and credentials go. */
-int64_t ks_aws_now(void);

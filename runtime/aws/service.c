@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/try.h"
 
 #define UNKNOWN_KEY "AWS does not know the key or its session token"
@@ -61,7 +62,7 @@ enum ks_status ks_aws_perform(const struct ks_aws_login *login, struct ks_aws_ac
     struct ks_aws_request request = {action->server, "POST", url.text, .body = action->body};
     if (action->credentials) {
         struct ks_aws_signer signer = {action->credentials, login->region, action->service,
-                                       ks_aws_now()};
+                                       ks_wall_millis()};
         struct ks_aws_post post = {url.host, url.path, action->content_type, action->body,
                                    action->target};
         request.headers = ks_aws_sign(&signer, &post, arena);

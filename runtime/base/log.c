@@ -9,6 +9,7 @@
 
 #include "runtime/base/arena.h"
 #include "runtime/base/buffer.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/printable.h"
 
 #define ERASE_LINE "\r\033[K"
@@ -66,12 +67,12 @@ static void show(const char *lines, const char *progress)
 
 static void put_now(struct ks_buffer *out)
 {
-    struct timespec now;
+    int64_t millis = ks_wall_millis();
+    time_t now = millis / 1000;
     struct tm utc;
     char seconds[32];
-    clock_gettime(CLOCK_REALTIME, &now);
-    strftime(seconds, sizeof seconds, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &utc));
-    ks_printf(out, "%s.%03ldZ", seconds, now.tv_nsec / 1000000);
+    strftime(seconds, sizeof seconds, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now, &utc));
+    ks_printf(out, "%s.%03dZ", seconds, (int)(millis % 1000));
 }
 
 static void log_message(enum ks_level level, const char *message)

@@ -61,9 +61,7 @@ static void *inquire(void *argument)
 /* Returns whether it has ended within that time. */
 static bool finish_inquiry(struct inquiry *inquiry, int seconds)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += seconds;
+    struct timespec deadline = ks_wall_deadline(seconds * INT64_C(1000));
     if (inquiry->question && pthread_timedjoin_np(inquiry->thread, NULL, &deadline) != 0)
         return false;
     free(inquiry->question);

@@ -1,19 +1,15 @@
 /* Moving dates and timestamps, and taking them apart. */
 #include "runtime/abi/sql.h"
 
-#include <time.h>
-
+#include "runtime/base/clock.h"
 #include "runtime/codecs/calendar.h"
 #include "runtime/codecs/decimal.h"
 #include "runtime/functions/result.h"
 
 int ks_now(struct ks_record *rec, struct ks_value *out)
 {
-    struct timespec now;
-
     (void)rec;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return ks_give_integer(out, now.tv_sec * KS_MICROS + now.tv_nsec / 1000);
+    return ks_give_integer(out, ks_wall_nanos() / 1000);
 }
 
 static int give_ticks(struct ks_record *rec, struct ks_value *out, __int128 ticks)

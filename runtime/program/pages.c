@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/wait.h"
 #include "runtime/metrics/server.h"
@@ -68,9 +68,7 @@ static void distribution(struct page *page, const struct ks_histogram *histogram
 
 static void print_delay(struct page *page, int64_t oldest)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    int64_t millis = oldest ? now.tv_sec * 1000 + now.tv_nsec / 1000000 - oldest : 0;
+    int64_t millis = oldest ? ks_wall_millis() - oldest : 0;
     begin(page, "gauge", "kspec_source_delay_seconds",
           "The age of the oldest change that has been read, and not committed.");
     ks_printf(page->text, "%s %.3f\n", page->name, millis > 0 ? (double)millis / 1000 : 0);

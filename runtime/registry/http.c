@@ -2,14 +2,13 @@
 #include "runtime/registry/http.h"
 
 #include <curl/curl.h>
-#include <openssl/rand.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/base/jitter.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/try.h"
 #include "runtime/base/wait.h"
@@ -20,7 +19,7 @@ enum {
     CONNECT_SECONDS = 5,
     REQUEST_SECONDS = 15,
     ATTEMPTS = 4,
-    FIRST_PAUSE_MICROS = 100000,
+    FIRST_PAUSE_MILLIS = 100,
 };
 
 struct address {
@@ -412,21 +411,13 @@ static enum ks_status get_once(struct ks_http *http, const char *path, json_t **
     return not_found ? KS_OK : request_failed(http, path, status);
 }
 
-/* For between half of `micros` and all of it, so that copies of a program fall out of step. */
-static void pause_about(uint32_t micros)
-{
-    uint32_t random = 0;
-    RAND_bytes((unsigned char *)&random, sizeof random);
-    usleep(micros / 2 + random % (micros / 2));
-}
-
 enum ks_status ks_http_get(struct ks_http *http, const char *path, json_t **reply)
 {
     *reply = NULL;
     enum ks_status status = get_once(http, path, reply);
     size_t attempts = MAX(ATTEMPTS, http->addresses.count);
     for (size_t retry = 0; status == KS_OUTAGE && retry < attempts - 1; retry++) {
-        pause_about((uint32_t)FIRST_PAUSE_MICROS << MIN(retry, ATTEMPTS - 2));
+        ks_pause_about(FIRST_PAUSE_MILLIS << MIN(retry, ATTEMPTS - 2));
         http->addresses.items[http->current].is_down = true;
         http->current = (http->current + 1) % http->addresses.count;
         status = get_once(http, path, reply);
@@ -451,12 +442,12 @@ static void ask_the_others(struct ks_http *http, const char *path, json_t **repl
 enum ks_status ks_http_await(struct ks_http *http, const char *path, int64_t patience,
                              json_t **reply)
 {
-    for (int64_t pause = FIRST_PAUSE_MICROS / 1000;; pause *= 2) {
+    for (int64_t pause = FIRST_PAUSE_MILLIS;; pause *= 2) {
         KS_TRY(ks_http_get(http, path, reply));
         ask_the_others(http, path, reply);
         if (*reply || patience < pause)
             return KS_OK;
-        pause_about((uint32_t)pause * 1000);
+        ks_pause_about(pause);
         patience -= pause;
     }
 }

@@ -1,9 +1,9 @@
 #include "runtime/run/retry.h"
 
 #include <inttypes.h>
-#include <sys/random.h>
 
 #include "runtime/base/clock.h"
+#include "runtime/base/jitter.h"
 #include "runtime/base/log.h"
 
 enum {
@@ -51,10 +51,7 @@ int64_t ks_retry_failed(struct ks_retry *retry, enum ks_status status, const str
     int64_t wait = status == KS_FENCED ? FENCED_WAIT : FIRST_WAIT;
     for (int i = 1; i < retry->failures && wait < LONGEST_WAIT; i++)
         wait *= 2;
-    wait = wait < LONGEST_WAIT ? wait : LONGEST_WAIT;
-    uint32_t jitter = 0;
-    (void)!getrandom(&jitter, sizeof jitter, GRND_NONBLOCK);
-    return wait / 2 + jitter % (wait / 2);
+    return ks_jittered(wait < LONGEST_WAIT ? wait : LONGEST_WAIT);
 }
 
 void ks_retry_succeeded(struct ks_retry *retry)

@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "runtime/aws/credentials.h"
-#include "runtime/aws/request.h"
 #include "runtime/aws/tokens.h"
+#include "runtime/base/clock.h"
 
 /* A producer on the source's cluster is the source's identity, unless the sink has its own. */
 static const char *section_for(const struct ks_kafka *kafka, struct ks_settings *settings)
@@ -28,7 +28,7 @@ enum ks_status ks_msk_token(const struct ks_kafka *kafka, const atomic_bool *aba
     KS_TRY(ks_aws_credentials_get(&login, arena, &credentials, error));
 
     /* A token ends with the credentials that signed it. */
-    int64_t now = ks_aws_now(), lifetime = KS_AWS_PRESIGNED_SECONDS * INT64_C(1000);
+    int64_t now = ks_wall_millis(), lifetime = KS_AWS_PRESIGNED_SECONDS * INT64_C(1000);
     if (credentials.expires)
         lifetime = MAX(1, MIN(lifetime, credentials.expires - now));
     *token = (struct ks_token){

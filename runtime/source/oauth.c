@@ -168,10 +168,7 @@ static int64_t attempt(struct ks_oauth *oauth)
 static void rest(struct ks_oauth *oauth, int64_t millis)
 {
     /* By the wall clock, as the token expires: a machine that was suspended renews at once. */
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    int64_t nanos = until.tv_nsec + millis * 1000000;
-    until = (struct timespec){until.tv_sec + nanos / 1000000000, nanos % 1000000000};
+    struct timespec until = ks_wall_deadline(millis);
 
     pthread_mutex_lock(&oauth->lock);
     while (!oauth->stopping && pthread_cond_timedwait(&oauth->stopped, &oauth->lock, &until) == 0)

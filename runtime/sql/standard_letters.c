@@ -4,8 +4,8 @@
  * a NUL, its value's size in decimal (-1 for null), a NUL, and the value. */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/printable.h"
 #include "runtime/codecs/utf8.h"
 #include "runtime/sql/ddl.h"
@@ -56,9 +56,7 @@ const char *ks_sql_standard_create_letters(struct ks_arena *arena,
 /* Not every database has identity columns, so letters are numbered by the clock, in nanoseconds. */
 static int64_t next_id(struct ks_sink *sink)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    int64_t id = now.tv_sec * KS_NANOS + now.tv_nsec;
+    int64_t id = ks_wall_nanos();
     return sink->last_letter = id > sink->last_letter ? id : sink->last_letter + 1;
 }
 
