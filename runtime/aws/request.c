@@ -1,15 +1,14 @@
 #include "runtime/aws/request.h"
 
 #include <ctype.h>
-#include <curl/curl.h>
 #include <jansson.h>
 #include <string.h>
 
 #include "runtime/aws/profile.h"
 #include "runtime/base/authorities.h"
-#include "runtime/base/buffer.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/jitter.h"
+#include "runtime/http/transfer.h"
 
 enum {
     MAX_REPLY = 8 << 20,
@@ -34,11 +33,7 @@ static const char *const passing_exceptions[] = {
 
 static char *part_of(CURLU *url, CURLUPart part, struct ks_arena *arena)
 {
-    char *text = NULL;
-    curl_url_get(url, part, &text, CURLU_NO_DEFAULT_PORT);
-    char *copy = text ? ks_strdup(arena, text) : NULL;
-    curl_free(text);
-    return copy;
+    return ks_url_part(arena, url, part, CURLU_NO_DEFAULT_PORT);
 }
 
 enum ks_status ks_aws_url_parse(const char *text, const char *owner, struct ks_arena *arena,
@@ -96,40 +91,23 @@ const char *ks_aws_outcome(const struct ks_aws_request *request, struct ks_arena
     return ks_format(arena, "HTTP %ld%s%s", request->status, *code ? ", " : "", code);
 }
 
-static size_t collect(const char *bytes, size_t size, size_t count, void *body)
-{
-    if (ks_buffer_size(body) + size * count > MAX_REPLY)
-        return 0;
-    ks_put(body, bytes, size * count);
-    return size * count;
-}
-
-static int on_progress(void *login, curl_off_t down_total, curl_off_t down, curl_off_t up_total,
-                       curl_off_t up)
-{
-    (void)down_total, (void)down, (void)up_total, (void)up;
-    return ks_aws_is_abandoned(login);
-}
-
-static CURLcode transfer(const struct ks_aws_login *login, struct ks_aws_request *request,
+static CURLcode exchange(const struct ks_aws_login *login, struct ks_aws_request *request,
                          struct ks_arena *arena)
 {
-    struct ks_buffer body = {0};
     struct curl_slist *headers = NULL;
     ks_each(header, &request->headers)
         headers = curl_slist_append(headers, *header);
     const char *bundle = ks_aws_variable("AWS_CA_BUNDLE");
 
-    CURL *curl = curl_easy_init();
+    struct ks_transfer transfer;
+    ks_transfer_open(&transfer, MAX_REPLY, login->abandoned);
+    CURL *curl = transfer.curl;
     curl_easy_setopt(curl, CURLOPT_URL, request->url);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "kspec");
     if (request->body)
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
-    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     curl_easy_setopt(curl, CURLOPT_CAINFO, bundle ? bundle : ks_http_authorities());
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS,
                      (long)(request->is_local ? LOCAL_REQUEST_MILLIS : REQUEST_MILLIS));
     if (request->is_local)
@@ -137,21 +115,14 @@ static CURLcode transfer(const struct ks_aws_login *login, struct ks_aws_request
     /* Without TLS, a proxy would read the tokens and the keys. */
     if (request->is_local || strncmp(request->url, "https:", strlen("https:")) != 0)
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, login);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &body);
 
     CURLcode code = curl_easy_perform(curl);
     long sent = 0;
     curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent);
     request->was_ignored = code == CURLE_OPERATION_TIMEDOUT && sent;
-    request->status = 0;
-    if (!code)
-        curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &request->status);
-    request->reply = ks_buffer_finish(&body, arena);
-    curl_easy_cleanup(curl);
+    request->status = code ? 0 : ks_transfer_status(&transfer);
+    request->reply = ks_strdup(arena, ks_buffer_text(&transfer.reply));
+    ks_transfer_close(&transfer);
     curl_slist_free_all(headers);
     return code;
 }
@@ -162,13 +133,13 @@ static bool is_outage(const struct ks_aws_request *request, struct ks_arena *are
     for (size_t i = 0; i < KS_COUNT(passing_exceptions); i++)
         if (strcmp(code, passing_exceptions[i]) == 0)
             return true;
-    return request->status == 408 || request->status == 429 || request->status >= 500;
+    return ks_http_is_outage(request->status);
 }
 
 static enum ks_status send_once(const struct ks_aws_login *login, struct ks_aws_request *request,
                                 struct ks_arena *arena, struct ks_error *error)
 {
-    CURLcode code = transfer(login, request, arena);
+    CURLcode code = exchange(login, request, arena);
     switch (code) {
     case CURLE_OK:
         return is_outage(request, arena) ? ks_fail(error, KS_OUTAGE, "%s is unavailable (%s)",

@@ -2,7 +2,7 @@
  * share one token for each login, and the request that finds it half spent renews it. */
 #pragma once
 
-#include "runtime/source/token.h"
+#include "runtime/http/token.h"
 
 /* Sets *token, in `arena`. `refused` is one that the registry has just turned down, or NULL. */
 enum ks_status ks_bearer_token(const struct ks_token_request *request, const char *refused,

@@ -1,17 +1,16 @@
 /* The registry's HTTP, through libcurl. */
 #include "runtime/registry/http.h"
 
-#include <curl/curl.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "runtime/base/buffer.h"
 #include "runtime/base/jitter.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/try.h"
 #include "runtime/base/wait.h"
+#include "runtime/http/transfer.h"
 #include "runtime/registry/bearer.h"
 
 enum {
@@ -41,8 +40,7 @@ struct ks_http {
     const char *token;             /* its latest */
     struct ks_strings cloud_headers;
 
-    CURL *curl;
-    struct ks_buffer body;
+    struct ks_transfer transfer;
     char trouble[CURL_ERROR_SIZE];
 };
 
@@ -68,19 +66,9 @@ enum ks_status ks_http_fail(struct ks_http *http, enum ks_status status, const c
                    http->addresses.items[http->current].shown, text);
 }
 
-/* Takes libcurl's string into the arena. */
-static char *keep(struct ks_http *http, char *text)
-{
-    char *copy = text ? ks_strdup(&http->arena, text) : NULL;
-    curl_free(text);
-    return copy;
-}
-
 static char *url_part(struct ks_http *http, CURLU *url, CURLUPart part)
 {
-    char *text = NULL;
-    curl_url_get(url, part, &text, 0);
-    return keep(http, text);
+    return ks_url_part(&http->arena, url, part, 0);
 }
 
 static char *without_closing_slash(char *text)
@@ -151,7 +139,6 @@ static const char *one_line(struct ks_http *http, struct ks_settings *settings, 
 
 static void read_oauth(struct ks_http *http, struct ks_settings *settings)
 {
-    static const atomic_bool never;
     http->oauth.url = option(http, settings, "oauth.url");
     if (!http->oauth.url)
         return;
@@ -164,7 +151,6 @@ static void read_oauth(struct ks_http *http, struct ks_settings *settings)
     http->oauth.secret = option(http, settings, "oauth.client_secret");
     http->oauth.scope = option(http, settings, "oauth.scope");
     http->oauth.ca = option(http, settings, "oauth.ca");
-    http->oauth.abandoned = &never;
     http->oauth.names = names;
     if (!settings->status && (!http->oauth.client || !http->oauth.secret))
         settings->status =
@@ -195,11 +181,11 @@ static void set_login(struct ks_http *http, struct ks_settings *settings)
     read_cloud_headers(http, settings);
 
     if (token || http->oauth.url) {
-        curl_easy_setopt(http->curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-        curl_easy_setopt(http->curl, CURLOPT_XOAUTH2_BEARER, token);
+        curl_easy_setopt(http->transfer.curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(http->transfer.curl, CURLOPT_XOAUTH2_BEARER, token);
     } else if (user) {
-        curl_easy_setopt(http->curl, CURLOPT_USERNAME, user);
-        curl_easy_setopt(http->curl, CURLOPT_PASSWORD, password ? password : "");
+        curl_easy_setopt(http->transfer.curl, CURLOPT_USERNAME, user);
+        curl_easy_setopt(http->transfer.curl, CURLOPT_PASSWORD, password ? password : "");
     }
 }
 
@@ -208,28 +194,18 @@ static void set_pem(struct ks_http *http, const char *text, CURLoption as_path, 
 {
     if (text && strstr(text, "-----BEGIN")) {
         struct curl_blob blob = {(void *)text, strlen(text), CURL_BLOB_COPY};
-        curl_easy_setopt(http->curl, as_text, &blob);
+        curl_easy_setopt(http->transfer.curl, as_text, &blob);
     } else {
-        curl_easy_setopt(http->curl, as_path, text);
+        curl_easy_setopt(http->transfer.curl, as_path, text);
     }
 }
 
 static void set_tls(struct ks_http *http, struct ks_settings *settings)
 {
     const char *ca = option(http, settings, "ca");
-    curl_easy_setopt(http->curl, CURLOPT_CAPATH, NULL);
     set_pem(http, ca ? ca : ks_http_authorities(), CURLOPT_CAINFO, CURLOPT_CAINFO_BLOB);
     set_pem(http, option(http, settings, "cert"), CURLOPT_SSLCERT, CURLOPT_SSLCERT_BLOB);
     set_pem(http, option(http, settings, "key"), CURLOPT_SSLKEY, CURLOPT_SSLKEY_BLOB);
-}
-
-static size_t collect(const char *bytes, size_t size, size_t count, void *context)
-{
-    struct ks_buffer *body = context;
-    if (ks_buffer_size(body) + size * count > (size_t)MAX_REPLY_MIB << 20)
-        return 0;
-    ks_put(body, bytes, size * count);
-    return size * count;
 }
 
 enum ks_status ks_http_open(const struct ks_setting *settings, struct ks_http **out,
@@ -242,19 +218,11 @@ enum ks_status ks_http_open_as(const char *section, const struct ks_setting *set
                                struct ks_http **out, struct ks_error *error)
 {
     struct ks_http *http = *out = ks_resize(NULL, sizeof *http);
-    *http = (struct ks_http){
-        .error = error,
-        .section = section,
-        .curl = curl_easy_init(),
-        .api = &confluent_api,
-    };
-    curl_easy_setopt(http->curl, CURLOPT_USERAGENT, "kspec");
-    curl_easy_setopt(http->curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(http->curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    curl_easy_setopt(http->curl, CURLOPT_TIMEOUT, (long)REQUEST_SECONDS);
-    curl_easy_setopt(http->curl, CURLOPT_ERRORBUFFER, http->trouble);
-    curl_easy_setopt(http->curl, CURLOPT_WRITEFUNCTION, collect);
-    curl_easy_setopt(http->curl, CURLOPT_WRITEDATA, &http->body);
+    *http = (struct ks_http){.error = error, .section = section, .api = &confluent_api};
+    ks_transfer_open(&http->transfer, (size_t)MAX_REPLY_MIB << 20, NULL);
+    curl_easy_setopt(http->transfer.curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(http->transfer.curl, CURLOPT_TIMEOUT, (long)REQUEST_SECONDS);
+    curl_easy_setopt(http->transfer.curl, CURLOPT_ERRORBUFFER, http->trouble);
 
     struct ks_settings reader = {.list = settings, .arena = &http->arena, .error = error};
     const char *urls = option(http, &reader, "url");
@@ -265,8 +233,7 @@ enum ks_status ks_http_open_as(const char *section, const struct ks_setting *set
 
 void ks_http_close(struct ks_http *http)
 {
-    curl_easy_cleanup(http->curl);
-    ks_buffer_free(&http->body);
+    ks_transfer_close(&http->transfer);
     ks_arena_free(&http->arena);
     free(http);
 }
@@ -278,14 +245,12 @@ void ks_http_speak(struct ks_http *http, const struct ks_http_api *api)
 
 const char *ks_http_escape(struct ks_http *http, const char *text)
 {
-    return keep(http, curl_easy_escape(http->curl, text, 0));
+    return ks_curl_keep(&http->arena, curl_easy_escape(http->transfer.curl, text, 0));
 }
 
 long ks_http_status(struct ks_http *http)
 {
-    long status = 0;
-    curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &status);
-    return status;
+    return ks_transfer_status(&http->transfer);
 }
 
 static enum ks_status transfer_failed(struct ks_http *http, CURLcode code)
@@ -342,7 +307,7 @@ static enum ks_status request_failed(struct ks_http *http, const char *path, lon
     if (status == 403)
         return ks_http_fail(http, KS_DENIED, "does not let this login %s %s (HTTP 403)",
                             http->is_posting ? "post to" : "read", path);
-    if (status == 408 || status == 429 || status >= 500)
+    if (ks_http_is_outage(status))
         return ks_http_fail(http, KS_OUTAGE, "is unavailable (HTTP %ld for %s)", status, path);
     return ks_http_fail(http, KS_FAULT,
                         "does not answer %s as a schema registry would (HTTP %ld): check %s%s",
@@ -363,16 +328,16 @@ static enum ks_status transfer(struct ks_http *http, const char *path)
 {
     const char *url =
         ks_format(&http->arena, "%s%s", http->addresses.items[http->current].url, path);
-    ks_buffer_truncate(&http->body, 0);
-    curl_easy_setopt(http->curl, CURLOPT_URL, url);
+    ks_buffer_truncate(&http->transfer.reply, 0);
+    curl_easy_setopt(http->transfer.curl, CURLOPT_URL, url);
     struct curl_slist *headers = headers_of(http);
-    curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(http->transfer.curl, CURLOPT_HTTPHEADER, headers);
     struct ks_wait wait = {0};
     ks_wait_begin(&wait, KS_WAIT_REGISTRY, "the schema registry at %s to answer %s",
                   http->addresses.items[http->current].shown, path);
-    CURLcode code = curl_easy_perform(http->curl);
+    CURLcode code = curl_easy_perform(http->transfer.curl);
     ks_wait_end(&wait);
-    curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, NULL);
+    curl_easy_setopt(http->transfer.curl, CURLOPT_HTTPHEADER, NULL);
     curl_slist_free_all(headers);
     return code ? transfer_failed(http, code) : KS_OK;
 }
@@ -386,7 +351,7 @@ static enum ks_status transfer_with_token(struct ks_http *http, const char *path
     if (status)
         return ks_fail(http->error, status, "cannot log in to the schema registry at %s: %s",
                        http->addresses.items[http->current].shown, why.text);
-    curl_easy_setopt(http->curl, CURLOPT_XOAUTH2_BEARER, http->token);
+    curl_easy_setopt(http->transfer.curl, CURLOPT_XOAUTH2_BEARER, http->token);
     return transfer(http, path);
 }
 
@@ -398,8 +363,8 @@ static enum ks_status get_once(struct ks_http *http, const char *path, json_t **
         KS_TRY(transfer_with_token(http, path, http->token));
 
     long status = ks_http_status(http);
-    const char *text = ks_buffer_text(&http->body);
-    size_t size = ks_buffer_size(&http->body);
+    const char *text = ks_buffer_text(&http->transfer.reply);
+    size_t size = ks_buffer_size(&http->transfer.reply);
     json_t *body = status == 200 && http->wants_text ? json_stringn_nocheck(text, size)
                                                      : json_loadb(text, size, 0, NULL);
     if (status == 200 && body) {
@@ -469,7 +434,7 @@ enum ks_status ks_http_post(struct ks_http *http, const char *path, const json_t
 {
     http->is_posting = true;
     char *text = json_dumps(request, JSON_COMPACT);
-    curl_easy_setopt(http->curl, CURLOPT_COPYPOSTFIELDS, text);
+    curl_easy_setopt(http->transfer.curl, CURLOPT_COPYPOSTFIELDS, text);
     free(text);
     return ks_http_get(http, path, reply);
 }

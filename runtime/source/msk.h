@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "runtime/http/token.h"
 #include "runtime/source/kafka.h"
-#include "runtime/source/token.h"
 
 /* One attempt. `*signer` says whose token it is, for messages. Both live in `arena`. */
 enum ks_status ks_msk_token(const struct ks_kafka *kafka, const atomic_bool *abandoned,

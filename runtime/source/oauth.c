@@ -9,8 +9,8 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/log.h"
 #include "runtime/base/thread.h"
+#include "runtime/http/token.h"
 #include "runtime/source/msk.h"
-#include "runtime/source/token.h"
 
 enum {
     FIRST_PAUSE = 250,

@@ -1,5 +1,5 @@
 /* Keeps a Kafka client supplied with OAUTHBEARER tokens, from a thread of its own. They come from
- * an OAuth server (token.h), or are signed here for MSK (msk.h).
+ * an OAuth server (runtime/http/token.h), or are signed here for MSK (msk.h).
  *
  * The properties have librdkafka's names, but not its code, which reads its secret only once, and
  * does not tell a refusal from an outage. */

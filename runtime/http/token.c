@@ -1,12 +1,11 @@
-#include "runtime/source/token.h"
+#include "runtime/http/token.h"
 
-#include <curl/curl.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/authorities.h"
-#include "runtime/base/buffer.h"
+#include "runtime/http/transfer.h"
 
 enum {
     MAX_REPLY = 1 << 20,
@@ -22,29 +21,12 @@ static const char *const reasons[] = {
     "invalid_scope",  "unauthorized_client", "unsupported_grant_type",
 };
 
-static size_t collect(const char *bytes, size_t size, size_t count, void *body)
-{
-    if (ks_buffer_size(body) + size * count > MAX_REPLY)
-        return 0;
-    ks_put(body, bytes, size * count);
-    return size * count;
-}
-
-static int is_abandoned(void *flag, curl_off_t down_total, curl_off_t down, curl_off_t up_total,
-                        curl_off_t up)
-{
-    (void)down_total, (void)down, (void)up_total, (void)up;
-    return *(const atomic_bool *)flag;
-}
-
 static const char *form(CURL *curl, const char *scope, struct ks_arena *arena)
 {
     if (!scope)
         return "grant_type=client_credentials";
-    char *escaped = curl_easy_escape(curl, scope, 0);
-    const char *text = ks_format(arena, "grant_type=client_credentials&scope=%s", escaped);
-    curl_free(escaped);
-    return text;
+    return ks_format(arena, "grant_type=client_credentials&scope=%s",
+                     ks_curl_keep(arena, curl_easy_escape(curl, scope, 0)));
 }
 
 static enum ks_status transfer_failed(const struct ks_token_names *names, CURLcode code,
@@ -96,7 +78,7 @@ static enum ks_status read_reply(const struct ks_token_names *names, long status
         return ks_fail(error, KS_DENIED,
                        "the token endpoint refused the login (HTTP %ld, %s): check %s", status,
                        reason_in(reply), names->login);
-    if (status == 408 || status == 429 || status >= 500)
+    if (ks_http_is_outage(status))
         return ks_fail(error, KS_OUTAGE, "the token endpoint is unavailable (HTTP %ld)", status);
 
     const char *text = json_string_value(json_object_get(reply, "access_token"));
@@ -111,39 +93,30 @@ static enum ks_status read_reply(const struct ks_token_names *names, long status
 enum ks_status ks_token_fetch(const struct ks_token_request *request, struct ks_arena *arena,
                               struct ks_token *token, struct ks_error *error)
 {
-    struct ks_buffer body = {0};
+    struct ks_transfer transfer;
+    ks_transfer_open(&transfer, MAX_REPLY, request->abandoned);
     struct curl_slist *headers = curl_slist_append(NULL, "Accept: application/json");
-    CURL *curl = curl_easy_init();
+    CURL *curl = transfer.curl;
     curl_easy_setopt(curl, CURLOPT_URL, request->url);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     /* Without a scheme, libcurl would send the secret in the clear. */
     curl_easy_setopt(curl, CURLOPT_DEFAULT_PROTOCOL, "https");
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "kspec");
     curl_easy_setopt(curl, CURLOPT_USERNAME, request->client);
     curl_easy_setopt(curl, CURLOPT_PASSWORD, request->secret);
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, form(curl, request->scope, arena));
-    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
     curl_easy_setopt(curl, CURLOPT_CAINFO, request->ca ? request->ca : ks_http_authorities());
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)REQUEST_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_abandoned);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, request->abandoned);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &body);
 
     const struct ks_token_names *names = request->names;
-    long http_status = 0;
     CURLcode code = curl_easy_perform(curl);
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &http_status);
-    json_t *reply = json_loads(ks_buffer_text(&body), 0, NULL);
+    long http_status = ks_transfer_status(&transfer);
+    json_t *reply = json_loads(ks_buffer_text(&transfer.reply), 0, NULL);
     enum ks_status status = code ? transfer_failed(names, code, error)
                                  : read_reply(names, http_status, reply, arena, token, error);
 
     json_decref(reply);
-    curl_easy_cleanup(curl);
+    ks_transfer_close(&transfer);
     curl_slist_free_all(headers);
-    ks_buffer_free(&body);
     return status;
 }

@@ -15,8 +15,8 @@ struct ks_token_names {
 
 struct ks_token_request {
     const char *url, *client, *secret;
-    const char *scope, *ca; /* may be NULL */
-    const atomic_bool *abandoned;
+    const char *scope, *ca;       /* may be NULL */
+    const atomic_bool *abandoned; /* likewise */
     const struct ks_token_names *names;
 };
 
