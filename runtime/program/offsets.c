@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "runtime/base/output.h"
 #include "runtime/codecs/quote.h"
 #include "runtime/offsets/belonging.h"
 #include "runtime/offsets/claim.h"
@@ -219,7 +220,7 @@ static enum ks_status carry_out(struct command *c, struct ks_error *error)
     int64_t *watermarks;
     KS_TRY(find_watermarks(c, &watermarks, error));
     show(c, watermarks);
-    return KS_OK;
+    return ks_flush_output(error);
 }
 
 enum ks_status ks_offsets_command(struct ks_run *run, struct ks_error *error)

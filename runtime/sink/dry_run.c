@@ -1,11 +1,11 @@
 #include "runtime/sink/dry_run.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/base/output.h"
 #include "runtime/base/try.h"
 #include "runtime/codecs/quote.h"
 
@@ -76,9 +76,7 @@ static enum ks_status write_batch(struct ks_sink *sink, struct ks_batch *batch,
         KS_TRY(ks_dry_run_describe(sink->real, batch, row, &sink->line, error));
         puts(ks_buffer_text(&sink->line));
     }
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return ks_fail(error, KS_FAULT, "cannot write to standard output: %s", strerror(errno));
-    return KS_OK;
+    return ks_flush_output(error);
 }
 
 const struct ks_sink_kind ks_dry_run_sink = {

@@ -1,12 +1,12 @@
 #include "runtime/triage/report.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/base/output.h"
 #include "runtime/base/printable.h"
 #include "runtime/codecs/calendar.h"
 #include "runtime/codecs/utf8.h"
@@ -235,9 +235,7 @@ enum ks_status ks_report_finish(struct ks_report *report, struct ks_error *error
     else
         print_text(report, &out);
     ks_buffer_free(&out);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return ks_fail(error, KS_FAULT, "cannot write to standard output: %s", strerror(errno));
-    return KS_OK;
+    return ks_flush_output(error);
 }
 
 void ks_report_free(struct ks_report *report)
