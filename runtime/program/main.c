@@ -60,22 +60,30 @@ static enum ks_status run_until_signal(struct ks_run *run, struct ks_error *erro
     return KS_OK;
 }
 
+static const struct {
+    enum ks_status (*carry_out)(struct ks_run *run, struct ks_error *error);
+    const char *usage;
+    const char *purpose; /* the pipeline's name follows it */
+} commands[] = {
+    [KS_COMMAND_RUN] = {run_until_signal, "[offsets | letters | replay | verify]",
+                        "Runs the pipeline"},
+    [KS_COMMAND_OFFSETS] = {ks_offsets_command, "offsets",
+                            "Shows or moves the offsets of the pipeline"},
+    [KS_COMMAND_REPLAY] = {run_until_signal, "replay",
+                           "Runs the dead letters again through the pipeline"},
+    [KS_COMMAND_LETTERS] = {ks_letters_command, "letters",
+                            "Lists or discards the dead letters of the pipeline"},
+    [KS_COMMAND_VERIFY] = {ks_verify_command, "verify",
+                           "Compares the tables and topics of the pipeline"},
+};
+
 static void print_help(struct ks_run *run, const char *program)
 {
-    static const char *const purposes[] = {
-        [KS_COMMAND_RUN] = "[offsets | letters | replay | verify] [FLAG...]\n\nRuns the pipeline",
-        [KS_COMMAND_OFFSETS] = "offsets [FLAG...]\n\nShows or moves the offsets of the pipeline",
-        [KS_COMMAND_REPLAY] =
-            "replay [FLAG...]\n\nRuns the dead letters again through the pipeline",
-        [KS_COMMAND_LETTERS] =
-            "letters [FLAG...]\n\nLists or discards the dead letters of the pipeline",
-        [KS_COMMAND_VERIFY] = "verify [FLAG...]\n\nCompares the tables and topics of the pipeline",
-    };
     enum ks_command command = run->options.command;
     struct ks_flags flags = {0};
     ks_flags_list(&run->arena, command, &flags);
-    printf("usage: %s %s \"%s\".\n\n%s", program, purposes[command], run->host->program->name,
-           ks_flags_help(&run->arena, &flags));
+    printf("usage: %s %s [FLAG...]\n\n%s \"%s\".\n\n%s", program, commands[command].usage,
+           commands[command].purpose, run->host->program->name, ks_flags_help(&run->arena, &flags));
 }
 
 static bool parse_usage(struct ks_run *run, int argc, char **argv, struct ks_error *error)
@@ -103,10 +111,7 @@ static enum ks_exit carry_out(struct ks_run *run)
     struct ks_error error;
     enum ks_status status = ks_run_open(run, &error);
     if (status == KS_OK)
-        status = options->command == KS_COMMAND_OFFSETS   ? ks_offsets_command(run, &error)
-                 : options->command == KS_COMMAND_LETTERS ? ks_letters_command(run, &error)
-                 : options->command == KS_COMMAND_VERIFY  ? ks_verify_command(run, &error)
-                                                          : run_until_signal(run, &error);
+        status = commands[options->command].carry_out(run, &error);
     ks_run_close(run);
     ks_waits_carry_on(); /* `kspec test` has a run for each case */
     if (atomic_exchange(&is_signalled, false))
