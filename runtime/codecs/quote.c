@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/base/buffer.h"
+#include "runtime/codecs/binary.h"
 #include "runtime/codecs/number.h"
 #include "runtime/codecs/utf8.h"
 
@@ -85,6 +86,20 @@ const char *ks_json_quoted(struct ks_arena *arena, const char *text)
     struct ks_buffer out = {0};
     ks_json_quote(&out, text, strlen(text));
     return ks_buffer_finish(&out, arena);
+}
+
+void ks_json_quote_base64(struct ks_buffer *out, const void *bytes, size_t size)
+{
+    ks_putc(out, '"');
+    ks_base64_encode(out, bytes, size);
+    ks_putc(out, '"');
+}
+
+/* Outside a string a line break is only spacing, and within one it is escaped. */
+void ks_json_put_line(struct ks_buffer *out, const void *json, size_t size)
+{
+    for (const ks_u8 *at = json; size--; at++)
+        ks_putc(out, *at == '\n' || *at == '\r' ? ' ' : *at);
 }
 
 int ks_refuse_text(struct ks_record *rec, const void *text, size_t size, const char *why)

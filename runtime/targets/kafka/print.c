@@ -186,13 +186,6 @@ static void print_text(const struct ks_value *text, struct ks_buffer *json)
         ks_json_quote(json, text->p, text->size);
 }
 
-/* Outside a string a line break is only spacing, and within one it is escaped. */
-static void print_on_one_line(const struct ks_value *text, struct ks_buffer *json)
-{
-    for (const ks_u8 *at = text->p; at < text->p + text->size; at++)
-        ks_putc(json, *at == '\n' || *at == '\r' ? ' ' : *at);
-}
-
 static void print_part(const struct ks_column *column, const struct ks_value *part,
                        struct ks_buffer *json)
 {
@@ -207,7 +200,7 @@ static void print_part(const struct ks_column *column, const struct ks_value *pa
     if (!part->null && column->wire == KS_KAFKA_AVRO)
         print_body(column->type, part, json);
     else if (!part->null && column->wire == KS_KAFKA_JSON)
-        print_on_one_line(part, json);
+        ks_json_put_line(json, part->p, part->size);
     else
         print_text(part, json);
 }

@@ -1,10 +1,10 @@
 /* Reads rows back. */
 #include "runtime/targets/mysql/row.h"
 
-#include "runtime/codecs/binary.h"
 #include "runtime/codecs/calendar.h"
 #include "runtime/codecs/number.h"
 #include "runtime/codecs/quote.h"
+#include "runtime/sql/print.h"
 
 static bool is_greater(struct ks_sql_cell a, struct ks_sql_cell b)
 {
@@ -52,7 +52,7 @@ size_t ks_mysql_print_word(char *out, enum ks_mysql_wire wire, struct ks_sql_cel
     }
 }
 
-static void print_value(enum ks_mysql_wire wire, struct ks_sql_cell cell, struct ks_buffer *json)
+static void print_value(int wire, struct ks_sql_cell cell, struct ks_buffer *json)
 {
     char text[KS_TIME_TEXT];
     if (wire < KS_MYSQL_DATE) {
@@ -62,36 +62,17 @@ static void print_value(enum ks_mysql_wire wire, struct ks_sql_cell cell, struct
     } else if (wire == KS_MYSQL_TEXT) {
         ks_json_quote(json, cell.bytes, (size_t)cell.size);
     } else if (wire == KS_MYSQL_BYTES) {
-        ks_putc(json, '"');
-        ks_base64_encode(json, cell.bytes, (size_t)cell.size);
-        ks_putc(json, '"');
-    } else { /* In JSON a line break is only ever white space, and a row takes one line. */
-        for (const ks_u8 *at = cell.bytes; at < cell.bytes + cell.size; at++)
-            ks_putc(json, *at == '\n' || *at == '\r' ? ' ' : *at);
+        ks_json_quote_base64(json, cell.bytes, (size_t)cell.size);
+    } else {
+        ks_json_put_line(json, cell.bytes, (size_t)cell.size);
     }
 }
 
 void ks_mysql_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t size,
                         struct ks_buffer *json)
 {
-    const char *separator = "";
     struct ks_sql_cell cells[write->column_count + 1];
     ks_sql_split(bytes, write->column_count, cells);
     (void)size;
-
-    ks_putc(json, '{');
-    for (int i = 0; i < write->column_count; i++) {
-        const struct ks_column *column = ks_cell_column(write, i);
-        if (cells[i].size == KS_SQL_UNCHANGED_CELL)
-            continue;
-        ks_puts(json, separator);
-        ks_json_quote(json, column->name, strlen(column->name));
-        ks_putc(json, ':');
-        if (cells[i].size < 0)
-            ks_puts(json, "null");
-        else
-            print_value(column->wire, cells[i], json);
-        separator = ",";
-    }
-    ks_putc(json, '}');
+    ks_sql_print_cells(write, cells, print_value, json);
 }

@@ -1,9 +1,9 @@
 /* Reads rows back. */
 #include "runtime/targets/odbc/row.h"
 
-#include "runtime/codecs/binary.h"
 #include "runtime/codecs/numeral.h"
 #include "runtime/codecs/quote.h"
+#include "runtime/sql/print.h"
 
 void ks_odbc_split(const ks_u8 *row, int count, struct ks_sql_cell *cells)
 {
@@ -40,7 +40,7 @@ static void print_float(struct ks_sql_cell cell, struct ks_buffer *json)
         ks_printf(json, "\"%.*s%s\"", cell.size, text, last == 'f' ? "inity" : "");
 }
 
-static void print_value(enum ks_odbc_kind kind, struct ks_sql_cell cell, struct ks_buffer *json)
+static void print_value(int kind, struct ks_sql_cell cell, struct ks_buffer *json)
 {
     const int date = sizeof "2020-03-27" - 1;
     const char *text = (const char *)cell.bytes;
@@ -50,9 +50,7 @@ static void print_value(enum ks_odbc_kind kind, struct ks_sql_cell cell, struct 
         print_float(cell, json);
         break;
     case KS_ODBC_BYTES:
-        ks_putc(json, '"');
-        ks_base64_encode(json, text, (size_t)cell.size);
-        ks_putc(json, '"');
+        ks_json_quote_base64(json, text, (size_t)cell.size);
         break;
     case KS_ODBC_TIMESTAMP:
         ks_printf(json, "\"%.*sT%.*s\"", date, text, cell.size - date - 1, text + date + 1);
@@ -62,34 +60,16 @@ static void print_value(enum ks_odbc_kind kind, struct ks_sql_cell cell, struct 
     case KS_ODBC_TIME:
         ks_json_quote(json, text, (size_t)cell.size);
         break;
-    default: /* In JSON a line break is only ever white space, and a row takes one line. */
-        for (int32_t i = 0; i < cell.size; i++)
-            ks_putc(json, text[i] == '\n' || text[i] == '\r' ? ' ' : text[i]);
+    default:
+        ks_json_put_line(json, cell.bytes, (size_t)cell.size);
     }
 }
 
 void ks_odbc_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t size,
                        struct ks_buffer *json)
 {
-    const char *separator = "";
     struct ks_sql_cell cells[write->column_count + 1];
     ks_odbc_split(bytes, write->column_count, cells);
     (void)size;
-
-    ks_putc(json, '{');
-    for (int i = 0; i < write->column_count; i++) {
-        const struct ks_column *column = ks_cell_column(write, i);
-        struct ks_sql_cell cell = cells[i];
-        if (cell.size == KS_SQL_UNCHANGED_CELL)
-            continue;
-        ks_puts(json, separator);
-        ks_json_quote(json, column->name, strlen(column->name));
-        ks_putc(json, ':');
-        if (cell.size < 0)
-            ks_puts(json, "null");
-        else
-            print_value(column->wire, cell, json);
-        separator = ",";
-    }
-    ks_putc(json, '}');
+    ks_sql_print_cells(write, cells, print_value, json);
 }

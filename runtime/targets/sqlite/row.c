@@ -1,9 +1,9 @@
 /* Reads rows back. */
 #include "runtime/targets/sqlite/row.h"
 
-#include "runtime/codecs/binary.h"
 #include "runtime/codecs/number.h"
 #include "runtime/codecs/quote.h"
+#include "runtime/sql/print.h"
 
 static bool is_greater(struct ks_sql_cell a, struct ks_sql_cell b)
 {
@@ -31,7 +31,7 @@ static void print_real(double number, struct ks_buffer *json)
         ks_json_quote(json, text, size);
 }
 
-static void print_value(enum ks_sqlite_wire wire, struct ks_sql_cell cell, struct ks_buffer *json)
+static void print_value(int wire, struct ks_sql_cell cell, struct ks_buffer *json)
 {
     const ks_u8 *end = cell.bytes + cell.size;
     if (wire == KS_SQLITE_BOOLEAN) {
@@ -41,9 +41,7 @@ static void print_value(enum ks_sqlite_wire wire, struct ks_sql_cell cell, struc
     } else if (wire == KS_SQLITE_REAL) {
         print_real(ks_sqlite_double(cell), json);
     } else if (wire == KS_SQLITE_BLOB) {
-        ks_putc(json, '"');
-        ks_base64_encode(json, cell.bytes, (size_t)cell.size);
-        ks_putc(json, '"');
+        ks_json_quote_base64(json, cell.bytes, (size_t)cell.size);
     } else if (wire == KS_SQLITE_TIMESTAMP) { /* as every target prints it */
         ks_putc(json, '"');
         for (const ks_u8 *at = cell.bytes; at < end; at++)
@@ -51,33 +49,16 @@ static void print_value(enum ks_sqlite_wire wire, struct ks_sql_cell cell, struc
         ks_putc(json, '"');
     } else if (wire >= KS_SQLITE_TEXT) {
         ks_json_quote(json, cell.bytes, (size_t)cell.size);
-    } else { /* In JSON a line break is only ever white space, and a row takes one line. */
-        for (const ks_u8 *at = cell.bytes; at < end; at++)
-            ks_putc(json, *at == '\n' || *at == '\r' ? ' ' : *at);
+    } else {
+        ks_json_put_line(json, cell.bytes, (size_t)cell.size);
     }
 }
 
 void ks_sqlite_print_row(const struct ks_write *write, const ks_u8 *bytes, size_t size,
                          struct ks_buffer *json)
 {
-    const char *separator = "";
     struct ks_sql_cell cells[write->column_count + 1];
     ks_sql_split(bytes, write->column_count, cells);
     (void)size;
-
-    ks_putc(json, '{');
-    for (int i = 0; i < write->column_count; i++) {
-        const struct ks_column *column = ks_cell_column(write, i);
-        if (cells[i].size == KS_SQL_UNCHANGED_CELL)
-            continue;
-        ks_puts(json, separator);
-        ks_json_quote(json, column->name, strlen(column->name));
-        ks_putc(json, ':');
-        if (cells[i].size < 0)
-            ks_puts(json, "null");
-        else
-            print_value(column->wire, cells[i], json);
-        separator = ",";
-    }
-    ks_putc(json, '}');
+    ks_sql_print_cells(write, cells, print_value, json);
 }
