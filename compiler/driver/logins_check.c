@@ -47,18 +47,7 @@ static bool is_literal(struct text text)
     return text.node && *text.value && !ks_has_variables(text.value);
 }
 
-/* `login` is what would use the section, or NULL if something does. */
-static void check_section(struct compilation *c, const struct spec *spec, const char *path,
-                          const struct spec_aws *aws, const char *login)
-{
-    if (login && (aws->region.node || aws->profile.node || aws->role_arn.node))
-        spec_refuse(c, spec, path, DIAG_OPTION_CONFLICT,
-                    ks_format(&c->arena, "no login uses %s", path),
-                    ks_format(&c->arena, "add %s, or remove this", login));
-    logins_check_aws(c, aws);
-}
-
-void logins_check_aws(struct compilation *c, const struct spec_aws *aws)
+static void check_aws_values(struct compilation *c, const struct spec_aws *aws)
 {
     if (is_literal(aws->region) && !ks_aws_is_region(aws->region.value))
         diag_error(c, aws->region.node->span, DIAG_OPTION_VALUE, "this is not a region of AWS")
@@ -74,6 +63,17 @@ void logins_check_aws(struct compilation *c, const struct spec_aws *aws)
             "add role_arn, or remove this";
 }
 
+/* `login` is what would use the section, or NULL if something does. */
+static void check_section(struct compilation *c, const struct spec *spec, const char *path,
+                          const struct spec_aws *aws, const char *login)
+{
+    if (login && (aws->region.node || aws->profile.node || aws->role_arn.node))
+        spec_refuse(c, spec, path, DIAG_OPTION_CONFLICT,
+                    ks_format(&c->arena, "no login uses %s", path),
+                    ks_format(&c->arena, "add %s, or remove this", login));
+    check_aws_values(c, aws);
+}
+
 void logins_check(struct compilation *c, const struct spec *spec)
 {
     static const char msk[] = "`sasl.mechanism: " KS_MSK_IAM "` to the properties";
@@ -84,7 +84,7 @@ void logins_check(struct compilation *c, const struct spec *spec)
     bool source_uses = may_be_msk(c, spec, false) || spec->source.glue.registry.node ||
                        (produces && !spec->sink.brokers.node && may_be_msk(c, spec, true));
     check_section(c, spec, "source.aws", &spec->source.aws, source_uses ? NULL : msk);
-    logins_check_aws(c, &spec->source.glue.aws);
+    check_aws_values(c, &spec->source.glue.aws);
 
     bool uses_rds = spec->sink.login.value == LOGIN_AWS_IAM;
     bool sink_uses = produces ? may_be_msk(c, spec, true) : uses_rds;

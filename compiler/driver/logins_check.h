@@ -7,6 +7,3 @@ void logins_check(struct compilation *c, const struct spec *spec);
 
 /* Reports a property that names the Java classes of MSK's login. Returns whether it is one. */
 bool logins_refuse_java(struct compilation *c, const struct pair *property);
-
-/* The values of any `aws` section. */
-void logins_check_aws(struct compilation *c, const struct spec_aws *aws);

@@ -134,15 +134,6 @@ const struct expr *abridged_choice(struct compilation *c, const struct expr *mad
     return result;
 }
 
-bool abridged_carries(const struct expr *value, const struct slot *slot)
-{
-    for (; slot->parent; slot = slot->parent)
-        ks_each(rest, &expr_unguarded(value)->rests)
-            if (rest->slot == slot->parent && slot->name && !leaves_out(rest, slot->name))
-                return true;
-    return false;
-}
-
 static void check_rests(struct compilation *c, const struct rests *rests)
 {
     ks_each(rest, rests)

@@ -30,8 +30,5 @@ const struct expr *abridged_without(struct compilation *c, const struct expr *va
 const struct expr *abridged_choice(struct compilation *c, const struct expr *made,
                                    const struct expr *choice);
 
-/* Is the input's undeclared member still among those of the rebuilt struct? */
-bool abridged_carries(const struct expr *value, const struct slot *slot);
-
 /* Reports a value that cannot be written as JSON, since undeclared members could collide in it. */
 void abridged_check_whole(struct compilation *c, const struct expr *value);

@@ -56,6 +56,3 @@ bool hidden_is_replaced(struct compilation *c, const struct hidden *hidden);
 
 /* Is the place the hidden one, or a namesake of it? */
 bool hidden_is(const struct hidden *hidden, const char *place);
-
-/* Is it in the other one of a change event's `before` and `after`? */
-bool hidden_is_other_image(const struct hidden *hidden, const char *place);

@@ -49,7 +49,8 @@ bool hidden_is(const struct hidden *hidden, const char *place)
     return place_is(hidden->place, place);
 }
 
-bool hidden_is_other_image(const struct hidden *hidden, const char *place)
+/* Is the place in the other one of a change event's `before` and `after`? */
+static bool is_in_other_image(const struct hidden *hidden, const char *place)
 {
     return (place_holds(images[0], hidden->place) && place_holds(images[1], place)) ||
            (place_holds(images[1], hidden->place) && place_holds(images[0], place));
@@ -149,7 +150,7 @@ static void find_namesakes(struct lowering *l, struct hidden *hidden)
                                 : hidden->how == CUT && !hidden_is_replaced(l->c, hidden);
     struct ks_strings in_value = places_in_value(l, path);
     ks_each(place, &in_value)
-        if (!is_for_one_image || !hidden_is_other_image(hidden, *place))
+        if (!is_for_one_image || !is_in_other_image(hidden, *place))
             ks_push(&l->c->arena, &hidden->namesakes, *place);
 }
 
@@ -169,7 +170,7 @@ static bool is_copy(struct compilation *c, const struct hidden *hidden,
                     const struct ingredient *ingredient)
 {
     const char *place = ingredient->place;
-    if (ingredient->exposure != EXPOSED_WHOLE || hidden_is_other_image(hidden, place))
+    if (ingredient->exposure != EXPOSED_WHOLE || is_in_other_image(hidden, place))
         return false;
     /* `SELECT *, left(customer.name, 1) AS initial` adds a column, and hides nothing. */
     if (hidden->how == CUT && !hidden_is_replaced(c, hidden) && place_holds(place, hidden->place))

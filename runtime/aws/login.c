@@ -18,7 +18,8 @@ static const struct {
     {"", "amazonaws.com"},
 };
 
-const char *ks_aws_domain(const char *region)
+/* What the names of a region's services end in, such as amazonaws.com. */
+static const char *domain_of(const char *region)
 {
     size_t i = 0;
     while (strncmp(region, partitions[i].prefix, strlen(partitions[i].prefix)) != 0)
@@ -49,7 +50,7 @@ static const char *region_in(const char *host, struct ks_arena *arena)
     for (const char *label; (label = strsep(&rest, "."));)
         if (ks_aws_is_region(label))
             region = label;
-    bool is_aws = region && (ends_with(name, ks_aws_domain(region)) || ends_with(name, ".aws"));
+    bool is_aws = region && (ends_with(name, domain_of(region)) || ends_with(name, ".aws"));
     return is_aws ? region : NULL;
 }
 
@@ -110,6 +111,6 @@ enum ks_status ks_aws_endpoint(const struct ks_aws_login *login, const char *ser
     if (!*url)
         *url = ks_format(arena, "https://%s%s.%s.%s", service,
                          needs_fips_name(&profile, service, login->region) ? "-fips" : "",
-                         login->region, ks_aws_domain(login->region));
+                         login->region, domain_of(login->region));
     return KS_OK;
 }

@@ -30,6 +30,3 @@ enum ks_status ks_aws_endpoint(const struct ks_aws_login *login, const char *ser
 
 /* Does it have the form of eu-west-1? */
 bool ks_aws_is_region(const char *text);
-
-/* What the names of a region's services end in, such as amazonaws.com. */
-const char *ks_aws_domain(const char *region);

@@ -22,7 +22,8 @@ struct visit {
     struct ks_arena arena;
 };
 
-int64_t ks_waiting_start(const struct ks_partition *partition)
+/* Where the next replay would start in a measured partition of the topic. */
+static int64_t start_of(const struct ks_partition *partition)
 {
     int64_t offset = partition->stored ? partition->stored->offset : partition->group.offset;
     return MAX(offset, partition->log_start);
@@ -46,7 +47,7 @@ static enum ks_status open_topic(struct ks_waiting *waiting, struct ks_error *er
     KS_TRY(ks_partitions_measure(partitions, kafka, error));
     ks_each(partition, partitions) {
         KS_TRY(ks_partition_check(partition, run, error));
-        partition->position.offset = ks_waiting_start(partition);
+        partition->position.offset = start_of(partition);
     }
     return KS_OK;
 }

@@ -28,9 +28,6 @@ enum ks_status ks_waiting_open(struct ks_waiting *waiting, struct ks_run *run,
                                struct ks_error *error);
 void ks_waiting_close(struct ks_waiting *waiting);
 
-/* Where the next replay would start in a measured partition of the topic. */
-int64_t ks_waiting_start(const struct ks_partition *partition);
-
 typedef enum ks_status ks_letter_visitor(void *context, const struct ks_letter *letter,
                                          struct ks_error *error);
 
