@@ -4,6 +4,6 @@
 
 #include "compiler/spec/spec.h"
 
-/* Reads it over c->bases, and reports every mistake that it can. Returns NULL when there was one.
- */
+/* Reads it over c->bases, and reports every mistake that it can. Returns NULL when there
+ * was one. */
 const struct spec *spec_read(struct compilation *c, const struct source *file);

@@ -116,8 +116,8 @@ struct diagnostic *config_refuse_all(struct config config, const char *name,
 /* The trimmed pieces of a text that are not empty. */
 struct ks_strings config_split(struct ks_arena *arena, const char *text, const char *separators);
 
-/* Is the name one of those, which end with NULL? One that ends with a dot stands for all under it.
- */
+/* Is the name one of those, which end with NULL? One that ends with a dot stands for all
+ * under it. */
 bool config_is_among(const char *name, const char *const *names);
 
 /* What follows `prefix`, or NULL when the text does not start with it. */

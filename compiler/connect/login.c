@@ -1,5 +1,5 @@
-/* How Connect's consumer logs in with SASL: by a password, OAuth's client credentials or AWS's IAM.
- */
+/* How Connect's consumer logs in with SASL: by a password, OAuth's client credentials or
+ * AWS's IAM. */
 #include <string.h>
 
 #include "compiler/connect/jaas.h"

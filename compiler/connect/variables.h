@@ -14,8 +14,8 @@ const char *variables_translate(struct importer *im, const char *text);
 const char *variables_option(struct importer *im, struct config config, const char *name);
 
 /* A variable is shared with the other specs of the import only where it stands for the same. From
- * here on that depends on those options, of which one that ends with a dot stands for all under it.
- */
+ * here on that depends on those options, of which one that ends with a dot stands for all
+ * under it. */
 void variables_scope(struct importer *im, struct config config, const char *const *names);
 
 /* ${NAME}, which the spec's heading then asks for. */

@@ -69,8 +69,8 @@ static bool is_stand_in(const struct version *version, const struct member *memb
     return (type->kind != TYPE_STRING || type->name) && (is_zero(text) || is_among(text, zeros));
 }
 
-/* Some formats have no place for a default, and Debezium reads none of bytes, arrays and structs.
- */
+/* Some formats have no place for a default, and Debezium reads none of bytes, arrays
+ * and structs. */
 static bool may_hide_default(const struct version *version, const struct member *member)
 {
     const struct type *stored = member->type->stored ? member->type->stored : member->type;

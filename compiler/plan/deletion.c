@@ -241,8 +241,8 @@ static bool shows_deletion(const struct exprs *leaves)
     return false;
 }
 
-/* Where the record's key stands in for the row, so do nulls, and those leave no trace in a value.
- */
+/* Where the record's key stands in for the row, so do nulls, and those leave no trace in
+ * a value. */
 static bool is_made_up(const struct lowering *l, const struct record *mark, const struct cell *cell,
                        const struct exprs *leaves)
 {

@@ -337,8 +337,8 @@ static int newer_by_index(const struct row *row, const struct write *write)
     return -1;
 }
 
-/* What a tombstone's key has for one of `count` columns; NULL if nothing, which its delete reports.
- */
+/* What a tombstone's key has for one of `count` columns; NULL if nothing, which its
+ * delete reports. */
 static const struct expr *part_of_key(const struct row *row, const char *name, size_t count)
 {
     struct compilation *c = row->l->c;

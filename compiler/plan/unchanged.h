@@ -14,8 +14,8 @@ const struct step *keep_unchanged(struct compilation *c, const struct record *re
 const struct step *refuse_unchanged(struct compilation *c, const struct record *record,
                                     const struct expr *condition, const struct step *step);
 
-/* Warns of the fields whose ambiguous NULL `step` passes on, with no stored value to check it by.
- */
+/* Warns of the fields whose ambiguous NULL `step` passes on, with no stored value to check
+ * it by. */
 void unchanged_check_unguarded(struct compilation *c, const struct record *record,
                                const struct step *step, struct span span);
 

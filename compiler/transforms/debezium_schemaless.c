@@ -1,6 +1,6 @@
 /* Schemaless JSON whose `fields` name the row's columns. Only each value shows whether it has them
- * at its top, as a flattened row does, or in `before` and `after`. So the slots of both are read.
- */
+ * at its top, as a flattened row does, or in `before` and `after`. So the slots of both
+ * are read. */
 #include "compiler/transforms/debezium.h"
 
 #include <string.h>

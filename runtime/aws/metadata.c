@@ -148,7 +148,7 @@ enum ks_status ks_aws_ask_instance(struct ks_aws_search *search)
         return refuse(search, &request);
     request.url =
         ks_format(arena, "%s%.*s", request.url, (int)strcspn(request.reply, "\r\n"), request.reply);
-    /* While EC2 cannot renew an instance's credentials, it serves the old ones, and AWS takes them.
-     */
+    /* While EC2 cannot renew an instance's credentials, it serves the old ones, and AWS
+     * takes them. */
     return fetch(search, &request, true);
 }

@@ -1,5 +1,5 @@
-/* HTTP to one of AWS's addresses. No word of a reply goes into a message, as it may echo a secret.
- */
+/* HTTP to one of AWS's addresses. No word of a reply goes into a message, as it may echo
+ * a secret. */
 #pragma once
 
 #include "runtime/aws/login.h"

@@ -150,8 +150,8 @@ static int actions(const struct subject *s)
 }
 
 /* The quirks that runtime/targets/postgres/policies.c finds, and the actions that each is in the
- * way of. ON CONFLICT fails aloud at a hidden row, so it may go on under a policy that hides some.
- */
+ * way of. ON CONFLICT fails aloud at a hidden row, so it may go on under a policy that
+ * hides some. */
 static const struct barrier {
     const char *quirk;
     int stops;

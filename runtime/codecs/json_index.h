@@ -3,8 +3,8 @@
  *
  * A program takes the best indexer that its processor can run, and without one reads records the
  * plain way. To add one, write the few functions that json_index_pass.h asks for
- * in a file like json_index_avx2.c, and list it here. One for SSE2 was slower than the plain way.
- */
+ * in a file like json_index_avx2.c, and list it here. One for SSE2 was slower than the
+ * plain way. */
 #pragma once
 
 #include <stdbool.h>

@@ -28,8 +28,8 @@ struct pass {
 };
 
 /* Each lead byte says how many continuation bytes follow, and those must be just where the
- * continuation bytes are. After a few leads not all of them are allowed, which takes a closer look.
- */
+ * continuation bytes are. After a few leads not all of them are allowed, which takes a
+ * closer look. */
 VECTOR_CODE bool check_characters(struct pass *p, struct block block, uint64_t high)
 {
     uint64_t continuations = less(block, 0xc0) >> p->overlap;

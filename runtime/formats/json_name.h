@@ -53,8 +53,8 @@ static inline bool ks_json_name_equal(struct ks_json_name name, const char *othe
            (name.size <= 16 || memcmp(name.text, other, name.size) == 0);
 }
 
-/* The number of a name's bit in its object's filter. `first` is the byte after the opening quote.
- */
+/* The number of a name's bit in its object's filter. `first` is the byte after the
+ * opening quote. */
 static inline unsigned ks_json_name_place(ks_u8 first, size_t size)
 {
     return (first + size * 5) % 64;

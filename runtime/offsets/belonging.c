@@ -224,8 +224,8 @@ enum ks_status ks_belonging_confirm(const struct ks_run *run, struct ks_kafka *k
     return status;
 }
 
-/* One partition of the group is enough to vouch for a table: that of the batch's first row in it.
- */
+/* One partition of the group is enough to vouch for a table: that of the batch's first row
+ * in it. */
 void ks_belonging_foresee(const struct ks_run *run, struct ks_partitions *partitions,
                           const struct ks_pending *pending, uint64_t attempt)
 {

@@ -37,8 +37,8 @@ static bool input_starts_with(const struct ks_decompressor *d, const char *magic
     return input_left(d) >= strlen(magic) && memcmp(d->input.at, magic, strlen(magic)) == 0;
 }
 
-/* Notes what a codec has done. One that leaves room for output has used all the input that it can.
- */
+/* Notes what a codec has done. One that leaves room for output has used all the input that
+ * it can. */
 static const char *advance(struct ks_decompressor *d, size_t taken, size_t given, bool frame_ended)
 {
     d->input.at += taken;

@@ -78,7 +78,7 @@ static enum ks_status seek(struct ks_rereader *reader, const struct ks_message *
     if (!in_log)
         return KS_OK;
     reader->place = place_at(wanted, wanted->offset);
-    /* A partition that is given up and taken again at once may never send another record. */
+    /* Within one partition, a seek is enough. */
     if (!rd_kafka_topic_partition_list_find(consumer->assigned, wanted->topic, wanted->partition)) {
         ks_consumer_withdraw(consumer);
         ks_consumer_offer(consumer, rd_kafka_topic_partition_list_copy(reader->place));

@@ -132,8 +132,8 @@ static const char *why_singly(const struct ks_sql_kind *kind, struct survey surv
         return "a constraint is checked only when a statement ends";
     if (table->checks_read && method != KS_SQL_DELETE && method != KS_SQL_TRUNCATE)
         return "a CHECK calls a function that is not IMMUTABLE";
-    /* It is checked when the statement ends, and is content if another row has the value by then.
-     */
+    /* It is checked when the statement ends, and is content if another row has the value
+     * by then. */
     if (method == KS_SQL_UPSERT && survey.sets_referenced)
         return "a foreign key refers to a column that changes";
     if ((updates || method == KS_SQL_DELETE) && table->row_triggers)

@@ -83,8 +83,8 @@ static void find_needs(struct ks_sql_schedule *schedule, struct ks_map *parents,
     }
 }
 
-/* Not if they have been renamed since the child was described, or only a partition is referred to.
- */
+/* Not if they have been renamed since the child was described, or only a partition is
+ * referred to. */
 static bool are_referenced(const struct ks_live_table *live, const struct ks_strings *names)
 {
     ks_each(name, names) {
@@ -114,8 +114,8 @@ static void find_provisions(struct ks_sql_schedule *schedule, struct parent *par
     }
 }
 
-/* Parents first. Any order is right, as one in a cycle must be: a poor one only takes more rounds.
- */
+/* Parents first. Any order is right, as one in a cycle must be: a poor one only takes
+ * more rounds. */
 static void order_kind(const struct ks_map *parents, struct ks_sql_kind *kind, uint32_t *last)
 {
     if (kind->order)

@@ -159,8 +159,8 @@ static const struct ks_sql_kind *kind_at(const struct ks_sql_schedule *schedule,
     return schedule->kinds.items[entry->note & ~KS_SQL_DROPPABLE];
 }
 
-/* The entries have been sorted by group. This replaces the rank, so that the next sort is by step.
- */
+/* The entries have been sorted by group. This replaces the rank, so that the next sort is
+ * by step. */
 static void set_round(struct ks_ranked *entry, int round)
 {
     entry->rank = (uint64_t)round << 32 | (entry->note & ~KS_SQL_DROPPABLE);

@@ -366,8 +366,8 @@ static bool clashes_with_stored(struct screen *s, const struct visit *v,
     return hash_key(s, v, holder, &key) && !last_touch(s, key).row;
 }
 
-/* No earlier row can have given the stored one this parent, since it would have been refused too.
- */
+/* No earlier row can have given the stored one this parent, since it would have been
+ * refused too. */
 static bool is_orphan(struct screen *s, const struct visit *v, const struct ks_sql_reference *need,
                       const struct ks_sql_row_question *question)
 {

@@ -25,8 +25,8 @@ struct ks_sql_row_question {
     struct ks_sql_row **rows;
     size_t count;
 
-    /* Of the constraint, unless the subject is KS_SQL_IDLE. Rows with a NULL there are not found.
-     */
+    /* Of the constraint, unless the subject is KS_SQL_IDLE. Rows with a NULL there are
+     * not found. */
     const struct ks_foreign_key *foreign_key;
     const struct ks_strings *columns;
     const int *cells;

@@ -23,8 +23,8 @@ void ks_sql_begin_batch(struct ks_sink *sink, const struct ks_batch *batch, bool
         sink->driver->execute(sink, "SET CONSTRAINTS ALL DEFERRED");
 }
 
-/* A commit that fails would take the rows with it, though a later batch may bring what they lack.
- */
+/* A commit that fails would take the rows with it, though a later batch may bring what
+ * they lack. */
 static void check_deferred(struct ks_sink *sink, struct ks_batch *batch)
 {
     if (!ks_sql_wait(sink))

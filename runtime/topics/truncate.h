@@ -1,6 +1,6 @@
 /* Whether a source table's truncate can be followed. It is one record without a key, so it is in
- * order only with the rows of its own partition, and it speaks only for the rows of its own topic.
- */
+ * order only with the rows of its own partition, and it speaks only for the rows of its
+ * own topic. */
 #pragma once
 
 #include "runtime/topics/decoder.h"

@@ -89,8 +89,8 @@ static enum ks_status visit(void *context, const struct ks_letter *letter, struc
     return KS_OK;
 }
 
-/* The count keeps a mistyped filter, or letters that have come since, from being discarded unseen.
- */
+/* The count keeps a mistyped filter, or letters that have come since, from being
+ * discarded unseen. */
 static enum ks_status discard(struct command *c, struct ks_error *error)
 {
     int64_t chosen = c->report.chosen;

@@ -6,8 +6,8 @@
 
 /* Zeroed, it is ready. */
 struct ks_load {
-    /* While one is open: where its batches have taken each partition, as entries without records.
-     */
+    /* While one is open: where its batches have taken each partition, as entries
+     * without records. */
     struct ks_pending steps;
     int64_t outcomes[KS_OUTCOMES];
     size_t records, bytes;

@@ -111,8 +111,8 @@ static struct candidate find_candidate(const struct relay *r, const struct cell 
     return (struct candidate){0};
 }
 
-/* Emits the other cells only to see which fields they read. False when they need the root itself.
- */
+/* Emits the other cells only to see which fields they read. False when they need the
+ * root itself. */
 static bool survey(struct relay *r)
 {
     struct emitter *e = r->e;

@@ -2,8 +2,8 @@
  *
  * Any words may be a column's type. SQLite looks in them for an *affinity*, which says how it will
  * convert values; people read the first word for what the column means. So the encoding follows
- * from the affinity, then from that word if it is a known one, and last from the field's own type.
- */
+ * from the affinity, then from that word if it is a known one, and last from the field's
+ * own type. */
 #include "compiler/targets/sqlite/types.h"
 
 #include "compiler/expr/cast.h"

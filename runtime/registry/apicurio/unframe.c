@@ -35,8 +35,8 @@ const char *ks_apicurio_id_text(struct ks_arena *arena, const struct ks_schema_t
     return ks_format(arena, "%" PRId64, ks_apicurio_id_of(tag).number);
 }
 
-/* Version 3 can add Confluent's indexes after a name. Their count is too small for a field's key.
- */
+/* Version 3 can add Confluent's indexes after a name. Their count is too small for a
+ * field's key. */
 static void skip_indexes(struct ks_value *body)
 {
     struct ks_schema_tag unused = {0};

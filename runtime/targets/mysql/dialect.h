@@ -18,8 +18,8 @@ struct ks_mysql_table {
     struct ks_mysql_column *columns;
     bool is_mariadb;
     bool parses_doubles_exactly;
-    bool checks_parents_first; /* of an upsert's new row, even if a stored one then takes its place
-                                */
+    /* Those of an upsert's new row, even if a stored one then takes its place. */
+    bool checks_parents_first;
 
     /* What the guard compares. Triggers count only if the account may see them. */
     const char *creation;

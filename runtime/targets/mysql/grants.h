@@ -1,5 +1,5 @@
-/* What the account may do. Only SHOW GRANTS takes its active roles into account, on both servers.
- */
+/* What the account may do. Only SHOW GRANTS takes its active roles into account, on
+ * both servers. */
 #pragma once
 
 #include "runtime/sql/session.h"

@@ -136,8 +136,8 @@ static const char *unmatched(const struct builder *b, struct incoming u)
 }
 
 /* If every row has matched, a count saves going through them again. The planner cannot guess how
- * many will: NOT IN over DISTINCT is a hash table anyway, where NOT EXISTS could be a nested loop.
- */
+ * many will: NOT IN over DISTINCT is a hash table anyway, where NOT EXISTS could be a
+ * nested loop. */
 static const char *update_then_unmatched(const struct builder *b, struct incoming u)
 {
     const char *where = ks_format(
@@ -342,8 +342,8 @@ const char *ks_pg_explain(struct ks_arena *arena, const struct ks_sql_dialect *d
         line = ks_format(arena, "%s, unless the stored %s is greater", line,
                          quoted_name(&b, write->newer_by));
 
-    /* The rules are known only for a table that was read from the database, and needs no evolving.
-     */
+    /* The rules are known only for a table that was read from the database, and needs
+     * no evolving. */
     bool is_known = live && live->detail;
     for (int cell = 0; cell < write->column_count && is_known; cell++)
         is_known = ks_live_column(live, ks_cell_column(write, cell)->name);
