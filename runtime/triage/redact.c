@@ -64,10 +64,29 @@ static enum role role_of_name(const char *const *secrets, const char *name, size
     return role;
 }
 
+/* A key that the spec does not read may repeat any field of the value. */
+static enum role role_of_root(const char *const *secrets, const char *root)
+{
+    enum role role = role_of_name(secrets, root, strlen(root));
+    return *secrets && strcmp(root, "$key") == 0 ? MAX(role, HOLDER) : role;
+}
+
+/* Debezium's headers for a changed key hold a whole key, in any converter's format. */
+static bool holds_key(const char *name, size_t size)
+{
+    static const char *const headers[] = {"__debezium.oldkey", "__debezium.newkey"};
+    for (size_t i = 0; i < KS_COUNT(headers); i++)
+        if (size == strlen(headers[i]) && memcmp(name, headers[i], size) == 0)
+            return true;
+    return false;
+}
+
 /* A member may be named by a whole path, as "home.street". */
 static enum role role_of_member(const char *const *secrets, const char *name, size_t size)
 {
     enum role role = role_of_name(secrets, name, size);
+    if (holds_key(name, size))
+        role = MAX(role, role_of_root(secrets, "$key"));
     for (size_t start = 0, at = 0; at <= size; at++) {
         if (at < size && name[at] != '.' && name[at] != '[')
             continue;
@@ -75,13 +94,6 @@ static enum role role_of_member(const char *const *secrets, const char *name, si
         start = at + 1;
     }
     return role;
-}
-
-/* A key that the spec does not read may repeat any field of the value. */
-static enum role role_of_root(const char *const *secrets, const char *root)
-{
-    enum role role = role_of_name(secrets, root, strlen(root));
-    return *secrets && strcmp(root, "$key") == 0 ? MAX(role, HOLDER) : role;
 }
 
 bool ks_may_hold_secret(const char *const *secrets, const char *root)

@@ -194,12 +194,17 @@ def test_no_shape_of_a_bad_record_shows_a_hidden_field(kspec, db):
         json.dumps(whole),
         MARKER,
     ]
+    changed_keys = {
+        "__debezium.oldkey": f"Struct{{card={MARKER}}}",
+        "__debezium.newkey": json.dumps(whole),
+    }
     lines = [hexed(json.dumps(each)) for each in values]
     lines += [
         hexed(json.dumps(whole)[:-1]),
         hexed('{"id": "x", "c\\u0061rd": "' + MARKER + '"}'),
         hexed(f"\0{MARKER}"),
         hexed(""),
+        {"value": whole, "headers": changed_keys},
         {"value": whole, "key_hex": MARKER.encode().hex(), "headers": {"Card": MARKER, "via": "a"}},
     ]
     plain = kspec.jit(spec_of(kspec, value))
@@ -221,6 +226,7 @@ def test_no_shape_of_a_bad_record_shows_a_hidden_field(kspec, db):
     home = {"street": HIDDEN, "city": "Oslo"}
     assert letters[0]["value"] == {"id": 70000, "card": HIDDEN, "home": home}
     assert '"t_card_key" (SQLSTATE 23505)' in letters[2]["error"]
+    assert letters[-2]["headers"] == dict.fromkeys(changed_keys, HIDDEN)
     assert letters[-1]["headers"] == {"Card": HIDDEN, "via": "a"}
     assert offsets(program, "--cause", MARKER) == []
 
