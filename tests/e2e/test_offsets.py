@@ -204,6 +204,8 @@ def test_offsets_as_json(numbered, kspec):
     numbered.send(5)
     kspec("run", spec, "--limit", 3)
     assert as_json() == standing(3, 5, 2)
+    lost = kspec.spawn(["sh", "-c", '"$0" offsets "$1" >/dev/full', kspec.tool, spec])
+    assert "cannot write to standard output: No space" in lost.wait(expect=1).stderr
     assert as_json("--set", f"{numbered.topic}:0=1") == standing(1, 5, 4)
 
     nowhere = {"KAFKA_BROKERS": f"{LOOPBACK}:{free_port()}"}
