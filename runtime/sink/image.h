@@ -1,7 +1,7 @@
 /* An image is a value in a form that all databases share. Two values of a column have the same
  * image exactly when the column would hold the same for both, so 1.50 and 1.5 do, and so do two
- * spellings of one JSON document. An image is a byte for its kind, and then a word or sized bytes.
- */
+ * spellings of one JSON document. An image is a byte for its kind, and then a word or
+ * sized bytes. */
 #pragma once
 
 #include <stdint.h>

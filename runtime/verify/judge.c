@@ -62,8 +62,8 @@ static int compare_turns(const void *first, const void *second)
                               : (a->start > b->start) - (a->start < b->start);
 }
 
-/* The pipeline orders partitions by time only for these. Of the others, the first read goes first.
- */
+/* The pipeline orders partitions by time only for these. Of the others, the first read
+ * goes first. */
 static bool goes_by_time(const struct ks_verified_write *write, bool replaces_children)
 {
     const struct ks_write *w = &write->write;

@@ -1,27 +1,12 @@
-/* What `kspec verify` prints: its progress, and its result as text or as one JSON object. */
-#include <errno.h>
+/* The result of `kspec verify`, as text or as one JSON object. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "runtime/base/clock.h"
+#include "runtime/base/output.h"
 #include "runtime/base/printable.h"
-#include "runtime/codecs/quote.h"
-#include "runtime/codecs/utf8.h"
 #include "runtime/verify/verification.h"
-
-/* In milliseconds. */
-enum {
-    SHOWN_EVERY = 200,
-    LOGGED_EVERY = 10000,
-};
-
-/* In text. */
-enum {
-    LONGEST_VALUE = 60,
-    MOST_COLUMNS = 8,
-};
 
 struct words {
     const char *code, *text;
@@ -50,171 +35,9 @@ static const struct words omissions[] = {
     [KS_OMITS_DEFAULTS] = {"default", "in the rows where it has its default"},
 };
 
-static const char *const differences[] = {
-    [KS_MISSING] = "missing", [KS_EXTRA] = "extra", [KS_CHANGED] = "changed"};
-
-void ks_report_stage(struct ks_verification *v, const char *what, int64_t total)
-{
-    v->progress.what = what;
-    v->progress.done = 0;
-    v->progress.total = total;
-    if (!v->progress.logged_at)
-        v->progress.logged_at = ks_now_millis();
-    ks_log(KS_DEBUG, "%s", what);
-}
-
-void ks_report_progress(struct ks_verification *v)
-{
-    int64_t now = ks_now_millis(), done = v->progress.done, total = v->progress.total;
-    if (now - v->progress.shown_at < SHOWN_EVERY)
-        return;
-    char line[128];
-    snprintf(line, sizeof line, "%s: %" PRId64 "%s", v->progress.what,
-             total ? done * 100 / total : done, total ? "%" : "");
-    ks_progress("%s", line);
-    v->progress.shown_at = now;
-    if (now - v->progress.logged_at >= LOGGED_EVERY) {
-        ks_log(KS_INFO, "%s", line);
-        v->progress.logged_at = now;
-    }
-}
-
 static const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";
-}
-
-static void put_string(struct ks_buffer *out, const char *text)
-{
-    ks_json_quote(out, text, strlen(text));
-}
-
-struct finding {
-    const struct ks_verified_table *table;
-    enum ks_difference difference;
-    const ks_u8 *const *expected, *const *stored;
-    int64_t count;
-    const struct ks_position *place; /* of the record, or NULL */
-    bool json;
-    struct ks_buffer out;
-};
-
-static void put_value(struct finding *f, int column, const ks_u8 *image)
-{
-    size_t start = ks_buffer_size(&f->out);
-    if (!f->table->columns.items[column].is_shown)
-        ks_puts(&f->out, f->json ? "\"" KS_HIDDEN "\"" : KS_HIDDEN);
-    else
-        ks_image_print(&f->out, image);
-    if (!f->json && ks_buffer_size(&f->out) > start + LONGEST_VALUE) {
-        ks_buffer_truncate(&f->out, start + ks_utf8_prefix(f->out.start + start, LONGEST_VALUE));
-        ks_puts(&f->out, "...");
-    }
-}
-
-/* Returns false, in text, once there have been enough. */
-static bool put_name(struct finding *f, int column, size_t *count)
-{
-    if ((*count)++ > MOST_COLUMNS && !f->json)
-        return false;
-    if (*count > 1)
-        ks_puts(&f->out, f->json ? "," : ", ");
-    if (*count > MOST_COLUMNS && !f->json) {
-        ks_puts(&f->out, "...");
-        return false;
-    }
-    (f->json ? put_string : ks_puts)(&f->out, f->table->columns.items[column].name);
-    return true;
-}
-
-/* A table without a key has all its columns for one. */
-static void put_key(struct finding *f)
-{
-    const struct ks_verified_table *table = f->table;
-    size_t count = 0;
-    for (int column = 0; column < (int)table->stored_count; column++)
-        if ((!table->key.count || ks_columns_have(&table->key, column)) &&
-            put_name(f, column, &count)) {
-            ks_putc(&f->out, f->json ? ':' : '=');
-            put_value(f, column, (f->stored ? f->stored : f->expected)[column]);
-        }
-}
-
-static void put_changes(struct finding *f)
-{
-    size_t count = 0;
-    for (int column = 0; column < (int)f->table->columns.count; column++) {
-        const ks_u8 *expected = f->expected[column], *stored = f->stored[column];
-        if (*expected == KS_IMAGE_ABSENT || ks_images_equal(expected, stored) ||
-            !put_name(f, column, &count))
-            continue;
-        if (!f->json && !f->table->columns.items[column].is_shown) {
-            ks_puts(&f->out, " differs");
-            continue;
-        }
-        ks_puts(&f->out, f->json ? ":{\"stored\":" : " is ");
-        put_value(f, column, stored);
-        ks_puts(&f->out, f->json ? ",\"expected\":" : " and should be ");
-        put_value(f, column, expected);
-        ks_puts(&f->out, f->json ? "}" : "");
-    }
-}
-
-static void put_finding_as_text(struct finding *f)
-{
-    ks_printf(&f->out, "  %-7s  ", differences[f->difference]);
-    if (f->count > 1)
-        ks_printf(&f->out, "%" PRId64 " times ", f->count);
-    put_key(f);
-    if (f->difference == KS_CHANGED) {
-        ks_puts(&f->out, ": ");
-        put_changes(f);
-    }
-    if (f->place)
-        ks_printf(&f->out, " (topic %s, partition %d, offset %" PRId64 ")", f->place->topic,
-                  f->place->partition, f->place->offset);
-}
-
-static void put_finding_as_json(struct finding *f)
-{
-    ks_printf(&f->out, "{\"difference\":\"%s\",\"key\":{", differences[f->difference]);
-    put_key(f);
-    ks_printf(&f->out, "},\"count\":%" PRId64, f->count);
-    if (f->difference == KS_CHANGED) {
-        ks_puts(&f->out, ",\"columns\":{");
-        put_changes(f);
-        ks_putc(&f->out, '}');
-    }
-    if (f->place) {
-        ks_puts(&f->out, ",\"topic\":");
-        put_string(&f->out, f->place->topic);
-        ks_printf(&f->out, ",\"partition\":%d,\"offset\":%" PRId64, f->place->partition,
-                  f->place->offset);
-    }
-    ks_putc(&f->out, '}');
-}
-
-void ks_report_row(struct ks_verification *v, struct ks_verified_table *table,
-                   const ks_u8 *const *expected, const ks_u8 *const *stored, int64_t count,
-                   const struct ks_origin *origin)
-{
-    enum ks_difference difference = !stored ? KS_MISSING : expected ? KS_CHANGED : KS_EXTRA;
-    table->different[difference] += count;
-    if (table->named_counts[difference] >= v->run->options.verify.shown)
-        return;
-    table->named_counts[difference]++;
-    struct finding f = {table, difference, expected, stored, count, .json = v->run->options.json};
-    struct ks_position place;
-    if (origin) {
-        place = v->ranges.items[origin->range]->partition.position;
-        place.offset = origin->offset;
-        f.place = &place;
-    }
-    (f.json ? put_finding_as_json : put_finding_as_text)(&f);
-    const char *text = ks_buffer_text(&f.out);
-    ks_push(&v->arena, &table->named,
-            f.json ? ks_strdup(&v->arena, text) : ks_printable(&v->arena, text));
-    ks_buffer_free(&f.out);
 }
 
 static int64_t sum(const int64_t *numbers, int count)
@@ -294,7 +117,7 @@ static void put_table_as_text(struct ks_verification *v, const struct ks_verifie
     bool has_more = false;
     for (int i = 0; i < KS_DIFFERENCES; i++) {
         if (table->different[i])
-            ks_printf(out, ", %" PRId64 " %s", table->different[i], differences[i]);
+            ks_printf(out, ", %" PRId64 " %s", table->different[i], ks_difference_names[i]);
         has_more |= table->different[i] > table->named_counts[i] &&
                     table->named_counts[i] == v->run->options.verify.shown;
     }
@@ -337,13 +160,13 @@ static void put_table_as_json(const struct ks_verified_table *table, struct ks_b
 {
     const char *schema = table->live ? table->live->schema : table->schema;
     ks_puts(out, "{\"schema\":");
-    (schema ? put_string : ks_puts)(out, schema ? schema : "null");
+    (schema ? ks_put_printable_json : ks_puts)(out, schema ? schema : "null");
     ks_puts(out, ",\"table\":");
-    put_string(out, table->name);
+    ks_put_printable_json(out, table->name);
     ks_printf(out, ",\"exists\":%s,\"equal\":%" PRId64, table->live ? "true" : "false",
               table->equal);
     for (int i = 0; i < KS_DIFFERENCES; i++)
-        ks_printf(out, ",\"%s\":%" PRId64, differences[i], table->different[i]);
+        ks_printf(out, ",\"%s\":%" PRId64, ks_difference_names[i], table->different[i]);
     ks_puts(out, ",\"rows\":[");
     ks_each(row, &table->named) {
         put_separator(out);
@@ -360,7 +183,7 @@ static void put_table_as_json(const struct ks_verified_table *table, struct ks_b
     ks_each(column, &table->omitted) {
         put_separator(out);
         ks_printf(out, "{\"reason\":\"%s\",\"column\":", omissions[column->why].code);
-        put_string(out, column->name);
+        ks_put_printable_json(out, column->name);
         ks_putc(out, '}');
     }
     ks_puts(out, "]}");
@@ -376,7 +199,7 @@ static void put_json(struct ks_verification *v, const struct totals *totals, str
         const struct ks_position *position = &(*range)->partition.position;
         put_separator(out);
         ks_puts(out, "{\"topic\":");
-        put_string(out, position->topic);
+        ks_put_printable_json(out, position->topic);
         ks_printf(out, ",\"partition\":%d,\"from\":%" PRId64 ",\"to\":%" PRId64 "}",
                   position->partition, MIN((*range)->start, (*range)->stored), (*range)->stored);
     }
@@ -408,8 +231,7 @@ enum ks_status ks_report_print(struct ks_verification *v, struct ks_error *error
     ks_progress_end();
     fwrite(out.start, 1, ks_buffer_size(&out), stdout);
     ks_buffer_free(&out);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        return ks_fail(error, KS_FAULT, "cannot write to standard output: %s", strerror(errno));
+    KS_TRY(ks_flush_output(error));
     if (totals.different)
         return ks_fail(error, KS_FAULT, "%" PRId64 " row%s from what the topics say%s",
                        totals.different, totals.different == 1 ? " differs" : "s differ",

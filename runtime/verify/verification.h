@@ -247,7 +247,7 @@ bool ks_cascade_reaches(struct ks_verification *v, const struct ks_verified_tabl
 
 void ks_judge_rows(struct ks_verification *v);
 
-/* report.c */
+/* stages.c */
 
 /* Starts a stage of `total` steps, or 0 if that is not known; and counts one. */
 void ks_report_stage(struct ks_verification *v, const char *what, int64_t total);
@@ -258,10 +258,16 @@ static inline void ks_report_step(struct ks_verification *v)
         ks_report_progress(v);
 }
 
+/* finding.c */
+
+extern const char *const ks_difference_names[KS_DIFFERENCES];
+
 /* Either row may be NULL, as the difference has it. `origin` is of the expected one. */
 void ks_report_row(struct ks_verification *v, struct ks_verified_table *table,
                    const ks_u8 *const *expected, const ks_u8 *const *stored, int64_t count,
                    const struct ks_origin *origin);
+
+/* report.c */
 
 /* Prints the result. It is KS_FAULT if anything differs. */
 enum ks_status ks_report_print(struct ks_verification *v, struct ks_error *error);
