@@ -53,8 +53,22 @@ enum ks_status ks_history_end(struct ks_verification *v, struct ks_error *error)
                    run->group);
 }
 
+/* One that the spec names outright is missed even after its records have expired. Those that a
+ * pattern covers may have been dropped for their age. */
+static bool must_exist(const struct ks_verification *v, struct ks_destination table)
+{
+    if (v->run->options.verify.from != KS_NO_TIME || (table.schema && strchr(table.schema, '*')))
+        return false;
+    ks_each(range, &v->ranges)
+        ks_each(filled, &(*range)->partition.note.filled)
+            if (ks_destination_covers(table, *filled))
+                return true;
+    return false;
+}
+
 static enum ks_status add_table(struct ks_verification *v, struct ks_map *seen,
-                                const struct ks_destination *table, struct ks_error *error)
+                                const struct ks_destination *table, bool is_named,
+                                struct ks_error *error)
 {
     const struct ks_table_ops *ops = v->run->host->sink->tables;
     const char *label = ks_destination_label(v->run, *table, &v->arena);
@@ -64,7 +78,7 @@ static enum ks_status add_table(struct ks_verification *v, struct ks_map *seen,
     ks_map_set(seen, &v->arena, label, label);
     const struct ks_live_table *live;
     KS_TRY(ops->describe(v->sink, table->schema, table->name, &v->arena, &live, error));
-    if (live)
+    if (live || (is_named && must_exist(v, *table)))
         ks_verified_table(v, table->schema, table->name, live);
     return KS_OK;
 }
@@ -79,10 +93,10 @@ enum ks_status ks_history_add_tables(struct ks_verification *v, struct ks_error 
     ks_each(range, &v->ranges) {
         const struct ks_partition *partition = &(*range)->partition;
         ks_each(table, &partition->destinations) {
-            KS_TRY(add_table(v, &seen, table, error));
+            KS_TRY(add_table(v, &seen, table, true, error));
             ks_each(filled, &partition->note.filled)
                 if (ks_destination_covers(*table, *filled))
-                    KS_TRY(add_table(v, &seen, filled, error));
+                    KS_TRY(add_table(v, &seen, filled, false, error));
         }
     }
     return KS_OK;

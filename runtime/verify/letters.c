@@ -31,6 +31,19 @@ static enum ks_status take_letter(void *context, struct ks_range *range,
     return KS_OK;
 }
 
+/* A replay or a discard takes letters away by moving these offsets. Those that stay come again. */
+static void pass_taken(struct ks_verification *v, struct ks_ranges *ranges)
+{
+    const char *group = ks_format(&v->arena, "%s-replay", v->run->group);
+    struct ks_error unused;
+    ks_each(stored, &v->offsets) {
+        struct ks_range *range = ks_ranges_find(ranges, stored->topic, stored->partition);
+        if (range && strcmp(stored->group, group) == 0 &&
+            ks_partition_check_identity(&range->partition, stored, &unused) == KS_OK)
+            range->next = MAX(range->next, stored->offset);
+    }
+}
+
 /* A letter is in its topic before its record's offset is stored. */
 static enum ks_status read_topic(struct ks_verification *v, struct ks_error *error)
 {
@@ -40,6 +53,7 @@ static enum ks_status read_topic(struct ks_verification *v, struct ks_error *err
     enum ks_status status = ks_ranges_survey(&ranges, &v->reader, &topic, KS_NO_TIME, error);
     ks_each(range, &ranges)
         (*range)->stop = (*range)->partition.log_end;
+    pass_taken(v, &ranges);
     if (status == KS_OK)
         status = ks_ranges_read(&ranges, &v->reader, take_letter, v, error);
     else if (status == KS_FAULT && !ranges.count) /* there is no such topic */

@@ -69,7 +69,7 @@ static bool is_in_doubt(const struct ks_verified_table *table, enum ks_doubt dou
 }
 
 struct totals {
-    int64_t different, missing, missed_tables;
+    int64_t different, missing, missed_tables, unread;
     bool has_doubts;
 };
 
@@ -92,6 +92,11 @@ static struct totals finish_tables(struct ks_verification *v)
         for (int i = 0; i < KS_DOUBTS; i++)
             totals.has_doubts |= is_in_doubt(table, i);
         totals.missed_tables += !table->live;
+    }
+    ks_each(each, &v->ranges) {
+        const struct ks_range *range = *each;
+        totals.has_doubts |= range->start && range->stored; /* even if no table is left */
+        totals.unread += MAX(range->partition.log_end - MAX(range->start, range->stored), 0);
     }
     return totals;
 }
@@ -147,6 +152,9 @@ static void put_text(struct ks_verification *v, const struct totals *totals, str
         ks_printf(out, ", %" PRId64 " with a dead letter", v->letters);
     if (v->bad_records)
         ks_printf(out, ", %" PRId64 " bad", v->bad_records);
+    if (totals->unread)
+        ks_printf(out, "; the pipeline has %" PRId64 " more offset%s to read", totals->unread,
+                  plural(totals->unread));
     ks_putc(out, '\n');
 }
 
@@ -193,8 +201,8 @@ static void put_json(struct ks_verification *v, const struct totals *totals, str
 {
     ks_printf(out,
               "{\"verdict\":\"%s\",\"records\":%" PRId64 ",\"dead_letters\":%" PRId64
-              ",\"bad_records\":%" PRId64 ",\"partitions\":[",
-              verdict_of(totals), v->records, v->letters, v->bad_records);
+              ",\"bad_records\":%" PRId64 ",\"unread\":%" PRId64 ",\"partitions\":[",
+              verdict_of(totals), v->records, v->letters, v->bad_records, totals->unread);
     ks_each(range, &v->ranges) {
         const struct ks_position *position = &(*range)->partition.position;
         put_separator(out);

@@ -126,6 +126,43 @@ def test_offsets_of_another_table_or_a_table_that_is_gone(kspec, producer, topic
     assert db.value("SELECT to_regclass('t')") is None
 
 
+@pytest.mark.parametrize("mode", ["upsert", "update"])
+def test_a_table_that_is_gone_and_first_had_a_delete(kspec, producer, topic, db, mode):
+    db.execute("CREATE TABLE t_eu (id bigint PRIMARY KEY, note text)")
+    notes(producer, topic, [(1, None), (2, "b")], headers={"region": "eu"})
+    named_by = {"table": "t_${topic}", "route_by": {"name": "$headers.region", "pattern": ".."}}
+    spec = filled(kspec, topic, sink=BY_KEY | named_by | {"mode": mode})
+    db.execute("DROP TABLE t_eu")
+    assert 'table "t_eu": it does not exist' in kspec("verify", spec, expect=1).stdout
+
+
+def test_a_table_of_children_that_is_gone(kspec, producer, topic, db):
+    producer.produce(topic, [{"id": 1, "lines": [5]}])
+    lines = {"table": "lines", "for_each": "lines", "extract": {"id": "id", "n": "$item"}}
+    routes = [{"continue": True}, lines | {"keys": ["id", "n"], "delete_keys": "id"}]
+    spec = filled(kspec, topic, {"id": "int64", "lines": "array<int64>"}, UPSERT, routes=routes)
+    db.execute("DROP TABLE lines")
+    assert 'table "lines": it does not exist' in kspec("verify", spec, expect=1).stdout
+
+
+@pytest.mark.apache_kafka("deleting records")
+def test_a_table_that_is_gone_with_its_records(kspec, kafka, producer, topic, db):
+    notes(producer, topic, [(1, "a")])
+    spec = filled(kspec, topic)
+    kafka.delete_records(topic, 1)
+    db.execute("DROP TABLE t")
+    assert verify(kspec, spec, expect=1)["verdict"] == "different"
+    assert verify(kspec, spec, "--from", "2020-01-01")["verdict"] == "incomplete"
+
+
+def test_a_pipeline_that_is_behind(kspec, producer, topic, db):
+    notes(producer, topic, [(1, "a")])
+    spec = filled(kspec, topic)
+    notes(producer, topic, [(2, "b"), (3, "c")])
+    assert verify(kspec, spec)["unread"] == 2
+    assert kspec("verify", spec).stdout.endswith("; the pipeline has 2 more offsets to read\n")
+
+
 def test_rows_in_the_table_of_an_empty_topic(kspec, topic, db):
     db.execute("CREATE TABLE t (id bigint PRIMARY KEY, note text)")
     spec = filled(kspec, topic)
@@ -356,7 +393,10 @@ def test_letters_in_a_topic_before_and_after_their_replay(kspec, producer, topic
     assert counts(verify(kspec, spec)) == {"equal": 1}
     db.execute("ALTER TABLE t DROP CONSTRAINT short")
     kspec("replay", spec)
-    assert counts(verify(kspec, spec)) == {"equal": 2}
+    report = verify(kspec, spec)
+    assert (counts(report), report["dead_letters"]) == ({"equal": 2}, 0)
+    db.execute("DELETE FROM t WHERE id = 2")
+    assert counts(verify(kspec, spec, expect=1)) == {"equal": 1, "missing": 1}
 
 
 def test_whole_transactions_with_repeats_and_a_truncate(kspec, kafka, producer, db):
