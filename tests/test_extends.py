@@ -51,6 +51,48 @@ def test_maps_merge_and_the_rest_is_replaced(kspec, base, own, row):
     assert [write["row"] for write in merged(kspec, base, own)] == [row]
 
 
+@pytest.mark.parametrize(
+    ("base", "own"),
+    [
+        ("transforms: [mask_field: name]", "transforms: []"),
+        ("transforms: [mask_field: name]", "transforms: [keep_if: name <> '']"),
+        ("transforms: {mask_field: {fields: 'id, name'}}", "transforms: [mask_field: id]"),
+        ("transforms: [mask_field: name]", "transforms: [{mask_field: name, part: key}]"),
+        ("transforms: [replace_field: {blacklist: [name]}]", "transforms: [flatten]"),
+        ("transforms:\n- sql: SELECT *, MD5 (trim(name)) AS name", "transforms: [flatten]"),
+        ("transforms:\n- sql: SELECT id, hmac_sha256('${K}', `name`) AS h", "transforms: []"),
+        ("transforms:\n- sql: SELECT *, '***' as name", "transforms: [sql: SELECT name]"),
+        ("routes: [extract: {n: 'left($value.name, 1)'}]", "routes: [when: id > 0]"),
+    ],
+)
+def test_what_a_base_hides_cannot_be_lost(kspec, base, own):
+    kspec.write("common.yaml", COMMON + base)
+    stderr = kspec("check", kspec.write("orders.yaml", OWN + own), expect=1).stderr
+    assert "error[K0016]" in stderr and 'common.yaml, which hide "name"' in stderr
+
+
+@pytest.mark.parametrize(
+    ("base", "own", "row"),
+    [
+        ("- mask_field: name", "- replace_field: {exclude: name}", {"id": 1}),
+        ("- mask_field: name", "- sql: SELECT left(name, 1) AS n", {"n": "t"}),
+        ("- sql: SELECT md5(name) AS n", "- mask_field: name", {"id": 1, "name": ""}),
+        ("- sql: SELECT upper(name) AS n WHERE left(name, 1) = 't'", "- flatten", TEA),
+        ("- sql: SELECT name || 'md5(id)' AS n, CAST('1' AS int32) + id AS m", "- flatten", TEA),
+    ],
+)
+def test_a_spec_may_hide_it_in_its_own_way(kspec, base, own, row):
+    (write,) = merged(kspec, "transforms:\n" + base, "transforms:\n" + own)
+    assert write["row"] == row
+
+
+def test_a_conflict_with_an_inherited_key(kspec):
+    kspec.write("common.yaml", COMMON + "errors: {action: dead_letter, table: rejected}")
+    spec = kspec.write("orders.yaml", OWN + "errors: {topic: rejected}")
+    assert "set an inherited key to null" in kspec("check", spec, expect=1).stderr
+    kspec("check", kspec.write("orders.yaml", OWN + "errors: {topic: rejected, table: null}"))
+
+
 def test_a_shorthand_merges_as_its_mapping(kspec):
     written = merged(kspec, "errors: skip", "errors: {max_consecutive: 5}", {"id": "x"}, TEA)
     assert [write["row"] for write in written] == [TEA]

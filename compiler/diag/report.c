@@ -212,6 +212,8 @@ static const char *note_on(struct ks_arena *arena, const struct compilation *c,
     ks_each(base, &c->bases)
         if (base->file == diagnostic->span.source && c->spec_file)
             ks_push(arena, &notes, ks_format(arena, "as part of %s", c->spec_file->path));
+    if (c->bases.count && diagnostic->code == DIAG_OPTION_CONFLICT)
+        ks_push(arena, &notes, "the spec can set an inherited key to null, which removes it");
     return notes.count ? ks_join(arena, &notes, ", ") : NULL;
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "compiler/spec/spec.h"
+#include "compiler/spec/still_hidden.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/map.h"
 #include "runtime/base/variable.h"
@@ -101,57 +102,12 @@ static struct node *merge_maps(struct compilation *c, const struct option *table
     return map;
 }
 
-static bool mentions(const struct node *node, const char *word)
-{
-    ks_each(item, &node->items)
-        if (mentions(*item, word))
-            return true;
-    ks_each(pair, &node->pairs)
-        if (mentions(pair->key, word) || mentions(pair->value, word))
-            return true;
-    return node->text && strstr(node->text, word);
-}
-
-/* `hidden` names fields as a list, or with commas between them. */
-static void check_still_hidden(struct compilation *c, const struct node *hidden,
-                               const struct node *transforms)
-{
-    ks_each(item, &hidden->items)
-        check_still_hidden(c, *item, transforms);
-    char *rest = hidden->kind == NODE_SCALAR ? ks_strdup(&c->arena, hidden->text) : NULL;
-    for (const char *field; (field = strsep(&rest, ", "));)
-        if (*field && !mentions(transforms, field))
-            diag_help(c,
-                      diag_warning(c, node_label(transforms), DIAG_OPTION_UNUSED,
-                                   "these replace the transforms of %s, which hide \"%s\"",
-                                   hidden->span.source->path, field),
-                      "a list is replaced as a whole: repeat the transform here, or write "
-                      "`transforms: null` in a file between the two");
-}
-
-static void check_replaced(struct compilation *c, const struct node *replaced,
-                           const struct node *transforms)
-{
-    ks_each(item, &replaced->items)
-        check_replaced(c, *item, transforms);
-    const struct node *mask = node_get(replaced, "mask_field");
-    const struct node *edit = node_get(replaced, "replace_field");
-    const struct node *hidden[] = {mask, node_get(mask, "fields"), node_get(edit, "exclude"),
-                                   node_get(edit, "blacklist")};
-    for (size_t i = 0; i < KS_COUNT(hidden); i++)
-        if (hidden[i])
-            check_still_hidden(c, hidden[i], transforms);
-}
-
 static const struct node *lay_over(struct compilation *c, const struct node *under,
                                    const struct node *over)
 {
     if (!under || over->kind != NODE_MAP)
         return over;
-    const struct node *replaced = node_get(under, "transforms"),
-                      *own = node_get(over, "transforms");
-    if (replaced && own && own->kind != NODE_NULL)
-        check_replaced(c, replaced, own);
+    check_still_hidden(c, under, over);
     return merge_maps(c, spec_options, under, over);
 }
 

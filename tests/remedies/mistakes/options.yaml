@@ -235,10 +235,9 @@
   helps: {under keys such as: {files: {common.yaml: "errors: skip"}}}
 
 - code: K0016
-  warns: true
   extends: common.yaml
   files: {common.yaml: "transforms: [mask_field: name]", plain.yaml: "transforms: null"}
   transforms: [keep_if: id > 0]
   helps:
-    repeat the transform here: {transforms: [mask_field: name, keep_if: id > 0], rows: [{id: 1, name: ""}]}
+    repeat here what hides it: {transforms: [mask_field: name, keep_if: id > 0], rows: [{id: 1, name: ""}]}
     in a file between the two: {extends: [common.yaml, plain.yaml]}
