@@ -120,10 +120,27 @@ static bool is_count(const struct ks_value *text, struct ks_value *out)
     return !ks_parse_integer(text->p, text->size, &out->i);
 }
 
+#define COMPACT_ADVICE "declare it string, and give timestamp_converter its format"
+
+/* As counts, these lie centuries ahead. The usual stand-ins for "never" are not among them. */
+static bool is_compact_date(int64_t digits)
+{
+    int64_t middle = digits / 100 % 100, last = digits % 100;
+    bool is_month = last <= 12, is_day = middle >= 1 && middle <= 12 && last <= 31;
+    return digits >= 100000 && digits <= 999999 && last && (is_month || is_day);
+}
+
+static bool is_compact_timestamp(int64_t digits)
+{
+    return digits >= 19000101000000 && digits <= 21991231235959;
+}
+
 static int as_date(KS_CAST)
 {
     if (!is_count(in, out))
         return ks_string_to_date(rec, out, in);
+    if (is_compact_date(out->i))
+        return ks_give_parsed(rec, in, "is unlikely to count days; " COMPACT_ADVICE);
     return (out->i >= FIRST_DAY && out->i <= LAST_DAY) ||
            ks_give_parsed(rec, in, "is neither a date such as 2020-03-27, nor the days since 1970");
 }
@@ -141,6 +158,8 @@ static int as_timestamp(KS_CAST)
 {
     if (!is_count(in, out))
         return ks_string_to_timestamp(rec, out, in, KS_MICROS);
+    if (is_compact_timestamp(out->i))
+        return ks_give_parsed(rec, in, "is unlikely to count milliseconds; " COMPACT_ADVICE);
     if ((out->i > 0 && out->i < KS_LEAST_LIKELY_MILLIS) || out->i > KS_MOST_LIKELY_MILLIS ||
         out->i < FIRST_DAY * KS_DAY_SECONDS * KS_MILLIS)
         return ks_give_parsed(rec, in,
