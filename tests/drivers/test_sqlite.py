@@ -73,7 +73,7 @@ def test_the_planned_ddl_makes_tables_that_fit(kspec, target, producer, topic):
         ("notes.txt", 1, "file is not a database"),
         (":memory:", 1, "plain path"),
         ("sqlite:///test.db", 1, "plain path"),
-        ("postgresql://me:s3cret@db/shop", 1, "plain path"),
+        ("postgresql://me:s3cret@db/shop", 1, "needs that server's sink.dialect"),
         ("host=db password=s3cret", 1, "plain path"),
         ("~/test.db", 1, "${HOME}"),
     ],
