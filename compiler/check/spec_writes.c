@@ -4,6 +4,7 @@
 
 #include "compiler/plan/target.h"
 #include "compiler/spec/pattern.h"
+#include "runtime/base/quantity.h"
 
 enum {
     MOST_LISTED = 256 /* names, each of which has code of its own */
@@ -62,6 +63,12 @@ static void check_route_by(struct compilation *c, const struct spec *spec,
                   "write ${topic} where that name belongs in it");
 }
 
+static bool is_flag(const char *text)
+{
+    int64_t unused;
+    return ks_quantity_parse(&ks_flag, text, &unused);
+}
+
 static void check_sink_options(struct compilation *c, const struct spec *spec)
 {
     const struct spec_sink *sink = &spec->sink;
@@ -88,7 +95,11 @@ static void check_sink_options(struct compilation *c, const struct spec *spec)
                     "partial keeps stored values, which this mode never replaces",
                     "set `mode: upsert` or `mode: update`, or remove `partial`");
 
-    if (sink->soft_delete.column.value && spec_has_changes(spec))
+    if (sink->soft_delete.column.value && is_flag(sink->soft_delete.column.value))
+        spec_refuse(c, spec, "sink.soft_delete", DIAG_OPTION_VALUE,
+                    "soft_delete is the name of a column, and no flag",
+                    "write `soft_delete: deleted`; or remove it, for rows to be deleted");
+    else if (sink->soft_delete.column.value && spec_has_changes(spec))
         spec_refuse(c, spec, "sink.soft_delete", DIAG_OPTION_CONFLICT,
                     "`debezium` says what becomes of deleted rows",
                     "remove `soft_delete`, and set `debezium: {deletes: rewrite}`");

@@ -12,6 +12,7 @@ struct lookup {
     const struct type *parent; /* the latest that lacked it */
     bool declared;
     const char *meant; /* a declared name that the undeclared one is nearly */
+    const char *suspicion, *remedy;
 };
 
 static struct lookup *find(struct compilation *c, const char *name, struct span span)
@@ -38,6 +39,16 @@ static struct lookup *note(struct compilation *c, const char *name, struct span 
 void lookup_found(struct compilation *c, const char *name, struct span span)
 {
     note(c, name, span)->found = true;
+}
+
+void lookup_suspect(struct compilation *c, const char *name, struct span span,
+                    const char *suspicion, const char *remedy)
+{
+    struct lookup *lookup = find(c, name, span);
+    if (lookup) {
+        lookup->suspicion = suspicion;
+        lookup->remedy = remedy;
+    }
 }
 
 void lookup_share(struct compilation *c, const char *name, struct span a, struct span b)
@@ -151,6 +162,12 @@ void lookup_report(struct compilation *c)
     ks_each(lookup, &c->lookups)
         if (!(*lookup)->found)
             report(c, *lookup);
+        else if ((*lookup)->suspicion && (*lookup)->undeclared && !(*lookup)->declared)
+            diag_help(c,
+                      diag_error(c, (*lookup)->span, DIAG_NEAR_MISS,
+                                 "\"%s\" is not declared, and %s", (*lookup)->name,
+                                 (*lookup)->suspicion),
+                      "%s; or, if the record has such a member, declare it", (*lookup)->remedy);
         else if ((*lookup)->meant && !(*lookup)->declared)
             diag_help(c,
                       diag_error(c, (*lookup)->span, DIAG_NEAR_MISS,

@@ -15,6 +15,11 @@ void lookup_found(struct compilation *c, const char *name, struct span span);
 void lookup_missed(struct compilation *c, const struct type *parent, const char *name,
                    struct span span, bool may_be_undeclared);
 
+/* The name that was looked up there is likely a slip. Any name is found in JSON, so it is an error
+ * unless some version declares it. */
+void lookup_suspect(struct compilation *c, const char *name, struct span span,
+                    const char *suspicion, const char *remedy);
+
 /* Reports the names that were never found. */
 void lookup_report(struct compilation *c);
 

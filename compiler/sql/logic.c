@@ -1,6 +1,7 @@
 /* Three-valued logic, comparisons, and the expressions that choose between values. */
 #include "compiler/sql/function.h"
 
+#include "compiler/expr/lookup.h"
 #include "compiler/expr/zoning.h"
 #include "runtime/abi/sql.h"
 
@@ -155,8 +156,19 @@ static void refuse_null(const struct sql_call *call, const struct sql *operand, 
             ->help = help;
 }
 
+/* Other dialects write strings so, and `op = "D"` would be NULL for every record. */
+static void suspect_strings(const struct sql_call *call)
+{
+    const struct sql *const *operands = call->sql->args.items;
+    for (size_t i = 1; operands[0]->kind != SQL_LITERAL && i < call->sql->args.count; i++)
+        if (operands[i]->is_like_string)
+            lookup_suspect(call->c, operands[i]->steps.items->name, operands[i]->steps.items->span,
+                           "double quotes make a name", "put a string in single quotes");
+}
+
 const struct expr *sql_lower_comparison(const struct sql_call *call)
 {
+    suspect_strings(call);
     ks_each(operand, &call->sql->args)
         refuse_null(call, *operand, "write IS NULL or IS NOT NULL");
     return compare(call, call->args[0], call->function->variant, call->args[1]);
@@ -166,6 +178,7 @@ const struct expr *sql_lower_is_distinct(const struct sql_call *call)
 {
     struct compilation *c = call->c;
     const struct expr *a = call->args[0], *b = call->args[1];
+    suspect_strings(call);
     const struct expr *differ = compare(call, a, KS_LESS | KS_GREATER, b);
     const struct expr *one_is_null =
         compare(call, expr_is_null(c, a), KS_LESS | KS_GREATER, expr_is_null(c, b));
@@ -188,6 +201,7 @@ const struct expr *sql_lower_in(const struct sql_call *call)
 {
     const struct expr *search = sql_search_set(call);
 
+    suspect_strings(call);
     ks_each(operand, &call->sql->args)
         refuse_null(call, *operand,
                     "take it out of the list, and add a test with IS NULL or IS NOT NULL");

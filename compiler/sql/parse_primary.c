@@ -121,6 +121,7 @@ struct sql *sql_parse_path(struct lexer *in, bool allow_star)
         sql_adopt(in, path, path);
     }
     sql_finish(in, path, start);
+    path->is_like_string = in->scalar->text[start] == '"' && path->steps.count == 1;
     if (path->root == SQL_HEADERS && !(path->steps.count && path->steps.items[0].name))
         lexer_fail(in, path->span, "write $headers.name, or $headers.`trace-id`",
                    "$headers needs a header's name");

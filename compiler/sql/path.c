@@ -5,6 +5,7 @@
 
 #include "compiler/expr/cast.h"
 #include "compiler/expr/lookup.h"
+#include "compiler/expr/loop.h"
 #include "compiler/expr/variable.h"
 #include "compiler/sql/items.h"
 
@@ -158,6 +159,20 @@ static const struct expr *checked_root(struct compilation *c, const struct sql *
                        "the record's key has no $%s", path->variable);
 }
 
+/* Under `for_each`, a name without `$item` is still the record's. */
+static void suspect_item_field(const struct sql_scope *scope, const struct sql *path)
+{
+    const struct loop *loop = scope->record->loop;
+    const struct sql_step *first = path->steps.items;
+    if (!loop || path->root != SQL_BARE || !path->steps.count || !first->name)
+        return;
+    struct compilation *c = scope->c;
+    const struct type *item = loop->item->type;
+    if (item->kind == TYPE_STRUCT && type_member_index(item, first->name) >= 0)
+        lookup_suspect(c, first->name, first->span, "the item has a field of that name",
+                       ks_format(&c->arena, "write $item.%s", sql_spell_name(c, first->name)));
+}
+
 static struct walk follow(const struct sql_scope *scope, const struct sql *path)
 {
     const struct record *record = scope->record;
@@ -190,6 +205,7 @@ static struct walk follow(const struct sql_scope *scope, const struct sql *path)
             walk.value = lower_index(scope, walk.parent, walk.next++);
         }
     }
+    suspect_item_field(scope, path);
     return walk;
 }
 

@@ -46,7 +46,8 @@ struct sql {
     const char *variable; /* the root as it is spelled, without its $ */
     int level;            /* of the loop, as in $item1; 0 for the innermost */
     KS_LIST(struct sql_step) steps;
-    bool star; /* the path ends in `*`, as only a column's may */
+    bool star;           /* the path ends in `*`, as only a column's may */
+    bool is_like_string; /* the path is one name in double quotes */
 
     const struct sql_function *function;
     KS_LIST(const struct sql *) args;

@@ -26,6 +26,12 @@
   routes: [{for_each: lines, extract: {sku: $item2.sku}}]
   helps: {which is $item1: [$item2, $item1]}
   rows: [{sku: tea}]
+- code: K0111
+  source: *orders
+  input: *order
+  routes: [{for_each: lines, extract: {x: sku}}]
+  helps: {write $item.sku: ["x: sku", "x: $item.sku"]}
+  rows: [{x: tea}]
 - code: K0227
   source: *orders
   input: *order

@@ -18,6 +18,17 @@
   helps:
     write "id": {replace: {SELECT ID: SELECT id}, rows: [{id: 1}]}
     declare this one too: {source: {value: {format: json, fields: {id: int64, ID: int64}}}, rows: [{ID: 2}]}
+- code: K0111
+  transforms: [keep_if: name = "tea"]
+  value: {id: 1, name: tea, tea: tea}
+  helps:
+    in single quotes: {transforms: [keep_if: name = 'tea'], rows: [{id: 1, name: tea}]}
+    declare it: {source: {value: {format: json, fields: {name: string, tea: string}}}, rows: [{name: tea, tea: tea}]}
+- code: K0111
+  source: {value: json}
+  transforms: [sql: 'SELECT id WHERE name IN ("tea")']
+  helps: {in single quotes: {transforms: [sql: "SELECT id WHERE name IN ('tea')"]}}
+  rows: [{id: 1}]
 - code: K0140
   source: {value: {format: json, fields: {a..b: int64}}}
   value: {a: {b: 1}, a.b: 2}

@@ -32,6 +32,12 @@
     a `delete_when`: {sink: {delete_when: id = 2}}
   rows: [{op: upsert, id: 1, name: tea, gone: false}]
 
+- code: K0013
+  sink: {mode: upsert, keys: id, delete_when: id = 2, soft_delete: true}
+  helps:
+    "write `soft_delete: deleted`": {sink: {soft_delete: deleted}, rows: [{op: upsert, id: 1, name: tea, deleted: false}]}
+    or remove it: {sink: {soft_delete: null}, rows: [{op: upsert, id: 1, name: tea}]}
+
 - code: K0400
   sink: {mode: upsert, keys: id, delete_when: id = 1, soft_delete: name}
   helps:
