@@ -219,6 +219,7 @@ def test_nothing_is_asked_unless_the_spec_chose_aws(aws, db, insert, sources):
             "no credentials (HTTP 401)",
         ),
     ],
+    ids=lambda value: value.replace(NOWHERE, "nobody") if isinstance(value, str) else None,
 )
 def test_the_step_that_failed_is_named(aws, insert, sources, names, env, code, words):
     assert words in insert(code, variables_of(sources, names) | env).stderr
