@@ -43,8 +43,21 @@ def merged(kspec, base, own, *values):
         ("transforms: [mask_field: name]", "", {"id": 1, "name": ""}),
         ("transforms: [mask_field: name]", "transforms:", {"id": 1, "name": ""}),
         ("transforms: [mask_field: name]", "transforms: ~", TEA),
-        ("transforms: {sql: SELECT id}", "transforms: {flatten: }", TEA),
-        ("routes: [extract: {a: id}]", "routes: [extract: {b: id}]", {"b": 1}),
+        ("transforms: {sql: SELECT id}", "replaces: transforms\ntransforms: {flatten: }", TEA),
+        ("transforms: {sql: SELECT id}", "transforms: [inherited, sql: SELECT id AS n]", {"n": 1}),
+        ("transforms: {sql: SELECT id}", "transforms: [sql: SELECT id]", {"id": 1}),
+        (
+            "transforms: [mask_field: name]",
+            "replaces: transforms\ntransforms: [replace_field: {exclude: name}]",
+            {"id": 1},
+        ),
+        ("", "transforms: [inherited, sql: SELECT id]", {"id": 1}),
+        ("routes: [extract: {a: id}]", "replaces: routes\nroutes: [extract: {b: id}]", {"b": 1}),
+        (
+            "routes: [extract: {a: id}]",
+            "routes: [{when: id = 2, drop: true}, inherited]",
+            {"a": 1},
+        ),
     ],
 )
 def test_maps_merge_and_the_rest_is_replaced(kspec, base, own, row):
@@ -54,8 +67,6 @@ def test_maps_merge_and_the_rest_is_replaced(kspec, base, own, row):
 @pytest.mark.parametrize(
     ("base", "own"),
     [
-        ("transforms: [mask_field: name]", "transforms: []"),
-        ("transforms: [mask_field: name]", "transforms: [keep_if: name <> '']"),
         ("transforms: {mask_field: {fields: 'id, name'}}", "transforms: [mask_field: id]"),
         ("transforms: [mask_field: name]", "transforms: [{mask_field: name, part: key}]"),
         ("transforms: [replace_field: {blacklist: [name]}]", "transforms: [flatten]"),
@@ -63,27 +74,26 @@ def test_maps_merge_and_the_rest_is_replaced(kspec, base, own, row):
         ("transforms:\n- sql: SELECT id, hmac_sha256('${K}', `name`) AS h", "transforms: []"),
         ("transforms:\n- sql: SELECT *, '***' as name", "transforms: [sql: SELECT name]"),
         ("routes: [extract: {n: 'left($value.name, 1)'}]", "routes: [when: id > 0]"),
+        ("transforms: [mask_field: name]", "transforms: [keep_if: name IS NOT NULL]"),
+        ("transforms: [mask_field: name]", "transforms: [{mask_field: name, when: id = 2}]"),
+        ("transforms: [mask_field: name]", "transforms: []"),
+        ("transforms: [mask_field: name]", "replaces: routes\ntransforms: [flatten]"),
+        ("transforms: [replace_field: {include: id}]", "transforms: [flatten]"),
+        ("transforms: [keep_if: id = 2]", "transforms: [flatten]"),
     ],
 )
-def test_what_a_base_hides_cannot_be_lost(kspec, base, own):
+def test_what_a_base_holds_back_is_not_lost_by_a_slip(kspec, base, own):
     kspec.write("common.yaml", COMMON + base)
-    stderr = kspec("check", kspec.write("orders.yaml", OWN + own), expect=1).stderr
-    assert "error[K0016]" in stderr and 'common.yaml, which hide "name"' in stderr
+    kspec.write("other.yaml", own)
+    for text in (OWN + own, OWN.replace("common.yaml", "[common.yaml, other.yaml]")):
+        stderr = kspec("check", kspec.write("orders.yaml", text), expect=1).stderr
+        assert "error[K0042]" in stderr and "common.yaml" in stderr
 
 
-@pytest.mark.parametrize(
-    ("base", "own", "row"),
-    [
-        ("- mask_field: name", "- replace_field: {exclude: name}", {"id": 1}),
-        ("- mask_field: name", "- sql: SELECT left(name, 1) AS n", {"n": "t"}),
-        ("- sql: SELECT md5(name) AS n", "- mask_field: name", {"id": 1, "name": ""}),
-        ("- sql: SELECT upper(name) AS n WHERE left(name, 1) = 't'", "- flatten", TEA),
-        ("- sql: SELECT name || 'md5(id)' AS n, CAST('1' AS int32) + id AS m", "- flatten", TEA),
-    ],
-)
-def test_a_spec_may_hide_it_in_its_own_way(kspec, base, own, row):
-    (write,) = merged(kspec, "transforms:\n" + base, "transforms:\n" + own)
-    assert write["row"] == row
+def test_replaces_holds_only_for_its_own_file(kspec):
+    kspec.write("common.yaml", COMMON + "replaces: transforms\ntransforms: [mask_field: name]")
+    spec = kspec.write("orders.yaml", OWN + "transforms: [flatten]")
+    assert "error[K0042]" in kspec("check", spec, expect=1).stderr
 
 
 def test_a_conflict_with_an_inherited_key(kspec):
@@ -263,9 +273,10 @@ def test_a_binary_compiles_a_new_schema_without_its_files(kspec, producer, topic
         """,
     )
     kspec.write("shared/label", "shared")
+    kspec.write("middle.yaml", "extends: shared/common.yaml\ntransforms: [inherited, flatten]")
     spec = kspec.spec(
         {
-            "extends": "shared/common.yaml",
+            "extends": "middle.yaml",
             "source": {"registry": "${SCHEMA_REGISTRY_URL}", "topics": topic},
             "sink": {"url": "${DATABASE_URL}"},
             "tests": [],
@@ -285,7 +296,7 @@ def test_the_editors_schema(kspec):
     schema = json.loads(kspec("schema").stdout)
     whole = jsonschema.Draft7Validator(schema)
     base = whole.evolve(schema={"$ref": "#/definitions/base"})
-    whole.validate(yaml.safe_load(OWN))
+    whole.validate(yaml.safe_load(OWN + "transforms: [inherited, flatten]\nroutes: inherited"))
     whole.validate({"extends": ["a", "b"], "source": {"topics": None, "properties": {"a": None}}})
     assert not whole.is_valid({"extends": "a", "sink": {"tabel": "t"}})
     assert not whole.is_valid({"extends": "a", "sink": {"mode": "merge"}})

@@ -18,6 +18,7 @@
 #include "compiler/driver/zone_file.h"
 #include "compiler/sample/expectation.h"
 #include "compiler/spec/bases.h"
+#include "compiler/spec/inherited.h"
 #include "compiler/transforms/transform.h"
 #include "runtime/base/buffer.h"
 
@@ -91,8 +92,10 @@ bool job_read_spec(struct job *job)
 
     /* Mistakes in the transforms show in the same run as all others, and before any I/O. */
     const struct node *root = job->plan.spec ? job->plan.spec->root : bases_merge(c, file);
-    if (root)
+    if (root) {
+        inherited_check(c, file, root);
         transforms_read(c, node_get(root, "transforms"));
+    }
     if (job->plan.spec)
         tests_read(c, job->plan.spec);
     return !diag_error_count(c);
@@ -130,8 +133,9 @@ bool job_compile(struct job *job)
 {
     if (!job_read_spec(job) || (job->offline && !read_lock(job)) || !job_find_streams(job))
         return false;
-    if (job->drops_misfits)
-        misfits_drop(&job->c, &job->plan);
+    /* A partial plan forgives a field that no version has, such as a misspelt one to be masked. */
+    if (job->drops_misfits && misfits_drop(&job->c, &job->plan) && !job->makes_rows)
+        job->plan.partial = true;
     return plan_lower(&job->c, &job->plan) && (!job->with_target || job_find_tables(job)) &&
            plan_bind(&job->c, &job->plan) && read_handler(job);
 }

@@ -31,6 +31,7 @@ struct job {
     bool locking;
     bool before_handler; /* which may not be written yet */
     bool drops_misfits;  /* schemas that do not fit the spec are left out, and are no error */
+    bool makes_rows;     /* then the other schemas still need every field that the spec names */
     struct proposals proposals;
 
     struct compilation c;

@@ -34,8 +34,9 @@ static void add_fitting(struct compilation *c, const struct spec *spec, struct s
     }
 }
 
-void misfits_drop(struct compilation *c, struct plan *plan)
+bool misfits_drop(struct compilation *c, struct plan *plan)
 {
+    bool has_dropped = false;
     ks_each(each, &plan->streams) {
         struct stream *stream = *each, whole = *stream;
         if (fits(c, plan->spec, whole))
@@ -51,6 +52,7 @@ void misfits_drop(struct compilation *c, struct plan *plan)
         }
         stream->keys.count = 0;
         add_fitting(c, plan->spec, stream, &stream->keys, &whole.keys);
-        plan->partial = true;
+        has_dropped = true;
     }
+    return has_dropped;
 }

@@ -3,5 +3,5 @@
 
 #include "compiler/plan/plan.h"
 
-/* Takes them out of a plan that is not lowered yet, and makes it partial. */
-void misfits_drop(struct compilation *c, struct plan *plan);
+/* Takes them out of a plan that is not lowered yet. Returns whether there were any. */
+bool misfits_drop(struct compilation *c, struct plan *plan);

@@ -7,6 +7,7 @@
 
 #include "compiler/formats/format.h"
 #include "compiler/sample/expectation.h"
+#include "compiler/spec/inherited.h"
 #include "compiler/spec/spec.h"
 #include "compiler/targets/targets.h"
 #include "compiler/transforms/transform.h"
@@ -201,7 +202,10 @@ static json_t *node(struct compilation *c, const struct option *option)
         if (strcmp(option->name, lists[i].option) != 0)
             continue;
         const char *item = ks_format(&c->arena, "#/definitions/%s", lists[i].item);
-        return either(list_of(json_pack("{s:s}", "$ref", item)), of_type("null"));
+        json_t *schema = json_pack("{s:s}", "$ref", item);
+        if (inherited_applies(option->name))
+            schema = either(schema, json_pack("{s:s}", "const", INHERITED));
+        return either(list_of(schema), of_type("null"));
     }
     return json_object();
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "compiler/plan/target.h"
-#include "compiler/spec/bases.h"
+#include "compiler/spec/inherited.h"
 #include "runtime/base/buffer.h"
 
 struct proposal_maker {
@@ -138,33 +138,6 @@ static void add_part(struct proposal_maker *m, const struct part_findings *part)
         add_csv_fields(m, part);
 }
 
-static void copy_node(struct proposal_maker *m, struct draft *parent, const char *key,
-                      const struct node *node)
-{
-    if (node->kind == NODE_NULL) {
-        draft_map(parent, key);
-    } else if (node->kind == NODE_SCALAR) {
-        draft_text(parent, key, bases_locate_files(m->c, node->span.source, node->text));
-    } else {
-        struct draft *copy = (node->kind == NODE_MAP ? draft_map : draft_list)(parent, key);
-        ks_each(item, &node->items)
-            copy_node(m, copy, NULL, *item);
-        ks_each(pair, &node->pairs)
-            copy_node(m, copy, pair->key->text, pair->value);
-    }
-}
-
-/* A list replaces a base's, which may hide fields, so that one's items are repeated. */
-static void repeat_transforms(struct proposal_maker *m, struct draft *transforms)
-{
-    const struct node *inherited = setup_inherited(m->setup, "transforms");
-    if (inherited && inherited->kind != NODE_LIST)
-        copy_node(m, transforms, NULL, inherited);
-    else if (inherited)
-        ks_each(item, &inherited->items)
-            copy_node(m, transforms, NULL, *item);
-}
-
 static void add_replica(struct proposal_maker *m)
 {
     if (spec_has_changes(&(struct spec){.transforms = setup_inherited(m->setup, "transforms")}))
@@ -180,7 +153,8 @@ static void add_replica(struct proposal_maker *m)
     draft_text(options, "truncates", "truncate");
     if (m->value.changes == CHANGES_DOCUMENTS && is_format(&m->value, "json"))
         draft_true(options, "documents");
-    repeat_transforms(m, transforms);
+    if (inherits_transforms(m))
+        draft_text(transforms, NULL, INHERITED);
 }
 
 static void add_keys(struct proposal_maker *m)
@@ -255,6 +229,8 @@ static void add_payload(struct proposal_maker *m, const char *why)
 
 static void add_row(struct proposal_maker *m)
 {
+    if (setup_inherited(m->setup, "routes")) /* they say what a row is */
+        return;
     const char *key = stores_key(m) ? unused_name(m, "record_key") : NULL;
     if (m->is_whole || (key && !m->value.members.count)) {
         struct draft *route = draft_map(draft_find(m->spec, "routes"), NULL);

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
+#include "compiler/spec/inherited.h"
 #include "compiler/spec/spec.h"
-#include "compiler/spec/still_hidden.h"
 #include "runtime/base/buffer.h"
 #include "runtime/base/map.h"
 #include "runtime/base/variable.h"
@@ -105,10 +105,10 @@ static struct node *merge_maps(struct compilation *c, const struct option *table
 static const struct node *lay_over(struct compilation *c, const struct node *under,
                                    const struct node *over)
 {
-    if (!under || over->kind != NODE_MAP)
+    if (!c->bases.count || over->kind != NODE_MAP)
         return over;
-    check_still_hidden(c, under, over);
-    return merge_maps(c, spec_options, under, over);
+    over = inherited_fill_in(c, under, over);
+    return under ? merge_maps(c, spec_options, under, over) : over;
 }
 
 const struct node *bases_merge(struct compilation *c, const struct source *file)
@@ -171,7 +171,8 @@ static void blank_others(const struct node *node, const struct ks_map *starts, c
         blank_others(*item, starts, text);
     ks_each(pair, &node->pairs)
         blank_others(pair->value, starts, text);
-    if (node->kind != NODE_SCALAR || ks_map_get(starts, &node->span.start, sizeof node->span.start))
+    if (node->kind != NODE_SCALAR || inherited_is_named(node) ||
+        ks_map_get(starts, &node->span.start, sizeof node->span.start))
         return;
     for (size_t at = node->span.start; at < node->span.end; at++)
         if (text[at] != '\n' && text[at] != '\r')

@@ -227,7 +227,7 @@ struct spec {
     const struct node *root;
 
     struct number version;
-    struct texts extends;
+    struct texts extends, replaces;
     struct text name;
     struct spec_source source;
     const struct node *routes;

@@ -338,6 +338,7 @@ const struct option spec_options[] = {
     {OPTION(spec, version, NUMBER, "the version of the spec language"), .fallback = "1", .min = 1,
      .max = 1},
     {OPTION(spec, extends, TEXTS, "the files whose settings it starts from")},
+    {OPTION(spec, replaces, TEXTS, "which of their lists it does without: transforms, routes")},
     {OPTION(spec, name, TEXT, "the pipeline's name; by default the file's stem")},
     {OPTION(spec, source, SECTION, "the topics to read, and their format"),
      .flags = OPTION_REQUIRED, .options = source_options},

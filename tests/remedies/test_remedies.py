@@ -27,6 +27,7 @@ SOURCE = {
 SECTIONS = [
     "version",
     "extends",
+    "replaces",
     "name",
     "routes",
     "transforms",

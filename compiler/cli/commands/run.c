@@ -80,7 +80,9 @@ static enum ks_exit run(struct arguments *arguments)
     if (arguments->command == &run_command)
         ks_allow_early_stop();
     struct job job = {.path = arguments->paths.items[0],
-                      .drops_misfits = arguments->command == &letters_command};
+                      .drops_misfits = arguments->command != &run_command,
+                      .makes_rows = arguments->command != &letters_command &&
+                                    arguments->command != &offsets_command};
     const char *file = arguments_get(arguments, "--input");
     struct ks_input *input = file ? input_open(&job, file) : NULL;
     enum ks_exit code = execute(&job, arguments, (enum compiler)compiler, input);

@@ -234,10 +234,17 @@
   files: {common.yaml: "- skip"}
   helps: {under keys such as: {files: {common.yaml: "errors: skip"}}}
 
-- code: K0016
+- code: K0042
   extends: common.yaml
-  files: {common.yaml: "transforms: [mask_field: name]", plain.yaml: "transforms: null"}
-  transforms: [keep_if: id > 0]
+  files: {common.yaml: "transforms: [mask_field: name]"}
+  transforms: [keep_if: name IS NOT NULL]
   helps:
-    repeat here what hides it: {transforms: [mask_field: name, keep_if: id > 0], rows: [{id: 1, name: ""}]}
-    in a file between the two: {extends: [common.yaml, plain.yaml]}
+    "add the item `inherited`": {transforms: [keep_if: name IS NOT NULL, inherited], rows: [{id: 1, name: ""}]}
+    "add `replaces: transforms`": {replaces: transforms}
+
+- code: K0013
+  extends: common.yaml
+  files: {common.yaml: "transforms: [mask_field: name]"}
+  transforms: [keep_if: id > 0]
+  replaces: transform
+  helps: {"write `transforms`": {replaces: transforms}}
