@@ -27,7 +27,8 @@ def name(kspec):
 
 def make_spec(kspec, apicurio, value=None, registry=None, **more):
     value = {"format": "avro", "framing": "apicurio", **(value or {})}
-    source = {"registry": {"url": apicurio.own_url, **(registry or {})}, "value": value}
+    registry = {"url": apicurio.own_url, "id_type": "global", **(registry or {})}
+    source = {"registry": registry, "value": value}
     return spec_of(kspec, source, **more)
 
 
@@ -58,7 +59,7 @@ def test_each_framing_in_one_topic(kspec, apicurio, producer, topic):
     producer.send_bytes(topic, b'{"id": 1}', headers=json_encoded)
     producer.flush()
 
-    ran = from_kafka(kspec, make_spec(kspec, apicurio))
+    ran = from_kafka(kspec, make_spec(kspec, apicurio, registry={"id_type": "auto"}))
     assert rows(ran) == [{"id": i, "size": size} for i, size in [(1, 5), (2, 3), (3, 5), (0, 1)]]
     assert "apicurio.value.globalId holds no schema id" in ran.stderr
     assert "Avro's JSON encoding" in ran.stderr
@@ -121,12 +122,13 @@ def test_an_id_that_could_be_of_either_type_is_not_guessed_at(kspec, name):
             spec = make_spec(kspec, apicurio, registry={"id_type": id_type})
             return from_input(kspec, spec, *values)
 
-        # In the artifact as both; as the other type alone; outside it, with two meanings.
-        for doubtful in (long_id(3), short_id(3), short_id(4), long_id(2)):
+        # In the artifact as both; as the other type alone; outside it, with two meanings;
+        # where the other meaning may have been deleted.
+        for doubtful in (long_id(3), short_id(3), short_id(4), long_id(2), long_id(4)):
             ran = read("auto", doubtful)
             assert rows(ran) == []
             assert "set `id_type: global` or `id_type: content`" in ran.stderr
-        assert rows(read("auto", long_id(4), short_id(2))) == [{"new": 7}, {"old": 7}]
+        assert rows(read("auto", short_id(2))) == [{"old": 7}]
         assert rows(read("global", long_id(3), short_id(3))) == [{"old": 7}] * 2
         assert rows(read("content", long_id(3), short_id(3))) == [{"new": 7}] * 2
 
@@ -136,11 +138,27 @@ def test_an_id_that_could_be_of_either_type_is_not_guessed_at(kspec, name):
         assert "may be a global id or a content id" in read("auto", long_id(5)).stderr
 
 
+def test_the_id_of_a_deleted_version_is_not_read_as_another(kspec, apicurio, name):
+    apicurio.add("one", ORDER)
+    apicurio.add("other", ORDER)
+    old, new = (
+        apicurio.add(f"{name}-value", record("shop.Order", **{field: "long"}))
+        for field in ("old", "new")
+    )
+    assert old.global_id == new.content_id == 3
+    spec = make_spec(kspec, apicurio, registry={"id_type": "auto"})
+    for deleted, value in [(old, short_id(3)), (new, long_id(3))]:
+        with apicurio.without(deleted):
+            ran = from_input(kspec, spec, value)
+        assert rows(ran) == []
+        assert "may be a global id or a content id" in ran.stderr
+
+
 def test_ids_of_other_artifacts(kspec, apicurio, name):
     apicurio.add(f"{name}-value", ORDER)
     copied = apicurio.add(unique("copied"), record("shop.Order", copied="long"))
     json_one = apicurio.add(unique("json"), JSON_ORDER, "JSON")
-    spec = make_spec(kspec, apicurio, registry={"id_type": "global"})
+    spec = make_spec(kspec, apicurio)
     ran = from_input(kspec, spec, *map(long_id, (copied.global_id, json_one.global_id, 99999)))
     assert rows(ran) == [{"copied": 7}]
     assert "is json_schema, not avro" in ran.stderr

@@ -1,5 +1,6 @@
 """The part of Apicurio's own API that kspec reads, in its version 2 or 3."""
 
+import contextlib
 import json
 import re
 from dataclasses import dataclass
@@ -53,6 +54,14 @@ class ApicurioStandIn(Registry):
 
     def disable(self, version):
         version.state = "DISABLED"
+
+    @contextlib.contextmanager
+    def without(self, version):
+        """As if that version had been deleted."""
+        whole = self._versions
+        self._versions = [each for each in whole if each is not version]
+        yield
+        self._versions = whole
 
     def _of(self, group, artifact):
         return [v for v in self._versions if (v.group, v.artifact) == (group, artifact)]

@@ -1,7 +1,7 @@
 /* An id in front of a record does not say whether it is a global id or a content id, and the same
  * number is often both, of different schemas. Unless the spec settles that, the id is read as its
- * serializer writes it by default, but only where the other reading gives no other schema. The
- * topic's own artifacts are asked first: an id that is one of theirs is taken to mean theirs. */
+ * serializer writes it by default, but only where the other reading is ruled out. That the registry
+ * does not know the other is no proof, since versions can be deleted. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -43,23 +43,32 @@ static enum ks_status find_version(struct ks_apicurio *s, struct ks_strings subj
 
 /* A topic that was copied or renamed carries the ids of another artifact. */
 static enum ks_status look_elsewhere(struct ks_apicurio *s, struct ks_lookup *lookup,
-                                     struct ks_apicurio_id id, struct ks_schema **out,
-                                     struct ks_error *error)
+                                     struct ks_apicurio_id id, struct ks_schema **out)
 {
     int64_t patience = ks_lookup_patience(lookup);
     KS_TRY(ks_apicurio_fetch_id(s, id, patience, out));
     if (!*out)
         ks_lookup_waited(lookup, patience);
-    if (!id.is_assumed)
-        return KS_OK;
+    return KS_OK;
+}
 
+/* For an id whose other reading is in none of the topic's artifacts. It may have been, until its
+ * version was deleted: its global id is then gone, but its text may live on elsewhere. */
+static enum ks_status rule_out_other(struct ks_apicurio *s, const struct ks_lookup *lookup,
+                                     struct ks_apicurio_id id, const struct ks_schema *found,
+                                     bool is_own, struct ks_error *error)
+{
     struct ks_schema *other;
     enum ks_status status = ks_apicurio_fetch_id(s, other_reading(id), 0, &other);
     if (status == KS_REFUSED || (other && strcmp(other->format, lookup->format) != 0))
         return KS_OK;
-    if (other && (!*out || strcmp(other->fingerprint, (*out)->fingerprint) != 0))
-        return refuse_doubtful(id, error);
-    return status;
+    KS_TRY(status);
+    if (!found || !other)
+        return found || other ? refuse_doubtful(id, error) : KS_OK;
+    bool is_foreign_version = is_own && id.type == KS_CONTENT_ID;
+    return is_foreign_version || strcmp(other->fingerprint, found->fingerprint) == 0
+               ? KS_OK
+               : refuse_doubtful(id, error);
 }
 
 static enum ks_status look_up(struct ks_apicurio *s, struct ks_lookup *lookup,
@@ -79,7 +88,8 @@ static enum ks_status look_up(struct ks_apicurio *s, struct ks_lookup *lookup,
         KS_TRY(find_version(s, subjects, other_reading(id), &other));
     if (other && (!own || own->ids[KS_CONTENT_ID] != other->ids[KS_CONTENT_ID]))
         return refuse_doubtful(id, error);
-    return own ? ks_apicurio_fetch_version(s, own, out) : look_elsewhere(s, lookup, id, out, error);
+    KS_TRY(own ? ks_apicurio_fetch_version(s, own, out) : look_elsewhere(s, lookup, id, out));
+    return id.is_assumed && !other ? rule_out_other(s, lookup, id, *out, own, error) : KS_OK;
 }
 
 enum ks_status ks_apicurio_schema(struct ks_lookup *lookup, const struct ks_schema_tag *tag,
