@@ -165,7 +165,7 @@ static void configure(rd_kafka_conf_t *conf)
     rd_kafka_conf_set_rebalance_cb(conf, on_rebalance);
 }
 
-/* One that never joins must not pass for the static member, whom the group may still count. */
+/* A command's consumer must not pass for the static member, whom the group may still count. */
 static void configure_outsider(rd_kafka_conf_t *conf)
 {
     configure(conf);

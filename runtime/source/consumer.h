@@ -29,7 +29,7 @@ struct ks_consumer {
 };
 
 /* `wake` is an eventfd, signalled when there is something to take or to attend to. It is -1 for a
- * consumer that will not join the group. */
+ * command's consumer, which is never the group's static member. */
 enum ks_status ks_consumer_open(struct ks_consumer *consumer, const struct ks_setting *settings,
                                 const char *group, int wake, struct ks_error *error);
 

@@ -4,11 +4,22 @@
  * A topic cannot lose single messages, but only those past the offsets of the replay's group wait.
  * So those offsets are moved past the chosen letters. If that would pass letters which are to stay,
  * all that stay in the partition are first sent to its end again, in their order, as a replay sends
- * those that are still bad. A crash in between leaves repeats, which a replay skips. */
+ * those that are still bad. A crash in between leaves repeats, which a replay skips.
+ *
+ * A replay that started in between would write the letters, and the next one their copies. So the
+ * discard joins the group, and answers no rebalance until it leaves: a replay has to wait. */
 #include "runtime/triage/discard.h"
 
+#include <poll.h>
+
+#include "runtime/base/clock.h"
 #include "runtime/letters/letter_topic.h"
 #include "runtime/offsets/claim.h"
+
+enum {
+    JOIN_MILLIS = 30000,
+    JOIN_WAIT = 5,
+};
 
 /* What becomes of one partition's letters. */
 struct ks_sifting {
@@ -112,11 +123,10 @@ static enum ks_status forward_kept(struct ks_discard *discard, struct ks_error *
 }
 
 /* Fences any replay, and is KS_FENCED if one is running, or has run since the letters were read. */
-static enum ks_status claim(struct ks_discard *discard, struct ks_partitions *now,
-                            struct ks_error *error)
+static enum ks_status claim(struct ks_discard *discard, struct ks_kafka *kafka,
+                            struct ks_partitions *now, struct ks_error *error)
 {
     struct ks_waiting *waiting = discard->waiting;
-    struct ks_kafka *kafka = &waiting->consumer.kafka;
     KS_TRY(ks_partitions_read(now, waiting->run, kafka, waiting->sink, error));
     if (now->count < waiting->partitions.count)
         return KS_FENCED;
@@ -131,8 +141,28 @@ static enum ks_status claim(struct ks_discard *discard, struct ks_partitions *no
     return ks_claim_commit(waiting->run, kafka, now, error);
 }
 
-static enum ks_status advance(struct ks_discard *discard, struct ks_partitions *now,
-                              struct ks_error *error)
+/* KS_FENCED unless the group offers it every partition. */
+static enum ks_status join(const struct ks_waiting *waiting, struct ks_consumer *member,
+                           struct ks_error *error)
+{
+    const struct ks_run *run = waiting->run;
+    KS_TRY(ks_consumer_open(member, run->settings, run->group, -1, error));
+    KS_TRY(ks_consumer_subscribe(member, &waiting->partitions.topics, error));
+    for (int64_t start = ks_now_millis(); ks_now_millis() - start < JOIN_MILLIS;) {
+        KS_TRY(ks_consumer_attend(member, error));
+        if (member->is_offered && member->changing->cnt)
+            return (size_t)member->changing->cnt < waiting->partitions.count ? KS_FENCED : KS_OK;
+        if (member->rebalance == KS_ASSIGNING) /* the offer of nothing may precede the real one */
+            KS_TRY(ks_consumer_start(member, &(rd_kafka_topic_partition_list_t){0}, error));
+        else if (member->rebalance == KS_REVOKING)
+            ks_consumer_release(member);
+        poll(NULL, 0, JOIN_WAIT);
+    }
+    return KS_FENCED;
+}
+
+static enum ks_status advance(struct ks_discard *discard, struct ks_kafka *kafka,
+                              struct ks_partitions *now, struct ks_error *error)
 {
     struct ks_waiting *waiting = discard->waiting;
     struct ks_batch batch = {0};
@@ -152,11 +182,11 @@ static enum ks_status advance(struct ks_discard *discard, struct ks_partitions *
         position->leader_epoch = -1;
     }
     if (!waiting->run->stores_offsets)
-        return ks_claim_commit(waiting->run, &waiting->consumer.kafka, now, error);
+        return ks_claim_commit(waiting->run, kafka, now, error);
     KS_TRY(write_batch(discard, &batch, error));
 
     /* The group's offsets are then only a copy, which the next replay brings up to date. */
-    if (ks_claim_commit(waiting->run, &waiting->consumer.kafka, now, error) != KS_OK)
+    if (ks_claim_commit(waiting->run, kafka, now, error) != KS_OK)
         ks_log(KS_WARN, "%s", error->text);
     return KS_OK;
 }
@@ -164,12 +194,21 @@ static enum ks_status advance(struct ks_discard *discard, struct ks_partitions *
 static enum ks_status pass_messages(struct ks_discard *discard, struct ks_error *error)
 {
     struct ks_partitions now;
-    enum ks_status status = claim(discard, &now, error);
+    struct ks_consumer member = {0};
+    /* From outside first, since joining would take a running replay's partitions away. */
+    enum ks_status status = claim(discard, &discard->waiting->consumer.kafka, &now, error);
+    if (status == KS_OK)
+        status = join(discard->waiting, &member, error);
+    if (status == KS_OK) {
+        ks_partitions_free(&now);
+        status = claim(discard, &member.kafka, &now, error);
+    }
     if (status == KS_OK)
         status = forward_kept(discard, error);
     if (status == KS_OK)
-        status = advance(discard, &now, error);
+        status = advance(discard, &member.kafka, &now, error);
     ks_partitions_free(&now);
+    ks_consumer_close(&member);
     if (status != KS_FENCED)
         return status;
     return ks_fail(error, KS_FAULT,

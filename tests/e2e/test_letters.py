@@ -260,6 +260,26 @@ def test_a_schema_that_does_not_fit_is_decoded_if_nothing_is_hidden(numbered, ks
     assert "does not fit the spec" in letter["error"] and letter["value"] == {"id": "one"}
 
 
+def test_offsets_and_replay_work_beside_a_schema_that_does_not_fit(numbered, kspec, producer, db):
+    db.execute(GUARDED)
+    numbered.send(note="rude")
+    counted = [{"sql": "SELECT id + 0 AS id, note"}]
+    program = numbered.program(transforms=counted, errors=TO_TABLE)
+    program.run("--until-end")
+    numbered.send(id="one", serializer=producer.avro(schema(ID | {"type": "string"}, NOTE)))
+    program.run("--until-end", expect=1)
+
+    program.run("offsets", "--reset", "latest")
+    assert sum(numbered.offsets()) == 2
+    db.execute(MEND)
+    program.run("replay")
+    assert numbered.stored() == [0]
+
+    misspelt = [*counted, {"mask_field": "noet"}]
+    spec = numbered.spec(transforms=misspelt, errors={**TO_TABLE, "keep": "bytes"})
+    assert '"noet"' in kspec("replay", spec, expect=1).stderr
+
+
 @pytest.mark.apache_kafka("deleting records")
 @pytest.mark.parametrize("place", ["table", "topic"])
 def test_coordinates_are_read_from_kafka_while_it_has_them(numbered, kafka, db, place):
@@ -352,6 +372,34 @@ def test_nothing_is_discarded_beside_a_replay(kspec, kafka, registry, producer, 
     assert "a replay is at work" in refused.stderr
     replay.wait()
     assert (numbered.stored(), kafka.end_offset(letters)) == ([0, 1], 2)
+
+
+@pytest.mark.apache_kafka("creating topics")
+def test_a_replay_waits_for_a_discard(kspec, kafka, registry, producer, db):
+    numbered = Numbered(kspec, kafka, registry, producer, db, partitions=1)
+    db.execute(GUARDED)
+    numbered.send(3, note="rude")
+    program = numbered.program(errors=to_topic(unique("letters")))
+    program.run("--until-end")
+    db.execute(f"""{MEND};
+        CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NULL; END';
+        CREATE TRIGGER dawdle AFTER UPDATE ON kspec_offsets FOR EACH ROW
+            WHEN (new.next_offset > old.next_offset) EXECUTE FUNCTION dawdle()""")
+
+    def members():
+        (group,) = kafka.admin.describe_consumer_groups([f"{numbered.group}-replay"]).values()
+        return len(group.result().members)
+
+    with numbered.held_writes():
+        discard = program.start("letters", "--offset", 1, "--discard", 1)
+        discard.wait_until(numbered.is_held, "a held discard")
+        replay = program.start("replay")
+        replay.wait_until(lambda: members() == 2, "the replay to queue behind the discard")
+    discard.wait()
+    replay.wait()
+    program.run("replay")
+    assert numbered.stored() == [0, 2]
 
 
 @pytest.mark.apache_kafka("creating topics")
