@@ -152,7 +152,9 @@ const char *emit_write(struct emitter *e, const struct write *write)
               described->newer_by, described->partial ? "    .partial = KS_PARTIAL,\n" : "",
               described->may_miss ? "    .may_miss = 1,\n" : "",
               described->one_of_equals ? "    .one_of_equals = 1,\n" : "",
-              described->clears ? "    .clears = 1,\n" : "");
+              described->clears      ? "    .clears = 1,\n"
+              : described->by_delete ? "    .by_delete = 1,\n"
+                                     : "");
     return name;
 }
 

@@ -234,6 +234,22 @@ static const struct step *lower_flat_row(struct lowering *l, const struct event 
     return step_if(l->c, event->span, condition, lower_delete(l, &deletion), row);
 }
 
+/* Passed on as it is, a delete would be written like a row, and `before` with it. */
+static const struct step *refuse_opaque(struct lowering *l, const struct type *type)
+{
+    if (type->kind == TYPE_ERROR || type->kind == TYPE_NULL)
+        return NULL;
+    diag_error(l->c, l->transforms.items->span, DIAG_NO_EFFECT,
+               "`debezium` cannot unwrap %s, so the events would be written as they are",
+               type->kind == TYPE_JSON
+                   ? "JSON without `fields`"
+                   : ks_format(&l->c->arena, "a value that is one %s", type_print(l->c, type)))
+        ->help = "name the row's columns, as in `value: {format: json, fields: {id: int64}}`; a "
+                 "payload or a message keeps the others too\nor, to keep whole events, remove the "
+                 "transform";
+    return step_skip(l->c, KS_SKIP_TOMBSTONE);
+}
+
 const struct step *lower_changes(struct lowering *l, const struct record *record)
 {
     struct compilation *c = l->c;
@@ -253,7 +269,7 @@ const struct step *lower_changes(struct lowering *l, const struct record *record
     if (step && (!is_event || expr_is_true(is_event)))
         return step;
     if (!event_of_flat_row(&event, c, transform, &flat))
-        return NULL;
+        return refuse_opaque(l, record->value->type);
     const struct step *as_row = lower_flat_row(l, &event);
     return step ? step_if(c, transform->span, is_event, step, as_row) : as_row;
 }

@@ -77,6 +77,7 @@ const struct ks_write *plan_describe_write(struct compilation *c, const struct w
                                  .may_miss = write->may_miss,
                                  .partial = write->is_partial ? KS_PARTIAL : 0,
                                  .one_of_equals = write->one_of_equals,
-                                 .clears = write->clears};
+                                 .clears = write->clears,
+                                 .by_delete = write->by_delete};
     return ks_copy(&c->arena, &described, sizeof described);
 }

@@ -113,6 +113,7 @@ struct write {
     bool may_miss;
     bool one_of_equals;
     bool clears;
+    bool by_delete;
     bool is_cleared;         /* an upsert whose record has just deleted any row with its keys */
     bool is_mark;            /* an update that only marks the row as deleted */
     bool is_partial;         /* as KS_PARTIAL */

@@ -13,6 +13,7 @@
 #include "compiler/plan/soft_delete.h"
 #include "compiler/plan/unchanged.h"
 #include "compiler/plan/window.h"
+#include "compiler/transforms/debezium.h"
 
 /* The name that Connect gives the column of a value that is not a struct. */
 static const char WHOLE_VALUE[] = "record_value";
@@ -24,6 +25,7 @@ struct row {
     const struct record *record;
     struct fields fields; /* in the order of a new table's columns */
     struct fields keys;
+    struct fields displaced; /* of the value, by their namesakes in the key */
 };
 
 static bool same_column(const struct row *row, const char *a, const char *b)
@@ -149,11 +151,13 @@ static void keys_from_coordinates(struct row *row, const struct texts *names)
     }
 }
 
-/* A key column beats its namesake in the value. */
+/* A key column takes the place of its namesake in the value. */
 static void add_keys_to_fields(struct row *row)
 {
     ks_each(key, &row->keys) {
         struct field *namesake = find_field(row, &row->fields, key->name);
+        if (namesake && namesake->value != key->value)
+            ks_push(&row->l->c->arena, &row->displaced, *namesake);
         if (namesake)
             *namesake = *key;
         else
@@ -396,6 +400,40 @@ static const struct step *refuse_other_keys(const struct row *row, struct write 
     return step;
 }
 
+/* A key that the spec computes is meant to differ, and Debezium takes its keys from the row. */
+static bool trusts_key(const struct lowering *l)
+{
+    ks_each(transform, &l->transforms)
+        if (transform->on_key && (transform->kind == &sql_transform ||
+                                  transform->kind == &timestamp_converter_transform ||
+                                  transform->kind == &remove_whitespace_transform))
+            return true;
+    return l->plan->has_changes || l->plan->spec->sink.keys_from.value != KEYS_FROM_KEY;
+}
+
+/* An order's id would be lost under its customer's, and the customer's orders become one row. */
+static const struct step *refuse_lost_fields(const struct row *row, const struct step *step)
+{
+    struct compilation *c = row->l->c;
+    if (trusts_key(row->l))
+        return step;
+    ks_each(field, &row->displaced) {
+        const struct field *key = find_field(row, &row->fields, field->name);
+        const struct expr *matches = key_matches(c, key->value, field->value);
+        if (!matches)
+            continue;
+        const char *cause = ks_format(
+            &c->arena,
+            "it differs from field \"%s\", whose column it fills; to keep both, rename the field "
+            "with `replace_field`, or set `keys_from: value` to go by the field",
+            field->name);
+        step = step_if(c, (struct span){0},
+                       expr_if(c, expr_is_null(c, field->value), expr_boolean(c, true), matches),
+                       step, step_refuse(c, "$key", cause));
+    }
+    return step;
+}
+
 static enum ks_op op_of(const struct spec_route *route, const struct record *record)
 {
     if (record->is_truncate)
@@ -434,6 +472,12 @@ bool lower_removes(const struct route *route, const struct record *record)
     return record->is_tombstone ? route->spec->tombstones == TOMBSTONES_DELETE : record->is_removal;
 }
 
+static bool has_transactions(const struct lowering *l)
+{
+    const struct debezium *options = l->plan->has_changes ? l->transforms.items->options : NULL;
+    return options && options->transactions.value;
+}
+
 struct write *write_new(struct lowering *l, enum ks_op op, const struct expr *topic)
 {
     struct write *write = ks_new(&l->c->arena, struct write);
@@ -442,6 +486,7 @@ struct write *write_new(struct lowering *l, enum ks_op op, const struct expr *to
                             .topic = topic,
                             .newer_by = -1,
                             .clears = op == KS_DELETE && l->route->spec->replaces_children,
+                            .by_delete = op == KS_TRUNCATE && has_transactions(l),
                             .route = l->route,
                             .version = l->version};
     return *ks_push(&l->c->arena, &write->table->writes, write);
@@ -469,7 +514,7 @@ const struct step *lower_row(struct lowering *l, const struct record *record)
 
     bool replaces =
         (write->op == KS_UPSERT && !row.route->replaces_children) || write->op == KS_UPDATE;
-    const struct step *step = refuse_other_keys(&row, write);
+    const struct step *step = refuse_lost_fields(&row, refuse_other_keys(&row, write));
     if (replaces && record->is_patch)
         step = partial_keep_columns(l, write, step);
     if (row.spec->sink.soft_delete.column.value)

@@ -2,7 +2,8 @@
  * placeholder would destroy the stored value. So a cell that is just such a field gets a condition
  * under which the column keeps what it has, and a record is refused when anything else would be
  * computed from the placeholder. Where the source sends NULL in its place, which may also be meant,
- * the cell is guarded instead: its NULL must not replace a stored value. */
+ * the cell is guarded instead: its NULL must not replace a stored value. With none to compare with,
+ * the record is refused. */
 #include "compiler/plan/unchanged.h"
 
 #include "compiler/expr/condition.h"
@@ -71,14 +72,15 @@ static const struct step *refuse_omitted(struct compilation *c, const struct una
                                          const struct step *step)
 {
     static const char cause[] = "its NULL may stand for a value that the update left unchanged; "
-                                "give the source table REPLICA IDENTITY FULL";
+                                "give the source table REPLICA IDENTITY FULL, and for flattened "
+                                "rows say `replica_identity: full`";
     return step_if(c, (struct span){0}, omitted->condition,
                    step_refuse(c, omitted->field->path, cause), step);
 }
 
 /* A column that is NULL along with the field lets the sink tell whether a value would be lost. */
 static const struct step *guard(struct compilation *c, const struct unavailable *omitted,
-                                struct write *write, const struct step *step)
+                                struct write *write, bool has_stored_value, const struct step *step)
 {
     bool is_read = false, is_guarded = false;
     for (size_t i = write->key_count; i < write->cells.count; i++) {
@@ -87,7 +89,7 @@ static const struct step *guard(struct compilation *c, const struct unavailable 
         if (!reads_field(c, cell->value, omitted->field, &alone))
             continue;
         is_read = true;
-        if (alone && cell->value->type->nullable) {
+        if (has_stored_value && alone && cell->value->type->nullable) {
             cell->guarded = omitted->condition;
             is_guarded = true;
         }
@@ -126,9 +128,9 @@ const struct step *keep_unchanged(struct compilation *c, const struct record *re
                            step_refuse(c, (*field)->field->path, cause), step);
         }
     }
-    if (has_stored_value)
+    if (write->op != KS_DELETE)
         ks_each(omitted, &record->omitted)
-            step = guard(c, omitted, write, step);
+            step = guard(c, omitted, write, has_stored_value, step);
     return step;
 }
 

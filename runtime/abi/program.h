@@ -109,6 +109,9 @@ struct ks_write {
     /* A delete of all the rows that one parent's items have made. The record's later rows for this
      * table take their place. */
     int clears;
+
+    /* A truncate within a source's transaction. It deletes, so that readers keep their view. */
+    int by_delete;
 };
 
 struct ks_key_version {

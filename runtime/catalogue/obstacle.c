@@ -145,7 +145,7 @@ static int actions(const struct subject *s)
     case KS_DELETE:
         return LOOKS_UP | DELETES;
     default:
-        return TRUNCATES;
+        return s->write->by_delete ? DELETES : TRUNCATES;
     }
 }
 

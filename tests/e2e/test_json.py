@@ -123,3 +123,18 @@ def test_a_declared_member_that_no_record_has_is_reported(kspec):
     stdin = '{"value": {"id": 1, "status": "ok"}}\n' * 1001
     log = kspec("run", spec, "--input", "-", "--dry-run", stdin=stdin).stderr
     assert log.count("reads staus, which no record of topic t has had (1000 so far)") == 1
+
+
+def test_a_misspelt_mask_is_found_when_a_record_brings_its_schema(kspec, topic):
+    def spec_that_masks(field):
+        source = {"brokers": "${KAFKA_BROKERS}", "topics": "${TOPIC}", "value": "connect_json"}
+        sink = {"dialect": "postgres", "url": "${DATABASE_URL}"}
+        return kspec.spec({"source": source, "transforms": [{"mask_field": field}], "sink": sink})
+
+    value = {"schema": connect_schema(ID, NAME), "payload": {"id": 1, "name": "ann"}}
+    flags, stdin = ["--input", "-", "--dry-run"], json.dumps({"value": value})
+    stopped = kspec("run", spec_that_masks("nome"), *flags, stdin=stdin, expect=1)
+    assert 'does not hide "name"' in stopped.stderr and not stopped.stdout
+    for mended in ("name", ["name", "nome"]):
+        written = kspec("run", spec_that_masks(mended), *flags, stdin=stdin).stdout
+        assert json.loads(written)["row"] == {"id": 1, "name": ""}

@@ -143,6 +143,14 @@ def test_the_records_key_names_the_parent(kspec):
     assert "field lines[2]: an earlier item has the same keys (id, sku)" in log
 
 
+def test_the_records_key_does_not_replace_an_items_field(kspec):
+    child = CHILD | {"extract": {"id": "$item.sku", "n": "$index"}, "keys": ["id", "n"]}
+    child["delete_keys"] = ["id"]
+    spec = spec_of(kspec, [child], sink=UPSERTS | {"keys_from": "key"}, errors="skip")
+    rows, log = dry_run(kspec, spec, [order(1, "a")])
+    assert rows == [] and 'differs from field "id"' in log
+
+
 def test_a_parent_that_leaves_takes_its_children(kspec, db):
     db.execute(DDL)
     routes = [{"when": "n = 1", "drop": True}, PARENT, CHILD]

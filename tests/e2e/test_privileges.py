@@ -167,3 +167,21 @@ def test_a_table_that_only_a_record_can_name(kspec, db):
         + "    transforms: [timestamp_router]"
     )
     assert "warning[K0415]" in kspec("check", "--target", spec).stderr
+
+
+def test_a_truncate_within_transactions_is_judged_as_a_delete(kspec, role):
+    role.execute(KEYED + "GRANT SELECT, INSERT, UPDATE ON orders TO <role>")
+    role.execute("GRANT CREATE ON SCHEMA public TO <role>")
+    options = "transactions: shop.transaction, truncates: truncate, deletes: drop"
+    spec = kspec.spec(SPEC % UPSERT + f"    transforms: [debezium: {{{options}}}]")
+    assert "TRUNCATE" not in kspec("plan", spec).stdout
+    assert grants(role.check(spec, expect=1)) == ["DELETE ON public.orders"]
+    role.execute("GRANT DELETE ON orders TO <role>")
+    role.check(spec, expect=0)
+    role.execute("""
+        ALTER TABLE orders ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY adds ON orders FOR INSERT WITH CHECK (true);
+        CREATE POLICY reads ON orders FOR SELECT USING (true);
+        CREATE POLICY sets ON orders FOR UPDATE USING (true)""")
+    refused = kspec("check", "--target", spec, env=role.env, expect=1)
+    assert "no policy that lets the role DELETE" in refused.stderr

@@ -125,7 +125,7 @@ static int write_needs(struct compilation *c, const struct write *write, const c
 {
     enum ks_sql_method method =
         ks_sql_method(&ks_postgres_dialect, plan_describe_write(c, write), write->table->live);
-    int found = by_method[method].any;
+    int found = write->by_delete ? DELETE : by_method[method].any;
     bool fills = false;
     for (size_t i = 0; i < write->cells.count; i++) {
         const struct cell *cell = &write->cells.items[i];

@@ -221,9 +221,9 @@ static void add_partial_upsert(struct builder *b)
 /* TRUNCATE refuses any table that a foreign key refers to, even from an empty one; and views. */
 static void add_truncate(struct builder *b)
 {
-    bool referenced =
-        ks_sql_traits(b->kind->live)->referenced || ks_pg_table(b->kind->live)->is_view;
-    const char *sql = ks_format(b->arena, referenced ? "DELETE FROM %s" : "TRUNCATE %s", b->table);
+    bool deletes = b->write->by_delete || ks_sql_traits(b->kind->live)->referenced ||
+                   ks_pg_table(b->kind->live)->is_view;
+    const char *sql = ks_format(b->arena, deletes ? "DELETE FROM %s" : "TRUNCATE %s", b->table);
     ks_push(b->arena, &b->dml.statements, {.one = sql, .many = sql});
 }
 
@@ -336,6 +336,8 @@ const char *ks_pg_explain(struct ks_arena *arena, const struct ks_sql_dialect *d
     const char *line = write->op == KS_INSERT && can_copy(write, live)
                            ? "binary COPY"
                            : ks_format(arena, formats[ks_sql_method(dialect, write, live)], keys);
+    if (write->by_delete)
+        line = "DELETE of all rows, for a truncate";
     if (write->one_of_equals)
         line = "DELETE of one row that equals the old one, as the table has no key";
     if (write->newer_by >= 0)

@@ -62,7 +62,7 @@
       transforms: [debezium: {replica_identity: full}]
       rows: [{id: 1, name: tea}, {op: delete, id: 1, name: tea}]
   rows: [{id: 1, name: tea}, {op: delete, id: 1}]
-- code: K0406
+- code: K0204
   source: {value: json}
   sink: *by_id
   transforms: [debezium]
@@ -104,3 +104,16 @@
 - code: K0015
   sink: {dialect: oracle, url: DSN=x, evolve: widen}
   helps: {"set `evolve: true`": {sink: {evolve: true}}}
+- code: K0204
+  source: {value: json}
+  sink: {payload: true, keys: id}
+  transforms: [debezium]
+  value: {op: c, after: {id: 1, name: tea}}
+  helps:
+    "`value: {format: json, fields: {id: int64}}`":
+      source: {value: {format: json, fields: {id: int64}}}
+      rows: [{op: upsert, id: 1, event: {id: 1, name: tea}}]
+    remove the transform:
+      transforms: []
+      sink: {keys: null}
+      rows: [{event: {op: c, after: {id: 1, name: tea}}}]

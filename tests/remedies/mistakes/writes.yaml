@@ -120,3 +120,13 @@
   helps:
     "set `debezium: {deletes: rewrite}`": {sink: {soft_delete: null}, transforms: [debezium: {deletes: rewrite}]}
   rows: [{op: update, id: 1, __deleted: "true"}]
+
+- log: differs from field "id"
+  source: {key: int64}
+  sink: {mode: upsert, keys: id, keys_from: key, tombstones: skip}
+  input: [{key: 9, value: {id: 1, name: tea}}]
+  helps:
+    rename the field:
+      transforms: [replace_field: {renames: {id: own}}]
+      rows: [{op: upsert, id: 9, own: 1, name: tea}]
+    "set `keys_from: value`": {sink: {keys_from: value}, rows: [{op: upsert, id: 1, name: tea}]}

@@ -1,4 +1,4 @@
-# A key column beats its namesake in the value, and a NULL key is a bad record.
+# A key that is NULL, or differs from its namesake in the value, is a bad record.
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [t]
