@@ -58,11 +58,29 @@ class Fleet:
             code = copy.process.returncode
             assert code is None, f"{copy.name} exited with {code}\n{copy.process}"
 
+    def _ask_group(self):
+        request = self._kafka.admin.describe_consumer_groups([self._group], request_timeout=2)
+        return request[self._group].result(PATIENCE)
+
+    def describe(self):
+        """The group, as its coordinator sees it."""
+
+        def places(assignment):
+            held = assignment.topic_partitions if assignment else []
+            return [f"{each.topic}/{each.partition}" for each in held]
+
+        group = self._ask_group()
+        lines = [
+            f"{each.client_id} {each.member_id} has {places(each.assignment)},"
+            f" and is to have {places(each.target_assignment)}"
+            for each in group.members
+        ]
+        return "\n".join([f"the group is {group.state.name}", *lines])
+
     def owners(self):
         """The names of the copies that have partitions; none during a rebalance."""
         try:
-            request = self._kafka.admin.describe_consumer_groups([self._group], request_timeout=2)
-            group = request[self._group].result(PATIENCE)
+            group = self._ask_group()
         except KafkaException:
             return set()
         if group.state != ConsumerGroupState.STABLE:

@@ -122,7 +122,11 @@ class Run(contextlib.ExitStack):
         return lambda: all(done >= sent.get(lane, 0) for lane, done in self.progress().items())
 
     def catch_up(self):
-        self.wait(self.goal(), "the copies to catch up")
+        try:
+            self.wait(self.goal(), "the copies to catch up")
+        except TimeoutError as error:
+            error.add_note(self.fleet.describe())
+            raise
 
     def surge(self):
         """Sends records, and returns at a moment when they are flowing: some written, some not."""
