@@ -1,10 +1,10 @@
 # Formatting and static analysis, of the tests as well as the product.
 
 C_FILES := $(call find,compiler runtime templates tests examples,*.[ch])
-# Cases hold C as input and as expected output, and examples include generated headers.
+# Cases hold C and scripts as input and as expected output, and examples include generated headers.
 FORMATTED := $(filter-out tests/cases/%,$(C_FILES))
 ANALYSED := $(filter-out examples/%,$(filter %.c,$(FORMATTED)))
-SCRIPTS := $(shell grep -rlE '^(.!/bin/(ba)?sh|. shellcheck)' .ci tools $(wildcard tests examples))
+SCRIPTS := $(shell grep --exclude-dir=cases -rlE '^(.!/bin/(ba)?sh|. shellcheck)' .ci tools $(wildcard tests examples))
 RUFF := build/ruff/bin/ruff
 
 .PHONY: lint lint-tools lint-format lint-layout lint-tidy lint-shell lint-python format \

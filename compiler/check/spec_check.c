@@ -12,6 +12,7 @@
 #include "runtime/base/variable.h"
 #include "runtime/run/budget.h"
 #include "runtime/source/group_protocol.h"
+#include "runtime/source/mechanism.h"
 
 static void check_topics(struct compilation *c, const struct spec *spec)
 {
@@ -145,7 +146,8 @@ void spec_check_source(struct compilation *c, const struct spec *spec)
     check_topics(c, spec);
     check_protocol(c, spec);
     ks_each(property, &spec->source.properties) {
-        check_property(c, property->name);
+        if (!strstr(property->value.value, KS_MSK_JAVA_PACKAGE)) /* which has advice of its own */
+            check_property(c, property->name);
         if (strcmp(property->name.value, "group.instance.id") == 0 &&
             spec->runtime.workers.value > 1)
             diag_error(c, property->name.node->span, DIAG_OPTION_CONFLICT,

@@ -159,6 +159,9 @@ static const char *sqlite_url(struct url *url, char *rest)
     if (path && strchr(path, '%'))
         return NULL;
     path = path ? path : rest;
+    if (!*path || *path == ':')
+        config_refuse(url->im->config, URL_OPTION, "names no file")->help =
+            "set DATABASE_URL to the path of one";
     return *path && *path != ':' ? path : NULL;
 }
 

@@ -9,7 +9,7 @@
 
 bool logins_refuse_java(struct compilation *c, const struct pair *property)
 {
-    if (!strstr(property->value.value, "software.amazon.msk.auth.iam."))
+    if (!strstr(property->value.value, KS_MSK_JAVA_PACKAGE))
         return false;
     diag_error(c, property->name.node->span, DIAG_KAFKA_PROPERTY, "%s is for Java's clients",
                property->name.value)

@@ -11,7 +11,9 @@ void ks_sole_reader_close(struct ks_sole_reader *reader)
 
 void ks_sole_reader_follow(struct ks_sole_reader *reader, const struct ks_consumer *consumer)
 {
-    if (!reader->granted)
+    if (reader->granted && consumer->is_whole)
+        rd_kafka_topic_partition_list_destroy(reader->granted);
+    if (!reader->granted || consumer->is_whole)
         reader->granted = rd_kafka_topic_partition_list_new(0);
     for (int i = 0; i < consumer->changing->cnt; i++) {
         const rd_kafka_topic_partition_t *item = &consumer->changing->elems[i];

@@ -47,6 +47,7 @@ static void end_rebalance(struct ks_consumer *consumer)
     rd_kafka_topic_partition_list_destroy(consumer->changing);
     consumer->changing = NULL;
     consumer->rebalance = KS_STEADY;
+    consumer->is_whole = false;
 }
 
 void ks_consumer_release(struct ks_consumer *consumer)
@@ -147,6 +148,12 @@ static void on_rebalance(rd_kafka_t *rk, rd_kafka_resp_err_t event,
     consumer->is_offered = event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
     begin_rebalance(consumer, consumer->is_offered ? KS_ASSIGNING : KS_REVOKING,
                     rd_kafka_topic_partition_list_copy(list));
+
+    /* If the topics change during an eager rebalance, librdkafka can join again without revoking.
+     */
+    consumer->is_whole = consumer->is_offered && !is_cooperative(consumer);
+    while (consumer->is_whole && consumer->assigned->cnt)
+        rd_kafka_topic_partition_list_del_by_idx(consumer->assigned, consumer->assigned->cnt - 1);
 }
 
 /* librdkafka refuses the small default beside a larger message.max.bytes. */

@@ -19,7 +19,8 @@ struct ks_consumer {
 
     struct ks_epoch_watch epoch;
     enum ks_rebalance rebalance;
-    bool is_offered;                           /* the group awaits an answer to KS_ASSIGNING */
+    bool is_offered; /* the group awaits an answer to KS_ASSIGNING */
+    bool is_whole;   /* what it offers replaces all that it has given before */
     rd_kafka_topic_partition_list_t *changing; /* the partitions of that rebalance */
     rd_kafka_topic_partition_list_t *assigned, *paused;
 

@@ -5,6 +5,7 @@
 
 /* Java's name for MSK's login. To librdkafka, and on the wire, it is OAUTHBEARER. */
 #define KS_MSK_IAM "AWS_MSK_IAM"
+#define KS_MSK_JAVA_PACKAGE "software.amazon.msk.auth.iam."
 
 /* Under either of its names. */
 bool ks_is_mechanism(const char *property);

@@ -6,4 +6,5 @@ source:
     sasl.usernme: ${KAFKA_USER}
     fetch.everything: "1"
     security.protocol: SASL_SSL
+    sasl.mechanism: PLAIN
 sink: {dialect: postgres, url: "${DATABASE_URL}", create: true}
