@@ -5,6 +5,8 @@
 # Set SCHEMA_REGISTRY_USER: the user in the converter's auth options.
 # Set SCHEMA_REGISTRY_PASSWORD: the password in the converter's auth options.
 name: orders
+# Assumed: an id of 8 bytes is a global one, and one of 4 is a content id. If not, set
+#   registry.id_type.
 source:
   brokers: ${KAFKA_BROKERS}
   topics: [orders]
@@ -15,8 +17,6 @@ source:
     user: ${SCHEMA_REGISTRY_USER}
     password: ${SCHEMA_REGISTRY_PASSWORD}
     group: shop
-    # Assumed: the converter is of the release that its URL names.
-    id_type: global
   key: {format: avro, framing: apicurio}
   value: {format: avro, framing: apicurio, strategy: bare_topic}
 # Differs: a null stays NULL, where Connect wrote the schema's default.
