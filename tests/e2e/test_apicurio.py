@@ -128,7 +128,7 @@ def test_an_id_that_could_be_of_either_type_is_not_guessed_at(kspec, name):
             ran = read("auto", doubtful)
             assert rows(ran) == []
             assert "set `id_type: global` or `id_type: content`" in ran.stderr
-        assert rows(read("auto", short_id(2))) == [{"old": 7}]
+        assert rows(read("content", short_id(2))) == [{"old": 7}]
         assert rows(read("global", long_id(3), short_id(3))) == [{"old": 7}] * 2
         assert rows(read("content", long_id(3), short_id(3))) == [{"new": 7}] * 2
 
@@ -136,6 +136,23 @@ def test_an_id_that_could_be_of_either_type_is_not_guessed_at(kspec, name):
         apicurio.add("fourth", record("shop.Order", fourth="long"))
         apicurio.add("fifth", record("shop.Order", fifth="long"))
         assert "may be a global id or a content id" in read("auto", long_id(5)).stderr
+
+
+def test_a_copied_global_id_is_not_read_as_a_content_id(kspec, apicurio, name):
+    apicurio.add("one", ORDER)
+    apicurio.add("other", ORDER)
+    copied = apicurio.add("original-value", record("shop.Order", copied="long"))
+    own = apicurio.add(f"{name}-value", record("shop.Order", own="long"))
+    assert copied.global_id == own.content_id == 3
+
+    def read(id_type):
+        spec = make_spec(kspec, apicurio, registry={"id_type": id_type})
+        return from_input(kspec, spec, short_id(3))
+
+    ran = read("auto")
+    assert rows(ran) == []
+    assert "set `id_type: global` or `id_type: content`" in ran.stderr
+    assert rows(read("global")) == [{"copied": 7}]
 
 
 def test_the_id_of_a_deleted_version_is_not_read_as_another(kspec, apicurio, name):

@@ -53,10 +53,11 @@ static enum ks_status look_elsewhere(struct ks_apicurio *s, struct ks_lookup *lo
 }
 
 /* For an id whose other reading is in none of the topic's artifacts. It may have been, until its
- * version was deleted: its global id is then gone, but its text may live on elsewhere. */
+ * version was deleted: its global id is then gone, but its text may live on elsewhere. Nor is it
+ * ruled out by being another artifact's, since the records may have been copied from there. */
 static enum ks_status rule_out_other(struct ks_apicurio *s, const struct ks_lookup *lookup,
                                      struct ks_apicurio_id id, const struct ks_schema *found,
-                                     bool is_own, struct ks_error *error)
+                                     struct ks_error *error)
 {
     struct ks_schema *other;
     enum ks_status status = ks_apicurio_fetch_id(s, other_reading(id), 0, &other);
@@ -65,10 +66,7 @@ static enum ks_status rule_out_other(struct ks_apicurio *s, const struct ks_look
     KS_TRY(status);
     if (!found || !other)
         return found || other ? refuse_doubtful(id, error) : KS_OK;
-    bool is_foreign_version = is_own && id.type == KS_CONTENT_ID;
-    return is_foreign_version || strcmp(other->fingerprint, found->fingerprint) == 0
-               ? KS_OK
-               : refuse_doubtful(id, error);
+    return strcmp(other->fingerprint, found->fingerprint) == 0 ? KS_OK : refuse_doubtful(id, error);
 }
 
 static enum ks_status look_up(struct ks_apicurio *s, struct ks_lookup *lookup,
@@ -89,7 +87,7 @@ static enum ks_status look_up(struct ks_apicurio *s, struct ks_lookup *lookup,
     if (other && (!own || own->ids[KS_CONTENT_ID] != other->ids[KS_CONTENT_ID]))
         return refuse_doubtful(id, error);
     KS_TRY(own ? ks_apicurio_fetch_version(s, own, out) : look_elsewhere(s, lookup, id, out));
-    return id.is_assumed && !other ? rule_out_other(s, lookup, id, *out, own, error) : KS_OK;
+    return id.is_assumed && !other ? rule_out_other(s, lookup, id, *out, error) : KS_OK;
 }
 
 enum ks_status ks_apicurio_schema(struct ks_lookup *lookup, const struct ks_schema_tag *tag,
