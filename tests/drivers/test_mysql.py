@@ -9,8 +9,10 @@ import pytest
 import yaml
 from pymysql.constants import CLIENT
 
+from tests.aws.rds import MySqlFront
 from tests.drivers.adapters import MySql, send
 from tests.e2e.test_static import confined
+from tests.support.kspec import SECRET
 from tests.support.mysql import PASSWORD, USER
 from tests.support.process import LOOPBACK, PATIENCE, free_port, unique, wait_until
 from tests.support.sinks import DEAD_LETTERS
@@ -104,6 +106,29 @@ def test_required_tls_is_not_done_without(target):
             client.sendall(greeting)
             assert client.recv(1024) == b""
         assert "SSL is required" in running.wait(expect=3).stderr
+
+
+@pytest.mark.parametrize("asks_in", ["greeting", "switch"])
+def test_a_plain_url_never_sends_the_password_in_clear(target, asks_in):
+    """The server's own greeting without TLS, and then a request for mysql_clear_password."""
+    with socket.create_connection((LOOPBACK, target.own.server.port)) as real:
+        greeting = bytearray(MySqlFront.read(real)[1])
+    greeting[greeting.index(0) + 15] &= ~(CLIENT.SSL >> 8)
+    if asks_in == "greeting":
+        greeting[greeting.rindex(0, 0, -1) + 1 :] = b"mysql_clear_password\0"
+    with socket.create_server((LOOPBACK, 0)) as server:
+        server.settimeout(PATIENCE)
+        place = f"{LOOPBACK}:{server.getsockname()[1]}"
+        env = {"DATABASE_URL": f"mysql://{USER}:{SECRET}@{place}/shop"}
+        running = target.kspec.start("check", target.spec(ID), "--target", env=env)
+        with server.accept()[0] as client:
+            client.settimeout(PATIENCE)
+            MySqlFront.send(client, 0, greeting)
+            if sent := client.recv(4096):
+                MySqlFront.send(client, 2, b"\xfemysql_clear_password\0")
+                sent += client.recv(4096)
+        assert SECRET.encode() not in sent
+        assert "asks for the password in clear" in running.wait(expect=3).stderr
 
 
 @pytest.mark.parametrize(
