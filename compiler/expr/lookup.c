@@ -128,15 +128,6 @@ const struct expr *lookup_field(struct compilation *c, const struct expr *parent
     return field;
 }
 
-const char *lookup_near_miss(struct compilation *c, const char *name, struct span span)
-{
-    const struct lookup *lookup = find(c, name, span);
-    if (!lookup || lookup->found || !lookup->parent || lookup->parent->kind != TYPE_STRUCT)
-        return NULL;
-    struct ks_strings names = member_names(c, lookup->parent);
-    return diag_near_miss(name, &names);
-}
-
 static const char declare[] =
     "a JSON member has to be declared, in `fields` or the schema, to be read here";
 

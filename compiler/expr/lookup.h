@@ -20,9 +20,6 @@ void lookup_missed(struct compilation *c, const struct type *parent, const char 
 void lookup_suspect(struct compilation *c, const char *name, struct span span,
                     const char *suspicion, const char *remedy);
 
-/* For a name that no version has had so far: a field that is spelled nearly like it, or NULL. */
-const char *lookup_near_miss(struct compilation *c, const char *name, struct span span);
-
 /* Reports the names that were never found. */
 void lookup_report(struct compilation *c);
 

@@ -7,6 +7,7 @@
 #include "compiler/plan/changes.h"
 #include "compiler/plan/for_each.h"
 #include "compiler/plan/hiding.h"
+#include "compiler/plan/misnamed.h"
 #include "compiler/plan/unchanged.h"
 #include "compiler/plan/unrelated.h"
 #include "compiler/schema/extent.h"
@@ -261,6 +262,7 @@ static const struct step *lower_from(struct lowering *l, size_t next, struct rec
     if (after.keep)
         note_reach(l, next,
                    expr_is_never_true(after.keep) ? REACH_FILTERS_ALL : REACH_PASSES_FILTER);
+    misnamed_check(l, transform, &record, &rewrite);
     condition = hiding_note(l, transform, &rewrite, condition);
     if (when_is_unreliable && after.topic != record.topic)
         return fork_removal(l, next, record, after);

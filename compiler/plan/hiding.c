@@ -10,8 +10,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "compiler/expr/lookup.h"
-#include "compiler/formats/format.h"
 #include "compiler/plan/quotable.h"
 #include "compiler/sql/syntax.h"
 
@@ -373,41 +371,9 @@ static void presume_hidden(struct lowering *l)
     }
 }
 
-static bool is_among(const struct texts *names, const char *wanted)
-{
-    ks_each(name, names)
-        if (strcmp(name->value, wanted) == 0)
-            return true;
-    return false;
-}
-
-/* Where records bring their schemas, `check` may have seen none, and so no misspelt name. */
-static void check_spelling(struct lowering *l)
-{
-    const struct spec_part *value = &l->plan->spec->source.value;
-    if (!l->plan->partial || value->schema.value ||
-        format_find(value->format.value)->home != SCHEMA_EMBEDDED)
-        return;
-    ks_each(transform, &l->transforms) {
-        if (!transform->kind->hides)
-            continue;
-        const struct texts *names = transform->kind->hides(transform->options);
-        ks_each(name, names) {
-            const char *meant = lookup_near_miss(l->c, name->value, name->node->span);
-            if (meant && !is_among(names, meant))
-                diag_help(
-                    l->c,
-                    diag_error(l->c, name->node->span, DIAG_HIDING_MISSES,
-                               "this does not hide \"%s\", which is spelled differently", meant),
-                    "write \"%s\"; if other records have \"%s\", list both", meant, name->value);
-        }
-    }
-}
-
 void hiding_finish(struct lowering *l)
 {
     struct plan *plan = l->plan;
-    check_spelling(l);
     bool lacks_schema = !plan->streams.count;
     ks_each(stream, &plan->streams)
         lacks_schema |= !(*stream)->values.count;

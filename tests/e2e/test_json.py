@@ -4,6 +4,8 @@ import json
 from datetime import UTC, datetime
 from decimal import Decimal
 
+import pytest
+
 CUSTOMER = {"title": "Customer", "type": "object", "properties": {"name": {"type": "string"}}}
 ORDER = {
     "$schema": "http://json-schema.org/draft-07/schema#",
@@ -138,3 +140,29 @@ def test_a_misspelt_mask_is_found_when_a_record_brings_its_schema(kspec, topic):
     for mended in ("name", ["name", "nome"]):
         written = kspec("run", spec_that_masks(mended), *flags, stdin=stdin).stdout
         assert json.loads(written)["row"] == {"id": 1, "name": ""}
+
+
+@pytest.mark.parametrize("hide", ["mask_field", "exclude"])
+def test_a_hidden_field_with_the_wrong_path_is_found_too(kspec, topic, hide):
+    ssn = connect_schema({"field": "ssn", "type": "string"})
+    kin = {"field": "kin", "type": "array", "items": ssn}
+    value = {
+        "schema": connect_schema(ID, NAME, {"field": "buyer", **connect_schema(kin)}),
+        "payload": {"id": 1, "name": "secret", "buyer": {"kin": [{"ssn": "secret"}]}},
+    }
+
+    def run(*given, expect=0):
+        names = list(given)
+        how = {hide: names} if hide == "mask_field" else {"replace_field": {hide: names}}
+        source = {"brokers": "${KAFKA_BROKERS}", "topics": "${TOPIC}", "value": "connect_json"}
+        sink = {"dialect": "postgres", "url": "${DATABASE_URL}"}
+        spec = kspec.spec({"source": source, "transforms": [how], "sink": sink})
+        stdin = json.dumps({"value": value})
+        return kspec("run", spec, "--input", "-", "--dry-run", stdin=stdin, expect=expect)
+
+    slips = dict.fromkeys(["ssn", "SSN", "buyer.ssn", "Buyer.kin.ssn"], "buyer.kin.ssn")
+    for slip, meant in (slips | {"NAME": "name", "after.name": "name"}).items():
+        stopped = run(slip, expect=1)
+        assert f'write "{meant}"' in stopped.stderr and not stopped.stdout
+    written = run("name", "ssn", "buyer.kin.ssn", "seller.phone").stdout
+    assert json.loads(written)["row"]["id"] == 1 and "secret" not in written
