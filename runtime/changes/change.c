@@ -332,6 +332,8 @@ enum ks_status ks_read_change(struct ks_change_reader *reader,
     KS_TRY(pick(reader, format, message, event_picks, &fields, out, error));
     if (out->kind == KS_CHANGE_NONE)
         read_event(out, fields.of, format->by_transactions);
+    out->is_keyless = out->kind == KS_CHANGE_EVENT && message->key.null && !out->is_truncate &&
+                      !format->by_transactions;
     return KS_OK;
 }
 

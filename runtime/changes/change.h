@@ -24,6 +24,7 @@ struct ks_table_count {
 struct ks_change {
     enum ks_change_kind kind : 8;
     bool is_delete, is_truncate;
+    bool is_keyless; /* a row's event that has neither a key nor a number to be known by */
     bool is_incremental, starts_snapshot, starts_table, ends_snapshot;
     bool is_binlog;  /* where a truncate is DDL, which no END counts */
     uint32_t server; /* a hash of the connector's name */

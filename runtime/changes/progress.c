@@ -73,8 +73,9 @@ void ks_progress_join(struct ks_progress *progress, const struct ks_progress *ot
 /* Numbers in hexadecimal, each followed by a comma: four, and five more for each log. */
 void ks_progress_print(struct ks_buffer *text, const struct ks_progress *progress, int64_t offset)
 {
-    ks_printf(text, "%" PRIx64 ",%" PRIx64 ",%" PRIx64 ",%d,", (uint64_t)offset,
-              (uint64_t)progress->whole_from, progress->truncated, progress->awaits_tombstone);
+    ks_printf(text, "%" PRIx64 ",%" PRIx64 ",%" PRIx64 ",%" PRIx64 ",", (uint64_t)offset,
+              (uint64_t)progress->whole_from, progress->truncated,
+              (uint64_t)progress->due_again << 1 | progress->awaits_tombstone);
     for (const struct ks_source_position *at = progress->logs;
          at < progress->logs + KS_RECENT_LOGS && at->log; at++)
         ks_printf(text, "%" PRIx32 ",%" PRIx32 ",%" PRIx64 ",%" PRIx64 ",%" PRIx64 ",", at->log,
@@ -99,8 +100,10 @@ bool ks_progress_parse(const char *text, int64_t offset, struct ks_progress *out
     *out = (struct ks_progress){0};
     if (!text || !parse_numbers(&text, n, 4) || n[0] != (uint64_t)offset)
         return false;
-    *out = (struct ks_progress){
-        .whole_from = (int64_t)n[1], .truncated = n[2], .awaits_tombstone = n[3]};
+    *out = (struct ks_progress){.whole_from = (int64_t)n[1],
+                                .truncated = n[2],
+                                .awaits_tombstone = n[3] & 1,
+                                .due_again = (uint32_t)(n[3] >> 1)};
     for (size_t i = 0; i < KS_RECENT_LOGS && parse_numbers(&text, n, 5); i++)
         out->logs[i] =
             (struct ks_source_position){(uint32_t)n[0], (uint32_t)n[1], n[2], n[3], (int64_t)n[4]};

@@ -40,6 +40,10 @@ struct ks_progress {
     uint64_t truncated; /* the order of the last truncate */
     bool awaits_tombstone;
 
+    /* Events without a key are counted at each place, in the latest log's `number`. Once an earlier
+     * event has come again, so many of those are still to come. */
+    uint32_t due_again;
+
     /* If reading began in the middle of the partition: the offset in the transaction topic from
      * which on no transaction has events before that. */
     int64_t whole_from;

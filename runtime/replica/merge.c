@@ -38,13 +38,54 @@ void ks_merge_clear(struct ks_merge *merge)
     *merge = (struct ks_merge){.queues = merge->queues, .has_warned = merge->has_warned};
 }
 
+struct ks_passage ks_passage_of(const struct ks_change *change, bool is_dropped)
+{
+    struct ks_passage passage = {
+        change->at,         change->kind,
+        change->is_delete,  change->is_truncate,
+        change->is_keyless, change->kind == KS_CHANGE_SNAPSHOT && !change->is_incremental,
+        is_dropped};
+    /* The statements of a compressed transaction share a position, and each numbers its rows. */
+    if (change->is_keyless && change->is_binlog)
+        passage.at.place = 0;
+    return passage;
+}
+
+static bool is_at_last_place(const struct ks_source_position *at,
+                             const struct ks_progress *progress)
+{
+    const struct ks_source_position *last = progress->logs;
+    return at->log == last->log && at->order == last->order && at->place == last->place &&
+           at->millis <= last->millis;
+}
+
+/* Rows can share a place, as those of a COPY do, so there only a count tells repeats from more. */
+bool ks_is_repeat(const struct ks_change *event, const struct ks_progress *progress)
+{
+    struct ks_source_position at = ks_passage_of(event, false).at;
+    return event->is_keyless && is_at_last_place(&at, progress) ? progress->due_again > 0
+                                                                : ks_progress_covers(progress, &at);
+}
+
 void ks_passage_apply(const struct ks_passage *passage, struct ks_progress *progress)
 {
     if (passage->kind != KS_CHANGE_NONE)
         progress->awaits_tombstone = passage->is_delete;
-    if (passage->is_dropped || (passage->kind != KS_CHANGE_EVENT && passage->kind != KS_CHANGE_END))
+    if (passage->kind != KS_CHANGE_EVENT && passage->kind != KS_CHANGE_END)
         return;
-    ks_progress_advance(progress, &passage->at);
+    struct ks_source_position at = passage->at;
+    bool stays = passage->is_keyless && is_at_last_place(&at, progress);
+    if (passage->is_dropped) {
+        if (stays)
+            progress->due_again -= progress->due_again > 0;
+        else if (!at.number && at.log == progress->logs->log)
+            progress->due_again = progress->logs->number;
+        return;
+    }
+    if (passage->is_keyless)
+        at.number = stays ? progress->logs->number + 1 : 1;
+    progress->due_again = 0;
+    ks_progress_advance(progress, &at);
     if (passage->is_truncate)
         progress->truncated = passage->at.order;
 }
@@ -129,9 +170,9 @@ static bool is_member(const struct ks_merge *merge, const struct ks_queued *item
 static bool is_repeat(const struct ks_merge *merge, const struct ks_queue *queue,
                       const struct ks_queued *item)
 {
-    return ks_progress_covers(merge->queues->format.by_transactions ? &queue->topic->progress
-                                                                    : &queue->progress,
-                              &item->change.at);
+    return ks_is_repeat(&item->change, merge->queues->format.by_transactions
+                                           ? &queue->topic->progress
+                                           : &queue->progress);
 }
 
 /* After a restart, PostgreSQL's connector may end its last transaction again, at a later LSN. */
@@ -457,12 +498,7 @@ struct ks_passage ks_merge_take(struct ks_merge *merge, const struct ks_turn *tu
     struct ks_queue *queue = turn->queue;
     const struct ks_queued *head = queue->head;
     const struct ks_change *change = &head->change;
-    struct ks_passage passage = {change->at,
-                                 change->kind,
-                                 change->is_delete,
-                                 change->is_truncate,
-                                 change->kind == KS_CHANGE_SNAPSHOT && !change->is_incremental,
-                                 turn->is_dropped};
+    struct ks_passage passage = ks_passage_of(change, turn->is_dropped);
     ks_passage_apply(&passage, &queue->progress);
     ks_passage_apply(&passage, &queue->topic->progress);
     if (turn->is_member && change->table_number > head->table->given)

@@ -7,12 +7,16 @@
 struct ks_passage {
     struct ks_source_position at;
     enum ks_change_kind kind : 8;
-    bool is_delete, is_truncate;
+    bool is_delete, is_truncate, is_keyless;
     bool is_initial; /* a row of a snapshot that is not incremental */
     bool is_dropped; /* a repeat, or the tombstone of a delete that has been given */
 };
 
+struct ks_passage ks_passage_of(const struct ks_change *change, bool is_dropped);
 void ks_passage_apply(const struct ks_passage *passage, struct ks_progress *progress);
+
+/* Has this event been there before? */
+bool ks_is_repeat(const struct ks_change *event, const struct ks_progress *progress);
 
 struct ks_turn {
     struct ks_queue *queue; /* NULL if none can go yet */

@@ -18,6 +18,7 @@
 #include "runtime/base/wait.h"
 #include "runtime/replica/early.h"
 #include "runtime/replica/marks.h"
+#include "runtime/replica/repeats.h"
 #include "runtime/replica/room.h"
 #include "runtime/topics/key_change.h"
 
@@ -57,6 +58,7 @@ struct replica_feed {
     struct ks_merge merge;
     struct ks_marks marks;
     struct ks_early early;
+    struct ks_repeats repeats; /* where it does not merge */
     struct debt debt;
     struct ks_queue *last; /* that gave an entry */
     bool follows_truncate, follows_snapshot;
@@ -368,9 +370,10 @@ static enum ks_status next_as_it_comes(struct replica_feed *self, struct ks_arri
                                        enum ks_supply *supply, struct ks_error *error)
 {
     KS_TRY(ks_queues_receive(&self->queues, arrival, supply, error));
-    if (*supply == KS_SUPPLY_ENTRY)
-        arrival->is_in_order = arrival->partition->topic_partitions == 1;
-    return KS_OK;
+    if (*supply != KS_SUPPLY_ENTRY)
+        return KS_OK;
+    arrival->is_in_order = arrival->partition->topic_partitions == 1;
+    return ks_repeats_drop(&self->repeats, arrival, error);
 }
 
 static enum ks_status next(struct ks_feed *feed, struct ks_arrival *arrival, enum ks_supply *supply,
@@ -450,7 +453,9 @@ static void writing(struct ks_feed *feed, struct ks_pending *pending)
 
     if (merges(self))
         ks_marks_note(&self->marks, &self->queues, pending);
+    ks_repeats_note(&self->repeats, pending);
     inner(self)->writing(&self->kafka->feed, pending);
+    ks_repeats_unnote(&self->repeats);
     ks_each(queue, &self->queues)
         queue->partition->note.source = NULL; /* it has been printed, and goes with the batch */
 }
@@ -496,6 +501,7 @@ static void written(struct ks_feed *feed, struct ks_pending *pending)
     struct replica_feed *self = (struct replica_feed *)feed;
     inner(self)->written(&self->kafka->feed, pending);
     feed->is_open = pending->batch.stays_open;
+    self->run->outcomes[KS_OUTCOME_SUPERSEDED] += ks_repeats_written(&self->repeats);
     if (!merges(self))
         return;
     if (!self->open_from)
@@ -542,6 +548,7 @@ static void forget_entries(struct replica_feed *self)
 {
     ks_merge_clear(&self->merge);
     ks_early_clear(&self->early);
+    ks_repeats_clear(&self->repeats);
     ks_queues_clear(&self->queues);
     memset(self->held, 0, sizeof self->held);
     self->marks.count = 0;
@@ -575,8 +582,10 @@ static enum ks_status resume(struct ks_feed *feed, struct ks_sink *sink, struct 
     forget_entries(self);
     KS_TRY(status);
     self->must_restart = false;
-    if (!self->kafka->has_sole_reader)
+    if (!self->kafka->has_sole_reader) {
+        ks_repeats_start(&self->repeats);
         return KS_OK;
+    }
     /* A reader that lacks a new partition is about to be given it. */
     ks_each(partition, feed->partitions)
         self->must_restart |= !partition->owned;
@@ -612,6 +621,7 @@ enum ks_status ks_replica_feed_open(struct ks_run *run, int wake, struct ks_feed
         .run = run,
         .kafka = (struct ks_kafka_feed *)kafka,
         .merge.queues = &self->queues,
+        .repeats.queues = &self->queues,
     };
     ks_queues_open(&self->queues, run, self->kafka);
     *feed = &self->feed;

@@ -81,11 +81,10 @@ static enum ks_status place_change(struct ks_record_reader *r, struct ks_range *
     struct ks_change change = {0};
     KS_TRY(ks_read_change(range->changes, &r->change_format, message, &change, error));
     bool is_event = change.kind == KS_CHANGE_EVENT;
-    *is_repeat = is_event ? ks_progress_covers(&range->progress, &change.at)
+    *is_repeat = is_event ? ks_is_repeat(&change, &range->progress)
                           : change.kind == KS_CHANGE_TOMBSTONE && range->progress.awaits_tombstone;
-    ks_passage_apply(&(struct ks_passage){change.at, change.kind, change.is_delete,
-                                          change.is_truncate, .is_dropped = *is_repeat},
-                     &range->progress);
+    struct ks_passage passage = ks_passage_of(&change, *is_repeat);
+    ks_passage_apply(&passage, &range->progress);
     row->source_order = is_event ? change.at.order : 0;
     row->source_number = change.at.number;
     return KS_OK;
