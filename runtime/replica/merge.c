@@ -46,7 +46,8 @@ struct ks_passage ks_passage_of(const struct ks_change *change, bool is_dropped)
         change->is_keyless, change->kind == KS_CHANGE_SNAPSHOT && !change->is_incremental,
         is_dropped};
     /* The statements of a compressed transaction share a position, and each numbers its rows. */
-    if (change->is_keyless && change->is_binlog)
+    bool is_row = change->kind == KS_CHANGE_EVENT && !change->is_truncate;
+    if (change->is_binlog && (change->is_keyless || (is_row && !change->at.number)))
         passage.at.place = 0;
     return passage;
 }

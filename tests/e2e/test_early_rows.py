@@ -103,6 +103,19 @@ def test_a_foreign_key_that_is_added_later_is_noticed(kspec, kafka, producer, db
     wait_for_state(process, db, log, "ab")
 
 
+def test_statements_of_a_compressed_transaction_are_no_repeats(kspec, kafka, producer, db):
+    """They share a position in the binlog, and each numbers its rows from 0."""
+    log = SourceLog(kafka, {"a": 1, "b": 1}, "mysql", metadata=False)
+    columns = "id bigint PRIMARY KEY, amount bigint, parent bigint"
+    db.execute(f"CREATE TABLE a ({columns}); CREATE TABLE b ({columns} REFERENCES a)")
+    events = log.commit(*(("a", "c", row(number)) for number in range(3)))
+    for event, place in zip(events, [0, 1, 0], strict=True):
+        event.value["source"] |= {"pos": events[0].value["source"]["pos"], "row": place}
+    log.send(producer, events)
+    assert "source's order" in kspec("run", kspec.spec(log.spec()), "--until-end").stderr
+    assert db.count("a") == 3
+
+
 CIRCLE = "ALTER TABLE a ADD CONSTRAINT k FOREIGN KEY (amount) REFERENCES c"
 CASCADE = "ALTER TABLE c ADD CONSTRAINT k FOREIGN KEY (amount) REFERENCES a"
 FLAT = {"type": "record", "name": "Value", "fields": [{"name": "id", "type": "long"}]}
