@@ -3,6 +3,8 @@
 
 ARM64 := build/arm64
 ARM64_TESTS ?= tests/test_cases.py tests/e2e/test_exactly_once.py tests/e2e/on_arm64.py
+# What kspec finds on an arm64 machine, and needs there to compile a handler.
+ARM64_SYSTEM := libc6 libc6-dev libgcc-s1 libtcc-dev linux-libc-dev tcc
 make_arm64 = $(MAKE) -C $(ARM64) CROSS=aarch64-linux-gnu
 
 .PHONY: arm64 test-arm64
@@ -14,8 +16,10 @@ arm64: | packages
 
 test-arm64: arm64 build/kspec $(SUPPORT_PROGRAMS) venv
 	$(Q)tools/install-packages qemu-user-static
+	$(Q)tools/fetch-foreign arm64 $(CACHE)/arm64-system $(ARM64_SYSTEM)
+	$(Q)ln -sfT $(CACHE)/arm64-system/root $(ARM64)/root
 	+$(Q)$(make_arm64) build/tests/unit/json_read_test
-	$(Q)qemu-aarch64-static -L /usr/aarch64-linux-gnu $(ARM64)/build/tests/unit/json_read_test
+	$(Q)qemu-aarch64-static -L $(ARM64)/root $(ARM64)/build/tests/unit/json_read_test
 	$(Q)KSPEC_TEST_ARCH=arm64 $(PYTHON) -m pytest $(PYTEST_FLAGS) $(ARM64_TESTS)
 
 build/tests/unit/%: build/obj/tests/unit/%.o $(call linked_with,build)

@@ -18,7 +18,7 @@ SANITISED = BUILD / "asan" / "kspec"
 # KSPEC_TEST_ARCH=arm64 tests what `make arm64` made, and binaries built for it, under an emulator.
 IS_EMULATED = os.environ.get("KSPEC_TEST_ARCH") == "arm64"
 ARM64 = BUILD / "arm64" / "build" / "kspec"
-EMULATOR = ["qemu-aarch64-static", "-L", "/usr/aarch64-linux-gnu", "-E", "CC=aarch64-linux-gnu-gcc"]
+EMULATOR = ["qemu-aarch64-static", "-L", BUILD / "arm64/root", "-E", "CC=aarch64-linux-gnu-gcc"]
 SANITISER_REPORT = re.compile(r"(?:ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
 CANNOT_EXECUTE = 126  # From here up, exit codes are setpriv's.
 SECRET = "s3cret"  # Part of every test server's password.
