@@ -78,11 +78,17 @@ def test_sigterm_cancels_a_wait_for_a_lock(numbered, table):
 def test_a_failure_is_told_though_another_worker_misses_its_cancellation(
     spread, ignored, left_behind
 ):
+    """The outer handler takes a cancellation that comes while the inner one handles another."""
     spread.db.execute(f"""
         CREATE TABLE numbers (id bigint NOT NULL, note text);
         CREATE FUNCTION doze() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN
             FOR i IN 1..{ignored} LOOP
-                BEGIN PERFORM pg_sleep(600); EXCEPTION WHEN query_canceled THEN END;
+                BEGIN
+                    FOR j IN 2..{ignored} LOOP
+                        BEGIN PERFORM pg_sleep(600); EXCEPTION WHEN query_canceled THEN END;
+                    END LOOP;
+                    PERFORM pg_sleep(600);
+                EXCEPTION WHEN query_canceled THEN END;
             END LOOP;
             PERFORM pg_sleep(600); RETURN NULL; END';
         CREATE TRIGGER doze AFTER INSERT ON numbers EXECUTE FUNCTION doze()""")
