@@ -228,9 +228,7 @@ static bool leave(struct ks_consumer *consumer)
     decline(consumer);
     pthread_t thread;
     ks_thread_start(&thread, "kspec-leaver", close_group, consumer->kafka.rk);
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += LEAVE_SECONDS;
+    struct timespec deadline = ks_wall_deadline(LEAVE_SECONDS * 1000);
     if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
         return true;
     pthread_detach(thread);
