@@ -107,16 +107,7 @@ static bool same_scalar(const struct node *expected, const struct node *actual)
 
 static bool same_value(const struct node *expected, const struct node *actual)
 {
-    if (!actual || expected->kind != actual->kind || expected->items.count != actual->items.count ||
-        expected->pairs.count != actual->pairs.count)
-        return false;
-    for (size_t i = 0; i < expected->items.count; i++)
-        if (!same_value(expected->items.items[i], actual->items.items[i]))
-            return false;
-    ks_each(pair, &expected->pairs)
-        if (!same_value(pair->value, node_get(actual, pair->key->text)))
-            return false;
-    return expected->kind != NODE_SCALAR || same_scalar(expected, actual);
+    return node_equals(expected, actual, same_scalar);
 }
 
 struct comparison {

@@ -79,18 +79,14 @@ const struct node *inherited_fill_in(struct compilation *c, const struct node *u
     return ks_copy(&c->arena, &filled, sizeof filled);
 }
 
+static bool same_text(const struct node *a, const struct node *b)
+{
+    return a->size == b->size && !memcmp(a->text, b->text, a->size);
+}
+
 static bool are_equal(const struct node *a, const struct node *b)
 {
-    if (!b || a->kind != b->kind || a->items.count != b->items.count ||
-        a->pairs.count != b->pairs.count)
-        return false;
-    for (size_t i = 0; i < a->items.count; i++)
-        if (!are_equal(a->items.items[i], b->items.items[i]))
-            return false;
-    ks_each(pair, &a->pairs)
-        if (!are_equal(pair->value, node_get(b, pair->key->text)))
-            return false;
-    return a->kind != NODE_SCALAR || (a->size == b->size && !memcmp(a->text, b->text, a->size));
+    return node_equals(a, b, same_text);
 }
 
 static bool has_equal(struct items items, const struct node *wanted)

@@ -150,3 +150,18 @@ struct node *node_slice(struct compilation *c, const struct node *scalar, size_t
                            .size = end - start};
     return slice;
 }
+
+bool node_equals(const struct node *a, const struct node *b,
+                 bool (*same_scalar)(const struct node *a, const struct node *b))
+{
+    if (!b || a->kind != b->kind || a->items.count != b->items.count ||
+        a->pairs.count != b->pairs.count)
+        return false;
+    for (size_t i = 0; i < a->items.count; i++)
+        if (!node_equals(a->items.items[i], b->items.items[i], same_scalar))
+            return false;
+    ks_each(pair, &a->pairs)
+        if (!node_equals(pair->value, node_get(b, pair->key->text), same_scalar))
+            return false;
+    return a->kind != NODE_SCALAR || same_scalar(a, b);
+}

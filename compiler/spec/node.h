@@ -56,3 +56,7 @@ struct span node_label(const struct node *node);
 
 /* For messages: "a list". */
 const char *node_describe(const struct node *node);
+
+/* In any order of keys. `b` may be NULL, which equals nothing. */
+bool node_equals(const struct node *a, const struct node *b,
+                 bool (*same_scalar)(const struct node *a, const struct node *b));
